@@ -1,0 +1,3 @@
+//! The `astarte` command.
+
+fn main() {}
