@@ -1,5 +1,6 @@
 //! The one type in which every phase of the toolchain reports a mistake.
 
+use std::fmt;
 use std::ops::Range;
 
 /// Something to tell the person who wrote a document.
@@ -89,5 +90,50 @@ impl<Place> Diagnostic<Place> {
         let labels =
             labels.into_iter().map(|Label { place, text }| Label { place: translate(place), text }).collect();
         Diagnostic { severity, message, labels, notes, help }
+    }
+}
+
+impl<Place> fmt::Display for Diagnostic<Place> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl<Place: fmt::Debug> std::error::Error for Diagnostic<Place> {}
+
+/// How many errors, and how many warnings, are told about one document.
+const MAX_TOLD: usize = 20;
+
+/// Gathers diagnostics, and only counts those that nobody would read to.
+#[derive(Default)]
+pub(crate) struct Findings {
+    told: Vec<Diagnostic>,
+    errors: usize,
+    warnings: usize,
+}
+
+impl Findings {
+    pub fn error(&mut self, describe: impl FnOnce() -> Diagnostic) {
+        self.errors += 1;
+        if self.errors <= MAX_TOLD {
+            self.told.push(describe());
+        }
+    }
+
+    pub fn warn(&mut self, describe: impl FnOnce() -> Diagnostic) {
+        self.warnings += 1;
+        if self.warnings <= MAX_TOLD {
+            self.told.push(describe());
+        }
+    }
+
+    /// The diagnostics in the document's order.
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        self.told.sort_by_key(|told| told.labels.first().map_or(usize::MAX, |label| label.place.start));
+        let untold = self.errors.saturating_sub(MAX_TOLD) + self.warnings.saturating_sub(MAX_TOLD);
+        if untold > 0 {
+            self.told.push(Diagnostic::warning(format!("further messages about this document: {untold}")));
+        }
+        self.told
     }
 }

@@ -1,0 +1,191 @@
+//! The files of a program: their text, their tangled code, and places in both.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use astarte_tangle::{Code, Document, Format, Strings};
+
+/// How the language's literals and comments look, which the tangler needs to tell code from markup.
+const STRINGS: Strings =
+    Strings::quoted_by(&['"']).escape('\\').character_quote('\'').line_comment("%%").line_string("%\"");
+
+/// One of the files in a [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub(crate) u32);
+
+/// A place in the text of a document, as the person who edits it sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    /// The document.
+    pub file: FileId,
+    /// Bytes of [`Sources::text`].
+    pub range: Range<usize>,
+}
+
+/// An error or a warning, with its places in the documents.
+pub type Diagnostic = astarte_tangle::Diagnostic<Place>;
+
+/// A byte range of one file's tangled code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The least span that covers both. If `other` is in another file, this one.
+    pub fn to(self, other: Span) -> Span {
+        if self.file != other.file {
+            return self;
+        }
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Every file that has been read. A clone shares their content.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<Arc<File>>,
+}
+
+#[derive(Debug)]
+struct File {
+    name: String,
+    /// `None` if the file is not text.
+    document: Option<Arc<Document>>,
+    code: Code,
+    lines: LineIndex,
+}
+
+impl Sources {
+    /// What messages call the file.
+    pub fn name(&self, file: FileId) -> &str {
+        &self.file(file).name
+    }
+
+    /// The document's decoded text.
+    pub fn text(&self, file: FileId) -> &str {
+        self.file(file).document.as_deref().map_or("", Document::text)
+    }
+
+    /// The line and column of a byte of the text. Both count from 1, and columns count characters.
+    pub fn line_column(&self, file: FileId, offset: usize) -> (usize, usize) {
+        let (text, lines) = (self.text(file), &self.file(file).lines);
+        let offset = text.floor_char_boundary(offset);
+        let line = lines.starts.partition_point(|&start| start as usize <= offset);
+        let line_start = lines.starts[line - 1] as usize;
+        (line, 1 + lines.characters_before(text, offset) - lines.characters_before(text, line_start))
+    }
+
+    /// Reads a document whose code may be in any language, so that the caller can tangle it and
+    /// [`render`](Self::render) what it has to say.
+    #[doc(hidden)]
+    pub fn add_document(&mut self, name: &str, bytes: &[u8]) -> (FileId, Result<Arc<Document>, Diagnostic>) {
+        let document = read(name, bytes);
+        let file = self.push(name, document.clone().ok(), Code::default());
+        (file, document.map_err(|error| self.locate(file, error)))
+    }
+
+    /// Puts a diagnostic of the tangler's in `file`. One about the whole file gets the file's name.
+    #[doc(hidden)]
+    pub fn locate(&self, file: FileId, mut diagnostic: astarte_tangle::Diagnostic) -> Diagnostic {
+        if diagnostic.labels.is_empty() {
+            diagnostic.message = format!("{}: {}", self.name(file), diagnostic.message);
+        }
+        diagnostic.map_places(|range| Place { file, range })
+    }
+
+    /// Decodes and tangles a file. One that is no document still gets an id, with empty code and an
+    /// error. `name` is what messages show, and decides the format.
+    pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
+        let document = read(name, bytes);
+        let (code, diagnostics) = match &document {
+            Ok(document) => match document.tangle() {
+                Ok(code) => (code, [document.diagnostics(), &document.unused_chunks()].concat()),
+                Err(error) => (Code::default(), [document.diagnostics(), &[error]].concat()),
+            },
+            Err(error) => (Code::default(), vec![error.clone()]),
+        };
+        let file = self.push(name, document.ok(), code);
+        (file, diagnostics.into_iter().map(|diagnostic| self.locate(file, diagnostic)).collect())
+    }
+
+    pub(crate) fn code(&self, file: FileId) -> &str {
+        self.file(file).code.text()
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        Place { file: span.file, range: self.file(span.file).code.range_in_document(span.range()) }
+    }
+
+    /// The place and decoded text of each unmarked line that touches a marked one in the same block.
+    pub(crate) fn unmarked_neighbours(&self, file: FileId) -> Vec<(Place, String)> {
+        let neighbours = self.file(file).document.iter().flat_map(|document| document.unmarked_neighbours());
+        neighbours.map(|(range, text)| (Place { file, range: range.clone() }, text.clone())).collect()
+    }
+
+    /// The bytes of a line, counted from 1, without its end.
+    pub(crate) fn line_range(&self, file: FileId, line: usize) -> Range<usize> {
+        let (text, starts) = (self.text(file), &self.file(file).lines.starts);
+        let start = starts[line - 1] as usize;
+        let end = starts.get(line).map_or(text.len(), |&next| next as usize);
+        start..start + text[start..end].trim_end_matches(['\r', '\n']).len()
+    }
+
+    fn file(&self, file: FileId) -> &File {
+        &self.files[file.0 as usize]
+    }
+
+    fn push(&mut self, name: &str, document: Option<Arc<Document>>, code: Code) -> FileId {
+        let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
+        self.files.push(Arc::new(File { name: name.to_owned(), document, code, lines }));
+        FileId(self.files.len() as u32 - 1)
+    }
+}
+
+fn read(name: &str, bytes: &[u8]) -> Result<Arc<Document>, astarte_tangle::Diagnostic> {
+    Document::read(bytes, Format::of_path(Path::new(name)), &STRINGS).map(Arc::new)
+}
+
+/// Finds lines and columns without reading a whole line, which may be the whole file.
+#[derive(Debug)]
+struct LineIndex {
+    starts: Vec<u32>,
+    /// How many characters start before each multiple of [`Self::STRIDE`].
+    characters: Vec<u32>,
+}
+
+impl LineIndex {
+    const STRIDE: usize = 256;
+
+    fn of(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let ends_line =
+            |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+        let starts = (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1);
+        let characters = bytes.chunks(Self::STRIDE).scan(0, |total, chunk| {
+            *total += count_characters(chunk) as u32;
+            Some(*total)
+        });
+        Self {
+            starts: [0].into_iter().chain(starts).collect(),
+            characters: [0].into_iter().chain(characters).collect(),
+        }
+    }
+
+    fn characters_before(&self, text: &str, offset: usize) -> usize {
+        let stride = offset / Self::STRIDE;
+        self.characters[stride] as usize + count_characters(&text.as_bytes()[stride * Self::STRIDE..offset])
+    }
+}
+
+/// Counts the bytes of UTF-8 that start a character.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count()
+}

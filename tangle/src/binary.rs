@@ -1,0 +1,72 @@
+//! Tells a file that is not a document what it is.
+
+use crate::Diagnostic;
+
+const SAVE_AS: &str = "save it as a web page (HTML) or as plain text, and use that file";
+const USE_ORIGINAL: &str = "use the HTML, Markdown or text file that it was made from";
+const UNPACK: &str = "unpack it, and use the document inside";
+const SAVE_AS_HTML: &str = "save the page as \"HTML only\" or \"Web Page, Filtered\", and use that file";
+const SAVE_AS_UTF8: &str = "save it as UTF-8";
+
+/// How a kind of file starts, what to call it, and what to do about it.
+const SIGNATURES: &[(&[u8], &str, &str)] = &[
+    (b"%PDF-", "a PDF document", USE_ORIGINAL),
+    (b"%!PS", "a PostScript document", USE_ORIGINAL),
+    (b"{\\rtf", "a rich text (RTF) document", SAVE_AS),
+    (b"\xd0\xcf\x11\xe0", "a Word or other Office document (.doc)", SAVE_AS),
+    (b"bplist0", "a Safari web archive or other property list", SAVE_AS_HTML),
+    (b"From: <Saved by ", "a web archive (MHTML)", SAVE_AS_HTML),
+    (b"\x1f\x8b", "a gzip archive", UNPACK),
+    (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
+    (b"Rar!\x1a", "a RAR archive", UNPACK),
+    (b"\x89PNG", "a PNG image", USE_ORIGINAL),
+    (b"\xff\xd8\xff", "a JPEG image", USE_ORIGINAL),
+    (b"GIF87a", "a GIF image", USE_ORIGINAL),
+    (b"GIF89a", "a GIF image", USE_ORIGINAL),
+    (b"\x7fELF", "a compiled program", USE_ORIGINAL),
+    (b"\xcf\xfa\xed\xfe", "a compiled program", USE_ORIGINAL),
+    (b"MZ\x90\0", "a compiled program", USE_ORIGINAL),
+    (b"\0\x05\x16\x07", "a macOS resource file", "use the file of the same name without `._`"),
+    (b"\xff\xfe\0\0", "text in UTF-32", SAVE_AS_UTF8),
+    (b"\0\0\xfe\xff", "text in UTF-32", SAVE_AS_UTF8),
+];
+
+/// A name found inside a zip archive, and what that makes the archive.
+const ZIP_MEMBERS: &[(&str, &str)] = &[
+    ("word/document", "a Word document (.docx)"),
+    ("opendocument.text", "an OpenDocument text (.odt)"),
+    ("Index/Document.iwa", "a Pages document"),
+];
+
+/// The error for bytes that start as some known kind of file does.
+pub fn by_signature(bytes: &[u8]) -> Option<Diagnostic> {
+    let holds = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    if bytes.starts_with(b"PK\x03\x04") {
+        let document = ZIP_MEMBERS.iter().find(|(member, _)| holds(member));
+        return Some(document.map_or(refusal("a zip archive", UNPACK), |(_, kind)| refusal(kind, SAVE_AS)));
+    }
+    if bytes.starts_with(b"MIME-Version:") && holds("quoted-printable") {
+        return Some(refusal("a web archive (MHTML) or an email", SAVE_AS_HTML));
+    }
+    let (_, kind, help) = SIGNATURES.iter().find(|(signature, ..)| bytes.starts_with(signature))?;
+    Some(refusal(kind, help))
+}
+
+/// The error for bytes that hold a zero, as no text does.
+pub fn by_zeros(bytes: &[u8]) -> Option<Diagnostic> {
+    let first = memchr::memchr(0, bytes)?;
+    let pairs = bytes.chunks_exact(2).take(256);
+    let half_zero = pairs.clone().filter(|pair| (pair[0] == 0) != (pair[1] == 0)).count();
+    if half_zero * 10 > pairs.len() * 9 {
+        return Some(refusal("text in UTF-16 without a byte order mark", SAVE_AS_UTF8));
+    }
+    let line = 1 + memchr::memchr_iter(b'\n', &bytes[..first]).count();
+    Some(
+        refusal("binary data", "use an HTML, Markdown or text file")
+            .note(format!("Line {line} holds a zero byte, which no text does.")),
+    )
+}
+
+fn refusal(kind: &str, help: &str) -> Diagnostic {
+    Diagnostic::error(format!("this file is {kind}, which cannot be read as a program")).help(help)
+}

@@ -1,0 +1,144 @@
+//! Chunks that are undefined, unused, or part of themselves.
+
+use super::{Chunk, Chunks, MAIN, Part};
+use crate::Diagnostic;
+use crate::diagnostic::Findings;
+use crate::listing::Listing;
+
+/// How many names a message lists before it cuts the list short.
+const MAX_LISTED: usize = 8;
+
+impl Chunks {
+    pub fn unused(&self, listing: &Listing) -> Vec<Diagnostic> {
+        let mut findings = Findings::default();
+        for chunk in self.defined().filter(|chunk| !chunk.used && chunk.path().is_none()) {
+            findings.warn(|| {
+                let name = format!("<<{}>>", chunk.name);
+                let place = listing.code.range_in_document(chunk.header.clone().unwrap_or_default());
+                let warning = Diagnostic::warning(format!("the chunk `{name}` is never used"))
+                    .label(place, "so the code under this line is left out");
+                let code = listing.code.text();
+                let among_code = code
+                    .match_indices(&name)
+                    .find(|(at, _)| !code[at + name.len()..].trim_start_matches(' ').starts_with("=\n"));
+                match among_code {
+                    Some((at, _)) => warning
+                        .label(listing.code.range_in_document(at..at + name.len()), "not alone on its line")
+                        .help("a chunk is filled in only where its name has a marked line to itself"),
+                    None => warning.help(format!("put the line `%+ {name}` where this code belongs")),
+                }
+            });
+        }
+        findings.finish()
+    }
+
+    pub(super) fn report_undefined(&self, listing: &Listing, findings: &mut Findings) {
+        for part in self.all.iter().flat_map(|chunk| &chunk.parts) {
+            if let Part::Use(used) = part
+                && used.chunk != MAIN
+                && self.all[used.chunk].header.is_none()
+            {
+                findings.error(|| {
+                    let place = listing.code.range_in_document(used.place.clone());
+                    self.undefined(&self.all[used.chunk].name).label(place, "used here")
+                });
+            }
+        }
+    }
+
+    pub(super) fn undefined(&self, name: &str) -> Diagnostic {
+        let help = match self.nearest(name) {
+            Some(near) => format!("did you mean `<<{near}>>`?"),
+            None => format!("define it with the line `%+ <<{name}>>=`, followed by its code"),
+        };
+        Diagnostic::error(format!("there is no chunk named `<<{name}>>`")).help(help)
+    }
+
+    pub(super) fn only_chunks(&self, listing: &Listing) -> Diagnostic {
+        let roots: Vec<&Chunk> = self.defined().filter(|chunk| !chunk.used).collect();
+        let mut error = Diagnostic::error("all the code in this file is inside chunks")
+            .note("A chunk runs from its `<<name>>=` line to the next unmarked line or chunk.");
+        if let Some(root) = roots.first() {
+            let place = listing.code.range_in_document(root.header.clone().unwrap_or_default());
+            error = error.label(place, "nothing uses this chunk");
+        }
+        error.help(match roots.first() {
+            Some(root) if root.path().is_some() => "to write the files, tangle with `--out-dir`".to_owned(),
+            Some(root) => format!("add the line `%+ <<{}>>` outside any chunk", root.name),
+            None => "put the main program outside any chunk".to_owned(),
+        })
+    }
+
+    /// Reports and disarms each use that leads back to a chunk which it is within.
+    pub(super) fn break_cycles(&mut self, listing: &Listing, findings: &mut Findings) {
+        #[derive(Clone, Copy, PartialEq)]
+        enum Visit {
+            NotYet,
+            AtDepth(usize),
+            Done,
+        }
+        let mut visits = vec![Visit::NotYet; self.all.len()];
+        // Each chunk being visited, and the index of its next part.
+        let mut path: Vec<(usize, usize)> = Vec::new();
+        for root in 0..self.all.len() {
+            if visits[root] == Visit::NotYet {
+                visits[root] = Visit::AtDepth(0);
+                path.push((root, 0));
+            }
+            while let Some((chunk, next)) = path.last_mut() {
+                let part = self.all[*chunk].parts.get_mut(*next);
+                *next += 1;
+                match part {
+                    Some(Part::Use(used)) => match visits[used.chunk] {
+                        Visit::NotYet => {
+                            visits[used.chunk] = Visit::AtDepth(path.len());
+                            path.push((used.chunk, 0));
+                        }
+                        Visit::AtDepth(depth) => {
+                            used.closes_cycle = true;
+                            findings.error(|| self.cycle(&path[depth..], listing));
+                        }
+                        Visit::Done => {}
+                    },
+                    Some(Part::Lines(_)) => {}
+                    None => {
+                        visits[*chunk] = Visit::Done;
+                        path.pop();
+                    }
+                }
+            }
+        }
+    }
+
+    fn cycle(&self, path: &[(usize, usize)], listing: &Listing) -> Diagnostic {
+        let name = &self.all[path[0].0].name;
+        let mut error = Diagnostic::error(format!("the chunk `<<{name}>>` contains itself"));
+        for &(chunk, next) in path.iter().rev().take(MAX_LISTED) {
+            if let Part::Use(used) = &self.all[chunk].parts[next - 1] {
+                let text = format!("`<<{}>>` uses `<<{}>>`", self.all[chunk].name, self.all[used.chunk].name);
+                error = error.label(listing.code.range_in_document(used.place.clone()), text);
+            }
+        }
+        error.help("a chunk ends at the next unmarked line; put a blank line where it should end")
+    }
+
+    fn defined(&self) -> impl Iterator<Item = &Chunk> {
+        self.all[MAIN + 1..].iter().filter(|chunk| chunk.header.is_some())
+    }
+
+    fn nearest(&self, name: &str) -> Option<&str> {
+        // An edit distance takes quadratic time, so long names and long lists are cut.
+        const MAX_COMPARED_BYTES: usize = 100;
+        const MAX_COMPARED_NAMES: usize = 1000;
+        let name = name.to_lowercase();
+        let allowed = name.len().div_ceil(3);
+        self.defined()
+            .filter(|chunk| chunk.name.len() <= MAX_COMPARED_BYTES)
+            .filter(|chunk| chunk.name.len().abs_diff(name.len()) <= allowed)
+            .take(MAX_COMPARED_NAMES)
+            .map(|chunk| (strsim::osa_distance(&name, &chunk.name.to_lowercase()), chunk.name.as_str()))
+            .filter(|&(distance, _)| distance <= allowed)
+            .min_by_key(|&(distance, _)| distance)
+            .map(|(_, near)| near)
+    }
+}

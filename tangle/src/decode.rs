@@ -1,0 +1,95 @@
+//! Bytes to text.
+
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, WINDOWS_1252};
+
+use crate::diagnostic::Findings;
+use crate::{Diagnostic, Format, binary};
+
+pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<String, Diagnostic> {
+    if let Some(error) = binary::by_signature(bytes) {
+        return Err(error);
+    }
+    let mut text = match Encoding::for_bom(bytes) {
+        Some((encoding, bom)) if encoding != UTF_8 => decode_as(encoding, &bytes[bom..], findings),
+        Some((_, bom)) => decode_mostly_utf8(&bytes[bom..], findings),
+        // An editor that saves as UTF-8 leaves an older declaration standing, and text in another
+        // encoding is hardly ever valid UTF-8. ISO-2022-JP always is.
+        None => match declared_encoding(bytes, format) {
+            Some(encoding) if encoding == ISO_2022_JP || str::from_utf8(bytes).is_err() => {
+                decode_as(encoding, bytes, findings)
+            }
+            _ => decode_mostly_utf8(bytes, findings),
+        },
+    };
+    if text.contains('\0')
+        && let Some(error) = binary::by_zeros(bytes)
+    {
+        return Err(error);
+    }
+    // DOS tools end a file with Ctrl-Z.
+    if text.ends_with('\x1a') {
+        text.pop();
+    }
+    Ok(text)
+}
+
+fn decode_as(encoding: &'static Encoding, bytes: &[u8], findings: &mut Findings) -> String {
+    let (text, malformed) = encoding.decode_without_bom_handling(bytes);
+    if malformed && let Some((at, lost)) = text.match_indices(char::REPLACEMENT_CHARACTER).next() {
+        findings.warn(|| {
+            Diagnostic::warning(format!(
+                "this file says that it is {}, but not all of it is",
+                encoding.name()
+            ))
+            .label(at..at + lost.len(), "the first character that could not be read")
+            .help("type the character again, and save the file as UTF-8")
+        });
+    }
+    text.into_owned()
+}
+
+/// Reads as UTF-8 what is UTF-8, and the rest as Windows-1252. A file with both gets a warning.
+fn decode_mostly_utf8(bytes: &[u8], findings: &mut Findings) -> String {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.to_owned();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    let mut first_stray = None;
+    let mut has_utf8 = false;
+    for chunk in bytes.utf8_chunks() {
+        has_utf8 |= !chunk.valid().is_ascii();
+        text.push_str(chunk.valid());
+        let start = text.len();
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+        first_stray.get_or_insert(start..text.len());
+    }
+    if has_utf8 && let Some(place) = first_stray {
+        findings.warn(|| {
+            Diagnostic::warning("this file mixes UTF-8 with another encoding")
+                .label(place, "not UTF-8, so read as Windows-1252")
+                .help("check this character and others like it, and save the file as UTF-8")
+        });
+    }
+    text
+}
+
+/// The encoding other than UTF-8 that a `<meta>` tag or an XML declaration names.
+fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
+    const HEAD_BYTES: usize = 16 << 10;
+    if !matches!(format, Format::Html | Format::Markdown) {
+        return None;
+    }
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).to_ascii_lowercase();
+    let declared = head.split('<').find_map(|tag| {
+        let key = match tag.get(..4)? {
+            "meta" => "charset",
+            "?xml" => "encoding",
+            _ => return None,
+        };
+        let (_, value) = tag.split('>').next()?.split_once(key)?;
+        let value = value.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
+        Encoding::for_label_no_replacement(value.split([' ', '"', '\'', ';', '/']).next()?.as_bytes())
+    })?;
+    // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+    Some(declared.output_encoding()).filter(|&encoding| encoding != UTF_8)
+}

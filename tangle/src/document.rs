@@ -1,0 +1,177 @@
+//! The crate's front door: a document is read once, then tangled from any of its roots.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::chunks::Chunks;
+use crate::diagnostic::Findings;
+use crate::listing::{Listing, Reader};
+use crate::{Code, Diagnostic, MAX_DOCUMENT_BYTES, Strings, decode, html, markdown, text};
+
+/// How a document is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A web page, typed by hand or saved by a tool.
+    Html,
+    /// CommonMark.
+    Markdown,
+    /// Plain text with marks.
+    Text,
+    /// Nothing but code: no marks and no chunks.
+    Source,
+}
+
+impl Format {
+    /// The format that a file's last ending stands for, in any letter case.
+    ///
+    /// ```
+    /// # use astarte_tangle::Format;
+    /// assert_eq!(Format::of_path("queens.ast.HTM".as_ref()), Format::Html);
+    /// assert_eq!(Format::of_path("queens.ast".as_ref()), Format::Source);
+    /// assert_eq!(Format::of_path("queens.ast.txt".as_ref()), Format::Text);
+    /// ```
+    pub fn of_path(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("html" | "htm") => Self::Html,
+            Some("md" | "markdown") => Self::Markdown,
+            Some("ast") => Self::Source,
+            _ => Self::Text,
+        }
+    }
+}
+
+/// A decoded document, with its code found. Every place is a byte range of [`Document::text`].
+#[derive(Debug)]
+pub struct Document {
+    text: String,
+    listing: Listing,
+    chunks: Chunks,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// What a `<<file: path>>=` chunk asks to have written.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct OutputFile {
+    /// The path as the document spells it. Check it before writing there: it may lead anywhere.
+    pub path: String,
+    /// Where the chunk is first defined.
+    pub place: Range<usize>,
+    /// The content.
+    pub code: Code,
+}
+
+impl Document {
+    /// Decodes a document and finds its code.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not text, or exceed [`MAX_DOCUMENT_BYTES`]. Mistakes within a readable
+    /// document are among its [`diagnostics`](Self::diagnostics).
+    pub fn read(bytes: &[u8], format: Format, strings: &Strings) -> Result<Self, Diagnostic> {
+        if bytes.len() > MAX_DOCUMENT_BYTES {
+            let limit = MAX_DOCUMENT_BYTES >> 20;
+            return Err(Diagnostic::error(format!("this file is larger than the limit of {limit} MiB")));
+        }
+        let mut findings = Findings::default();
+        let text = decode::decode(bytes, format, &mut findings)?;
+
+        let mut reader = Reader::new(&text, strings, findings);
+        match format {
+            Format::Html => html::read(&text, 0, &mut reader),
+            Format::Markdown => markdown::read(&mut reader),
+            Format::Text => text::read(&mut reader),
+            Format::Source => text::read_source(&mut reader),
+        }
+        let (listing, mut findings) = reader.finish();
+
+        if listing.code.text().trim().is_empty() {
+            findings.error(|| no_code(&text, format));
+        }
+        let chunks = Chunks::gather(&listing, &mut findings);
+        Ok(Self { text, listing, chunks, diagnostics: findings.finish() })
+    }
+
+    /// The decoded text, without a byte order mark. Its line ends are the file's own.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// What is wrong with the document, whichever root is tangled. After an error here tangling
+    /// still works, and leaves out the faulty lines.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// A warning for each chunk that is neither used nor a file. They are apart from the other
+    /// diagnostics because such a chunk is a root to a caller of [`Self::tangle_chunk`].
+    pub fn unused_chunks(&self) -> Vec<Diagnostic> {
+        self.chunks.unused(&self.listing)
+    }
+
+    /// The code that stands outside any chunk or in `<<*>>=`, with the chunks that it names filled in.
+    ///
+    /// ```
+    /// # use astarte_tangle::{Document, Format, Strings};
+    /// let notes = "%+ while hungry:\n%+     <<eat>>\n\n%+ <<eat>>=\n%+ bite()\n%+ chew()\n";
+    /// let document = Document::read(notes.as_bytes(), Format::Text, &Strings::NONE)?;
+    /// assert_eq!(document.tangle()?.text(), "while hungry:\n    bite()\n    chew()\n");
+    /// assert_eq!(document.tangle_chunk("eat")?.text(), "bite()\nchew()\n");
+    /// # Ok::<(), astarte_tangle::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If all the code is in chunks, or past [`MAX_EXPANSION_BYTES`](crate::MAX_EXPANSION_BYTES).
+    pub fn tangle(&self) -> Result<Code, Diagnostic> {
+        self.chunks.expand_main(&self.listing)
+    }
+
+    /// One chunk, with the chunks that it names filled in.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such chunk, or past [`MAX_EXPANSION_BYTES`](crate::MAX_EXPANSION_BYTES).
+    pub fn tangle_chunk(&self, name: &str) -> Result<Code, Diagnostic> {
+        self.chunks.expand_named(name, &self.listing)
+    }
+
+    /// Every `<<file: path>>=` chunk, in the document's order.
+    ///
+    /// ```
+    /// # use astarte_tangle::{Document, Format, Strings};
+    /// let document = Document::read(b"%+ <<file: bin/hi.sh>>=\n%+ echo hi", Format::Text, &Strings::NONE)?;
+    /// let files = document.tangle_files()?;
+    /// assert_eq!((files[0].path.as_str(), files[0].code.text()), ("bin/hi.sh", "echo hi\n"));
+    /// # Ok::<(), astarte_tangle::Diagnostic>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If together they go past [`MAX_EXPANSION_BYTES`](crate::MAX_EXPANSION_BYTES).
+    pub fn tangle_files(&self) -> Result<Vec<OutputFile>, Diagnostic> {
+        self.chunks.expand_files(&self.listing)
+    }
+
+    /// The place and decoded text of each unmarked line that touches a marked one in the same block.
+    /// Only a compiler can tell which of them are code that lost its mark.
+    #[doc(hidden)]
+    pub fn unmarked_neighbours(&self) -> &[(Range<usize>, String)] {
+        &self.listing.neighbours
+    }
+}
+
+fn no_code(text: &str, format: Format) -> Diagnostic {
+    let error = Diagnostic::error("there is no code in this file");
+    if format == Format::Source {
+        return error;
+    }
+    let help = "start each line of code with the mark `%+`; a file of nothing but code needs no marks \
+                if its name ends in `.ast`";
+    let error = match text.find("%+") {
+        Some(at) => error.label(at..at + 2, "this mark does not start a line of code"),
+        None => error,
+    };
+    error.help(help)
+}

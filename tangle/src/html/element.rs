@@ -1,0 +1,183 @@
+//! HTML's elements, as far as they change what a reader sees, and which of them are open.
+
+use std::ops::Range;
+
+use super::token::Tag;
+
+/// What an element does to the text around and within it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Inline,
+    /// Inline, and the way that prose quotes code.
+    Quoting,
+    /// Inline, and written by tools far more often than by people.
+    Styling,
+    /// Inline, without content.
+    Void,
+    Break,
+    Block,
+    /// A block in which editors wrap long lines.
+    Paragraph,
+    Preformatted,
+    /// Holds text that is neither markup nor seen.
+    Script,
+    /// Shown as typed, tags and all.
+    Literal,
+}
+
+impl Role {
+    pub fn ends_line(self) -> bool {
+        matches!(self, Self::Break | Self::Block | Self::Paragraph | Self::Preformatted | Self::Literal)
+    }
+}
+
+/// An element that HTML, or a word processor's dialect of it, defines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Element {
+    /// In lower case and padded with zeros, so that comparing two is cheap.
+    name: [u8; Self::MAX_NAME_BYTES],
+    pub role: Role,
+}
+
+impl Element {
+    const MAX_NAME_BYTES: usize = 16;
+
+    pub fn named(spelling: &str) -> Option<Self> {
+        let mut name = [0; Self::MAX_NAME_BYTES];
+        let length = spelling.len().min(Self::MAX_NAME_BYTES);
+        name[..length].copy_from_slice(&spelling.as_bytes()[..length]);
+        name.make_ascii_lowercase();
+        let role = match str::from_utf8(&name[..length]).ok()? {
+            "span" | "font" => Role::Styling,
+            "code" | "tt" | "kbd" | "samp" | "q" => Role::Quoting,
+            "p" | "div" => Role::Paragraph,
+            "pre" | "listing" => Role::Preformatted,
+            "br" | "hr" => Role::Break,
+            "script" | "style" | "title" | "iframe" | "noembed" | "noframes" => Role::Script,
+            "xmp" | "textarea" => Role::Literal,
+            "img" | "wbr" | "input" | "meta" | "link" | "base" | "col" | "embed" | "area" => Role::Void,
+            "a" | "abbr" | "acronym" | "b" | "bdi" | "bdo" | "big" | "button" | "cite" | "del" | "dfn"
+            | "em" | "i" | "ins" | "label" | "mark" | "nobr" | "noscript" | "s" | "small" | "strike"
+            | "strong" | "sub" | "sup" | "template" | "u" | "var" => Role::Inline,
+            "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd"
+            | "details" | "dialog" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer"
+            | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "head" | "header" | "html" | "legend"
+            | "li" | "main" | "menu" | "nav" | "ol" | "section" | "summary" | "table" | "tbody" | "td"
+            | "tfoot" | "th" | "thead" | "tr" | "ul" => Role::Block,
+            other => match other.split_once(':')? {
+                ("o" | "v" | "w" | "st1" | "st2", local) if !local.is_empty() => Role::Inline,
+                _ => return None,
+            },
+        };
+        Some(Self { name, role })
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name.starts_with(name.as_bytes()) && self.name.get(name.len()) == Some(&0)
+    }
+}
+
+/// The elements that are open at some place in the page, outermost first.
+#[derive(Default)]
+pub struct OpenElements {
+    stack: Vec<Open>,
+    /// Opening tags that were dropped from code and that nothing closed, so perhaps were code.
+    pub never_closed: Vec<Range<usize>>,
+}
+
+struct Open {
+    element: Element,
+    context: Context,
+    /// The tag's place, if it stood in a line of code and had no attributes.
+    bare_in_code: Option<Range<usize>>,
+}
+
+/// What the open elements together make of the text within them.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub preformatted: bool,
+    pub quoted: bool,
+    /// Whether the innermost block is a `<p>` or `<div>`.
+    pub in_paragraph: bool,
+    /// The tag that hides this text from the reader.
+    pub hidden_by: Option<Range<usize>>,
+}
+
+impl OpenElements {
+    /// How far down the stack a closing tag looks for its element, which keeps the time linear.
+    const REACH: usize = 64;
+
+    pub fn context(&self) -> &Context {
+        const OUTSIDE: &Context =
+            &Context { preformatted: false, quoted: false, in_paragraph: false, hidden_by: None };
+        self.stack.last().map_or(OUTSIDE, |open| &open.context)
+    }
+
+    pub fn contains(&self, element: Element) -> bool {
+        self.position(|open| open == element).is_some()
+    }
+
+    /// Follows a tag that stands at `place`.
+    pub fn apply(&mut self, tag: &Tag, place: Range<usize>, in_code: bool) {
+        let Some(element) = tag.element else { return };
+        if tag.closing {
+            self.close(element);
+        } else if !matches!(element.role, Role::Void | Role::Break) && !tag.self_closing {
+            self.open(element, tag, place, in_code);
+        }
+    }
+
+    pub fn close_all(&mut self) {
+        self.truncate(0);
+    }
+
+    fn open(&mut self, element: Element, tag: &Tag, place: Range<usize>, in_code: bool) {
+        if element.role.ends_line() {
+            self.close_implied_by(element);
+        }
+        let mut context = self.context().clone();
+        context.quoted |= element.role == Role::Quoting;
+        if element.role.ends_line() {
+            context.in_paragraph = element.role == Role::Paragraph;
+            context.preformatted |= matches!(element.role, Role::Preformatted | Role::Literal)
+                || tag.style("white-space").is_some_and(|value| value.starts_with("pre"));
+        }
+        if tag.hides() {
+            context.hidden_by.get_or_insert(place.clone());
+        }
+        let bare_in_code = (in_code && tag.is_bare()).then_some(place);
+        self.stack.push(Open { element, context, bare_in_code });
+    }
+
+    /// A block closes an open `<p>`, and an item or a cell closes the one before it.
+    fn close_implied_by(&mut self, block: Element) {
+        const SIBLINGS: [&[&str]; 3] = [&["li"], &["dd", "dt"], &["td", "th"]];
+        let are_siblings = |open: Element| {
+            SIBLINGS.iter().any(|names| [open, block].iter().all(|it| names.iter().any(|name| it.is(name))))
+        };
+        while let Some(index) = self.position(|open| open.role.ends_line())
+            && (self.stack[index].element.is("p") || are_siblings(self.stack[index].element))
+        {
+            self.truncate(index);
+        }
+    }
+
+    fn close(&mut self, element: Element) {
+        // An inline element's closing tag does not reach out of the block that it stands in.
+        let stops = |open: Element| open == element || (open.role.ends_line() && !element.role.ends_line());
+        let Some(index) = self.position(stops).filter(|&index| self.stack[index].element == element) else {
+            return;
+        };
+        self.stack[index].bare_in_code = None;
+        self.truncate(index);
+    }
+
+    fn truncate(&mut self, length: usize) {
+        self.never_closed.extend(self.stack.drain(length..).filter_map(|open| open.bare_in_code));
+    }
+
+    fn position(&self, wanted: impl Fn(Element) -> bool) -> Option<usize> {
+        let floor = self.stack.len().saturating_sub(Self::REACH);
+        self.stack[floor..].iter().rposition(|open| wanted(open.element)).map(|index| floor + index)
+    }
+}

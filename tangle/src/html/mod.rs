@@ -1,0 +1,346 @@
+//! HTML, read line by line as a reader sees it.
+//!
+//! A conforming parser cannot serve here, because people type `<` raw in code and it would read
+//! `a <b then c</pre>` as one tag. This module walks the prose and finds the marks; `code_line`
+//! takes over from a mark to the end of its line.
+
+mod advice;
+mod code_line;
+mod element;
+mod entity;
+mod token;
+
+use std::ops::Range;
+
+use crate::listing::{MARK, Reader, is_blank};
+use crate::text::{after_markers, first_marked_line};
+use element::{OpenElements, Role};
+use token::{Tag, Token};
+
+/// Reads `html`, which stands at `base` in the document.
+pub fn read(html: &str, base: usize, reader: &mut Reader) {
+    let mut walk = Walk {
+        html,
+        base,
+        at: 0,
+        reader,
+        open: OpenElements::default(),
+        line: Line::default(),
+        block: Block::default(),
+        literal: None,
+        word_processor: false,
+        saved_by_browser: is_saved_by_browser(html),
+        reported_hider: None,
+    };
+    while let Some((token, length)) = walk.token_at(walk.at) {
+        walk.step(token, length);
+    }
+    walk.end_line(false);
+    walk.open.close_all();
+    for place in walk.open.never_closed {
+        let tag = &html[place.clone()];
+        walk.reader.findings.warn(|| advice::dropped_tag(tag, base + place.start..base + place.end));
+    }
+}
+
+/// Whether `text` starts with a tag of HTML's own.
+pub fn starts_with_markup(text: &str) -> bool {
+    text.starts_with('<') && matches!(token::next(text), Some((Token::Tag(tag), _)) if tag.is_plausible())
+}
+
+/// Offsets here are of `html`; [`Walk::place`] makes them the document's.
+struct Walk<'a, 'r> {
+    html: &'a str,
+    base: usize,
+    at: usize,
+    reader: &'a mut Reader<'r>,
+    open: OpenElements,
+    line: Line,
+    block: Block,
+    /// Set within `<xmp>` and `<textarea>`.
+    literal: Option<Literal>,
+    /// Whether a word processor saved the page. It escapes every `<`, and wraps lines anywhere.
+    word_processor: bool,
+    /// Whether a browser wrote the page out again from what it had made of it.
+    saved_by_browser: bool,
+    /// The start of the last hiding tag that was warned of.
+    reported_hider: Option<usize>,
+}
+
+/// What has been met of the current line.
+#[derive(Default)]
+struct Line {
+    seen: String,
+    /// From the first character that is not blank to the last.
+    place: Option<Range<usize>>,
+    /// Whether it takes room on the page though blank, thanks to a no-break space.
+    padded: bool,
+    /// Whether it has a `<span>` or a `<font>`.
+    styled: bool,
+    /// The length of `seen` at the last tag.
+    seen_at_last_tag: usize,
+    /// Whether it has a mark that starts no code, after which no other can.
+    is_prose: bool,
+    is_code: bool,
+}
+
+/// What has been met since the last block tag.
+#[derive(Default)]
+struct Block {
+    lines: usize,
+    opens_with_mark: bool,
+    /// Where the last `</pre>` ended, if that was the tag.
+    after_pre: Option<usize>,
+    start: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Literal {
+    end: usize,
+    decodes_entities: bool,
+}
+
+impl<'a> Walk<'a, '_> {
+    fn place(&self, range: Range<usize>) -> Range<usize> {
+        self.base + range.start..self.base + range.end
+    }
+
+    fn token_at(&self, at: usize) -> Option<(Token<'a>, usize)> {
+        let rest = &self.html[at..];
+        let as_typed = match self.literal {
+            Some(literal) if at < literal.end => {
+                rest.starts_with('<') || (rest.starts_with('&') && !literal.decodes_entities)
+            }
+            _ => false,
+        };
+        if as_typed { Some((Token::Text(&rest[..1]), 1)) } else { token::next(rest) }
+    }
+
+    fn is_literal(&self, at: usize) -> bool {
+        self.literal.is_some_and(|literal| at < literal.end)
+    }
+
+    fn step(&mut self, token: Token<'a>, length: usize) {
+        let range = self.at..self.at + length;
+        self.at = range.end;
+        match token {
+            Token::Text("<") if !self.is_literal(range.start) => {
+                match token::garbled_tag(&self.html[range.start..]) {
+                    Some((tag, length)) if !self.open.context().preformatted || self.line.place.is_none() => {
+                        self.at = range.start + length;
+                        self.tag(&tag, range.start..self.at);
+                    }
+                    _ => self.see("<", range),
+                }
+            }
+            Token::Text(text) => match text.find('%') {
+                Some(0) => self.percent_sign(range.start..range.start + 1),
+                Some(length) => {
+                    self.at = range.start + length;
+                    self.see(&text[..length], range.start..self.at);
+                }
+                None => self.see(text, range),
+            },
+            Token::Entity(text) if text == "%" => self.percent_sign(range),
+            Token::Entity(text) => self.see(&text, range),
+            Token::LineEnd => self.source_line_end(range),
+            Token::Tag(tag) => self.tag(&tag, range),
+            Token::CommentOpener => self.at = self.comment(range.start),
+            Token::Declaration => {}
+        }
+    }
+
+    fn see(&mut self, text: &str, range: Range<usize>) {
+        if self.open.context().hidden_by.is_some() {
+            return;
+        }
+        self.line.seen.push_str(text);
+        let content = text.trim_matches(is_blank);
+        if content.is_empty() {
+            self.line.padded |= !text.is_ascii();
+            return;
+        }
+        let start = range.start + text.len() - text.trim_start_matches(is_blank).len();
+        let end = range.end - (text.len() - text.trim_end_matches(is_blank).len());
+        self.line.place.get_or_insert(start..end).end = end;
+    }
+
+    fn source_line_end(&mut self, range: Range<usize>) {
+        let preformatted = self.open.context().preformatted;
+        if self.word_processor && !preformatted && !self.block.opens_with_mark {
+            self.see(" ", range);
+        } else {
+            // Browsers skip a line end that comes straight after `<pre>`.
+            self.end_line(preformatted && range.start != self.block.start);
+        }
+    }
+
+    /// Ends the line. An empty one counts only if it `takes_room` on the page.
+    fn end_line(&mut self, takes_room: bool) {
+        let mut line = std::mem::take(&mut self.line);
+        let shown = line.place.is_some() || line.padded || takes_room;
+        if shown && !line.is_code && self.open.context().hidden_by.is_none() {
+            self.block.lines += usize::from(line.place.is_some());
+            self.reader.unmarked_line(self.place(line.place.unwrap_or_default()), &line.seen);
+        }
+        line.seen.clear();
+        self.line.seen = line.seen;
+    }
+
+    fn percent_sign(&mut self, sign: Range<usize>) {
+        self.at = sign.end;
+        let Some(end) = self.plus_after(sign.end).filter(|_| !self.line.is_prose) else {
+            return self.see("%", sign);
+        };
+        let mark = self.place(sign.start..end);
+        let context = self.open.context();
+        let lead = self.line.seen.as_str();
+        let behind_marker = self.line.place.is_some() && !self.line.is_numbered();
+        if behind_marker && !after_markers(lead).is_empty() {
+            // A mention, in the middle of a line.
+        } else if let Some(hider) = context.hidden_by.clone() {
+            if self.reported_hider.replace(hider.start) != Some(hider.start) {
+                self.reader.hidden_mark(mark, "a hidden element", self.place(hider));
+            }
+            return;
+        } else if behind_marker && context.preformatted {
+            self.reader.mark_behind_marker(mark);
+        } else if self.code_line(sign.start..end) {
+            return;
+        }
+        self.line.is_prose = true;
+        self.see("%", sign);
+    }
+
+    /// The end of the `+` that a reader sees at `at`. Highlighters put tags between a mark's two signs.
+    fn plus_after(&self, mut at: usize) -> Option<usize> {
+        loop {
+            match self.token_at(at)? {
+                (Token::Text(text), _) => return text.starts_with('+').then_some(at + 1),
+                (Token::Entity(text), length) => return (text == "+").then_some(at + length),
+                (Token::Tag(tag), length) if tag.is_plausible() && !tag.ends_line() => at += length,
+                _ => return None,
+            }
+        }
+    }
+
+    fn tag(&mut self, tag: &Tag, range: Range<usize>) {
+        self.line.seen_at_last_tag = self.line.seen.len();
+        self.check_attributes(tag, range.clone());
+        let Some(element) = tag.element else {
+            // Kept for the sake of a line like `<false>`, which may have lost its mark.
+            if self.line.place.is_some() && !tag.closing {
+                self.see(&self.html[range.clone()], range);
+            }
+            return;
+        };
+        let rest = &self.html[range.end..];
+        match element.role {
+            Role::Break => self.end_line(true),
+            Role::Styling => self.line.styled = true,
+            Role::Void if element.is("meta") => self.word_processor |= names_word_processor(tag),
+            Role::Script if !tag.closing => return self.script(tag, range),
+            Role::Literal if !tag.closing => {
+                let end = range.end + token::find_closing_tag(rest, tag.name).unwrap_or(rest.len());
+                self.literal = Some(Literal { end, decodes_entities: element.is("textarea") });
+            }
+            _ => {}
+        }
+        if element.role.ends_line() && element.role != Role::Break {
+            self.block_boundary(element.role, tag.closing, range.clone());
+        }
+        self.open.apply(tag, range, false);
+    }
+
+    /// Editors write one block for each line, so a block's end does not always end a chunk. It does
+    /// where the block is plainly a listing of its own: a paragraph of several lines, or a `<pre>`
+    /// that the next does not follow at once.
+    fn block_boundary(&mut self, role: Role, closing: bool, tag: Range<usize>) {
+        self.end_line(false);
+        let is_pre = matches!(role, Role::Preformatted | Role::Literal);
+        let leaves_pre = self.block.after_pre.is_some_and(|end| !is_pre || end != tag.start);
+        if leaves_pre || self.block.lines > 1 && !self.word_processor {
+            self.reader.end_run();
+        }
+        // A highlighter's `<div>` or `<li>` for each line of a listing does not part those lines.
+        if is_pre || !self.open.context().preformatted {
+            self.reader.end_block();
+        }
+        let after_pre = (is_pre && closing).then_some(tag.end);
+        self.block = Block { after_pre, start: tag.end, ..Block::default() };
+    }
+
+    /// Skips the comment at `start`, and returns its end.
+    fn comment(&mut self, start: usize) -> usize {
+        let body = start + "<!--".len();
+        let end = start + token::comment_length(&self.html[start..]);
+        if let Some(mark) = first_hidden_mark(self.html, body..end.max(body)) {
+            self.reader.hidden_mark(self.place(mark), "a comment", self.place(start..body));
+        }
+        end
+    }
+
+    fn script(&mut self, tag: &Tag, opener: Range<usize>) {
+        if tag.self_closing {
+            return;
+        }
+        let rest = opener.end..self.html.len();
+        if let Some(length) = token::find_closing_tag(&self.html[rest.clone()], tag.name) {
+            self.at += length;
+            return;
+        }
+        self.at = rest.end;
+        if let Some(mark) = first_hidden_mark(self.html, rest) {
+            let hider = format!("a `<{}>` that is never closed", tag.name);
+            self.reader.hidden_mark(self.place(mark), &hider, self.place(opener));
+        }
+    }
+
+    /// Warns when a missing quote has made marked lines part of a tag. Sites keep a copy of a listing
+    /// in a `data-` attribute or a `value`, for their "copy" button.
+    fn check_attributes(&mut self, tag: &Tag, range: Range<usize>) {
+        let spelling = &self.html[range.clone()];
+        if !tag.is_bare()
+            && spelling.contains(MARK)
+            && !spelling.contains("data-")
+            && tag.attribute("value").is_none()
+            && let Some(mark) = first_marked_line(self.html, range.clone())
+        {
+            let opener = range.start..range.start + 1 + tag.name.len();
+            self.reader.hidden_mark(self.place(mark), "a tag", self.place(opener));
+        }
+    }
+}
+
+impl Line {
+    /// Whether all that is seen so far is a line number, in an element of its own.
+    fn is_numbered(&self) -> bool {
+        let (number, rest) = self.seen.split_at(self.seen_at_last_tag);
+        let digits = number.trim_matches(is_blank).trim_end_matches([':', '.']);
+        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) && rest.chars().all(is_blank)
+    }
+}
+
+/// The first mark in a stretch of unseen HTML that starts a line, or follows a tag.
+fn first_hidden_mark(html: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let hidden = &html[range.clone()];
+    let (at, _) = hidden.match_indices(MARK).find(|&(at, _)| {
+        let before = hidden[..at].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with(['\n', '\r', '>'])
+    })?;
+    Some(range.start + at..range.start + at + MARK.len())
+}
+
+/// Chrome and Edge say so in a comment. All browsers put `<head>` and `</body>` hard against `<html>`'s tags.
+fn is_saved_by_browser(html: &str) -> bool {
+    let head = &html[..html.floor_char_boundary(1024)];
+    head.contains("<!-- saved from url=")
+        || (head.contains("><head>") && html.trim_end().ends_with("</body></html>"))
+}
+
+fn names_word_processor(meta: &Tag) -> bool {
+    meta.attribute("name").is_some_and(|name| name.eq_ignore_ascii_case("generator"))
+        && meta.attribute("content").is_some_and(|generator| {
+            ["Microsoft Word", "LibreOffice", "OpenOffice"].iter().any(|name| generator.contains(name))
+        })
+}
