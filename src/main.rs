@@ -1,3 +1,20 @@
 //! The `astarte` command.
 
-fn main() {}
+mod files;
+mod tangle;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    Tangle(tangle::Args),
+}
+
+fn main() -> ExitCode {
+    match Command::parse() {
+        Command::Tangle(args) => tangle::run(args),
+    }
+}

@@ -1,0 +1,147 @@
+//! `astarte tangle`: prints a document's code, or writes it to files.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use astarte_lang::{FileId, Sources};
+use astarte_tangle::{Diagnostic, Document, OutputFile};
+
+use crate::files;
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte tangle queens.ast.html
+  astarte tangle notes.md --chunk 'the parser' -o parser.py
+  astarte tangle notes.md --out-dir build";
+
+/// Take the code out of a document, in whatever language it is
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The document: HTML, Markdown or plain text
+    file: PathBuf,
+
+    /// Write the code to this file instead of printing it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Take this chunk instead of the main program
+    #[arg(long, value_name = "NAME")]
+    chunk: Option<String>,
+
+    /// Write each `<<file: path>>=` chunk under this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["output", "chunk"])]
+    out_dir: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    let mut reporter = Reporter { sources: Sources::default(), failed: false };
+    if let Err(error) = tangle(&args, &mut reporter) {
+        reporter.tell(&error);
+    }
+    if reporter.failed { ExitCode::from(2) } else { ExitCode::SUCCESS }
+}
+
+fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diagnostic> {
+    let name = args.file.display().to_string();
+    let bytes = files::read_document(&args.file)
+        .map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+    let (file, document) = reporter.sources.add_document(&name, &bytes);
+    let document = document?;
+    reporter.tell_all(file, document.diagnostics().to_vec());
+    if reporter.failed {
+        return Ok(());
+    }
+
+    let locate = |error| reporter.sources.locate(file, error);
+    if let Some(folder) = &args.out_dir {
+        write_files(&document, &args.file, folder).map_err(locate)?;
+    } else {
+        let code = match &args.chunk {
+            Some(name) => document.tangle_chunk(name),
+            None => document.tangle(),
+        };
+        emit(code.map_err(locate)?.text(), args)?;
+    }
+    if args.chunk.is_none() {
+        reporter.tell_all(file, document.unused_chunks());
+    }
+    Ok(())
+}
+
+fn emit(code: &str, args: &Args) -> Result<(), astarte_lang::Diagnostic> {
+    let Some(output) = &args.output else {
+        let mut stdout = io::stdout().lock();
+        return match stdout.write_all(code.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Diagnostic::error(format!("cannot print the code: {error}")))
+            }
+            _ => Ok(()),
+        };
+    };
+    files::refuse_source(output, &[&args.file])
+        .and_then(|()| files::write_atomically(output, code.as_bytes()))
+        .map(drop)
+        .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", output.display())))
+}
+
+/// Checks every path before it writes to any.
+fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), Diagnostic> {
+    let outputs = document.tangle_files()?;
+    if outputs.is_empty() {
+        return Err(Diagnostic::error("there are no files to write")
+            .help("start a file's code with the line `%+ <<file: path>>=`, or leave out `--out-dir`"));
+    }
+    let cannot_write = |output: &OutputFile, reason: &dyn ToString| {
+        Diagnostic::error(format!("cannot write `{}` under {}", output.path, folder.display()))
+            .label(output.place.clone(), reason.to_string())
+    };
+
+    // Keyed in lower case, because many file systems would make one file of `a.c` and `A.c`.
+    let mut planned: BTreeMap<PathBuf, (PathBuf, &OutputFile)> = BTreeMap::new();
+    for output in &outputs {
+        let path = files::join_under(folder, &output.path)
+            .and_then(|path| files::refuse_source(&path, &[source]).map(|()| path))
+            .map_err(|error| cannot_write(output, &error))?;
+        if path.is_dir() {
+            return Err(cannot_write(output, &"it is a folder, not a file"));
+        }
+        let key = PathBuf::from(path.to_string_lossy().to_lowercase());
+        let inside = planned.range(key.clone()..).next().filter(|(other, _)| other.starts_with(&key));
+        let around = key.ancestors().find_map(|ancestor| planned.get_key_value(ancestor));
+        if let Some((_, (_, other))) = inside.or(around) {
+            return Err(
+                cannot_write(output, &"this path").label(other.place.clone(), "clashes with this one")
+            );
+        }
+        planned.insert(key, (path, output));
+    }
+    for (path, output) in planned.values() {
+        files::write_atomically(path, output.code.text().as_bytes())
+            .map_err(|error| cannot_write(output, &error))?;
+    }
+    Ok(())
+}
+
+struct Reporter {
+    sources: Sources,
+    failed: bool,
+}
+
+impl Reporter {
+    fn tell_all(&mut self, file: FileId, diagnostics: Vec<Diagnostic>) {
+        for diagnostic in diagnostics {
+            self.tell(&self.sources.locate(file, diagnostic));
+        }
+    }
+
+    fn tell(&mut self, diagnostic: &astarte_lang::Diagnostic) {
+        self.failed |= diagnostic.is_error();
+        let colour =
+            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+        // If standard error is closed, there is nowhere left to say so.
+        let _ = writeln!(io::stderr(), "{}", self.sources.render(diagnostic, colour));
+    }
+}
