@@ -21,9 +21,7 @@ pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<S
             _ => decode_mostly_utf8(bytes, findings),
         },
     };
-    if text.contains('\0')
-        && let Some(error) = binary::by_zeros(bytes)
-    {
+    if let Some(error) = binary::by_zeros(text.as_bytes()) {
         return Err(error);
     }
     // DOS tools end a file with Ctrl-Z.

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use crate::html;
 use crate::listing::{MARK, Reader, is_blank};
 use crate::text::{after_markers, first_marked_line, lines, read_prose_line};
+use crate::{Diagnostic, html};
 
 pub fn read(reader: &mut Reader) {
     let text = without_bare_returns(reader.text);
@@ -62,10 +62,25 @@ impl Walk<'_, '_> {
             if html::starts_with_markup(content) && content.contains(MARK) {
                 html::read(content, line.end - content.len(), self.reader);
             } else {
+                self.check_for_dressed_mark(line.end - content.len()..line.end);
                 read_prose_line(self.reader, line);
             }
         }
         self.at = end;
+    }
+
+    /// A reader sees a marked line in `**%+ code**`, and in the `%\+ code` that some editors save.
+    fn check_for_dressed_mark(&mut self, line: Range<usize>) {
+        let typed = &self.text[line.clone()];
+        if typed.starts_with("%\\+ ")
+            || typed.trim_start_matches(['*', '_']).starts_with("%+ ") && !typed.starts_with(MARK)
+        {
+            self.reader.findings.warn(|| {
+                Diagnostic::warning("this line looks marked, but does not run")
+                    .label(line, "Markdown's own signs hide its mark")
+                    .help("code is taken as typed: start the line with a plain `%+`, and remove any escapes")
+            });
+        }
     }
 
     fn code_block(&mut self, content: &[Range<usize>]) {

@@ -1,4 +1,4 @@
-//! Chunks that are undefined, unused, or part of themselves.
+//! Chunks that are undefined, unused, empty, or part of themselves.
 
 use super::{Chunk, Chunks, MAIN, Part};
 use crate::Diagnostic;
@@ -14,7 +14,7 @@ impl Chunks {
         for chunk in self.defined().filter(|chunk| !chunk.used && chunk.path().is_none()) {
             findings.warn(|| {
                 let name = format!("<<{}>>", chunk.name);
-                let place = listing.code.range_in_document(chunk.header.clone().unwrap_or_default());
+                let place = chunk.place(listing);
                 let warning = Diagnostic::warning(format!("the chunk `{name}` is never used"))
                     .label(place, "so the code under this line is left out");
                 let code = listing.code.text();
@@ -46,6 +46,18 @@ impl Chunks {
         }
     }
 
+    /// A blank line under a chunk's name would otherwise move its code to the main program in silence.
+    pub(super) fn report_empty(&self, listing: &Listing, findings: &mut Findings) {
+        for chunk in self.defined().filter(|chunk| chunk.parts.is_empty()) {
+            findings.warn(|| {
+                Diagnostic::warning(format!("the chunk `<<{}>>` is empty", chunk.name))
+                    .label(chunk.place(listing), "no marked line comes straight after this one")
+                    .note("A chunk ends at the next unmarked line, even a blank one.")
+                    .help("close the gap; or, if it is meant to be empty, give it a line with only `%+`")
+            });
+        }
+    }
+
     pub(super) fn undefined(&self, name: &str) -> Diagnostic {
         let help = match self.nearest(name) {
             Some(near) => format!("did you mean `<<{near}>>`?"),
@@ -59,7 +71,7 @@ impl Chunks {
         let mut error = Diagnostic::error("all the code in this file is inside chunks")
             .note("A chunk runs from its `<<name>>=` line to the next unmarked line or chunk.");
         if let Some(root) = roots.first() {
-            let place = listing.code.range_in_document(root.header.clone().unwrap_or_default());
+            let place = root.place(listing);
             error = error.label(place, "nothing uses this chunk");
         }
         error.help(match roots.first() {

@@ -61,6 +61,7 @@ impl Chunks {
             chunks.gather_run(&code[start..end], start);
         }
         chunks.report_undefined(listing, findings);
+        chunks.report_empty(listing, findings);
         chunks.break_cycles(listing, findings);
         chunks
     }
@@ -105,6 +106,11 @@ impl Chunk {
             Some(Part::Lines(last)) if last.end == lines.start => last.end = lines.end,
             _ => self.parts.push(Part::Lines(lines)),
         }
+    }
+
+    /// Where in the document it is first defined.
+    fn place(&self, listing: &Listing) -> Range<usize> {
+        listing.code.range_in_document(self.header.clone().unwrap_or_default())
     }
 
     fn path(&self) -> Option<&str> {

@@ -23,9 +23,13 @@ pub fn shown_wrongly(code: &str, place: Range<usize>) -> Diagnostic {
 }
 
 pub fn dropped_tag(tag: &str, place: Range<usize>) -> Diagnostic {
+    let tag = &tag[..tag.floor_char_boundary(MAX_QUOTED_BYTES)];
     Diagnostic::warning(format!("`{tag}` is taken for an HTML tag, and left out of the code"))
         .label(place, "this may have been meant as code")
-        .help(format!("if it is code, write `{}`; if it is markup, close it", escape(tag)))
+        .help(format!(
+            "if it is code, write `{}`; if it is markup, close it, or move it off this line",
+            escape(tag)
+        ))
 }
 
 pub fn rewritten_by_browser(place: Range<usize>) -> Diagnostic {

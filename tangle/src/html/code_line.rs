@@ -9,7 +9,7 @@ use super::element::{Element, Role};
 use super::token::{self, Tag, Token};
 use super::{Walk, advice, entity};
 use crate::Code;
-use crate::listing::{is_blank, is_no_break_space};
+use crate::listing::{MARK, is_blank, is_no_break_space};
 use crate::strings::Within;
 
 impl<'a> Walk<'a, '_> {
@@ -58,8 +58,9 @@ impl<'a> Walk<'a, '_> {
         if self.open.context().preformatted
             && let Some((Token::Tag(tag), length)) = self.token_at(self.at)
             && !tag.closing
-            && tag.is_bare()
-            && matches!(tag.role(), Some(Role::Block | Role::Paragraph))
+            && !draft.guess.tool_wrote
+            && tag.ends_line()
+            && tag.role() != Some(Role::Break)
         {
             self.open.never_closed.push(self.at..self.at + length);
         }
@@ -140,10 +141,6 @@ struct OpenString {
     start: usize,
     holds_tag: bool,
     holds_line_break: bool,
-    /// Whether nothing has been seen since a tag that would end the line.
-    after_line_break: bool,
-    /// The end of the last tag in it.
-    tag_end: usize,
     last_opened: Option<Element>,
 }
 
@@ -206,25 +203,29 @@ impl<'a> Draft<'a> {
             Token::CommentOpener | Token::Declaration => self.raw_sign(walk, range.start),
             Token::Text("<" | "&") => self.raw_sign(walk, range.start),
             Token::Text(text) => {
-                if self.string.after_line_break && range.start >= self.string.tag_end {
-                    let seen = text.trim_start_matches(is_blank);
-                    if self.in_closable_string() && seen.starts_with(crate::listing::MARK) {
-                        return Err(self.unclosed_string());
-                    }
-                    self.string.after_line_break = seen.is_empty();
-                }
                 for (offset, character) in text.char_indices() {
                     let start = range.start + offset;
                     self.push(walk, character, start..start + character.len_utf8(), true);
+                    self.check_for_next_line(walk)?;
                 }
                 self.at = range.end;
             }
             Token::Entity(text) => {
                 text.chars().for_each(|character| self.push(walk, character, range.clone(), false));
+                self.check_for_next_line(walk)?;
                 self.at = range.end;
             }
         }
         Ok(self.prose_after_quote.is_none())
+    }
+
+    /// A string that runs over a `<br>` and on to a mark has lost its closing quote.
+    fn check_for_next_line(&self, walk: &Walk) -> Result<(), Guess> {
+        let at_mark = || self.code.text().ends_with('%') && walk.plus_after(self.content_end).is_some();
+        if self.string.holds_line_break && self.in_closable_string() && at_mark() {
+            return Err(self.unclosed_string());
+        }
+        Ok(())
     }
 
     fn wrap(&mut self, walk: &Walk, line_end: Range<usize>) -> bool {
@@ -254,14 +255,19 @@ impl<'a> Draft<'a> {
             // No quote closes this string, so the markup around it must.
             return match tag.closing {
                 true => walk.open.contains(element) && self.string.last_opened != Some(element),
-                false => element.role == Role::Break && !walk.open.context().preformatted,
+                false if !element.role.ends_line() => false,
+                false if !walk.open.context().preformatted => true,
+                false => after.starts_with(MARK),
             };
         }
-        let names_chunk = !tag.closing
-            && self.code.text().trim_start() == "<"
-            && (after.starts_with('>') || after.starts_with("&gt;"))
-            && element.role != Role::Styling;
-        !names_chunk && !self.is_shielded()
+        let would_hide_code = element.role == Role::Script && walk.open.context().preformatted;
+        let names_chunk = !tag.closing && element.role != Role::Styling && self.names_chunk(after);
+        !would_hide_code && !names_chunk && !self.is_shielded()
+    }
+
+    /// Whether a tag with `after` behind it is the middle of `<<name>>`.
+    fn names_chunk(&self, after: &str) -> bool {
+        (after.starts_with('>') || after.starts_with("&gt;")) && self.code.text().ends_with('<')
     }
 
     fn take_markup(&mut self, tag: Tag<'a>, range: Range<usize>) -> Result<(), Guess> {
@@ -286,13 +292,19 @@ impl<'a> Draft<'a> {
         if self.is_shielded() {
             self.string.holds_tag = true;
             self.string.holds_line_break |= tag.ends_line();
-            self.string.after_line_break |= tag.ends_line();
-            self.string.tag_end = range.end;
+
             if !tag.closing {
                 self.string.last_opened = tag.element;
             }
         }
-        if tag.is_rewritten_code() && walk.saved_by_browser {
+        if walk.saved_by_browser && tag.is_rewritten_code() {
+            // A chunk's name is spoilt alike wherever it stands, so it still serves.
+            if self.names_chunk(&walk.html[range.end..]) {
+                let name = walk.html[range.clone()].replace("=\"\"", "");
+                name.chars().for_each(|character| self.push(walk, character, range.clone(), false));
+                self.at = range.end;
+                return;
+            }
             self.rewritten.get_or_insert(range.clone());
         }
         if !walk.html[range.clone()].contains(['\r', '\n']) {

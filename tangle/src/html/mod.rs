@@ -178,7 +178,9 @@ impl<'a> Walk<'a, '_> {
     /// Ends the line. An empty one counts only if it `takes_room` on the page.
     fn end_line(&mut self, takes_room: bool) {
         let mut line = std::mem::take(&mut self.line);
-        let shown = line.place.is_some() || line.padded || takes_room;
+        // A number alone outside a listing is a highlighter's, in the table cell beside a line of code.
+        let is_number = !self.open.context().preformatted && line.is_numbered();
+        let shown = (line.place.is_some() || line.padded || takes_room) && !is_number;
         if shown && !line.is_code && self.open.context().hidden_by.is_none() {
             self.block.lines += usize::from(line.place.is_some());
             self.reader.unmarked_line(self.place(line.place.unwrap_or_default()), &line.seen);
@@ -194,18 +196,19 @@ impl<'a> Walk<'a, '_> {
         };
         let mark = self.place(sign.start..end);
         let context = self.open.context();
-        let lead = self.line.seen.as_str();
-        let behind_marker = self.line.place.is_some() && !self.line.is_numbered();
-        if behind_marker && !after_markers(lead).is_empty() {
-            // A mention, in the middle of a line.
-        } else if let Some(hider) = context.hidden_by.clone() {
-            if self.reported_hider.replace(hider.start) != Some(hider.start) {
+        if let Some(hider) = context.hidden_by.clone() {
+            if starts_hidden_line(&self.html[..sign.start])
+                && self.reported_hider.replace(hider.start) != Some(hider.start)
+            {
                 self.reader.hidden_mark(mark, "a hidden element", self.place(hider));
             }
             return;
-        } else if behind_marker && context.preformatted {
+        }
+        let is_first = self.line.place.is_none() || self.line.is_numbered();
+        let follows_marker = !is_first && after_markers(&self.line.seen).is_empty();
+        if follows_marker && context.preformatted {
             self.reader.mark_behind_marker(mark);
-        } else if self.code_line(sign.start..end) {
+        } else if (is_first || follows_marker) && self.code_line(sign.start..end) {
             return;
         }
         self.line.is_prose = true;
@@ -285,14 +288,12 @@ impl<'a> Walk<'a, '_> {
             return;
         }
         let rest = opener.end..self.html.len();
-        if let Some(length) = token::find_closing_tag(&self.html[rest.clone()], tag.name) {
-            self.at += length;
-            return;
-        }
-        self.at = rest.end;
-        if let Some(mark) = first_hidden_mark(self.html, rest) {
-            let hider = format!("a `<{}>` that is never closed", tag.name);
-            self.reader.hidden_mark(self.place(mark), &hider, self.place(opener));
+        let length = token::find_closing_tag(&self.html[rest.clone()], tag.name);
+        self.at = length.map_or(rest.end, |length| rest.start + length);
+        // A real script may hold marks unremarked, but this looks like a sentence that names the tag.
+        let by_mistake = length.is_none() || self.line.place.is_some() || self.open.context().preformatted;
+        if by_mistake && let Some(mark) = first_hidden_mark(self.html, rest.start..self.at) {
+            self.reader.hidden_mark(self.place(mark), &format!("`<{}>`", tag.name), self.place(opener));
         }
     }
 
@@ -324,11 +325,13 @@ impl Line {
 /// The first mark in a stretch of unseen HTML that starts a line, or follows a tag.
 fn first_hidden_mark(html: &str, range: Range<usize>) -> Option<Range<usize>> {
     let hidden = &html[range.clone()];
-    let (at, _) = hidden.match_indices(MARK).find(|&(at, _)| {
-        let before = hidden[..at].trim_end_matches([' ', '\t']);
-        before.is_empty() || before.ends_with(['\n', '\r', '>'])
-    })?;
+    let (at, _) = hidden.match_indices(MARK).find(|&(at, _)| starts_hidden_line(&hidden[..at]))?;
     Some(range.start + at..range.start + at + MARK.len())
+}
+
+fn starts_hidden_line(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '\t']);
+    before.is_empty() || before.ends_with(['\n', '\r', '>'])
 }
 
 /// Chrome and Edge say so in a comment. All browsers put `<head>` and `</body>` hard against `<html>`'s tags.
