@@ -33,7 +33,7 @@ impl Code {
     /// end stand for the end.
     pub fn range_in_document(&self, range: Range<usize>) -> Range<usize> {
         if range.start >= self.text.len() {
-            let end = self.segments.last().map_or(0, |last| last.origin_end as usize);
+            let end = self.text.len().checked_sub(1).map_or(0, |last| self.origin_of_byte(last).start);
             return end..end;
         }
         let start = self.origin_of_byte(range.start).start;
@@ -43,7 +43,7 @@ impl Code {
         let mut end = self.origin_of_byte(range.end.min(self.text.len()) - 1).end;
         if end < start {
             let rest_of_line = memchr::memchr(b'\n', &self.text.as_bytes()[range.start..]).unwrap_or(0);
-            end = self.origin_of_byte(range.start + rest_of_line).end.max(start);
+            end = self.origin_of_byte(range.start + rest_of_line).start.max(start);
         }
         start..end
     }

@@ -86,6 +86,15 @@ impl Document {
         }
         let (listing, mut findings) = reader.finish();
 
+        if format == Format::Text
+            && let Some(place) = html::opening_of_page(&text)
+        {
+            findings.warn(|| {
+                Diagnostic::warning("this looks like a web page, but is read as plain text")
+                    .label(place, "tags and entities such as `&lt;` are taken as typed")
+                    .help("make the file's name end in `.html`")
+            });
+        }
         if listing.code.text().trim().is_empty() {
             findings.error(|| no_code(&text, format));
         }

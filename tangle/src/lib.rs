@@ -39,4 +39,4 @@ pub const MAX_DOCUMENT_BYTES: usize = 16 << 20;
 
 /// The most that chunks may expand to in one call. Each line that names a chunk counts too, every
 /// time it is reached, so this also bounds the work.
-pub const MAX_EXPANSION_BYTES: usize = 32 << 20;
+pub const MAX_EXPANSION_BYTES: usize = 16 << 20;

@@ -89,7 +89,10 @@ impl<'a> Reader<'a> {
             }
         }
         code.push_verbatim(&text[copied..], line.start + copied);
-        code.push_replacement("\n", line.end..line.end);
+        match self.text[line.end..].starts_with('\n') {
+            true => code.push_verbatim("\n", line.end),
+            false => code.push_replacement("\n", line.end..line.end),
+        }
     }
 
     /// Notes a line without a mark, on which a reader sees `seen`.

@@ -1,25 +1,25 @@
-//! One marked line of HTML: which of its `<` are markup, and where it ends.
-//!
-//! The answer can hang on what comes later in the line (a `<span>`, or a string's closing quote), so
-//! a line is scanned into a [`Draft`] that changes nothing, and scanned again if its guess was wrong.
+//! Hands a marked line of HTML to the listing, with whatever there is to say about it.
 
 use std::ops::Range;
 
-use super::element::{Element, Role};
-use super::token::{self, Tag, Token};
-use super::{Walk, advice, entity};
-use crate::Code;
-use crate::listing::{MARK, is_blank, is_no_break_space};
-use crate::strings::Within;
+use super::draft::{Draft, Guess};
+use super::element::Role;
+use super::token::{self, Token};
+use super::{Walk, advice};
+use crate::listing::is_blank;
 
 impl<'a> Walk<'a, '_> {
     /// Takes the line that `mark` starts, unless it turns out to be prose that quotes a mark.
     pub(super) fn code_line(&mut self, mark: Range<usize>) -> bool {
         let context = self.open.context();
         let opens_with_mark = self.block.opens_with_mark || self.block.lines == 0;
-        let wraps = !context.preformatted && (self.word_processor || context.in_paragraph && opens_with_mark);
-        let mut guess =
-            Guess { tool_wrote: self.line.styled || self.word_processor, wraps, unclosed_string: usize::MAX };
+        let wraps = !context.preformatted
+            && (self.saved_by.is_word_processor() || context.in_paragraph && opens_with_mark);
+        let mut guess = Guess {
+            tool_wrote: self.line.styled || self.saved_by.is_word_processor(),
+            wraps,
+            unclosed_string: usize::MAX,
+        };
         let draft = loop {
             match Draft::scan(self, mark.clone(), guess) {
                 Ok(draft) => break draft,
@@ -73,21 +73,17 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// Whether the line that starts at `at` goes on with the one before: it has text, and no mark.
-    /// If so, returns where its leading white space ends.
-    fn wrapped_text(&self, start: usize) -> Option<usize> {
-        let resume = self.html.len() - self.html[start..].trim_ascii_start().len();
-        let mut at = resume;
-        loop {
-            let (token, length) = self.token_at(at)?;
+    /// Whether the source line that starts at `at` may go on with the one before: it has text, and no mark.
+    pub(super) fn continues_line(&self, mut at: usize) -> bool {
+        while let Some((token, length)) = self.token_at(at) {
             let (seen, after_first) = match &token {
                 Token::Text(text) => {
                     let seen = text.trim_start_matches(is_blank);
                     (seen, at + length - seen.len() + 1)
                 }
                 Token::Entity(text) => (text.trim_start_matches(is_blank), at + length),
-                Token::Tag(tag) if tag.is_plausible() && tag.ends_line() => return None,
-                Token::Tag(tag) if !tag.is_plausible() => return Some(resume),
+                Token::Tag(tag) if tag.is_plausible() && tag.ends_line() => return false,
+                Token::Tag(tag) if !tag.is_plausible() => return true,
                 Token::CommentOpener => {
                     at += token::comment_length(&self.html[at..]);
                     continue;
@@ -96,301 +92,10 @@ impl<'a> Walk<'a, '_> {
             };
             if !seen.is_empty() {
                 let is_mark = seen.starts_with('%') && self.plus_after(after_first).is_some();
-                return (!is_mark).then_some(resume);
+                return !is_mark;
             }
             at += length;
         }
+        false
     }
-}
-
-/// What a scan assumes of the whole line.
-#[derive(Clone, Copy)]
-struct Guess {
-    /// A tool escapes `<`, so on its lines a tag is markup even within a string.
-    tool_wrote: bool,
-    /// Whether a source line end may be an editor's wrapping.
-    wraps: bool,
-    /// Where a string opens that is never closed, and so shields no tags.
-    unclosed_string: usize,
-}
-
-struct Draft<'a> {
-    guess: Guess,
-    at: usize,
-    code: Code,
-    content_end: usize,
-    within: Within,
-    string: OpenString,
-    markup: Vec<(Tag<'a>, Range<usize>)>,
-    comments: Vec<usize>,
-    /// How many quoting elements are open, if the mark is in one and outside a listing.
-    quote_depth: Option<usize>,
-    /// The element within which text is hidden, and how many of its kind are open.
-    hider: Option<(Element, usize)>,
-    /// Whether nothing has been seen since an editor wrapped the line.
-    wrapped: bool,
-    /// Text that follows the quoted mark outside the quote, and the length of the code before it.
-    prose_after_quote: Option<(Range<usize>, usize)>,
-    shown_wrongly: Option<Range<usize>>,
-    rewritten: Option<Range<usize>>,
-}
-
-/// What is known of the string literal being scanned.
-#[derive(Default)]
-struct OpenString {
-    start: usize,
-    holds_tag: bool,
-    holds_line_break: bool,
-    last_opened: Option<Element>,
-}
-
-impl<'a> Draft<'a> {
-    /// Scans from the mark to the end of its line, or until a better guess is known.
-    fn scan(walk: &Walk<'a, '_>, mark: Range<usize>, guess: Guess) -> Result<Self, Guess> {
-        let context = walk.open.context();
-        let mut draft = Self {
-            guess,
-            at: mark.start,
-            code: Code::default(),
-            content_end: mark.end,
-            within: Within::Code,
-            string: OpenString::default(),
-            markup: Vec::new(),
-            comments: Vec::new(),
-            quote_depth: (context.quoted && !context.preformatted).then_some(1),
-            hider: None,
-            wrapped: false,
-            prose_after_quote: None,
-            shown_wrongly: None,
-            rewritten: None,
-        };
-        while let Some((token, length)) = walk.token_at(draft.at) {
-            let range = draft.at..draft.at + length;
-            if range.start < mark.end {
-                draft.at = range.end.min(mark.end);
-                if let Token::Tag(tag) = token {
-                    draft.take_markup(tag, range)?;
-                }
-            } else if !draft.step(walk, token, range)? {
-                break;
-            }
-        }
-        if draft.in_closable_string() && draft.string.holds_tag {
-            return Err(draft.unclosed_string());
-        }
-        Ok(draft)
-    }
-
-    /// Takes one token, and says whether the line goes on.
-    fn step(&mut self, walk: &Walk<'a, '_>, token: Token<'a>, range: Range<usize>) -> Result<bool, Guess> {
-        match token {
-            Token::LineEnd => return Ok(self.wrap(walk, range)),
-            Token::Tag(tag) if self.is_markup(walk, &tag, range.clone()) => {
-                if tag.ends_line() || tag.role() == Some(Role::Script) {
-                    return Ok(false);
-                }
-                self.at = range.end;
-                self.take_markup(tag, range)?;
-            }
-            Token::Tag(tag) => self.tag_as_code(walk, &tag, range),
-            Token::CommentOpener if !self.is_shielded() => {
-                self.comments.push(range.start);
-                self.at += token::comment_length(&walk.html[range.start..]);
-            }
-            Token::Declaration if walk.html[range.clone()].starts_with("<![") && !self.is_shielded() => {
-                self.at = range.end;
-            }
-            Token::CommentOpener | Token::Declaration => self.raw_sign(walk, range.start),
-            Token::Text("<" | "&") => self.raw_sign(walk, range.start),
-            Token::Text(text) => {
-                for (offset, character) in text.char_indices() {
-                    let start = range.start + offset;
-                    self.push(walk, character, start..start + character.len_utf8(), true);
-                    self.check_for_next_line(walk)?;
-                }
-                self.at = range.end;
-            }
-            Token::Entity(text) => {
-                text.chars().for_each(|character| self.push(walk, character, range.clone(), false));
-                self.check_for_next_line(walk)?;
-                self.at = range.end;
-            }
-        }
-        Ok(self.prose_after_quote.is_none())
-    }
-
-    /// A string that runs over a `<br>` and on to a mark has lost its closing quote.
-    fn check_for_next_line(&self, walk: &Walk) -> Result<(), Guess> {
-        let at_mark = || self.code.text().ends_with('%') && walk.plus_after(self.content_end).is_some();
-        if self.string.holds_line_break && self.in_closable_string() && at_mark() {
-            return Err(self.unclosed_string());
-        }
-        Ok(())
-    }
-
-    fn wrap(&mut self, walk: &Walk, line_end: Range<usize>) -> bool {
-        if !self.guess.wraps || (self.in_closable_string() && self.string.holds_line_break) {
-            return false;
-        }
-        // Looking ahead once for each stretch of blank lines and tags keeps the time linear.
-        let resume = if self.wrapped { Some(line_end.end) } else { walk.wrapped_text(line_end.end) };
-        let Some(resume) = resume else { return false };
-        if !self.wrapped && !walk.html[..line_end.start].ends_with(' ') {
-            self.push(walk, ' ', line_end.start..resume, false);
-        }
-        self.wrapped = true;
-        self.at = resume;
-        true
-    }
-
-    fn is_markup(&self, walk: &Walk, tag: &Tag, range: Range<usize>) -> bool {
-        let after = &walk.html[range.end..];
-        let Some(element) = tag.element.filter(|_| tag.is_plausible()) else {
-            return walk.saved_by_browser
-                && tag.closing
-                && closes_what_browser_opened(after)
-                && !self.is_shielded();
-        };
-        if self.within == Within::LineString && !self.guess.tool_wrote {
-            // No quote closes this string, so the markup around it must.
-            return match tag.closing {
-                true => walk.open.contains(element) && self.string.last_opened != Some(element),
-                false if !element.role.ends_line() => false,
-                false if !walk.open.context().preformatted => true,
-                false => after.starts_with(MARK),
-            };
-        }
-        let would_hide_code = element.role == Role::Script && walk.open.context().preformatted;
-        let names_chunk = !tag.closing && element.role != Role::Styling && self.names_chunk(after);
-        !would_hide_code && !names_chunk && !self.is_shielded()
-    }
-
-    /// Whether a tag with `after` behind it is the middle of `<<name>>`.
-    fn names_chunk(&self, after: &str) -> bool {
-        (after.starts_with('>') || after.starts_with("&gt;")) && self.code.text().ends_with('<')
-    }
-
-    fn take_markup(&mut self, tag: Tag<'a>, range: Range<usize>) -> Result<(), Guess> {
-        let Some(element) = tag.element else { return Ok(()) };
-        if element.role == Role::Styling && !self.guess.tool_wrote {
-            return Err(Guess { tool_wrote: true, ..self.guess });
-        }
-        let step = |depth: usize| if tag.closing { depth.saturating_sub(1) } else { depth + 1 };
-        if element.role == Role::Quoting {
-            self.quote_depth = self.quote_depth.map(step);
-        }
-        self.hider = match self.hider {
-            Some((hider, depth)) if hider == element => Some((hider, step(depth))).filter(|it| it.1 > 0),
-            None if tag.hides() && element.role != Role::Void => Some((element, 1)),
-            other => other,
-        };
-        self.markup.push((tag, range));
-        Ok(())
-    }
-
-    fn tag_as_code(&mut self, walk: &Walk, tag: &Tag, range: Range<usize>) {
-        if self.is_shielded() {
-            self.string.holds_tag = true;
-            self.string.holds_line_break |= tag.ends_line();
-
-            if !tag.closing {
-                self.string.last_opened = tag.element;
-            }
-        }
-        if walk.saved_by_browser && tag.is_rewritten_code() {
-            // A chunk's name is spoilt alike wherever it stands, so it still serves.
-            if self.names_chunk(&walk.html[range.end..]) {
-                let name = walk.html[range.clone()].replace("=\"\"", "");
-                name.chars().for_each(|character| self.push(walk, character, range.clone(), false));
-                self.at = range.end;
-                return;
-            }
-            self.rewritten.get_or_insert(range.clone());
-        }
-        if !walk.html[range.clone()].contains(['\r', '\n']) {
-            self.shown_wrongly.get_or_insert(range.clone());
-        }
-        self.raw_sign(walk, range.start);
-    }
-
-    /// Takes the `<` or `&` at `at` as code.
-    fn raw_sign(&mut self, walk: &Walk, at: usize) {
-        let rest = &walk.html[at..];
-        let (sign, misleads) = match rest.strip_prefix('<') {
-            Some(after) => ('<', after.starts_with(|c: char| c.is_ascii_alphabetic() || "/!?".contains(c))),
-            None => ('&', entity::browser_decodes(rest)),
-        };
-        if misleads && !walk.is_literal(at) && self.shown_wrongly.is_none() {
-            let word = rest.bytes().skip(2).take_while(u8::is_ascii_alphanumeric).count();
-            self.shown_wrongly = Some(at..at + 2 + word);
-        }
-        self.push(walk, sign, at..at + 1, true);
-        self.at = at + 1;
-    }
-
-    fn push(&mut self, walk: &Walk, character: char, range: Range<usize>, verbatim: bool) {
-        if self.hider.is_some() {
-            return;
-        }
-        if !is_blank(character) {
-            self.wrapped = false;
-            if self.quote_depth == Some(0) {
-                self.prose_after_quote.get_or_insert((range.clone(), self.code.text().len()));
-            }
-        }
-        let mut buffer = [0; 4];
-        let text = character.encode_utf8(&mut buffer);
-        if is_no_break_space(character) && self.stands_for_space(walk, range.end) {
-            self.code.push_replacement(" ", walk.place(range.clone()));
-        } else if verbatim {
-            self.code.push_verbatim(text, walk.base + range.start);
-        } else {
-            self.code.push_replacement(text, walk.place(range.clone()));
-        }
-        self.content_end = range.end;
-        let was_literal = self.within.is_literal();
-        self.within = self.within.after(self.code.text(), walk.reader.strings);
-        if self.within.is_literal() && !was_literal {
-            self.string = OpenString { start: range.start, ..OpenString::default() };
-        }
-    }
-
-    /// Whether the no-break space that ends at `end` is an ordinary space. Within a string it is one
-    /// only where a browser would have collapsed those, and an editor put it there to prevent that.
-    fn stands_for_space(&self, walk: &Walk, end: usize) -> bool {
-        let after = &walk.html[end..];
-        let in_run =
-            self.code.text().ends_with(' ') || after.starts_with(is_blank) || after.starts_with("&nbsp;");
-        let collapses = !walk.open.context().preformatted || walk.word_processor;
-        !self.within.is_literal() || (collapses && (in_run || self.guess.tool_wrote))
-    }
-
-    /// Whether a string literal makes code of whatever stands here.
-    fn is_shielded(&self) -> bool {
-        self.in_closable_string() || (self.within == Within::LineString && !self.guess.tool_wrote)
-    }
-
-    fn in_closable_string(&self) -> bool {
-        matches!(self.within, Within::String { .. })
-            && !self.guess.tool_wrote
-            && self.string.start < self.guess.unclosed_string
-    }
-
-    fn unclosed_string(&self) -> Guess {
-        Guess { unclosed_string: self.string.start, ..self.guess }
-    }
-}
-
-/// Whether `text` is closing tags up to a `</pre>`. A browser that saves a page puts one there for
-/// each `<false>` that it took for a tag.
-fn closes_what_browser_opened(mut text: &str) -> bool {
-    const MAX_CLOSERS: usize = 64;
-    for _ in 0..MAX_CLOSERS {
-        match token::next(text) {
-            Some((Token::Tag(tag), _)) if tag.closing && tag.ends_line() => return true,
-            Some((Token::Tag(tag), length)) if tag.closing => text = &text[length..],
-            _ => break,
-        }
-    }
-    false
 }

@@ -6,15 +6,18 @@
 
 mod advice;
 mod code_line;
+mod draft;
 mod element;
 mod entity;
+mod saved_by;
 mod token;
 
 use std::ops::Range;
 
 use crate::listing::{MARK, Reader, is_blank};
 use crate::text::{after_markers, first_marked_line};
-use element::{OpenElements, Role};
+use element::{Element, OpenElements, Role};
+use saved_by::SavedBy;
 use token::{Tag, Token};
 
 /// Reads `html`, which stands at `base` in the document.
@@ -28,8 +31,7 @@ pub fn read(html: &str, base: usize, reader: &mut Reader) {
         line: Line::default(),
         block: Block::default(),
         literal: None,
-        word_processor: false,
-        saved_by_browser: is_saved_by_browser(html),
+        saved_by: SavedBy::of_page(html),
         reported_hider: None,
     };
     while let Some((token, length)) = walk.token_at(walk.at) {
@@ -48,6 +50,15 @@ pub fn starts_with_markup(text: &str) -> bool {
     text.starts_with('<') && matches!(token::next(text), Some((Token::Tag(tag), _)) if tag.is_plausible())
 }
 
+/// The start of the tag with which `text` opens, if it is a whole web page.
+pub fn opening_of_page(text: &str) -> Option<Range<usize>> {
+    let start = text.len() - text.trim_start().len();
+    ["<!doctype html", "<html"].iter().find_map(|opening| {
+        let place = start..start + opening.len();
+        text.get(place.clone())?.eq_ignore_ascii_case(opening).then_some(place)
+    })
+}
+
 /// Offsets here are of `html`; [`Walk::place`] makes them the document's.
 struct Walk<'a, 'r> {
     html: &'a str,
@@ -59,10 +70,7 @@ struct Walk<'a, 'r> {
     block: Block,
     /// Set within `<xmp>` and `<textarea>`.
     literal: Option<Literal>,
-    /// Whether a word processor saved the page. It escapes every `<`, and wraps lines anywhere.
-    word_processor: bool,
-    /// Whether a browser wrote the page out again from what it had made of it.
-    saved_by_browser: bool,
+    saved_by: SavedBy,
     /// The start of the last hiding tag that was warned of.
     reported_hider: Option<usize>,
 }
@@ -167,7 +175,7 @@ impl<'a> Walk<'a, '_> {
 
     fn source_line_end(&mut self, range: Range<usize>) {
         let preformatted = self.open.context().preformatted;
-        if self.word_processor && !preformatted && !self.block.opens_with_mark {
+        if self.saved_by.is_word_processor() && !preformatted && !self.block.opens_with_mark {
             self.see(" ", range);
         } else {
             // Browsers skip a line end that comes straight after `<pre>`.
@@ -241,7 +249,9 @@ impl<'a> Walk<'a, '_> {
         match element.role {
             Role::Break => self.end_line(true),
             Role::Styling => self.line.styled = true,
-            Role::Void if element.is("meta") => self.word_processor |= names_word_processor(tag),
+            Role::Void if element.is("meta") => {
+                self.saved_by = SavedBy::of_meta(tag).unwrap_or(self.saved_by)
+            }
             Role::Script if !tag.closing => return self.script(tag, range),
             Role::Literal if !tag.closing => {
                 let end = range.end + token::find_closing_tag(rest, tag.name).unwrap_or(rest.len());
@@ -250,19 +260,22 @@ impl<'a> Walk<'a, '_> {
             _ => {}
         }
         if element.role.ends_line() && element.role != Role::Break {
-            self.block_boundary(element.role, tag.closing, range.clone());
+            self.block_boundary(element, tag.closing, range.clone());
         }
         self.open.apply(tag, range, false);
     }
 
     /// Editors write one block for each line, so a block's end does not always end a chunk. It does
     /// where the block is plainly a listing of its own: a paragraph of several lines, or a `<pre>`
-    /// that the next does not follow at once.
-    fn block_boundary(&mut self, role: Role, closing: bool, tag: Range<usize>) {
+    /// that the next does not follow at once. An empty paragraph is a blank line.
+    fn block_boundary(&mut self, element: Element, closing: bool, tag: Range<usize>) {
         self.end_line(false);
-        let is_pre = matches!(role, Role::Preformatted | Role::Literal);
+        let is_pre = matches!(element.role, Role::Preformatted | Role::Literal);
         let leaves_pre = self.block.after_pre.is_some_and(|end| !is_pre || end != tag.start);
-        if leaves_pre || self.block.lines > 1 && !self.word_processor {
+        let is_listing = self.block.lines > 1 && !self.saved_by.is_word_processor();
+        let is_blank_line =
+            self.block.lines == 0 && closing && element.is("p") && self.open.contains(element);
+        if leaves_pre || is_listing || is_blank_line {
             self.reader.end_run();
         }
         // A highlighter's `<div>` or `<li>` for each line of a listing does not part those lines.
@@ -332,18 +345,4 @@ fn first_hidden_mark(html: &str, range: Range<usize>) -> Option<Range<usize>> {
 fn starts_hidden_line(before: &str) -> bool {
     let before = before.trim_end_matches([' ', '\t']);
     before.is_empty() || before.ends_with(['\n', '\r', '>'])
-}
-
-/// Chrome and Edge say so in a comment. All browsers put `<head>` and `</body>` hard against `<html>`'s tags.
-fn is_saved_by_browser(html: &str) -> bool {
-    let head = &html[..html.floor_char_boundary(1024)];
-    head.contains("<!-- saved from url=")
-        || (head.contains("><head>") && html.trim_end().ends_with("</body></html>"))
-}
-
-fn names_word_processor(meta: &Tag) -> bool {
-    meta.attribute("name").is_some_and(|name| name.eq_ignore_ascii_case("generator"))
-        && meta.attribute("content").is_some_and(|generator| {
-            ["Microsoft Word", "LibreOffice", "OpenOffice"].iter().any(|name| generator.contains(name))
-        })
 }
