@@ -12,7 +12,7 @@ use crate::{Diagnostic, html};
 
 pub fn read(reader: &mut Reader) {
     let text = without_bare_returns(reader.text);
-    let mut walk = Walk { reader, text: &text, at: 0 };
+    let mut walk = Walk { reader, text: &text, at: 0, searched: 0 };
     let mut events = Parser::new(&text).into_offset_iter();
     while let Some((event, range)) = events.next() {
         match event {
@@ -46,13 +46,17 @@ struct Walk<'a, 'r> {
     text: &'a str,
     /// The start of the first line not yet read.
     at: usize,
+    /// How far line ends have been looked for, since any number of lists may open on one line.
+    searched: usize,
 }
 
 impl Walk<'_, '_> {
     /// Reads up to the start of the line that holds `offset`.
     fn prose_before(&mut self, offset: usize) {
-        if let Some(line_end) = self.text.get(self.at..offset).and_then(|unread| unread.rfind('\n')) {
-            self.prose_through(self.at + line_end + 1);
+        let from = self.at.max(self.searched);
+        self.searched = from.max(offset);
+        if let Some(line_end) = self.text.get(from..offset).and_then(|unread| unread.rfind('\n')) {
+            self.prose_through(from + line_end + 1);
         }
     }
 

@@ -88,7 +88,7 @@ pub struct OpenElements {
 struct Open {
     element: Element,
     context: Context,
-    /// The tag's place, if it stood in a line of code and had no attributes.
+    /// The tag's place, if it stood in a line of code and quoted nothing, as code might.
     bare_in_code: Option<Range<usize>>,
 }
 
@@ -106,6 +106,8 @@ pub struct Context {
 impl OpenElements {
     /// How far down the stack a closing tag looks for its element, which keeps the time linear.
     const REACH: usize = 64;
+    /// As in browsers, an element any deeper takes the place of the one before it.
+    const MAX_DEPTH: usize = 512;
 
     pub fn context(&self) -> &Context {
         const OUTSIDE: &Context =
@@ -145,7 +147,10 @@ impl OpenElements {
         if tag.hides() {
             context.hidden_by.get_or_insert(place.clone());
         }
-        let bare_in_code = (in_code && tag.is_bare()).then_some(place);
+        let bare_in_code = (in_code && !tag.has_quotes()).then_some(place);
+        if self.stack.len() == Self::MAX_DEPTH {
+            self.truncate(Self::MAX_DEPTH - 1);
+        }
         self.stack.push(Open { element, context, bare_in_code });
     }
 

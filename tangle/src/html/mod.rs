@@ -141,14 +141,8 @@ impl<'a> Walk<'a, '_> {
                     _ => self.see("<", range),
                 }
             }
-            Token::Text(text) => match text.find('%') {
-                Some(0) => self.percent_sign(range.start..range.start + 1),
-                Some(length) => {
-                    self.at = range.start + length;
-                    self.see(&text[..length], range.start..self.at);
-                }
-                None => self.see(text, range),
-            },
+            Token::Text("%") => self.percent_sign(range),
+            Token::Text(text) => self.see(text, range),
             Token::Entity(text) if text == "%" => self.percent_sign(range),
             Token::Entity(text) => self.see(&text, range),
             Token::LineEnd => self.source_line_end(range),
@@ -198,7 +192,6 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn percent_sign(&mut self, sign: Range<usize>) {
-        self.at = sign.end;
         let Some(end) = self.plus_after(sign.end).filter(|_| !self.line.is_prose) else {
             return self.see("%", sign);
         };
@@ -314,8 +307,7 @@ impl<'a> Walk<'a, '_> {
     /// in a `data-` attribute or a `value`, for their "copy" button.
     fn check_attributes(&mut self, tag: &Tag, range: Range<usize>) {
         let spelling = &self.html[range.clone()];
-        if !tag.is_bare()
-            && spelling.contains(MARK)
+        if spelling.contains(MARK)
             && !spelling.contains("data-")
             && tag.attribute("value").is_none()
             && let Some(mark) = first_marked_line(self.html, range.clone())

@@ -7,7 +7,7 @@ use super::element::{Element, Role};
 use super::entity;
 
 pub enum Token<'a> {
-    /// Text as typed: one `<` or `&`, or a stretch without those.
+    /// Text as typed: one `<`, `&` or `%`, or a stretch without those.
     Text(&'a str),
     Entity(Cow<'static, str>),
     LineEnd,
@@ -55,8 +55,6 @@ const MAX_ATTRIBUTES: usize = 64;
 
 /// The token at the start of `text`, and its length.
 pub fn next(text: &str) -> Option<(Token<'_>, usize)> {
-    // Text comes in short stretches, so that a caller who stops within one wastes little.
-    const STRETCH_BYTES: usize = 256;
     let special = match text.bytes().next()? {
         b'\r' if text.starts_with("\r\n") => Some((Token::LineEnd, 2)),
         b'\r' | b'\n' => Some((Token::LineEnd, 1)),
@@ -64,11 +62,12 @@ pub fn next(text: &str) -> Option<(Token<'_>, usize)> {
             "\n" | "\r" => (Token::LineEnd, length),
             _ => (Token::Entity(value), length),
         }),
+        b'%' => None,
         b'<' if text.starts_with("<!--") => Some((Token::CommentOpener, "<!--".len())),
         b'<' => tag(text).or_else(|| declaration(text)),
         _ => {
-            let stretch = &text[..text.ceil_char_boundary(STRETCH_BYTES)];
-            let length = stretch.bytes().position(|b| b"<&\r\n".contains(&b)).unwrap_or(stretch.len());
+            let is_special = |byte| matches!(byte, b'<' | b'&' | b'%' | b'\r' | b'\n');
+            let length = text.bytes().position(is_special).unwrap_or(text.len());
             Some((Token::Text(&text[..length]), length))
         }
     };
@@ -116,8 +115,8 @@ impl<'a> Tag<'a> {
                 || self.style("display").is_some_and(|value| value.starts_with("none")))
     }
 
-    pub fn is_bare(&self) -> bool {
-        self.attributes.trim().is_empty()
+    pub fn has_quotes(&self) -> bool {
+        self.attributes.contains(['"', '\''])
     }
 
     /// Whether someone meant this as markup: a known element, with attributes like those of real pages.

@@ -86,6 +86,7 @@ fn a_quote_that_nothing_closes_shields_no_tags() {
 #[test]
 fn a_tag_that_may_have_been_code_is_not_dropped_in_silence() {
     check_told(Html, "<pre>%+ Box<B> x\n</pre>", "Box x\n", &[("`&lt;B&gt;`", "<B>")]);
+    check_told(Html, "<pre>%+ a<b id>c</pre>", "ac\n", &[("left out", "<b id>")]);
     check_told(Html, "<pre>%+ Box<P> x</P></pre>", "Box\n", &[("`&lt;P&gt;`", "<P>")]);
 }
 
