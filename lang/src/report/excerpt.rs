@@ -110,7 +110,7 @@ impl Writer {
             at = to;
         }
         self.positions.insert(at, self.characters);
-        // ariadne trims a line, and points only at what is left; a blank of another kind stays.
+        // The space gives a label at the end of the line something to point at.
         self.push_str(if at < line.end { "…\n" } else { " \n" });
     }
 

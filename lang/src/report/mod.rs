@@ -5,6 +5,8 @@
 //! drawing, with the true line numbers, is made here.
 
 mod excerpt;
+#[cfg(test)]
+mod tests;
 
 use ariadne::{Color, Config, Fmt, Report, ReportKind, Source};
 
@@ -84,12 +86,16 @@ impl Page {
             .write(Source::from(&excerpt.text), &mut drawing)
             .expect("writing to memory does not fail");
 
+        // A row is code, an underline or arrow, a gap, or a spacer, which is left out.
         let drawing = String::from_utf8_lossy(&drawing);
         for (margin, body) in drawing.lines().filter_map(|row| row.split_once(['│', '┆'])).skip(1) {
             let body = without_greys(body);
             let number = number_in(margin).and_then(|row| *excerpt.numbers.get(row - 1)?);
-            let is_gap = number.is_none() && body.chars().all(|c| !"─┬▲╰├".contains(c));
-            self.framed(number, if is_gap { "┆" } else { "│" }, &body);
+            if number.is_some() || body.contains(['─', '┬']) {
+                self.framed(number, "│", &body);
+            } else if body.contains('┆') || !body.contains('│') {
+                self.framed(None, "┆", &body);
+            }
         }
     }
 
