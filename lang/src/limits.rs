@@ -1,0 +1,28 @@
+//! Every fixed limit of the compiler and the machine. The book's page on limits lists them.
+
+/// How deeply brackets, constructs and prefix operators may nest. Every phase may recurse this far.
+pub const MAX_NESTING: usize = 256;
+
+/// The stack that the compiler makes sure of, for [`MAX_NESTING`] levels in an unoptimised build.
+pub const COMPILER_STACK_BYTES: usize = 96 << 20;
+
+/// The most digits in a literal: reading them takes quadratic time.
+pub const MAX_LITERAL_DIGITS: usize = 100_000;
+
+/// The most parts in one type, written out.
+pub const MAX_TYPE_PARTS: usize = 250_000;
+
+/// How deeply a type may nest.
+pub const MAX_TYPE_DEPTH: usize = 1000;
+
+/// How many parts of types the checker may visit in all, beyond a share for each expression.
+pub const MAX_TYPE_WORK: usize = 20_000_000;
+
+/// The most errors, and the most warnings, that one compilation reports.
+pub const MAX_ERRORS: usize = 50;
+
+/// The memory that a run may use unless it is told otherwise.
+pub const DEFAULT_MEMORY_BYTES: u64 = 2 << 30;
+
+/// The most memory that any run may use: frames hold stack positions in 32 bits.
+pub const MAX_MEMORY_BYTES: u64 = 24 << 30;

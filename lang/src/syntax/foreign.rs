@@ -1,0 +1,86 @@
+//! What people write because another language has it, and what to write here.
+
+use crate::Problem;
+use crate::source::Span;
+
+/// The error for `word`, if it names something that only Astarte 0.8 has.
+pub fn astarte_only(word: &str, span: Span) -> Option<Problem> {
+    let help = match word {
+        "Relet" => "Keep a changing value in a box: `Var x := 0.`, then `Assign x := !x + 1.`",
+        "Loop" | "Continue" => "Use `While`, `For`, or a function that calls itself.",
+        "Cut" | "CutHere" => "Put `Unique ... %Unique` around the part whose first result is enough.",
+        "Await" | "Lazy" => "Evaluation is strict. To put work off, make it a function: `(() => work)`.",
+        "Mix" => "One thread runs at a time. `Stream a then b %Stream` runs `a`'s threads, then `b`'s.",
+        "Operator" => "Any function of a pair can be used infix: `a _f_ b` is `f(a, b)`.",
+        "Pattern" | "Expand" => "Write an ordinary function, and `Match` its result.",
+        "Class" | "Genus" | "Community" | "Relate" | "Extend" => {
+            "Define a `Species`, and pass any operations that vary as arguments."
+        }
+        "Exception" | "Trap" | "Untrap" | "Catch" => {
+            "A thread fails with `{false}`, and `Try ... else ... %Try` takes over. A failure has no value."
+        }
+        "Rational" => "Use `Real`, or a pair of Integers.",
+        "Unknown" | "Unify" => "There are no unknowns. Choose among the candidates with `each`.",
+        "Open" => "A body's bindings end with it. Give its values as a tuple, and `Match` that.",
+        "Infile" | "Outfile" | "FWrite" | "FWriteln" => {
+            "A program has no files. Read `bxStdin`, and print with `Write`."
+        }
+        _ => return None,
+    };
+    let problem =
+        Problem::error(format!("`{word}` belongs to Astarte 0.8, and this language does not have it"));
+    Some(problem.label(span, "not available here").help(help))
+}
+
+/// Our spelling of another language's operator, and what it does.
+pub fn operator(spelling: &str) -> (&'static str, &'static str) {
+    match spelling {
+        "=" => ("==", "test whether two values are equal"),
+        "&&" => ("and", "require both conditions"),
+        "||" => ("or", "require either condition"),
+        "%" => ("_mod_", "take a remainder"),
+        "**" => ("^", "raise to a power"),
+        "=<" | "≤" => ("<=", "test for less or equal"),
+        "≥" => (">=", "test for greater or equal"),
+        "×" => ("*", "multiply"),
+        "−" => ("-", "subtract"),
+        _ => ("=/=", "test whether two values differ"),
+    }
+}
+
+/// The reserved words that a mistyped name may have been meant as.
+pub const KEYWORDS: [&str; 18] = [
+    "Assign", "Assume", "Choose", "Define", "Execute", "Extract", "For", "If", "Let", "Match", "Stream",
+    "Try", "Unique", "Var", "While", "true", "false", "not",
+];
+
+/// What to write for a name that other languages have.
+pub fn name(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "Print" | "Println" | "print" | "println" | "printf" => {
+            "To print a line, write `Writeln[\"text\", $x].`"
+        }
+        "Return" | "return" => "A body's value is its last expression; nothing needs to stand before it.",
+        "Fail" | "fail" => "To fail, write `{false}`.",
+        "len" | "size" => "The length of a list is `length xs`.",
+        "null" | "nil" => "The empty list is `[]`, and `nil? xs` tests for it.",
+        "toString" | "str" | "show" => "The text of any value is `$x`.",
+        _ => return None,
+    })
+}
+
+/// Our spelling of a type that other languages call `word`.
+pub fn type_name(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "Int" | "Long" | "Number" => "Integer",
+        "Nat" => "Natural",
+        "Bool" => "Boolean",
+        "Float" | "Double" => "Real",
+        "Character" => "Char",
+        "Str" | "Text" => "String",
+        "List" => "[T]",
+        "Box" | "Ref" => "<:T:>",
+        "Unit" | "Void" => "()",
+        _ => return None,
+    })
+}

@@ -1,0 +1,94 @@
+//! What indentation suggests about a program that does not parse.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lexer::Lexeme;
+use super::token::Token;
+
+/// For each word that opens a construct, the `%Word` that seems to be meant for it.
+pub fn intended_closers(code: &str, lexemes: &[Lexeme]) -> FxHashMap<usize, usize> {
+    let mut closers = FxHashMap::default();
+    let mut unclosed: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, lexeme) in lexemes.iter().enumerate() {
+        let text = &code[lexeme.span.range()];
+        if lexeme.token.opens_construct() || lexeme.token == Token::CapitalName {
+            let openers = unclosed.entry(text).or_default();
+            while lexeme.starts_line && openers.last().is_some_and(|&it| lexemes[it].indent >= lexeme.indent)
+            {
+                openers.pop();
+            }
+            // A definition in the middle of a line nearly always ends with a full stop.
+            if lexeme.starts_line || !matches!(lexeme.token, Token::Let | Token::Define) {
+                openers.push(at);
+            }
+        } else if lexeme.token == Token::Closer
+            && let Some(openers) = unclosed.get_mut(&text[1..])
+        {
+            while let [.., outer, inner] = openers[..]
+                && lexeme.starts_line
+                && lexemes[inner].indent > lexeme.indent
+                && lexemes[outer].indent >= lexeme.indent
+            {
+                openers.pop();
+            }
+            if let Some(opener) = openers.pop() {
+                closers.insert(opener, at);
+            }
+        }
+    }
+    closers
+}
+
+/// The `(` of every lambda: those followed by nothing but a pattern and `=>`.
+///
+/// Knowing this beforehand spares the parser from trying two readings at each level of nesting.
+pub fn lambda_starts(lexemes: &[Lexeme]) -> FxHashSet<usize> {
+    let mut starts = FxHashSet::default();
+    let mut brackets: Vec<Option<usize>> = Vec::new();
+    for (at, lexeme) in lexemes.iter().enumerate() {
+        match lexeme.token {
+            Token::OpenRound => brackets.push(Some(at)),
+            token if token.closing_bracket().is_some() => brackets.push(None),
+            token if token.is_closing_bracket() => drop(brackets.pop()),
+            Token::FatArrow => starts.extend(brackets.last_mut().and_then(Option::take)),
+            token if token.opens_construct() => drop(brackets.last_mut().and_then(Option::take)),
+            _ => {}
+        }
+    }
+    starts
+}
+
+/// Where the statement or declaration at `start` seems to end: the place to go on after a mistake.
+pub fn end_of_item(lexemes: &[Lexeme], start: usize, closer: Option<usize>) -> usize {
+    if let Some(closer) = closer {
+        return closer + 1;
+    }
+    let indent = lexemes[start].indent;
+    let continues = |lexeme: &Lexeme| {
+        use Token::*;
+        lexeme.token != End
+            && (!lexeme.starts_line
+                || lexeme.indent > indent
+                || lexeme.indent == indent
+                    && (lexeme.token.is_closing_bracket()
+                        || matches!(lexeme.token, Then | Else | Case | Do | When | Bar | Stop)))
+    };
+    start + 1 + lexemes[start + 1..].iter().take_while(|lexeme| continues(lexeme)).count()
+}
+
+/// The procedures whose head lacks its full stop. They may be functions with a capital by mistake.
+pub fn heads_without_stop<'code>(code: &'code str, lexemes: &[Lexeme]) -> FxHashSet<&'code str> {
+    use Token::*;
+    let mut names = FxHashSet::default();
+    for (at, pair) in lexemes.windows(2).enumerate() {
+        if matches!(pair[0].token, Define | Let | Case) && pair[1].token == CapitalName {
+            let ends_head =
+                |token: Token| matches!(token, Stop | Equals | Case | By) || token.opens_construct();
+            let end = lexemes[at + 2..].iter().find(|lexeme| ends_head(lexeme.token));
+            if end.is_some_and(|end| end.token == Equals) {
+                names.insert(&code[pair[1].span.range()]);
+            }
+        }
+    }
+    names
+}

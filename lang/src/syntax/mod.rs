@@ -1,0 +1,22 @@
+//! From code to a syntax tree. Nothing here knows what a name refers to.
+
+pub mod ast;
+pub mod foreign;
+mod layout;
+pub mod lexer;
+mod parser;
+pub mod token;
+
+use crate::Problem;
+use crate::source::FileId;
+
+/// Parses one file's code. A part that cannot be read is in the tree as `Broken`.
+pub fn parse(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast::Package {
+    let lexemes = lexer::lex(file, code, problems);
+    parser::parse(code, &lexemes, problems)
+}
+
+/// `code` if it is short enough to quote in a message, and else `stand_in`.
+pub fn excerpt<'text>(code: &'text str, stand_in: &'text str) -> &'text str {
+    if code.len() <= 40 && !code.contains('\n') { code } else { stand_in }
+}

@@ -1,0 +1,265 @@
+//! Bodies and their statements.
+
+use chumsky::prelude::*;
+
+use super::closers::value_as_statement;
+use super::definition::{assume, definitions, var};
+use super::expression::{expression, located, tuple};
+use super::literal::string;
+use super::pattern::{self, binder, pattern};
+use super::rules::{
+    Grammar, Input, Parsed, Rule, enclosed, enclosed_by, name, need, peek, position, refuse, separated,
+    skip_to, spanned, token, word,
+};
+use super::state::State;
+use crate::Problem;
+use crate::syntax::ast::{Expr, ExprKind, Extract, ExtractItem, For, Item, Literal, While};
+use crate::syntax::excerpt;
+use crate::syntax::token::Token;
+
+/// The items of a body, in the order in which they run.
+pub fn items<'code>() -> Rule<'code, Vec<Item>> {
+    recursive(|items| {
+        let expr = expression(items.clone().boxed());
+        let rules = ItemRules { statement: statement(expr.clone(), as_expr(items.boxed())), expr };
+        custom(move |input: &mut Input<'code, '_>| {
+            let mut items = rules.run(input)?;
+            let bar = position(input);
+            if input.state().token(bar) == Token::Bar {
+                input.skip();
+                if items.is_empty() {
+                    items.push(Item::Expr(Expr::unit(input.state().span(bar))));
+                }
+                items.splice(0..0, rules.run(input)?);
+            }
+            Ok(items)
+        })
+    })
+    .boxed()
+}
+
+/// A body as one expression.
+pub fn as_expr<'code>(items: Rule<'code, Vec<Item>>) -> Rule<'code, Expr> {
+    spanned(items)
+        .map(|(items, span)| match <[Item; 1]>::try_from(items) {
+            Ok([Item::Expr(only)]) => only,
+            Ok(only) => Expr::new(ExprKind::Body(only.into()), span),
+            Err(items) => Expr::new(ExprKind::Body(items), span),
+        })
+        .boxed()
+}
+
+#[derive(Clone)]
+struct ItemRules<'code> {
+    statement: Rule<'code, Vec<Item>>,
+    expr: Rule<'code, Expr>,
+}
+
+impl<'code> ItemRules<'code> {
+    /// Statements and blocks, and then perhaps an expression.
+    fn run(&self, input: &mut Input<'code, '_>) -> Parsed<Vec<Item>> {
+        let mut items = Vec::new();
+        loop {
+            let start = position(input);
+            let state = &mut input.state().0;
+            if state.stuck {
+                return refuse();
+            }
+            if state.is_dedented(start) {
+                match state.open.last_mut() {
+                    Some(open) if items.is_empty() => open.flat = true,
+                    _ => return Ok(items),
+                }
+            }
+            if state.is_early_stop(start) {
+                state.report_early_stop(start, None);
+                input.skip();
+                continue;
+            }
+
+            let checkpoint = input.save();
+            let goes_on = self.item(input, &mut items);
+            if input.state().stuck {
+                input.rewind(checkpoint);
+                let state = &mut input.state().0;
+                if !state.recovers || !state.lexeme(start).starts_line || state.token(start) == Token::End {
+                    return refuse();
+                }
+                let end = state.recover(start);
+                items.push(Item::Broken(state.broken(start, end)));
+                skip_to(input, end);
+            } else if !goes_on {
+                return Ok(items);
+            }
+        }
+    }
+
+    /// Adds the item that stands here, if one does, and says whether the body may go on.
+    fn item(&self, input: &mut Input<'code, '_>, items: &mut Vec<Item>) -> bool {
+        let start = position(input);
+        refuse_known_mistakes(input.state(), start);
+        if let Ok(Some(statements)) = input.parse((&self.statement).or_not()) {
+            items.extend(statements);
+            return true;
+        }
+        let Ok(Some(value)) = input.parse((&self.expr).or_not()) else { return false };
+        let at = position(input);
+        let state = &mut input.state().0;
+        let is_block = state.token(start).opens_block() && !matches!(value.kind, ExprKind::Chain(..));
+        if is_block {
+            items.push(Item::Expr(value));
+            return true;
+        }
+
+        if state.token(at) == Token::Becomes {
+            let target = excerpt(state.text_of(value.span), "box");
+            let problem = Problem::error("an assignment starts with `Assign`")
+                .label(value.span.to(state.span(at)), "`Assign` is missing before this")
+                .help(format!("Write `Assign {target} := ... .`"));
+            state.give_up(at, problem);
+            return false;
+        }
+        if state.is_early_stop(at) {
+            state.report_early_stop(at, Some(&value));
+            input.skip();
+        } else if state.is_followed_by_more(start, at) {
+            state.report(at, value_as_statement(value.span));
+        } else {
+            items.push(Item::Expr(value));
+            return false;
+        }
+        // What the value was meant for is a guess, so it is checked but its type is left open.
+        let span = value.span;
+        items.push(Item::Expr(Expr::new(
+            ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![value]),
+            span,
+        )));
+        true
+    }
+}
+
+impl State<'_> {
+    /// Whether layout says that the body goes on after the expression from `start` to `at`.
+    fn is_followed_by_more(&self, start: usize, at: usize) -> bool {
+        let (first, next) = (self.lexeme(start), self.lexeme(at));
+        self.current.follows_layout
+            && first.starts_line
+            && next.starts_line
+            && next.indent == first.indent
+            && next.token.starts_statement()
+            && !self.is_dedented(at)
+    }
+}
+
+/// Gives up on an item whose first words show what is wrong with it.
+fn refuse_known_mistakes(state: &mut State, at: usize) {
+    let text = state.text(at);
+    match state.token(at) {
+        Token::Name if state.token(at + 1) == Token::Equals && state.lexeme(at).starts_line => {
+            let text = excerpt(text, "x");
+            let problem = Problem::error(format!("`{text} = ...` is not a statement"))
+                .label(state.span_between(at, at + 2), "a statement starts with a capitalised word")
+                .help(format!(
+                    "To define a name, write `Let {text} = ... .` To change a box, `Assign {text} := ... .` To compare, `==`."
+                ));
+            state.give_up(at, problem);
+        }
+        Token::CapitalName | Token::Invalid => drop(state.excuses(at)),
+        _ => {}
+    }
+}
+
+fn statement<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, Vec<Item>> {
+    let value = need(expr.clone(), "a value");
+    let matching =
+        need(pattern(), "a pattern").then_ignore(need(token(Token::Equals), "`=`")).then(body.clone());
+    let extract = need(enclosed(Token::OpenSquare, extract_items()), "a list of what to read")
+        .then_ignore(need(token(Token::From), "`from`"))
+        .then(value);
+    let single = choice((
+        located(action(expr.clone(), body.clone())).map(Item::Expr),
+        enclosed(Token::Match, matching).map(|(pattern, value)| Item::Match(pattern, value)),
+        spanned(enclosed(Token::Extract, extract))
+            .map(|((items, source), span)| Item::Extract(Extract { items, source, span })),
+    ));
+    let several = choice((
+        definitions(expr.clone(), body, empty().boxed())
+            .map(|parts| parts.into_iter().map(|((), item)| item).collect()),
+        var(expr).map(|vars| vars.into_iter().map(Item::Definition).collect()),
+        assume().map(|assumptions| assumptions.into_iter().map(Item::Assume).collect()),
+    ));
+    peek(|state, at| state.token(at).starts_statement().then_some(()))
+        .ignore_then(single.map(|item| vec![item]).or(several))
+        .boxed()
+}
+
+/// The statements that bind nothing.
+fn action<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, ExprKind> {
+    let value = need(expr.clone(), "a value");
+    let condition = need(expr.clone(), "a condition");
+    let loop_body = need(token(Token::Do), "`do`").ignore_then(body);
+
+    let assign = need(expr.clone(), "a box").then_ignore(becomes()).then(value);
+    let for_loop = token(Token::For)
+        .then(need(pattern(), "a pattern"))
+        .then_ignore(need(token(Token::From), "`from`"))
+        .then(need(expr.clone(), "a list"))
+        .then(loop_body.clone())
+        .map(|(((keyword, pattern), members), body)| For { keyword, pattern, members, body });
+    let while_loop = token(Token::While)
+        .then(condition.clone())
+        .then(loop_body)
+        .map(|((keyword, condition), body)| While { keyword, condition, body });
+    let arguments = peek(|state, at| (!state.is_dedented(at)).then_some(()))
+        .ignore_then(separated(expr, Token::Comma, "another argument"))
+        .or_not();
+    let call = name(Token::CapitalName).then(spanned(arguments)).map(|(procedure, (arguments, span))| {
+        let argument = arguments.map_or(Expr::unit(procedure.span), |arguments| tuple(arguments, span));
+        ExprKind::Call(procedure, Box::new(argument))
+    });
+    let is_call = peek(|state, at| {
+        let is_value = matches!(state.token(at + 1), Token::Comma | Token::CloseRound | Token::CloseSquare);
+        (!is_value || state.lexeme(at).starts_line).then_some(())
+    });
+
+    choice((
+        is_call.ignore_then(enclosed_by(Token::CapitalName, call.boxed())),
+        enclosed(Token::Assign, assign)
+            .map(|(target, value)| ExprKind::Assign(Box::new(target), Box::new(value))),
+        enclosed_by(Token::For, for_loop.boxed()).map(|it| ExprKind::For(Box::new(it))),
+        enclosed_by(Token::While, while_loop.boxed()).map(|it| ExprKind::While(Box::new(it))),
+        token(Token::Fail).map(|_| ExprKind::Fail),
+        enclosed(Token::OpenCurly, condition).map(|condition| match condition.kind {
+            ExprKind::Literal(Literal::Boolean(false)) => ExprKind::Fail,
+            _ => ExprKind::Test(Box::new(condition)),
+        }),
+    ))
+    .boxed()
+}
+
+/// `:=`, or a `=` that is reported.
+pub fn becomes<'code>() -> Rule<'code, ()> {
+    let either = word(|state, at| match state.token(at) {
+        Token::Becomes => Some(()),
+        Token::Equals => {
+            let problem = Problem::error("a box gets its content with `:=`, not `=`")
+                .label(state.span(at), "this is for `Let` and `Define`")
+                .help("Write `:=`.");
+            state.report(at, problem);
+            Some(())
+        }
+        _ => None,
+    });
+    need(either, "`:=`")
+}
+
+fn extract_items<'code>() -> impl Grammar<'code, Vec<ExtractItem>> {
+    const WHAT: &str = "`$(?name)` or a string";
+    let target =
+        enclosed(Token::OpenRound, need(pattern::located(binder()), "`?` and the name to read into"));
+    let value = token(Token::Dollar).ignore_then(need(target, "`(?name)`"));
+    need(
+        separated(value.map(ExtractItem::Value).or(string().map(ExtractItem::Text)), Token::Comma, WHAT),
+        WHAT,
+    )
+}

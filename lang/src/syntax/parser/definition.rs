@@ -1,0 +1,236 @@
+//! `Define`, `Let`, `Var` and `Assume`, which stand both in bodies and at the top level.
+
+use chumsky::prelude::*;
+
+use super::body::becomes;
+use super::expression::{early_guard, else_among_all};
+use super::pattern::{self, pattern};
+use super::rules::{Grammar, Rule, enclosed, flag, name, need, parts, peek, separated, spanned, token, word};
+use super::state::State;
+use super::types::type_expr;
+use crate::Problem;
+use crate::source::Span;
+use crate::syntax::ast::{
+    Assume, Clause, Definition, DefinitionKind, Expr, ExprKind, Function, Item, Name, Sharing, Var,
+};
+use crate::syntax::token::Token;
+
+/// A `Define` or `Let`. Each part is a definition or a match, after whatever `preamble` reads.
+pub fn definitions<'code, Preamble: 'code>(
+    expr: Rule<'code, Expr>,
+    body: Rule<'code, Expr>,
+    preamble: Rule<'code, Preamble>,
+) -> Rule<'code, Vec<(Preamble, Item)>> {
+    let value = peek(|state, at| matches!(state.token(at + 1), Token::Equals | Token::Becomes).then_some(()))
+        .ignore_then(defined_name())
+        .then_ignore(equals())
+        .then(body.clone())
+        .map(|(name, value)| Definition { name, kind: DefinitionKind::Value(value) });
+    let opens_pattern = peek(|state, at| {
+        matches!(state.token(at), Token::OpenRound | Token::OpenSquare | Token::Binder | Token::Wildcard)
+            .then_some(())
+    });
+    let matching = opens_pattern.ignore_then(pattern()).then_ignore(equals()).then(body.clone());
+    let part = choice((
+        value.or(function(clause(expr, body))).map(Item::Definition),
+        matching.map(|(pattern, value)| Item::Match(pattern, value)),
+    ));
+    let parts = parts(preamble.then(part).boxed(), "a name to define");
+    enclosed(Token::Define, parts.clone()).or(enclosed(Token::Let, parts)).boxed()
+}
+
+pub fn var<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Vec<Definition>> {
+    let mode = word(|state, at| match state.text(at) {
+        "shared" => Some(Sharing::Shared),
+        "nonshared" => Some(Sharing::Nonshared),
+        _ => None,
+    });
+    let mode = enclosed(Token::OpenCurly, need(mode, "`shared` or `nonshared`")).or_not();
+    let size = need(expr.clone(), "a size");
+    let sizes = size.clone().then(token(Token::Comma).ignore_then(size).or_not());
+    let sizes = enclosed(Token::OpenRound, sizes)
+        .then_ignore(need(token(Token::All), "`all` after the size, as in `Var b(n) all := 0.`"))
+        .map(|(first, second)| [first].into_iter().chain(second).collect::<Vec<_>>());
+    let part = defined_name().then(sizes.or_not()).then_ignore(becomes()).then(need(expr, "a value"));
+    enclosed(Token::Var, mode.then(parts(part.boxed(), "the box's name")))
+        .map(|(mode, parts)| {
+            let sharing = mode.unwrap_or(Sharing::Shared);
+            let define = |((name, sizes), initial): ((Name, Option<Vec<Expr>>), Expr)| Definition {
+                name,
+                kind: DefinitionKind::Var(Var { sharing, sizes: sizes.unwrap_or_default(), initial }),
+            };
+            parts.into_iter().map(define).collect()
+        })
+        .boxed()
+}
+
+pub fn assume<'code>() -> Rule<'code, Vec<Assume>> {
+    let part = separated(defined_name(), Token::Comma, "a name")
+        .then_ignore(need(token(Token::Colon), "`:`"))
+        .then(type_expr())
+        .map(|(names, assumed)| Assume { names, assumed });
+    enclosed(Token::Assume, parts(part, "a name"))
+}
+
+/// The name that a definition gives, or a reserved word that is reported.
+pub fn defined_name<'code>() -> impl Grammar<'code, Name> {
+    word(|state, at| {
+        use Token::*;
+        let token = state.token(at);
+        let looks_defined = match state.token(at + 1) {
+            Equals | Becomes | Colon => true,
+            OpenRound | Binder => !token.opens_construct() && token != Case,
+            _ => false,
+        };
+        if token.is_reserved_word() && looks_defined {
+            state.report_reserved(at);
+        } else if token != Name {
+            return None;
+        }
+        Some(state.name(at))
+    })
+}
+
+fn equals<'code>() -> Rule<'code, ()> {
+    let either = word(|state, at| match state.token(at) {
+        Token::Equals => Some(()),
+        Token::Becomes | Token::EqualsEquals | Token::FatArrow => {
+            let problem = Problem::error(format!("a definition has `=`, not `{}`", state.text(at)))
+                .label(state.span(at), "I expected `=` here")
+                .help("Write `=`. For something that can change, make a box: `Var x := 0.`");
+            state.report(at, problem);
+            Some(())
+        }
+        _ => None,
+    });
+    need(either, "`=`")
+}
+
+fn function<'code>(clause: Rule<'code, (Name, Clause)>) -> Rule<'code, Definition> {
+    let title = peek(|state, at| (state.token(at + 1) == Token::By).then_some(()))
+        .ignore_then(name(Token::Name).or(name(Token::CapitalName)))
+        .then_ignore(token(Token::By))
+        .then(flag(Token::All));
+    let head = need(clause.clone(), "a name and its parameters");
+    let cases = token(Token::Case)
+        .ignore_then(head.clone())
+        .repeated()
+        .at_least(1)
+        .collect::<Vec<_>>()
+        .then(token(Token::Else).then(head).or_not())
+        .boxed();
+    choice((
+        title.map(Some).then(need(cases.clone(), "`case`")),
+        cases.map(|cases| (None, cases)),
+        clause.map(|only| (None, (vec![only], None))),
+    ))
+    .map_with(|(title, (mut clauses, otherwise)), extra| {
+        let at = extra.span().end;
+        let state = &mut extra.state().0;
+        let (name, all) = title.unwrap_or_else(|| (clauses[0].0.clone(), false));
+        if let Some((word, clause)) = otherwise {
+            if all {
+                state.report(at, else_among_all(word));
+            }
+            clauses.push(clause);
+        }
+        let kind = match disagreement(&name, &clauses) {
+            Some(problem) => {
+                state.report(at, problem);
+                DefinitionKind::Value(Expr::new(ExprKind::Broken, name.span))
+            }
+            None => DefinitionKind::Function(Function {
+                all,
+                clauses: clauses.into_iter().map(|it| it.1).collect(),
+            }),
+        };
+        Definition { name, kind }
+    })
+    .boxed()
+}
+
+fn clause<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, (Name, Clause)> {
+    let atom = pattern::atom(pattern());
+    let function_head =
+        defined_name().then(need(atom.repeated().at_least(1).collect(), "`=` or a parameter, such as `?x`"));
+    let procedure_head = name(Token::CapitalName)
+        .then(spanned(separated(pattern(), Token::Comma, "a pattern").or_not()))
+        .map(|(name, (patterns, span))| (name, vec![pattern::tuple(patterns.unwrap_or_default(), span)]));
+    let stop = token(Token::Stop)
+        .map(|_| None)
+        .or(peek(|state, at| (state.token(at) == Token::Equals).then_some(Some(at))));
+    let head = spanned(function_head)
+        .map(|head| (head, None))
+        .or(spanned(procedure_head).then(need(stop, "a full stop and `=`")));
+
+    let guard = token(Token::When).ignore_then(need(expr, "a condition"));
+    let misplaced_guard = peek(|state, at| {
+        (state.token(at) == Token::When).then(|| state.give_up(at, early_guard(state.span(at), "=")))
+    });
+    head.then_ignore(misplaced_guard.or_not())
+        .then_ignore(equals())
+        .then(body)
+        .then(guard.or_not())
+        .map_with(|(((((name, parameters), head), missing_stop), mut body), guard), extra| {
+            if let Some(at) = missing_stop {
+                report_missing_stop(extra.state(), at, &name, head, &body);
+                body = Expr::new(ExprKind::Broken, body.span);
+            }
+            (name, Clause { head, parameters, guard, body })
+        })
+        .boxed()
+}
+
+/// A capitalised head has no stop before its `=` at `at`: the body shows which of two things was meant.
+fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, body: &Expr) {
+    let word = &name.text;
+    let problem = if gives_value(body) {
+        let mut letters = word.chars();
+        let lowered: String =
+            letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+        Problem::error(format!("`{word}` gives a value, so its name must not start with a capital"))
+            .label(name.span, "a capital makes it a procedure, which gives no value")
+            .help(format!("Call it `{lowered}`, here and where it is used."))
+    } else {
+        let head = crate::syntax::excerpt(state.text_of(head), word);
+        Problem::error(format!("the head of the procedure `{word}` needs a full stop"))
+            .label(state.span(at), "I expected `.` before this")
+            .help(format!("A procedure's head looks like its call. Write `{head}. = ...`"))
+    };
+    state.report(at, problem);
+}
+
+fn gives_value(body: &Expr) -> bool {
+    use ExprKind::*;
+    match &body.result().kind {
+        If(conditional) => conditional.otherwise.is_some() && gives_value(&conditional.then),
+        Choose(choose) => choose.cases.iter().any(|(_, body)| gives_value(body)),
+        ChooseMatching(_, cases) => cases.clauses.iter().any(|clause| gives_value(&clause.body)),
+        Tuple(members) => !members.is_empty(),
+        Call(..) | Assign(..) | Test(_) | Fail | For(_) | While(_) | Body(_) | Try(_) | Stream(_)
+        | Unique(_) => false,
+        _ => true,
+    }
+}
+
+/// The error if the cases of one definition differ in name or in number of parameters.
+fn disagreement(name: &Name, clauses: &[(Name, Clause)]) -> Option<Problem> {
+    let first = &clauses.first()?.1;
+    clauses.iter().find_map(|(own_name, clause)| {
+        if own_name.text != name.text {
+            let problem = Problem::error(format!(
+                "this case is for `{}`, inside the definition of `{}`",
+                own_name.text, name.text
+            ))
+            .label(own_name.span, "another name")
+            .label(name.span, "the name being defined");
+            return Some(problem.help("Give every case the same name, or start a new `Define`."));
+        }
+        (clause.parameters.len() != first.parameters.len()).then(|| {
+            Problem::error(format!("the cases of `{}` have different numbers of parameters", name.text))
+                .label(clause.head, format!("this one has {}", clause.parameters.len()))
+                .label(first.head, format!("the first has {}", first.parameters.len()))
+                .help("A variant with parts needs parentheses to be one parameter: `f(node(?a, ?b))`.")
+        })
+    })
+}

@@ -1,0 +1,49 @@
+//! The grammar, as chumsky parsers.
+//!
+//! Each rule is chosen by its first word or two and then committed to, so parsing takes linear
+//! time. A rule that cannot go on reports why and gets the parser [stuck](State::give_up), which
+//! makes every rule fail up to the nearest statement that begins a line. Parsing resumes after it.
+//!
+//! A full stop closes whatever is open, so a missing or extra one shows up far from its cause. A
+//! declaration in which that may have happened is parsed a second time, believing its indentation.
+
+mod body;
+mod closers;
+mod declaration;
+mod definition;
+mod expression;
+mod literal;
+mod operators;
+mod package;
+mod pattern;
+mod rules;
+mod state;
+mod types;
+mod unexpected;
+
+use chumsky::Parser;
+use chumsky::inspector::SimpleState;
+
+use super::ast::Package;
+use super::lexer::Lexeme;
+use super::token::Token;
+use crate::Problem;
+use state::State;
+
+pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Package {
+    let package = package::package();
+    let run = |state| {
+        let mut state = SimpleState(state);
+        let package = package.parse_with_state(lexemes, &mut state).into_output();
+        (package, state.0.into_problems())
+    };
+    if lexemes.iter().all(|lexeme| lexeme.token != Token::Invalid)
+        && let (Some(package), found) = run(State::strict(code, lexemes))
+        && found.is_empty()
+    {
+        return package;
+    }
+    let (package, found) = run(State::recovering(code, lexemes));
+    problems.extend(found);
+    package.unwrap_or_default()
+}

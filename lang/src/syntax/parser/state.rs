@@ -1,0 +1,204 @@
+//! What the parser remembers: the constructs that are open, and the mistakes so far.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Problem;
+use crate::limits::MAX_NESTING;
+use crate::source::Span;
+use crate::syntax::ast::{Broken, Name};
+use crate::syntax::layout;
+use crate::syntax::lexer::Lexeme;
+use crate::syntax::token::Token;
+
+/// Positions are indices of lexemes.
+pub struct State<'code> {
+    code: &'code str,
+    pub lexemes: &'code [Lexeme],
+    pub lambda_starts: FxHashSet<usize>,
+    /// The constructs and brackets that are open, outermost first.
+    pub open: Vec<Open>,
+    depth: usize,
+    /// Set while rules fail up to a place where parsing can resume.
+    pub stuck: bool,
+    problems: Vec<(usize, Problem)>,
+    /// False on the first attempt, which only finds out whether there is any mistake.
+    pub recovers: bool,
+    pub intended_closers: FxHashMap<usize, usize>,
+    /// Words whose misuse was reported where they were defined, and is not reported again.
+    pub excused: FxHashSet<&'code str>,
+    pub current: Attempt,
+}
+
+/// What has happened in the attempt to parse one declaration.
+#[derive(Clone, Copy, Default)]
+pub struct Attempt {
+    pub follows_layout: bool,
+    /// Whether there was a mistake that a missing or extra full stop could explain.
+    pub doubts_structure: bool,
+    /// Whether something was skipped, so that closers may no longer pair up.
+    pub skipped: bool,
+    /// The latest full stop that closed a construct, and that construct's first word.
+    pub last_stop: Option<(usize, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Open {
+    pub at: usize,
+    /// Whether the inside is indented no further than the opening word, so layout says nothing.
+    pub flat: bool,
+}
+
+impl<'code> State<'code> {
+    pub fn strict(code: &'code str, lexemes: &'code [Lexeme]) -> Self {
+        Self {
+            code,
+            lexemes,
+            lambda_starts: layout::lambda_starts(lexemes),
+            open: Vec::new(),
+            depth: 0,
+            stuck: false,
+            problems: Vec::new(),
+            recovers: false,
+            intended_closers: FxHashMap::default(),
+            excused: FxHashSet::default(),
+            current: Attempt::default(),
+        }
+    }
+
+    pub fn recovering(code: &'code str, lexemes: &'code [Lexeme]) -> Self {
+        Self {
+            recovers: true,
+            intended_closers: layout::intended_closers(code, lexemes),
+            excused: layout::heads_without_stop(code, lexemes),
+            ..Self::strict(code, lexemes)
+        }
+    }
+
+    pub fn into_problems(self) -> Vec<Problem> {
+        self.problems.into_iter().map(|(_, problem)| problem).collect()
+    }
+
+    pub fn lexeme(&self, at: usize) -> Lexeme {
+        self.lexemes[at.min(self.lexemes.len() - 1)]
+    }
+
+    pub fn token(&self, at: usize) -> Token {
+        self.lexeme(at).token
+    }
+
+    pub fn span(&self, at: usize) -> Span {
+        self.lexeme(at).span
+    }
+
+    /// The span of the lexemes from `start` up to `end`; for none, the point after the one before.
+    pub fn span_between(&self, start: usize, end: usize) -> Span {
+        let last = self.span(end.saturating_sub(1));
+        if start < end { self.span(start).to(last) } else { Span { start: last.end, ..last } }
+    }
+
+    pub fn text(&self, at: usize) -> &'code str {
+        self.text_of(self.span(at))
+    }
+
+    pub fn text_of(&self, span: Span) -> &'code str {
+        &self.code[span.range()]
+    }
+
+    /// The name in a word, without the marks of `?x`, `_f_` and `` `a ``.
+    pub fn name(&self, at: usize) -> Name {
+        Name {
+            text: Rc::from(self.text(at).trim_start_matches(['?', '`']).trim_matches('_')),
+            span: self.span(at),
+        }
+    }
+
+    pub fn innermost(&self) -> Option<Token> {
+        self.open.last().map(|open| self.token(open.at))
+    }
+
+    /// Counts one more level of nesting. False, and stuck, if that is too many.
+    pub fn descend(&mut self, at: usize) -> bool {
+        if self.depth == MAX_NESTING {
+            let problem = Problem::error(format!("the code is nested more than {MAX_NESTING} levels deep"))
+                .label(self.span(at), "this is one level too many")
+                .help("Give the inner parts names of their own, with `Let` or `Define`.");
+            self.give_up(at, problem);
+            return false;
+        }
+        self.depth += 1;
+        true
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// Reports a mistake whose meaning is clear enough to parse on. One place gets one report.
+    pub fn report(&mut self, at: usize, problem: Problem) {
+        if !self.stuck && self.problems.last().is_none_or(|(last, _)| *last != at) {
+            self.problems.push((at, problem));
+        }
+    }
+
+    /// Reports a mistake after which the statement cannot be read.
+    pub fn give_up(&mut self, at: usize, problem: Problem) {
+        self.report(at, problem);
+        self.give_up_quietly();
+    }
+
+    pub fn give_up_quietly(&mut self) {
+        self.stuck = true;
+        self.current.doubts_structure = true;
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.problems.len()
+    }
+
+    pub fn forget_problems_after(&mut self, count: usize) {
+        self.problems.truncate(count);
+    }
+
+    /// Whether indentation says that the innermost construct ended before `at`.
+    pub fn is_dedented(&self, at: usize) -> bool {
+        let lexeme = self.lexeme(at);
+        self.current.follows_layout
+            && lexeme.starts_line
+            && self.open.last().is_some_and(|open| {
+                !open.flat
+                    && self.token(open.at).closing_bracket().is_none()
+                    && !self.intended_closers.contains_key(&open.at)
+                    && lexeme.indent <= self.lexeme(open.at).indent
+            })
+    }
+
+    /// Gets unstuck, and says where the item that began at `start` ends.
+    pub fn recover(&mut self, start: usize) -> usize {
+        self.stuck = false;
+        self.current.skipped = true;
+        layout::end_of_item(self.lexemes, start, self.intended_closers.get(&start).copied())
+    }
+
+    /// Stands in for skipped code, with every name that it may have defined.
+    pub fn broken(&self, start: usize, end: usize) -> Broken {
+        use Token::*;
+        let declares_many = matches!(self.token(start), Species | Expect | Assume);
+        let defines = |at: usize| match self.token(at) {
+            Binder => true,
+            Name | CapitalName => {
+                declares_many
+                    || self.token(at + 1) == Equals
+                    || at > start
+                        && matches!(self.token(at - 1), Define | Let | Var | Abbrev | Case | Semicolon)
+                    || at > start && matches!(self.token(at - 1), CloseCurly | For | Stop)
+            }
+            _ => false,
+        };
+        Broken {
+            names: (start..end).filter(|&at| defines(at)).map(|at| self.name(at)).collect(),
+            may_import: (start..end).any(|at| self.token(at) == Import),
+        }
+    }
+}
