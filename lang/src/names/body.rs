@@ -1,0 +1,314 @@
+//! Names inside definitions: bodies, expressions, patterns and types.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::package::PackageScope;
+use super::scope::Nested;
+use super::{BindingId, BindingKind, Names};
+use crate::Problem;
+use crate::source::Span;
+use crate::syntax::ast::*;
+
+pub struct Resolver<'run, 'ast> {
+    pub(super) package: PackageScope<'ast>,
+    pub(super) names: &'run mut Names<'ast>,
+    pub(super) problems: &'run mut Vec<Problem>,
+    pub(super) locals: Nested<'ast, BindingId>,
+    assumptions: Nested<'ast, &'ast TypeExpr>,
+    /// The functions, lambdas and loops around the current place, outermost first.
+    enclosures: Vec<Enclosure>,
+    /// The named definitions around the current place, outermost first.
+    definitions: Vec<BindingId>,
+    /// The latest binding of each local name in this declaration, in scope or not.
+    pub(super) past_locals: FxHashMap<&'ast str, Span>,
+    /// Unknown names that have had their message.
+    pub(super) reported: FxHashSet<&'ast str>,
+}
+
+/// Code that becomes a function of its own, and so must be given the outer names that it uses.
+struct Enclosure {
+    /// Bindings from this one on are made inside.
+    first_inner: BindingId,
+    captures: Vec<BindingId>,
+    captured: FxHashSet<BindingId>,
+}
+
+impl<'run, 'ast> Resolver<'run, 'ast> {
+    pub fn new(
+        package: PackageScope<'ast>,
+        names: &'run mut Names<'ast>,
+        problems: &'run mut Vec<Problem>,
+    ) -> Self {
+        Self {
+            package,
+            names,
+            problems,
+            locals: Nested::new(),
+            assumptions: Nested::new(),
+            enclosures: Vec::new(),
+            definitions: Vec::new(),
+            past_locals: FxHashMap::default(),
+            reported: FxHashSet::default(),
+        }
+    }
+
+    pub fn declarations(&mut self, declarations: &'ast [Declaration]) {
+        for declaration in declarations {
+            self.past_locals = FxHashMap::default();
+            match declaration {
+                Declaration::Definition(definition) => {
+                    let id = self.names.at[&definition.name.span];
+                    self.names.binding_mut(id).assumed = self.assumptions.get(&definition.name.text);
+                    self.definitions.push(id);
+                    self.definition_body(definition);
+                    self.definitions.pop();
+                }
+                Declaration::Assume(assume) => self.assume(assume),
+                Declaration::Example(body) | Declaration::Execute { body, .. } => self.expr(body),
+                Declaration::Expect(expect) => self.type_expr(&expect.expected),
+                Declaration::Type(declaration) => match &declaration.kind {
+                    TypeDeclarationKind::Abbrev(meaning) => self.type_expr(meaning),
+                    TypeDeclarationKind::Species(variants) => {
+                        variants
+                            .iter()
+                            .flat_map(|variant| &variant.parts)
+                            .for_each(|part| self.type_expr(part));
+                    }
+                },
+                Declaration::Import(_) | Declaration::Broken(_) => {}
+            }
+        }
+    }
+
+    fn definition_body(&mut self, definition: &'ast Definition) {
+        match &definition.kind {
+            DefinitionKind::Value(value) => self.expr(value),
+            DefinitionKind::Var(var) => var.sizes.iter().chain([&var.initial]).for_each(|it| self.expr(it)),
+            DefinitionKind::Function(function) => self.function(function, true),
+        }
+    }
+
+    fn assume(&mut self, assume: &'ast Assume) {
+        self.type_expr(&assume.assumed);
+        assume.names.iter().for_each(|name| self.assumptions.insert(&name.text, &assume.assumed));
+    }
+
+    fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
+        let (locals, assumptions) = (self.locals.mark(), self.assumptions.mark());
+        inside(self);
+        self.locals.forget_since(locals);
+        self.assumptions.forget_since(assumptions);
+    }
+
+    fn enclosed(&mut self, key: Span, inside: impl FnOnce(&mut Self)) {
+        let first_inner = self.next_binding();
+        self.enclosures.push(Enclosure { first_inner, captures: Vec::new(), captured: FxHashSet::default() });
+        self.scoped(inside);
+        let captures = self.enclosures.pop().map(|enclosure| enclosure.captures);
+        self.names.captures.insert(key, captures.unwrap_or_default());
+    }
+
+    fn next_binding(&self) -> BindingId {
+        BindingId(self.names.bindings.len() as u32)
+    }
+
+    fn item(&mut self, item: &'ast Item) {
+        match item {
+            Item::Definition(definition @ Definition { name, kind: DefinitionKind::Function(_) }) => {
+                let id = self.bind(name, BindingKind::Local(definition));
+                self.definitions.push(id);
+                self.enclosed(name.span, |this| this.definition_body(definition));
+                self.definitions.pop();
+            }
+            Item::Definition(definition) => {
+                self.definition_body(definition);
+                self.bind(&definition.name, BindingKind::Local(definition));
+            }
+            Item::Assume(assume) => self.assume(assume),
+            Item::Match(pattern, value) => {
+                self.expr(value);
+                self.pattern(pattern, self.next_binding());
+            }
+            Item::Extract(extract) => {
+                self.expr(&extract.source);
+                let first = self.next_binding();
+                for item in &extract.items {
+                    if let ExtractItem::Value(target) = item {
+                        self.pattern(target, first);
+                    }
+                }
+            }
+            Item::Expr(expr) => self.expr(expr),
+            Item::Broken(broken) => {
+                for name in &broken.names {
+                    let id = self.names.declare(name, BindingKind::Broken);
+                    self.locals.insert(&name.text, id);
+                }
+            }
+        }
+    }
+
+    fn function(&mut self, function: &'ast Function, has_parameters: bool) {
+        self.names.case_lists.push(function);
+        for clause in &function.clauses {
+            self.scoped(|this| {
+                let first = this.next_binding();
+                for parameter in &clause.parameters {
+                    this.pattern(parameter, first);
+                    if has_parameters {
+                        this.warn_of_bare_parameters(parameter, function.clauses.len() == 1);
+                    }
+                }
+                clause.guard.iter().chain([&clause.body]).for_each(|it| this.expr(it));
+            });
+        }
+    }
+
+    fn exprs(&mut self, exprs: impl IntoIterator<Item = &'ast Expr>) {
+        exprs.into_iter().for_each(|expr| self.expr(expr));
+    }
+
+    fn expr(&mut self, expr: &'ast Expr) {
+        use ExprKind::*;
+        match &expr.kind {
+            Literal(_) | InfixValue(..) | PrefixValue(..) | Fail | Broken => {}
+            Name(name) => self.use_value(name),
+            List(members) | Tuple(members) | Stream(members) => self.exprs(members),
+            Lambda(function) => self.enclosed(function.clauses[0].head, |this| this.function(function, true)),
+            Apply(function, arguments) => self.exprs([&**function].into_iter().chain(arguments)),
+            Call(procedure, argument) => {
+                self.use_value(procedure);
+                self.expr(argument);
+            }
+            Prefix(_, _, inner) | NewBox(_, inner) | Test(inner) | Collect(inner) | Unique(inner) => {
+                self.expr(inner)
+            }
+            Chain(first, links) => {
+                self.expr(first);
+                for link in links {
+                    if let Infix::Named(name) = &link.operator {
+                        self.use_value(name);
+                    }
+                    self.expr(&link.operand);
+                }
+            }
+            Body(items) => self.scoped(|this| items.iter().for_each(|item| this.item(item))),
+            Assign(target, value) => self.exprs([&**target, value]),
+            If(it) => self.exprs([&it.condition, &it.then].into_iter().chain(&it.otherwise)),
+            Try(it) => {
+                self.scoped(|this| {
+                    it.attempt.iter().for_each(|item| this.item(item));
+                    this.exprs(&it.then);
+                });
+                self.exprs(&it.otherwise);
+            }
+            Choose(it) => {
+                self.names.condition_lists.push(it);
+                self.exprs(it.cases.iter().flat_map(|(condition, body)| [condition, body]));
+            }
+            ChooseMatching(subject, cases) => {
+                self.expr(subject);
+                self.function(cases, false);
+            }
+            For(it) => {
+                self.expr(&it.members);
+                self.enclosed(it.keyword, |this| {
+                    this.pattern(&it.pattern, this.next_binding());
+                    this.expr(&it.body);
+                });
+            }
+            While(it) => self.enclosed(it.keyword, |this| this.exprs([&it.condition, &it.body])),
+        }
+    }
+
+    /// Bindings from `first` on were made by this same pattern.
+    fn pattern(&mut self, pattern: &'ast Pattern, first: BindingId) {
+        match &pattern.kind {
+            PatternKind::Any | PatternKind::Literal(_) => {}
+            PatternKind::Bind(name) => match self.locals.get(&name.text) {
+                Some(earlier) if earlier >= first => self.record_use(name, earlier),
+                _ => drop(self.bind(name, BindingKind::Matched)),
+            },
+            PatternKind::Name(name) if self.is_known(name) => self.use_value(name),
+            PatternKind::Name(name) => {
+                self.report_unbound_in_pattern(name);
+                self.bind(name, BindingKind::Matched);
+            }
+            PatternKind::Variant(name, parts) => {
+                self.use_value(name);
+                self.pattern(parts, first);
+            }
+            PatternKind::List(members) | PatternKind::Tuple(members) => {
+                members.iter().for_each(|member| self.pattern(member, first));
+            }
+            PatternKind::Sequence(fronts, rest) => {
+                fronts.iter().map(Front::pattern).chain([&**rest]).for_each(|part| self.pattern(part, first));
+            }
+        }
+    }
+
+    fn type_expr(&mut self, written: &'ast TypeExpr) {
+        match &written.kind {
+            TypeExprKind::Named(name, arguments) => {
+                self.use_type(name);
+                arguments.iter().for_each(|argument| self.type_expr(argument));
+            }
+            TypeExprKind::Variable(_) => {}
+            TypeExprKind::List(inner) | TypeExprKind::Box(inner) => self.type_expr(inner),
+            TypeExprKind::Tuple(members) => members.iter().for_each(|member| self.type_expr(member)),
+            TypeExprKind::Function(parameter, result) => {
+                self.type_expr(parameter);
+                self.type_expr(result);
+            }
+        }
+    }
+
+    fn bind(&mut self, name: &'ast Name, kind: BindingKind<'ast>) -> BindingId {
+        self.refuse_variant_as_name(name);
+        let id = self.names.declare(name, kind);
+        self.names.binding_mut(id).assumed = self.assumptions.get(&name.text);
+        self.locals.insert(&name.text, id);
+        self.past_locals.insert(&name.text, name.span);
+        id
+    }
+
+    fn is_known(&self, name: &Name) -> bool {
+        self.locals.get(&name.text).is_some() || self.package.values.get(&name.text).is_some()
+    }
+
+    fn use_value(&mut self, name: &'ast Name) {
+        if let Some(id) = self.locals.get(&name.text) {
+            self.record_use(name, id);
+        } else if let Some(entry) = self.package.values.get(&name.text) {
+            if !self.is_ambiguous(name, entry) {
+                self.record_use(name, entry.meaning);
+            }
+        } else {
+            self.report_unknown_value(name);
+        }
+    }
+
+    fn use_type(&mut self, name: &'ast Name) {
+        match self.package.types.get(&name.text) {
+            Some(entry) if self.is_ambiguous(name, entry) => {}
+            Some(entry) => drop(self.names.type_at.insert(name.span, entry.meaning)),
+            None => self.report_unknown_type(name),
+        }
+    }
+
+    fn record_use(&mut self, name: &Name, id: BindingId) {
+        self.names.at.insert(name.span, id);
+        let binding = self.names.binding_mut(id);
+        binding.is_used |= !self.definitions.contains(&id);
+        if binding.is_local() {
+            for enclosure in self.enclosures.iter_mut().rev() {
+                if id >= enclosure.first_inner || !enclosure.captured.insert(id) {
+                    break;
+                }
+                enclosure.captures.push(id);
+            }
+        } else if let (BindingKind::TopLevel(_), Some(&user)) = (binding.kind, self.definitions.first()) {
+            self.names.binding_mut(user).uses.push(id);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds what each name refers to. Nothing here knows a type beyond its name.
+
+mod body;
+mod package;
+mod scope;
+mod unknown;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::Problem;
+use crate::load::Unit;
+use crate::source::Span;
+use crate::syntax::ast::{
+    Choose, Definition, DefinitionKind, Expect, Function, Name, TypeDeclaration, TypeExpr,
+};
+pub use unknown::nearest;
+
+/// Resolves the packages, which come in an order in which each follows those that it imports.
+pub fn resolve<'ast>(units: &'ast [Unit], problems: &mut Vec<Problem>) -> Names<'ast> {
+    let mut names = Names::default();
+    let mut interfaces = Vec::new();
+    for unit in units {
+        let interface = package::resolve(unit, units, &interfaces, &mut names, problems);
+        interfaces.push(interface);
+    }
+    names.visible = interfaces.into_iter().map(|interface| interface.visible).collect();
+    names
+}
+
+#[derive(Default)]
+pub struct Names<'ast> {
+    pub bindings: Vec<Binding<'ast>>,
+    /// The binding of each name, where it is defined and where it is used. An unknown name has none.
+    pub at: FxHashMap<Span, BindingId>,
+    pub types: Vec<&'ast TypeDeclaration>,
+    pub type_at: FxHashMap<Span, TypeName>,
+    /// The outer local names that each local function, lambda and loop uses, by the span of its
+    /// name, first head or keyword.
+    pub captures: FxHashMap<Span, Vec<BindingId>>,
+    /// Every variant, in the order in which values compare.
+    pub variants: Vec<BindingId>,
+    /// Every list of cases, and every `Choose` over conditions.
+    pub case_lists: Vec<&'ast Function>,
+    pub condition_lists: Vec<&'ast Choose>,
+    /// For each package, the top-level names that its code can use.
+    pub visible: Vec<Vec<BindingId>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BindingId(pub u32);
+
+pub struct Binding<'ast> {
+    pub name: Name,
+    pub kind: BindingKind<'ast>,
+    /// The type that an `Assume` gives it.
+    pub assumed: Option<&'ast TypeExpr>,
+    pub expected: Option<&'ast Expect>,
+    pub is_exported: bool,
+    /// Whether anything but its own definition uses it.
+    pub is_used: bool,
+    /// The top-level definitions that this top-level definition uses.
+    pub uses: Vec<BindingId>,
+}
+
+#[derive(Clone, Copy)]
+pub enum BindingKind<'ast> {
+    /// Bound by a pattern.
+    Matched,
+    Local(&'ast Definition),
+    TopLevel(&'ast Definition),
+    /// `number` is its place in [`Names::variants`].
+    Variant {
+        species: usize,
+        number: u32,
+        parts: &'ast [TypeExpr],
+    },
+    /// Expected by the library, and provided by the machine.
+    Builtin,
+    /// Expected by the program, and not defined.
+    Undefined,
+    /// Defined by code that has a mistake.
+    Broken,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeName {
+    /// One of [`BUILTIN_TYPES`].
+    Builtin(&'static str),
+    /// An index of [`Names::types`].
+    Declared(usize),
+    Broken,
+}
+
+pub const BUILTIN_TYPES: [&str; 10] =
+    ["Integer", "Natural", "Real", "Boolean", "Char", "String", "Input", "Array", "Matrix", "Table"];
+
+impl<'ast> Names<'ast> {
+    pub fn binding(&self, id: BindingId) -> &Binding<'ast> {
+        &self.bindings[id.0 as usize]
+    }
+
+    pub fn lookup(&self, name: &Name) -> Option<BindingId> {
+        self.at.get(&name.span).copied()
+    }
+
+    /// Whether `?name` here repeats an earlier one in its pattern, and so compares instead of binding.
+    pub fn is_repeat(&self, name: &Name) -> bool {
+        self.lookup(name).is_some_and(|id| self.binding(id).name.span != name.span)
+    }
+
+    /// Whether `name` refers to the built-in function `builtin`.
+    pub fn is_builtin(&self, name: &Name, builtin: &str) -> bool {
+        &*name.text == builtin
+            && self.lookup(name).is_some_and(|id| matches!(self.binding(id).kind, BindingKind::Builtin))
+    }
+
+    /// The number and part count of the variant that `name` refers to.
+    pub fn variant(&self, name: &Name) -> Option<(u32, usize)> {
+        match self.binding(self.lookup(name)?).kind {
+            BindingKind::Variant { number, parts, .. } => Some((number, parts.len())),
+            _ => None,
+        }
+    }
+
+    fn binding_mut(&mut self, id: BindingId) -> &mut Binding<'ast> {
+        &mut self.bindings[id.0 as usize]
+    }
+
+    fn declare(&mut self, name: &Name, kind: BindingKind<'ast>) -> BindingId {
+        let id = BindingId(self.bindings.len() as u32);
+        self.bindings.push(Binding {
+            name: Name { text: Rc::clone(&name.text), span: name.span },
+            kind,
+            assumed: None,
+            expected: None,
+            is_exported: false,
+            is_used: false,
+            uses: Vec::new(),
+        });
+        self.at.insert(name.span, id);
+        id
+    }
+}
+
+impl Binding<'_> {
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, BindingKind::Matched | BindingKind::Local(_))
+    }
+
+    pub fn is_local_function(&self) -> bool {
+        matches!(self.kind, BindingKind::Local(Definition { kind: DefinitionKind::Function(_), .. }))
+    }
+}

@@ -1,0 +1,251 @@
+//! A package's top level: what it imports, defines and offers.
+
+use rustc_hash::FxHashMap;
+
+use super::body::Resolver;
+use super::scope::{Origin, TopLevel};
+use super::{BUILTIN_TYPES, BindingId, BindingKind, Names, TypeName};
+use crate::Problem;
+use crate::load::{Role, Unit};
+use crate::source::Span;
+use crate::syntax::ast::{Declaration, Expect, Name, TypeDeclaration, TypeDeclarationKind};
+
+/// What other packages can learn of one.
+#[derive(Default)]
+pub struct Interface<'ast> {
+    own: Vec<Own<'ast>>,
+    /// Whether a mistake may have hidden some of its names.
+    is_incomplete: bool,
+    pub visible: Vec<BindingId>,
+}
+
+#[derive(Clone, Copy)]
+struct Own<'ast> {
+    name: &'ast Name,
+    meaning: Meaning,
+    is_exported: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Meaning {
+    Value(BindingId),
+    Type(TypeName),
+}
+
+/// The names that a package's code starts from.
+pub struct PackageScope<'ast> {
+    pub values: TopLevel<'ast, BindingId>,
+    pub types: TopLevel<'ast, TypeName>,
+    /// Whether a mistake may have hidden some names, so that an unknown one is no news.
+    pub is_incomplete: bool,
+    /// Names that an imported package defines but keeps to itself.
+    pub withheld: FxHashMap<&'ast str, Span>,
+}
+
+pub fn resolve<'ast>(
+    unit: &'ast Unit,
+    units: &[Unit],
+    interfaces: &[Interface<'ast>],
+    names: &mut Names<'ast>,
+    problems: &mut Vec<Problem>,
+) -> Interface<'ast> {
+    let mut scope = imported_scope(unit, units, interfaces);
+    let mut declarer = Declarer {
+        unit,
+        names,
+        problems,
+        own: Vec::new(),
+        values: FxHashMap::default(),
+        types: FxHashMap::default(),
+    };
+    declarer.declare_all();
+    let own = declarer.own;
+    own.iter().for_each(|own| scope.offer(own, Origin::Own));
+
+    let is_incomplete = unit.is_incomplete
+        || unit
+            .package
+            .declarations
+            .iter()
+            .any(|it| matches!(it, Declaration::Broken(broken) if broken.may_import));
+    scope.is_incomplete |= is_incomplete;
+    let visible = scope.values.iter().map(|(_, id)| id).collect();
+    Resolver::new(scope, names, problems).declarations(&unit.package.declarations);
+    Interface { own, is_incomplete, visible }
+}
+
+fn imported_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'ast>]) -> PackageScope<'ast> {
+    let mut scope = PackageScope {
+        values: TopLevel::new(),
+        types: TopLevel::new(),
+        is_incomplete: false,
+        withheld: FxHashMap::default(),
+    };
+    for name in BUILTIN_TYPES {
+        scope.types.offer(name, TypeName::Builtin(name), Origin::Always);
+    }
+    let prelude = (!interfaces.is_empty()).then_some((0, Origin::Always));
+    let imports = unit.imports.iter().map(|import| (import.unit, Origin::Import(import.span)));
+    for (index, origin) in prelude.into_iter().chain(imports) {
+        scope.is_incomplete |= interfaces[index].is_incomplete;
+        for own in &interfaces[index].own {
+            if own.is_exported {
+                scope.offer(own, origin);
+            } else if units[index].role != Role::Library {
+                scope.withheld.insert(&own.name.text, own.name.span);
+            }
+        }
+    }
+    if let Role::Probe { subject } = unit.role {
+        interfaces[subject].own.iter().for_each(|own| scope.offer(own, Origin::Own));
+        scope.is_incomplete |= interfaces[subject].is_incomplete;
+    }
+    scope
+}
+
+impl<'ast> PackageScope<'ast> {
+    fn offer(&mut self, own: &Own<'ast>, origin: Origin) {
+        match own.meaning {
+            Meaning::Value(id) => self.values.offer(&own.name.text, id, origin),
+            Meaning::Type(name) => self.types.offer(&own.name.text, name, origin),
+        }
+    }
+}
+
+/// Collects a package's own names, which see each other in any order.
+struct Declarer<'run, 'ast> {
+    unit: &'ast Unit,
+    names: &'run mut Names<'ast>,
+    problems: &'run mut Vec<Problem>,
+    own: Vec<Own<'ast>>,
+    /// Indices of `own`.
+    values: FxHashMap<&'ast str, usize>,
+    types: FxHashMap<&'ast str, usize>,
+}
+
+impl<'ast> Declarer<'_, 'ast> {
+    fn declare_all(&mut self) {
+        let package = &self.unit.package;
+        let exported = package.exported.unwrap_or(usize::MAX);
+        let declarations =
+            || package.declarations.iter().enumerate().map(|(index, it)| (it, index < exported));
+        for (declaration, is_exported) in declarations() {
+            match declaration {
+                Declaration::Definition(definition) => {
+                    self.value(&definition.name, BindingKind::TopLevel(definition), is_exported);
+                }
+                Declaration::Type(declaration) => self.type_declaration(declaration, is_exported),
+                _ => {}
+            }
+        }
+        for (declaration, _) in declarations() {
+            if let Declaration::Broken(broken) = declaration {
+                broken.names.iter().for_each(|name| self.broken(name));
+            }
+        }
+        for (declaration, is_exported) in declarations() {
+            if let Declaration::Expect(expect) = declaration {
+                self.expect(expect, is_exported);
+            }
+        }
+        for own in &self.own {
+            if let Meaning::Value(id) = own.meaning {
+                self.names.binding_mut(id).is_exported = own.is_exported;
+            }
+        }
+    }
+
+    fn value(&mut self, name: &'ast Name, kind: BindingKind<'ast>, is_exported: bool) -> BindingId {
+        let id = self.names.declare(name, kind);
+        let own = Own { name, meaning: Meaning::Value(id), is_exported };
+        if let Some(first) = add(&mut self.own, &mut self.values, own) {
+            let help =
+                "Rename one. To define a function case by case, write `Define case ... case ... %Define`.";
+            self.problems.push(defined_twice(first, name).help(help));
+        }
+        id
+    }
+
+    fn type_declaration(&mut self, declaration: &'ast TypeDeclaration, is_exported: bool) {
+        let (name, species) = (&declaration.name, self.names.types.len());
+        self.names.types.push(declaration);
+        self.names.type_at.insert(name.span, TypeName::Declared(species));
+        let own = Own { name, meaning: Meaning::Type(TypeName::Declared(species)), is_exported };
+        if let Some(first) = add(&mut self.own, &mut self.types, own) {
+            self.problems.push(defined_twice(first, name).help("Rename one."));
+        }
+        if let TypeDeclarationKind::Species(variants) = &declaration.kind {
+            for variant in variants {
+                let number = self.names.variants.len() as u32;
+                let id = self.value(
+                    &variant.name,
+                    BindingKind::Variant { species, number, parts: &variant.parts },
+                    is_exported,
+                );
+                self.names.variants.push(id);
+            }
+        }
+    }
+
+    fn broken(&mut self, name: &'ast Name) {
+        if !self.values.contains_key(&*name.text) {
+            self.value(name, BindingKind::Broken, true);
+        }
+        if !BUILTIN_TYPES.contains(&&*name.text) {
+            add(
+                &mut self.own,
+                &mut self.types,
+                Own { name, meaning: Meaning::Type(TypeName::Broken), is_exported: true },
+            );
+        }
+    }
+
+    fn expect(&mut self, expect: &'ast Expect, is_exported: bool) {
+        let name = &expect.name;
+        let id = match self.values.get(&*name.text).map(|&index| &mut self.own[index]) {
+            Some(Own { meaning: Meaning::Value(id), is_exported: was_exported, .. }) => {
+                *was_exported |= is_exported;
+                *id
+            }
+            _ if self.unit.role == Role::Library => self.value(name, BindingKind::Builtin, is_exported),
+            _ => {
+                let problem = Problem::warning(format!("`{}` is expected, but not defined yet", name.text))
+                    .label(name.span, "the program stops with a fault if it uses this")
+                    .help("Write its definition, with `Define`.");
+                self.problems.push(problem);
+                self.value(name, BindingKind::Undefined, is_exported)
+            }
+        };
+        self.names.at.insert(name.span, id);
+        let binding = self.names.binding_mut(id);
+        let first = match (binding.expected, binding.kind) {
+            (Some(first), _) => first.name.span,
+            (None, BindingKind::Variant { .. }) => binding.name.span,
+            (None, _) => return binding.expected = Some(expect),
+        };
+        let problem = Problem::error(format!("the type of `{}` is stated twice", name.text))
+            .label(name.span, "stated again here")
+            .label(first, "first stated here");
+        self.problems.push(problem.help("Remove this one."));
+    }
+}
+
+/// Adds a name unless it is there, in which case it gives the first.
+fn add<'ast>(
+    all: &mut Vec<Own<'ast>>,
+    index: &mut FxHashMap<&'ast str, usize>,
+    own: Own<'ast>,
+) -> Option<&'ast Name> {
+    let position = *index.entry(&own.name.text).or_insert(all.len());
+    let first = all.get(position).map(|first| first.name);
+    if first.is_none() {
+        all.push(own);
+    }
+    first
+}
+
+fn defined_twice(first: &Name, second: &Name) -> Problem {
+    Problem::error(format!("`{}` is defined twice", second.text))
+        .label(second.span, "defined again here")
+        .label(first.span, "first defined here")
+}

@@ -1,0 +1,163 @@
+//! What to say about a name that is unknown, ambiguous or misused.
+
+use super::BindingKind;
+use super::body::Resolver;
+use super::scope::{Entry, Origin};
+use crate::limits::MAX_ERRORS;
+use crate::syntax::ast::{Name, Pattern, PatternKind};
+use crate::syntax::foreign;
+use crate::{Problem, library};
+
+/// The candidate that `wanted` is most likely a misspelling of.
+pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>) -> Option<&'name str> {
+    /// Comparing takes quadratic time, and nobody mistypes a longer name.
+    const LONGEST: usize = 80;
+    let lowered = wanted.to_lowercase();
+    let allowed = wanted.chars().count() / 3;
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let differs_by_mark = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
+        if differs_by_mark { 0 } else { strsim::osa_distance(&lowered, &candidate) }
+    };
+    candidates
+        .filter(|candidate| {
+            wanted.len() <= LONGEST && candidate.len().abs_diff(wanted.len()) <= 2 * allowed + 1
+        })
+        .map(|candidate| (distance(candidate), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+impl<'ast> Resolver<'_, 'ast> {
+    pub(super) fn report_unknown_value(&mut self, name: &'ast Name) {
+        if !self.is_news(name) {
+            return;
+        }
+        let text = &*name.text;
+        if let Some(problem) = foreign::astarte_only(text, name.span) {
+            return self.problems.push(problem);
+        }
+        let problem = Problem::error(format!("`{text}` is not defined")).label(name.span, "unknown name");
+        let known = self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
+        let problem = if let Some(&earlier) = self.past_locals.get(text) {
+            Problem::error(format!("`{text}` cannot be seen from here"))
+                .label(name.span, "outside the body that defines it")
+                .label(earlier, "this one lasts only to the end of its own body")
+                .help("Define it further out, or have that body give it as its value.")
+        } else if let Some(&kept) = self.package.withheld.get(text) {
+            problem
+                .label(kept, "defined here, but not exported")
+                .help("`Expect` it in that package's `export` part.")
+        } else if let Some(package) = library::offering(text) {
+            problem
+                .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
+        } else if let Some(advice) = foreign::name(text) {
+            problem.help(advice)
+        } else if let Some(near) = nearest(text, known.chain(foreign::KEYWORDS)) {
+            problem.help(format!("Did you mean `{near}`?"))
+        } else if let Some((near, package)) = library::offering_near(text) {
+            problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
+        } else if text.starts_with(char::is_uppercase) {
+            problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))
+        } else {
+            problem.help("Define it with `Let` or `Define`. Inside a body, the definition must come first.")
+        };
+        self.problems.push(problem);
+    }
+
+    pub(super) fn report_unknown_type(&mut self, name: &'ast Name) {
+        if !self.is_news(name) {
+            return;
+        }
+        let text = &*name.text;
+        let near = foreign::type_name(text)
+            .or_else(|| nearest(text, self.package.types.iter().map(|(name, _)| name)));
+        let problem = foreign::astarte_only(text, name.span).unwrap_or_else(|| {
+            Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type").help(
+                match near {
+                    Some(near) => format!("Did you mean `{near}`?"),
+                    None => "Define it with `Species` or `Abbrev`. A type variable is written `a.".into(),
+                },
+            )
+        });
+        self.problems.push(problem);
+    }
+
+    pub(super) fn report_unbound_in_pattern(&mut self, name: &'ast Name) {
+        // `(a, b)` is one mistake, not two.
+        if let Some(last) = self.problems.last_mut().filter(|last| last.message.ends_with(NEEDS_MARK))
+            && last.labels.last().is_some_and(|it| {
+                it.place.file == name.span.file && name.span.start.abs_diff(it.place.end) <= 4
+            })
+        {
+            *last = last.clone().label(name.span, format!("and `?{}`", name.text));
+            return;
+        }
+        let text = &name.text;
+        let is_variant = |id| matches!(self.names.binding(id).kind, BindingKind::Variant { .. });
+        let variants = self.package.values.iter().filter(|&(_, id)| is_variant(id)).map(|(name, _)| name);
+        let near = if self.problems.len() < MAX_ERRORS { nearest(text, variants) } else { None };
+        let problem =
+            Problem::error(format!("`{text}` {NEEDS_MARK}")).label(name.span, format!("write `?{text}`"));
+        self.problems.push(match near {
+            Some(variant) => problem.help(format!("Or did you mean the variant `{variant}`?")),
+            None => problem
+                .help("In a pattern, `?x` names a value. A bare `x` only compares with an `x` that exists."),
+        });
+    }
+
+    pub(super) fn warn_of_bare_parameters(&mut self, parameter: &Pattern, is_only_case: bool) {
+        // Among several cases, comparing one member of a tuple with a name is ordinary.
+        let members = match &parameter.kind {
+            PatternKind::Tuple(members) if is_only_case => &members[..],
+            _ => std::slice::from_ref(parameter),
+        };
+        for member in members {
+            if let PatternKind::Name(name) = &member.kind
+                && self.names.is_repeat(name)
+                && self.names.variant(name).is_none()
+            {
+                let text = &name.text;
+                let problem = Problem::warning(format!("this parameter matches only the existing `{text}`"))
+                    .label(name.span, "a `?` is probably missing")
+                    .help(format!("To name the argument, write `?{text}`."));
+                self.problems.push(problem);
+            }
+        }
+    }
+
+    pub(super) fn refuse_variant_as_name(&mut self, name: &Name) {
+        let Some(entry) = self.package.values.get(&name.text) else { return };
+        let existing = self.names.binding(entry.meaning);
+        if let BindingKind::Variant { .. } = existing.kind {
+            let problem =
+                Problem::error(format!("`{}` is a variant, so it cannot name something else", name.text))
+                    .label(name.span, "this would hide the variant")
+                    .label(existing.name.span, "the variant is defined here")
+                    .help("Choose another name. To match the variant, write it with no `?`.");
+            self.problems.push(problem);
+        }
+    }
+
+    /// Reports a name that two imports define differently, and says whether this is one.
+    pub(super) fn is_ambiguous<T>(&mut self, name: &'ast Name, entry: Entry<T>) -> bool {
+        let (Origin::Import(first), Some(second)) = (entry.origin, entry.rival) else { return false };
+        if self.reported.insert(&name.text) {
+            let problem = Problem::error(format!("two imported packages define `{}`", name.text))
+                .label(name.span, "I cannot tell which is meant")
+                .label(first, "this defines one")
+                .label(second, "and this another")
+                .help("Rename one of them, or leave it out of its package's `export` part.");
+            self.problems.push(problem);
+        }
+        true
+    }
+
+    fn is_news(&mut self, name: &'ast Name) -> bool {
+        let errors = self.reported.len();
+        !self.package.is_incomplete && errors <= MAX_ERRORS && self.reported.insert(&name.text)
+    }
+}
+
+const NEEDS_MARK: &str = "needs a `?` to get its value from this pattern";

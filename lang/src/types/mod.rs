@@ -1,0 +1,118 @@
+//! Hindley-Milner inference. Nothing here knows how a value is stored or a program runs.
+
+mod annotations;
+mod application;
+mod arena;
+mod clash;
+mod definitions;
+mod describe;
+mod expression;
+mod groups;
+mod operators;
+mod overloading;
+mod pattern;
+mod shapes;
+
+use rustc_hash::FxHashMap;
+
+use crate::Problem;
+use crate::load::Unit;
+use crate::names::{BindingId, Names};
+use crate::source::{Sources, Span};
+use arena::{Arena, Type};
+pub use shapes::{Naturals, Readable, Shape, ShapeId, Shapes};
+
+/// What later phases need to know of a program's types.
+pub struct Typing {
+    arena: Arena,
+    /// By binding. None for one that was not reached.
+    schemes: Vec<Option<Scheme>>,
+    pub shapes: Shapes,
+    /// The shape of what each `$`, `$$` and comparison in an `Example` shows, by the operator's span.
+    pub shown: FxHashMap<Span, ShapeId>,
+    /// What each `$(?x)` of an `Extract` reads.
+    pub read: FxHashMap<Span, Readable>,
+    /// The parts of a binding that are assumed `Natural`.
+    pub assumed_naturals: FxHashMap<BindingId, Naturals>,
+    /// The parts of each of a function's curried parameters that are expected `Natural`.
+    pub expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,
+}
+
+impl Typing {
+    /// A binding's type, as a program would write it.
+    pub fn text(&self, id: BindingId, names: &Names) -> Option<String> {
+        self.schemes[id.0 as usize].map(|scheme| describe::signature(&self.arena, names, scheme.body))
+    }
+}
+
+pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Vec<Problem>) -> Typing {
+    let mut checker = Checker {
+        names,
+        sources,
+        problems,
+        mistakes: 0,
+        arena: Arena::new(),
+        schemes: vec![None; names.bindings.len()],
+        declared: vec![annotations::Declared::Waiting; names.types.len()],
+        variant_parts: vec![Vec::new(); names.variants.len()],
+        pending: overloading::Pending::default(),
+        defaulted: FxHashMap::default(),
+        shown: Vec::new(),
+        read: FxHashMap::default(),
+        assumed_naturals: FxHashMap::default(),
+        expected_naturals: FxHashMap::default(),
+        before_operator: None,
+        reported_size: false,
+    };
+    checker.declare_types();
+    checker.declare_expectations();
+    units.iter().for_each(|unit| checker.package(&unit.package));
+
+    let (shapes, shown) = checker.shapes();
+    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
+    Typing { arena, schemes, shapes, shown, read, assumed_naturals, expected_naturals }
+}
+
+#[derive(Clone, Copy)]
+struct Scheme {
+    body: Type,
+    is_polymorphic: bool,
+}
+
+struct Checker<'run, 'ast> {
+    names: &'run Names<'ast>,
+    sources: &'run Sources,
+    problems: &'run mut Vec<Problem>,
+    /// Counts errors, and uses of things that have one. What a mistake feeds into gets no type.
+    mistakes: usize,
+    arena: Arena,
+    schemes: Vec<Option<Scheme>>,
+    /// By index of [`Names::types`].
+    declared: Vec<annotations::Declared>,
+    variant_parts: Vec<Vec<Type>>,
+    pending: overloading::Pending,
+    /// The types that nothing decided, with the operator that needed one.
+    defaulted: FxHashMap<Type, overloading::Defaulted>,
+    shown: Vec<(Span, Type)>,
+    read: FxHashMap<Span, Readable>,
+    assumed_naturals: FxHashMap<BindingId, Naturals>,
+    expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,
+    /// While `f x` in `f x + y` is checked: the span of `x`, and of `x + y`.
+    before_operator: Option<(Span, Span)>,
+    reported_size: bool,
+}
+
+impl Checker<'_, '_> {
+    fn report(&mut self, problem: Problem) {
+        self.mistakes += 1;
+        // Past the limit, types are cut short, and further complaints about them would be false.
+        if !self.arena.is_exhausted() {
+            self.problems.push(problem);
+        }
+    }
+
+    /// The code at `span` if it is short enough to quote, and else `stand_in`.
+    fn quote<'text>(&'text self, span: Span, stand_in: &'text str) -> &'text str {
+        crate::syntax::excerpt(&self.sources.code(span.file)[span.range()], stand_in)
+    }
+}

@@ -1,0 +1,155 @@
+//! The little that a running program needs to know of its types.
+
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use super::annotations::Declared;
+use super::arena::{Maker, Node, Type};
+use crate::limits::MAX_TYPE_DEPTH;
+use crate::names::BindingId;
+use crate::source::Span;
+
+/// Values describe themselves, but for one thing: `$` needs a type to tell `""` from `[]`.
+#[derive(Clone, Debug, Default)]
+pub struct Shapes {
+    shapes: Vec<Shape>,
+    /// The shapes of each variant's parts, in terms of its species' parameters.
+    variant_parts: Vec<Vec<ShapeId>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ShapeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Other,
+    Char,
+    /// The member of a list, array or matrix; the members of a tuple; a table's key and value; or
+    /// the arguments of a species.
+    Parts(Vec<ShapeId>),
+    /// A parameter of the species whose variant this is a part of.
+    Parameter(usize),
+}
+
+/// What one `$(?x)` of an `Extract` reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readable {
+    Integer,
+    Natural,
+    Real,
+    Char,
+    Boolean,
+    Word,
+}
+
+/// The parts of a value that must not be negative.
+#[derive(Clone, Debug)]
+pub enum Naturals {
+    None,
+    Whole,
+    Members(Vec<Naturals>),
+}
+
+impl ShapeId {
+    pub const UNKNOWN: ShapeId = ShapeId(0);
+}
+
+impl Shapes {
+    pub fn get(&self, id: ShapeId) -> &Shape {
+        &self.shapes[id.0 as usize]
+    }
+
+    pub fn variant_parts(&self, variant: u32) -> &[ShapeId] {
+        &self.variant_parts[variant as usize]
+    }
+
+    fn add(&mut self, shape: Shape) -> ShapeId {
+        self.shapes.push(shape);
+        ShapeId(self.shapes.len() as u32 - 1)
+    }
+}
+
+impl Naturals {
+    pub fn is_none(&self) -> bool {
+        matches!(self, Naturals::None)
+    }
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn shapes(&self) -> (Shapes, FxHashMap<Span, ShapeId>) {
+        let mut shapes = Shapes { shapes: vec![Shape::Other], variant_parts: Vec::new() };
+        let mut known = FxHashMap::default();
+        for declared in &self.declared {
+            if let Declared::Ready(parameters, _) = declared {
+                known.extend(
+                    parameters
+                        .iter()
+                        .enumerate()
+                        .map(|(index, &it)| (it, shapes.add(Shape::Parameter(index)))),
+                );
+            }
+        }
+        let mut shape = |of: Type| self.shape_of(of, &mut shapes, &mut known, 0);
+        let variant_parts =
+            self.variant_parts.iter().map(|parts| parts.iter().map(|&it| shape(it)).collect()).collect();
+        let shown = self.shown.iter().map(|&(span, of)| (span, shape(of))).collect();
+        (Shapes { variant_parts, ..shapes }, shown)
+    }
+
+    fn shape_of(
+        &self,
+        of: Type,
+        shapes: &mut Shapes,
+        known: &mut FxHashMap<Type, ShapeId>,
+        depth: usize,
+    ) -> ShapeId {
+        let of = self.arena.find(of);
+        if let Some(&id) = known.get(&of) {
+            return id;
+        }
+        let shape = match self.arena.node(of) {
+            Node::Made(Maker::Char, _) => Shape::Char,
+            Node::Made(
+                maker @ (Maker::Tuple | Maker::Table | Maker::Collection | Maker::Species(_)),
+                parts,
+            ) if depth < MAX_TYPE_DEPTH => {
+                let parts = parts.iter().skip(usize::from(*maker == Maker::Collection));
+                Shape::Parts(parts.map(|&part| self.shape_of(part, shapes, known, depth + 1)).collect())
+            }
+            _ => return ShapeId::UNKNOWN,
+        };
+        *known.entry(of).insert_entry(shapes.add(shape)).get()
+    }
+
+    pub(super) fn note_assumed_naturals(&mut self, id: BindingId, assumed: Type) {
+        let naturals = self.naturals(assumed);
+        if !naturals.is_none() {
+            self.assumed_naturals.insert(id, naturals);
+        }
+    }
+
+    pub(super) fn note_expected_naturals(&mut self, id: BindingId, mut expected: Type) {
+        let mut parameters = Vec::new();
+        while let Some(parts) =
+            self.arena.parts(expected, Maker::Function).filter(|_| !self.arena.is_exhausted())
+        {
+            parameters.push(self.naturals(parts[0]));
+            expected = parts[1];
+        }
+        while parameters.pop_if(|last| last.is_none()).is_some() {}
+        if !parameters.is_empty() {
+            self.expected_naturals.insert(id, parameters);
+        }
+    }
+
+    /// `written` has been measured.
+    fn naturals(&self, written: Type) -> Naturals {
+        if written == Type::NATURAL {
+            return Naturals::Whole;
+        }
+        let members = self.arena.parts(written, Maker::Tuple).filter(|_| !self.arena.is_exhausted());
+        let members: Vec<Naturals> =
+            members.iter().flat_map(|it| it.iter()).map(|&it| self.naturals(it)).collect();
+        if members.iter().all(Naturals::is_none) { Naturals::None } else { Naturals::Members(members) }
+    }
+}
