@@ -87,7 +87,7 @@ impl Sources {
     /// [`render`](Self::render) what it has to say.
     #[doc(hidden)]
     pub fn add_document(&mut self, name: &str, bytes: &[u8]) -> (FileId, Result<Arc<Document>, Diagnostic>) {
-        let document = read(name, bytes);
+        let document = read(Format::of_path(Path::new(name)), bytes);
         let file = self.push(name, document.clone().ok(), Code::default());
         (file, document.map_err(|error| self.locate(file, error)))
     }
@@ -104,7 +104,11 @@ impl Sources {
     /// Decodes and tangles a file. One that is no document still gets an id, with empty code and an
     /// error. `name` is what messages show, and decides the format.
     pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
-        let document = read(name, bytes);
+        self.add_as(name, Format::of_path(Path::new(name)), bytes)
+    }
+
+    pub(crate) fn add_as(&mut self, name: &str, format: Format, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
+        let document = read(format, bytes);
         let (code, diagnostics) = match &document {
             Ok(document) => match document.tangle() {
                 Ok(code) => (code, [document.diagnostics(), &document.unused_chunks()].concat()),
@@ -149,8 +153,8 @@ impl Sources {
     }
 }
 
-fn read(name: &str, bytes: &[u8]) -> Result<Arc<Document>, astarte_tangle::Diagnostic> {
-    Document::read(bytes, Format::of_path(Path::new(name)), &STRINGS).map(Arc::new)
+fn read(format: Format, bytes: &[u8]) -> Result<Arc<Document>, astarte_tangle::Diagnostic> {
+    Document::read(bytes, format, &STRINGS).map(Arc::new)
 }
 
 /// Finds lines and columns without reading a whole line, which may be the whole file.

@@ -1,0 +1,63 @@
+//! The machine's code, and its making from the intermediate form.
+//!
+//! The machine trusts what is made here: every slot lies inside its frame, every jump inside the
+//! code, and every slot that the collector is told of holds a valid value.
+
+mod emit;
+mod instruction;
+mod listing;
+mod moves;
+mod slots;
+
+pub use emit::generate;
+pub use instruction::{Address, Instruction, Operands, Slot};
+pub use slots::Lifetime;
+
+use crate::ir::{Data, Entry, SiteId};
+
+#[derive(Debug)]
+pub struct Bytecode {
+    pub instructions: Vec<Instruction>,
+    /// For each instruction.
+    pub origins: Vec<Origin>,
+    /// What [`Operands`] point into.
+    pub operands: Vec<Slot>,
+    /// In the order of their code.
+    pub routines: Vec<Routine>,
+    /// Where each function starts, by its number.
+    pub starts: Vec<Address>,
+    pub entries: Vec<Entry<Address>>,
+    pub largest_frame: usize,
+    pub data: Data,
+}
+
+/// Where an instruction came from.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub site: SiteId,
+    /// Its place in its routine, in the terms of [`Lifetime`].
+    pub moment: u32,
+}
+
+#[derive(Debug)]
+pub struct Routine {
+    pub name: String,
+    pub start: Address,
+    pub frame_size: u32,
+    pub lifetimes: Vec<Lifetime>,
+}
+
+impl Bytecode {
+    /// Where the first choice point of every entry resumes.
+    pub const EXHAUSTED: Address = 0;
+    /// Where a choice point resumes that was dropped while newer ones still waited.
+    pub const DISARMED: Address = 1;
+
+    pub fn routine_at(&self, address: Address) -> Option<&Routine> {
+        self.routines[..self.routines.partition_point(|routine| routine.start <= address)].last()
+    }
+
+    pub fn slots(&self, operands: Operands) -> &[Slot] {
+        &self.operands[operands.start as usize..][..operands.count as usize]
+    }
+}

@@ -1,0 +1,178 @@
+//! The phases, in order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::bytecode::{self, Bytecode};
+use crate::ir::{self, Purpose};
+use crate::limits::{COMPILER_STACK_BYTES, MAX_ERRORS};
+use crate::load::{self, Role, Unit};
+use crate::names::{self, Names};
+use crate::source::Span;
+use crate::types::{self, Shapes, Typing};
+use crate::{Diagnostic, FileId, Host, Place, Problem, Sources, lints};
+
+/// How to compile.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Leave the optimiser out. The program does the same, in more steps.
+    pub unoptimised: bool,
+    #[doc(hidden)]
+    pub probe: Option<Probe>,
+}
+
+/// Plain source that sees every top-level definition of the program, exported or not. Its
+/// `Example`s and `Execute`s take the place of the program's own.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// What messages call it.
+    pub name: String,
+    /// Its code.
+    pub code: String,
+}
+
+/// What compiling gives.
+#[non_exhaustive]
+pub struct Compilation {
+    /// The files that were read, with which to [render](Sources::render) diagnostics.
+    pub sources: Sources,
+    /// Errors and warnings, in the order of their places.
+    pub diagnostics: Vec<Diagnostic>,
+    /// None if there is an error, or after [`check`].
+    pub program: Option<Program>,
+}
+
+/// A program that a [`Machine`](crate::Machine) can run. Clones share it.
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    code: Bytecode,
+    pub shapes: Shapes,
+    pub sources: Sources,
+    library_files: Vec<FileId>,
+}
+
+/// Compiles the document at `path` and what it imports.
+pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
+    let (sources, diagnostics, program) = front_end(host, path, options, |checked| {
+        if checked.has_errors {
+            return None;
+        }
+        let mut program = ir::lower(checked.units, checked.names, &checked.typing);
+        if !options.unoptimised {
+            ir::optimise(&mut program);
+        }
+        let library_files =
+            checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
+        let (code, shapes, sources) =
+            (bytecode::generate(program), checked.typing.shapes, checked.sources.clone());
+        Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
+    });
+    Compilation { sources, diagnostics, program }
+}
+
+/// Finds the errors that [`compile`] would, and makes no program. It also warns of unused names and
+/// of cases that can never be reached.
+pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
+    let (sources, diagnostics, ()) = front_end(host, path, options, |checked| {
+        // After a mistake, the code that uses a name may be missing.
+        if let Some(unit) = checked.units.last().filter(|_| !checked.has_errors) {
+            lints::unused_names(unit, checked.names, checked.problems);
+            lints::unreachable_cases(checked.names, unit.file, checked.problems);
+        }
+    });
+    Compilation { sources, diagnostics, program: None }
+}
+
+impl Program {
+    /// How many `Example`s it has, not counting those of its imports.
+    pub fn example_count(&self) -> usize {
+        self.places(Purpose::Example).count()
+    }
+
+    /// Where each `Example` stands.
+    pub fn example_places(&self) -> Vec<Place> {
+        self.places(Purpose::Example).map(|span| self.0.sources.place(span)).collect()
+    }
+
+    /// Whether it has anything to run.
+    pub fn has_execute(&self) -> bool {
+        self.places(Purpose::Execute).next().is_some()
+    }
+
+    /// Its bytecode, as text.
+    #[doc(hidden)]
+    pub fn listing(&self) -> String {
+        self.code().to_string()
+    }
+
+    pub(crate) fn code(&self) -> &Bytecode {
+        &self.0.code
+    }
+
+    pub(crate) fn is_library(&self, file: FileId) -> bool {
+        self.0.library_files.contains(&file)
+    }
+
+    fn places(&self, purpose: Purpose) -> impl Iterator<Item = Span> {
+        self.code().entries.iter().filter(move |entry| entry.purpose == purpose).map(|entry| entry.span)
+    }
+}
+
+/// A program that has been through every phase that can find a mistake.
+pub(crate) struct Checked<'run> {
+    pub sources: &'run Sources,
+    /// Each after those that it imports, so the main one is last.
+    pub units: &'run [Unit],
+    pub names: &'run Names<'run>,
+    pub typing: Typing,
+    pub has_errors: bool,
+    pub problems: &'run mut Vec<Problem>,
+}
+
+/// Loads, resolves and checks a program, and lets `then` work on the result.
+pub(crate) fn front_end<T>(
+    host: &mut dyn Host,
+    path: &Path,
+    options: &Options,
+    then: impl FnOnce(Checked) -> T,
+) -> (Sources, Vec<Diagnostic>, T) {
+    stacker::maybe_grow(COMPILER_STACK_BYTES, COMPILER_STACK_BYTES, || {
+        let load::Loaded { sources, units, mut diagnostics, mut problems } =
+            load::load(host, path, options.probe.as_ref());
+        let names = names::resolve(&units, &mut problems);
+        let typing = types::check(&units, &names, &sources, &mut problems);
+        diagnostics.extend(lints::forgotten_marks(&units, &names, &sources));
+
+        let has_errors =
+            diagnostics.iter().any(Diagnostic::is_error) || problems.iter().any(Problem::is_error);
+        let result = then(Checked {
+            sources: &sources,
+            units: &units,
+            names: &names,
+            typing,
+            has_errors,
+            problems: &mut problems,
+        });
+        diagnostics
+            .extend(problems.into_iter().map(|problem| problem.map_places(|span| sources.place(span))));
+        (sources, in_reading_order(diagnostics), result)
+    })
+}
+
+/// Sorts by place, and keeps no more errors and warnings than anyone would read.
+fn in_reading_order(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    diagnostics.sort_by_key(|it| it.labels.first().map(|label| (label.place.file, label.place.range.start)));
+    diagnostics.dedup();
+    let mut counts = [0; 2];
+    diagnostics.retain(|it| {
+        counts[usize::from(it.is_error())] += 1;
+        counts[usize::from(it.is_error())] <= MAX_ERRORS
+    });
+    for (_, kind) in counts.into_iter().zip(["warnings", "errors"]).filter(|&(count, _)| count > MAX_ERRORS) {
+        diagnostics.push(Diagnostic::warning(format!("only the first {MAX_ERRORS} {kind} are shown")));
+    }
+    diagnostics
+}

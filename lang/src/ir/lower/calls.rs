@@ -1,0 +1,251 @@
+//! Calls. One that names its function and gives all its arguments is direct; others use closures.
+
+use super::Lowering;
+use super::builder::Destination;
+use super::functions::Known;
+use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Role, Transfer};
+use crate::names::BindingKind;
+use crate::source::Span;
+use crate::syntax::ast::{Definition, DefinitionKind, Expr, ExprKind, Infix, Name, Prefix};
+use crate::value::{Kind, Value};
+
+/// Something that can be called without a closure. Operators come with their own spans.
+pub enum Callable<'ast> {
+    Function(Known),
+    Primitive(Primitive, &'static [usize]),
+    Each,
+    /// Its number, and how many parts it has.
+    Variant(u32, [usize; 1]),
+    Infix(&'ast Infix, Span),
+    Prefix(Prefix, Span),
+}
+
+impl Callable<'_> {
+    /// How many operands each curried argument makes.
+    fn widths(&self) -> &[usize] {
+        match self {
+            Callable::Function(known) => &known.widths,
+            Callable::Primitive(_, widths) => widths,
+            Callable::Variant(_, parts) => parts,
+            Callable::Infix(..) => &[2],
+            Callable::Each | Callable::Prefix(..) => &[1],
+        }
+    }
+}
+
+impl<'ast> Lowering<'_, 'ast> {
+    pub(super) fn name(&mut self, name: &Name) -> Operand {
+        if let Some(callable) = self.callable(name) {
+            return self.closure(&callable, name.span);
+        }
+        let id = self.binding(name);
+        let binding = self.names.binding(id);
+        match (binding.kind, &*name.text) {
+            (BindingKind::Matched | BindingKind::Local(_), _) => self.builder.values[&id],
+            (BindingKind::TopLevel(_), _) => {
+                let global = self.global(id);
+                self.emit(Operation::LoadGlobal(global), [], name.span)
+            }
+            (BindingKind::Variant { number, .. }, _) => Value::variant(number).into(),
+            (BindingKind::Builtin, "bxStdin") => Value::INPUT.into(),
+            (BindingKind::Builtin, "emptyTable") => Value::EMPTY_TABLE.into(),
+            (BindingKind::Builtin, "commandLine") => self.primitive(Primitive::CommandLine, [], name.span),
+            _ => self.joined(|this, _| {
+                this.fault(
+                    Complaint::Undefined { name: name.text.to_string(), expected: binding.name.span },
+                    [],
+                    name.span,
+                );
+            }),
+        }
+    }
+
+    pub(super) fn application(
+        &mut self,
+        function: &'ast Expr,
+        arguments: &'ast [Expr],
+        span: Span,
+        destination: Destination,
+    ) {
+        if let ExprKind::Name(name) = &function.kind {
+            return self.call(name, arguments, span, destination);
+        }
+        let function = self.value(function);
+        self.apply(function, arguments, span, destination);
+    }
+
+    pub(super) fn call(
+        &mut self,
+        name: &Name,
+        arguments: &'ast [Expr],
+        span: Span,
+        destination: Destination,
+    ) {
+        let Some(callable) = self.callable(name).filter(|it| it.widths().len() <= arguments.len()) else {
+            let function = self.name(name);
+            return self.apply(function, arguments, span, destination);
+        };
+        if let (Callable::Each, [members]) = (&callable, arguments)
+            && let Some(range) = self.range(members)
+        {
+            let member = self.each_in_range(range, span);
+            return self.send(member, destination, span);
+        }
+        let (own, rest) = arguments.split_at(callable.widths().len());
+        let mut operands: Vec<Operand> =
+            own.iter().zip(callable.widths()).flat_map(|(it, &width)| self.spread(it, width)).collect();
+        operands.extend(self.captures_of(&callable));
+        if rest.is_empty() {
+            return self.invoke(&callable, operands, span, destination);
+        }
+        let function = self.joined(|this, join| this.invoke(&callable, operands, span, join));
+        self.apply(function, rest, span, destination);
+    }
+
+    /// `a _name_ b`.
+    pub(super) fn call_with_pair(
+        &mut self,
+        name: &Name,
+        pair: [Operand; 2],
+        span: Span,
+        destination: Destination,
+    ) {
+        if let Some(callable) = self.callable(name).filter(|it| it.widths() == [2]) {
+            let operands = [&pair[..], &self.captures_of(&callable)].concat();
+            return self.invoke(&callable, operands, span, destination);
+        }
+        let operands = vec![self.name(name), self.tuple(&pair, span)];
+        self.call_to(Callee::Closure, operands, true, span, destination);
+    }
+
+    pub(super) fn invoke(
+        &mut self,
+        callable: &Callable,
+        operands: Vec<Operand>,
+        span: Span,
+        destination: Destination,
+    ) {
+        let value = match *callable {
+            Callable::Function(ref known) => {
+                // The frame that calls the library stays, so that a fault there has a place in the
+                // user's code. Space stays bounded: the library never calls back in tail position.
+                let may_replace_frame = self.is_in_library || !known.is_library;
+                return self.call_to(
+                    Callee::Known(known.code),
+                    operands,
+                    may_replace_frame,
+                    span,
+                    destination,
+                );
+            }
+            Callable::Infix(&Infix::Compare(comparison), _) => {
+                return self.compare(comparison, [operands[0], operands[1]], span, destination);
+            }
+            Callable::Infix(operator, at) => self.infix(operator, at, [operands[0], operands[1]], span),
+            Callable::Prefix(operator, at) => self.prefix(operator, at, operands[0], span),
+            Callable::Primitive(primitive, _) => self.primitive(primitive, operands, span),
+            Callable::Each => self.emit_as(Role::Each, Operation::EachMember, operands, span),
+            Callable::Variant(number, _) => self.emit(Operation::Make(Kind::Variant, number), operands, span),
+        };
+        self.send(value, destination, span);
+    }
+
+    /// The callable as a value. Faults inside built-in and library code are shown at `span`.
+    pub(super) fn closure(&mut self, callable: &Callable, span: Span) -> Operand {
+        let captures = self.captures_of(callable);
+        let code = match callable {
+            Callable::Function(known) if !known.is_library => {
+                self.wrappers.get(&known.code).copied().unwrap_or_else(|| {
+                    let code = self.wrapper(callable, captures.len(), 0, span);
+                    *self.wrappers.entry(known.code).or_insert(code)
+                })
+            }
+            _ => self.wrapper(callable, captures.len(), 0, span),
+        };
+        self.emit(Operation::Make(Kind::Closure, code.0), captures, span)
+    }
+
+    /// The code of a closure that holds the callable's captures and its first `taken` arguments.
+    fn wrapper(&mut self, callable: &Callable, capture_count: usize, taken: usize, span: Span) -> FunctionId {
+        let code = self.new_function("closure");
+        self.write_function(code, |this| {
+            let (closure, argument) = (this.parameter_of(0), this.parameter_of(0));
+            let mut held = this.fields(closure, capture_count + taken, span);
+            held.push(argument);
+            if taken + 1 < callable.widths().len() {
+                let next = this.wrapper(callable, capture_count, taken + 1, span);
+                let closure = this.emit(Operation::Make(Kind::Closure, next.0), held, span);
+                return this.send(closure, Destination::Return, span);
+            }
+            let (captures, arguments) = held.split_at(capture_count);
+            let mut operands: Vec<Operand> = arguments
+                .iter()
+                .zip(callable.widths())
+                .flat_map(|(&it, &width)| this.members(it, width, span))
+                .collect();
+            operands.extend(captures);
+            this.invoke(callable, operands, span, Destination::Return);
+        });
+        code
+    }
+
+    fn callable(&mut self, name: &Name) -> Option<Callable<'ast>> {
+        let id = self.binding(name);
+        let binding = self.names.binding(id);
+        match binding.kind {
+            BindingKind::TopLevel(Definition { kind: DefinitionKind::Function(function), .. }) => {
+                Some(Callable::Function(self.top_level(id, function)))
+            }
+            BindingKind::Local(_) if binding.is_local_function() => {
+                Some(Callable::Function(self.known[&id].clone()))
+            }
+            BindingKind::Variant { number, parts, .. } if !parts.is_empty() => {
+                Some(Callable::Variant(number, [parts.len()]))
+            }
+            BindingKind::Builtin if &*name.text == "each" => Some(Callable::Each),
+            BindingKind::Builtin => {
+                Primitive::named(&name.text).map(|(primitive, widths)| Callable::Primitive(primitive, widths))
+            }
+            _ => None,
+        }
+    }
+
+    fn captures_of(&self, callable: &Callable) -> Vec<Operand> {
+        if let Callable::Function(known) = callable {
+            self.captured_values(&known.captures)
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn apply(
+        &mut self,
+        mut function: Operand,
+        arguments: &'ast [Expr],
+        span: Span,
+        destination: Destination,
+    ) {
+        let Some((last, earlier)) = arguments.split_last() else { return };
+        for argument in earlier {
+            let argument = self.value(argument);
+            function = self.emit(Operation::Call(Callee::Closure), [function, argument], span);
+        }
+        let operands = vec![function, self.value(last)];
+        self.call_to(Callee::Closure, operands, true, span, destination);
+    }
+
+    fn call_to(
+        &mut self,
+        callee: Callee,
+        operands: Vec<Operand>,
+        may_replace_frame: bool,
+        span: Span,
+        destination: Destination,
+    ) {
+        if may_replace_frame && destination == Destination::Return {
+            return self.exit(Transfer::TailCall(callee), operands, span);
+        }
+        let result = self.emit(Operation::Call(callee), operands, span);
+        self.send(result, destination, span);
+    }
+}

@@ -1,0 +1,179 @@
+//! Bodies, blocks and the constructs of backtracking.
+
+use super::Lowering;
+use super::builder::Destination;
+use super::cases::{Mode, Subject};
+use crate::ir::{Complaint, Operand, Operation, Primitive, Role, Wanted};
+use crate::source::Span;
+use crate::syntax::ast::*;
+use crate::value::Value;
+
+impl<'ast> Lowering<'_, 'ast> {
+    /// An expression that branches or calls.
+    pub(super) fn control(&mut self, expr: &'ast Expr, destination: Destination) {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Apply(function, arguments) => self.application(function, arguments, span, destination),
+            ExprKind::Call(procedure, argument) => {
+                self.call(procedure, std::slice::from_ref(argument), span, destination)
+            }
+            ExprKind::Chain(first, links) => self.chain(first, links, destination),
+            ExprKind::Prefix(Prefix::Not, _, operand) => {
+                let (yes, no) = self.truth_blocks(destination, span);
+                self.expr(operand, Destination::Branch { yes: no, no: yes });
+            }
+            ExprKind::Body(items) => self.items(items, span, destination),
+            ExprKind::Fail => self.fail(Role::Fail, span),
+            ExprKind::Test(condition) => {
+                self.test(condition, span);
+                self.send(Value::UNIT.into(), destination, span);
+            }
+            ExprKind::If(conditional) => {
+                let (yes, no) = (self.new_block(), self.new_block());
+                self.expr(&conditional.condition, Destination::Branch { yes, no });
+                self.switch_to(yes);
+                self.expr(&conditional.then, destination);
+                self.switch_to(no);
+                self.otherwise(conditional.otherwise.as_ref(), span, destination);
+            }
+            ExprKind::Try(attempt) => self.attempt(attempt, span, destination),
+            ExprKind::Stream(bodies) => {
+                self.alternatives(bodies, span, |this, body| this.expr(body, destination))
+            }
+            ExprKind::Unique(body) => {
+                let mark = self.emit(Operation::Mark, [], span);
+                let first = self.value(body);
+                self.emit(Operation::Cut, [mark], span);
+                self.send(first, destination, span);
+            }
+            ExprKind::Collect(body) => {
+                let results = self.collect(body, span);
+                self.send(results, destination, span);
+            }
+            ExprKind::Choose(choose) => self.choose(choose, span, destination),
+            ExprKind::ChooseMatching(subject, cases) => {
+                let value = self.value(subject);
+                let mode = if cases.all { Mode::All } else { Mode::First(Complaint::NoMatch) };
+                self.cases(cases, &[Subject::Whole(value)], mode, None, subject.span, destination);
+            }
+            ExprKind::For(it) => self.for_loop(it, destination),
+            ExprKind::While(it) => self.while_loop(it, destination),
+            _ => unreachable!("every other expression has a plain value, or is a mistake"),
+        }
+    }
+
+    /// Goes on if `condition` is true, and else fails.
+    pub(super) fn test(&mut self, condition: &'ast Expr, span: Span) {
+        let (yes, no) = (self.new_block(), self.failing_block(Role::Test, span));
+        self.expr(condition, Destination::Branch { yes, no });
+        self.switch_to(yes);
+    }
+
+    fn items(&mut self, items: &'ast [Item], span: Span, destination: Destination) {
+        for (index, item) in items.iter().enumerate() {
+            match item {
+                Item::Expr(last) if index + 1 == items.len() => return self.expr(last, destination),
+                Item::Expr(statement) => drop(self.value(statement)),
+                Item::Definition(Definition { name, kind: DefinitionKind::Function(function) }) => {
+                    self.local_function(name, function)
+                }
+                Item::Definition(definition) => {
+                    let value = self.defined_value(definition);
+                    self.builder.values.insert(self.binding(&definition.name), value);
+                }
+                Item::Match(pattern, value) => {
+                    let subject = Subject::Whole(self.value(value));
+                    let miss = self.failing_block(Role::Pattern, pattern.span);
+                    self.patterns([(pattern, &subject)], miss);
+                }
+                Item::Extract(extract) => self.extract(extract),
+                Item::Assume(_) | Item::Broken(_) => {}
+            }
+        }
+        self.send(Value::UNIT.into(), destination, span);
+    }
+
+    fn otherwise(&mut self, body: Option<&'ast Expr>, span: Span, destination: Destination) {
+        match body {
+            Some(body) => self.expr(body, destination),
+            None => self.send(Value::UNIT.into(), destination, span),
+        }
+    }
+
+    fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
+        let otherwise = self.new_block();
+        let mark = self.marked_fork(otherwise, span);
+        let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
+        self.emit(Operation::Disarm, [mark], span);
+        match &attempt.then {
+            Some(then) => self.expr(then, destination),
+            None => self.send(value, destination, span),
+        }
+        self.switch_to(otherwise);
+        self.otherwise(attempt.otherwise.as_ref(), span, destination);
+    }
+
+    /// Forks over `all`, with no choice point for the last.
+    fn alternatives<T>(&mut self, all: &'ast [T], span: Span, mut write: impl FnMut(&mut Self, &'ast T)) {
+        let Some((last, earlier)) = all.split_last() else { return self.fail(Role::NoCase, span) };
+        for alternative in earlier {
+            let next = self.new_block();
+            self.fork(None, next, span);
+            write(self, alternative);
+            self.switch_to(next);
+        }
+        write(self, last);
+    }
+
+    /// The results gather in a shared box, which failure leaves alone.
+    fn collect(&mut self, body: &'ast Expr, span: Span) -> Operand {
+        let (results, done) = (self.new_box(Sharing::Shared, Value::NIL.into(), span), self.new_block());
+        self.fork(None, done, span);
+        let result = self.value(body);
+        let earlier = self.emit(Operation::Content, [results], span);
+        let all = self.emit(Operation::Cons, [result, earlier], span);
+        self.emit(Operation::Assign, [results, all], span);
+        self.fail(Role::Fail, span);
+        self.switch_to(done);
+        let latest_first = self.emit(Operation::Content, [results], span);
+        self.primitive(Primitive::Reverse, [latest_first], span)
+    }
+
+    fn choose(&mut self, choose: &'ast Choose, span: Span, destination: Destination) {
+        if choose.all {
+            return self.alternatives(&choose.cases, span, |this, (condition, body)| {
+                this.test(condition, condition.span);
+                this.expr(body, destination);
+            });
+        }
+        for (condition, body) in &choose.cases {
+            let (yes, no) = (self.new_block(), self.new_block());
+            self.expr(condition, Destination::Branch { yes, no });
+            self.switch_to(yes);
+            self.expr(body, destination);
+            self.switch_to(no);
+        }
+        self.fault(Complaint::NoCondition, [], span);
+    }
+
+    fn extract(&mut self, extract: &'ast Extract) {
+        self.value(&extract.source);
+        let wanted = extract.items.iter().map(|item| match item {
+            ExtractItem::Text(text) => Wanted::Text(text.clone()),
+            ExtractItem::Value(target) => Wanted::Value(self.typing.read[&target.span]),
+        });
+        self.program.data.extractions.push(wanted.collect());
+        let index = Value::index(self.program.data.extractions.len() - 1);
+        let read = self.primitive(Primitive::Extract, [index.into()], extract.span);
+
+        let targets: Vec<&Pattern> = extract
+            .items
+            .iter()
+            .filter_map(|it| if let ExtractItem::Value(it) = it { Some(it) } else { None })
+            .collect();
+        let values: Vec<Subject> =
+            self.fields(read, targets.len(), extract.span).into_iter().map(Subject::Whole).collect();
+        let miss = self.failing_block(Role::Pattern, extract.span);
+        self.patterns(targets.into_iter().zip(&values), miss);
+    }
+}

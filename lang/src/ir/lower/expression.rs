@@ -1,0 +1,244 @@
+//! Expressions that give their value in one place: literals, collections and operators.
+
+use super::Lowering;
+use super::builder::Destination;
+use super::calls::Callable;
+use crate::ir::{Operand, Operation, Primitive, Test, Transfer};
+use crate::source::Span;
+use crate::syntax::ast::{
+    Comparison, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Literal, Prefix, Sharing,
+};
+use crate::value::{Kind, Value};
+
+impl<'ast> Lowering<'_, 'ast> {
+    pub(super) fn value(&mut self, expr: &'ast Expr) -> Operand {
+        self.plain_value(expr)
+            .unwrap_or_else(|| self.joined(|this, destination| this.control(expr, destination)))
+    }
+
+    pub(super) fn expr(&mut self, expr: &'ast Expr, destination: Destination) {
+        match self.plain_value(expr) {
+            Some(value) => self.send(value, destination, expr.span),
+            None => self.control(expr, destination),
+        }
+    }
+
+    /// The operands for an argument that is passed as `width` members.
+    pub(super) fn spread(&mut self, argument: &'ast Expr, width: usize) -> Vec<Operand> {
+        match &argument.kind {
+            ExprKind::Tuple(members) if members.len() == width => self.values(members),
+            _ => {
+                let whole = self.value(argument);
+                self.members(whole, width, argument.span)
+            }
+        }
+    }
+
+    /// What a `Let` of a value, or a `Var`, binds.
+    pub(super) fn defined_value(&mut self, definition: &'ast Definition) -> Operand {
+        let span = definition.name.span;
+        let value = match &definition.kind {
+            DefinitionKind::Value(value) => self.value(value),
+            DefinitionKind::Var(var) => {
+                let mut operands = self.values(&var.sizes);
+                let content = self.value(&var.initial);
+                operands.extend([content, Value::boolean(var.sharing == Sharing::Shared).into()]);
+                match &var.sizes[..] {
+                    [] => self.new_box(var.sharing, content, span),
+                    [size] => self.primitive(Primitive::Boxes, operands, span.to(size.span)),
+                    [.., size] => self.primitive(Primitive::BoxGrid, operands, span.to(size.span)),
+                }
+            }
+            DefinitionKind::Function(_) => {
+                unreachable!("a function is lowered where it is defined or first used")
+            }
+        };
+        self.check_assumption(self.binding(&definition.name), value);
+        value
+    }
+
+    pub(super) fn literal(&mut self, literal: &Literal) -> Operand {
+        let constants = &mut self.program.data.constants;
+        Operand::Constant(match literal {
+            Literal::Integer(integer) => constants.new_integer(integer),
+            Literal::Real(real) => constants.new_real(*real),
+            Literal::Boolean(truth) => Value::boolean(*truth),
+            Literal::Char(character) => Value::char(*character),
+            Literal::Text(text) => constants.string(text),
+        })
+    }
+
+    pub(super) fn new_box(&mut self, sharing: Sharing, content: Operand, span: Span) -> Operand {
+        match sharing {
+            Sharing::Shared => self.emit(Operation::Make(Kind::SharedBox, 0), [content], span),
+            Sharing::Nonshared => {
+                self.emit(Operation::Make(Kind::NonsharedBox, 0), [content, Value::ZERO.into()], span)
+            }
+        }
+    }
+
+    /// None, with nothing written, for an expression that branches or calls.
+    fn plain_value(&mut self, expr: &'ast Expr) -> Option<Operand> {
+        let span = expr.span;
+        Some(match &expr.kind {
+            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Name(name) => self.name(name),
+            ExprKind::InfixValue(operator, at) => self.closure(&Callable::Infix(operator, *at), span),
+            ExprKind::PrefixValue(operator, at) => self.closure(&Callable::Prefix(*operator, *at), span),
+            ExprKind::Lambda(function) => self.lambda(function),
+            ExprKind::List(members) => {
+                let members = self.values(members);
+                members.into_iter().rfold(Value::NIL.into(), |tail, head| self.cons(head, tail, span))
+            }
+            ExprKind::Tuple(members) => {
+                let members = self.values(members);
+                match members.iter().map(|it| it.constant()).collect::<Option<Vec<_>>>() {
+                    Some(constants) if !constants.is_empty() => {
+                        self.program.data.constants.object(Kind::Tuple, 0, constants).into()
+                    }
+                    _ => self.tuple(&members, span),
+                }
+            }
+            ExprKind::NewBox(sharing, content) => {
+                let content = self.value(content);
+                self.new_box(*sharing, content, span)
+            }
+            ExprKind::Assign(target, content) => {
+                let operands = [self.value(target), self.value(content)];
+                self.emit(Operation::Assign, operands, span);
+                Value::UNIT.into()
+            }
+            ExprKind::Prefix(operator, at, operand) if *operator != Prefix::Not => {
+                let operand = self.value(operand);
+                self.prefix(*operator, *at, operand, span)
+            }
+            ExprKind::Chain(first, links)
+                if links[0].operator.groups_right()
+                    && !matches!(links[0].operator, Infix::And | Infix::Or) =>
+            {
+                let mut operands = vec![self.value(first)];
+                operands.extend(links.iter().map(|link| self.value(&link.operand)));
+                let last = operands.pop()?;
+                links.iter().zip(operands).rfold(last, |right, (link, left)| {
+                    self.infix(&link.operator, link.span, [left, right], span)
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    fn values(&mut self, exprs: &'ast [Expr]) -> Vec<Operand> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    fn cons(&mut self, head: Operand, tail: Operand, span: Span) -> Operand {
+        match (head, tail) {
+            (Operand::Constant(head), Operand::Constant(tail)) => {
+                self.program.data.constants.cons(head, tail).into()
+            }
+            _ => self.emit(Operation::Cons, [head, tail], span),
+        }
+    }
+
+    pub(super) fn chain(&mut self, first: &'ast Expr, links: &'ast [Link], destination: Destination) {
+        let Some((last, earlier)) = links.split_last() else { return };
+        if let Infix::And | Infix::Or = last.operator {
+            let (yes, no) = self.truth_blocks(destination, last.span);
+            for operand in [first].into_iter().chain(earlier.iter().map(|link| &link.operand)) {
+                let next = self.new_block();
+                let branch = if let Infix::And = last.operator {
+                    Destination::Branch { yes: next, no }
+                } else {
+                    Destination::Branch { yes, no: next }
+                };
+                self.expr(operand, branch);
+                self.switch_to(next);
+            }
+            return self.expr(&last.operand, destination);
+        }
+        let mut left = self.value(first);
+        for link in earlier {
+            left = self.joined(|this, destination| this.link(left, link, first.span, destination));
+        }
+        self.link(left, last, first.span, destination);
+    }
+
+    fn link(&mut self, left: Operand, link: &'ast Link, start: Span, destination: Destination) {
+        let span = start.to(link.operand.span);
+        let operands = [left, self.value(&link.operand)];
+        match &link.operator {
+            Infix::Named(name) => self.call_with_pair(name, operands, span, destination),
+            operator => {
+                self.invoke(&Callable::Infix(operator, link.span), operands.to_vec(), span, destination)
+            }
+        }
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        comparison: Comparison,
+        [left, right]: [Operand; 2],
+        span: Span,
+        destination: Destination,
+    ) {
+        let (test, operands, is_negated) = match comparison {
+            Comparison::Equal => (Test::Equal, [left, right], false),
+            Comparison::NotEqual => (Test::Equal, [left, right], true),
+            Comparison::Less => (Test::Less, [left, right], false),
+            Comparison::GreaterEqual => (Test::Less, [left, right], true),
+            Comparison::Greater => (Test::Less, [right, left], false),
+            Comparison::LessEqual => (Test::Less, [right, left], true),
+        };
+        let (yes, no) = self.truth_blocks(destination, span);
+        let (yes, no) = if is_negated { (no, yes) } else { (yes, no) };
+        self.exit(Transfer::Branch { test, yes, no }, operands, span);
+    }
+
+    /// `at` is the operator's own span.
+    pub(super) fn prefix(&mut self, operator: Prefix, at: Span, operand: Operand, span: Span) -> Operand {
+        match operator {
+            Prefix::Content => self.emit(Operation::Content, [operand], span),
+            Prefix::Text => self.primitive(Primitive::Text, [operand, self.shape(at)], span),
+            Prefix::Negate => match operand.constant().and_then(|it| Value::small(-it.as_small()?)) {
+                Some(negated) => negated.into(),
+                None => self.primitive(Primitive::Negate, [operand], span),
+            },
+            Prefix::Not => self.joined(|this, to| {
+                this.compare(Comparison::NotEqual, [operand, Value::TRUE.into()], span, to)
+            }),
+        }
+    }
+
+    /// An operator that neither branches nor calls. `at` is its own span.
+    pub(super) fn infix(
+        &mut self,
+        operator: &Infix,
+        at: Span,
+        [left, right]: [Operand; 2],
+        span: Span,
+    ) -> Operand {
+        let primitive = match operator {
+            Infix::Index => Primitive::Index,
+            Infix::Power => Primitive::Power,
+            Infix::Multiply => Primitive::Multiply,
+            Infix::Divide => Primitive::Divide,
+            Infix::Add => Primitive::Add,
+            Infix::Subtract => Primitive::Subtract,
+            Infix::Join => Primitive::Join,
+            Infix::Cons => return self.cons(left, right, span),
+            Infix::Pad => return self.primitive(Primitive::PaddedText, [left, right, self.shape(at)], span),
+            Infix::Distance => {
+                let difference = self.primitive(Primitive::Subtract, [left, right], span);
+                return self.primitive(Primitive::Abs, [difference], span);
+            }
+            Infix::Named(_) | Infix::Compare(_) | Infix::And | Infix::Or => {
+                unreachable!("these branch or call")
+            }
+        };
+        self.primitive(primitive, [left, right], span)
+    }
+
+    fn shape(&self, operator: Span) -> Operand {
+        Value::index(self.typing.shown[&operator].0 as usize).into()
+    }
+}

@@ -1,0 +1,154 @@
+//! Named functions and lambdas. A local one takes the outer names that it uses as extra parameters.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Lowering;
+use super::builder::Destination;
+use super::calls::Callable;
+use super::cases::{Mode, Subject};
+use crate::ir::{Complaint, FunctionId, Operand};
+use crate::names::{BindingId, BindingKind};
+use crate::source::Span;
+use crate::syntax::ast::{Definition, DefinitionKind, Function, Name, PatternKind};
+
+/// A tuple with more members than this is passed whole.
+const WIDEST_SPREAD: usize = 16;
+
+/// A function with more captures than this gets them as one tuple. Whatever calls a function takes
+/// on its captures, so a long run of local functions would otherwise need quadratically many.
+const MOST_CAPTURES: usize = 32;
+
+/// How to call a function directly: with the members of its arguments, and then its captures.
+#[derive(Clone)]
+pub struct Known {
+    pub code: FunctionId,
+    /// How many operands each curried argument makes.
+    pub widths: Rc<[usize]>,
+    pub captures: Rc<[BindingId]>,
+    pub is_library: bool,
+}
+
+impl<'ast> Lowering<'_, 'ast> {
+    /// How to call the top-level function `id`, which is lowered later.
+    pub(super) fn top_level(&mut self, id: BindingId, function: &Function) -> Known {
+        if let Some(known) = self.known.get(&id) {
+            return known.clone();
+        }
+        let code = self.new_function(&self.names.binding(id).name.text);
+        let known =
+            Known { code, widths: widths(function), captures: Rc::new([]), is_library: self.is_library(id) };
+        self.known.insert(id, known.clone());
+        self.unlowered.push(id);
+        known
+    }
+
+    pub(super) fn top_level_function(&mut self, id: BindingId) {
+        let BindingKind::TopLevel(Definition { name, kind: DefinitionKind::Function(function) }) =
+            self.names.binding(id).kind
+        else {
+            return;
+        };
+        let known = self.known[&id].clone();
+        self.is_in_library = known.is_library;
+        self.write_function(known.code, |this| this.named_body(id, name, function, &known, &[]));
+    }
+
+    pub(super) fn local_function(&mut self, name: &'ast Name, function: &'ast Function) {
+        let id = self.binding(name);
+        let mut captures = self.captures(name.span, Some(id));
+        let mut packed = Vec::new();
+        if captures.len() > MOST_CAPTURES {
+            let values = self.captured_values(&captures);
+            let tuple = self.tuple(&values, name.span);
+            self.builder.values.insert(id, tuple);
+            packed = std::mem::replace(&mut captures, vec![id]);
+        }
+        let code = self.new_function(&name.text);
+        let known = Known {
+            code,
+            widths: widths(function),
+            captures: captures.into(),
+            is_library: self.is_in_library,
+        };
+        self.known.insert(id, known.clone());
+        self.write_function(code, |this| this.named_body(id, name, function, &known, &packed));
+    }
+
+    pub(super) fn lambda(&mut self, function: &'ast Function) -> Operand {
+        let head = function.clauses[0].head;
+        let (code, captures) = (self.new_function("lambda"), self.captures(head, None).into());
+        let known = Known { code, widths: widths(function), captures, is_library: self.is_in_library };
+        self.write_function(code, |this| {
+            let subjects = this.parameters(&known);
+            this.cases(function, &subjects, Mode::All, None, head, Destination::Return);
+        });
+        self.closure(&Callable::Function(known), head)
+    }
+
+    /// The outer values that the function or loop at `key` needs, for itself and for the local
+    /// functions that it calls.
+    pub(super) fn captures(&self, key: Span, own: Option<BindingId>) -> Vec<BindingId> {
+        let used = self.names.captures[&key].iter().filter(|&&id| Some(id) != own);
+        let values = used.flat_map(|id| match self.names.binding(*id).is_local_function() {
+            true => &self.known[id].captures[..],
+            false => std::slice::from_ref(id),
+        });
+        let mut seen = FxHashSet::default();
+        values.copied().filter(|&id| seen.insert(id)).collect()
+    }
+
+    pub(super) fn captured_values(&self, captures: &[BindingId]) -> Vec<Operand> {
+        captures.iter().map(|id| self.builder.values[id]).collect()
+    }
+
+    pub(super) fn receive_captures(&mut self, captures: &[BindingId]) {
+        for &id in captures {
+            let value = self.parameter_of(0);
+            self.builder.values.insert(id, value);
+        }
+    }
+
+    fn parameters(&mut self, known: &Known) -> Vec<Subject> {
+        let mut subject = |width| match width {
+            1 => Subject::Whole(self.parameter_of(0)),
+            _ => Subject::Members((0..width).map(|_| self.parameter_of(0)).collect()),
+        };
+        let subjects = known.widths.iter().map(|&width| subject(width)).collect();
+        self.receive_captures(&known.captures);
+        subjects
+    }
+
+    fn named_body(
+        &mut self,
+        id: BindingId,
+        name: &Name,
+        function: &'ast Function,
+        known: &Known,
+        packed: &[BindingId],
+    ) {
+        let subjects = self.parameters(known);
+        if !packed.is_empty() {
+            let values = self.fields(self.builder.values[&id], packed.len(), name.span);
+            self.builder.values.extend(packed.iter().copied().zip(values));
+        }
+        let mode = match function.all {
+            true => Mode::All,
+            false => {
+                Mode::First(Complaint::NoCase { name: name.text.to_string(), widths: known.widths.to_vec() })
+            }
+        };
+        self.cases(function, &subjects, mode, Some(id), name.span, Destination::Return);
+    }
+}
+
+fn widths(function: &Function) -> Rc<[usize]> {
+    let width = |index: usize| {
+        function.clauses.iter().find_map(|clause| match &clause.parameters[index].kind {
+            PatternKind::Tuple(members) if members.len() <= WIDEST_SPREAD => Some(members.len()),
+            _ => None,
+        })
+    };
+    (0..function.clauses[0].parameters.len()).map(|index| width(index).unwrap_or(1)).collect()
+}

@@ -1,0 +1,162 @@
+//! From a checked syntax tree to the intermediate form.
+//!
+//! Whatever bounds a program's space is done here, and so is never switched off: tail calls,
+//! counting over a range without its list, and making no choice point for a last alternative.
+
+mod builder;
+mod calls;
+mod cases;
+mod control;
+mod expression;
+mod functions;
+mod loops;
+mod naturals;
+mod pattern;
+
+use rustc_hash::FxHashMap;
+
+use super::{Complaint, Entry, Function, FunctionId, Operation, Program, Purpose, Transfer};
+use crate::load::{Role, Unit};
+use crate::names::{BindingId, Names};
+use crate::source::{FileId, Span};
+use crate::syntax::ast::{Declaration, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Name};
+use crate::types::Typing;
+use builder::{Builder, Destination};
+use functions::Known;
+
+/// Lowers what the last package runs, and what that uses. The program must have no errors.
+pub fn lower(units: &[Unit], names: &Names, typing: &Typing) -> Program {
+    let mut lowering = Lowering {
+        names,
+        typing,
+        library_files: units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect(),
+        program: Program::default(),
+        builder: Builder::default(),
+        known: FxHashMap::default(),
+        unlowered: Vec::new(),
+        globals: FxHashMap::default(),
+        wrappers: FxHashMap::default(),
+        is_in_library: false,
+    };
+    lowering.program.data.variants =
+        names.variants.iter().map(|&id| names.binding(id).name.text.to_string()).collect();
+    for (index, unit) in units.iter().enumerate() {
+        lowering.is_in_library = unit.role == Role::Library;
+        for declaration in &unit.package.declarations {
+            lowering.declaration(declaration, index + 1 == units.len());
+        }
+    }
+    while let Some(id) = lowering.unlowered.pop() {
+        lowering.top_level_function(id);
+    }
+    lowering.program
+}
+
+struct Lowering<'run, 'ast> {
+    names: &'run Names<'ast>,
+    typing: &'run Typing,
+    library_files: Vec<FileId>,
+    program: Program,
+    /// The function that is being written.
+    builder: Builder,
+    known: FxHashMap<BindingId, Known>,
+    /// Top-level functions that are used, and still to be lowered.
+    unlowered: Vec<BindingId>,
+    globals: FxHashMap<BindingId, u32>,
+    /// The code of the closure that stands for each of the program's named functions.
+    wrappers: FxHashMap<FunctionId, FunctionId>,
+    is_in_library: bool,
+}
+
+impl<'ast> Lowering<'_, 'ast> {
+    fn declaration(&mut self, declaration: &'ast Declaration, is_run: bool) {
+        match declaration {
+            Declaration::Definition(Definition { kind: DefinitionKind::Function(_), .. }) => {}
+            Declaration::Definition(definition) => self.entry(Purpose::Value, definition.name.span, |this| {
+                let id = this.binding(&definition.name);
+                let value = this.defined_value(definition);
+                let value = this.checking_later_parameters(id, 0, value);
+                let global = this.global(id);
+                this.emit(Operation::StoreGlobal(global), [value], definition.name.span);
+            }),
+            Declaration::Execute { keyword, body } if is_run => {
+                self.entry(Purpose::Execute, *keyword, |this| {
+                    this.value(body);
+                })
+            }
+            Declaration::Example(claim) if is_run => {
+                self.entry(Purpose::Example, claim.span, |this| this.example(claim))
+            }
+            _ => {}
+        }
+    }
+
+    fn entry(&mut self, purpose: Purpose, span: Span, body: impl FnOnce(&mut Self)) {
+        let code = self.new_function(&format!("{purpose:?}"));
+        self.write_function(code, |this| {
+            body(this);
+            this.exit(Transfer::Halt, [], span);
+        });
+        self.program.entries.push(Entry { purpose, span, code });
+    }
+
+    fn example(&mut self, claim: &'ast Expr) {
+        let (yes, no) = (self.new_block(), self.new_block());
+        let (complaint, sides) = match &claim.kind {
+            ExprKind::Chain(left, links)
+                if let [Link { operator: Infix::Compare(comparison), span, operand: right }] = &links[..] =>
+            {
+                let sides = [self.value(left), self.value(right)];
+                self.compare(*comparison, sides, *span, Destination::Branch { yes, no });
+                let shape = self.typing.shown[span];
+                (
+                    Complaint::FalseComparison {
+                        comparison: *comparison,
+                        shape,
+                        sides: [left.span, right.span],
+                    },
+                    sides.to_vec(),
+                )
+            }
+            _ => {
+                self.expr(claim, Destination::Branch { yes, no });
+                (Complaint::FalseExample, Vec::new())
+            }
+        };
+        self.switch_to(no);
+        self.fault(complaint, sides, claim.span);
+        self.switch_to(yes);
+    }
+
+    fn new_function(&mut self, name: &str) -> FunctionId {
+        self.program.functions.push(Function { name: name.to_owned(), ..Function::default() });
+        FunctionId(self.program.functions.len() as u32 - 1)
+    }
+
+    /// Sets the current function aside, and writes the function `id` with `body`.
+    fn write_function(&mut self, id: FunctionId, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.builder);
+        body(self);
+        let mut function = std::mem::replace(&mut self.builder, outer).function;
+        super::graph::arrange(&mut function);
+        let slot = &mut self.program.functions[id.index()];
+        *slot = Function { name: std::mem::take(&mut slot.name), ..function };
+    }
+
+    fn binding(&self, name: &Name) -> BindingId {
+        self.names.at[&name.span]
+    }
+
+    fn global(&mut self, id: BindingId) -> u32 {
+        *self.globals.entry(id).or_insert_with(|| {
+            let name = &self.names.binding(id).name;
+            self.program.data.globals.push((name.text.to_string(), name.span));
+            self.program.data.globals.len() as u32 - 1
+        })
+    }
+
+    fn is_library(&self, id: BindingId) -> bool {
+        let file = self.names.binding(id).name.span.file;
+        self.library_files.contains(&file)
+    }
+}

@@ -1,0 +1,164 @@
+//! Patterns become tests and loads, one after another. The optimiser drops those that repeat.
+
+use super::Lowering;
+use super::cases::Subject;
+use crate::ir::{BlockId, Operand, Operation, Primitive, Test};
+use crate::names::BindingId;
+use crate::syntax::ast::{Front, Name, Pattern, PatternKind};
+use crate::value::Value;
+
+/// One match in progress.
+struct Matching<'ast> {
+    miss: BlockId,
+    bound: Vec<BindingId>,
+    /// The `?x` of each `?x ++`, with the list and its rest. Copying out the front is put off until
+    /// the rest has matched, or trying every split would take quadratic time.
+    fronts: Vec<(&'ast Name, [Operand; 2])>,
+}
+
+impl<'ast> Lowering<'_, 'ast> {
+    /// Goes on, with their names bound, if all the patterns match, and else to `miss`.
+    pub(super) fn patterns<'subject>(
+        &mut self,
+        pairs: impl IntoIterator<Item = (&'ast Pattern, &'subject Subject)>,
+        miss: BlockId,
+    ) {
+        let mut matching = Matching { miss, bound: Vec::new(), fronts: Vec::new() };
+        for (pattern, subject) in pairs {
+            self.subject(pattern, subject, &mut matching);
+        }
+        self.bind_fronts(&mut matching);
+        for id in matching.bound {
+            self.check_assumption(id, self.builder.values[&id]);
+        }
+    }
+
+    pub(super) fn can_fork(&self, pattern: &Pattern) -> bool {
+        match &pattern.kind {
+            PatternKind::Variant(_, parts) => self.can_fork(parts),
+            PatternKind::List(members) | PatternKind::Tuple(members) => {
+                members.iter().any(|it| self.can_fork(it))
+            }
+            PatternKind::Sequence(fronts, rest) => {
+                let splits = |front: &Front| matches!(front, Front::Segment(it) if !matches!(it.kind, PatternKind::List(_)) && !self.is_fixed(it));
+                self.can_fork(rest)
+                    || fronts.iter().any(|front| splits(front) || self.can_fork(front.pattern()))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the pattern stands for one value that is known before the match.
+    fn is_fixed(&self, pattern: &Pattern) -> bool {
+        match &pattern.kind {
+            PatternKind::Literal(_) | PatternKind::Name(_) => true,
+            PatternKind::Bind(name) => self.names.is_repeat(name),
+            _ => false,
+        }
+    }
+
+    fn fixed_value(&mut self, pattern: &'ast Pattern, matching: &mut Matching<'ast>) -> Option<Operand> {
+        match &pattern.kind {
+            PatternKind::Literal(literal) => Some(self.literal(literal)),
+            PatternKind::Name(name) | PatternKind::Bind(name) if self.is_fixed(pattern) => {
+                if matching.fronts.iter().any(|(front, _)| self.binding(front) == self.binding(name)) {
+                    self.bind_fronts(matching);
+                }
+                Some(self.name(name))
+            }
+            _ => None,
+        }
+    }
+
+    fn subject(&mut self, pattern: &'ast Pattern, subject: &Subject, matching: &mut Matching<'ast>) {
+        match (&pattern.kind, subject) {
+            (PatternKind::Any, _) => {}
+            (PatternKind::Tuple(patterns), Subject::Members(members)) if patterns.len() == members.len() => {
+                patterns
+                    .iter()
+                    .zip(members)
+                    .for_each(|(pattern, &member)| self.pattern(pattern, member, matching));
+            }
+            _ => {
+                let whole = self.tuple(subject.operands(), pattern.span);
+                self.pattern(pattern, whole, matching);
+            }
+        }
+    }
+
+    fn pattern(&mut self, pattern: &'ast Pattern, value: Operand, matching: &mut Matching<'ast>) {
+        let span = pattern.span;
+        if let Some(fixed) = self.fixed_value(pattern, matching) {
+            return self.require(Test::Equal, [value, fixed], true, matching.miss, span);
+        }
+        match &pattern.kind {
+            PatternKind::Any | PatternKind::Literal(_) | PatternKind::Name(_) => {}
+            PatternKind::Bind(name) => self.bind(name, value, matching),
+            PatternKind::Variant(name, parts) => {
+                let (number, count) = self.names.variant(name).unwrap_or_default();
+                self.require(Test::IsVariant(number), [value], true, matching.miss, span);
+                let fields = Subject::Members(self.fields(value, count, span));
+                self.subject(parts, &fields, matching);
+            }
+            PatternKind::Tuple(members) => {
+                let fields = Subject::Members(self.fields(value, members.len(), span));
+                self.subject(pattern, &fields, matching);
+            }
+            PatternKind::List(members) => {
+                let rest = members.iter().fold(value, |list, member| self.member(member, list, matching));
+                self.require(Test::Equal, [rest, Value::NIL.into()], true, matching.miss, span);
+            }
+            PatternKind::Sequence(fronts, last) => {
+                let rest = fronts.iter().fold(value, |list, front| match front {
+                    Front::Member(member) => self.member(member, list, matching),
+                    Front::Segment(segment) => self.segment(segment, list, matching),
+                });
+                self.pattern(last, rest, matching);
+            }
+        }
+    }
+
+    /// Matches the first member of `list`, and gives the rest.
+    fn member(&mut self, pattern: &'ast Pattern, list: Operand, matching: &mut Matching<'ast>) -> Operand {
+        self.require(Test::Equal, [list, Value::NIL.into()], false, matching.miss, pattern.span);
+        let head = self.emit(Operation::Head, [list], pattern.span);
+        self.pattern(pattern, head, matching);
+        self.emit(Operation::Tail, [list], pattern.span)
+    }
+
+    /// Matches a front of `list`, in every way, and gives the rest.
+    fn segment(&mut self, pattern: &'ast Pattern, list: Operand, matching: &mut Matching<'ast>) -> Operand {
+        let span = pattern.span;
+        if let PatternKind::List(members) = &pattern.kind {
+            return members.iter().fold(list, |list, member| self.member(member, list, matching));
+        }
+        if let Some(prefix) = self.fixed_value(pattern, matching) {
+            let rest = self.primitive(Primitive::AfterPrefix, [list, prefix], span);
+            self.require(Test::Equal, [rest, Value::ABSENT.into()], false, matching.miss, span);
+            return rest;
+        }
+        let rest = self.emit(Operation::EachSuffix, [list], span);
+        match &pattern.kind {
+            PatternKind::Any => {}
+            PatternKind::Bind(name) => matching.fronts.push((name, [list, rest])),
+            _ => {
+                let front = self.primitive(Primitive::Before, [list, rest], span);
+                self.pattern(pattern, front, matching);
+            }
+        }
+        rest
+    }
+
+    fn bind(&mut self, name: &Name, value: Operand, matching: &mut Matching) {
+        let id = self.binding(name);
+        self.builder.values.insert(id, value);
+        matching.bound.push(id);
+    }
+
+    fn bind_fronts(&mut self, matching: &mut Matching) {
+        for (name, list_and_rest) in std::mem::take(&mut matching.fronts) {
+            let front = self.primitive(Primitive::Before, list_and_rest, name.span);
+            self.bind(name, front, matching);
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! The intermediate form: functions of basic blocks, in which each variable is set once.
+//!
+//! It has no patterns, loops or nested functions, and knows nothing of frames or registers. A loop
+//! is a function that calls itself last, until the optimiser shows that it leaves no thread waiting.
+
+pub mod effects;
+pub mod graph;
+mod lower;
+mod optimise;
+mod primitive;
+mod sites;
+
+pub use lower::lower;
+pub use optimise::optimise;
+pub use primitive::Primitive;
+pub use sites::{Complaint, Role, Site, SiteId, Sites};
+
+use crate::source::Span;
+use crate::types::Readable;
+use crate::value::{Heap, Kind, Value};
+
+#[derive(Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub entries: Vec<Entry<FunctionId>>,
+    pub data: Data,
+}
+
+/// What the machine needs besides code.
+#[derive(Debug, Default)]
+pub struct Data {
+    /// What constant operands point into.
+    pub constants: Heap,
+    pub sites: Sites,
+    pub complaints: Vec<Complaint>,
+    /// Each top-level value's name and where it is defined.
+    pub globals: Vec<(String, Span)>,
+    pub variants: Vec<String>,
+    /// What each `Extract` looks for.
+    pub extractions: Vec<Vec<Wanted>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Wanted {
+    Text(String),
+    Value(Readable),
+}
+
+/// Code that the machine starts, which ends with [`Transfer::Halt`].
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<Code> {
+    pub purpose: Purpose,
+    pub span: Span,
+    pub code: Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Value,
+    Execute,
+    Example,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId(pub u32);
+
+pub type BlockId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variable(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Variable(Variable),
+    Constant(Value),
+}
+
+/// Block 0 starts it, has its parameters, and is never jumped to.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// For a listing.
+    pub name: String,
+    pub blocks: Vec<Block>,
+    pub variable_count: u32,
+    /// Anything, unless the optimiser has found out better.
+    pub effects: effects::Effects,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Only a block that is reached by jumps alone has any.
+    pub parameters: Vec<Variable>,
+    pub statements: Vec<Statement>,
+    pub exit: Exit,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub result: Variable,
+    pub operation: Operation,
+    pub operands: Vec<Operand>,
+    pub site: SiteId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Cons,
+    Head,
+    Tail,
+    /// An object with this kind and tag, whose fields are the operands.
+    Make(Kind, u32),
+    Field(u32),
+    /// What a box holds.
+    Content,
+    Assign,
+    LoadGlobal(u32),
+    StoreGlobal(u32),
+    Primitive(Primitive),
+    Call(Callee),
+    /// Forks over a list's members.
+    EachMember,
+    /// Forks over a list and each of its tails, down to the empty one.
+    EachSuffix,
+    /// Forks over the Integers from one operand up to the other.
+    EachInRange,
+    /// The number of choice points.
+    Mark,
+    /// Drops the choice points made since a mark.
+    Cut,
+    /// Drops only the first choice point made since a mark.
+    Disarm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Known(FunctionId),
+    /// The first operand is a closure. Its function takes the closure and one argument.
+    Closure,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Exit {
+    pub transfer: Transfer,
+    pub operands: Vec<Operand>,
+    pub site: SiteId,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Transfer {
+    Jump(BlockId),
+    Branch {
+        test: Test,
+        yes: BlockId,
+        no: BlockId,
+    },
+    /// Goes to `first`, and on failure to `alternative`, which has no other way in. The operand, if
+    /// there is one, is the mark by which the choice point is later dropped.
+    Choice {
+        first: BlockId,
+        alternative: BlockId,
+    },
+    Return,
+    TailCall(Callee),
+    #[default]
+    Fail,
+    /// Stops with one of [`Data::complaints`], about the operands.
+    Fault(u32),
+    Halt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    Equal,
+    Less,
+    /// Whether the operand is this variant, which has parts.
+    IsVariant(u32),
+}
+
+impl Function {
+    pub fn new_variable(&mut self) -> Variable {
+        self.variable_count += 1;
+        Variable(self.variable_count - 1)
+    }
+
+    pub fn new_block(&mut self, block: Block) -> BlockId {
+        self.blocks.push(block);
+        self.blocks.len() - 1
+    }
+
+    pub fn size(&self) -> usize {
+        self.blocks.iter().map(|block| block.statements.len() + 1).sum()
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
+    /// The functions that this one calls or makes closures of, once for each time.
+    pub fn references(&self) -> impl Iterator<Item = FunctionId> {
+        let in_statements = self.statements().filter_map(|statement| match statement.operation {
+            Operation::Call(Callee::Known(id)) => Some(id),
+            Operation::Make(Kind::Closure, id) => Some(FunctionId(id)),
+            _ => None,
+        });
+        in_statements.chain(self.blocks.iter().filter_map(|block| match block.exit.transfer {
+            Transfer::TailCall(Callee::Known(id)) => Some(id),
+            _ => None,
+        }))
+    }
+}
+
+impl Block {
+    pub fn operands(&self) -> impl Iterator<Item = &Operand> {
+        self.statements.iter().flat_map(|statement| &statement.operands).chain(&self.exit.operands)
+    }
+
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.statements
+            .iter_mut()
+            .flat_map(|statement| &mut statement.operands)
+            .chain(&mut self.exit.operands)
+    }
+}
+
+impl Transfer {
+    pub fn successors(mut self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.targets().map(|target| target.copied()).into_iter().flatten()
+    }
+
+    pub fn successors_mut(&mut self) -> impl Iterator<Item = &mut BlockId> {
+        self.targets().into_iter().flatten()
+    }
+
+    fn targets(&mut self) -> [Option<&mut BlockId>; 2] {
+        match self {
+            Transfer::Jump(target) => [Some(target), None],
+            Transfer::Branch { yes: one, no: other, .. }
+            | Transfer::Choice { first: one, alternative: other } => [Some(one), Some(other)],
+            _ => [None, None],
+        }
+    }
+}
+
+impl Operation {
+    /// Whether nothing is lost by leaving it out when its result is not used.
+    pub fn is_removable(self) -> bool {
+        use Operation::*;
+        matches!(
+            self,
+            Cons | Head | Tail | Make(..) | Field(_) | Content | Mark | Primitive(self::Primitive::Before)
+        )
+    }
+}
+
+impl Operand {
+    pub fn variable(self) -> Option<Variable> {
+        if let Operand::Variable(variable) = self { Some(variable) } else { None }
+    }
+
+    pub fn constant(self) -> Option<Value> {
+        if let Operand::Constant(value) = self { Some(value) } else { None }
+    }
+}
+
+impl From<Value> for Operand {
+    fn from(value: Value) -> Self {
+        Operand::Constant(value)
+    }
+}
+
+impl From<Variable> for Operand {
+    fn from(variable: Variable) -> Self {
+        Operand::Variable(variable)
+    }
+}
+
+impl Variable {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl FunctionId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}

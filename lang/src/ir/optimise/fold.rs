@@ -1,0 +1,169 @@
+//! Works out what is already known: constants, the parts of values just made, and loads and tests
+//! that every path has done before. The last is what makes a decision tree of a list of cases.
+
+use rustc_hash::FxHashMap;
+
+use super::Substitution;
+use crate::ir::{Block, BlockId, Function, Operand, Operation, Primitive, Statement, Test, Transfer, graph};
+use crate::value::{Heap, Kind, Value};
+
+/// Needs an arranged function. True if it decided a branch.
+pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -> bool {
+    let predecessors = graph::predecessors(function);
+    let mut dominated_until: Vec<BlockId> = (0..dominators.len()).collect();
+    for block in (1..dominators.len()).rev() {
+        dominated_until[dominators[block]] = dominated_until[dominators[block]].max(dominated_until[block]);
+    }
+    let mut folder = Folder {
+        constants,
+        substitution: Substitution::new(function),
+        made: FxHashMap::default(),
+        facts: FxHashMap::default(),
+        dominated_until,
+        current: 0,
+    };
+    let mut decided = false;
+    for (id, sources) in predecessors.iter().enumerate() {
+        folder.current = id;
+        if let &[source] = &sources[..]
+            && let exit = &function.blocks[source].exit
+            && let Transfer::Branch { test, yes, .. } = exit.transfer
+        {
+            folder.learn(Question::Test(test), &exit.operands, Value::boolean(id == yes).into());
+        }
+        decided |= folder.block(&mut function.blocks[id]);
+    }
+    decided
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Question {
+    Load(Operation),
+    Test(Test),
+}
+
+struct Folder<'run> {
+    constants: &'run Heap,
+    substitution: Substitution,
+    /// How each list cell, tuple, variant and closure was made.
+    made: FxHashMap<Operand, (Operation, Vec<Operand>)>,
+    /// Answers, each with the last block in which it holds.
+    facts: FxHashMap<(Question, Operand, Option<Operand>), (Operand, BlockId)>,
+    dominated_until: Vec<BlockId>,
+    current: BlockId,
+}
+
+impl Folder<'_> {
+    fn block(&mut self, block: &mut Block) -> bool {
+        block.statements.retain_mut(|statement| {
+            self.substitution.apply(&mut statement.operands);
+            let known = self.statement(statement);
+            known.inspect(|&known| self.substitution.set(statement.result, known)).is_none()
+        });
+        let exit = &mut block.exit;
+        self.substitution.apply(&mut exit.operands);
+        let Transfer::Branch { test, yes, no } = exit.transfer else { return false };
+        let Some(truth) = self.test(test, &exit.operands) else { return false };
+        exit.transfer = Transfer::Jump(if truth { yes } else { no });
+        exit.operands.clear();
+        true
+    }
+
+    /// The statement's result, if it is known.
+    fn statement(&mut self, statement: &mut Statement) -> Option<Operand> {
+        let (operation, operands) = (statement.operation, &statement.operands[..]);
+        match (operation, operands) {
+            (Operation::Cons | Operation::Make(Kind::Tuple | Kind::Variant | Kind::Closure, _), _) => {
+                self.made.insert(statement.result.into(), (operation, operands.to_vec()));
+                None
+            }
+            (Operation::Head | Operation::Tail | Operation::Field(_) | Operation::LoadGlobal(_), _) => {
+                let known = operands.first().and_then(|&whole| self.part(operation, whole));
+                let known = known.or_else(|| self.recall(Question::Load(operation), operands));
+                if known.is_none() {
+                    self.learn(Question::Load(operation), operands, statement.result.into());
+                }
+                known
+            }
+            // A matrix's member can be found without making the pair.
+            (Operation::Primitive(Primitive::Index), &[matrix, pair]) => {
+                let [row, column] = [0, 1].map(|index| self.part(Operation::Field(index), pair));
+                statement.operands = vec![matrix, row?, column?];
+                statement.operation = Operation::Primitive(Primitive::MatrixMember);
+                None
+            }
+            (Operation::Primitive(primitive), &[Operand::Constant(left), Operand::Constant(right)]) => {
+                let (left, right) = (left.as_small()?, right.as_small()?);
+                let result = match primitive {
+                    Primitive::Add => left.checked_add(right),
+                    Primitive::Subtract => left.checked_sub(right),
+                    Primitive::Multiply => left.checked_mul(right),
+                    _ => None,
+                };
+                Value::small(result?).map(Operand::Constant)
+            }
+            _ => None,
+        }
+    }
+
+    /// A load may be from the wrong kind of value, in code that a test will turn out never to reach.
+    fn part(&self, load: Operation, whole: Operand) -> Option<Operand> {
+        match (load, whole) {
+            (Operation::Head, Operand::Constant(cell)) => {
+                cell.is_cell().then(|| self.constants.head(cell).into())
+            }
+            (Operation::Tail, Operand::Constant(cell)) => {
+                cell.is_cell().then(|| self.constants.tail(cell).into())
+            }
+            (Operation::Field(index), Operand::Constant(tuple))
+                if self.constants.kind(tuple) == Some(Kind::Tuple) =>
+            {
+                self.constants.fields(tuple).get(index as usize).map(|&it| it.into())
+            }
+            _ => match (load, self.made.get(&whole)?) {
+                (Operation::Head, (Operation::Cons, parts)) => Some(parts[0]),
+                (Operation::Tail, (Operation::Cons, parts)) => Some(parts[1]),
+                (Operation::Field(index), (Operation::Make(..), parts)) => parts.get(index as usize).copied(),
+                _ => None,
+            },
+        }
+    }
+
+    fn test(&self, test: Test, operands: &[Operand]) -> Option<bool> {
+        let is_flat = |operand: &Operand| operand.constant().is_some_and(|it| !it.is_pointer());
+        match (test, operands) {
+            (Test::Equal, [left, right])
+                if is_flat(left) && right.constant().is_some()
+                    || is_flat(right) && left.constant().is_some() =>
+            {
+                Some(left == right)
+            }
+            (Test::Equal, [left, right]) if self.made.contains_key(left) && is_flat(right) => Some(false),
+            (Test::Less, [Operand::Constant(left), Operand::Constant(right)]) if left.both_small(*right) => {
+                Some(left.signed() < right.signed())
+            }
+            (Test::IsVariant(_), [value]) if is_flat(value) => Some(false),
+            (Test::IsVariant(number), [value]) if let Some((made, _)) = self.made.get(value) => {
+                Some(*made == Operation::Make(Kind::Variant, number))
+            }
+            _ => self.recall(Question::Test(test), operands).map(|answer| answer == Value::TRUE.into()),
+        }
+    }
+
+    fn learn(&mut self, question: Question, operands: &[Operand], answer: Operand) {
+        if self.recall(question, operands).is_none() {
+            self.facts.insert(key(question, operands), (answer, self.dominated_until[self.current]));
+        }
+    }
+
+    fn recall(&self, question: Question, operands: &[Operand]) -> Option<Operand> {
+        self.facts
+            .get(&key(question, operands))
+            .filter(|&&(_, until)| self.current <= until)
+            .map(|&(answer, _)| answer)
+    }
+}
+
+fn key(question: Question, operands: &[Operand]) -> (Question, Operand, Option<Operand>) {
+    (question, operands.first().copied().unwrap_or(Value::UNIT.into()), operands.get(1).copied())
+}

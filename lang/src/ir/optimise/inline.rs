@@ -1,0 +1,121 @@
+//! Puts the code of small functions, and of those called from one place, where they are called.
+
+use super::Optimiser;
+use crate::ir::{
+    Block, BlockId, Callee, Exit, Function, FunctionId, Operand, Operation, SiteId, Statement, Transfer,
+    Variable,
+};
+
+/// Sizes count statements and exits.
+const SMALL: usize = 40;
+const LARGEST_CALLED_ONCE: usize = 400;
+/// A function that has grown to this size takes in no more.
+const FULL: usize = 2000;
+
+/// Where an inlined call goes on, unless it is in tail position.
+#[derive(Clone, Copy)]
+struct Continuation {
+    block: BlockId,
+    call: SiteId,
+}
+
+impl Optimiser<'_> {
+    /// True if it inlined anything.
+    pub(super) fn inline(&mut self, function: &mut Function) -> bool {
+        let size = function.size();
+        let mut room = FULL.saturating_sub(size);
+        let mut fits = |this: &Self, callee| {
+            this.inlined_size(callee)
+                .and_then(|size| room.checked_sub(size))
+                .map(|left| room = left)
+                .is_some()
+        };
+        let block_count = function.blocks.len();
+        for id in 0..block_count {
+            let Block { statements, exit, .. } = &mut function.blocks[id];
+            let (statements, exit) = (std::mem::take(statements), std::mem::take(exit));
+            let mut current = id;
+            for statement in statements {
+                match statement.operation {
+                    Operation::Call(Callee::Known(callee)) if fits(self, callee) => {
+                        let block = function
+                            .new_block(Block { parameters: vec![statement.result], ..Block::default() });
+                        let start =
+                            self.copy(callee, function, Some(Continuation { block, call: statement.site }));
+                        function.blocks[current].exit = Exit {
+                            transfer: Transfer::Jump(start),
+                            operands: statement.operands,
+                            site: statement.site,
+                        };
+                        current = block;
+                    }
+                    _ => function.blocks[current].statements.push(statement),
+                }
+            }
+            function.blocks[current].exit = match exit.transfer {
+                Transfer::TailCall(Callee::Known(callee)) if fits(self, callee) => {
+                    Exit { transfer: Transfer::Jump(self.copy(callee, function, None)), ..exit }
+                }
+                _ => exit,
+            };
+        }
+        function.blocks.len() > block_count
+    }
+
+    /// The size of `id`, if it is worth inlining.
+    fn inlined_size(&self, id: FunctionId) -> Option<usize> {
+        let function = &self.program.functions[id.index()];
+        let largest = if self.references[id.index()] == 1 { LARGEST_CALLED_ONCE } else { SMALL };
+        if !self.is_finished[id.index()] || function.blocks.len() > largest {
+            return None;
+        }
+        Some(function.size()).filter(|&size| size <= largest && function.references().all(|it| it != id))
+    }
+
+    /// Adds the blocks of `callee` to `function`, and gives the first.
+    fn copy(
+        &mut self,
+        callee: FunctionId,
+        function: &mut Function,
+        continuation: Option<Continuation>,
+    ) -> BlockId {
+        let callee = &self.program.functions[callee.index()];
+        let (first_block, first_variable) = (function.blocks.len(), function.variable_count);
+        function.variable_count += callee.variable_count;
+        let renamed = |variable: Variable| Variable(variable.0 + first_variable);
+        for mut block in callee.blocks.iter().cloned() {
+            let results = block.statements.iter_mut().map(|statement| &mut statement.result);
+            block.parameters.iter_mut().chain(results).for_each(|variable| *variable = renamed(*variable));
+            block
+                .operands_mut()
+                .for_each(|operand| *operand = operand.variable().map_or(*operand, |it| renamed(it).into()));
+            block.exit.transfer.successors_mut().for_each(|next| *next += first_block);
+
+            if let Some(Continuation { block: after, call }) = continuation {
+                let sites = block
+                    .statements
+                    .iter_mut()
+                    .map(|statement| &mut statement.site)
+                    .chain([&mut block.exit.site]);
+                sites.for_each(|site| *site = self.program.data.sites.inlined(*site, call));
+                if let Transfer::TailCall(next) = block.exit.transfer {
+                    let result = function.new_variable();
+                    let operands =
+                        std::mem::replace(&mut block.exit.operands, vec![Operand::Variable(result)]);
+                    // A tail call shows in no list of calls, so this one must not either.
+                    block.statements.push(Statement {
+                        result,
+                        operation: Operation::Call(next),
+                        operands,
+                        site: call,
+                    });
+                }
+                if let Transfer::Return | Transfer::TailCall(_) = block.exit.transfer {
+                    block.exit.transfer = Transfer::Jump(after);
+                }
+            }
+            function.blocks.push(block);
+        }
+        first_block
+    }
+}

@@ -1,0 +1,133 @@
+//! Makes a program faster without changing what it does. Each pass has a file.
+//!
+//! Functions are taken callees first, so that what is inlined is already optimised, and the
+//! effects of a call are known unless it is part of a recursion through several functions.
+
+mod choices;
+mod dead_code;
+mod fold;
+mod inline;
+mod jumps;
+mod loops;
+mod specialise;
+
+use rustc_hash::FxHashMap;
+
+use super::effects::{self, Effects};
+use super::{Function, FunctionId, Operand, Program, Variable, graph};
+
+/// One round of inlining shows the next what a closure is. More rounds than this gain nothing.
+const INLINING_ROUNDS: usize = 4;
+
+pub fn optimise(program: &mut Program) {
+    let functions = &program.functions;
+    let mut references = vec![0; functions.len()];
+    for (id, function) in functions.iter().enumerate() {
+        function.references().filter(|it| it.index() != id).for_each(|it| references[it.index()] += 1);
+    }
+    let roots = program.entries.iter().map(|entry| entry.code.index());
+    let order =
+        graph::postorder(functions.len(), roots, |id| functions[id].references().map(FunctionId::index));
+    let mut optimiser = Optimiser {
+        is_finished: vec![false; functions.len()],
+        original_count: functions.len(),
+        program,
+        references,
+        copies: FxHashMap::default(),
+        depth: 0,
+    };
+    for id in order {
+        optimiser.function(FunctionId(id as u32), &[]);
+    }
+}
+
+struct Optimiser<'run> {
+    program: &'run mut Program,
+    is_finished: Vec<bool>,
+    /// The functions from this one on are copies.
+    original_count: usize,
+    /// How many places in other functions referred to each function before any was changed.
+    references: Vec<u32>,
+    /// The copy of each function for each set of known closures among its arguments.
+    copies: FxHashMap<(FunctionId, Vec<specialise::KnownClosure>), FunctionId>,
+    /// How many copies are being optimised, each for a call in the one before.
+    depth: usize,
+}
+
+impl Optimiser<'_> {
+    fn function(&mut self, id: FunctionId, known: &[specialise::KnownClosure]) {
+        let mut function = std::mem::take(&mut self.program.functions[id.index()]);
+        self.simplify(&mut function);
+        for _ in 0..INLINING_ROUNDS {
+            let specialised = self.specialise(&mut function, known);
+            if !(self.inline(&mut function) || specialised) {
+                break;
+            }
+            self.simplify(&mut function);
+        }
+
+        self.record_effects(id, &function);
+        if choices::remove(&mut function, &self.program.functions) {
+            self.simplify(&mut function);
+        }
+        if loops::make(id, &mut function, &self.program.functions) {
+            self.simplify(&mut function);
+        }
+        function.effects = self.program.functions[id.index()].effects;
+        self.program.functions[id.index()] = function;
+        self.is_finished[id.index()] = true;
+    }
+
+    /// Runs the passes that only make a function smaller, and leaves it arranged.
+    fn simplify(&self, function: &mut Function) {
+        for _ in 0..3 {
+            graph::arrange(function);
+            jumps::merge(function);
+            let dominators = graph::arrange(function);
+            let folded = fold::fold(function, &dominators, &self.program.data.constants);
+            graph::arrange(function);
+            dead_code::remove(function);
+            if !(jumps::shorten(function) || folded) {
+                return;
+            }
+        }
+        graph::arrange(function);
+    }
+
+    /// Supposes that calls of itself have no effects, and adds those that it then turns out to have.
+    fn record_effects(&mut self, id: FunctionId, function: &Function) {
+        let functions = &mut self.program.functions;
+        let mut found = Effects::NONE;
+        loop {
+            functions[id.index()].effects = found;
+            found = effects::of_function(function, functions);
+            if found == functions[id.index()].effects {
+                return;
+            }
+        }
+    }
+}
+
+/// Variables that stand for other operands.
+struct Substitution(Vec<Option<Operand>>);
+
+impl Substitution {
+    fn new(function: &Function) -> Self {
+        Self(vec![None; function.variable_count as usize])
+    }
+
+    fn set(&mut self, variable: Variable, meaning: Operand) {
+        self.0[variable.index()] = Some(self.resolve(meaning));
+    }
+
+    fn resolve(&self, mut operand: Operand) -> Operand {
+        while let Some(meaning) = operand.variable().and_then(|it| self.0[it.index()]) {
+            operand = meaning;
+        }
+        operand
+    }
+
+    fn apply<'ir>(&self, operands: impl IntoIterator<Item = &'ir mut Operand>) {
+        operands.into_iter().for_each(|operand| *operand = self.resolve(*operand));
+    }
+}

@@ -1,0 +1,273 @@
+//! Reads and parses a program's files, following its imports.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::names::nearest;
+use crate::source::Span;
+use crate::syntax::ast::{Declaration, Name, Package};
+use crate::{Diagnostic, FileId, Host, Probe, Problem, Sources, library, syntax};
+
+/// What an `Import` may leave out.
+const ENDINGS: [&str; 3] = [".ast", ".ast.md", ".ast.html"];
+
+pub struct Loaded {
+    pub sources: Sources,
+    /// The library's first package, then each of the others after those that it imports.
+    pub units: Vec<Unit>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub problems: Vec<Problem>,
+}
+
+/// One file's package.
+pub struct Unit {
+    pub file: FileId,
+    pub package: Package,
+    pub imports: Vec<Import>,
+    pub role: Role,
+    /// Whether the file, or one that it imports, could not be read.
+    pub is_incomplete: bool,
+}
+
+pub struct Import {
+    /// An index of [`Loaded::units`].
+    pub unit: usize,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Library,
+    Program,
+    /// It sees all the names of the unit with this index.
+    Probe {
+        subject: usize,
+    },
+}
+
+pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
+    let loaded = Loaded {
+        sources: Sources::default(),
+        units: Vec::new(),
+        diagnostics: Vec::new(),
+        problems: Vec::new(),
+    };
+    let mut loader = Loader { host, loaded, finished: FxHashMap::default(), open: Vec::new() };
+    loader.library_package(library::PRELUDE);
+    match loader.host.read_file(path) {
+        Ok(bytes) => loader.root(path, &path.display().to_string(), &bytes, Role::Program),
+        Err(error) => {
+            let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
+            loader.loaded.diagnostics.push(error);
+            return loader.loaded;
+        }
+    }
+    if let Some(probe) = probe {
+        let role = Role::Probe { subject: loader.loaded.units.len() - 1 };
+        loader.root(&path.with_file_name(&probe.name), &probe.name, probe.code.as_bytes(), role);
+    }
+    loader.loaded
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Identity {
+    Library(&'static str),
+    File(PathBuf),
+}
+
+/// A package whose imports are still being loaded.
+struct Open {
+    unit: Unit,
+    path: PathBuf,
+    identity: Identity,
+    imports: std::vec::IntoIter<Name>,
+    /// The `Import` that asked for it.
+    asked_at: Span,
+}
+
+struct Loader<'host> {
+    host: &'host mut dyn Host,
+    loaded: Loaded,
+    /// The index of each unit; None while it is open.
+    finished: FxHashMap<Identity, Option<usize>>,
+    /// Each imports the next. A chain of imports can be any length, so this is not the host's stack.
+    open: Vec<Open>,
+}
+
+impl Loader<'_> {
+    fn root(&mut self, path: &Path, name: &str, bytes: &[u8], role: Role) {
+        let identity = Identity::File(self.host.identify(path));
+        let (file, diagnostics) = match role {
+            Role::Probe { .. } => self.loaded.sources.add_as(name, astarte_tangle::Format::Source, bytes),
+            _ => self.loaded.sources.add(name, bytes),
+        };
+        self.start(file, diagnostics, path, identity, role, Span::default());
+        while let Some(current) = self.open.last_mut() {
+            match current.imports.next() {
+                Some(import) => self.import(&import),
+                None => self.finish(),
+            }
+        }
+    }
+
+    fn start(
+        &mut self,
+        file: FileId,
+        diagnostics: Vec<Diagnostic>,
+        path: &Path,
+        identity: Identity,
+        role: Role,
+        asked_at: Span,
+    ) {
+        let unit = self.parse(file, diagnostics, role);
+        let imports = imports_of(&unit.package).cloned().collect::<Vec<_>>().into_iter();
+        self.finished.insert(identity.clone(), None);
+        self.open.push(Open { unit, path: path.to_owned(), identity, imports, asked_at });
+    }
+
+    fn parse(&mut self, file: FileId, diagnostics: Vec<Diagnostic>, role: Role) -> Unit {
+        let is_incomplete = diagnostics.iter().any(Diagnostic::is_error);
+        self.loaded.diagnostics.extend(diagnostics);
+        let package = syntax::parse(file, self.loaded.sources.code(file), &mut self.loaded.problems);
+        Unit { file, package, imports: Vec::new(), role, is_incomplete }
+    }
+
+    fn finish(&mut self) {
+        let Some(Open { unit, identity, asked_at, .. }) = self.open.pop() else { return };
+        let index = self.add(unit, identity);
+        self.link(index, asked_at);
+    }
+
+    fn add(&mut self, unit: Unit, identity: Identity) -> usize {
+        self.finished.insert(identity, Some(self.loaded.units.len()));
+        self.loaded.units.push(unit);
+        self.loaded.units.len() - 1
+    }
+
+    /// Records that the innermost open package imports `unit`.
+    fn link(&mut self, unit: usize, span: Span) {
+        if let Some(importer) = self.open.last_mut() {
+            importer.unit.imports.push(Import { unit, span });
+        }
+    }
+
+    fn import(&mut self, import: &Name) {
+        let outcome = if import.text.starts_with(library::PREFIX) {
+            self.import_library(import)
+        } else {
+            self.import_file(import)
+        };
+        if let (Err(problem), Some(importer)) = (outcome, self.open.last_mut()) {
+            importer.unit.is_incomplete = true;
+            self.loaded.problems.push(*problem);
+        }
+    }
+
+    fn import_library(&mut self, import: &Name) -> Result<(), Box<Problem>> {
+        let name = ENDINGS.iter().find_map(|ending| import.text.strip_suffix(ending)).unwrap_or(&import.text);
+        let Some(package) = library::PACKAGES.iter().find(|package| package.name == name) else {
+            let names = || library::PACKAGES.iter().map(|package| package.name);
+            let help = match nearest(name, names()).filter(|near| strsim::osa_distance(near, name) <= 3) {
+                Some(near) => format!("Did you mean \"{near}\"?"),
+                None => format!("Its packages are {}.", names().collect::<Vec<_>>().join(", ")),
+            };
+            return Err(Box::new(
+                Problem::error("the library has no such package").label(import.span, "not found").help(help),
+            ));
+        };
+        for package in package.with_included() {
+            let unit = self.library_package(package);
+            self.link(unit, import.span);
+        }
+        Ok(())
+    }
+
+    /// Library packages import only each other, so this recursion is shallow.
+    fn library_package(&mut self, package: &'static library::Package) -> usize {
+        let identity = Identity::Library(package.name);
+        if let Some(&Some(index)) = self.finished.get(&identity) {
+            return index;
+        }
+        let (file, diagnostics) = self.loaded.sources.add(&package.file_name(), package.text.as_bytes());
+        let mut unit = self.parse(file, diagnostics, Role::Library);
+        for import in imports_of(&unit.package) {
+            let imported = library::PACKAGES
+                .iter()
+                .filter(|it| it.name == &*import.text)
+                .flat_map(library::Package::with_included);
+            unit.imports
+                .extend(imported.map(|it| Import { unit: self.library_package(it), span: import.span }));
+        }
+        self.add(unit, identity)
+    }
+
+    fn import_file(&mut self, import: &Name) -> Result<(), Box<Problem>> {
+        let folder =
+            self.open.last().and_then(|importer| importer.path.parent()).unwrap_or(Path::new("")).to_owned();
+        let candidates =
+            ENDINGS.iter().chain(&[""]).map(|ending| folder.join(format!("{}{ending}", import.text)));
+        for path in candidates {
+            let identity = Identity::File(self.host.identify(&path));
+            match self.finished.get(&identity) {
+                Some(&Some(unit)) => self.link(unit, import.span),
+                Some(None) => return Err(Box::new(self.cycle(&identity, import.span))),
+                None => match self.host.read_file(&path) {
+                    Ok(bytes) => {
+                        let (file, diagnostics) =
+                            self.loaded.sources.add(&path.display().to_string(), &bytes);
+                        self.start(file, diagnostics, &path, identity, Role::Program, import.span);
+                    }
+                    Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                    Err(error) => {
+                        let problem =
+                            Problem::error(format!("cannot read {}: {}", path.display(), reason(&error)));
+                        return Err(Box::new(problem.label(import.span, "imported here")));
+                    }
+                },
+            }
+            return Ok(());
+        }
+        let in_library = library::PACKAGES
+            .iter()
+            .find(|package| package.name.strip_prefix(library::PREFIX) == Some(&import.text));
+        let help = match in_library {
+            Some(package) => format!("For the library's package, write \"{}\".", package.name),
+            None => format!(
+                "I looked for {}, as it stands and ending in .ast, .ast.md or .ast.html.",
+                folder.join(&*import.text).display()
+            ),
+        };
+        Err(Box::new(
+            Problem::error("there is no such file to import").label(import.span, "not found").help(help),
+        ))
+    }
+
+    fn cycle(&self, identity: &Identity, span: Span) -> Problem {
+        const LONGEST_SHOWN: usize = 8;
+        let members = &self.open[self.open.iter().position(|open| open.identity == *identity).unwrap_or(0)..];
+        let mut names: Vec<&str> =
+            members.iter().take(LONGEST_SHOWN).map(|open| self.loaded.sources.name(open.unit.file)).collect();
+        names.extend((members.len() > LONGEST_SHOWN).then_some("..."));
+        names.push(names[0]);
+        Problem::error("these imports go round in a circle")
+            .label(span, "this closes the circle")
+            .note(names.join(" imports "))
+            .help("Move what they both need into a package of its own.")
+    }
+}
+
+fn imports_of(package: &Package) -> impl Iterator<Item = &Name> {
+    package
+        .declarations
+        .iter()
+        .filter_map(|it| if let Declaration::Import(path) = it { Some(path) } else { None })
+}
+
+fn reason(error: &io::Error) -> String {
+    match error.kind() {
+        ErrorKind::NotFound => "there is no such file".into(),
+        _ => error.to_string(),
+    }
+}

@@ -1,0 +1,104 @@
+//! The memory that values point into. Allocating never collects; the machine decides when to.
+
+use super::{Kind, Value};
+
+/// Cells and objects, oldest first, so that failure can free the newest by shortening it.
+#[derive(Clone, Debug, Default)]
+pub struct Heap {
+    pub words: Vec<Value>,
+}
+
+impl Heap {
+    pub fn top(&self) -> usize {
+        self.words.len()
+    }
+
+    #[inline]
+    pub fn cons(&mut self, head: Value, tail: Value) -> Value {
+        let cell = Value::cell_at(self.top());
+        self.words.extend_from_slice(&[head, tail]);
+        cell
+    }
+
+    #[inline]
+    pub fn object(&mut self, kind: Kind, tag: u32, fields: impl IntoIterator<Item = Value>) -> Value {
+        let address = self.top();
+        self.words.push(Value::ZERO);
+        self.words.extend(fields);
+        self.words[address] = Value::header(kind, tag, self.top() - address - 1);
+        Value::object_at(address)
+    }
+
+    /// The list of `members`, followed by `rest`.
+    pub fn list_onto(&mut self, members: impl IntoIterator<Item = Value>, rest: Value) -> Value {
+        let mut members = members.into_iter();
+        self.build_list(rest, |_| members.next())
+    }
+
+    /// The list of what `next` gives, which may read the heap, followed by `rest`.
+    #[inline]
+    pub fn build_list(&mut self, rest: Value, mut next: impl FnMut(&Heap) -> Option<Value>) -> Value {
+        let start = self.top();
+        while let Some(member) = next(self) {
+            self.cons(member, Value::cell_at(self.top() + 2));
+        }
+        match self.words[start..].last_mut() {
+            Some(last_tail) => {
+                *last_tail = rest;
+                Value::cell_at(start)
+            }
+            None => rest,
+        }
+    }
+
+    pub fn list(&mut self, members: impl IntoIterator<Item = Value>) -> Value {
+        self.list_onto(members, Value::NIL)
+    }
+
+    pub fn string(&mut self, text: &str) -> Value {
+        self.list(text.chars().map(Value::char))
+    }
+
+    pub fn head(&self, cell: Value) -> Value {
+        self.words[cell.address()]
+    }
+
+    pub fn tail(&self, cell: Value) -> Value {
+        self.words[cell.address() + 1]
+    }
+
+    /// Takes the first member off `list`.
+    #[inline]
+    pub fn next_member(&self, list: &mut Value) -> Option<Value> {
+        list.is_cell().then(|| {
+            let head = self.head(*list);
+            *list = self.tail(*list);
+            head
+        })
+    }
+
+    pub fn members(&self, mut list: Value) -> impl Iterator<Item = Value> + Clone {
+        std::iter::from_fn(move || self.next_member(&mut list))
+    }
+
+    pub fn characters(&self, string: Value) -> impl Iterator<Item = char> + Clone {
+        self.members(string).map(Value::as_char)
+    }
+
+    pub fn header(&self, object: Value) -> Value {
+        self.words[object.address()]
+    }
+
+    /// The kind of an object, or None for any other value.
+    pub fn kind(&self, value: Value) -> Option<Kind> {
+        value.is_object().then(|| self.header(value).kind())
+    }
+
+    pub fn field(&self, object: Value, index: usize) -> Value {
+        self.words[object.address() + 1 + index]
+    }
+
+    pub fn fields(&self, object: Value) -> &[Value] {
+        &self.words[object.address() + 1..][..self.header(object).length()]
+    }
+}

@@ -1,0 +1,55 @@
+//! Numbers that do not fit a word.
+
+use num_bigint::{BigInt, BigUint, Sign};
+use num_traits::ToPrimitive;
+
+use super::{Heap, Kind, Value};
+
+/// A number outside the heap.
+pub enum Number {
+    Integer(BigInt),
+    Real(f64),
+}
+
+impl Heap {
+    pub fn new_real(&mut self, real: f64) -> Value {
+        self.object(Kind::Real, 0, [Value(real.to_bits())])
+    }
+
+    pub fn new_integer(&mut self, integer: &BigInt) -> Value {
+        integer.to_i64().and_then(Value::small).unwrap_or_else(|| {
+            self.object(
+                Kind::BigInteger,
+                u32::from(integer.sign() == Sign::Minus),
+                integer.iter_u64_digits().map(Value),
+            )
+        })
+    }
+
+    /// The Real that `value` is, if it is one.
+    #[inline]
+    pub fn real(&self, value: Value) -> Option<f64> {
+        (value.is_object() && self.header(value).is_kind(Kind::Real))
+            .then(|| f64::from_bits(self.field(value, 0).0))
+    }
+
+    pub fn integer(&self, value: Value) -> BigInt {
+        if let Some(small) = value.as_small() {
+            return small.into();
+        }
+        let halves = self.fields(value).iter().flat_map(|digit| [digit.0 as u32, (digit.0 >> 32) as u32]);
+        BigInt::from_biguint(
+            if self.is_negative(value) { Sign::Minus } else { Sign::Plus },
+            BigUint::new(halves.collect()),
+        )
+    }
+
+    pub fn is_negative(&self, integer: Value) -> bool {
+        if integer.is_small() { integer.signed() < 0 } else { self.header(integer).tag() == 1 }
+    }
+
+    /// How many words of 64 bits a number's digits take.
+    pub fn digit_count(&self, number: Value) -> u64 {
+        if number.is_small() { 1 } else { self.header(number).length() as u64 }
+    }
+}

@@ -1,0 +1,157 @@
+//! Tables: persistent trees, balanced by weight. Their depth is logarithmic, so recursion is safe.
+
+use std::cmp::Ordering;
+
+use crate::value::{Heap, Kind, Value};
+use crate::vm::Machine;
+use crate::vm::compare::Purpose;
+use crate::vm::trap::Outcome;
+
+/// A side may weigh this many times the other.
+const IMBALANCE: usize = 3;
+/// One rotation is enough if the heavy side's inner part weighs less than this many times its outer.
+const ROTATION_RATIO: usize = 2;
+/// An update makes at most three nodes of six words at each level.
+const WORDS_PER_LEVEL: u64 = 18;
+
+const LEFT: usize = 0;
+const RIGHT: usize = 1;
+
+#[derive(Clone, Copy)]
+struct Node {
+    pair: [Value; 2],
+    sides: [Value; 2],
+}
+
+pub fn size(heap: &Heap, table: Value) -> usize {
+    if table.is_object() { heap.field(table, 0).as_index() } else { 0 }
+}
+
+/// Each key and its value, in the order of the keys.
+pub fn table_pairs(heap: &Heap, table: Value) -> Vec<[Value; 2]> {
+    fn add(heap: &Heap, table: Value, pairs: &mut Vec<[Value; 2]>) {
+        if let Some(Node { pair, sides }) = node(heap, table) {
+            add(heap, sides[LEFT], pairs);
+            pairs.push(pair);
+            add(heap, sides[RIGHT], pairs);
+        }
+    }
+    let mut pairs = Vec::with_capacity(size(heap, table));
+    add(heap, table, &mut pairs);
+    pairs
+}
+
+impl Machine {
+    pub(super) fn find(&mut self, mut table: Value, key: Value) -> Outcome<Option<Value>> {
+        while let Some(node) = node(&self.heap, table) {
+            match self.side_of(key, node)? {
+                Some(side) => table = node.sides[side],
+                None => return Ok(Some(node.pair[1])),
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn insert(&mut self, key: Value, value: Value, table: Value) -> Outcome {
+        self.reserve_update(table)?;
+        self.updated(table, key, Some(value))
+    }
+
+    pub(super) fn remove(&mut self, key: Value, table: Value) -> Outcome {
+        self.reserve_update(table)?;
+        self.updated(table, key, None)
+    }
+
+    pub(super) fn table_as_list(&mut self, table: Value) -> Outcome {
+        self.afford_list(size(&self.heap, table) as u64 * 5 / 2 + 1)?;
+        Ok(table_pairs(&self.heap, table).into_iter().rfold(Value::NIL, |rest, pair| {
+            let pair = self.heap.object(Kind::Tuple, 0, pair);
+            self.heap.cons(pair, rest)
+        }))
+    }
+
+    fn reserve_update(&self, table: Value) -> Outcome<()> {
+        let most_levels = 3 * u64::from((size(&self.heap, table) + 2).ilog2());
+        self.reserve(most_levels * WORDS_PER_LEVEL)
+    }
+
+    /// The side of `node` on which `key` belongs, or None if it is the node's own.
+    #[inline]
+    fn side_of(&mut self, key: Value, node: Node) -> Outcome<Option<usize>> {
+        self.meter.count();
+        let own = node.pair[0];
+        let order = if key.both_small(own) {
+            key.signed().cmp(&own.signed())
+        } else {
+            self.compare(key, own, Purpose::Order)?
+        };
+        Ok((order != Ordering::Equal).then_some(usize::from(order == Ordering::Greater)))
+    }
+
+    /// The table with `key` standing for `value`, or gone.
+    fn updated(&mut self, table: Value, key: Value, value: Option<Value>) -> Outcome {
+        let Some(mut node) = node(&self.heap, table) else {
+            return Ok(value.map_or(table, |value| {
+                make(&mut self.heap, Node { pair: [key, value], sides: [table; 2] })
+            }));
+        };
+        match (self.side_of(key, node)?, value) {
+            (Some(side), _) => node.sides[side] = self.updated(node.sides[side], key, value)?,
+            (None, Some(value)) => node.pair = [key, value],
+            (None, None) => match without_least(&mut self.heap, node.sides[RIGHT]) {
+                Some((least, rest)) => (node.pair, node.sides[RIGHT]) = (least, rest),
+                None => return Ok(node.sides[LEFT]),
+            },
+        }
+        Ok(balanced(&mut self.heap, node))
+    }
+}
+
+#[inline]
+fn node(heap: &Heap, table: Value) -> Option<Node> {
+    let &[_, left, key, value, right] = table.is_object().then(|| heap.fields(table))? else { return None };
+    Some(Node { pair: [key, value], sides: [left, right] })
+}
+
+#[inline]
+fn make(heap: &mut Heap, Node { pair: [key, value], sides: [left, right] }: Node) -> Value {
+    let size = Value::index(size(heap, left) + 1 + size(heap, right));
+    heap.object(Kind::Table, 0, [size, left, key, value, right])
+}
+
+fn without_least(heap: &mut Heap, table: Value) -> Option<([Value; 2], Value)> {
+    let node = node(heap, table)?;
+    Some(match without_least(heap, node.sides[LEFT]) {
+        Some((least, rest)) => (least, balanced(heap, with_side(node, LEFT, rest))),
+        None => (node.pair, node.sides[RIGHT]),
+    })
+}
+
+/// Makes a node that one insertion or removal may have put out of balance.
+fn balanced(heap: &mut Heap, top: Node) -> Value {
+    let weights = top.sides.map(|side| size(heap, side) + 1);
+    let heavy = usize::from(weights[RIGHT] > weights[LEFT]);
+    let light = 1 - heavy;
+    let Some(child) =
+        (weights[heavy] > IMBALANCE * weights[light]).then(|| node(heap, top.sides[heavy])).flatten()
+    else {
+        return make(heap, top);
+    };
+    let [inner_weight, outer_weight] = [light, heavy].map(|side| size(heap, child.sides[side]) + 1);
+    match node(heap, child.sides[light]).filter(|_| inner_weight >= ROTATION_RATIO * outer_weight) {
+        None => {
+            let lowered = make(heap, with_side(top, heavy, child.sides[light]));
+            make(heap, with_side(child, light, lowered))
+        }
+        Some(grandchild) => {
+            let lowered = make(heap, with_side(top, heavy, grandchild.sides[light]));
+            let child = make(heap, with_side(child, light, grandchild.sides[heavy]));
+            make(heap, with_side(with_side(grandchild, light, lowered), heavy, child))
+        }
+    }
+}
+
+fn with_side(mut node: Node, side: usize, table: Value) -> Node {
+    node.sides[side] = table;
+    node
+}

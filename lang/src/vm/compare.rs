@@ -1,0 +1,145 @@
+//! Structural comparison, with a stack of its own.
+
+use std::cmp::Ordering;
+
+use super::Machine;
+use super::builtins::table_pairs;
+use super::trap::{Outcome, fault_with_help};
+use crate::value::{Kind, Value, View};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Any answer but `Equal` only means "different".
+    Equality,
+    Order,
+}
+
+/// What is still to be compared if all before it is equal.
+enum Later {
+    Values(Value, Value),
+    /// The fields of two objects, from the first index up to the second.
+    Fields(Value, Value, usize, usize),
+    Otherwise(Ordering),
+}
+
+impl Machine {
+    /// Compares two values of one type. It pays as it goes: shared parts can make a small heap a long walk.
+    #[inline(never)]
+    pub(super) fn compare(
+        &mut self,
+        mut left: Value,
+        mut right: Value,
+        purpose: Purpose,
+    ) -> Outcome<Ordering> {
+        let mut later = Vec::new();
+        loop {
+            let mut order = match (left.is_cell(), right.is_cell()) {
+                _ if !left.is_pointer() && !right.is_pointer() => left.signed().cmp(&right.signed()),
+                (true, true) => {
+                    self.meter.pay(1)?;
+                    let (tails, heads) = (
+                        (self.heap.tail(left), self.heap.tail(right)),
+                        (self.heap.head(left), self.heap.head(right)),
+                    );
+                    if heads.0 == heads.1 && !heads.0.is_pointer() {
+                        (left, right) = tails;
+                    } else if heads.0.is_pointer() || heads.1.is_pointer() {
+                        later.push(Later::Values(tails.0, tails.1));
+                        (left, right) = heads;
+                    } else {
+                        return Ok(heads.0.signed().cmp(&heads.1.signed()));
+                    }
+                    continue;
+                }
+                (false, false) => self.compare_objects(left, right, purpose, &mut later)?,
+                (left_is_longer, right_is_longer) => left_is_longer.cmp(&right_is_longer),
+            };
+            (left, right) = loop {
+                match later.pop() {
+                    _ if order != Ordering::Equal => return Ok(order),
+                    None => return Ok(order),
+                    Some(Later::Values(left, right)) => break (left, right),
+                    Some(Later::Otherwise(otherwise)) => order = otherwise,
+                    Some(Later::Fields(left, right, index, end)) if index < end => {
+                        self.meter.pay(1)?;
+                        if index + 1 < end {
+                            later.push(Later::Fields(left, right, index + 1, end));
+                        }
+                        break (self.heap.field(left, index), self.heap.field(right, index));
+                    }
+                    Some(Later::Fields(..)) => {}
+                }
+            };
+        }
+    }
+
+    /// At least one of the two is an object. Their parts are left for later.
+    fn compare_objects(
+        &mut self,
+        left: Value,
+        right: Value,
+        purpose: Purpose,
+        later: &mut Vec<Later>,
+    ) -> Outcome<Ordering> {
+        let heap = &self.heap;
+        let length = |object| heap.header(object).length();
+        match heap.header(if left.is_object() { left } else { right }).kind() {
+            Kind::Real => {
+                return Ok(heap.real(left).partial_cmp(&heap.real(right)).unwrap_or(Ordering::Equal));
+            }
+            Kind::BigInteger => {
+                self.meter.pay(heap.digit_count(left) + heap.digit_count(right))?;
+                return Ok(heap.integer(left).cmp(&heap.integer(right)));
+            }
+            Kind::Closure => {
+                return fault_with_help(
+                    "functions cannot be compared",
+                    "Compare what they give, or keep a name beside each.",
+                );
+            }
+            Kind::SharedBox | Kind::NonsharedBox if purpose == Purpose::Order => {
+                return fault_with_help(
+                    "boxes have no order",
+                    "To compare what they hold, write `!` before each.",
+                );
+            }
+            Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => return Ok(left.0.cmp(&right.0)),
+            Kind::Variant => {
+                let number = |value: Value| {
+                    if let View::Variant(number) = value.view() { number } else { heap.header(value).tag() }
+                };
+                if number(left) != number(right) {
+                    return Ok(number(left).cmp(&number(right)));
+                }
+                later.push(Later::Fields(left, right, 0, length(left)));
+            }
+            Kind::Tuple | Kind::Array => {
+                if length(left) != length(right) {
+                    later.push(Later::Otherwise(length(left).cmp(&length(right))));
+                }
+                later.push(Later::Fields(left, right, 0, length(left).min(length(right))));
+            }
+            // As lists of rows: if the rows differ in length, the first pair decides.
+            Kind::Matrix => {
+                let [(rows, columns), (other_rows, other_columns)] =
+                    [left, right].map(|it| (heap.field(it, 0).as_index(), heap.field(it, 1).as_index()));
+                let (count, otherwise) = match columns.cmp(&other_columns) {
+                    unequal if unequal != Ordering::Equal && rows.min(other_rows) > 0 => {
+                        (columns.min(other_columns), unequal)
+                    }
+                    _ => (rows.min(other_rows) * columns, rows.cmp(&other_rows)),
+                };
+                later.extend([Later::Otherwise(otherwise), Later::Fields(left, right, 2, 2 + count)]);
+            }
+            Kind::Table => {
+                let (these, those) = (table_pairs(heap, left), table_pairs(heap, right));
+                self.meter.pay((these.len() + those.len()) as u64)?;
+                later.push(Later::Otherwise(these.len().cmp(&those.len())));
+                for ([key, value], [other_key, other_value]) in these.into_iter().zip(those).rev() {
+                    later.extend([Later::Values(value, other_value), Later::Values(key, other_key)]);
+                }
+            }
+        }
+        Ok(Ordering::Equal)
+    }
+}

@@ -1,0 +1,56 @@
+//! What a run is given, and what it uses.
+
+use crate::limits::DEFAULT_MEMORY_BYTES;
+
+/// How to run a program.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What it may use.
+    pub limits: Limits,
+    /// Its `commandLine`.
+    pub arguments: Vec<String>,
+    /// Whether each `Execute` runs all its threads, instead of ending with the first to get through.
+    pub all_threads: bool,
+    /// Collect at every chance, to bring out a slot that the collector does not know of.
+    #[doc(hidden)]
+    pub stress_collector: bool,
+}
+
+/// What a run may use. For one release, a run meets its limits at the same place on every machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Calls, returns, rounds of loops and failures. Built-in functions count by the size of their work.
+    pub steps: Option<u64>,
+    /// Bytes of live data, frames and waiting threads.
+    pub memory: u64,
+    /// Bytes printed.
+    pub output: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: None, memory: DEFAULT_MEMORY_BYTES, output: None }
+    }
+}
+
+/// One of the [`Limits`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// [`Limits::steps`].
+    Steps,
+    /// [`Limits::memory`].
+    Memory,
+    /// [`Limits::output`].
+    Output,
+}
+
+/// What a run has used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// As [`Limits::steps`] counts them.
+    pub steps: u64,
+    /// The most bytes that were seen in use, garbage not yet collected among them.
+    pub memory: u64,
+}

@@ -1,0 +1,289 @@
+//! What to say when a run stops early, and where in the user's code it was.
+
+use rustc_hash::FxHashMap;
+
+use super::trap::Trap;
+use super::{Limit, Machine, Position, Status};
+use crate::bytecode::{Address, Instruction};
+use crate::ir::{Complaint, Entry, Primitive, Purpose, Role, Site};
+use crate::source::Span;
+use crate::syntax::ast::Comparison;
+use crate::value::Value;
+use crate::{Problem, count};
+
+/// How many different calls a message lists.
+const LISTED_CALLS: usize = 10;
+/// A run that is out of memory this many calls deep is told about recursion.
+const SUSPICIOUS_DEPTH: u64 = 1000;
+
+/// Where a thread stood, in the user's terms.
+struct Whereabouts {
+    /// The innermost place in the user's code.
+    site: Site,
+    /// Whether the thread was further in, inside the library.
+    is_in_library: bool,
+    /// The calls that led there, latest first, each once and with how often it stands on the stack.
+    calls: Vec<(Span, u64)>,
+}
+
+impl Machine {
+    /// Ends the run for a trap from which it cannot go on.
+    pub(super) fn stop(&mut self, trap: Trap, entry: Entry<Address>) -> Status {
+        let position =
+            if let Trap::Exhausted = trap { self.last_failure } else { self.position.unwrap_or_default() };
+        let at = self.whereabouts(position, entry.span);
+        let locate = |problem: Problem| {
+            self.with_calls(problem, &at).map_places(|span| self.program.0.sources.place(span))
+        };
+        let status = match trap {
+            Trap::Output(error) => Status::OutputFailed(error),
+            Trap::Exhausted => Status::Failed(locate(self.failure(entry, position, &at))),
+            Trap::Complaint => match self.complaint(position, &at) {
+                (problem, true) => Status::Failed(locate(problem)),
+                (problem, false) => Status::Faulted(locate(problem)),
+            },
+            Trap::Fault(fault) => {
+                let problem = Problem::error(fault.message).label(at.site.span, "the program stopped here");
+                Status::Faulted(locate(fault.help.into_iter().fold(problem, Problem::help)))
+            }
+            Trap::Limit(limit) => Status::LimitReached(limit, locate(self.limit(limit, &at))),
+            _ => Status::LimitReached(Limit::Steps, locate(self.limit(Limit::Steps, &at))),
+        };
+        self.peak_memory = self.peak_memory.max(self.memory_in_use());
+        self.finish_entry();
+        self.agenda.clear();
+        status
+    }
+
+    fn whereabouts(&self, position: Position, fallback: Span) -> Whereabouts {
+        let code = self.code();
+        let callers = std::iter::successors(Some(position), |it| {
+            (it.frame > 0).then(|| Position::from_link(self.stack[it.frame as usize]))
+        });
+        // A stack can be millions of frames deep, but has few different addresses.
+        let mut counts = vec![0_u64; code.instructions.len()];
+        let mut addresses = vec![position.address];
+        for caller in callers.skip(1) {
+            if counts[caller.address as usize] == 0 {
+                addresses.push(caller.address);
+            }
+            counts[caller.address as usize] += 1;
+        }
+
+        let mut at = Whereabouts {
+            site: Site { span: fallback, role: Role::Plain },
+            is_in_library: false,
+            calls: Vec::new(),
+        };
+        let mut is_found = false;
+        let mut listed: FxHashMap<Span, usize> = FxHashMap::default();
+        for (index, address) in addresses.into_iter().enumerate() {
+            for site in code.data.sites.chain(code.origins[address as usize].site) {
+                let mut times = if index == 0 { 1 } else { counts[address as usize] };
+                if self.program.is_library(site.span.file) {
+                    at.is_in_library |= !is_found;
+                    continue;
+                } else if !std::mem::replace(&mut is_found, true) {
+                    at.site = site;
+                    times -= 1;
+                }
+                if times > 0 && site.role != Role::Loop {
+                    let place = *listed.entry(site.span).or_insert(at.calls.len());
+                    if place == at.calls.len() {
+                        at.calls.push((site.span, 0));
+                    }
+                    at.calls[place].1 += times;
+                }
+            }
+        }
+        at
+    }
+
+    fn with_calls(&self, problem: Problem, at: &Whereabouts) -> Problem {
+        let sources = &self.program.0.sources;
+        let mut lines = vec!["The calls that led here, latest first:".to_owned()];
+        for &(span, times) in at.calls.iter().take(LISTED_CALLS) {
+            let (line, column) = sources.line_column(span.file, sources.place(span).range.start);
+            let repeats = if times > 1 { format!("  ({times} times)") } else { String::new() };
+            lines.push(format!(
+                "  {}:{line}:{column}  {}{repeats}",
+                sources.name(span.file),
+                self.excerpt(span)
+            ));
+        }
+        if at.calls.len() > LISTED_CALLS {
+            lines.push(format!("  and {} more", at.calls.len() - LISTED_CALLS));
+        }
+        if at.calls.is_empty() { problem } else { problem.note(lines.join("\n")) }
+    }
+
+    fn excerpt(&self, span: Span) -> String {
+        let code = &self.program.0.sources.code(span.file)[span.range()];
+        let first_line = code[..code.floor_char_boundary(50)].lines().next().unwrap_or_default();
+        if first_line.len() < code.len() { format!("{first_line} ...") } else { first_line.to_owned() }
+    }
+
+    fn failure(&self, entry: Entry<Address>, position: Position, at: &Whereabouts) -> Problem {
+        let (message, outcome) = match entry.purpose {
+            Purpose::Execute => ("every thread failed".to_owned(), "so this could not finish"),
+            Purpose::Example => {
+                ("this example has no result: every thread failed".to_owned(), "so this has none")
+            }
+            Purpose::Value => (
+                format!("`{}` has no value: every thread failed", self.excerpt(entry.span)),
+                "so this was not made",
+            ),
+        };
+        if let Instruction::Primitive { primitive, .. } = self.code().instructions[position.address as usize]
+            && primitive != Primitive::At
+        {
+            let help = match primitive {
+                Primitive::Extract | Primitive::ReadLine => {
+                    "Give the input that is asked for. To deal with other input, put this in a `Try`."
+                }
+                _ => "To go on when this fails, put it in a `Try` with an `else`.",
+            };
+            return Problem::error(&self.refusal)
+                .label(at.site.span, "this failed, and no other thread was waiting")
+                .help(help);
+        }
+        let why = match at.site.role {
+            _ if at.is_in_library => "the last one failed inside this call, which had no result to give",
+            _ if matches!(
+                self.code().instructions[position.address as usize],
+                Instruction::Primitive { .. }
+            ) =>
+            {
+                "the last one failed here: the table has no such key"
+            }
+            Role::Test => "the last one failed here: the condition was false",
+            Role::Pattern => "the last one failed here: the value did not match this pattern",
+            Role::NoCase => "the last one failed here: no case was left that fits",
+            Role::Each => "the last one failed here: there was nothing to choose from",
+            _ => "the last one failed here",
+        };
+        let problem = Problem::error(message).label(at.site.span, why);
+        let problem = if entry.span.to(at.site.span) == entry.span {
+            problem
+        } else {
+            problem.label(entry.span, outcome)
+        };
+        problem.help("If there may be no answer, put the search in a `Try` with an `else`.")
+    }
+
+    /// The message of the `Fault` or `LoadGlobal` at `position`, and whether it is about a false `Example`.
+    fn complaint(&self, position: Position, at: &Whereabouts) -> (Problem, bool) {
+        let code = self.code();
+        let here = |message: String, label: &str| Problem::error(message).label(at.site.span, label);
+        let (complaint, about) = match code.instructions[position.address as usize] {
+            Instruction::Fault { complaint, about } => {
+                (&code.data.complaints[complaint as usize], code.slots(about))
+            }
+            Instruction::LoadGlobal { global, .. } => {
+                let (name, definition) = &code.data.globals[global as usize];
+                let problem = here(format!("`{name}` is used before it is made"), "needed here")
+                    .label(*definition, "made only when this is reached");
+                return (problem.help("Top-level values are made in order. Move its definition up."), false);
+            }
+            _ => unreachable!("no other instruction complains"),
+        };
+        let values: Vec<Value> =
+            about.iter().map(|&slot| self.stack[(position.frame + slot) as usize]).collect();
+        let problem = match complaint {
+            Complaint::NoCase { name, widths } => {
+                let mut values = values.iter().map(|&value| self.brief(value));
+                let arguments: String = widths
+                    .iter()
+                    .take(8)
+                    .map(|&width| format!("({})", values.by_ref().take(width).collect::<Vec<_>>().join(", ")))
+                    .collect();
+                here(
+                    format!("no case fits the call `{name}{arguments}`"),
+                    "none of these patterns and guards does",
+                )
+                .help("Add a case for it, or a last one that starts with `else`.")
+            }
+            Complaint::NoMatch => {
+                here(format!("no case of this `Choose` fits {}", self.brief(values[0])), "this is the value")
+                    .help("Add a case for it, or `else => ...`.")
+            }
+            Complaint::NoCondition => {
+                here("no case of this `Choose` is true".into(), "every condition was false")
+                    .help("Add `else => ...`.")
+            }
+            Complaint::Negative { name, is_parameter, stated } => {
+                let verb = if *is_parameter { "needs" } else { "must be" };
+                let problem = here(
+                    format!("`{name}` {verb} a Natural, but is given {}", self.brief(values[0])),
+                    "a Natural is never negative",
+                );
+                if self.program.is_library(stated.file) {
+                    problem
+                } else {
+                    problem.label(*stated, "the type is stated here")
+                }
+            }
+            Complaint::Undefined { name, expected } => {
+                here(format!("`{name}` is not defined yet"), "needed here")
+                    .label(*expected, "it is only expected")
+                    .help("Write its definition, with `Define`.")
+            }
+            Complaint::FalseExample => {
+                return (here("this example is false".into(), "this gives false"), true);
+            }
+            Complaint::FalseComparison { comparison, shape, sides } => {
+                let [left, right] = [0, 1].map(|side| self.brief_as(values[side], *shape));
+                let relation = if *comparison == Comparison::Equal {
+                    "the two sides differ".to_owned()
+                } else {
+                    format!("`{}` does not hold", comparison.spelling())
+                };
+                let problem = Problem::error(format!("this example is false: {relation}"))
+                    .label(sides[0], "the left side")
+                    .label(sides[1], "the right side");
+                return (problem.note(format!("left:  {left}\nright: {right}")), true);
+            }
+        };
+        (problem, false)
+    }
+
+    fn limit(&self, limit: Limit, at: &Whereabouts) -> Problem {
+        let limits = &self.settings.limits;
+        let depth: u64 = at.calls.iter().map(|&(_, times)| times).sum();
+        let (message, help) = match limit {
+            Limit::Steps => (
+                format!(
+                    "the program reached its limit of {}",
+                    count(limits.steps.unwrap_or(self.meter.steps()), "step")
+                ),
+                "Look for a loop or a recursion that never ends, or let the search fail sooner.",
+            ),
+            Limit::Output => (
+                format!(
+                    "the program reached its limit of {} of output",
+                    size(limits.output.unwrap_or_default())
+                ),
+                "Look for a loop that prints and never ends.",
+            ),
+            Limit::Memory if depth >= SUSPICIOUS_DEPTH => (
+                format!(
+                    "the recursion went {depth} calls deep, and used up the {} of memory allowed",
+                    size(self.memory_limit())
+                ),
+                "It may never end. Check that it has a case that stops, and that each call comes closer to it.",
+            ),
+            Limit::Memory => (
+                format!("the program needs more than its limit of {} of memory", size(self.memory_limit())),
+                "Look for a value that is far too large, or for data or waiting threads that pile up without end.",
+            ),
+        };
+        Problem::error(message).label(at.site.span, "it had got this far").help(help)
+    }
+}
+
+fn size(bytes: u64) -> String {
+    let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+        .into_iter()
+        .find(|(shift, _)| bytes > 0 && bytes.is_multiple_of(1 << shift));
+    unit.map_or_else(|| count(bytes, "byte"), |(shift, name)| format!("{} {name}", bytes >> shift))
+}
