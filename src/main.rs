@@ -1,20 +1,57 @@
 //! The `astarte` command.
 
+mod check;
 mod files;
+mod limits;
+mod run;
 mod tangle;
+mod terminal;
+mod test;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte run queens.ast.html
+  astarte queens.ast.html       the same
+
+Exit status: 0 fine; 1 the program or a test failed; 2 bad usage, or it does not compile;
+3 a limit was reached.";
 
 #[derive(Parser)]
-#[command(version, about)]
+#[command(version, about, after_help = EXAMPLES)]
 enum Command {
+    Run(run::Args),
+    Check(check::Args),
+    Test(test::Args),
     Tangle(tangle::Args),
 }
 
 fn main() -> ExitCode {
-    match Command::parse() {
+    match Command::parse_from(arguments()) {
+        Command::Run(args) => run::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Test(args) => test::run(args),
         Command::Tangle(args) => tangle::run(args),
     }
+}
+
+/// The command line, with `astarte FILE` spelt out as `astarte run FILE`.
+fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    // A word that is neither a command nor much like a file is left for clap to suggest a command.
+    let names_file = |word: &OsString| {
+        let path = Path::new(word);
+        !word.to_string_lossy().starts_with('-')
+            && (path.extension().is_some()
+                || path.is_file() && Command::command().find_subcommand(word).is_none())
+    };
+    if arguments.get(1).is_some_and(names_file) {
+        arguments.insert(1, "run".into());
+    }
+    arguments
 }

@@ -1,14 +1,14 @@
 //! `astarte tangle`: prints a document's code, or writes it to files.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use astarte_lang::{FileId, Sources};
 use astarte_tangle::{Diagnostic, Document, OutputFile};
 
-use crate::files;
+use crate::{files, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> ExitCode {
     if let Err(error) = tangle(&args, &mut reporter) {
         reporter.tell(&error);
     }
-    if reporter.failed { ExitCode::from(2) } else { ExitCode::SUCCESS }
+    if reporter.failed { terminal::Exit::BadInput.into() } else { ExitCode::SUCCESS }
 }
 
 fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diagnostic> {
@@ -139,9 +139,6 @@ impl Reporter {
 
     fn tell(&mut self, diagnostic: &astarte_lang::Diagnostic) {
         self.failed |= diagnostic.is_error();
-        let colour =
-            io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
-        // If standard error is closed, there is nowhere left to say so.
-        let _ = writeln!(io::stderr(), "{}", self.sources.render(diagnostic, colour));
+        terminal::report(&self.sources, diagnostic);
     }
 }

@@ -1,0 +1,126 @@
+//! The process's own files and streams, as the language and the commands see them.
+
+use std::fmt::Display;
+use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use astarte_lang::{Compilation, Diagnostic, Host, Input, Sources};
+
+use crate::files;
+
+/// How a command ends. Where several things went wrong, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Fine,
+    /// The program failed or faulted, or a test did.
+    Failed,
+    LimitReached,
+    /// Bad usage, or the program does not compile.
+    BadInput,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Fine => 0,
+            Exit::Failed => 1,
+            Exit::BadInput => 2,
+            Exit::LimitReached => 3,
+        })
+    }
+}
+
+/// A host with the disk, standard input and standard output.
+pub struct Terminal {
+    output: BufWriter<Stdout>,
+    shows_each_line: bool,
+    is_mid_line: bool,
+    /// A failure to write that came up while reading.
+    lost_output: Option<io::Error>,
+}
+
+impl Terminal {
+    pub fn new() -> Self {
+        Self {
+            output: BufWriter::with_capacity(1 << 16, io::stdout()),
+            shows_each_line: io::stdout().is_terminal(),
+            is_mid_line: false,
+            lost_output: None,
+        }
+    }
+
+    /// Keeps a message from starting in the middle of a prompt, without adding to the program's output.
+    pub fn end_line_on_screen(&mut self) {
+        if std::mem::take(&mut self.is_mid_line) {
+            say("");
+        }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.lost_output.take().map_or_else(|| self.output.flush(), Err)
+    }
+}
+
+impl Host for Terminal {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        files::read_document(path)
+    }
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        self.output.write_all(text.as_bytes())?;
+        self.is_mid_line = text.chars().next_back().map_or(self.is_mid_line, |last| last != '\n');
+        if self.shows_each_line && text.contains('\n') { self.flush() } else { Ok(()) }
+    }
+
+    fn read_input(&mut self) -> Input {
+        self.lost_output = self.flush().err();
+        let mut input = io::stdin().lock();
+        match input.fill_buf().map(<[u8]>::to_vec) {
+            Ok(bytes) if !bytes.is_empty() => {
+                input.consume(bytes.len());
+                // A terminal has echoed the line end that the person typed.
+                self.is_mid_line &= !input.is_terminal();
+                Input::Bytes(bytes)
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => Input::Pending,
+            _ => Input::End,
+        }
+    }
+}
+
+/// Whether to colour what goes to `stream`.
+pub fn has_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+}
+
+/// Prints a line on standard error. If that is closed, there is nowhere left to say so.
+pub fn say(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn report(sources: &Sources, diagnostic: &Diagnostic) {
+    say(sources.render(diagnostic, has_colour(&io::stderr())));
+}
+
+pub fn report_all(compilation: &Compilation) {
+    compilation.diagnostics.iter().for_each(|diagnostic| report(&compilation.sources, diagnostic));
+}
+
+/// Reports an error that has no place in a document.
+pub fn report_error(message: impl Into<String>) {
+    report(&Sources::default(), &Diagnostic::error(message));
+}
+
+/// How to end after standard output could not be written. A closed pipe is no error.
+pub fn output_failed(error: &io::Error) -> Exit {
+    if error.kind() == ErrorKind::BrokenPipe {
+        return Exit::Fine;
+    }
+    report_error(format!("cannot write the output: {error}"));
+    Exit::Failed
+}

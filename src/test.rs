@@ -1,0 +1,151 @@
+//! `astarte test`: runs programs' `Example`s.
+
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use astarte_lang::{
+    Host, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task, compile,
+};
+
+use crate::limits::LimitArgs;
+use crate::terminal::{self, Exit, Terminal};
+
+/// In a folder, these are the files that count as programs.
+const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte test queens.ast.html
+  astarte test examples --max-steps 10000000";
+
+/// Run the Examples of programs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Programs, or folders in which to look for .ast, .ast.md and .ast.html files
+    #[arg(required = true, value_name = "FILE_OR_FOLDER")]
+    places: Vec<PathBuf>,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    let mut tester = Tester {
+        terminal: Terminal::new(),
+        limits: args.limits.into(),
+        exit: Exit::Fine,
+        passed: 0,
+        failed: 0,
+    };
+    let outcome = args.places.iter().try_for_each(|place| tester.place(place));
+    if let Err(error) =
+        outcome.and_then(|()| tester.print(&format!("{} passed, {} failed", tester.passed, tester.failed)))
+    {
+        tester.exit = tester.exit.max(terminal::output_failed(&error));
+    }
+    tester.exit.into()
+}
+
+/// Its methods fail only if standard output does.
+struct Tester {
+    terminal: Terminal,
+    limits: Limits,
+    exit: Exit,
+    passed: usize,
+    failed: usize,
+}
+
+impl Tester {
+    fn place(&mut self, place: &Path) -> io::Result<()> {
+        match programs_at(place) {
+            Ok(programs) => programs.iter().try_for_each(|path| self.file(path)),
+            Err(error) => {
+                terminal::report_error(format!("cannot test {}: {error}", place.display()));
+                self.exit = Exit::BadInput;
+                Ok(())
+            }
+        }
+    }
+
+    fn file(&mut self, path: &Path) -> io::Result<()> {
+        let compilation = compile(&mut self.terminal, path, &Options::default());
+        terminal::report_all(&compilation);
+        let summary = match &compilation.program {
+            None => {
+                self.exit = Exit::BadInput;
+                "does not compile".to_owned()
+            }
+            Some(program) if program.example_count() == 0 => "no examples".to_owned(),
+            Some(program) => {
+                let (passed, all) = (self.examples(program, &compilation.sources), program.example_count());
+                self.passed += passed;
+                self.failed += all - passed;
+                format!("{passed} of {all} passed")
+            }
+        };
+        let name: String =
+            path.display().to_string().chars().map(|it| if it.is_control() { '?' } else { it }).collect();
+        self.print(&format!("{name}: {summary}"))
+    }
+
+    /// Says how many pass. Each starts from the same state, with no input and its output dropped.
+    fn examples(&mut self, program: &Program, sources: &Sources) -> usize {
+        let mut settings = Settings::default();
+        settings.limits = self.limits;
+        let mut prepared = Machine::new(program, Task::Prepare, settings);
+        if !self.passes(&mut prepared, sources) {
+            return 0;
+        }
+        (0..program.example_count())
+            .filter(|&index| self.passes(&mut prepared.then(Task::Example(index)), sources))
+            .count()
+    }
+
+    fn passes(&mut self, machine: &mut Machine, sources: &Sources) -> bool {
+        let (exit, why) = loop {
+            // A new host for each slice, so that output does not pile up.
+            match machine.run(&mut MemoryHost::default(), 1_000_000) {
+                Status::Finished => return true,
+                Status::Failed(why) | Status::Faulted(why) => break (Exit::Failed, why),
+                Status::LimitReached(_, why) => break (Exit::LimitReached, why),
+                _ => {}
+            }
+        };
+        terminal::report(sources, &why);
+        self.exit = self.exit.max(exit);
+        false
+    }
+
+    fn print(&mut self, line: &str) -> io::Result<()> {
+        self.terminal.write_output(&format!("{line}\n")).and_then(|()| self.terminal.flush())
+    }
+}
+
+/// The file itself, or the programs under a folder, in order. Links to folders are not followed.
+fn programs_at(place: &Path) -> io::Result<Vec<PathBuf>> {
+    if !place.is_dir() {
+        return Ok(vec![place.to_owned()]);
+    }
+    let (mut programs, mut folders) = (Vec::new(), vec![place.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir()? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().to_lowercase();
+            if name.starts_with('.') {
+                continue;
+            } else if entry.file_type()?.is_dir() {
+                folders.push(entry.path());
+            } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
+                programs.push(entry.path());
+            }
+        }
+    }
+    programs.sort();
+    if programs.is_empty() {
+        Err(io::Error::new(ErrorKind::NotFound, "it has no .ast, .ast.md or .ast.html file"))
+    } else {
+        Ok(programs)
+    }
+}
