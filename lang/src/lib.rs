@@ -21,6 +21,8 @@ mod compile;
 mod host;
 mod ir;
 #[doc(hidden)]
+pub mod judge;
+#[doc(hidden)]
 pub mod library;
 #[doc(hidden)]
 pub mod limits;

@@ -1,0 +1,105 @@
+//! Judges one test of one program.
+//!
+//! It knows nothing of points, students or which tests are hidden, and it has no clock: the same
+//! program and test give the same [`Outcome`] on every machine, a browser included.
+
+mod blocks;
+mod checker;
+mod compare;
+mod sandbox;
+mod text;
+mod work;
+
+pub use blocks::Blocks;
+pub use checker::Checker;
+pub use compare::Comparison;
+pub use sandbox::Files;
+pub use text::{counted, printable};
+pub use work::Work;
+
+use crate::Limits;
+
+/// Something that a program must do.
+#[derive(Clone)]
+pub struct Test {
+    /// What it must do.
+    pub kind: Kind,
+    /// What it may spend on it.
+    pub limits: Limits,
+}
+
+/// The two ways to test a program.
+#[derive(Clone)]
+pub enum Kind {
+    /// As a whole.
+    Output(OutputTest),
+    /// One definition at a time.
+    Expression(ExpressionTest),
+}
+
+/// A run of the whole program.
+#[derive(Clone)]
+pub struct OutputTest {
+    /// What it reads.
+    pub input: String,
+    /// What it must print.
+    pub expected: String,
+    /// How closely.
+    pub comparison: Comparison,
+    /// What explains a wrong answer further.
+    pub checker: Option<Checker>,
+}
+
+/// An expression over the program's definitions.
+#[derive(Clone)]
+pub struct ExpressionTest {
+    /// The test's own imports and definitions.
+    pub setup: String,
+    /// Its first result must be true.
+    pub expression: String,
+}
+
+/// What came of a test.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// In a word.
+    pub verdict: Verdict,
+    /// Why it did not pass, bounded in size and safe to print. It gives the test away.
+    pub explanation: String,
+    /// All that the program printed.
+    pub output: String,
+    /// How many steps it took.
+    pub steps: u64,
+    /// What went wrong in the checker, for the instructor. The verdict stands.
+    pub checker_trouble: Option<String>,
+}
+
+/// How a test ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// The right output, or a true expression.
+    Passed,
+    /// Some other output, or an expression that is false or has no result.
+    WrongAnswer,
+    /// The program does not compile, or the expression does not compile with it.
+    CompileError,
+    /// Every thread of an `Execute` failed.
+    Failure,
+    /// The program stopped at a bug.
+    Fault,
+    /// It took too many steps.
+    StepLimit,
+    /// It took too much memory.
+    MemoryLimit,
+    /// It printed too much.
+    OutputLimit,
+    /// The judge did not finish, which says nothing about the program.
+    NotGraded,
+}
+
+impl Outcome {
+    /// The outcome of a test in which nothing ran.
+    pub fn new(verdict: Verdict, explanation: String) -> Self {
+        Self { verdict, explanation, output: String::new(), steps: 0, checker_trouble: None }
+    }
+}
