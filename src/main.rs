@@ -1,7 +1,10 @@
 //! The `astarte` command.
 
+mod assign;
 mod check;
+mod exercise;
 mod files;
+mod grade;
 mod limits;
 mod run;
 mod tangle;
@@ -29,6 +32,8 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Tangle(tangle::Args),
+    Grade(grade::Args),
+    Assign(assign::Args),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +42,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
         Command::Tangle(args) => tangle::run(args),
+        Command::Grade(args) => grade::run(args),
+        Command::Assign(args) => assign::run(args),
     }
 }
 

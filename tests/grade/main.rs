@@ -1,0 +1,10 @@
+//! `astarte grade` and `astarte assign`, run as instructors and students run them.
+
+mod assign;
+mod class;
+mod exercise;
+mod marks;
+mod queens;
+mod reports;
+mod support;
+mod variants;
