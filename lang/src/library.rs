@@ -57,6 +57,11 @@ impl Package {
     }
 }
 
+/// The package whose document this is, wherever it was found.
+pub fn with_document(document: &[u8]) -> Option<&'static Package> {
+    PACKAGES.iter().chain([PRELUDE]).find(|package| package.text.as_bytes() == document)
+}
+
 /// Each name that needs an `Import`, with its package. Only an error message makes this be read.
 static OFFERS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
     let mut sources = Sources::default();

@@ -57,6 +57,10 @@ pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
     let mut loader = Loader { host, loaded, finished: FxHashMap::default(), open: Vec::new() };
     loader.library_package(library::PRELUDE);
     match loader.host.read_file(path) {
+        // Only as part of the library does such a document have its built-in names.
+        Ok(bytes) if let Some(package) = library::with_document(&bytes) => {
+            loader.library_package(package);
+        }
         Ok(bytes) => loader.root(path, &path.display().to_string(), &bytes, Role::Program),
         Err(error) => {
             let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));

@@ -37,6 +37,7 @@ impl<'ast> Checker<'_, 'ast> {
     }
 
     fn arguments(&mut self, callee: Callee<'ast>, mut function: Type, arguments: &'ast [Expr]) -> Type {
+        let mistakes = self.mistakes;
         for (index, argument) in arguments.iter().enumerate() {
             let mistake = match self.as_function(function) {
                 Some((parameter, result)) => {
@@ -49,6 +50,7 @@ impl<'ast> Checker<'_, 'ast> {
                         }
                     }
                 }
+                None if self.mistakes > mistakes => return Type::UNKNOWN,
                 None => self.not_a_function(callee, function, index, argument),
             };
             self.report(mistake);

@@ -165,10 +165,14 @@ impl<'ast> Checker<'_, 'ast> {
                     .label(target, format!("this holds {expected}"))
             }
             Reason::Matched(value) | Reason::Members(value) => {
-                let whose = if let Reason::Members(_) = mismatch.reason { "this list" } else { "this value" };
+                let whose = if let Reason::Members(_) = mismatch.reason {
+                    "it is matched against this list's members"
+                } else {
+                    "it is matched against this"
+                };
                 Problem::error(format!("this pattern is for {found}, but it is matched against {expected}"))
                     .label(mismatch.span, format!("this matches {found}"))
-                    .label(value, format!("{whose} has {expected} in its place"))
+                    .label(value, whose)
             }
         }
     }
@@ -228,7 +232,8 @@ impl<'ast> Checker<'_, 'ast> {
         expr?;
         let is_literal = |wanted: fn(&Literal) -> bool| matches!(expr, Some(Expr { kind: ExprKind::Literal(it), .. }) if wanted(it));
         Some(match (found_maker, expected_maker) {
-            (Some(Maker::Function), other) if other != Some(Maker::Function) => "An argument is probably missing.".into(),
+            (Some(Maker::Function), other) if other != Some(Maker::Function) && matches!(reason, Reason::Argument(_)) => format!("An argument is probably missing. A call that is itself an argument needs parentheses: `({code} ...)`."),
+(Some(Maker::Function), other) if other != Some(Maker::Function) => "An argument is probably missing.".into(),
             (Some(Maker::Integer), Some(Maker::Real)) if is_literal(|_| true) => format!("Integers and Reals never mix. Write `{code}.0`."),
             (Some(Maker::Integer), Some(Maker::Real)) => format!("Integers and Reals never mix. Write `real {operand}`."),
             (Some(Maker::Real), Some(Maker::Integer)) => {

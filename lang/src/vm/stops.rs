@@ -199,7 +199,7 @@ impl Machine {
                     .collect();
                 here(
                     format!("no case fits the call `{name}{arguments}`"),
-                    "none of these patterns and guards does",
+                    "none of this definition's cases does",
                 )
                 .help("Add a case for it, or a last one that starts with `else`.")
             }

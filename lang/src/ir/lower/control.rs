@@ -13,7 +13,10 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn control(&mut self, expr: &'ast Expr, destination: Destination) {
         let span = expr.span;
         match &expr.kind {
-            ExprKind::Apply(function, arguments) => self.application(function, arguments, span, destination),
+            ExprKind::Apply(function, arguments) => {
+                let unparenthesised = arguments.iter().fold(function.span, |span, it| span.to(it.span));
+                self.application(function, arguments, unparenthesised, destination);
+            }
             ExprKind::Call(procedure, argument) => {
                 self.call(procedure, std::slice::from_ref(argument), span, destination)
             }

@@ -42,6 +42,11 @@ impl State<'_> {
         self.token(at) == Token::Semicolon && matches!(self.token(at + 1), Token::Stop | Token::Closer)
     }
 
+    /// Whether layout says that the `;` at `at` was meant to end a statement, as in other languages.
+    pub fn is_semicolon_for_stop(&self, at: usize) -> bool {
+        self.token(at + 1).starts_statement() && self.is_dedented(at + 1)
+    }
+
     /// Whether layout says that the full stop at `at` was not meant to close the innermost construct.
     pub fn is_early_stop(&self, at: usize) -> bool {
         let Some(open) = self.open.last() else { return false };
@@ -84,7 +89,7 @@ impl State<'_> {
             _ => {
                 let mut problem = Problem::error(format!("this full stop closes the `{word}` too early"))
                     .label(self.span(at), "a full stop closes whatever is still open")
-                    .label(self.span(open.at), "which is this");
+                    .label(self.span(open.at), format!("here, that is this `{word}`"));
                 if let Some(&closer) = self.intended_closers.get(&open.at) {
                     problem = problem.label(self.span(closer), "so nothing is left for this to close");
                 }
@@ -92,7 +97,8 @@ impl State<'_> {
                     Token::CloseCurly | Token::Fail => "Remove the full stop: a test needs none.",
                     Token::Closer => "Remove the full stop: the `%` word before it is a closer already.",
                     Token::Stop => "Remove one of the two full stops.",
-                    _ => "Remove the full stop: an expression needs none.",
+                    _ if value.is_some_and(is_condition) => "Remove the full stop: an expression needs none. A test is written in braces: `{x > 1}`.",
+_ => "Remove the full stop: an expression needs none.",
                 })
             }
         };
@@ -202,7 +208,10 @@ impl State<'_> {
                     "Add another `%If`. For many branches, use `Choose case a => ... case b => ... %Choose`.",
                 );
         }
-        if let Some((stop, closed)) = self.current.last_stop.filter(|&(stop, _)| stop + 1 == at) {
+        // A statement on a line of its own was surely meant to be closed by its stop.
+        if let Some((stop, closed)) = self.current.last_stop.filter(|&(stop, _)| stop + 1 == at)
+            && (!self.lexeme(closed).starts_line || self.token(closed).opens_block())
+        {
             let inner = self.text(closed);
             return Problem::error(format!(
                 "this full stop closes the `{inner}`, so the `{word}` is still open"
@@ -214,7 +223,7 @@ impl State<'_> {
         let token = self.token(start);
         if token.opens_block()
             || matches!(token, Token::Execute | Token::For | Token::While)
-            || self.token(at - 1) == Token::Closer
+            || matches!(self.token(at - 1), Token::Closer | Token::Stop)
         {
             Problem::error(format!("this `{word}` is never closed"))
                 .label(end, format!("I expected `%{word}` after this"))

@@ -132,7 +132,10 @@ pub fn enclosed_by<'code, T: 'code>(opener: Token, whole: Rule<'code, T>) -> Rul
 
 /// The parts of a construct in which `;` closes one and opens another like it.
 pub fn parts<'code, T: 'code>(part: impl Grammar<'code, T>, what: &'static str) -> Rule<'code, Vec<T>> {
-    let later = token(Token::Semicolon).ignore_then(part.clone());
+    let joiner = word(|state, at| {
+        (state.token(at) == Token::Semicolon && !state.is_semicolon_for_stop(at)).then_some(())
+    });
+    let later = joiner.ignore_then(part.clone());
     need(part, what)
         .map(|first| vec![first])
         .foldl(later.repeated(), pushed)

@@ -75,7 +75,9 @@ impl State<'_> {
                 "types are inferred",
                 "State it beforehand: `Assume n: Integer.` or `Expect f: Integer -> Integer.`".into(),
             ),
-            Token::Binder | Token::Wildcard if !lexeme.starts_line => error(
+            Token::Binder | Token::Wildcard if self.token(at + 1) == Token::FatArrow => error(
+"a lambda needs parentheses around it".into(), "the lambda starts here", format!("Write `({text} => ...)`.")),
+Token::Binder | Token::Wildcard if !lexeme.starts_line => error(
                 format!("`{text}` can only stand in a pattern"),
                 "this is an expression",
                 "`?` is for the place where a name gets its value. To use the name, leave the `?` out.".into(),

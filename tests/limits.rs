@@ -1,0 +1,252 @@
+//! Each limit from both sides, and the promises about space.
+
+mod support;
+
+use astarte_lang::limits::{MAX_ERRORS, MAX_LITERAL_DIGITS, MAX_NESTING, MAX_TYPE_DEPTH, MAX_TYPE_PARTS};
+use astarte_lang::{Limit, Limits};
+use support::{End, Mode, compile_code, reports, run_code};
+
+const MEBIBYTE: u64 = 1 << 20;
+const BOTH_WAYS: [Mode; 2] = [Mode::ALL[0], Mode::ALL[1]];
+
+fn memory(bytes: u64) -> Limits {
+    Limits { memory: bytes, ..Limits::default() }
+}
+
+#[track_caller]
+fn prints(code: &str, limits: Limits, expected: &str) {
+    for mode in BOTH_WAYS {
+        let (outcome, output) = run_code(code, mode, limits);
+        assert_eq!((outcome.message, &*output), (None, expected), "{mode:?}");
+    }
+}
+
+#[track_caller]
+fn reaches(limit: Limit, code: &str, limits: Limits) {
+    assert_eq!(run_code(code, Mode::USUAL, limits).0.end, End::Limit(limit), "{code}");
+}
+
+#[track_caller]
+fn is_refused(code: &str, why: &str) {
+    let (compilation, _) = compile_code(code, Mode::USUAL);
+    let said = reports(&compilation);
+    assert!(compilation.diagnostics.len() == 1 && said.contains(why), "{said}");
+}
+
+fn showing(expression: &str) -> String {
+    format!(
+        "Import \"collect/listfun\"; \"collect/sort\"; \"collect/string\". Execute Write[$({expression})]. %Execute"
+    )
+}
+
+fn joined(count: usize, separator: &str, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect::<Vec<_>>().join(separator)
+}
+
+#[test]
+fn steps_are_limited_exactly() {
+    let code = "Define f ?n = If n == 0 then 0 else 1 + f(n - 1) %If. Execute Ignore [: f(each [50, 60]) :]. Write[]. %Execute";
+    let steps = run_code(code, Mode::USUAL, Limits::default()).0.stats.steps;
+    let allowing = |steps| Limits { steps: Some(steps), ..Limits::default() };
+    assert_eq!(run_code(code, Mode::USUAL, allowing(steps)).0.end, End::Finished);
+    reaches(Limit::Steps, code, allowing(steps - 1));
+    let in_tiny_slices = Mode { stressed: true, ..Mode::USUAL };
+    assert_eq!(run_code(code, in_tiny_slices, Limits::default()).0.stats.steps, steps);
+}
+
+#[test]
+fn output_is_limited_exactly() {
+    let code = "Execute Write[\"abc\", \"é\"]. %Execute";
+    prints(code, Limits { output: Some(5), ..Limits::default() }, "abcé");
+    let (outcome, output) = run_code(code, Mode::USUAL, Limits { output: Some(4), ..Limits::default() });
+    assert_eq!((outcome.end, &*output), (End::Limit(Limit::Output), "abc"));
+}
+
+#[test]
+fn memory_counts_what_is_alive() {
+    prints(&showing("sum [: length(1 _upto_ 60000 + each(1 _upto_ 3)) :]"), memory(MEBIBYTE), "180006");
+    reaches(Limit::Memory, &showing("length(1 _upto_ 70000)"), memory(MEBIBYTE));
+    for piling_up in ["1 + f(n + 1)", "Stream f(n + 1) then 0 %Stream"] {
+        reaches(
+            Limit::Memory,
+            &format!("Define f ?n = {piling_up}. Execute Ignore f 0. %Execute"),
+            memory(MEBIBYTE),
+        );
+    }
+}
+
+#[test]
+fn huge_work_is_refused_before_it_starts() {
+    let huge = [
+        "7 ^ (10 ^ 11)",
+        "dup (10 ^ 12) 0",
+        "1 _upto_ 10 ^ 30",
+        "1 $$ 10 ^ 12",
+        "fixed (10 ^ 12) 1.0",
+        "Var b(10 ^ 6, 10 ^ 6) all := 0. 1",
+        "Var b(10 ^ 20) all := 0. 1",
+    ];
+    for expression in huge {
+        reaches(Limit::Memory, &showing(expression), Limits::default());
+    }
+    let shared_parts = "Let big = dup 1000 (dup 1000 (dup 1000 (dup 1000 0))).";
+    for expression in [
+        "7 ^ (10 ^ 8)",
+        "dup (10 ^ 7) 0",
+        &format!("{shared_parts} big == big"),
+        &format!("{shared_parts} big"),
+    ] {
+        reaches(Limit::Steps, &showing(expression), Limits { steps: Some(100_000), ..Limits::default() });
+    }
+}
+
+#[test]
+fn recursion_goes_ten_million_calls_deep() {
+    prints(
+        "Define f ?n = If n == 0 then 0 else 1 + f(n - 1) %If. Execute Write[$(f 10000000)]. %Execute",
+        Limits::default(),
+        "10000000",
+    );
+}
+
+#[test]
+fn values_of_a_million_members_compare_print_and_sort() {
+    let list = "Let xs = 1000000 _downto_ 1. (sort xs == reverse xs, xs < xs ++ [0], length $xs)";
+    assert_eq!(run_code(&showing(list), Mode::USUAL, Limits::default()).1, "(true,true,6888897)");
+    let nested = "Let nest ?n = lfold(end, ((?inner, ?i) => link(inner, i))) (1 _upto_ n).
+                  Let a = nest 1000000. (a == nest 1000000, length $a, head(sort [a, nest 999999]) == a)";
+    let code = format!("Species Chain = end | link(Chain, Integer). {}", showing(nested));
+    assert_eq!(run_code(&code, Mode::USUAL, Limits::default()).1, "(true,12888899,false)");
+}
+
+#[test]
+fn loops_take_no_space() {
+    let bodies = [
+        "Try For ?i from 1 _upto_ 1000000 do Assign b := i. %For %Try",
+        "Try While !b < 1000000 do Try Increment b. {true} %Try Ignore <:% [!b] %:>. %While %Try",
+        "Try For ?i from 1 _upto_ 1000000 do Let own = <:% 0 %:>. Assign own := i. Assign b := !own. %For %Try",
+        "For ?i from 1 _upto_ 1000000 do Let x = each [0, i]. {x > 0} Assign b := x. %For",
+        "Try Let i = each(1 _upto_ 1000000). Assign kept := [i, i]. {false} %Try Assign b := head !kept.",
+        "Let i = count 1. {i == 1000000} Assign b := i.",
+        "Assign b := even 1000000.",
+    ];
+    let definitions = "Var{nonshared} b := 0. Var kept := [0].
+        Define count ?n = Stream n then count(n + 1) %Stream.
+        Define even ?n = Try {n > 0} then odd(n - 1) else 1000000 %Try; odd ?n = (?k => even k) (n - 1).";
+    for body in bodies {
+        prints(
+            &format!("{definitions} Execute {body} Write[$(!b)]. %Execute"),
+            memory(MEBIBYTE / 4),
+            "1000000",
+        );
+    }
+}
+
+#[test]
+fn nesting_is_limited() {
+    let wrappers = [("(", ")"), ("- ", ""), ("If true then ", " else 0 %If"), ("(Let f ?x = ", ". f 0)")];
+    for (open, close) in wrappers {
+        let levels_each = if open.contains("Let") { 2 } else { 1 };
+        let nested = |levels: usize| {
+            showing(&format!("{}0{}", open.repeat(levels / levels_each), close.repeat(levels / levels_each)))
+        };
+        // The frame of `showing` takes five levels.
+        prints(&nested(MAX_NESTING - 5), Limits::default(), "0");
+        is_refused(&nested(MAX_NESTING - 4), "nested more than");
+        is_refused(&nested(100_000), "nested more than");
+    }
+    let every_precedence =
+        "false or true and 1 == length([] ++ 1 _upto_ 1 + 1 * 1 ^ [1]#If ".repeat(MAX_NESTING / 2 - 3);
+    let closers = " then 1 else 1 %If) - 1".repeat(MAX_NESTING / 2 - 3);
+    prints(&showing(&format!("{every_precedence}true{closers}")), Limits::default(), "true");
+    is_refused(&format!("Assume f: {}Integer.", "Integer -> ".repeat(100_000)), "nested more than");
+}
+
+#[test]
+fn long_flat_code_is_not_nesting() {
+    const LONG: usize = 100_000;
+    let chain = |operand: &str, operator| {
+        format!("Let x = head [1]. {}", joined(LONG, operator, |_| operand.to_owned()))
+    };
+    let cases = [
+        (format!("Let x = head [1]. length [{}]", joined(LONG, ",", |it| format!("x + {it}"))), "100000"),
+        (format!("Let x = head [0]. {} x", "Let x = x + 1. ".repeat(LONG)), "100000"),
+        (
+            format!(
+                "Var n := 0. {} !n",
+                "Let x = each [1, 2]. If x > 0 then Increment n. %If ".repeat(LONG / 2)
+            ),
+            "50000",
+        ),
+        (chain("x", " + "), "100000"),
+        (chain("x", " ^ "), "1"),
+        (chain("x > 0", " and "), "true"),
+        (format!("length({} :: [])", chain("x", " :: ")), "100000"),
+        (format!("Match {} :: ?rest = dup {LONG} 0. rest", joined(LONG, " :: ", |_| "0".into())), "[]"),
+        (
+            format!(
+                "Choose matching head [99999] {} %Choose",
+                joined(LONG, " ", |it| format!("case {it} => {it}"))
+            ),
+            "99999",
+        ),
+    ];
+    for (expression, expected) in cases {
+        assert_eq!(run_code(&showing(&expression), Mode::USUAL, Limits::default()).1, expected);
+    }
+}
+
+#[test]
+fn chains_of_definitions_can_be_any_length() {
+    let top_level = joined(20_000, "\n", |it| format!("Define f{it} ?x = 1 + f{} x.", it + 1));
+    prints(
+        &format!("{top_level} Define f20000 ?x = x. Execute Write[$(f0 0)]. %Execute"),
+        Limits::default(),
+        "20000",
+    );
+    let local =
+        joined(5000, "\n", |it| format!("Let x{it} = head [1]. Let f{}() = f{it}() + x{it}.", it + 1));
+    prints(&showing(&format!("Let f0() = 0. {local} f5000()")), Limits::default(), "5000");
+}
+
+#[test]
+fn types_are_limited() {
+    let deep = |levels| showing(&format!("Let x = 1. {} length x", "Let x = [x]. ".repeat(levels)));
+    prints(&deep(MAX_TYPE_DEPTH - 10), Limits::default(), "1");
+    is_refused(&deep(MAX_TYPE_DEPTH + 1), "too large to check");
+
+    let doubled = |times| showing(&format!("Let x = 1. {} 1", "Let x = (x, x). ".repeat(times)));
+    let most = MAX_TYPE_PARTS.ilog2() as usize - 1;
+    prints(&doubled(most), Limits::default(), "1");
+    is_refused(&doubled(most + 1), "too large to check");
+    is_refused(
+        &doubled(most).replace(" 1)]", &format!("{} 1)]", "Ignore x. ".repeat(1000))),
+        "too large to check",
+    );
+}
+
+#[test]
+fn literals_are_limited() {
+    prints(&showing(&format!("{} _mod_ 10", "7".repeat(MAX_LITERAL_DIGITS))), Limits::default(), "7");
+    is_refused(&showing(&"7".repeat(MAX_LITERAL_DIGITS + 1)), "digits");
+}
+
+#[test]
+fn source_is_limited() {
+    let padded = |bytes: usize| showing("1") + &" ".repeat(bytes - showing("1").len());
+    assert!(compile_code(&padded(astarte_tangle::MAX_DOCUMENT_BYTES), Mode::USUAL).0.program.is_some());
+    is_refused(&padded(astarte_tangle::MAX_DOCUMENT_BYTES + 1), "larger than the limit");
+}
+
+#[test]
+fn errors_are_limited() {
+    for mistake in ["Define f# = 1 + true.", "Define f# = unknown#.", "Define f# = 1 + ."] {
+        let reported = |count| {
+            compile_code(&joined(count, "\n", |it| mistake.replace('#', &it.to_string())), Mode::USUAL).0
+        };
+        assert_eq!(reported(MAX_ERRORS).diagnostics.len(), MAX_ERRORS);
+        assert!(
+            reports(&reported(5000)).ends_with(&format!("only the first {MAX_ERRORS} errors are shown\n"))
+        );
+    }
+}

@@ -1,0 +1,56 @@
+//! What the toolchain says about programs with mistakes.
+//!
+//! Each program in `messages/GROUP/` is checked and, if it compiles, run and tested. Its snapshot
+//! holds the program beside all that was said, so that a message can be judged alone.
+
+mod support;
+
+use std::fs;
+
+use astarte_lang::{Limits, Options, Task, check};
+use support::{FolderHost, Mode, Outcome};
+
+const LIMITS: Limits = Limits { steps: Some(1_000_000), memory: 1 << 20, output: Some(30) };
+
+#[test]
+fn each_mistake_has_its_message() {
+    insta::glob!("messages/*/*.ast*", |path| {
+        let checked = check(&mut FolderHost::beside(path), support::file_name(path), &Options::default());
+        let mut said: Vec<String> =
+            checked.diagnostics.iter().map(|it| checked.sources.render(it, false)).collect();
+        if !checked.diagnostics.iter().any(|it| it.is_error()) {
+            said.extend(stops(path, Mode::USUAL));
+        }
+        assert!(!said.is_empty(), "nothing was said about {}", path.display());
+
+        let group = path.parent().map(support::file_name).unwrap();
+        let name = support::stem(path);
+        let settings = format!("messages/{}/snapshots", group.display());
+        insta::with_settings!({ snapshot_path => settings, snapshot_suffix => "", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(name, format!("{}\n-----\n\n{}", fs::read_to_string(path).unwrap().trim_end(), said.join("\n")));
+        });
+    });
+}
+
+#[test]
+fn faults_and_failures_read_the_same_without_the_optimiser() {
+    // Where a limit is reached depends on how many steps and how much memory the code takes.
+    for path in
+        support::programs("messages/running").iter().filter(|it| !support::stem(it).starts_with("endless"))
+    {
+        let unoptimised = stops(path, Mode { optimised: false, stressed: false });
+        assert_eq!(stops(path, Mode::USUAL), unoptimised, "{}", path.display());
+    }
+}
+
+/// Why the run and each example stopped early.
+fn stops(path: &std::path::Path, mode: Mode) -> Vec<String> {
+    let mut host = FolderHost::beside(path);
+    let compilation = support::compile(&mut host, path, mode);
+    let examples = (0..compilation.program.as_ref().unwrap().example_count()).map(Task::Example);
+    let outcomes = [Task::Execute]
+        .into_iter()
+        .chain(examples)
+        .map(|task| support::run(&compilation, task, &mut host, mode, LIMITS));
+    outcomes.filter_map(|Outcome { message, .. }| message).collect()
+}

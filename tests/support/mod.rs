@@ -1,0 +1,144 @@
+//! Compiling and running programs inside the test process.
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use astarte_lang::{
+    Compilation, Host, Input, Limit, Limits, Machine, MemoryHost, Options, Settings, Stats, Status, Task,
+};
+
+/// How to compile and run. No mode may change what a program does.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode {
+    pub optimised: bool,
+    pub stressed: bool,
+}
+
+impl Mode {
+    pub const USUAL: Mode = Mode { optimised: true, stressed: false };
+    pub const ALL: [Mode; 4] = [
+        Mode::USUAL,
+        Mode { optimised: false, stressed: false },
+        Mode { optimised: true, stressed: true },
+        Mode { optimised: false, stressed: true },
+    ];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Finished,
+    Failed,
+    Faulted,
+    Limit(Limit),
+}
+
+pub struct Outcome {
+    pub end: End,
+    pub message: Option<String>,
+    pub stats: Stats,
+}
+
+/// Reads files from a program's folder, so that messages name them without this machine's paths,
+/// and takes its input from the `.in` file beside it.
+pub struct FolderHost {
+    folder: PathBuf,
+    pub streams: MemoryHost,
+}
+
+impl FolderHost {
+    pub fn beside(program: &Path) -> Self {
+        let mut streams = MemoryHost::default();
+        streams.set_input(fs::read(sibling(program, "in")).unwrap_or_default());
+        Self { folder: program.parent().unwrap().to_owned(), streams }
+    }
+}
+
+impl Host for FolderHost {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(self.folder.join(path))
+    }
+
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        self.streams.write_output(text)
+    }
+
+    fn read_input(&mut self) -> Input {
+        self.streams.read_input()
+    }
+}
+
+/// The programs directly in a folder under `tests`.
+pub fn programs(folder: &str) -> Vec<PathBuf> {
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder).read_dir().unwrap();
+    let mut programs: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    programs.retain(|path| file_name(path).to_string_lossy().contains(".ast"));
+    programs.sort();
+    assert!(!programs.is_empty(), "there are no programs in {folder}");
+    programs
+}
+
+pub fn file_name(path: &Path) -> &Path {
+    path.file_name().unwrap().as_ref()
+}
+
+/// The file's name without any of its endings.
+pub fn stem(path: &Path) -> String {
+    path.file_prefix().unwrap().to_string_lossy().into_owned()
+}
+
+pub fn sibling(program: &Path, ending: &str) -> PathBuf {
+    program.with_file_name(format!("{}.{ending}", stem(program)))
+}
+
+pub fn compile(host: &mut dyn Host, path: &Path, mode: Mode) -> Compilation {
+    let mut options = Options::default();
+    options.unoptimised = !mode.optimised;
+    astarte_lang::compile(host, file_name(path), &options)
+}
+
+/// Compiles plain source, and gives the host on which to run it.
+pub fn compile_code(code: &str, mode: Mode) -> (Compilation, MemoryHost) {
+    let mut host = MemoryHost::default();
+    host.add_file("test.ast", code);
+    (compile(&mut host, "test.ast".as_ref(), mode), host)
+}
+
+pub fn reports(compilation: &Compilation) -> String {
+    compilation.diagnostics.iter().map(|it| compilation.sources.render(it, false)).collect()
+}
+
+/// Runs in short slices, so that every test also pauses and resumes.
+pub fn run(
+    compilation: &Compilation,
+    task: Task,
+    host: &mut dyn Host,
+    mode: Mode,
+    limits: Limits,
+) -> Outcome {
+    let Some(program) = &compilation.program else {
+        panic!("it does not compile:\n{}", reports(compilation))
+    };
+    let mut settings = Settings::default();
+    settings.limits = limits;
+    settings.stress_collector = mode.stressed;
+    let mut machine = Machine::new(program, task, settings);
+    let (end, why) = loop {
+        match machine.run(host, if mode.stressed { 3 } else { 10_000 }) {
+            Status::Paused => {}
+            Status::Finished => break (End::Finished, None),
+            Status::Failed(why) => break (End::Failed, Some(why)),
+            Status::Faulted(why) => break (End::Faulted, Some(why)),
+            Status::LimitReached(limit, why) => break (End::Limit(limit), Some(why)),
+            other => panic!("unexpected {other:?}"),
+        }
+    };
+    Outcome { end, message: why.map(|why| compilation.sources.render(&why, false)), stats: machine.stats() }
+}
+
+/// Runs plain source, and gives how it ended and what it printed.
+pub fn run_code(code: &str, mode: Mode, limits: Limits) -> (Outcome, String) {
+    let (compilation, mut host) = compile_code(code, mode);
+    let outcome = run(&compilation, Task::Execute, &mut host, mode, limits);
+    (outcome, host.output().to_owned())
+}
