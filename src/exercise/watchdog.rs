@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-/// Room for the compiler's recursion over the deepest nesting that it accepts.
-const STACK_BYTES: usize = 64 << 20;
+/// As much as a main thread has. The compiler makes sure of its own.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Runs `job` on a thread of its own. When `clock` runs out, the job's flag is set and nobody waits
 /// for it. An error completes the sentence "The job ...".

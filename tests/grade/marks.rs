@@ -76,7 +76,23 @@ fn a_submission_imports_its_own_files_and_the_given_ones_only() {
     assert_eq!(class[0]["score"], 7.0);
     for row in &class[1..] {
         assert_eq!(verdicts(row), ["compile_error"; 3]);
+        assert_holds(row["message"].as_str().unwrap(), "a program can import only the library");
     }
+    let row = &scratch.edit("class/a/mine.ast", "a * b", "typo").grade(&["ex", "class/a"])[0];
+    assert!(!row["message"].as_str().unwrap().contains("can import only"));
+}
+
+#[test]
+fn the_limit_is_on_code_and_not_on_prose() {
+    let scratch = Scratch::new();
+    let marked: String = program("2 * n").lines().map(|line| format!("%+ {line}\n")).collect();
+    scratch.write("wordy.txt", "Prose.\n".repeat(100_000) + "\n" + &marked);
+    let doublings: String =
+        (0..16).map(|n| format!("%+ <<{n}>>=\n%+ <<{0}>>\n%+ <<{0}>>\n\n", n + 1)).collect();
+    scratch.write("huge.txt", format!("{marked}%+ <<0>>\n\n{doublings}%+ <<16>>=\n%+ Example true.\n"));
+    let class = scratch.grade(&["ex", "wordy.txt", "huge.txt"]);
+    assert_eq!(class[0]["score"], 7.0);
+    assert_holds(class[1]["message"].as_str().unwrap(), "at most 512 KiB of code");
 }
 
 #[test]

@@ -6,10 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Compilation, Host, Input, Limits, Machine, Options, Probe, Program, Settings, Status, Task};
+use crate::{
+    Compilation, Host, Input, Limits, Machine, Options, Probe, Program, Settings, Sources, Status, Task,
+};
 
 /// How many steps run between two looks at the request to stop.
 const STEPS_PER_SLICE: u64 = 1_000_000;
+/// How much code a program may have. Compiling takes some 200 times as much memory, outside any test's limit.
+const MOST_CODE_KIB: usize = 512;
+
+const WHAT_CAN_BE_IMPORTED: &str = "When it is graded, a program can import only the library, the exercise's given files \
+    and its own.\nTo grade several files together, name their folder.";
 
 /// All the files that a program may import, by relative path.
 pub type Files = BTreeMap<PathBuf, Arc<[u8]>>;
@@ -23,8 +30,15 @@ pub(super) struct Run {
 }
 
 pub(super) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
-    let options = Options { probe, ..Options::default() };
-    crate::compile(&mut Sandbox { files, input: None, output: String::new() }, main, &options)
+    let mut host = Sandbox::new(files, "");
+    let mut compilation = crate::compile(&mut host, main, &Options { probe, ..Options::default() });
+    // The file may well be on the student's disk, where `astarte run` finds it.
+    if !host.missed.is_empty()
+        && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
+    {
+        error.notes.push(WHAT_CAN_BE_IMPORTED.into());
+    }
+    compilation
 }
 
 pub(super) fn run(
@@ -35,8 +49,8 @@ pub(super) fn run(
     limits: Limits,
     stop: &AtomicBool,
 ) -> Run {
-    let input = Some(input).filter(|input| !input.is_empty());
-    let mut host = Sandbox { files: &Files::new(), input, output: String::new() };
+    let no_files = Files::new();
+    let mut host = Sandbox::new(&no_files, input);
     let mut machine = Machine::new(program, task, Settings { limits, arguments, ..Settings::default() });
     loop {
         let status = machine.run(&mut host, STEPS_PER_SLICE);
@@ -50,12 +64,36 @@ struct Sandbox<'a> {
     files: &'a Files,
     input: Option<&'a str>,
     output: String,
+    code_bytes: usize,
+    /// The paths that were asked for in vain, even with an ending added.
+    missed: Vec<String>,
+}
+
+impl<'a> Sandbox<'a> {
+    fn new(files: &'a Files, input: &'a str) -> Self {
+        let input = Some(input).filter(|input| !input.is_empty());
+        Self { files, input, output: String::new(), code_bytes: 0, missed: Vec::new() }
+    }
 }
 
 impl Host for Sandbox<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.identify(path);
-        self.files.get(&path).map(|bytes| bytes.to_vec()).ok_or_else(|| io::ErrorKind::NotFound.into())
+        let name = path.to_string_lossy();
+        let Some(bytes) = self.files.get(&path) else {
+            self.missed.push(name.split(".ast").next().unwrap_or_default().to_owned());
+            return Err(io::ErrorKind::NotFound.into());
+        };
+        self.missed.retain(|missed| !name.starts_with(missed));
+
+        // A document's size says little: pictures make it large, and chunks make a small one's code so.
+        let (_, document) = Sources::default().add_document(&name, bytes);
+        self.code_bytes +=
+            document.ok().and_then(|document| document.tangle().ok()).map_or(0, |code| code.text().len());
+        if self.code_bytes > MOST_CODE_KIB << 10 {
+            return Err(io::Error::other(format!("the grader takes at most {MOST_CODE_KIB} KiB of code")));
+        }
+        Ok(bytes.to_vec())
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {

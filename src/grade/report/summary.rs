@@ -36,6 +36,7 @@ pub fn page(exercise: &Exercise, class: &[Marked], feedback_files: &[String]) ->
 <dl>{figures}</dl>
 {attention}<h2>By test</h2>
 {tests}<h2>By student</h2>
+<p class="faint">✓ passed · w waived · ✗ not passed · – unreadable · ? not graded. A name leads to that student's feedback.</p>
 <div class="wide"><table>
 <tr><th>Student</th><th class="score">Score</th>{numbers}<th>File graded</th></tr>
 {rows}</table></div>
@@ -100,7 +101,7 @@ fn test_section(index: usize, test: &Test, class: &[Marked]) -> String {
     let verdicts: Vec<String> =
         by_mark.iter().map(|(mark, count)| format!("{count} {}", mark.words())).collect();
     format!(
-        r#"<details id="test-{number}"><summary><span>{number}. {name}{hidden} <span class="faint">({points} pt)</span></span>
+        r#"<details id="test-{number}"><summary><span><span class="number">{number}</span>{name}{hidden} <span class="faint">({points} pt)</span></span>
 <span class="bar"><span style="width: {percent}%"></span></span><span class="score">{earned} of {all}</span></summary>
 <p>{verdicts}.</p>{failures}</details>
 "#,
