@@ -16,6 +16,8 @@
 //! assert_eq!(host.output(), "[13,14,23,24]\n");
 //! ```
 
+#[doc(hidden)]
+pub mod analysis;
 mod bytecode;
 mod compile;
 mod host;

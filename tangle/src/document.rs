@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::chunks::Chunks;
 use crate::diagnostic::Findings;
 use crate::listing::{Listing, Reader};
+use crate::written::Written;
 use crate::{Code, Diagnostic, MAX_DOCUMENT_BYTES, Strings, decode, html, markdown, text};
 
 /// How a document is written.
@@ -168,6 +169,12 @@ impl Document {
     #[doc(hidden)]
     pub fn unmarked_neighbours(&self) -> &[(Range<usize>, String)] {
         &self.listing.neighbours
+    }
+
+    /// The code in the order written, for showing it.
+    #[doc(hidden)]
+    pub fn as_written(&self) -> Written<'_> {
+        Written::of(&self.listing)
     }
 }
 

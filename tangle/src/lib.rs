@@ -28,6 +28,8 @@ mod listing;
 mod markdown;
 mod strings;
 mod text;
+#[doc(hidden)]
+pub mod written;
 
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, Severity};

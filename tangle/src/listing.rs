@@ -15,6 +15,10 @@ pub struct Listing {
     /// Where in `code` each run of marked lines starts. Empty for plain source, which has no chunks.
     pub run_starts: Vec<usize>,
     pub neighbours: Vec<(Range<usize>, String)>,
+    /// Where each marked line stands in the document, from its mark on.
+    pub places: Vec<Range<usize>>,
+    /// The tags within those places that are markup, not code.
+    pub markup: Vec<Range<usize>>,
 }
 
 /// Makes a [`Listing`] out of the lines that a format's reader tells it of.
@@ -53,7 +57,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts a marked line. The caller appends its code and its line end.
-    pub fn marked_line(&mut self) -> &mut Code {
+    pub fn marked_line(&mut self, place: Range<usize>) -> &mut Code {
+        self.listing.places.push(place);
         if let Previous::Unmarked(place) = std::mem::replace(&mut self.previous, Previous::Marked) {
             self.listing.neighbours.push((place, std::mem::take(&mut self.previous_text)));
         }
@@ -63,9 +68,14 @@ impl<'a> Reader<'a> {
         &mut self.listing.code
     }
 
+    /// Notes a tag that was dropped from a marked line.
+    pub fn markup(&mut self, tag: Range<usize>) {
+        self.listing.markup.push(tag);
+    }
+
     /// Takes the line whose mark is at `line.start` as typed, but for one space after the mark.
     pub fn marked_line_as_typed(&mut self, line: Range<usize>) {
-        self.marked_line();
+        self.marked_line(line.clone());
         let code = &self.text[line.start + MARK.len()..line.end];
         let code = code.strip_prefix(|c| c == ' ' || is_no_break_space(c)).unwrap_or(code);
         self.copy_line(line.end - code.len()..line.end);

@@ -12,7 +12,7 @@ use crate::listing::Listing;
 /// The index of the chunk that holds the code outside all others.
 const MAIN: usize = 0;
 /// noweb's name for that chunk.
-const MAIN_NAME: &str = "*";
+pub const MAIN_NAME: &str = "*";
 const FILE_PREFIX: &str = "file:";
 
 /// Every chunk that a document defines or names. All ranges here are of the listing's code.
@@ -118,22 +118,22 @@ impl Chunk {
     }
 }
 
-fn name_in_use(line: &str) -> Option<&str> {
+pub fn name_in_use(line: &str) -> Option<&str> {
     let name = line.strip_prefix("<<")?.strip_suffix(">>")?;
     (!name.trim().is_empty() && !name.contains("<<") && !name.contains(">>")).then_some(name)
 }
 
-fn name_in_header(line: &str) -> Option<&str> {
+pub fn name_in_header(line: &str) -> Option<&str> {
     name_in_use(line.strip_suffix('=')?.trim_end())
 }
 
 /// Whether the line is `@<<name>>` or `@<<name>>=`, which as in noweb is code once its `@` is gone.
-fn is_escaped(line: &str) -> bool {
+pub fn is_escaped(line: &str) -> bool {
     line.strip_prefix('@').is_some_and(|rest| name_in_use(rest).or(name_in_header(rest)).is_some())
 }
 
 /// Spaces in a name count as a browser shows them, since editors wrap and pad them.
-fn normalise(name: &str) -> String {
+pub fn normalise(name: &str) -> String {
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     match name.strip_prefix(FILE_PREFIX) {
         Some(path) => format!("{FILE_PREFIX} {}", path.trim_start()),

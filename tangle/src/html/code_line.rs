@@ -36,12 +36,12 @@ impl<'a> Walk<'a, '_> {
         self.block.opens_with_mark = opens_with_mark;
         self.block.lines += 1;
         self.line.is_code = true;
-        self.commit(draft);
+        self.commit(mark.start, draft);
         true
     }
 
-    fn commit(&mut self, draft: Draft<'a>) {
-        let code = self.reader.marked_line();
+    fn commit(&mut self, start: usize, draft: Draft<'a>) {
+        let code = self.reader.marked_line(self.place(start..draft.at));
         let text = draft.code.text();
         code.push_from(&draft.code, usize::from(text.starts_with(' '))..text.len());
         let end = self.base + draft.content_end;
@@ -49,6 +49,7 @@ impl<'a> Walk<'a, '_> {
         self.at = draft.at;
 
         for (tag, range) in draft.markup {
+            self.reader.markup(self.place(range.clone()));
             self.open.apply(&tag, range, !draft.guess.tool_wrote);
         }
         for start in draft.comments {

@@ -1,0 +1,185 @@
+//! What tools need to know of a program: the class of each word, and the meaning of each name.
+//!
+//! It does no I/O, and gives what it can for a program with mistakes.
+
+mod words;
+
+use std::ops::Range;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use crate::compile::{Checked, front_end};
+use crate::load::Role;
+use crate::names::{Binding, BindingId, BindingKind, TypeName};
+use crate::source::Span;
+use crate::syntax::ast::{self, DefinitionKind};
+use crate::{Diagnostic, FileId, Host, MemoryHost, Options, Place, Sources, library};
+pub use words::{Class, words};
+
+/// The names of one document.
+pub struct Analysis {
+    pub sources: Sources,
+    /// The document. `None` if it could not be read.
+    pub main: Option<FileId>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// All that the document defines or uses.
+    pub definitions: Vec<Definition>,
+    /// In the document's order, one for each place.
+    pub mentions: Vec<Mention>,
+}
+
+pub struct Definition {
+    pub name: String,
+    pub kind: Kind,
+    /// Where its name is first written in its definition, or in its `Expect` if it has none.
+    pub place: Place,
+    /// Its type, as a program would write it.
+    pub signature: Option<String>,
+    /// The string of its `Expect`.
+    pub description: Option<String>,
+    /// The library's package that defines it, if one does.
+    pub package: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Bound in a body or by a pattern.
+    Local,
+    /// A top-level value, function or procedure.
+    Value,
+    Variant,
+    Type,
+}
+
+/// A name where it is defined or used.
+pub struct Mention {
+    /// Bytes of the document's text.
+    pub range: Range<usize>,
+    /// An index of [`Analysis::definitions`].
+    pub definition: usize,
+}
+
+/// Analyses the document at `path`.
+pub fn analyse(host: &mut dyn Host, path: &Path) -> Analysis {
+    analyse_unit(host, path, None)
+}
+
+/// Analyses a package of the library, in which an `Expect` with no definition is a built-in function.
+pub fn analyse_library(package: &library::Package) -> Analysis {
+    let mut host = MemoryHost::default();
+    let import = format!("Import \"{}\".", package.name);
+    host.add_file("user.ast", if package.name == library::PRELUDE.name { "Let x = 0." } else { &import });
+    analyse_unit(&mut host, "user.ast".as_ref(), Some(package.name))
+}
+
+/// The whole library, the standard package first.
+pub fn library_packages() -> impl Iterator<Item = &'static library::Package> {
+    [library::PRELUDE].into_iter().chain(library::PACKAGES)
+}
+
+/// The package of the library whose document this is, wherever it was found.
+pub fn library_package(document: &[u8]) -> Option<&'static library::Package> {
+    library_packages().find(|package| package.text.as_bytes() == document)
+}
+
+impl Analysis {
+    /// The definition of the name that starts within `range` of the document.
+    pub fn definition_in(&self, range: Range<usize>) -> Option<usize> {
+        let next = self.mentions.partition_point(|mention| mention.range.start < range.start);
+        self.mentions.get(next).filter(|it| it.range.start < range.end).map(|it| it.definition)
+    }
+
+    /// Whether the document itself holds the definition.
+    pub fn defines(&self, definition: &Definition) -> bool {
+        Some(definition.place.file) == self.main
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Meaning {
+    Value(BindingId),
+    Type(usize),
+}
+
+fn analyse_unit(host: &mut dyn Host, path: &Path, package: Option<&str>) -> Analysis {
+    let (sources, diagnostics, (main, definitions, mentions)) =
+        front_end(host, path, &Options::default(), |checked| {
+            let packages = packages_by_file(&checked);
+            let mut files = checked.units.iter().rev().map(|unit| unit.file);
+            let main = files.find(|file| packages.get(file).copied() == package);
+            let (mut definitions, mut mentions) = (Vec::new(), Vec::new());
+            let mut indices = FxHashMap::default();
+            for (span, meaning) in main.map(|main| named_spans(&checked, main)).unwrap_or_default() {
+                let definition = *indices.entry(meaning).or_insert_with(|| {
+                    definitions.push(define(meaning, &checked, &packages));
+                    definitions.len() - 1
+                });
+                mentions.push(Mention { range: checked.sources.place(span).range, definition });
+            }
+            // A chunk that is used twice is compiled twice. Its first use speaks for it.
+            mentions.sort_by_key(|mention| mention.range.start);
+            mentions.dedup_by_key(|mention| mention.range.start);
+            (main, definitions, mentions)
+        });
+    Analysis { sources, main, diagnostics, definitions, mentions }
+}
+
+fn packages_by_file(checked: &Checked) -> FxHashMap<FileId, &'static str> {
+    let files = checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file);
+    let package = |file| library_packages().find(|package| package.file_name() == checked.sources.name(file));
+    files.filter_map(|file| Some((file, package(file)?.name))).collect()
+}
+
+/// Every name of a file that has a definition, in the order of the code.
+fn named_spans(checked: &Checked, file: FileId) -> Vec<(Span, Meaning)> {
+    let names = checked.names;
+    let values = names.at.iter().map(|(&span, &id)| (span, id));
+    let heads = (0..).map(BindingId).zip(&names.bindings);
+    let heads = heads.flat_map(|(id, binding)| case_heads(binding).map(move |span| (span, id)));
+    let sound = values.chain(heads).filter(|&(_, id)| !matches!(names.binding(id).kind, BindingKind::Broken));
+    let types = names.type_at.iter().filter_map(|(&span, meaning)| match meaning {
+        TypeName::Declared(index) => Some((span, Meaning::Type(*index))),
+        TypeName::Builtin(_) | TypeName::Broken => None,
+    });
+    let all = sound.map(|(span, id)| (span, Meaning::Value(id))).chain(types);
+    let mut spans: Vec<_> = all.filter(|(span, _)| span.file == file).collect();
+    spans.sort_by_key(|&(span, _)| span);
+    spans
+}
+
+/// The name at the start of each of a function's cases, which resolving has no need to record.
+fn case_heads<'a>(binding: &Binding<'a>) -> impl Iterator<Item = Span> + use<'a> {
+    let clauses = match binding.kind {
+        BindingKind::Local(ast::Definition { kind: DefinitionKind::Function(function), .. })
+        | BindingKind::TopLevel(ast::Definition { kind: DefinitionKind::Function(function), .. }) => {
+            &function.clauses[..]
+        }
+        _ => &[],
+    };
+    let length = binding.name.text.len() as u32;
+    clauses.iter().map(move |clause| Span { end: clause.head.start + length, ..clause.head })
+}
+
+fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'static str>) -> Definition {
+    let (name, kind, signature, description) = match meaning {
+        Meaning::Type(index) => (&checked.names.types[index].name, Kind::Type, None, None),
+        Meaning::Value(id) => {
+            let binding = checked.names.binding(id);
+            let kind = match binding.kind {
+                BindingKind::Variant { .. } => Kind::Variant,
+                _ if binding.is_local() => Kind::Local,
+                _ => Kind::Value,
+            };
+            // What the author wrote keeps their abbreviations, and `Natural`.
+            let stated = binding.expected.map(|expect| {
+                let span = expect.expected.span;
+                words::on_one_line(&checked.sources.code(span.file)[span.range()])
+            });
+            let description = binding.expected.and_then(|expect| expect.description.clone());
+            (&binding.name, kind, stated.or_else(|| checked.typing.text(id, checked.names)), description)
+        }
+    };
+    let (place, package) = (checked.sources.place(name.span), packages.get(&name.span.file).copied());
+    Definition { name: name.text.to_string(), kind, place, signature, description, package }
+}

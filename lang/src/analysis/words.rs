@@ -1,0 +1,67 @@
+//! Classes of word, for highlighting. They come from the compiler's own lexer.
+
+use std::ops::Range;
+
+use crate::syntax::lexer;
+use crate::syntax::token::Token;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A reserved word, or a closer such as `%If`.
+    Keyword,
+    /// A name in any of its spellings: `x`, `P`, `?x`, `_f_`.
+    Name,
+    TypeVariable,
+    Number,
+    Boolean,
+    /// A string or a character.
+    Text,
+    Comment,
+    /// A sign that makes a thread fail, or gathers threads: `{ }`, `<false>`, `[: :]`.
+    Search,
+    /// Any other operator or punctuation.
+    Sign,
+    Invalid,
+}
+
+/// Each word of `code`, with its bytes. No word spans lines, so one line can be given at a time.
+pub fn words(code: &str) -> impl Iterator<Item = (Class, Range<usize>)> {
+    // The braces of `Var{shared}` are no test.
+    let (mut previous, mut in_mode) = (Token::End, false);
+    lexer::words(code).map(move |(token, range)| {
+        in_mode = match token {
+            Token::OpenCurly => previous == Token::Var,
+            _ => in_mode && previous != Token::CloseCurly,
+        };
+        previous = token;
+        (if in_mode { Class::Keyword } else { class(token) }, range)
+    })
+}
+
+/// `code` without comments, and with one space wherever it had any.
+pub(super) fn on_one_line(code: &str) -> String {
+    let (mut line, mut end) = (String::new(), 0);
+    for (_, range) in lexer::words(code).filter(|(token, _)| *token != Token::Comment) {
+        line.extend((range.start > end).then_some(' '));
+        end = range.end;
+        line += &code[range];
+    }
+    line
+}
+
+fn class(token: Token) -> Class {
+    use Token::*;
+    match token {
+        True | False => Class::Boolean,
+        _ if token.is_reserved_word() => Class::Keyword,
+        Closer => Class::Keyword,
+        Name | CapitalName | Binder | InfixName => Class::Name,
+        TypeVariable => Class::TypeVariable,
+        Integer | Real => Class::Number,
+        Char | Text | LineText => Class::Text,
+        Comment => Class::Comment,
+        OpenCurly | CloseCurly | OpenCollect | CloseCollect | Fail => Class::Search,
+        Invalid | ForeignOperator | CurlyText | CurlyChar | UnclosedText => Class::Invalid,
+        _ => Class::Sign,
+    }
+}
