@@ -1,6 +1,7 @@
 //! The `astarte` command.
 
 mod assign;
+mod book;
 mod check;
 mod exercise;
 mod files;
@@ -10,6 +11,7 @@ mod run;
 mod tangle;
 mod terminal;
 mod test;
+mod weave;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -32,6 +34,8 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Tangle(tangle::Args),
+    Weave(weave::Args),
+    Book(book::Args),
     Grade(grade::Args),
     Assign(assign::Args),
 }
@@ -42,6 +46,8 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
         Command::Tangle(args) => tangle::run(args),
+        Command::Weave(args) => weave::run(args),
+        Command::Book(args) => book::run(args),
         Command::Grade(args) => grade::run(args),
         Command::Assign(args) => assign::run(args),
     }

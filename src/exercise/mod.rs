@@ -4,7 +4,7 @@ pub mod disk;
 mod export;
 pub mod handout;
 mod load;
-mod manifest;
+pub mod manifest;
 mod solution;
 mod watchdog;
 

@@ -1,0 +1,223 @@
+//! Weaves the chapters, takes in the files that they name, and checks every link.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use astarte_lang::{Diagnostic, analysis};
+
+use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
+use super::shelf::{Public, Shelf, tidy};
+use super::{Site, styles};
+use crate::weave::html::escape;
+use crate::weave::{self, Origin, Outputs, Purpose, Report, Setting, Term, Woven};
+
+/// The folder of the site that holds pictures and downloads.
+pub const FILES: &str = "files/";
+
+pub struct WovenBook {
+    /// One for each chapter, unless there was an error.
+    pub pages: Vec<Page>,
+    pub files: Site,
+}
+
+pub struct Page {
+    pub title: String,
+    pub language: Option<String>,
+    pub html: String,
+    pub terms: Vec<Term>,
+}
+
+pub fn weave(shelf: &Shelf, contents: &Contents, report: &mut Report) -> WovenBook {
+    let mut book = Book::new(shelf, contents);
+    let mut pages = Vec::new();
+    let mut woven = Vec::new();
+    for (index, Chapter { source, .. }) in contents.chapters.iter().enumerate() {
+        book.current = index;
+        let public = shelf
+            .read(source)
+            .map_err(|error| report.error(format!("cannot read {}: {error}", source.display())));
+        woven.push(public.ok().and_then(|public| {
+            let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
+            let chapter = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
+            pages.push(book.page(&chapter, &public, report));
+            Some(chapter)
+        }));
+    }
+    for PlaceLink { from, to, fragment } in &book.place_links {
+        if let (Some(from), Some(target)) = (&woven[*from], &woven[*to])
+            && !target.ids.contains(fragment)
+            && fragment != "top"
+        {
+            let label = format!("{} has no heading or id like this", contents.chapters[*to].source.display());
+            let error = from.source.point_at(
+                Diagnostic::error("this link is broken"),
+                &format!("#{fragment}"),
+                &label,
+            );
+            report.add(&from.source.sources, error);
+        }
+    }
+    WovenBook { pages, files: book.files }
+}
+
+/// The setting of each chapter in turn.
+struct Book<'a> {
+    shelf: &'a Shelf,
+    contents: &'a Contents,
+    current: usize,
+    /// The chapters, by the real paths of their documents.
+    by_path: HashMap<PathBuf, usize>,
+    /// The chapters that are packages of the library, by the packages' names.
+    by_package: HashMap<&'static str, usize>,
+    /// The real paths of the folders whose files a chapter may name.
+    folders: Vec<PathBuf>,
+    files: Site,
+    /// The paths in `files`, by real path.
+    taken_in: HashMap<PathBuf, String>,
+    names: Names,
+    place_links: Vec<PlaceLink>,
+}
+
+/// A link to a place in a chapter, which can be checked only when all are woven.
+struct PlaceLink {
+    from: usize,
+    to: usize,
+    fragment: String,
+}
+
+impl<'a> Book<'a> {
+    fn new(shelf: &'a Shelf, contents: &'a Contents) -> Self {
+        let (mut by_path, mut by_package) = (HashMap::new(), HashMap::new());
+        let mut folders = Vec::from_iter(shelf.real_path(&shelf.folder));
+        let mut names = Names::default();
+        for (index, Chapter { source, page }) in contents.chapters.iter().enumerate() {
+            names.take(page, "");
+            by_path.extend(shelf.real_path(source).map(|real| (real, index)));
+            folders.extend(source.parent().and_then(|folder| shelf.real_path(folder).ok()));
+            let package = shelf.read(source).ok().and_then(|file| analysis::library_package(&file.bytes));
+            by_package.extend(package.map(|package| (package.name, index)));
+        }
+        let (files, taken_in, place_links) = Default::default();
+        Self {
+            shelf,
+            contents,
+            current: 0,
+            by_path,
+            by_package,
+            folders,
+            files,
+            taken_in,
+            names,
+            place_links,
+        }
+    }
+
+    fn chapter(&self) -> &'a Chapter {
+        &self.contents.chapters[self.current]
+    }
+
+    fn page(&mut self, woven: &Woven, public: &Public, report: &mut Report) -> Page {
+        let source = &self.chapter().source;
+        let title = woven.title.clone().unwrap_or_else(|| stem(source));
+        let scope = format!("chapter-{}", self.current);
+        let mut html = format!("<div class=\"{scope}\">{}", styles::scoped(&woven.styles, &scope));
+        if !woven.has_main_heading {
+            let _ = write!(html, "<h1>{}</h1>", escape(&title));
+        }
+        html += &woven.body;
+        if woven.has_code && analysis::library_package(&public.bytes).is_none() {
+            html += "<p class=\"downloads\">Download:";
+            for file in [source].into_iter().chain(&public.given) {
+                let name = escape(&file.file_name().unwrap_or_default().to_string_lossy());
+                match self.take_in(file) {
+                    Ok(address) => html += &format!(" <a download=\"{name}\" href=\"{address}\">{name}</a>"),
+                    Err(why) => report.error(format!("{}: {why}", source.display())),
+                }
+            }
+            html += "</p>";
+        }
+        Page { title, language: woven.language.clone(), html: html + "</div>", terms: woven.terms.clone() }
+    }
+
+    /// The chapter that a path names: by its document, its page, or the folder that it stands for.
+    fn chapter_at(&self, path: &Path) -> Option<usize> {
+        let real = self.shelf.real_path(path).ok();
+        if let Some(&index) = real.as_ref().and_then(|real| self.by_path.get(real)) {
+            return Some(index);
+        }
+        self.contents.chapters.iter().position(|Chapter { source, .. }| {
+            let is_page = source.with_file_name(stem(source) + ".html") == path && !self.shelf.has(path);
+            is_page || is_front_page(source) && source.parent() == Some(path)
+        })
+    }
+
+    /// Copies a file into the site, and gives its address.
+    fn take_in(&mut self, path: &Path) -> Result<String, String> {
+        let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => format!("there is no {}", path.display()),
+            _ => format!("cannot take {}: {error}", path.display()),
+        };
+        let real = self.shelf.real_path(path).map_err(unreadable)?;
+        if !self.taken_in.contains_key(&real) {
+            if !self.folders.iter().any(|folder| real.starts_with(folder)) {
+                return Err(format!("{} lies outside the book's folder", path.display()));
+            }
+            let bytes = self.shelf.read(path).map_err(unreadable)?.bytes;
+            let wanted = format!("{FILES}{}", site_path(&self.contents.root, path));
+            let (stem, ending) =
+                wanted.rsplit_once('.').filter(|(_, it)| !it.contains('/')).unwrap_or((&wanted, ""));
+            let name = self.names.take(stem, ending);
+            self.files.insert(name.clone(), bytes);
+            self.taken_in.insert(real.clone(), name);
+        }
+        // mdBook would turn a `.md` into `.html`.
+        Ok(self.relative(&self.taken_in[&real]).replace(".md", "%2Emd"))
+    }
+
+    /// The address of a path of the site, from the current page.
+    fn relative(&self, path: &str) -> String {
+        "../".repeat(self.chapter().page.matches('/').count()) + path
+    }
+}
+
+impl Setting for Book<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        Ok(self.shelf.read(&tidy(path))?.bytes)
+    }
+
+    fn address(
+        &mut self,
+        path: &str,
+        fragment: Option<&str>,
+        purpose: Purpose,
+    ) -> Result<Option<String>, String> {
+        if path.starts_with(['/', '\\']) {
+            return Err("a book must read from any folder, so its links do not start with `/`".to_owned());
+        }
+        let source = &self.chapter().source;
+        let target = tidy(&source.parent().unwrap_or(source).join(path));
+        let chapter = if path.is_empty() { Some(self.current) } else { self.chapter_at(&target) };
+        let address = match chapter.filter(|_| purpose == Purpose::Link) {
+            Some(to) => {
+                let link = fragment.map(|it| PlaceLink { from: self.current, to, fragment: it.to_owned() });
+                self.place_links.extend(link);
+                if path.is_empty() {
+                    return Ok(None);
+                }
+                self.relative(&self.contents.chapters[to].page)
+            }
+            None => self.take_in(&target)?,
+        };
+        Ok(Some(fragment.into_iter().fold(address, |address, fragment| format!("{address}#{fragment}"))))
+    }
+
+    fn page_of(&self, origin: Origin) -> Option<String> {
+        let index = match origin {
+            Origin::Library(package) => self.by_package.get(package),
+            Origin::File(path) => self.by_path.get(&self.shelf.real_path(path).ok()?),
+        };
+        Some(self.relative(&self.contents.chapters[*index?].page))
+    }
+}

@@ -1,0 +1,94 @@
+//! As much HTTP as one browser on this machine needs: one request to a connection, and no strangers.
+
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread;
+use std::time::Duration;
+
+use percent_encoding::percent_decode_str;
+
+const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_HEADERS: usize = 100;
+/// How long a connection may stay silent.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Response {
+    pub status: &'static str,
+    pub media_type: &'static str,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    pub fn refusal(status: &'static str) -> Self {
+        Self { status, media_type: "text/plain", body: format!("{status}\n").into() }
+    }
+}
+
+/// Answers for ever. `answer` is given the decoded path of each request that passes the guards.
+pub fn listen(listener: &TcpListener, port: u16, answer: impl Fn(&str) -> Response + Sync) {
+    thread::scope(|scope| {
+        for stream in listener.incoming().flatten() {
+            // A connection that breaks, or for which there is no thread, troubles no other.
+            let _ = thread::Builder::new().spawn_scoped(scope, || converse(stream, port, &answer));
+        }
+    });
+}
+
+fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(&str) -> Response) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    let mut head = Vec::new();
+    let (response, wants_body) = loop {
+        let mut buffer = [0; 4096];
+        match stream.read(&mut buffer)? {
+            0 => return Ok(()),
+            length => head.extend(&buffer[..length]),
+        }
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        match request.parse(&head) {
+            Ok(httparse::Status::Partial) if head.len() < MAX_HEAD_BYTES => {}
+            Ok(httparse::Status::Complete(_)) => {
+                break (respond(&request, port, answer), request.method != Some("HEAD"));
+            }
+            _ => break (Response::refusal("400 Bad Request"), true),
+        }
+    };
+    let Response { status, media_type, body } = response;
+    let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
+    let head = format!(
+        "HTTP/1.1 {status}\r\nContent-Type: {media_type}{charset}\r\nContent-Length: {}\r\n\
+         Cache-Control: no-cache\r\nConnection: close\r\nX-Content-Type-Options: nosniff\r\n\
+         X-Frame-Options: SAMEORIGIN\r\nCross-Origin-Resource-Policy: same-origin\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(head.as_bytes())?;
+    stream.write_all(if wants_body { &body } else { &[] })
+}
+
+fn respond(request: &httparse::Request, port: u16, answer: &impl Fn(&str) -> Response) -> Response {
+    let header = |name: &str| {
+        let found = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
+        Some(String::from_utf8_lossy(found.value).to_ascii_lowercase())
+    };
+    let is_ours = |authority: &str| {
+        let (host, named_port) = authority.split_once(':').unwrap_or((authority, "80"));
+        ["localhost", "127.0.0.1"].contains(&host) && named_port == port.to_string()
+    };
+    // Another site can make its own name lead here, but a browser then sends that name as the host.
+    let is_own_host = header("Host").is_some_and(|host| is_ours(&host));
+    let is_own_origin =
+        header("Origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
+    // A `<script>` on another site sends no origin. A link from there may still be followed.
+    let is_borrowed = header("Sec-Fetch-Site")
+        .is_some_and(|site| site == "cross-site" || site == "same-site")
+        && header("Sec-Fetch-Dest").is_none_or(|purpose| purpose != "document");
+    if !is_own_host || !is_own_origin || is_borrowed {
+        return Response::refusal("403 Forbidden");
+    }
+    if !matches!(request.method, Some("GET" | "HEAD")) {
+        return Response::refusal("405 Method Not Allowed");
+    }
+    let path = request.path.unwrap_or_default().split('?').next().unwrap_or_default();
+    answer(&percent_decode_str(path).decode_utf8_lossy())
+}

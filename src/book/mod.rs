@@ -1,0 +1,109 @@
+//! `astarte book`: a folder of documents as a site to read.
+//!
+//! `contents` lists the chapters, `shelf` hands out only what a reader may see of each file,
+//! `chapters` weaves them and checks their links, and `render` has mdBook put the frame around them.
+//! The result is a [`Site`] in memory, which `output` writes or `serve` serves.
+
+mod chapters;
+mod contents;
+mod http;
+mod output;
+mod render;
+mod search;
+mod serve;
+mod shelf;
+mod styles;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::weave::Report;
+use contents::Contents;
+use shelf::Shelf;
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte book serve
+  astarte book build my-course --out public";
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  astarte book build
+  astarte book build my-course --out public";
+
+const SERVE_EXAMPLES: &str = "\
+Examples:
+  astarte book serve
+  astarte book serve my-course --port 8080";
+
+/// Read the manual, or publish a folder of documents as a book
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write the book as files, which read from disk or from any web server
+    #[command(after_help = BUILD_EXAMPLES)]
+    Build {
+        /// The folder of documents [default: astarte's own manual]
+        folder: Option<PathBuf>,
+
+        /// Where to write the book
+        #[arg(long, value_name = "FOLDER", default_value = "_book")]
+        out: PathBuf,
+    },
+    /// Open the book in a browser on this machine, and rebuild it when a document changes
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve {
+        /// The folder of documents [default: astarte's own manual]
+        folder: Option<PathBuf>,
+
+        /// The port to listen on; 0 takes any [default: 3000 if it is free, else any]
+        #[arg(long)]
+        port: Option<u16>,
+
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
+}
+
+/// Every file of a book, by its path from the book's root, with `/` between the parts.
+type Site = BTreeMap<String, Vec<u8>>;
+
+pub fn run(args: Args) -> ExitCode {
+    let mut report = Report::default();
+    let outcome = match args.command {
+        Command::Build { folder, out } => {
+            let shelf = Shelf::new(folder.as_deref());
+            build(&shelf, &mut report).map_or(Ok(()), |site| {
+                output::write(&site, &out, &shelf.files_read())?;
+                let _ = writeln!(io::stdout(), "Wrote the book. Open {}", out.join("index.html").display());
+                Ok(())
+            })
+        }
+        Command::Serve { folder, port, no_open } => serve::serve(folder.as_deref(), port, !no_open),
+    };
+    if let Err(message) = outcome {
+        report.error(message);
+    }
+    report.finish()
+}
+
+/// The book, or `None` after an error.
+fn build(shelf: &Shelf, report: &mut Report) -> Option<Site> {
+    let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
+    let woven = chapters::weave(shelf, &contents, report);
+    if report.has_errors() {
+        return None;
+    }
+    render::render(&contents, woven)
+        .map_err(|error| report.error(format!("cannot render the book: {error:#}")))
+        .ok()
+}

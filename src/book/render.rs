@@ -1,0 +1,111 @@
+//! Has mdBook put its frame around the woven pages: contents, search, themes and the page for printing.
+
+use std::fs;
+use std::path::Path;
+
+use mdbook_core::book::{Book, BookItem, Chapter, SectionNumber};
+use mdbook_core::config::Config;
+use mdbook_core::errors::Result;
+use mdbook_html::HtmlHandlebars;
+use mdbook_renderer::{RenderContext, Renderer};
+use walkdir::WalkDir;
+
+use super::chapters::{Page, WovenBook};
+use super::contents::{Contents, Entry};
+use super::{Site, search};
+use crate::weave;
+
+const CONFIG: &str = r#"
+[output.html]
+additional-css = ["astarte.css"]
+additional-js = ["astarte.js"]
+hash-files = false
+input-404 = ""
+playground.runnable = false
+search.boost-title = 4
+"#;
+
+/// mdBook reads Markdown. In that, `<?` opens a block of HTML that a blank line does not end.
+const ALL_HTML: &str = "<?woven>\n";
+
+pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
+    let scratch = tempfile::tempdir()?;
+    let (root, out) = (scratch.path(), scratch.path().join("out"));
+    fs::create_dir(root.join("src"))?;
+    fs::write(root.join("astarte.css"), [weave::STYLE, include_str!("book.css")].join("\n"))?;
+    fs::write(root.join("astarte.js"), weave::SCRIPT)?;
+
+    let mut config: Config = CONFIG.parse()?;
+    config.book.title = Some(contents.title.clone());
+    config.book.language = woven.pages[0].language.clone().or(config.book.language);
+    let book = Book::new_with_items(items(contents, &woven.pages));
+    HtmlHandlebars::new().render(&RenderContext::new(root, book, config, &out))?;
+
+    let mut site = woven.files;
+    site.extend(read_folder(&out)?);
+    if let Some(index) = site.get_mut(search::INDEX) {
+        *index = search::rebuild(str::from_utf8(index)?, &contents.chapters, &woven.pages)?.into();
+    }
+    // mdBook's front page is a copy of the first chapter, whose links work only from its own folder.
+    let first = &contents.chapters[0].page;
+    if first.contains('/') && contents.chapters.iter().all(|chapter| chapter.page != "index.html") {
+        let page = format!(
+            "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<meta http-equiv=\"refresh\" content=\"0; url={first}\">\n\
+             <a href=\"{first}\">The first chapter</a>\n"
+        );
+        site.insert("index.html".to_owned(), page.into());
+    }
+    Ok(site)
+}
+
+fn items(contents: &Contents, pages: &[Page]) -> Vec<BookItem> {
+    let mut items = Vec::new();
+    for entry in &contents.entries {
+        let (name, index, number) = match entry {
+            Entry::Chapter { name, index, number } => (name, index, number),
+            Entry::Part(title) => {
+                items.push(BookItem::PartTitle(title.clone()));
+                continue;
+            }
+            Entry::Rule => {
+                items.push(BookItem::Separator);
+                continue;
+            }
+        };
+        let (mut siblings, mut parents) = (&mut items, Vec::new());
+        for _ in 1..number.len() {
+            let Some(parent) = siblings.iter().rposition(|item| matches!(item, BookItem::Chapter(_))) else {
+                break;
+            };
+            siblings = match &mut siblings[parent] {
+                BookItem::Chapter(parent) => {
+                    parents.push(parent.name.clone());
+                    &mut parent.sub_items
+                }
+                _ => unreachable!("it was just found to be a chapter"),
+            };
+        }
+        let mut chapter = Chapter::new_draft(name.as_deref().unwrap_or_default(), parents);
+        chapter.number = (!number.is_empty()).then(|| SectionNumber::new(number.clone()));
+        if let Some(index) = *index {
+            chapter.name = name.as_ref().unwrap_or(&pages[index].title).clone();
+            chapter.content = ALL_HTML.to_owned() + &pages[index].html;
+            chapter.path = Some(contents.chapters[index].page.clone().into());
+        }
+        siblings.push(BookItem::Chapter(chapter));
+    }
+    items
+}
+
+fn read_folder(folder: &Path) -> Result<Site> {
+    let mut site = Site::new();
+    for entry in WalkDir::new(folder) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let parts: Vec<_> =
+                entry.path().strip_prefix(folder)?.iter().map(|part| part.to_string_lossy()).collect();
+            site.insert(parts.join("/"), fs::read(entry.path())?);
+        }
+    }
+    Ok(site)
+}

@@ -1,0 +1,131 @@
+//! Serves a book from memory, so that no request can reach a file, and rebuilds it when its sources change.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
+
+use walkdir::WalkDir;
+
+use super::http::{self, Response};
+use super::shelf::{Shelf, is_passed_over, on_disk};
+use super::{Site, build};
+use crate::weave::Report;
+use crate::weave::html::media_type;
+
+const USUAL_PORT: u16 = 3000;
+/// How often the sources are looked at. Polling works alike on every system and on network drives.
+const POLL: Duration = Duration::from_millis(300);
+/// Where a page asks whether it is still current. `reload.js` knows it too.
+const STATE_PATH: &str = "/.astarte-state";
+
+/// The last book that built, and the errors of any build since.
+struct State {
+    site: Site,
+    /// When `site` was built, which tells it from an earlier server's too.
+    edition: String,
+    errors: String,
+}
+
+/// The time and size of each source.
+type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+
+pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> Result<(), String> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
+    let (port, listener) = listener
+        .and_then(|listener| Ok((listener.local_addr()?.port(), listener)))
+        .map_err(|error| format!("cannot listen on port {}: {error}", port.unwrap_or(USUAL_PORT)))?;
+
+    let (outcome, stamps) = rebuild(folder, &Stamps::new());
+    let site = outcome.map_err(|_| "the book did not build, so there is nothing to serve")?;
+    let state = RwLock::new(State { site, edition: edition(), errors: String::new() });
+
+    let address = format!("http://127.0.0.1:{port}/");
+    let _ = writeln!(io::stdout(), "The book is at {address} (Ctrl+C stops serving it)");
+    if opens_browser && io::stdout().is_terminal() {
+        // With no browser at hand, the address is enough.
+        let _ = open::that_detached(&address);
+    }
+    thread::scope(|scope| {
+        if let Some(folder) = folder {
+            scope.spawn(|| watch(folder, stamps, &state));
+        }
+        http::listen(&listener, port, |path| {
+            state.read().unwrap_or_else(PoisonError::into_inner).answer(path, folder.is_some())
+        });
+    });
+    Ok(())
+}
+
+impl State {
+    fn answer(&self, path: &str, may_change: bool) -> Response {
+        let found = |media_type, body| Response { status: "200 OK", media_type, body };
+        if path == STATE_PATH {
+            let state = serde_json::json!({ "edition": self.edition, "errors": self.errors });
+            return found("application/json", state.to_string().into());
+        }
+        let front_page = if path.ends_with('/') { "index.html" } else { "" };
+        let name = format!("{}{front_page}", path.strip_prefix('/').unwrap_or(path));
+        let Some(mut body) = self.site.get(&name).cloned() else { return Response::refusal("404 Not Found") };
+        if !name.ends_with(".html") {
+            return found(media_type(name.as_ref()).unwrap_or("text/plain"), body);
+        }
+        if may_change && !name.starts_with(super::chapters::FILES) {
+            let script = include_str!("reload.js");
+            body.extend(format!("<script data-edition=\"{}\">\n{script}</script>\n", self.edition).bytes());
+        }
+        found("text/html", body)
+    }
+}
+
+fn watch(folder: &Path, mut known: Stamps, state: &RwLock<State>) {
+    loop {
+        thread::sleep(POLL);
+        if stamps(folder, &known) == known {
+            continue;
+        }
+        let outcome;
+        (outcome, known) = rebuild(Some(folder), &known);
+        let mut state = state.write().unwrap_or_else(PoisonError::into_inner);
+        match outcome {
+            Ok(site) => {
+                *state = State { site, edition: edition(), errors: String::new() };
+                let _ = writeln!(io::stdout(), "Rebuilt.");
+            }
+            Err(errors) => state.errors = errors,
+        }
+    }
+}
+
+/// The book or its errors, and the sources as they stood before, so that a change meanwhile is noticed.
+fn rebuild(folder: Option<&Path>, known: &Stamps) -> (Result<Site, String>, Stamps) {
+    let mut before = folder.map(|folder| stamps(folder, known)).unwrap_or_default();
+    let (shelf, mut report) = (Shelf::new(folder), Report::default());
+    let site = build(&shelf, &mut report);
+    report.print();
+    for path in shelf.files_read() {
+        before.entry(path).or_insert_with_key(|path| stamp(path));
+    }
+    (site.ok_or_else(|| report.render()), before)
+}
+
+/// Of all that is in the folder, and of the files that are known already.
+fn stamps(folder: &Path, known: &Stamps) -> Stamps {
+    let walk = WalkDir::new(on_disk(folder)).into_iter();
+    let found = walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.path())).flatten();
+    let found = found.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
+    found.chain(known.keys().cloned()).map(|path| (path.clone(), stamp(&path))).collect()
+}
+
+fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+fn edition() -> String {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string()
+}

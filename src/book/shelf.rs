@@ -1,0 +1,176 @@
+//! The files that a book is made from. Every read goes through here, and gives only what a reader
+//! may see, so no later step can publish a solution or a hidden test.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use astarte_lang::analysis::library_packages;
+use astarte_tangle::{Document, Format, Strings};
+use include_dir::{Dir, include_dir};
+
+use super::output::LEDGER;
+use crate::exercise::handout;
+use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::weave::html::media_type;
+
+/// The size of the largest file that a book takes in. The whole book is held in memory.
+const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// The manual's files, laid out as in the repository. Its library chapters come from `astarte-lang`.
+static MANUAL: [(&str, Dir); 2] = [
+    ("book/src", include_dir!("$CARGO_MANIFEST_DIR/book/src")),
+    ("examples", include_dir!("$CARGO_MANIFEST_DIR/examples")),
+];
+const LIBRARY_FOLDER: &str = "lang/library";
+
+pub struct Shelf {
+    /// The book's folder.
+    pub folder: PathBuf,
+    is_manual: bool,
+    read: RefCell<BTreeSet<PathBuf>>,
+}
+
+/// A file as a reader may see it.
+pub struct Public {
+    pub bytes: Vec<u8>,
+    /// Whether its solutions have been cut out, now or by `assign`.
+    pub is_handout: bool,
+    /// The files that its exercise gives to students.
+    pub given: Vec<PathBuf>,
+}
+
+impl Shelf {
+    /// With no folder, the manual.
+    pub fn new(folder: Option<&Path>) -> Self {
+        let is_manual = folder.is_none();
+        Self { folder: tidy(folder.unwrap_or(Path::new(MANUAL[0].0))), is_manual, read: RefCell::default() }
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Public> {
+        let bytes = self.read_raw(path)?;
+        let real = self.real_path(path)?;
+        let Some((folder, manifest)) = self.exercise_around(&real)? else {
+            let is_master = Document::read(&bytes, Format::of_path(path), &Strings::NONE)
+                .is_ok_and(|document| handout::has_marks(document.as_written().code.text().as_bytes()));
+            let bytes = if is_master { cut(&bytes)? } else { bytes };
+            return Ok(Public { bytes, is_handout: is_master, given: Vec::new() });
+        };
+        let is = |name: &String| self.real_path(&folder.join(name)).is_ok_and(|named| named == real);
+        if is(&manifest.document) {
+            let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
+            let bytes = if manifest.show_solution { bytes } else { cut(&bytes)? };
+            let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
+            return Ok(Public { bytes, is_handout, given });
+        }
+        let hidden = manifest.tests.iter().map(|test| test.get_ref()).filter(|test| test.hidden);
+        let is_hidden = hidden.flat_map(|test| [&test.input_file, &test.expected_file]).flatten().any(is);
+        let is_public = manifest.given.iter().any(is) || media_type(&real).is_some();
+        if is_hidden || !is_public || handout::has_marks(&bytes) {
+            let reason = "it belongs to an exercise, of which a book shows only the document, its pictures \
+                          and the `given` files";
+            return Err(io::Error::new(ErrorKind::PermissionDenied, reason));
+        }
+        Ok(Public { bytes, is_handout: false, given: Vec::new() })
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        if self.is_manual { embedded(path).is_some() } else { on_disk(path).is_file() }
+    }
+
+    /// The absolute path with its links followed. In the manual, the path itself.
+    pub fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        if self.is_manual { Ok(tidy(path)) } else { fs::canonicalize(on_disk(path)) }
+    }
+
+    /// The document of the exercise in `folder`, if that is what the folder holds.
+    pub fn exercise_document(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
+        Ok(self.manifest_in(folder)?.map(|manifest| tidy(&folder.join(manifest.document))))
+    }
+
+    /// The files on disk that have been read, or were looked for.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.read.borrow().iter().cloned().collect()
+    }
+
+    fn exercise_around(&self, real: &Path) -> io::Result<Option<(PathBuf, Manifest)>> {
+        for folder in real.ancestors().skip(1) {
+            if let Some(manifest) = self.manifest_in(folder)? {
+                return Ok(Some((folder.to_owned(), manifest)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn manifest_in(&self, folder: &Path) -> io::Result<Option<Manifest>> {
+        let path = folder.join(MANIFEST);
+        if !self.has(&path) {
+            return Ok(None);
+        }
+        let bad = |message: String| io::Error::other(format!("{}: {message}", path.display()));
+        let text = Document::read(&self.read_raw(&path)?, Format::Source, &Strings::NONE);
+        let text = text.map_err(|error| bad(error.message))?;
+        Manifest::parse(text.text()).map(Some).map_err(|mistake| bad(mistake.message))
+    }
+
+    fn read_raw(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if self.is_manual {
+            return embedded(path).map(<[u8]>::to_vec).ok_or_else(|| ErrorKind::NotFound.into());
+        }
+        self.read.borrow_mut().insert(path.to_owned());
+        // Opening a pipe would wait for ever.
+        if !fs::metadata(on_disk(path))?.is_file() {
+            return Err(io::Error::other("it is not a file"));
+        }
+        let mut bytes = Vec::new();
+        if fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+            return Err(io::Error::other(format!(
+                "it is larger than the limit of {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Whether a search for documents passes this file or folder by.
+pub fn is_passed_over(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(['.', '_'])
+        || name == "node_modules"
+        || [LEDGER, "CACHEDIR.TAG"].iter().any(|sign| path.join(sign).exists())
+}
+
+/// The path without `.`, and with `..` only at its start.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            _ => tidied.push(part),
+        }
+    }
+    tidied
+}
+
+/// A tidy path as the system takes it, to which the empty one is no folder.
+pub fn on_disk(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+fn embedded(path: &Path) -> Option<&'static [u8]> {
+    let path = tidy(path);
+    if let Ok(file) = path.strip_prefix(LIBRARY_FOLDER) {
+        let package =
+            library_packages().find(|it| Path::new(&it.file_name()).file_name() == Some(file.as_os_str()));
+        return package.map(|package| package.text.as_bytes());
+    }
+    MANUAL.iter().find_map(|(root, folder)| Some(folder.get_file(path.strip_prefix(root).ok()?)?.contents()))
+}
+
+fn cut(master: &[u8]) -> io::Result<Vec<u8>> {
+    handout::cut(master).map_err(|bad| io::Error::other(format!("on line {}, {}", bad.line, bad.message)))
+}

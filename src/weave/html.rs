@@ -1,0 +1,85 @@
+//! Small facts of the web: escapes, addresses and media types.
+
+use std::path::Path;
+
+use percent_encoding::percent_decode_str;
+
+/// `text` as the content of an element or of a quoted attribute.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            _ => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+/// What an `href` or a `src` leads to.
+pub enum Address {
+    /// Another site, or a scheme such as `mailto:`.
+    Remote,
+    /// A `data:` address, which holds its content.
+    Inline,
+    /// A file, or with an empty path this page. Both parts are decoded.
+    Local { path: String, fragment: Option<String> },
+}
+
+impl Address {
+    pub fn parse(url: &str) -> Self {
+        let url = url.trim();
+        let scheme = url.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| {
+            scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+                && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+        });
+        match scheme {
+            Some(scheme) if scheme.eq_ignore_ascii_case("data") => return Self::Inline,
+            Some(_) => return Self::Remote,
+            None if url.starts_with("//") => return Self::Remote,
+            None => {}
+        }
+        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let (rest, fragment) = url.split_once('#').unwrap_or((url, ""));
+        let path = decode(rest.split('?').next().unwrap_or(rest));
+        Self::Local { path, fragment: (!fragment.is_empty()).then(|| decode(fragment)) }
+    }
+}
+
+/// The media type of a file that a page can load, by its ending.
+pub fn media_type(path: &Path) -> Option<&'static str> {
+    Some(match path.extension()?.to_ascii_lowercase().to_str()? {
+        "css" => "text/css",
+        "js" | "mjs" => "text/javascript",
+        "avif" => "image/avif",
+        "bmp" => "image/bmp",
+        "gif" => "image/gif",
+        "ico" => "image/x-icon",
+        "jpeg" | "jpg" => "image/jpeg",
+        "png" => "image/png",
+        "svg" => "image/svg+xml",
+        "webp" => "image/webp",
+        "otf" => "font/otf",
+        "ttf" => "font/ttf",
+        "woff" => "font/woff",
+        "woff2" => "font/woff2",
+        "mp3" => "audio/mpeg",
+        "ogg" => "audio/ogg",
+        "mp4" => "video/mp4",
+        "webm" => "video/webm",
+        "pdf" => "application/pdf",
+        _ => return None,
+    })
+}
+
+/// The id of a heading, as GitHub and mdBook make it.
+pub fn slug(heading: &str) -> String {
+    let kept = |c: char| match c {
+        _ if c.is_alphanumeric() || "_-".contains(c) => Some(c),
+        _ => c.is_whitespace().then_some('-'),
+    };
+    heading.trim().to_lowercase().chars().filter_map(kept).collect()
+}

@@ -1,0 +1,222 @@
+//! Code as HTML: highlighted, with its names and chunks linked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::ops::Range;
+
+use astarte_lang::analysis::{self, Analysis, Class, Definition, Kind};
+use astarte_tangle::written::{ChunkName, Line, LineKind, Written};
+
+use super::html::escape;
+use super::{Origin, Setting};
+
+/// How many uses a chunk's header links to, which keeps the page linear in the document.
+const MAX_USES_SHOWN: usize = 8;
+
+/// One program, or one document in another language.
+pub struct Listings<'a> {
+    pub code: Written<'a>,
+    pub analysis: Option<&'a Analysis>,
+    pub chunks: BTreeMap<ChunkName, Chunk>,
+    /// The definitions of other files that were shown so far, and that no page explains.
+    pub borrowed: BTreeSet<usize>,
+    /// Which of the page's programs this is. The document's own is 0, and only it has an index.
+    number: usize,
+    /// Whether each line is in the language, as those of a `<<file: path>>=` need not be.
+    is_astarte: Vec<bool>,
+}
+
+/// The lines on which a chunk is named.
+#[derive(Default)]
+pub struct Chunk {
+    pub headers: Vec<usize>,
+    uses: Vec<usize>,
+    /// The chunks that it uses.
+    parts: Vec<ChunkName>,
+}
+
+impl<'a> Listings<'a> {
+    pub fn new(code: Written<'a>, analysis: Option<&'a Analysis>, number: usize) -> Self {
+        let mut chunks: BTreeMap<ChunkName, Chunk> = BTreeMap::new();
+        let mut unvisited = Vec::new();
+        let mut owner = None;
+        let mut owners = Vec::new();
+        for (index, line) in code.lines.iter().enumerate() {
+            owner = owner.filter(|_| !line.starts_run);
+            match &line.kind {
+                LineKind::Header(name) => {
+                    owner = Some(name).filter(|name| !name.is_main());
+                    chunks.entry(name.clone()).or_default().headers.push(index);
+                }
+                LineKind::Use(name) => {
+                    chunks.entry(name.clone()).or_default().uses.push(index);
+                    match owner {
+                        Some(owner) => chunks.entry(owner.clone()).or_default().parts.push(name.clone()),
+                        None => unvisited.push(name.clone()),
+                    }
+                }
+                LineKind::Code | LineKind::Escaped => {}
+            }
+            owners.push(owner);
+        }
+        let mut in_program = BTreeSet::new();
+        while let Some(name) = unvisited.pop() {
+            let parts = &chunks[&name].parts;
+            if in_program.insert(name) {
+                unvisited.extend(parts.iter().cloned());
+            }
+        }
+        let is_astarte = owners.iter().map(|owner| owner.is_none_or(|name| in_program.contains(name)));
+        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, borrowed: BTreeSet::new(), number }
+    }
+
+    pub fn write(&mut self, lines: Range<usize>, setting: &dyn Setting, out: &mut String) {
+        let _ = write!(out, "<pre class=\"listing\" data-program=\"{}\">", self.number);
+        out.push_str("<code class=\"nohighlight\">");
+        for index in lines.clone() {
+            if index > lines.start && self.code.lines[index].starts_run {
+                out.push('\n');
+            }
+            self.line(index, setting, out);
+            out.push('\n');
+        }
+        out.push_str("</code></pre>\n");
+    }
+
+    /// The id of a definition that stands in this program.
+    pub fn id(&self, definition: &Definition) -> String {
+        let id = match definition.kind {
+            Kind::Local => format!("at-{}", definition.place.range.start),
+            _ => top_level_id(definition),
+        };
+        if self.number == 0 { id } else { format!("p{}-{id}", self.number) }
+    }
+
+    fn line(&mut self, index: usize, setting: &dyn Setting, out: &mut String) {
+        let Line { code: range, kind, .. } = &self.code.lines[index];
+        let (start, text) = (range.start, &self.code.code.text()[range.clone()]);
+        let indentation = &text[..text.len() - text.trim_start().len()];
+        match kind {
+            LineKind::Header(name) => self.header(name, index, text, out),
+            LineKind::Use(name) => {
+                let target = self.chunks[name].headers.first().unwrap_or(&index);
+                let name = escape(text.trim_start());
+                let _ = write!(
+                    out,
+                    "{indentation}<a class=\"chunk\" id=\"chunk-{index}\" href=\"#chunk-{target}\">{name}</a>"
+                );
+            }
+            LineKind::Escaped => out.push_str(&escape(&text.replacen('@', "", 1))),
+            LineKind::Code if !self.is_astarte[index] => out.push_str(&escape(text)),
+            LineKind::Code => {
+                let mut written = 0;
+                for (class, word) in analysis::words(text) {
+                    out.push_str(&escape(&text[written..word.start]));
+                    written = word.end;
+                    self.word(class, start + word.start..start + word.end, setting, out);
+                }
+                out.push_str(&escape(&text[written..]));
+            }
+        }
+    }
+
+    /// The links' words come from the style sheet, so that what is copied from the page is only code.
+    fn header(&self, name: &ChunkName, index: usize, text: &str, out: &mut String) {
+        let _ = write!(out, "<span class=\"chunk\" id=\"chunk-{index}\">{}</span>", escape(text));
+        let Chunk { headers, uses, .. } = &self.chunks[name];
+        let position = headers.partition_point(|&header| header < index);
+        let mut link = |line: usize, label: &str| {
+            let _ = write!(out, "<a class=\"chunk-link\" href=\"#chunk-{line}\" aria-label=\"{label}\"></a>");
+        };
+        for (count, &line) in uses.iter().take(MAX_USES_SHOWN).enumerate() {
+            link(line, if count == 0 { "used here" } else { "and here" });
+        }
+        if let Some(earlier) = position.checked_sub(1) {
+            link(headers[earlier], "earlier part");
+        }
+        if let Some(&later) = headers.get(position + 1) {
+            link(later, "next part");
+        }
+    }
+
+    fn word(&mut self, class: Class, range: Range<usize>, setting: &dyn Setting, out: &mut String) {
+        let text = escape(&self.code.code.text()[range.clone()]);
+        let place = self.code.code.range_in_document(range);
+        let named =
+            self.analysis.and_then(|analysis| Some((analysis, analysis.definition_in(place.clone())?)));
+        let Some((analysis, index)) = named else {
+            let _ = match style(class) {
+                Some(style) => write!(out, "<span class=\"{style}\">{text}</span>"),
+                None => write!(out, "{text}"),
+            };
+            return;
+        };
+        let definition = &analysis.definitions[index];
+        let style = match definition.kind {
+            Kind::Local => "name",
+            Kind::Value => "name global",
+            Kind::Variant => "name variant",
+            Kind::Type => "name type",
+        };
+        let own = analysis.defines(definition).then_some(&definition.place);
+        let link = match own {
+            Some(own) if place.contains(&own.range.start) => {
+                format!(" id=\"{}\"", escape(&self.id(definition)))
+            }
+            Some(_) => href(&format!("#{}", self.id(definition))),
+            None => self.foreign_address(analysis, index, setting).as_deref().map(href).unwrap_or_default(),
+        };
+        let _ =
+            write!(out, "<a class=\"{style}\"{link} title=\"{}\">{text}</a>", escape(&summary(definition)));
+    }
+
+    fn foreign_address(
+        &mut self,
+        analysis: &Analysis,
+        index: usize,
+        setting: &dyn Setting,
+    ) -> Option<String> {
+        let definition = &analysis.definitions[index];
+        if let Some(page) = setting.page_of(Origin::of(definition, analysis)) {
+            return Some(format!("{page}#{}", top_level_id(definition)));
+        }
+        self.borrowed.insert(index);
+        (self.number == 0).then(|| format!("#import-{}", top_level_id(definition)))
+    }
+}
+
+/// Made from the name alone, so that other pages can link to it.
+pub fn top_level_id(definition: &Definition) -> String {
+    let kind = if definition.kind == Kind::Type { "type" } else { "def" };
+    format!("{kind}-{}", definition.name.replace('?', "-q").replace('\'', "-p"))
+}
+
+/// Names are many, so the Tab key passes them by. The index has the same links.
+fn href(address: &str) -> String {
+    format!(" href=\"{}\" tabindex=\"-1\"", escape(address))
+}
+
+/// The name and its type, and on a second line its description.
+pub fn summary(definition: &Definition) -> String {
+    let mut summary = match (&definition.signature, definition.kind) {
+        (Some(signature), _) => format!("{}: {signature}", definition.name),
+        (None, Kind::Type) => format!("{}, a type", definition.name),
+        (None, _) => definition.name.clone(),
+    };
+    if let Some(description) = &definition.description {
+        summary = format!("{summary}\n{}", description.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+    summary
+}
+
+fn style(class: Class) -> Option<&'static str> {
+    match class {
+        Class::Keyword => Some("keyword"),
+        Class::Number | Class::Boolean => Some("literal"),
+        Class::Text => Some("string"),
+        Class::Comment => Some("comment"),
+        Class::TypeVariable => Some("type"),
+        Class::Search => Some("search"),
+        Class::Name | Class::Sign | Class::Invalid => None,
+    }
+}

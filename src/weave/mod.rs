@@ -1,0 +1,109 @@
+//! `astarte weave`: a document as one page. The book is woven by the same code.
+//!
+//! `prose` parses the document with a stand-in for each marked line, so that no parser but the
+//! tangler ever reads code. `layout` finds where the stand-ins landed, and `writer` writes the prose
+//! out again with a `listing` in each such place.
+
+mod document;
+pub mod html;
+mod index;
+mod layout;
+mod listing;
+mod page;
+mod prose;
+mod sample;
+mod writer;
+
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use astarte_lang::{Diagnostic, Sources};
+
+use crate::files;
+use crate::terminal::{self, Exit};
+pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
+pub use index::Term;
+
+/// The look of listings, outputs and indexes, in a page and in a book.
+pub const STYLE: &str = include_str!("listing.css");
+/// Shows a name's type when it is pointed at.
+pub const SCRIPT: &str = include_str!("names.js");
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte weave sudoku.ast.html -o sudoku.html
+  astarte weave parser.ast.md > parser.html";
+
+/// Turn a document into one self-contained web page, with its code highlighted and linked
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The document: HTML, Markdown, plain text or plain source
+    file: PathBuf,
+
+    /// Write the page to this file instead of printing it
+    #[arg(short, long, value_name = "PAGE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    let mut report = Report::default();
+    if let Some(page) = page::weave(&args.file, &mut report)
+        && let Err(message) = emit(&page, args.output.as_deref())
+    {
+        report.error(message);
+    }
+    report.finish()
+}
+
+/// Errors and warnings, each with the files that it points into.
+#[derive(Default)]
+pub struct Report {
+    entries: Vec<(Sources, Diagnostic)>,
+}
+
+impl Report {
+    pub fn add(&mut self, sources: &Sources, diagnostic: Diagnostic) {
+        self.entries.push((sources.clone(), diagnostic));
+    }
+
+    /// Adds an error that has no place in a document.
+    pub fn error(&mut self, message: String) {
+        self.add(&Sources::default(), Diagnostic::error(message));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error())
+    }
+
+    pub fn render(&self) -> String {
+        self.entries.iter().map(|(sources, diagnostic)| sources.render(diagnostic, false) + "\n").collect()
+    }
+
+    /// Prints it, and says how the command ends.
+    pub fn finish(self) -> ExitCode {
+        self.print();
+        if self.has_errors() { Exit::BadInput } else { Exit::Fine }.into()
+    }
+
+    pub fn print(&self) {
+        self.entries.iter().for_each(|(sources, diagnostic)| terminal::report(sources, diagnostic));
+    }
+}
+
+fn emit(page: &page::Page, output: Option<&Path>) -> Result<(), String> {
+    let Some(output) = output else {
+        let mut stdout = io::stdout().lock();
+        return match stdout.write_all(page.html.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(format!("cannot print the page: {error}"))
+            }
+            _ => Ok(()),
+        };
+    };
+    files::refuse_source(output, &page.sources)
+        .and_then(|()| files::write_atomically(output, page.html.as_bytes()))
+        .map(drop)
+        .map_err(|error| format!("cannot write {}: {error}", output.display()))
+}

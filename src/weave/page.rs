@@ -1,0 +1,80 @@
+//! A woven document as a page of its own, with its pictures and styles inside it.
+
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::html::{escape, media_type};
+use super::{Origin, Outputs, Purpose, Report, SCRIPT, STYLE, Setting};
+use crate::files;
+
+/// The look of a document that brings no style sheet of its own.
+const PAGE_STYLE: &str = include_str!("page.css");
+
+pub struct Page {
+    pub html: String,
+    /// The files that it was made from.
+    pub sources: Vec<PathBuf>,
+}
+
+/// The page, or `None` after an error.
+pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
+    let mut alone = Alone { folder: path.parent().unwrap_or(path), read: RefCell::default() };
+    let bytes =
+        alone.read(path).map_err(|error| report.error(format!("cannot read {}: {error}", path.display())));
+    let woven = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
+    if report.has_errors() {
+        return None;
+    }
+    let title = woven.title.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
+    let language = woven.language.map(|it| format!(" lang=\"{}\"", escape(&it))).unwrap_or_default();
+    let own_styles = if woven.styles.is_empty() { vec![PAGE_STYLE.to_owned()] } else { woven.styles };
+    let styles = own_styles.iter().map(String::as_str).chain([STYLE]);
+    let styles: String = styles.map(|css| format!("<style>\n{css}</style>\n")).collect();
+    let html = format!(
+        "<!DOCTYPE html>\n<html{language}>\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{}</title>\n{styles}</head>\n<body{}>\n{}\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
+        escape(&title),
+        woven.body_attributes,
+        woven.body.trim(),
+    );
+    Some(Page { html, sources: alone.read.into_inner() })
+}
+
+/// The setting of a page that has no neighbours.
+struct Alone<'a> {
+    folder: &'a Path,
+    read: RefCell<Vec<PathBuf>>,
+}
+
+impl Setting for Alone<'_> {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read.borrow_mut().push(path.to_owned());
+        files::read_document(path)
+    }
+
+    fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, String> {
+        if purpose == Purpose::Link {
+            return Ok(None);
+        }
+        let file = self.folder.join(path);
+        // Weaving someone else's document must not copy private files into the page.
+        let kind =
+            media_type(&file).ok_or("only pictures, fonts, scripts, sound and video go into a page")?;
+        let bytes = self.read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+        if bytes.len() > astarte_tangle::MAX_DOCUMENT_BYTES {
+            return Err(format!(
+                "it is larger than the limit of {} MiB",
+                astarte_tangle::MAX_DOCUMENT_BYTES >> 20
+            ));
+        }
+        Ok(Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))))
+    }
+
+    fn page_of(&self, _: Origin) -> Option<String> {
+        None
+    }
+}

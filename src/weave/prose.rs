@@ -1,0 +1,96 @@
+//! Parses a document's prose into a tree, with a stand-in where each line of code was.
+
+use std::fmt::Write;
+
+use astarte_tangle::Format;
+use astarte_tangle::written::Written;
+use html5ever::tendril::TendrilSink;
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use scraper::{Html, HtmlTreeSink};
+
+use super::html::escape;
+
+/// A stand-in is a line's number between these two, which Unicode keeps for a program's own use.
+pub const OPEN: char = '\u{fdd0}';
+pub const CLOSE: char = '\u{fdd1}';
+
+/// How deeply elements may nest. It is a browser's limit too, and past it parsing takes quadratic time.
+pub const MAX_DEPTH: usize = 512;
+
+/// How much is parsed between two looks at the depth.
+const SLICE_BYTES: usize = 1024;
+
+/// The tree, or `None` if it is deeper than [`MAX_DEPTH`].
+pub fn parse(text: &str, format: Format, code: &Written) -> Option<Html> {
+    let prose = with_stand_ins(text, code);
+    parse_html(&match format {
+        Format::Html => prose,
+        Format::Markdown => from_markdown(&prose),
+        Format::Source => format!("{OPEN}0{CLOSE}"),
+        _ => from_text(&prose),
+    })
+}
+
+fn with_stand_ins(text: &str, code: &Written) -> String {
+    let mut prose = String::with_capacity(text.len());
+    let mut markup = code.markup.iter().peekable();
+    let mut copied = 0;
+    for (index, line) in code.lines.iter().enumerate() {
+        let Some(place) = &line.place else { continue };
+        prose.push_str(text.get(copied..place.start).unwrap_or_default());
+        let _ = write!(prose, "{OPEN}{index}{CLOSE}");
+        while let Some(tag) = markup.next_if(|tag| tag.start < place.end) {
+            prose.push_str(&text[tag.clone()]);
+        }
+        copied = place.end;
+    }
+    prose.push_str(&text[copied..]);
+    prose.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn from_markdown(prose: &str) -> String {
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_STRIKETHROUGH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_HEADING_ATTRIBUTES;
+    let events = Parser::new_ext(without_front_matter(prose), options).map(|event| match event {
+        // Every tag of a fence becomes a class, where pulldown-cmark would keep the first word.
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !info.is_empty() => {
+            let tags = info.split([' ', '\t', ',', '{', '}', '.']).filter(|tag| !tag.is_empty());
+            let classes = escape(&tags.collect::<Vec<_>>().join(" "));
+            Event::Html(format!("<pre><code class=\"language-{classes}\">").into())
+        }
+        other => other,
+    });
+    let mut html = String::from("<!DOCTYPE html><body>");
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+/// pulldown-cmark's own option would also drop prose that stands between two rules further down.
+fn without_front_matter(prose: &str) -> &str {
+    let is_setting = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
+    match prose.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")) {
+        Some((matter, rest)) if matter.lines().next().is_some_and(is_setting) => rest,
+        _ => prose,
+    }
+}
+
+fn from_text(prose: &str) -> String {
+    prose.split("\n\n").map(|part| format!("<p class=\"as-typed\">{}</p>\n", escape(part))).collect()
+}
+
+fn parse_html(mut html: &str) -> Option<Html> {
+    let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    while !html.is_empty() {
+        let (slice, rest) = html.split_at(html.ceil_char_boundary(SLICE_BYTES));
+        parser.process(slice.into());
+        html = rest;
+        let page = parser.tokenizer.sink.sink.0.borrow();
+        if page.tree.nodes().next_back()?.ancestors().nth(MAX_DEPTH).is_some() {
+            return None;
+        }
+    }
+    Some(parser.finish())
+}

@@ -1,0 +1,8 @@
+//! `astarte weave` and `astarte book`, as their users meet them.
+
+mod course;
+mod exercises;
+mod manual;
+mod serve;
+mod support;
+mod weave;

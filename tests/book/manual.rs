@@ -1,0 +1,68 @@
+//! The product's own book. Building it runs its programs, and checks the outputs that it shows.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::{Scratch, assert_links_hold, attributes, files_under, repository, texts};
+
+#[test]
+fn it_builds_without_a_warning_and_the_same_from_its_sources() {
+    let scratch = Scratch::with(&[]);
+    assert_eq!(scratch.run(&["book", "build"], 0).1, "");
+    assert_links_hold(&scratch.path("_book"));
+
+    let page = scratch.page("_book/tutorial/each.html");
+    assert!(
+        attributes(&page, ".name", "href").contains(&"../lang/library/standard.html#def-each".to_owned())
+    );
+    assert!(!texts(&scratch.page("_book/examples/nqueens/nqueens.html"), "#def-PlaceQueens").is_empty());
+    assert!(scratch.read("_book/examples/change/change.html").contains("YOUR CODE HERE"));
+
+    scratch.run(&["book", "build", &repository("book"), "--out", "from-disk"], 0);
+    let [embedded, from_disk] = ["_book", "from-disk"].map(|book| files_under(&scratch.path(book)));
+    assert_eq!(embedded.len(), from_disk.len());
+    for ((path, embedded), from_disk) in embedded.iter().zip(from_disk.values()) {
+        assert!(embedded == from_disk, "{}", path.display());
+    }
+}
+
+#[test]
+fn every_page_and_example_is_a_chapter_and_every_sample_is_run() {
+    let summary = fs::read_to_string(repository("book/src/SUMMARY.md")).unwrap();
+    for (path, text) in files_under(Path::new(&repository("book/src"))) {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        assert!(name == "SUMMARY.md" || summary.contains(&format!("{name})")), "{name}");
+        assert!(text.lines().all(|line| line != "```astarte"), "{name} has a sample that is not run");
+    }
+    for folder in ["examples", "lang/library"] {
+        for entry in fs::read_dir(repository(folder)).unwrap() {
+            let path = format!("{folder}/{}", entry.unwrap().file_name().display());
+            assert!(summary.contains(&path), "{path}");
+        }
+    }
+}
+
+#[test]
+fn every_command_and_flag_is_in_the_reference() {
+    let reference = fs::read_to_string(repository("book/src/reference/commands.md")).unwrap();
+    let scratch = Scratch::with(&[]);
+    let mut commands = vec![String::new()];
+    while let Some(command) = commands.pop() {
+        let args: Vec<&str> = command.split_whitespace().chain(["--help"]).collect();
+        let (help, _) = scratch.run(&args, 0);
+        if let Some((_, list)) = help.split_once("Commands:\n") {
+            let names = list.lines().map_while(|line| line.split_whitespace().next());
+            commands.extend(names.filter(|&name| name != "help").map(|name| format!("{command} {name}")));
+            continue;
+        }
+        let heading = format!("## `astarte{command}`\n");
+        let section = reference.split_once(&heading).unwrap_or_else(|| panic!("no {heading}")).1;
+        let section = section.split("\n## ").next().unwrap();
+        let declarations = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        for flag in
+            declarations.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")))
+        {
+            assert!(flag == "--help" || section.contains(flag), "astarte{command} {flag}");
+        }
+    }
+}
