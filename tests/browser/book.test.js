@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { astarte, binary, open, scratch, write } from "./support.js";
+
+astarte("book", "build", "--out", "manual");
+
+/**
+ * @param {import("playwright-core").Page} page
+ * @param {string} word
+ */
+async function search(page, word) {
+  await page.locator("#mdbook-search-toggle").click();
+  await page.locator("#mdbook-searchbar").pressSequentially(word);
+  await page.locator("#mdbook-searchresults-header", { hasText: `'${word}'` }).waitFor();
+  return page.locator("#mdbook-searchresults a");
+}
+
+for (const [word, place] of [
+  ["each", "#each"],
+  ["Let", "#let-and-define"],
+  ["For", "#for"],
+  ["If", "#if"],
+  ["_upto_", "#def-upto"],
+  ["odd?", "#def-odd-q"],
+  ["collect/sort", "#collectsort"],
+]) {
+  test(`from disk, a search for ${word} leads to ${place}`, async (t) => {
+    const page = await open(t, "manual/index.html");
+    const addresses = await (await search(page, word)).evaluateAll((links) => links.map((link) => link.hash));
+    assert(addresses.slice(0, 5).includes(place), addresses.join(" "));
+  });
+}
+
+test("a name shows its type, and leads to its definition", async (t) => {
+  const page = await open(t, "manual/examples/sudoku/sudoku.html");
+  const use = page.locator(".listing a[href]", { hasText: "peersOf" }).last();
+  await use.scrollIntoViewIfNeeded();
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await use.hover();
+  assert.equal(await page.getByRole("tooltip").textContent(), "peersOf: (Integer, Integer) -> [(Integer, Integer)]");
+  await use.click();
+  const definition = page.locator(".listing :target");
+  assert.equal(await definition.textContent(), "peersOf");
+  assert.equal(await definition.evaluate((name) => name.previousElementSibling.textContent), "Define");
+});
+
+test("a name from the library leads to the library's page", async (t) => {
+  const page = await open(t, "manual/index.html");
+  await page.locator(".listing a", { hasText: "each" }).first().click();
+  await page.waitForURL("**/lang/library/standard.html#def-each");
+  assert.equal(await page.locator(".listing :target").textContent(), "each");
+});
+
+test("no page is wider than a phone", async (t) => {
+  const page = await open(t, "manual/toc.html", { viewport: { width: 360, height: 700 } });
+  const addresses = await page.locator("a[href]").evaluateAll((links) => links.map((link) => link.href));
+  assert(addresses.length > 30);
+  for (const address of addresses) {
+    await page.goto(address);
+    const excess = await page.locator("#mdbook-content").evaluate((it) => it.scrollWidth - it.clientWidth);
+    assert.equal(excess, 0, address);
+  }
+});
+
+test("markup in a string or a heading shows as text, in the page and in search results", async (t) => {
+  const markup = "<script>alert(1)</script><img src=x onerror=alert(2)>";
+  write("marked-up/a.md", `# Zebra \`${markup}\`\n\n\`\`\`astarte,run\nExecute Writeln["${markup}"]. %Execute\n\`\`\`\n`);
+  astarte("book", "build", "marked-up", "--out", "marked-up-book");
+  const page = await open(t, "marked-up-book/index.html");
+  assert.equal(await page.locator(".listing .string").innerText(), `"${markup}"`);
+  assert.equal(await page.locator(".panel.output").innerText(), markup);
+  assert.match(await (await search(page, "zebra")).first().innerText(), /<script>alert\(1\)<\/script>/);
+  assert.equal(await page.locator("img").count(), 0);
+});
+
+test("an exercise holds nothing of its solution", async (t) => {
+  fs.cpSync(new URL("../../examples/nqueens", import.meta.url), path.join(scratch, "queens"), { recursive: true });
+  const manifest = fs.readFileSync(path.join(scratch, "queens/exercise.toml"), "utf8");
+  write("queens/exercise.toml", manifest.replace("show_solution = true", ""));
+  astarte("book", "build", "queens", "--out", "queens-book");
+  for (const name of ["index.html", "print.html"]) {
+    const page = await open(t, `queens-book/${name}`);
+    const text = await page.locator("main").textContent();
+    assert.equal(text.match(/YOUR CODE HERE/g).length, 3);
+    assert.doesNotMatch(text, /Define PlaceQueens\(|Increment found|whole algorithm/);
+    assert.equal(await (await search(page, "Increment")).count(), 0);
+  }
+});
+
+test("a served page follows its source, and shows why when it cannot", async (t) => {
+  write("served/a.md", "# First");
+  const server = spawn(binary, ["book", "serve", "served", "--port", "0"], { cwd: scratch, stdio: "pipe" });
+  t.after(() => server.kill());
+  const [line] = await once(server.stdout, "data");
+  const page = await open(t, String(line).match(/http:\S+/)[0]);
+
+  write("served/a.md", "# First\n\n[<b>](gone.md)");
+  assert.match(await page.getByRole("alert").textContent(), /this link is broken[^]*\[<b>\]/);
+  write("served/a.md", "# Second");
+  await page.locator("main h1", { hasText: "Second" }).waitFor();
+  assert.equal(await page.getByRole("alert").count(), 0);
+});

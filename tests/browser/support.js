@@ -1,0 +1,81 @@
+// What the browser tests share: the command, a scratch folder, and Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** The command, freshly built. */
+export const binary = execFileSync("cargo", ["build", "--quiet", "--bin", "astarte", "--message-format=json"], {
+  cwd: root,
+  encoding: "utf8",
+  maxBuffer: Infinity,
+})
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line).executable)
+  .findLast(Boolean);
+
+export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "astarte-browser-"));
+
+const browser = await chromium.launch({ executablePath: findChromium(), chromiumSandbox: process.getuid?.() !== 0 });
+
+after(async () => {
+  await browser.close();
+  fs.rmSync(scratch, { recursive: true });
+});
+
+/** @param {string[]} args */
+export function astarte(...args) {
+  execFileSync(binary, args, { cwd: scratch });
+}
+
+/**
+ * @param {string} name
+ * @param {string} content
+ */
+export function write(name, content) {
+  fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });
+  fs.writeFileSync(path.join(scratch, name), content);
+}
+
+/**
+ * Opens a file of the scratch folder, or the address of a server that the test started. The test
+ * fails if the page has an error, opens a dialog, or asks for anything from elsewhere.
+ *
+ * @param {import("node:test").TestContext} test
+ * @param {string} place
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function open(test, place, options) {
+  const isServed = place.startsWith("http://127.0.0.1:");
+  const home = isServed ? place : `${pathToFileURL(scratch)}/`;
+  const page = await browser.newPage(options);
+  const troubles = [];
+  page.on("pageerror", (error) => troubles.push(error.message));
+  page.on("dialog", (dialog) => (troubles.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
+  await page.route(
+    (url) => !url.href.startsWith(home),
+    (route) => (troubles.push(`request: ${route.request().url()}`), route.abort()),
+  );
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(troubles, []);
+  });
+  await page.goto(isServed ? place : home + place);
+  return page;
+}
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(path.delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
+  const found = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
+  assert(found, "these tests need Chromium on the PATH");
+  return found;
+}
