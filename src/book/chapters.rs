@@ -51,12 +51,8 @@ pub fn weave(shelf: &Shelf, contents: &Contents, report: &mut Report) -> WovenBo
             && fragment != "top"
         {
             let label = format!("{} has no heading or id like this", contents.chapters[*to].source.display());
-            let error = from.source.point_at(
-                Diagnostic::error("this link is broken"),
-                &format!("#{fragment}"),
-                &label,
-            );
-            report.add(&from.source.sources, error);
+            let error = Diagnostic::error("this link is broken");
+            report.add_at(&from.source, &format!("#{fragment}"), &label, error);
         }
     }
     WovenBook { pages, files: book.files }

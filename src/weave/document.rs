@@ -1,22 +1,19 @@
 //! Weaves one document, for a page of its own or for a book.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
+use astarte_lang::Diagnostic;
 use astarte_lang::analysis::{self, Analysis, Definition};
-use astarte_lang::{Diagnostic, FileId, Place, Sources};
-use astarte_tangle::{Document, Format};
-use ego_tree::NodeId;
-use scraper::Html;
+use astarte_tangle::Format;
 
-use super::html::escape;
+use super::blocks::Blocks;
 use super::layout::Layout;
 use super::listing::Listings;
-use super::sample::{self, Block, Files, Promise};
+use super::sample::Files;
 use super::writer::Writer;
-use super::{Report, Term, prose};
+use super::{Report, Source, Term, prose};
 
 /// What a document is woven among.
 pub trait Setting {
@@ -82,26 +79,8 @@ pub struct Woven {
     pub ids: HashSet<String>,
     pub terms: Vec<Term>,
     pub has_code: bool,
+    pub has_samples: bool,
     pub source: Source,
-}
-
-/// A document's text, to point into.
-#[derive(Clone)]
-pub struct Source {
-    pub sources: Sources,
-    pub file: FileId,
-}
-
-impl Source {
-    /// Labels the first place where the document has `quoted`, or else names the file.
-    pub fn point_at(&self, mut diagnostic: Diagnostic, quoted: &str, label: &str) -> Diagnostic {
-        let found = self.sources.text(self.file).find(quoted).filter(|_| !quoted.is_empty());
-        let Some(start) = found else {
-            diagnostic.message = format!("{}: {}: {label}", self.sources.name(self.file), diagnostic.message);
-            return diagnostic;
-        };
-        diagnostic.label(Place { file: self.file, range: start..start + quoted.len() }, label)
-    }
 }
 
 /// Weaves the document `bytes`, which stands at `path`. `None` if it cannot even be read.
@@ -112,7 +91,7 @@ pub fn weave(
     setting: &mut dyn Setting,
     report: &mut Report,
 ) -> Option<Woven> {
-    let (source, document) = read(path, bytes, report)?;
+    let (source, document) = Source::read(path, bytes, report)?;
     let code = document.as_written();
     let is_program = code.has_main_program();
     let analysis = is_program.then(|| match analysis::library_package(bytes) {
@@ -141,119 +120,10 @@ pub fn weave(
         ));
         return None;
     };
-    let program = (is_program && outputs == Outputs::Check).then_some(bytes);
+    let compiles = analysis.as_ref().is_some_and(|it| !it.diagnostics.iter().any(Diagnostic::is_error));
+    let program = (compiles && outputs == Outputs::Check).then_some(bytes);
     let blocks = Blocks { path, program, source: &source, setting, report }.write(&page);
     let layout = Layout::of(&page, &code.lines);
     let listings = Listings::new(code, analysis.as_ref(), 0);
     Some(Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks))
-}
-
-fn read(path: &Path, bytes: &[u8], report: &mut Report) -> Option<(Source, Arc<Document>)> {
-    let mut sources = Sources::default();
-    let (file, document) = sources.add_document(&path.display().to_string(), bytes);
-    let document = document.map_err(|error| report.add(&sources, error)).ok()?;
-    Some((Source { sources, file }, document))
-}
-
-/// Writes the samples, and holds each output that is shown against a run.
-struct Blocks<'a> {
-    path: &'a Path,
-    /// The document, if its own outputs are to be checked.
-    program: Option<&'a [u8]>,
-    source: &'a Source,
-    setting: &'a dyn Setting,
-    report: &'a mut Report,
-}
-
-impl Blocks<'_> {
-    fn write(&mut self, page: &Html) -> HashMap<NodeId, String> {
-        let mut written = HashMap::new();
-        let mut blocks = sample::blocks(page).into_iter().peekable();
-        let mut samples = 0;
-        while let Some((first, block)) = blocks.next() {
-            let (mut last, mut html) = (first, String::new());
-            let (mut sample, mut input, mut shown) = (None, None, None);
-            match block {
-                Block::Sample { code, promise } => {
-                    samples += 1;
-                    html = self.sample(&code, samples);
-                    sample = promise.map(|promise| (code, promise));
-                }
-                Block::Input(text) => input = Some(text),
-                Block::Output(text) => shown = Some(text),
-            }
-            if sample.is_some()
-                && let Some((id, Block::Input(text))) =
-                    blocks.next_if(|(_, it)| matches!(it, Block::Input(_)))
-            {
-                written.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
-                input = Some(text);
-            }
-            html.extend(input.as_deref().map(|input| panel("input", input)));
-            if (sample.is_some() || input.is_some())
-                && let Some((id, Block::Output(text))) =
-                    blocks.next_if(|(_, it)| matches!(it, Block::Output(_)))
-            {
-                written.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
-                shown = Some(text);
-            }
-            html += &self.outcome(sample, &input.unwrap_or_default(), shown);
-            written.insert(last, html);
-        }
-        written
-    }
-
-    fn sample(&mut self, code: &str, number: usize) -> String {
-        let path = self.path.with_file_name(sample::FILE_NAME);
-        let mut html = String::new();
-        let Some((_, document)) = read(&path, code.as_bytes(), self.report) else { return html };
-        let analysis = analysis::analyse(&mut Files::new(self.setting, &path, code.as_bytes()), &path);
-        // The types of a fragment or of a mistake would mislead.
-        let is_sound = !analysis.diagnostics.iter().any(Diagnostic::is_error);
-        let mut listings = Listings::new(document.as_written(), is_sound.then_some(&analysis), number);
-        listings.write(0..listings.code.lines.len(), self.setting, &mut html);
-        html
-    }
-
-    /// The panels of output and errors, for a sample or else for the document's program.
-    fn outcome(&mut self, sample: Option<(String, Promise)>, input: &str, shown: Option<String>) -> String {
-        let sample_path = self.path.with_file_name(sample::FILE_NAME);
-        let (path, content, promise) = match (&sample, self.program, &shown) {
-            (Some((code, promise)), ..) => (&*sample_path, code.as_bytes(), *promise),
-            (None, Some(program), Some(_)) => (self.path, program, Promise::Runs),
-            _ => return shown.map(|shown| panel("output", &shown)).unwrap_or_default(),
-        };
-        let run = sample::run(&mut Files::new(self.setting, path, content), input);
-        let quoted = sample.as_ref().map(|(code, _)| code).or(shown.as_ref()).map_or("", |it| it.trim());
-        let difference = shown.as_deref().and_then(|shown| sample::difference(shown, &run.output));
-        let mistake =
-            match (promise, run.errors.is_empty(), difference) {
-                (Promise::Runs, false, _) => {
-                    let reason = run.errors.lines().next().unwrap_or_default().trim_start_matches("error: ");
-                    Some(Diagnostic::error("a program in this page does not get to its end")
-                    .note(format!("It stops with this error: {reason}."))
-                    .help("Mend it. If a sample is meant to go wrong, tag it `fails` in place of `run`."))
-                }
-                (Promise::Fails, true, _) => Some(
-                    Diagnostic::error("this program is tagged `fails`, but it runs")
-                        .help("Tag it `run`, or put the mistake back."),
-                ),
-                (.., difference) => difference.map(|difference| {
-                    Diagnostic::error("the output that is shown is not what the program prints")
-                        .note(difference)
-                        .help("Bring the block up to date, or tag it `text` to show it unchecked.")
-                }),
-            };
-        if let Some(mistake) = mistake {
-            self.report.add(&self.source.sources, self.source.point_at(mistake, quoted, "here"));
-        }
-        panel("output", &run.output) + &panel("errors", &run.errors)
-    }
-}
-
-fn panel(kind: &str, text: &str) -> String {
-    if text.is_empty() {
-        return String::new();
-    }
-    format!("<pre class=\"panel {kind}\"><samp>{}</samp></pre>\n", escape(text.trim_end()))
 }

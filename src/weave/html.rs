@@ -19,6 +19,11 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
+/// `text` as a browser shows it, with one space for each stretch of white space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// What an `href` or a `src` leads to.
 pub enum Address {
     /// Another site, or a scheme such as `mailto:`.

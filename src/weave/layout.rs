@@ -24,6 +24,8 @@ pub struct Layout<'a> {
     holds_listing: HashSet<NodeId>,
     /// Whether no prose has come since the last stand-in.
     in_listing: bool,
+    /// The `<pre>`, list item or the like that held the last stand-in.
+    container: Option<NodeId>,
 }
 
 pub enum Piece<'a> {
@@ -64,6 +66,7 @@ impl<'a> Layout<'a> {
             holds_code: HashSet::new(),
             holds_listing: HashSet::new(),
             in_listing: false,
+            container: None,
         };
         let mut unseen = HashSet::new();
         for node in page.tree.root().descendants() {
@@ -100,6 +103,10 @@ impl<'a> Layout<'a> {
             if let Some(line) = line.filter(|line| self.left_over.contains(line)) {
                 // Plain source is all one listing.
                 let end = if lines[line].place.is_some() { line + 1 } else { lines.len() };
+                // A run stays in one listing, though a highlighter gave each line a cell of its own.
+                let container = container_of(node);
+                let has_moved = std::mem::replace(&mut self.container, container) != container;
+                self.in_listing &= !(has_moved && lines[line].starts_run);
                 pieces.extend(self.take_lines(node, end));
             }
             let is_blank = rest.trim().is_empty();
@@ -137,6 +144,13 @@ impl<'a> Layout<'a> {
         self.in_listing = false;
         mark(&mut self.holds_prose, node);
     }
+}
+
+fn container_of(node: NodeRef<Node>) -> Option<NodeId> {
+    let contains = |name: &str| name == "pre" || STRUCTURE.contains(&name);
+    node.ancestors()
+        .find(|it| it.value().as_element().is_some_and(|it| contains(it.name())))
+        .map(|it| it.id())
 }
 
 /// Adds a node and all that hold it.

@@ -7,11 +7,13 @@ use std::ops::Range;
 use astarte_lang::analysis::{self, Analysis, Class, Definition, Kind};
 use astarte_tangle::written::{ChunkName, Line, LineKind, Written};
 
-use super::html::escape;
+use super::html::{escape, one_line};
 use super::{Origin, Setting};
 
 /// How many uses a chunk's header links to, which keeps the page linear in the document.
 const MAX_USES_SHOWN: usize = 8;
+/// How much of a type or a description is repeated at each use of its name, for the same reason.
+const MAX_SUMMARY_BYTES: usize = 400;
 
 /// One program, or one document in another language.
 pub struct Listings<'a> {
@@ -199,14 +201,19 @@ fn href(address: &str) -> String {
 /// The name and its type, and on a second line its description.
 pub fn summary(definition: &Definition) -> String {
     let mut summary = match (&definition.signature, definition.kind) {
-        (Some(signature), _) => format!("{}: {signature}", definition.name),
+        (Some(signature), _) => format!("{}: {}", definition.name, abridged(signature)),
         (None, Kind::Type) => format!("{}, a type", definition.name),
         (None, _) => definition.name.clone(),
     };
     if let Some(description) = &definition.description {
-        summary = format!("{summary}\n{}", description.split_whitespace().collect::<Vec<_>>().join(" "));
+        summary = format!("{summary}\n{}", abridged(description));
     }
     summary
+}
+
+fn abridged(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(MAX_SUMMARY_BYTES)];
+    one_line(kept) + if kept.len() < text.len() { "…" } else { "" }
 }
 
 fn style(class: Class) -> Option<&'static str> {

@@ -4,6 +4,7 @@
 //! tangler ever reads code. `layout` finds where the stand-ins landed, and `writer` writes the prose
 //! out again with a `listing` in each such place.
 
+mod blocks;
 mod document;
 pub mod html;
 mod index;
@@ -11,6 +12,7 @@ mod layout;
 mod listing;
 mod page;
 mod prose;
+mod report;
 mod sample;
 mod writer;
 
@@ -18,12 +20,10 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use astarte_lang::{Diagnostic, Sources};
-
 use crate::files;
-use crate::terminal::{self, Exit};
 pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
 pub use index::Term;
+pub use report::{Report, Source};
 
 /// The look of listings, outputs and indexes, in a page and in a book.
 pub const STYLE: &str = include_str!("listing.css");
@@ -55,41 +55,6 @@ pub fn run(args: Args) -> ExitCode {
         report.error(message);
     }
     report.finish()
-}
-
-/// Errors and warnings, each with the files that it points into.
-#[derive(Default)]
-pub struct Report {
-    entries: Vec<(Sources, Diagnostic)>,
-}
-
-impl Report {
-    pub fn add(&mut self, sources: &Sources, diagnostic: Diagnostic) {
-        self.entries.push((sources.clone(), diagnostic));
-    }
-
-    /// Adds an error that has no place in a document.
-    pub fn error(&mut self, message: String) {
-        self.add(&Sources::default(), Diagnostic::error(message));
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error())
-    }
-
-    pub fn render(&self) -> String {
-        self.entries.iter().map(|(sources, diagnostic)| sources.render(diagnostic, false) + "\n").collect()
-    }
-
-    /// Prints it, and says how the command ends.
-    pub fn finish(self) -> ExitCode {
-        self.print();
-        if self.has_errors() { Exit::BadInput } else { Exit::Fine }.into()
-    }
-
-    pub fn print(&self) {
-        self.entries.iter().for_each(|(sources, diagnostic)| terminal::report(sources, diagnostic));
-    }
 }
 
 fn emit(page: &page::Page, output: Option<&Path>) -> Result<(), String> {

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use astarte_lang::Diagnostic;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::html::{escape, media_type};
@@ -25,6 +26,10 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
     let bytes =
         alone.read(path).map_err(|error| report.error(format!("cannot read {}: {error}", path.display())));
     let woven = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
+    if !woven.has_code && !woven.has_samples {
+        let error = Diagnostic::error(format!("{}: there is no code in this file", path.display()));
+        report.add(&woven.source.sources, error.help("Start each line of code with the mark `%+`."));
+    }
     if report.has_errors() {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_lang::{Diagnostic, Host, Input, Limits, Machine, Options, Settings, Status, Task};
+use astarte_lang::{Diagnostic, Host, Input, Limits, Machine, Options, Settings, Sources, Status, Task};
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
@@ -38,7 +38,8 @@ pub enum Promise {
 pub struct Run {
     pub output: String,
     /// Why the program or one of its examples did not get to the end. Empty if all did.
-    pub errors: String,
+    pub errors: Vec<Diagnostic>,
+    pub sources: Sources,
 }
 
 /// The blocks of a page, in order.
@@ -53,12 +54,10 @@ pub fn run(files: &mut Files, input: &str) -> Run {
     let name = PathBuf::from(files.path.file_name().unwrap_or_default());
     files.folder = files.path.parent().unwrap_or(&name).to_owned();
     let compilation = astarte_lang::compile(files, &name, &Options::default());
-    let render = |diagnostic: &Diagnostic| compilation.sources.render(diagnostic, false);
-    let Some(program) = &compilation.program else {
-        let errors = compilation.diagnostics.iter().filter(|it| it.is_error()).map(render);
-        return Run { output: String::new(), errors: errors.collect() };
-    };
-    let mut run = Run { output: String::new(), errors: String::new() };
+    let mut run =
+        Run { output: String::new(), errors: compilation.diagnostics, sources: compilation.sources };
+    run.errors.retain(Diagnostic::is_error);
+    let Some(program) = &compilation.program else { return run };
     for task in [Task::Execute].into_iter().chain((0..program.example_count()).map(Task::Example)) {
         let is_main = matches!(task, Task::Execute);
         files.input = Some(input.to_owned()).filter(|input| is_main && !input.is_empty());
@@ -69,8 +68,8 @@ pub fn run(files: &mut Files, input: &str) -> Run {
         if is_main {
             run.output = output;
         }
-        if let Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why) = &status {
-            run.errors = render(why);
+        if let Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why) = status {
+            run.errors.push(why);
             break;
         }
     }

@@ -12,15 +12,16 @@ use regex::{Captures, Regex};
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node};
 
-use super::document::Source;
-use super::html::{Address, escape, slug};
+use super::html::{Address, escape, one_line, slug};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
 use super::prose::OPEN;
-use super::{Purpose, Report, Setting, Woven, index};
+use super::{Purpose, Report, Setting, Source, Woven, index};
 
 const VOID: [&str; 10] = ["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"];
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+/// How much of a heading goes into its id and the page's title. One that is never closed holds all the rest.
+const MAX_TITLE_CHARACTERS: usize = 200;
 
 static CSS_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
@@ -55,6 +56,7 @@ impl<'a> Writer<'a> {
             body: String::new(),
             ids: HashSet::new(),
             terms: index::terms(&listings),
+            has_samples: false,
             has_code: !listings.code.lines.is_empty(),
             source,
         };
@@ -63,6 +65,7 @@ impl<'a> Writer<'a> {
 
     /// `blocks` is what to write in place of certain elements.
     pub fn write(mut self, page: &Html, layout: &Layout, blocks: HashMap<NodeId, String>) -> Woven {
+        self.woven.has_samples = !blocks.is_empty();
         let authors_ids = page.tree.values().filter_map(|node| node.as_element()?.id());
         self.woven.ids.extend(authors_ids.map(str::to_owned));
         // What closes each open element, or `None` where its content is passed over.
@@ -168,7 +171,8 @@ impl<'a> Writer<'a> {
 
     fn heading(&mut self, node: ElementRef, attributes: &str) -> String {
         let name = node.value().name();
-        let text = one_line(&node.text().filter(|text| !text.contains(OPEN)).collect::<String>());
+        let texts = node.text().filter(|text| !text.contains(OPEN));
+        let text = one_line(&texts.flat_map(str::chars).take(MAX_TITLE_CHARACTERS).collect::<String>());
         if name == "h1" && !text.is_empty() && !std::mem::replace(&mut self.woven.has_main_heading, true) {
             self.woven.title = Some(text.clone());
         }
@@ -234,8 +238,7 @@ impl<'a> Writer<'a> {
             }
             Address::Remote | Address::Inline => return url.to_owned(),
         };
-        let source = &self.woven.source;
-        self.report.add(&source.sources, source.point_at(diagnostic, url, &label));
+        self.report.add_at(&self.woven.source, url, &label, diagnostic);
         url.to_owned()
     }
 
@@ -276,14 +279,10 @@ impl<'a> Writer<'a> {
                 self.style(String::from_utf8_lossy(&css).trim_start_matches('\u{feff}'), folder, element)
             }
             Err(why) => {
-                let (source, error) = (&self.woven.source, Diagnostic::error("cannot read this style sheet"));
-                self.report.add(&source.sources, source.point_at(error, url, &why));
+                let error = Diagnostic::error("cannot read this style sheet");
+                self.report.add_at(&self.woven.source, url, &why, error);
                 None
             }
         }
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

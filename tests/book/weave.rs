@@ -110,6 +110,25 @@ fn names_link_to_their_definitions_and_show_their_types() {
 }
 
 #[test]
+fn code_stays_in_the_part_of_the_page_that_held_it() {
+    let page =
+        weave("a.html", "<details><pre id=hint>%+ Let x = 1.</pre></details>\n<pre>%+ Let y = 2.</pre>");
+    assert_eq!(texts(&page, "details .listing"), ["Let x = 1.\n"]);
+    assert_eq!(texts(&page, "body > .listing"), ["Let y = 2.\n"]);
+    assert_eq!(texts(&page, "details #hint").len(), 1);
+
+    let rows = "<tr><td>1<td>%+ Let x =<tr><td>2<td>%+ 1.";
+    assert_eq!(texts(&weave("a.html", &format!("<table>{rows}</table>")), ".listing"), ["Let x =\n1.\n"]);
+}
+
+#[test]
+fn a_long_description_is_whole_only_in_the_index() {
+    let page = weave("a.ast", &format!("Expect x: Integer \"{}\". Let x = 1.", "é".repeat(1000)));
+    assert_eq!(attributes(&page, "#def-x", "title"), [format!("x: Integer\n{}…", "é".repeat(200))]);
+    assert_eq!(texts(&page, ".description"), ["é".repeat(1000)]);
+}
+
+#[test]
 fn chunks_link_both_ways() {
     let page = weave(
         "a.md",
@@ -168,6 +187,9 @@ fn every_link_of_a_woven_example_leads_somewhere() {
 #[test]
 fn mistakes_are_named_and_nothing_is_written() {
     assert!(refusal("a.md", "Prose.\n\n%+ Let x = y.\n").contains("a.md:3:12"));
+    assert!(refusal("a.md", "Only prose.").contains("there is no code"));
+    assert!(refusal("a.md", "A dot: ![dot](dot)").contains("a.md:1:15"));
+    assert!(refusal("a.md", &"![](gone.png)".repeat(60)).ends_with("(11 more not shown)\n"));
     assert!(refusal("a.md", "![](gone.png)\n").contains("a.md:1:5"));
     assert!(refusal("a.md", "![](a.md)\n").contains("only pictures"));
     assert!(refusal("a.md", "```astarte,run\nExample 1 == 2.\n```\n").contains("does not get to its end"));
@@ -186,7 +208,10 @@ fn a_source_is_never_overwritten() {
 
 #[test]
 fn nesting_has_a_limit() {
-    assert_eq!(texts(&weave("a.html", &format!("{}deep", "<div>".repeat(500))), "div").len(), 500);
+    assert_eq!(
+        texts(&weave("a.html", &format!("{}deep<br>%+ Let x = 1.", "<div>".repeat(500))), "div").len(),
+        500
+    );
     assert!(refusal("a.html", &"<div>".repeat(200_000)).contains("limit of 512"));
     assert!(refusal("a.md", &">".repeat(200_000)).contains("limit of 512"));
 }
