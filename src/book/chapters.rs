@@ -209,6 +209,10 @@ impl Setting for Book<'_> {
         Ok(Some(fragment.into_iter().fold(address, |address, fragment| format!("{address}#{fragment}"))))
     }
 
+    fn broken(&self, message: &str) -> Diagnostic {
+        Diagnostic::error(message)
+    }
+
     fn page_of(&self, origin: Origin) -> Option<String> {
         let index = match origin {
             Origin::Library(package) => self.by_package.get(package),

@@ -29,6 +29,9 @@ pub trait Setting {
         purpose: Purpose,
     ) -> Result<Option<String>, String>;
 
+    /// A diagnostic with the weight that a broken link has here.
+    fn broken(&self, message: &str) -> Diagnostic;
+
     /// The address of the page that shows a package, if there is one.
     fn page_of(&self, origin: Origin) -> Option<String>;
 }

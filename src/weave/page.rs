@@ -79,6 +79,11 @@ impl Setting for Alone<'_> {
         Ok(Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))))
     }
 
+    /// A document is often passed on without its pictures, and is still worth reading.
+    fn broken(&self, message: &str) -> Diagnostic {
+        Diagnostic::warning(message)
+    }
+
     fn page_of(&self, _: Origin) -> Option<String> {
         None
     }

@@ -233,7 +233,7 @@ impl<'a> Writer<'a> {
             Address::Local { path, fragment } => {
                 match self.setting.address(&format!("{folder}{path}"), fragment.as_deref(), purpose) {
                     Ok(address) => return address.unwrap_or_else(|| url.to_owned()),
-                    Err(why) => (Diagnostic::error("this link is broken"), why),
+                    Err(why) => (self.setting.broken("this link is broken"), why),
                 }
             }
             Address::Remote | Address::Inline => return url.to_owned(),
@@ -279,8 +279,8 @@ impl<'a> Writer<'a> {
                 self.style(String::from_utf8_lossy(&css).trim_start_matches('\u{feff}'), folder, element)
             }
             Err(why) => {
-                let error = Diagnostic::error("cannot read this style sheet");
-                self.report.add_at(&self.woven.source, url, &why, error);
+                let broken = self.setting.broken("cannot read this style sheet");
+                self.report.add_at(&self.woven.source, url, &why, broken);
                 None
             }
         }

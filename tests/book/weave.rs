@@ -188,12 +188,24 @@ fn every_link_of_a_woven_example_leads_somewhere() {
 fn mistakes_are_named_and_nothing_is_written() {
     assert!(refusal("a.md", "Prose.\n\n%+ Let x = y.\n").contains("a.md:3:12"));
     assert!(refusal("a.md", "Only prose.").contains("there is no code"));
-    assert!(refusal("a.md", "A dot: ![dot](dot)").contains("a.md:1:15"));
-    assert!(refusal("a.md", &"![](gone.png)".repeat(60)).ends_with("(11 more not shown)\n"));
-    assert!(refusal("a.md", "![](gone.png)\n").contains("a.md:1:5"));
-    assert!(refusal("a.md", "![](a.md)\n").contains("only pictures"));
     assert!(refusal("a.md", "```astarte,run\nExample 1 == 2.\n```\n").contains("does not get to its end"));
     assert!(refusal("a.md", "```astarte,fails\nExample 1 == 1.\n```\n").contains("but it runs"));
+}
+
+#[test]
+fn a_part_that_cannot_go_in_gets_a_warning() {
+    let warnings = |prose: &str| {
+        let scratch =
+            Scratch::with(&[("a.md", &format!("{prose}\n\n%+ Let x = 1.")), ("private.txt", "zebra")]);
+        let (page, warnings) = scratch.run(&["weave", "a.md"], 0);
+        assert!(!page.contains("base64"));
+        warnings
+    };
+    assert!(warnings("A dot.png: ![](dot.png)").contains("a.md:1:16"));
+    assert!(warnings("![](private.txt)").contains("only pictures"));
+    assert!(warnings("<link rel=stylesheet href=private.txt>").contains("must end in `.css`"));
+    assert!(warnings("![](https://pictures.example/a.png)").contains("needs a network"));
+    assert!(warnings(&"![](gone.png)".repeat(60)).ends_with("(10 more not shown)\n"));
 }
 
 #[test]
