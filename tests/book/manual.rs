@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TextMergeStream};
+
 use crate::support::{Scratch, assert_links_hold, attributes, files_under, repository, texts};
 
 #[test]
@@ -40,6 +42,25 @@ fn every_page_and_example_is_a_chapter_and_every_sample_is_run() {
             assert!(summary.contains(&path), "{path}");
         }
     }
+}
+
+#[test]
+fn every_document_that_it_quotes_works() {
+    let mut count = 0;
+    for text in files_under(Path::new(&repository("book/src"))).into_values() {
+        for event in TextMergeStream::new(Parser::new(&text)).collect::<Vec<_>>().windows(2) {
+            let [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tags))), Event::Text(quoted)] = event
+            else {
+                continue;
+            };
+            if tags.ends_with(",ignore") {
+                let scratch = Scratch::with(&[("quoted.md", quoted)]);
+                scratch.run(&[if quoted.contains("%+") { "run" } else { "weave" }, "quoted.md"], 0);
+                count += 1;
+            }
+        }
+    }
+    assert!(count >= 4);
 }
 
 #[test]
