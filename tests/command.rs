@@ -63,7 +63,7 @@ fn the_exit_status_says_how_a_run_ended() {
     folder.expect("wrong.ast", 2, "", "wrong.ast:1:17");
     folder.expect("absent.ast", 2, "", "cannot read absent.ast: there is no such file");
     folder.expect("run .", 2, "", "it is a folder");
-    folder.expect("rnu fine.ast", 2, "", "similar subcommand");
+    folder.expect("chekc fine.ast", 2, "", "similar subcommand");
     folder.expect("endless.ast --max-output 5", 3, "ababa", "limit of 5 bytes");
     folder.expect("endless.ast --max-steps 0", 3, "", "limit of 0 steps");
     folder.expect("endless.ast --max-memory lots", 2, "", "64M");

@@ -66,8 +66,11 @@ pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilati
         }
         let library_files =
             checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
-        let (code, shapes, sources) =
-            (bytecode::generate(program), checked.typing.shapes, checked.sources.clone());
+        let (code, shapes, sources) = (
+            bytecode::generate(program, !options.unoptimised),
+            checked.typing.shapes,
+            checked.sources.clone(),
+        );
         Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
     });
     Compilation { sources, diagnostics, program }

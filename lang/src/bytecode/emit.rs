@@ -10,11 +10,11 @@ use crate::ir::{
 use crate::value::Value;
 
 /// Makes code for the functions that the entries lead to. They must be arranged.
-pub fn generate(program: ir::Program) -> Bytecode {
+pub fn generate(program: ir::Program, is_optimised: bool) -> Bytecode {
     let ir::Program { functions, entries, data } = program;
     let mut code = Bytecode {
-        instructions: vec![Instruction::Exhausted, Instruction::PassOn],
-        origins: vec![Origin::default(); 2],
+        instructions: vec![Instruction::Exhausted, Instruction::Backtrack, Instruction::PassOn],
+        origins: vec![Origin::default(); 3],
         operands: Vec::new(),
         routines: Vec::new(),
         starts: vec![Bytecode::EXHAUSTED; functions.len()],
@@ -33,6 +33,10 @@ pub fn generate(program: ir::Program) -> Bytecode {
         if let Instruction::Call { to, .. } | Instruction::TailCall { to, .. } = instruction {
             *to = code.starts[*to as usize];
         }
+    }
+    if is_optimised {
+        super::fuse::fuse(&mut code.instructions);
+        super::switches::add(&mut code);
     }
     code.entries = entries
         .iter()
@@ -139,7 +143,7 @@ impl Emitter<'_> {
             }
             Operation::Make(kind, tag) => {
                 let header = Word::new(Value::header(kind, tag, operands.len()));
-                (Make { to, header, fields: self.operands(operands).start }, None)
+                (Make { to, header, fields: self.operands(operands) }, None)
             }
             Operation::Primitive(primitive) => (self.primitive(primitive, to, operands), None),
         };
@@ -178,6 +182,15 @@ impl Emitter<'_> {
             }
             (ir::Primitive::Mod, &[left, right]) => {
                 Mod { to, left: self.slot(left), right: self.slot(right) }
+            }
+            (ir::Primitive::Index, &[collection, index]) => {
+                Index { to, collection: self.slot(collection), index: self.slot(index) }
+            }
+            (ir::Primitive::MatrixMember, &[matrix, row, column]) => {
+                MatrixMember { to, matrix: self.slot(matrix), row: self.slot(row), column: self.slot(column) }
+            }
+            (ir::Primitive::AfterPrefix, &[list, prefix]) => {
+                AfterPrefix { to, list: self.slot(list), prefix: self.slot(prefix) }
             }
             (ir::Primitive::Abs, &[from]) => Abs { to, from: self.slot(from) },
             (ir::Primitive::Negate, &[from]) => Negate { to, from: self.slot(from) },

@@ -9,7 +9,7 @@ pub type Slot = u32;
 /// The index of an instruction.
 pub type Address = u32;
 
-/// A run of slot numbers in [`Bytecode::operands`](super::Bytecode::operands).
+/// A run of slots, or of a table's addresses, in [`Bytecode::operands`](super::Bytecode::operands).
 #[derive(Clone, Copy, Debug)]
 pub struct Operands {
     pub start: u32,
@@ -47,12 +47,20 @@ pub enum Instruction {
     Cons { to: Slot, head: Slot, tail: Slot },
     Head { to: Slot, list: Slot },
     Tail { to: Slot, list: Slot },
-    /// An object with this header, and as many fields as it says, from the operands at `fields`.
-    Make { to: Slot, header: Word, fields: u32 },
+    Make { to: Slot, header: Word, fields: Operands },
     /// Also a box's content, which is its field 0.
     Field { to: Slot, object: Slot, index: u32 },
+    /// `#`, which is fast on an array.
+    Index { to: Slot, collection: Slot, index: Slot },
+    MatrixMember { to: Slot, matrix: Slot, row: Slot, column: Slot },
+    /// What follows the prefix, or `ABSENT`, which is fast if the first members differ.
+    AfterPrefix { to: Slot, list: Slot, prefix: Slot },
     /// Trails a nonshared box, or protects what goes into a shared one.
     Assign { target: Slot, content: Slot },
+    /// A test for the empty list, a `Head` and a `Tail` in one.
+    SplitList { list: Slot, head: Slot, tail: Slot, if_cell: Address, if_empty: Address },
+    /// This `Field` and the next in one.
+    TwoFields { to: [Slot; 2], object: Slot, index: u32 },
 
     Jump { to: Address },
     /// A jump backward, which counts as a step.
@@ -68,6 +76,8 @@ pub enum Instruction {
     JumpUnlessBelow { left: Slot, constant: i32, to: Address },
     JumpIfVariant { value: Slot, number: u32, to: Address },
     JumpUnlessVariant { value: Slot, number: u32, to: Address },
+    /// Jumps by a table of addresses for the Integers, characters or variants from `lowest` on.
+    Switch { value: Slot, lowest: i32, table: Operands, otherwise: Address },
 
     /// Makes a frame above this one and above every frame that a choice point needs. `frame_size`
     /// is always that of the current frame.
@@ -99,6 +109,8 @@ pub enum Instruction {
     Disarm { mark: Slot },
     /// Undoes nonshared assignments, frees the heap, and resumes at the newest choice point.
     Fail,
+    /// The same, for a failure that has been counted already.
+    Backtrack,
     /// Drops the choice point, and fails further.
     PassOn,
 

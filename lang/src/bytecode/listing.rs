@@ -13,6 +13,8 @@ impl Display for Bytecode {
             }
             let mut text = format!("{instruction:?}");
             if let Instruction::Primitive { operands, .. }
+            | Instruction::Make { fields: operands, .. }
+            | Instruction::Switch { table: operands, .. }
             | Instruction::Call { arguments: operands, .. }
             | Instruction::TailCall { arguments: operands, .. }
             | Instruction::Fault { about: operands, .. } = *instruction

@@ -4,10 +4,12 @@
 //! code, and every slot that the collector is told of holds a valid value.
 
 mod emit;
+mod fuse;
 mod instruction;
 mod listing;
 mod moves;
 mod slots;
+mod switches;
 
 pub use emit::generate;
 pub use instruction::{Address, Instruction, Operands, Slot};
@@ -50,8 +52,10 @@ pub struct Routine {
 impl Bytecode {
     /// Where the first choice point of every entry resumes.
     pub const EXHAUSTED: Address = 0;
+    /// Where the machine goes on when something outside the dispatch loop fails.
+    pub const BACKTRACK: Address = 1;
     /// Where a choice point resumes that was dropped while newer ones still waited.
-    pub const DISARMED: Address = 1;
+    pub const DISARMED: Address = 2;
 
     pub fn routine_at(&self, address: Address) -> Option<&Routine> {
         self.routines[..self.routines.partition_point(|routine| routine.start <= address)].last()

@@ -162,8 +162,19 @@ impl Value {
         (self.0 >> 1) as usize
     }
 
+    /// An Integer that counts from 1, as an offset below `length`.
+    #[inline]
+    pub fn as_offset(self, length: usize) -> Option<usize> {
+        usize::try_from(self.as_small()? - 1).ok().filter(|&offset| offset < length)
+    }
+
+    /// An immediate's payload.
+    pub fn payload(self) -> u32 {
+        (self.0 >> 8) as u32
+    }
+
     pub fn as_char(self) -> char {
-        char::from_u32((self.0 >> 8) as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+        char::from_u32(self.payload()).unwrap_or(char::REPLACEMENT_CHARACTER)
     }
 
     pub fn address(self) -> usize {
@@ -212,7 +223,7 @@ impl Value {
             (_, 1) => View::Nil,
             (_, 2) => View::Boolean(self == Value::TRUE),
             (_, 3) => View::Char(self.as_char()),
-            (_, 4) => View::Variant((self.0 >> 8) as u32),
+            (_, 4) => View::Variant(self.payload()),
             (_, 5) => View::EmptyTable,
             (_, 6) => View::Input,
             _ => View::Absent,

@@ -1,14 +1,15 @@
 //! Choice points and the trail: forking, assigning and failing.
 
-use super::{Machine, Position};
-use crate::bytecode::Bytecode;
+use super::Position;
+use super::cursor::{Cursor, require};
+use crate::bytecode::{Address, Bytecode};
 use crate::value::{Kind, Value};
 
 /// A waiting thread: where it resumes, and how high everything stood. Nothing is copied for it.
 #[derive(Clone, Copy)]
 pub struct Choice {
     pub resume: Position,
-    /// What is left to try, for the instructions that fork over a list or a range.
+    /// What is left to try: the rest of a list, or the latest and the last of a range.
     pub remaining: [Value; 2],
     /// Tells this choice point from every other, so that a box is trailed once for it.
     pub stamp: Value,
@@ -26,57 +27,62 @@ pub struct TrailEntry {
 }
 
 /// The fields of a nonshared box, counted from its header.
-pub const CONTENT: usize = 1;
+const CONTENT: usize = 1;
 pub const STAMP: usize = 2;
 
-impl Machine {
+impl Cursor<'_> {
+    /// Leaves a thread waiting at `address` in this frame, if there is room.
     #[inline(always)]
-    pub(super) fn push_choice(&mut self, resume: Position, frame_end: u32, remaining: [Value; 2]) {
-        self.choices_made += 1;
-        self.choices.push(Choice {
-            resume,
+    pub fn fork(&mut self, address: Address, frame_size: u32, remaining: [Value; 2]) -> Option<()> {
+        let frame = self.position().frame;
+        let choice = Choice {
+            resume: Position { frame, address },
             remaining,
-            stamp: Value::index(self.choices_made),
-            heap_top: self.heap.top() as u32,
-            trail_top: self.trail.len() as u32,
-            stack_top: self.choices.last().map_or(frame_end, |older| older.stack_top.max(frame_end)),
-        });
+            stamp: self.new_stamp(),
+            heap_top: self.heap_top() as u32,
+            trail_top: self.trail().len() as u32,
+            stack_top: self.newest_choice().stack_top.max(frame + frame_size),
+        };
+        self.push_choice(choice)
     }
 
-    /// Puts back what has changed since the newest choice point was made, and says where it resumes.
+    /// Puts back what has changed since the newest choice point was made, and resumes there.
     #[inline(always)]
-    pub(super) fn undo_to_newest_choice(&mut self) -> Position {
+    pub fn backtrack(&mut self) {
         let &mut Choice { resume, heap_top, trail_top, .. } = self.newest_choice();
-        while self.trail.len() > trail_top as usize
-            && let Some(TrailEntry { target, old_content }) = self.trail.pop()
+        while self.trail().len() > trail_top as usize
+            && let Some(TrailEntry { target, old_content }) = self.trail().pop()
         {
-            self.heap.words[target.address() + CONTENT..][..2].copy_from_slice(&[old_content, Value::ZERO]);
+            self.set_word(target, CONTENT, old_content);
+            self.set_word(target, STAMP, Value::ZERO);
         }
-        self.heap.words.truncate(self.floor.max(heap_top as usize));
-        resume
+        self.free_to(heap_top as usize);
+        self.go_to(resume);
     }
 
     /// Even a box younger than the choice point is trailed: it may get out through a shared box.
     #[inline(always)]
-    pub(super) fn assign(&mut self, target: Value, content: Value) {
-        let address = target.address();
-        if self.heap.header(target).is_kind(Kind::NonsharedBox) {
-            let stamp = self.newest_choice().stamp;
-            if std::mem::replace(&mut self.heap.words[address + STAMP], stamp) != stamp {
-                self.trail.push(TrailEntry { target, old_content: self.heap.words[address + CONTENT] });
-            }
-        } else if content.is_pointer() && content.address() >= self.floor {
-            self.floor = self.heap.top();
+    pub fn assign(&mut self, target: Value, content: Value) -> Option<()> {
+        let stamp = self.newest_choice().stamp;
+        if self.word(target, 0).is_kind(Kind::SharedBox) {
+            self.protect(content);
+        } else if self.word(target, STAMP) != stamp {
+            let old_content = self.word(target, CONTENT);
+            require(self.trail_has_room())?;
+            self.trail().push(TrailEntry { target, old_content });
+            self.set_word(target, STAMP, stamp);
         }
-        self.heap.words[address + CONTENT] = content;
+        self.set_word(target, CONTENT, content);
+        Some(())
     }
 
     /// Makes sure that failure never resumes at the choice point with index `mark`.
-    pub(super) fn disarm(&mut self, mark: usize) {
-        if mark + 1 == self.choices.len() {
-            self.choices.pop();
+    #[inline(always)]
+    pub fn disarm(&mut self, mark: usize) {
+        if mark + 1 == self.choice_count() {
+            self.drop_choice();
         } else {
-            self.choices[mark].resume.address = Bytecode::DISARMED;
+            self.choice(mark).resume.address = Bytecode::DISARMED;
         }
     }
 }

@@ -131,24 +131,37 @@ struct Copier {
 }
 
 impl Copier {
-    #[inline]
+    #[inline(always)]
     fn copy(&mut self, value: Value) -> Value {
         let address = value.address();
         if !value.is_pointer() || address < self.constants {
             return value;
         }
-        let first = self.from[address];
+        let (first, new_address) = (self.from[address], self.to.len());
         if first.is_kind(Kind::Moved) {
             return value.with_address(first.new_address());
         }
-        let new_address = self.to.len();
         if value.is_cell() {
-            self.to.extend_from_slice(&[first, self.from[address + 1]]);
+            self.copy_cells(value);
         } else {
             self.to.extend_from_slice(&self.from[address..=address + first.length()]);
+            self.from[address] = Value::moved_to(new_address);
         }
-        self.from[address] = Value::moved_to(new_address);
         value.with_address(new_address)
+    }
+
+    /// Copies a list's cells side by side, so that walking it later stays in the cache.
+    #[inline(always)]
+    fn copy_cells(&mut self, mut list: Value) {
+        while list.is_cell()
+            && list.address() >= self.constants
+            && let [head, tail, ..] = &mut self.from[list.address()..]
+            && !head.is_kind(Kind::Moved)
+        {
+            list = *tail;
+            let moved = Value::moved_to(self.to.len());
+            self.to.extend_from_slice(&[std::mem::replace(head, moved), list]);
+        }
     }
 
     /// Copies all that the roots lead to, and says which trail entries are still needed.

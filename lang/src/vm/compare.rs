@@ -24,13 +24,35 @@ enum Later {
 
 impl Machine {
     /// Compares two values of one type. It pays as it goes: shared parts can make a small heap a long walk.
-    #[inline(never)]
+    #[inline]
     pub(super) fn compare(
         &mut self,
         mut left: Value,
         mut right: Value,
         purpose: Purpose,
     ) -> Outcome<Ordering> {
+        // Strings and lists of small numbers are the usual case, and need no stack.
+        let mut cells = 0;
+        while left.is_cell()
+            && right.is_cell()
+            && let [one, other] = [left, right].map(|it| self.heap.head(it))
+            && !one.is_pointer()
+            && !other.is_pointer()
+        {
+            cells += 1;
+            (left, right) =
+                if one == other { (self.heap.tail(left), self.heap.tail(right)) } else { (one, other) };
+        }
+        self.meter.pay(cells)?;
+        if left.is_pointer() || right.is_pointer() {
+            self.compare_nested(left, right, purpose)
+        } else {
+            Ok(left.signed().cmp(&right.signed()))
+        }
+    }
+
+    #[inline(never)]
+    fn compare_nested(&mut self, mut left: Value, mut right: Value, purpose: Purpose) -> Outcome<Ordering> {
         let mut later = Vec::new();
         loop {
             let mut order = match (left.is_cell(), right.is_cell()) {

@@ -1,54 +1,92 @@
-//! The dispatch loop's view of code, frames and heap, with no bounds checks.
+//! The machine's state as the dispatch loop holds it: in registers, and with no bounds checks.
 //!
 //! This is the only unsafe code in the project. It rests on what `bytecode` guarantees of the code
-//! that it makes from a well-typed program, and on two rules that the loop keeps: a frame is only
-//! entered with room for the largest frame above its start, and the stack is not resized while a
-//! cursor exists. With debug assertions, as in the tests, every access is checked.
+//! that it makes from a well-typed program, and on the loop asking for room before it makes a frame,
+//! an object or a choice point. With debug assertions, as in the tests, every access is checked.
 #![allow(unsafe_code)]
 
-use super::choices::Choice;
+use super::choices::{Choice, TrailEntry};
 use super::{Machine, Position};
 use crate::bytecode::{Address, Bytecode, Instruction, Operands, Slot};
 use crate::value::Value;
 
-pub struct Cursor<'code> {
-    code: &'code Bytecode,
+/// While one exists, nothing else touches the heap, the stack or the choice points, so none moves.
+pub struct Cursor<'run> {
+    machine: &'run mut Machine,
+    code: &'run Bytecode,
     instructions: *const Instruction,
-    next: *const Instruction,
+    current: *const Instruction,
     stack: *mut Value,
-    stack_size: usize,
+    /// The last place at which any frame fits.
+    last_frame: usize,
     frame: *mut Value,
+    heap: *mut Value,
+    heap_top: usize,
+    heap_end: usize,
+    oldest_choice: *mut Choice,
+    newest_choice: *mut Choice,
+    last_choice: *mut Choice,
+    pub fuel: i64,
 }
 
-impl<'code> Cursor<'code> {
-    pub fn new(code: &'code Bytecode, stack: &mut [Value], position: Position) -> Self {
-        let (instructions, stack_size, stack) = (code.instructions.as_ptr(), stack.len(), stack.as_mut_ptr());
-        let mut cursor = Self { code, instructions, next: instructions, stack, stack_size, frame: stack };
-        cursor.go_to(position);
-        cursor
+impl<'run> Cursor<'run> {
+    #[inline(always)]
+    pub fn open(machine: &'run mut Machine, code: &'run Bytecode, position: Position) -> Self {
+        let (instructions, stack) = (code.instructions.as_ptr(), machine.stack.as_mut_ptr());
+        let oldest_choice = machine.choices.as_mut_ptr();
+        assert!(
+            !machine.choices.is_empty()
+                && position.frame as usize + code.largest_frame <= machine.stack.len()
+        );
+        Self {
+            code,
+            instructions,
+            current: instructions.wrapping_add(position.address as usize),
+            stack,
+            last_frame: machine.stack.len() - code.largest_frame,
+            frame: stack.wrapping_add(position.frame as usize),
+            heap: machine.heap.words.as_mut_ptr(),
+            heap_top: machine.heap.top(),
+            heap_end: machine.thresholds.heap.min(machine.heap.words.capacity()),
+            oldest_choice,
+            newest_choice: oldest_choice.wrapping_add(machine.choices.len() - 1),
+            last_choice: oldest_choice
+                .wrapping_add(machine.thresholds.choices.clamp(1, machine.choices.capacity()) - 1),
+            fuel: machine.meter.fuel,
+            machine,
+        }
     }
 
-    pub fn code(&self) -> &'code Bytecode {
-        self.code
+    /// Writes the state back, and says where the machine stands.
+    #[inline(always)]
+    pub fn close(self) -> Position {
+        let (position, choice_count) = (self.position(), self.choice_count());
+        self.machine.meter.fuel = self.fuel;
+        // SAFETY: both lengths are within capacity, and all below them has been written.
+        unsafe {
+            self.machine.heap.words.set_len(self.heap_top);
+            self.machine.choices.set_len(choice_count);
+        }
+        position
     }
+
+    // Code
 
     #[inline(always)]
-    pub fn fetch(&mut self) -> &'code Instruction {
-        debug_assert!((self.next_address() as usize) < self.code.instructions.len());
+    pub fn instruction(&self) -> &'run Instruction {
+        debug_assert!((self.position().address as usize) < self.code.instructions.len());
         // SAFETY: jumps lead to instructions, and each routine ends with one that does not go on.
-        let instruction = unsafe { &*self.next };
-        self.skip();
-        instruction
+        unsafe { &*self.current }
     }
 
     #[inline(always)]
-    pub fn skip(&mut self) {
-        self.next = self.next.wrapping_add(1);
+    pub fn advance(&mut self, count: usize) {
+        self.current = self.current.wrapping_add(count);
     }
 
     #[inline(always)]
     pub fn jump(&mut self, to: Address) {
-        self.next = self.instructions.wrapping_add(to as usize);
+        self.current = self.instructions.wrapping_add(to as usize);
     }
 
     #[inline(always)]
@@ -58,90 +96,230 @@ impl<'code> Cursor<'code> {
     }
 
     #[inline(always)]
-    pub fn frame(&self) -> u32 {
-        // SAFETY: the frame lies in the stack.
-        unsafe { self.frame.offset_from_unsigned(self.stack) as u32 }
+    pub fn position(&self) -> Position {
+        // SAFETY: the frame lies in the stack, and the instruction in the code.
+        let (frame, address) = unsafe {
+            (
+                self.frame.offset_from_unsigned(self.stack),
+                self.current.offset_from_unsigned(self.instructions),
+            )
+        };
+        Position { frame: frame as u32, address: address as Address }
     }
 
     #[inline(always)]
-    fn next_address(&self) -> Address {
-        // SAFETY: `next` lies in the instructions, or just after them.
-        unsafe { self.next.offset_from_unsigned(self.instructions) as Address }
-    }
-
-    /// The position of the instruction after the one that was fetched.
-    #[inline(always)]
-    pub fn following(&self) -> Position {
-        Position { frame: self.frame(), address: self.next_address() }
-    }
-
-    /// The position of the instruction that was fetched.
-    #[inline(always)]
-    pub fn current(&self) -> Position {
-        Position { frame: self.frame(), address: self.next_address() - 1 }
-    }
-
-    #[inline(always)]
-    pub fn get(&self, slot: Slot) -> Value {
-        debug_assert!(((self.frame() + slot) as usize) < self.stack_size);
-        // SAFETY: slots lie inside their frame, and the frame inside the stack.
-        unsafe { self.frame.add(slot as usize).read() }
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, slot: Slot, value: Value) {
-        debug_assert!(((self.frame() + slot) as usize) < self.stack_size);
-        // SAFETY: as in `get`.
-        unsafe { self.frame.add(slot as usize).write(value) }
-    }
-
-    /// Whether any frame fits at `start`.
-    #[inline(always)]
-    pub fn has_room_at(&self, start: u32) -> bool {
-        start as usize + self.code.largest_frame <= self.stack_size
-    }
-
-    /// Sets a slot of the frame that is being made at `start`, where there is room.
-    #[inline(always)]
-    pub fn set_in(&mut self, start: u32, slot: Slot, value: Value) {
-        debug_assert!(self.has_room_at(start) && (slot as usize) < self.code.largest_frame);
-        // SAFETY: there is room for the largest frame, and a callee's frame holds its parameters.
-        unsafe { self.stack.add(start as usize + slot as usize).write(value) }
-    }
-
-    #[inline(always)]
-    pub fn slots(&self, operands: Operands) -> &'code [Slot] {
+    pub fn slots(&self, operands: Operands) -> &'run [Slot] {
         let range = operands.start as usize..operands.start as usize + operands.count as usize;
         debug_assert!(range.end <= self.code.operands.len());
         // SAFETY: every `Operands` was made by appending its slots.
         unsafe { self.code.operands.get_unchecked(range) }
     }
 
-    /// Fetches the `Receive` at which a call resumes, and gives its slot.
+    /// The slot of the `Receive` at which a call has resumed.
     #[inline(always)]
-    pub fn receiver(&mut self) -> Slot {
-        match *self.fetch() {
+    pub fn receiver(&self) -> Slot {
+        match *self.instruction() {
             Instruction::Receive { to } => to,
             // SAFETY: one follows every call, and only calls store a way back.
             _ => unsafe { std::hint::unreachable_unchecked() },
         }
     }
-}
 
-impl Machine {
+    #[inline(always)]
+    pub fn start_of(&self, function: u32) -> Address {
+        self.code.starts[function as usize]
+    }
+
+    // Frames
+
+    #[inline(always)]
+    pub fn get(&self, slot: Slot) -> Value {
+        debug_assert!(((self.position().frame + slot) as usize) < self.machine.stack.len());
+        // SAFETY: slots lie inside their frame, and the frame inside the stack.
+        unsafe { self.frame.add(slot as usize).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, slot: Slot, value: Value) {
+        debug_assert!(((self.position().frame + slot) as usize) < self.machine.stack.len());
+        // SAFETY: as in `get`.
+        unsafe { self.frame.add(slot as usize).write(value) }
+    }
+
+    /// Fills the start of a new frame, if there is room for one.
+    #[inline(always)]
+    pub fn make_frame(&mut self, start: u32, link: Value, arguments: &[Slot]) -> Option<()> {
+        require(start as usize <= self.last_frame)?;
+        debug_assert!(arguments.len() < self.code.largest_frame);
+        // SAFETY: the largest frame fits at `start`, and a callee's frame holds its parameters.
+        unsafe { self.write_block(self.stack.add(start as usize), link, arguments) };
+        Some(())
+    }
+
+    /// Writes `first`, and then the values of `slots`.
+    ///
+    /// # Safety
+    /// There must be room for them at `block`.
+    #[inline(always)]
+    unsafe fn write_block(&self, block: *mut Value, first: Value, slots: &[Slot]) {
+        // SAFETY: the caller's promise.
+        let write = |index: usize, value| unsafe { block.add(index).write(value) };
+        write(0, first);
+        each_of_few(slots.len(), |index| write(index + 1, self.get(slots[index])));
+    }
+
+    // The heap
+
     /// The word at `offset` from where `pointer` points.
     #[inline(always)]
-    pub(super) fn word(&self, pointer: Value, offset: usize) -> Value {
-        debug_assert!(pointer.is_pointer() && pointer.address() + offset < self.heap.top());
+    pub fn word(&self, pointer: Value, offset: usize) -> Value {
+        debug_assert!(pointer.is_pointer() && pointer.address() + offset < self.heap_top);
         // SAFETY: a well-typed program only loads what a cell or object has, and neither failure nor
         // the collector frees what a live slot points to.
-        unsafe { *self.heap.words.get_unchecked(pointer.address() + offset) }
+        unsafe { self.heap.add(pointer.address() + offset).read() }
     }
 
     #[inline(always)]
-    pub(super) fn newest_choice(&mut self) -> &mut Choice {
-        debug_assert!(!self.choices.is_empty());
-        // SAFETY: an entry starts with a choice point that no instruction drops.
-        unsafe { self.choices.last_mut().unwrap_unchecked() }
+    pub fn set_word(&mut self, pointer: Value, offset: usize, value: Value) {
+        debug_assert!(pointer.is_pointer() && pointer.address() + offset < self.heap_top);
+        // SAFETY: as in `word`.
+        unsafe { self.heap.add(pointer.address() + offset).write(value) }
     }
+
+    /// The address of two new words, if there is room.
+    #[inline(always)]
+    pub fn allocate_pair(&mut self, words: [Value; 2]) -> Option<usize> {
+        let address = self.allocate(2)?;
+        // SAFETY: they have just been allocated.
+        unsafe { self.heap.add(address).cast::<[Value; 2]>().write(words) };
+        Some(address)
+    }
+
+    #[inline(always)]
+    pub fn allocate_object(&mut self, header: Value, fields: &[Slot]) -> Option<Value> {
+        let address = self.allocate(1 + fields.len())?;
+        // SAFETY: the words have just been allocated.
+        unsafe { self.write_block(self.heap.add(address), header, fields) };
+        Some(Value::object_at(address))
+    }
+
+    #[inline(always)]
+    fn allocate(&mut self, words: usize) -> Option<usize> {
+        require(self.heap_top + words < self.heap_end)?;
+        self.heap_top += words;
+        Some(self.heap_top - words)
+    }
+
+    #[inline(always)]
+    pub fn heap_top(&self) -> usize {
+        self.heap_top
+    }
+
+    /// Frees the heap down to `top`, or to the floor.
+    #[inline(always)]
+    pub fn free_to(&mut self, top: usize) {
+        debug_assert!(top.max(self.machine.floor) <= self.heap_top);
+        self.heap_top = top.max(self.machine.floor);
+    }
+
+    /// Keeps failure from freeing what `value` points to.
+    #[inline(always)]
+    pub fn protect(&mut self, value: Value) {
+        if value.is_pointer() && value.address() >= self.machine.floor {
+            self.machine.floor = self.heap_top;
+        }
+    }
+
+    // Choice points
+
+    #[inline(always)]
+    pub fn newest_choice(&mut self) -> &mut Choice {
+        // SAFETY: an entry starts with a choice point that no instruction drops.
+        unsafe { &mut *self.newest_choice }
+    }
+
+    #[inline(always)]
+    pub fn choice(&mut self, index: usize) -> &mut Choice {
+        assert!(index < self.choice_count());
+        // SAFETY: it has just been checked.
+        unsafe { &mut *self.oldest_choice.add(index) }
+    }
+
+    #[inline(always)]
+    pub fn choice_count(&self) -> usize {
+        // SAFETY: both point into the one vector.
+        unsafe { self.newest_choice.offset_from_unsigned(self.oldest_choice) + 1 }
+    }
+
+    #[inline(always)]
+    pub fn push_choice(&mut self, choice: Choice) -> Option<()> {
+        require(self.newest_choice < self.last_choice)?;
+        self.newest_choice = self.newest_choice.wrapping_add(1);
+        // SAFETY: `last_choice` is within the vector's capacity.
+        unsafe { self.newest_choice.write(choice) };
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn drop_choice(&mut self) {
+        debug_assert!(self.choice_count() > 1);
+        self.newest_choice = self.newest_choice.wrapping_sub(1);
+    }
+
+    #[inline(always)]
+    pub fn keep_choices(&mut self, count: usize) {
+        debug_assert!((1..=self.choice_count()).contains(&count));
+        self.newest_choice = self.oldest_choice.wrapping_add(count - 1);
+    }
+
+    // The rest of the machine, which stays where it is
+
+    #[inline(always)]
+    pub fn trail(&mut self) -> &mut Vec<TrailEntry> {
+        &mut self.machine.trail
+    }
+
+    #[inline(always)]
+    pub fn trail_has_room(&self) -> bool {
+        let trail = &self.machine.trail;
+        trail.len() < self.machine.thresholds.trail && trail.len() != trail.capacity()
+    }
+
+    #[inline(always)]
+    pub fn globals(&mut self) -> &mut [Value] {
+        &mut self.machine.globals
+    }
+
+    #[inline(always)]
+    pub fn new_stamp(&mut self) -> Value {
+        self.machine.choices_made += 1;
+        Value(self.machine.choices_made << 1)
+    }
+
+    #[inline(always)]
+    pub fn note_failure(&mut self) {
+        self.machine.last_failure = self.position();
+    }
+}
+
+/// None, which makes the loop leave the instruction to the slow path, unless `condition` holds.
+#[inline(always)]
+pub fn require(condition: bool) -> Option<()> {
+    if !condition {
+        std::hint::cold_path();
+        return None;
+    }
+    Some(())
+}
+
+/// A loop for counts that are nearly always small, which the compiler would prepare for large ones.
+#[inline(always)]
+pub fn each_of_few(count: usize, mut body: impl FnMut(usize)) {
+    for index in 0..4 {
+        if index >= count {
+            return;
+        }
+        body(index);
+    }
+    (4..count).for_each(|index| body(std::hint::black_box(index)));
 }

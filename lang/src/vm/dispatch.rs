@@ -1,173 +1,184 @@
 //! The dispatch loop. What each instruction means is written beside it in `bytecode`.
+//!
+//! The loop calls no function, so that the machine's state can stay in registers. At an instruction
+//! that needs more (a built-in operation, a big number, more room or more fuel) it stops, with
+//! nothing done, and leaves that one to the [slow path](super::slow).
 
-use std::cmp::Ordering;
 use std::convert::Infallible;
-use std::hint::cold_path;
+use std::ops::{Add, Mul, Sub};
 
 use super::builtins::{floor_div, floor_mod};
-use super::compare::Purpose;
-use super::cursor::Cursor;
-use super::trap::{Outcome, Trap};
+use super::cursor::{Cursor, each_of_few, require};
 use super::{Machine, Position};
-use crate::Host;
-use crate::bytecode::{Address, Instruction, Operands, Slot};
-use crate::ir::Primitive;
+use crate::bytecode::{Address, Bytecode, Instruction, Slot};
 use crate::value::{Kind, Value};
 
 impl Machine {
-    /// Runs until an instruction traps, and leaves the position at that instruction.
-    pub(super) fn dispatch(&mut self, host: &mut dyn Host) -> Trap {
-        let program = self.program.clone();
-        let mut at = Cursor::new(program.code(), &mut self.stack, self.position.unwrap_or_default());
-        let Err(trap) = self.execute(&mut at, host);
-        self.position = Some(at.current());
-        trap
+    /// Runs from `position` to an instruction that is left to the slow path.
+    #[inline(never)]
+    pub(super) fn dispatch(&mut self, code: &Bytecode, position: Position) -> Position {
+        let mut cursor = Cursor::open(self, code, position);
+        cursor.run();
+        cursor.close()
     }
+}
 
+impl Cursor<'_> {
     #[inline(always)]
-    fn execute(&mut self, at: &mut Cursor, host: &mut dyn Host) -> Outcome<Infallible> {
+    fn run(&mut self) -> Option<Infallible> {
         use Instruction as I;
         loop {
-            match *at.fetch() {
-                I::Move { to, from } => at.set(to, at.get(from)),
-                I::Load { to, value } => at.set(to, value.value()),
-                I::LoadGlobal { to, global } => match self.globals[global as usize] {
-                    Value::ABSENT => return Err(Trap::Complaint),
-                    value => at.set(to, value),
-                },
-                I::StoreGlobal { global, from } => self.globals[global as usize] = at.get(from),
+            match *self.instruction() {
+                I::Move { to, from } => self.give(to, self.get(from)),
+                I::Load { to, value } => self.give(to, value.value()),
+                I::LoadGlobal { to, global } => {
+                    let value = self.globals()[global as usize];
+                    require(value != Value::ABSENT)?;
+                    self.give(to, value);
+                }
+                I::StoreGlobal { global, from } => {
+                    self.globals()[global as usize] = self.get(from);
+                    self.advance(1);
+                }
 
-                I::Add { to, left, right } => at.set(to, self.add(at.get(left), at.get(right))?),
+                I::Add { to, left, right } => self.on_numbers(to, left, right, i64::checked_add, f64::add)?,
+                I::Subtract { to, left, right } => {
+                    self.on_numbers(to, left, right, i64::checked_sub, f64::sub)?
+                }
+                I::Multiply { to, left, right } => {
+                    self.on_numbers(to, left, right, |a, b| a.checked_mul(b >> 1), f64::mul)?
+                }
                 I::AddConstant { to, left, constant } => {
-                    at.set(to, self.add(at.get(left), integer(constant))?)
+                    self.on_small(to, left, |a| a.checked_add(constant.into()))?
                 }
-                I::Subtract { to, left, right } => at.set(
-                    to,
-                    self.binary(Primitive::Subtract, at.get(left), at.get(right), i64::checked_sub)?,
-                ),
-                I::Multiply { to, left, right } => at.set(to, self.multiply(at.get(left), at.get(right))?),
                 I::MultiplyConstant { to, left, constant } => {
-                    at.set(to, self.multiply(at.get(left), integer(constant))?)
+                    self.on_small(to, left, |a| a.checked_mul(i64::from(constant) >> 1))?
                 }
-                I::Div { to, left, right } => at.set(
-                    to,
-                    self.binary(Primitive::Div, at.get(left), at.get(right), |a, b| {
-                        floor_div(a, b)?.checked_mul(2)
-                    })?,
-                ),
+                I::Div { to, left, right } => {
+                    let divisor = self.small(right)?;
+                    self.on_small(to, left, |a| floor_div(a, divisor)?.checked_mul(2))?;
+                }
                 I::Mod { to, left, right } => {
-                    at.set(to, self.binary(Primitive::Mod, at.get(left), at.get(right), floor_mod)?)
+                    let divisor = self.small(right)?;
+                    self.on_small(to, left, |a| floor_mod(a, divisor))?;
                 }
-                I::Abs { to, from } => at
-                    .set(to, self.binary(Primitive::Abs, at.get(from), Value::ZERO, |a, _| a.checked_abs())?),
-                I::Negate { to, from } => at.set(
-                    to,
-                    self.binary(Primitive::Negate, at.get(from), Value::ZERO, |a, _| a.checked_neg())?,
-                ),
-                I::Primitive { primitive, to, operands } => {
-                    self.call_primitive(at, primitive, to, operands, host)?
-                }
+                I::Abs { to, from } => self.on_small(to, from, i64::checked_abs)?,
+                I::Negate { to, from } => self.on_small(to, from, i64::checked_neg)?,
 
                 I::Cons { to, head, tail } => {
-                    self.check_heap()?;
-                    at.set(to, self.heap.cons(at.get(head), at.get(tail)));
+                    let address = self.allocate_pair([self.get(head), self.get(tail)])?;
+                    self.give(to, Value::cell_at(address));
                 }
-                I::Head { to, list } => at.set(to, self.word(at.get(list), 0)),
-                I::Tail { to, list } => at.set(to, self.word(at.get(list), 1)),
-                I::Make { to, header, fields } => self.make(at, to, header.value(), fields)?,
-                I::Field { to, object, index } => at.set(to, self.word(at.get(object), 1 + index as usize)),
+                I::Head { to, list } => self.give(to, self.word(self.get(list), 0)),
+                I::Tail { to, list } => self.give(to, self.word(self.get(list), 1)),
+                I::Make { to, header, fields } => {
+                    let object = self.allocate_object(header.value(), self.slots(fields))?;
+                    self.give(to, object);
+                }
+                I::Field { to, object, index } => {
+                    self.give(to, self.word(self.get(object), 1 + index as usize))
+                }
+                I::Index { to, collection, index } => {
+                    self.give(to, self.array_member(self.get(collection), self.get(index))?)
+                }
+                I::MatrixMember { to, matrix, row, column } => {
+                    self.give(to, self.matrix_member(self.get(matrix), self.get(row), self.get(column))?)
+                }
+                I::AfterPrefix { to, list, prefix } => {
+                    require(self.start_differently(self.get(list), self.get(prefix)))?;
+                    self.give(to, Value::ABSENT);
+                }
                 I::Assign { target, content } => {
-                    self.check_trail()?;
-                    self.assign(at.get(target), at.get(content));
+                    self.assign(self.get(target), self.get(content))?;
+                    self.advance(1);
+                }
+                I::SplitList { list, head, tail, if_cell, if_empty } => {
+                    self.split_list(self.get(list), head, tail, if_cell, if_empty)
+                }
+                I::TwoFields { to, object, index } => {
+                    let object = self.get(object);
+                    self.set(to[0], self.word(object, 1 + index as usize));
+                    self.set(to[1], self.word(object, 2 + index as usize));
+                    self.advance(2);
                 }
 
-                I::Jump { to } => at.jump(to),
+                I::Jump { to } => self.jump(to),
                 I::Repeat { to } => {
-                    self.meter.step()?;
-                    at.jump(to);
+                    self.step()?;
+                    self.jump(to);
                 }
-                I::JumpIfEqual { left, right, to } => {
-                    jump_if(self.equal(at.get(left), at.get(right))?, at, to)
-                }
-                I::JumpUnlessEqual { left, right, to } => {
-                    jump_if(!self.equal(at.get(left), at.get(right))?, at, to)
-                }
-                I::JumpIfLess { left, right, to } => jump_if(self.less(at.get(left), at.get(right))?, at, to),
-                I::JumpUnlessLess { left, right, to } => {
-                    jump_if(!self.less(at.get(left), at.get(right))?, at, to)
-                }
+                I::JumpIfEqual { left, right, to } => self.jump_if(self.equal(left, right)?, to),
+                I::JumpUnlessEqual { left, right, to } => self.jump_if(!self.equal(left, right)?, to),
+                I::JumpIfLess { left, right, to } => self.jump_if(self.less(left, right)?, to),
+                I::JumpUnlessLess { left, right, to } => self.jump_if(!self.less(left, right)?, to),
                 I::JumpIfSame { left, constant, to } => {
-                    jump_if(at.get(left).signed() == constant.into(), at, to)
+                    self.jump_if(self.get(left).signed() == constant.into(), to)
                 }
                 I::JumpUnlessSame { left, constant, to } => {
-                    jump_if(at.get(left).signed() != constant.into(), at, to)
+                    self.jump_if(self.get(left).signed() != constant.into(), to)
                 }
                 I::JumpIfBelow { left, constant, to } => {
-                    jump_if(self.less(at.get(left), integer(constant))?, at, to)
+                    self.jump_if(self.small(left)? < constant.into(), to)
                 }
                 I::JumpUnlessBelow { left, constant, to } => {
-                    jump_if(!self.less(at.get(left), integer(constant))?, at, to)
+                    self.jump_if(self.small(left)? >= constant.into(), to)
                 }
-                I::JumpIfVariant { value, number, to } => {
-                    jump_if(self.is_variant(at.get(value), number), at, to)
-                }
+                I::JumpIfVariant { value, number, to } => self.jump_if(self.is_variant(value, number), to),
                 I::JumpUnlessVariant { value, number, to } => {
-                    jump_if(!self.is_variant(at.get(value), number), at, to)
+                    self.jump_if(!self.is_variant(value, number), to)
                 }
 
-                I::Call { to, arguments, frame_size } => {
-                    self.call(at, to, at.slots(arguments), frame_size)?
+                I::Switch { value, lowest, table, otherwise } => {
+                    let index = self
+                        .key(self.get(value))
+                        .and_then(|key| usize::try_from(key - i64::from(lowest)).ok());
+                    self.jump(
+                        index.and_then(|index| self.slots(table).get(index).copied()).unwrap_or(otherwise),
+                    );
                 }
+
+                I::Call { to, arguments, frame_size } => self.call(to, self.slots(arguments), frame_size)?,
                 I::CallClosure { closure, argument, frame_size } => {
-                    self.call(at, self.code_of(at, closure), &[closure, argument], frame_size)?
+                    self.call(self.code_of(closure), &[closure, argument], frame_size)?
                 }
                 I::TailCall { to, arguments, frame_size } => {
-                    self.tail_call(at, to, at.slots(arguments), frame_size)?
+                    self.tail_call(to, self.slots(arguments), frame_size)?
                 }
                 I::TailCallClosure { closure, argument, frame_size } => {
-                    self.tail_call(at, self.code_of(at, closure), &[closure, argument], frame_size)?
+                    self.tail_call(self.code_of(closure), &[closure, argument], frame_size)?
                 }
                 I::Return { from } => {
                     // Counted because one failure can lead to any number of returns.
-                    self.meter.count();
-                    let result = at.get(from);
-                    at.go_to(Position::from_link(at.get(0)));
-                    let to = at.receiver();
-                    at.set(to, result);
+                    self.fuel -= 1;
+                    let result = self.get(from);
+                    self.go_to(Position::from_link(self.get(0)));
+                    self.give(self.receiver(), result);
                 }
-                I::Receive { .. } => {}
 
                 I::Choice { alternative, frame_size } => {
-                    self.check_choices()?;
-                    self.push_choice(
-                        Position { frame: at.frame(), address: alternative },
-                        at.frame() + frame_size,
-                        [Value::ZERO; 2],
-                    );
+                    self.fork(alternative, frame_size, [Value::ZERO; 2])?;
+                    self.advance(1);
                 }
-                I::DropChoice => drop(self.choices.pop()),
-                I::EachMember { to, list, frame_size } => match at.get(list) {
-                    Value::NIL => self.fail(at)?,
-                    list => {
-                        let rest = self.word(list, 1);
-                        self.first_result(
-                            at,
-                            to,
-                            self.word(list, 0),
-                            (rest != Value::NIL).then_some([rest, Value::ZERO]),
-                            frame_size,
-                        )?;
-                    }
-                },
+                I::DropChoice => {
+                    self.drop_choice();
+                    self.advance(1);
+                }
+                I::EachMember { list, .. } if self.get(list) == Value::NIL => self.fail()?,
+                I::EachMember { to, list, frame_size } => {
+                    let [first, rest] = [0, 1].map(|offset| self.word(self.get(list), offset));
+                    self.first_result(to, first, rest.is_cell().then_some([rest, Value::ZERO]), frame_size)?;
+                }
                 I::NextMember { to } => {
                     let list = self.newest_choice().remaining[0];
-                    let rest = self.word(list, 1);
-                    self.next_result(at, to, self.word(list, 0), (rest != Value::NIL).then_some(rest));
+                    self.next_result(
+                        to,
+                        self.word(list, 0),
+                        Some(self.word(list, 1)).filter(|rest| rest.is_cell()),
+                    );
                 }
                 I::EachSuffix { to, list, frame_size } => {
-                    let list = at.get(list);
+                    let list = self.get(list);
                     self.first_result(
-                        at,
                         to,
                         list,
                         list.is_cell().then(|| [self.word(list, 1), Value::ZERO]),
@@ -176,257 +187,233 @@ impl Machine {
                 }
                 I::NextSuffix { to } => {
                     let list = self.newest_choice().remaining[0];
-                    self.next_result(at, to, list, list.is_cell().then(|| self.word(list, 1)));
+                    self.next_result(to, list, list.is_cell().then(|| self.word(list, 1)));
+                }
+                I::EachInRange { first, last, .. } if self.small(last)? < self.small(first)? => {
+                    self.fail()?
                 }
                 I::EachInRange { to, first, last, frame_size } => {
-                    self.each_in_range(at, to, [at.get(first), at.get(last)], frame_size)?
+                    let (first, last) = (self.get(first), self.get(last));
+                    self.first_result(to, first, (first != last).then_some([first, last]), frame_size)?;
                 }
-                I::NextInRange { to } => self.next_in_range(at, to)?,
-                I::Mark { to } => at.set(to, Value::index(self.choices.len())),
-                I::Cut { mark } => self.choices.truncate(at.get(mark).as_index()),
-                I::Disarm { mark } => self.disarm(at.get(mark).as_index()),
-                I::Fail => self.fail(at)?,
+                I::NextInRange { to } => {
+                    let [latest, last] = self.newest_choice().remaining;
+                    require(latest.both_small(last))?;
+                    let next = Value(latest.0.wrapping_add(2));
+                    self.next_result(to, next, (next != last).then_some(next));
+                }
+                I::Mark { to } => self.give(to, Value::index(self.choice_count())),
+                I::Cut { mark } => {
+                    self.keep_choices(self.get(mark).as_index());
+                    self.advance(1);
+                }
+                I::Disarm { mark } => {
+                    self.disarm(self.get(mark).as_index());
+                    self.advance(1);
+                }
+                I::Fail => self.fail()?,
+                I::Backtrack => self.backtrack(),
                 I::PassOn => {
-                    self.choices.pop();
-                    at.go_to(self.undo_to_newest_choice());
+                    self.drop_choice();
+                    self.backtrack();
                 }
 
-                I::Fault { .. } => return Err(Trap::Complaint),
-                I::Halt => return Err(Trap::Halted),
-                I::Exhausted => return Err(Trap::Exhausted),
+                I::Primitive { .. } | I::Receive { .. } | I::Fault { .. } | I::Halt | I::Exhausted => {
+                    return None;
+                }
             }
         }
     }
 
-    /// `on_words` works on the words of small Integers, which are the Integers doubled.
+    /// Stores an instruction's result, and goes on to the next.
     #[inline(always)]
-    fn binary(
+    fn give(&mut self, to: Slot, result: Value) {
+        self.set(to, result);
+        self.advance(1);
+    }
+
+    #[inline(always)]
+    fn jump_if(&mut self, condition: bool, to: Address) {
+        if condition {
+            self.jump(to);
+        } else {
+            self.advance(1);
+            // Keeps this a branch, which the processor predicts, and not a conditional move.
+            std::hint::black_box(());
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self) -> Option<()> {
+        require(self.fuel > 0)?;
+        self.fuel -= 1;
+        Some(())
+    }
+
+    /// The word of a small Integer, which is the Integer doubled.
+    #[inline(always)]
+    fn small(&self, slot: Slot) -> Option<i64> {
+        require(self.get(slot).is_small()).map(|()| self.get(slot).signed())
+    }
+
+    #[inline(always)]
+    fn real(&self, value: Value) -> Option<f64> {
+        (value.is_object() && self.word(value, 0).is_kind(Kind::Real))
+            .then(|| f64::from_bits(self.word(value, 1).0))
+    }
+
+    #[inline(always)]
+    fn on_small(&mut self, to: Slot, from: Slot, on_word: impl Fn(i64) -> Option<i64>) -> Option<()> {
+        self.give(to, Value(on_word(self.small(from)?)? as u64));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn on_numbers(
         &mut self,
-        primitive: Primitive,
-        left: Value,
-        right: Value,
-        on_words: impl Fn(i64, i64) -> Option<i64>,
-    ) -> Outcome {
-        if left.both_small(right)
-            && let Some(word) = on_words(left.signed(), right.signed())
-        {
-            return Ok(Value(word as u64));
-        }
-        cold_path();
-        self.arithmetic(primitive, left, right)
-    }
-
-    #[inline(always)]
-    fn add(&mut self, left: Value, right: Value) -> Outcome {
-        self.binary(Primitive::Add, left, right, i64::checked_add)
-    }
-
-    #[inline(always)]
-    fn multiply(&mut self, left: Value, right: Value) -> Outcome {
-        self.binary(Primitive::Multiply, left, right, |left, right| left.checked_mul(right >> 1))
-    }
-
-    #[inline(always)]
-    fn equal(&mut self, left: Value, right: Value) -> Outcome<bool> {
-        if left.both_small(right) || !left.is_pointer() {
-            return Ok(left == right);
-        }
-        cold_path();
-        Ok(self.compare(left, right, Purpose::Equality)? == Ordering::Equal)
-    }
-
-    #[inline(always)]
-    fn less(&mut self, left: Value, right: Value) -> Outcome<bool> {
-        if left.both_small(right) {
-            return Ok(left.signed() < right.signed());
-        }
-        cold_path();
-        Ok(self.compare(left, right, Purpose::Order)? == Ordering::Less)
-    }
-
-    #[inline(always)]
-    fn is_variant(&self, value: Value, number: u32) -> bool {
-        value.is_object() && self.word(value, 0).tag() == number
-    }
-
-    #[inline(always)]
-    fn make(&mut self, at: &mut Cursor, to: Slot, header: Value, fields: u32) -> Outcome<()> {
-        self.check_heap()?;
-        let object = Value::object_at(self.heap.top());
-        self.heap.words.push(header);
-        for &slot in at.slots(Operands { start: fields, count: header.length() as u32 }) {
-            self.heap.words.push(at.get(slot));
-        }
-        at.set(to, object);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn call_primitive(
-        &mut self,
-        at: &mut Cursor,
-        primitive: Primitive,
         to: Slot,
-        operands: Operands,
-        host: &mut dyn Host,
-    ) -> Outcome<()> {
-        let mut values = [Value::ZERO; Primitive::MAX_OPERANDS];
-        values.iter_mut().zip(at.slots(operands)).for_each(|(value, &slot)| *value = at.get(slot));
-        match self.primitive(primitive, &values, host) {
-            Ok(result) => at.set(to, result),
-            Err(Trap::Fail) => self.backtrack(at),
-            Err(trap) => return Err(trap),
+        left: Slot,
+        right: Slot,
+        on_words: impl Fn(i64, i64) -> Option<i64>,
+        on_reals: impl Fn(f64, f64) -> f64,
+    ) -> Option<()> {
+        let (left, right) = (self.get(left), self.get(right));
+        if left.both_small(right) {
+            self.give(to, Value(on_words(left.signed(), right.signed())? as u64));
+        } else {
+            std::hint::cold_path();
+            let real = Some(on_reals(self.real(left)?, self.real(right)?)).filter(|real| real.is_finite())?;
+            let address = self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?;
+            self.give(to, Value::object_at(address));
         }
-        Ok(())
+        Some(())
+    }
+
+    /// What is no pointer is equal to nothing but the same word.
+    #[inline(always)]
+    fn equal(&self, left: Slot, right: Slot) -> Option<bool> {
+        require(!self.get(left).is_pointer()).map(|()| self.get(left) == self.get(right))
     }
 
     #[inline(always)]
-    fn code_of(&self, at: &Cursor, closure: Slot) -> Address {
-        let header = self.word(at.get(closure), 0);
-        debug_assert!(header.is_kind(Kind::Closure));
-        at.code().starts[header.tag() as usize]
+    fn less(&self, left: Slot, right: Slot) -> Option<bool> {
+        let (left, right) = (self.get(left), self.get(right));
+        if left.both_small(right) || !left.is_pointer() && !right.is_pointer() {
+            return Some(left.signed() < right.signed());
+        }
+        std::hint::cold_path();
+        Some(self.real(left)? < self.real(right)?)
+    }
+
+    #[inline(always)]
+    fn is_variant(&self, value: Slot, number: u32) -> bool {
+        self.get(value).is_object() && self.word(self.get(value), 0).tag() == number
+    }
+
+    /// A small Integer, a character's code or a variant's number.
+    #[inline(always)]
+    fn key(&self, value: Value) -> Option<i64> {
+        if value.is_object() {
+            let header = self.word(value, 0);
+            return header.is_kind(Kind::Variant).then_some(header.tag().into());
+        }
+        Some(value.as_small().unwrap_or(value.payload().into()))
+    }
+
+    #[inline(always)]
+    fn start_differently(&self, list: Value, other: Value) -> bool {
+        list.is_cell()
+            && other.is_cell()
+            && !self.word(list, 0).is_pointer()
+            && self.word(list, 0) != self.word(other, 0)
+    }
+
+    #[inline(always)]
+    fn array_member(&self, array: Value, index: Value) -> Option<Value> {
+        require(array.is_object() && self.word(array, 0).is_kind(Kind::Array))?;
+        Some(self.word(array, 1 + index.as_offset(self.word(array, 0).length())?))
+    }
+
+    #[inline(always)]
+    fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Option<Value> {
+        let (rows, columns) = (self.word(matrix, 1).as_index(), self.word(matrix, 2).as_index());
+        Some(self.word(matrix, 3 + row.as_offset(rows)? * columns + column.as_offset(columns)?))
+    }
+
+    #[inline(always)]
+    fn split_list(&mut self, list: Value, head: Slot, tail: Slot, if_cell: Address, if_empty: Address) {
+        if list == Value::NIL {
+            return self.jump(if_empty);
+        }
+        self.set(head, self.word(list, 0));
+        self.set(tail, self.word(list, 1));
+        self.jump(if_cell);
+    }
+
+    #[inline(always)]
+    fn code_of(&self, closure: Slot) -> Address {
+        self.start_of(self.word(self.get(closure), 0).tag())
     }
 
     /// Makes a frame above the current one and those that choice points need, and gives its start.
     #[inline(always)]
-    fn push_frame(
-        &mut self,
-        at: &mut Cursor,
-        link: Value,
-        arguments: &[Slot],
-        frame_size: u32,
-    ) -> Outcome<u32> {
-        let start = self.newest_choice().stack_top.max(at.frame() + frame_size);
-        if !at.has_room_at(start) {
-            cold_path();
-            return Err(Trap::Room(0));
-        }
-        self.meter.step()?;
-        at.set_in(start, 0, link);
-        (1..).zip(arguments).for_each(|(slot, &from)| at.set_in(start, slot, at.get(from)));
-        Ok(start)
+    fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Option<u32> {
+        let start = self.newest_choice().stack_top.max(self.position().frame + frame_size);
+        self.make_frame(start, link, arguments)?;
+        self.step().map(|()| start)
     }
 
     #[inline(always)]
-    fn call(
-        &mut self,
-        at: &mut Cursor,
-        address: Address,
-        arguments: &[Slot],
-        frame_size: u32,
-    ) -> Outcome<()> {
-        let frame = self.push_frame(at, at.following().as_link(), arguments, frame_size)?;
-        at.go_to(Position { frame, address });
-        Ok(())
+    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
+        let frame = self.push_frame(self.position().following().as_link(), arguments, frame_size)?;
+        self.go_to(Position { frame, address });
+        Some(())
     }
 
     #[inline(always)]
-    fn tail_call(
-        &mut self,
-        at: &mut Cursor,
-        address: Address,
-        arguments: &[Slot],
-        frame_size: u32,
-    ) -> Outcome<()> {
-        let frame = self.push_frame(at, at.get(0), arguments, frame_size)?;
-        if self.newest_choice().stack_top <= at.frame() {
-            (1..=arguments.len() as Slot).for_each(|slot| at.set(slot, at.get(frame_size + slot)));
-            at.jump(address);
+    fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
+        let frame = self.push_frame(self.get(0), arguments, frame_size)?;
+        if self.newest_choice().stack_top <= self.position().frame {
+            each_of_few(arguments.len(), |index| {
+                self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot))
+            });
+            self.jump(address);
         } else {
-            at.go_to(Position { frame, address });
+            self.go_to(Position { frame, address });
         }
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
-    fn fail(&mut self, at: &mut Cursor) -> Outcome<()> {
-        self.meter.step()?;
-        self.backtrack(at);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn backtrack(&mut self, at: &mut Cursor) {
-        self.last_failure = at.current();
-        at.go_to(self.undo_to_newest_choice());
+    fn fail(&mut self) -> Option<()> {
+        self.step()?;
+        self.note_failure();
+        self.backtrack();
+        Some(())
     }
 
     #[inline(always)]
     fn first_result(
         &mut self,
-        at: &mut Cursor,
         to: Slot,
         result: Value,
         remaining: Option<[Value; 2]>,
         frame_size: u32,
-    ) -> Outcome<()> {
+    ) -> Option<()> {
         if let Some(remaining) = remaining {
-            self.check_choices()?;
-            self.push_choice(at.following(), at.frame() + frame_size, remaining);
+            self.fork(self.position().following().address, frame_size, remaining)?;
         }
-        at.set(to, result);
-        at.skip();
-        Ok(())
+        self.set(to, result);
+        self.advance(2);
+        Some(())
     }
 
     #[inline(always)]
-    fn next_result(&mut self, at: &mut Cursor, to: Slot, result: Value, remaining: Option<Value>) {
+    fn next_result(&mut self, to: Slot, result: Value, remaining: Option<Value>) {
         match remaining {
             Some(remaining) => self.newest_choice().remaining[0] = remaining,
-            None => drop(self.choices.pop()),
+            None => self.drop_choice(),
         }
-        at.set(to, result);
+        self.give(to, result);
     }
-
-    /// The choice point holds the latest result and the last.
-    #[inline(always)]
-    fn each_in_range(
-        &mut self,
-        at: &mut Cursor,
-        to: Slot,
-        [first, last]: [Value; 2],
-        frame_size: u32,
-    ) -> Outcome<()> {
-        self.check_choices()?;
-        self.meter.step()?;
-        if self.less(last, first)? {
-            self.backtrack(at);
-            return Ok(());
-        }
-        let remaining = (!self.equal(first, last)?).then_some([first, last]);
-        self.first_result(at, to, first, remaining, frame_size)
-    }
-
-    #[inline(always)]
-    fn next_in_range(&mut self, at: &mut Cursor, to: Slot) -> Outcome<()> {
-        let [latest, last] = self.newest_choice().remaining;
-        if latest.both_small(last) {
-            let next = Value(latest.0.wrapping_add(2));
-            self.next_result(at, to, next, (next != last).then_some(next));
-            return Ok(());
-        }
-        cold_path();
-        let next = self.add(latest, Value::index(1))?;
-        // A big Integer must outlive the failure that asks for the one after it.
-        self.newest_choice().heap_top = self.heap.top() as u32;
-        let is_last = self.equal(next, last)?;
-        self.next_result(at, to, next, (!is_last).then_some(next));
-        Ok(())
-    }
-}
-
-#[inline(always)]
-fn jump_if(condition: bool, at: &mut Cursor, to: Address) {
-    if condition {
-        at.jump(to);
-    } else {
-        // Keeps this a branch, which the processor predicts, and not a conditional move.
-        std::hint::black_box(());
-    }
-}
-
-/// The small Integer whose word an instruction holds.
-#[inline(always)]
-fn integer(constant: i32) -> Value {
-    Value(i64::from(constant) as u64 & !1)
 }

@@ -3,8 +3,6 @@
 //! The loop only compares each stack with a threshold. Everything else is decided here, from sizes
 //! alone, so that a run meets its limit at the same place on every machine.
 
-use std::hint::cold_path;
-
 use super::choices::{Choice, TrailEntry};
 use super::trap::{Outcome, Trap};
 use super::{Limit, Machine};
@@ -19,27 +17,12 @@ const LEAST_STACK_GROWTH: usize = 1 << 10;
 /// The lengths at which the loop stops to make room.
 #[derive(Clone, Copy, Default)]
 pub struct Thresholds {
-    heap: usize,
-    trail: usize,
-    choices: usize,
+    pub heap: usize,
+    pub trail: usize,
+    pub choices: usize,
 }
 
 impl Machine {
-    #[inline(always)]
-    pub(super) fn check_heap(&self) -> Outcome<()> {
-        below(self.heap.top(), self.thresholds.heap)
-    }
-
-    #[inline(always)]
-    pub(super) fn check_trail(&self) -> Outcome<()> {
-        below(self.trail.len(), self.thresholds.trail)
-    }
-
-    #[inline(always)]
-    pub(super) fn check_choices(&self) -> Outcome<()> {
-        below(self.choices.len(), self.thresholds.choices)
-    }
-
     /// Makes sure that `words` more fit the heap. A built-in operation asks before it has any
     /// effect, since it is run again from its start once there is room.
     #[inline]
@@ -128,15 +111,8 @@ impl Machine {
         self.stack.resize(size, Value::ZERO);
         self.stack.shrink_to(2 * size);
         self.choices.shrink_to(2 * choices);
+        self.choices.reserve_exact(choices - self.choices.len());
+        self.trail.reserve_exact(self.thresholds.trail - self.trail.len());
         Ok(())
     }
-}
-
-#[inline(always)]
-fn below(length: usize, threshold: usize) -> Outcome<()> {
-    if length >= threshold {
-        cold_path();
-        return Err(Trap::Room(0));
-    }
-    Ok(())
 }

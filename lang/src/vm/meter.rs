@@ -6,7 +6,7 @@ use super::trap::{Outcome, Trap};
 #[derive(Clone, Copy, Default)]
 pub struct Meter {
     /// Steps left in this slice. Work that cannot be paused takes it below zero.
-    fuel: i64,
+    pub fuel: i64,
     /// The number of steps at which the fuel is zero.
     slice_end: i64,
     limit: i64,

@@ -11,6 +11,7 @@ mod memory;
 mod meter;
 mod settings;
 mod show;
+mod slow;
 mod stops;
 mod trap;
 
@@ -46,7 +47,7 @@ pub struct Machine {
     choices: Vec<Choice>,
     trail: Vec<TrailEntry>,
     /// How many choice points have been made, which gives each a stamp of its own.
-    choices_made: usize,
+    choices_made: u64,
 
     thresholds: memory::Thresholds,
     /// The other half of the collector's space, kept while it is small.
@@ -99,6 +100,10 @@ struct Position {
 }
 
 impl Position {
+    fn following(self) -> Self {
+        Self { address: self.address + 1, ..self }
+    }
+
     /// The word in slot 0 of a frame, which says where to return.
     fn as_link(self) -> Value {
         Value(u64::from(self.frame) << 32 | u64::from(self.address))
@@ -154,10 +159,8 @@ impl Machine {
     pub fn run(&mut self, host: &mut dyn Host, budget: u64) -> Status {
         self.meter.start_slice(budget, self.settings.limits.steps);
         while let Some(&entry) = self.agenda.front() {
-            if self.position.is_none() {
-                self.begin(entry.code);
-            }
-            let trap = match self.dispatch(host) {
+            let position = self.position.unwrap_or_else(|| self.begin(entry.code));
+            let trap = match self.run_to_trap(position, host) {
                 Trap::Room(words) => match self.make_room(words) {
                     Ok(()) => continue,
                     Err(trap) => trap,
@@ -167,7 +170,7 @@ impl Machine {
             match trap {
                 Trap::Halted if self.settings.all_threads && entry.purpose == Purpose::Execute => {
                     self.has_succeeded = true;
-                    self.position = Some(self.undo_to_newest_choice());
+                    self.position = Some(Position { frame: 0, address: Bytecode::BACKTRACK });
                 }
                 Trap::Halted => self.finish_entry(),
                 Trap::Exhausted if self.has_succeeded => self.finish_entry(),
@@ -197,10 +200,10 @@ impl Machine {
         }
     }
 
-    fn begin(&mut self, address: Address) {
+    fn begin(&mut self, address: Address) -> Position {
         self.has_succeeded = false;
-        self.position = Some(Position { frame: 0, address });
         self.push_choice(Position { frame: 0, address: Bytecode::EXHAUSTED }, 0, [Value::ZERO; 2]);
+        Position { frame: 0, address }
     }
 
     /// Takes the entry's thread for good.

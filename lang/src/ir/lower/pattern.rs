@@ -122,8 +122,9 @@ impl<'ast> Lowering<'_, 'ast> {
     fn member(&mut self, pattern: &'ast Pattern, list: Operand, matching: &mut Matching<'ast>) -> Operand {
         self.require(Test::Equal, [list, Value::NIL.into()], false, matching.miss, pattern.span);
         let head = self.emit(Operation::Head, [list], pattern.span);
+        let tail = self.emit(Operation::Tail, [list], pattern.span);
         self.pattern(pattern, head, matching);
-        self.emit(Operation::Tail, [list], pattern.span)
+        tail
     }
 
     /// Matches a front of `list`, in every way, and gives the rest.

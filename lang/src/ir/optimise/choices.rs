@@ -1,16 +1,15 @@
-//! Replaces a choice point with plain jumps where everything up to its cut is plain code.
-//!
-//! That is the case for nearly every `when` guard, and for many a `Try`.
+//! Makes fewer choice points.
 
 use rustc_hash::FxHashSet;
 
 use crate::ir::effects::Effects;
-use crate::ir::{BlockId, Function, Operand, Operation, Transfer};
+use crate::ir::{Block, BlockId, Exit, Function, Operand, Operation, Transfer, graph};
 
 /// The most blocks that are searched for one choice point.
 const LARGEST_REGION: usize = 200;
 
-/// Needs an arranged function. True if it changed anything.
+/// Replaces a choice point with jumps where everything up to its cut is plain code, as in nearly
+/// every `when` guard and many a `Try`. Needs an arranged function. True if it changed anything.
 pub fn remove(function: &mut Function, functions: &[Function]) -> bool {
     let mut changed = false;
     // Inner choices come later, and removing them makes the outer ones plain.
@@ -74,4 +73,46 @@ fn plain_region(
         }
     }
     Some(region)
+}
+
+/// Moves each choice point past the plain tests that follow it, so that one which fails costs a
+/// jump and no choice point. True if it changed anything.
+pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
+    let mut has_one_way_in: Vec<bool> =
+        graph::predecessors(function).iter().map(|it| it.len() == 1).collect();
+    let block_count = function.blocks.len();
+    let mut id = 0;
+    // The loop goes on to the blocks that it adds, and so moves a choice past several tests.
+    while id < function.blocks.len() {
+        if let Transfer::Choice { first, alternative } = function.blocks[id].exit.transfer
+            && has_one_way_in[first]
+            && function.blocks[first].statements.iter().all(|it| is_plain(it.operation, functions))
+            && let Transfer::Branch { test, yes, no } = function.blocks[first].exit.transfer
+            && let Some(failing) = [no, yes].into_iter().find(|&it| only_fails(&function.blocks[it]))
+        {
+            let choice = std::mem::take(&mut function.blocks[id].exit);
+            let jump_to =
+                |target| Exit { transfer: Transfer::Jump(target), operands: Vec::new(), site: choice.site };
+            function.blocks[id].exit = jump_to(first);
+            let resumed = function.new_block(Block { exit: jump_to(alternative), ..Block::default() });
+            let transfer =
+                Transfer::Choice { first: if failing == no { yes } else { no }, alternative: resumed };
+            let forking = function.new_block(Block { exit: Exit { transfer, ..choice }, ..Block::default() });
+            has_one_way_in.extend([true; 2]);
+            let (yes, no) = if failing == no { (forking, alternative) } else { (alternative, forking) };
+            function.blocks[first].exit.transfer = Transfer::Branch { test, yes, no };
+        }
+        id += 1;
+    }
+    function.blocks.len() > block_count
+}
+
+/// Whether the operation does the same whatever choice points there are.
+fn is_plain(operation: Operation, functions: &[Function]) -> bool {
+    Effects::of(operation, functions) == Effects::NONE
+        && !matches!(operation, Operation::Mark | Operation::Cut | Operation::Disarm)
+}
+
+fn only_fails(block: &Block) -> bool {
+    block.statements.is_empty() && block.exit.transfer == Transfer::Fail
 }

@@ -70,6 +70,9 @@ impl Optimiser<'_> {
         if choices::remove(&mut function, &self.program.functions) {
             self.simplify(&mut function);
         }
+        if choices::postpone(&mut function, &self.program.functions) {
+            self.simplify(&mut function);
+        }
         if loops::make(id, &mut function, &self.program.functions) {
             self.simplify(&mut function);
         }

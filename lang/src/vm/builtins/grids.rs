@@ -18,7 +18,8 @@ impl Machine {
                 let offset = self.offset(index, self.heap.header(collection).length(), "member", "array")?;
                 Ok(self.heap.field(collection, offset))
             }
-            None => match offset(index, usize::MAX)
+            None => match index
+                .as_offset(usize::MAX)
                 .and_then(|offset| Some((offset, self.heap.members(collection).nth(offset)?)))
             {
                 Some((offset, member)) => self.meter.pay(offset as u64).map(|()| member),
@@ -113,7 +114,7 @@ impl Machine {
 
     #[inline]
     fn offset(&self, number: Value, length: usize, part: &str, whole: &str) -> Outcome<usize> {
-        offset(number, length).map_or_else(|| self.out_of_range(number, length, part, whole), Ok)
+        number.as_offset(length).map_or_else(|| self.out_of_range(number, length, part, whole), Ok)
     }
 
     #[cold]
@@ -125,9 +126,4 @@ impl Machine {
         );
         if number == Value::ZERO { fault_with_help(message, "Counting starts at 1.") } else { fault(message) }
     }
-}
-
-/// A number that counts from 1, as an offset below `length`.
-fn offset(number: Value, length: usize) -> Option<usize> {
-    usize::try_from(number.as_small()? - 1).ok().filter(|&offset| offset < length)
 }

@@ -39,7 +39,10 @@ impl Machine {
         while let Some(wanted) = self.heap.next_member(&mut prefix) {
             self.meter.pay(1)?;
             match self.heap.next_member(&mut list) {
-                Some(found) if self.compare(found, wanted, Purpose::Equality)? == Ordering::Equal => {}
+                Some(found) if !found.is_pointer() && found == wanted => {}
+                Some(found)
+                    if found.is_pointer()
+                        && self.compare(found, wanted, Purpose::Equality)? == Ordering::Equal => {}
                 _ => return Ok(Value::ABSENT),
             }
         }

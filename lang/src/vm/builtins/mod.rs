@@ -24,13 +24,13 @@ impl Machine {
     pub(super) fn primitive(
         &mut self,
         primitive: Primitive,
-        operands: &[Value; Primitive::MAX_OPERANDS],
+        operands: [Value; Primitive::MAX_OPERANDS],
         host: &mut dyn Host,
     ) -> Outcome {
-        self.check_heap()?;
+        self.reserve(0)?;
         let meter = self.meter;
         self.meter.step()?;
-        let outcome = self.perform(primitive, *operands, host);
+        let outcome = self.perform(primitive, operands, host);
         if let Err(Trap::Room(_) | Trap::NeedsInput) = outcome {
             self.meter = meter;
         }

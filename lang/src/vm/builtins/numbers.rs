@@ -31,7 +31,7 @@ impl Machine {
     /// An operator on numbers. `right` is 0 for one that takes only `left`.
     #[inline(never)]
     pub(in crate::vm) fn arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Outcome {
-        self.check_heap()?;
+        self.reserve(2)?;
         if let Some(real) = self.heap.real(left) {
             return self.real_arithmetic(operator, real, left, right);
         }
