@@ -11,6 +11,7 @@ mod run;
 mod tangle;
 mod terminal;
 mod test;
+mod tree;
 mod weave;
 
 use std::ffi::OsString;
@@ -35,6 +36,7 @@ enum Command {
     Test(test::Args),
     Tangle(tangle::Args),
     Weave(weave::Args),
+    Tree(tree::Args),
     Book(book::Args),
     Grade(grade::Args),
     Assign(assign::Args),
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         Command::Test(args) => test::run(args),
         Command::Tangle(args) => tangle::run(args),
         Command::Weave(args) => weave::run(args),
+        Command::Tree(args) => tree::run(args),
         Command::Book(args) => book::run(args),
         Command::Grade(args) => grade::run(args),
         Command::Assign(args) => assign::run(args),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use astarte_lang::search::{self, Trace};
 use astarte_lang::{Diagnostic, Host, Machine, Options, Program, Settings, Sources, Status, Task, compile};
 
 use crate::limits::LimitArgs;
@@ -14,6 +15,7 @@ const STEPS_BETWEEN_FLUSHES: u64 = 5_000_000;
 const EXAMPLES: &str = "\
 Examples:
   astarte run queens.ast.html
+  astarte run queens.ast.html --trace --trace-lines 100
   astarte run fib.ast --max-steps 1000000 -- 20";
 
 /// Run a program
@@ -31,9 +33,21 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
-    /// Afterwards, say how many steps and how much memory the run took
+    /// Afterwards, say what the run took, and where most threads failed
     #[arg(long)]
     stats: bool,
+
+    /// Tell of every choice, failure and restored box, on standard error
+    #[arg(long)]
+    trace: bool,
+
+    /// Trace only down to this many choices
+    #[arg(long, value_name = "CHOICES")]
+    trace_depth: Option<usize>,
+
+    /// Trace only this many lines
+    #[arg(long, value_name = "LINES")]
+    trace_lines: Option<u64>,
 
     /// Leave the optimiser out: the same results, in more steps
     #[arg(long)]
@@ -51,10 +65,17 @@ pub struct Args {
     limits: LimitArgs,
 }
 
+impl Args {
+    fn is_traced(&self) -> bool {
+        self.trace || self.trace_depth.is_some() || self.trace_lines.is_some()
+    }
+}
+
 pub fn run(args: Args) -> ExitCode {
     let mut host = Terminal::new();
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
+    options.traced = args.is_traced();
     let compilation = compile(&mut host, &args.file, &options);
     terminal::report_all(&compilation);
     let exit = match &compilation.program {
@@ -83,15 +104,29 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal
     }
     let mut settings = Settings::default();
     settings.limits = args.limits.into();
-    settings.arguments = args.arguments;
+    settings.arguments = args.arguments.clone();
     settings.all_threads = args.all;
     settings.stress_collector = args.stress_collector;
 
-    let mut machine = Machine::new(program, Task::Execute, settings);
+    let mut machine = Machine::new(program, Task::Execute, settings.clone());
+    let mut trace = args.is_traced().then(|| Trace::new(args.trace_depth, args.trace_lines));
     let (exit, diagnostic) = loop {
-        let status = machine.run(host, STEPS_BETWEEN_FLUSHES);
-        match (status, host.flush()) {
-            (Status::Failed(why) | Status::Faulted(why), _) => break (Exit::Failed, Some(why)),
+        // One step at a time keeps a trace in order with the program's output.
+        let is_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
+        let status = machine.run(host, if is_tracing { 1 } else { STEPS_BETWEEN_FLUSHES });
+        let flushed = host.flush();
+        for line in trace.as_mut().map(|trace| trace.lines(&mut machine)).unwrap_or_default().lines() {
+            host.end_line_on_screen();
+            terminal::say(line);
+        }
+        match (status, flushed) {
+            (Status::Failed(why), _) => {
+                let explained = replay(&args, host, |traced, input| {
+                    search::explain_failure(traced, settings.clone(), input, why.clone())
+                });
+                break (Exit::Failed, explained.or(Some(why)));
+            }
+            (Status::Faulted(why), _) => break (Exit::Failed, Some(why)),
             (Status::LimitReached(_, why), _) => break (Exit::LimitReached, Some(why)),
             (Status::OutputFailed(error), _) | (_, Err(error)) => return terminal::output_failed(&error),
             (Status::Finished, _) => break (Exit::Fine, None),
@@ -105,7 +140,24 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal
     if args.stats {
         let stats = machine.stats();
         host.end_line_on_screen();
-        terminal::say(format!("steps:  {}\nmemory: {} KiB", stats.steps, stats.memory.div_ceil(1024)));
+        terminal::say(format!("steps:    {}\nmemory:   {} KiB", stats.steps, stats.memory.div_ceil(1024)));
+        // Played again unoptimised, a run that ended by itself takes more steps, but ends too.
+        settings.limits.steps = (exit == Exit::LimitReached).then_some(stats.steps);
+        let counts = replay(&args, host, |traced, input| search::statistics(traced, settings, input));
+        terminal::say(
+            counts
+                .as_deref()
+                .unwrap_or("(the search was not counted: the run cannot be played again)")
+                .trim_end(),
+        );
     }
     exit
+}
+
+/// Lets `look` play the run again, traced, unless its input was too long to keep or it no longer compiles.
+fn replay<T>(args: &Args, host: &mut Terminal, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
+    let mut options = Options::default();
+    options.traced = true;
+    let traced = compile(host, &args.file, &options).program?;
+    Some(look(&traced, host.input_so_far()?))
 }

@@ -9,6 +9,9 @@ use astarte_lang::{Compilation, Diagnostic, Host, Input, Sources};
 
 use crate::files;
 
+/// How much input is kept, so that a run can be played again.
+const MOST_RECORDED_BYTES: usize = 16 << 20;
+
 /// How a command ends. Where several things went wrong, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
@@ -36,6 +39,8 @@ pub struct Terminal {
     output: BufWriter<Stdout>,
     shows_each_line: bool,
     is_mid_line: bool,
+    /// None once there is more than is worth keeping.
+    recorded_input: Option<Vec<u8>>,
     /// A failure to write that came up while reading.
     lost_output: Option<io::Error>,
 }
@@ -46,6 +51,7 @@ impl Terminal {
             output: BufWriter::with_capacity(1 << 16, io::stdout()),
             shows_each_line: io::stdout().is_terminal(),
             is_mid_line: false,
+            recorded_input: Some(Vec::new()),
             lost_output: None,
         }
     }
@@ -55,6 +61,11 @@ impl Terminal {
         if std::mem::take(&mut self.is_mid_line) {
             say("");
         }
+    }
+
+    /// All that the program has been given to read, unless that was a great deal.
+    pub fn input_so_far(&self) -> Option<&[u8]> {
+        self.recorded_input.as_deref()
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -83,6 +94,8 @@ impl Host for Terminal {
         match input.fill_buf().map(<[u8]>::to_vec) {
             Ok(bytes) if !bytes.is_empty() => {
                 input.consume(bytes.len());
+                self.recorded_input.take_if(|recorded| recorded.len() > MOST_RECORDED_BYTES);
+                self.recorded_input.iter_mut().for_each(|recorded| recorded.extend(&bytes));
                 // A terminal has echoed the line end that the person typed.
                 self.is_mid_line &= !input.is_terminal();
                 Input::Bytes(bytes)

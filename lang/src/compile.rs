@@ -18,6 +18,9 @@ use crate::{Diagnostic, FileId, Host, Place, Problem, Sources, lints};
 pub struct Options {
     /// Leave the optimiser out. The program does the same, in more steps.
     pub unoptimised: bool,
+    /// Makes the program report its search, as it is written, to the functions of `search`.
+    #[doc(hidden)]
+    pub traced: bool,
     #[doc(hidden)]
     pub probe: Option<Probe>,
 }
@@ -60,17 +63,15 @@ pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilati
         if checked.has_errors {
             return None;
         }
-        let mut program = ir::lower(checked.units, checked.names, &checked.typing);
-        if !options.unoptimised {
+        let mut program = ir::lower(checked.units, checked.names, &checked.typing, options.traced);
+        let is_optimised = !options.unoptimised && !options.traced;
+        if is_optimised {
             ir::optimise(&mut program);
         }
         let library_files =
             checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
-        let (code, shapes, sources) = (
-            bytecode::generate(program, !options.unoptimised),
-            checked.typing.shapes,
-            checked.sources.clone(),
-        );
+        let (code, shapes, sources) =
+            (bytecode::generate(program, is_optimised), checked.typing.shapes, checked.sources.clone());
         Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
     });
     Compilation { sources, diagnostics, program }
@@ -117,6 +118,19 @@ impl Program {
 
     pub(crate) fn is_library(&self, file: FileId) -> bool {
         self.0.library_files.contains(&file)
+    }
+
+    /// The start of the code at `span`, short enough for a line of a message.
+    pub(crate) fn excerpt(&self, span: Span) -> String {
+        let code = &self.0.sources.code(span.file)[span.range()];
+        let first_line = code[..code.floor_char_boundary(50)].lines().next().unwrap_or_default();
+        if first_line.len() < code.len() { format!("{first_line} ...") } else { first_line.to_owned() }
+    }
+
+    /// The name of the document that has `span`, and the line in it.
+    pub(crate) fn line_of(&self, span: Span) -> (&str, usize) {
+        let sources = &self.0.sources;
+        (sources.name(span.file), sources.line_column(span.file, sources.place(span).range.start).0)
     }
 
     fn places(&self, purpose: Purpose) -> impl Iterator<Item = Span> {

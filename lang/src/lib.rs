@@ -32,6 +32,8 @@ mod lints;
 mod load;
 mod names;
 mod report;
+#[doc(hidden)]
+pub mod search;
 mod source;
 mod syntax;
 mod types;

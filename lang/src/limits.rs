@@ -26,3 +26,18 @@ pub const DEFAULT_MEMORY_BYTES: u64 = 2 << 30;
 
 /// The most memory that any run may use: frames hold stack positions in 32 bits.
 pub const MAX_MEMORY_BYTES: u64 = 24 << 30;
+
+/// The most boxes that a trace or a search tree follows at one time.
+pub const MAX_TRACED_BOXES: usize = 2000;
+
+/// How many steps of a failed run are played again to explain the failure.
+pub const MAX_EXPLANATION_STEPS: u64 = 2_000_000;
+
+/// Where a search tree is cut, unless it is told otherwise.
+pub const DEFAULT_TREE_NODES: usize = 20_000;
+
+/// Where a search tree is cut whatever its number of nodes, so that its page opens at once.
+pub const MAX_TREE_BYTES: usize = 16 << 20;
+
+/// The steps that the run for a search tree may take, unless it is given a limit.
+pub const MAX_TREE_STEPS: u64 = 200_000_000;

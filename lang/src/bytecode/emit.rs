@@ -141,6 +141,7 @@ impl Emitter<'_> {
             Operation::Call(Callee::Known(id)) => {
                 (Call { to: id.0, arguments: self.operands(operands), frame_size }, Some(Receive { to }))
             }
+            Operation::Watch(watch) => (Watch { watch, to, operands: self.operands(operands) }, None),
             Operation::Make(kind, tag) => {
                 let header = Word::new(Value::header(kind, tag, operands.len()));
                 (Make { to, header, fields: self.operands(operands) }, None)

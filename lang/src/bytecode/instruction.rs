@@ -114,6 +114,8 @@ pub enum Instruction {
     /// Drops the choice point, and fails further.
     PassOn,
 
+    /// Tells the tracer what is happening. Only a traced program has any.
+    Watch { watch: u32, to: Slot, operands: Operands },
     /// Stops with one of the program's complaints, about the operands.
     Fault { complaint: u32, about: Operands },
     /// A thread has reached the end of an entry.

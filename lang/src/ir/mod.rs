@@ -9,11 +9,14 @@ mod lower;
 mod optimise;
 mod primitive;
 mod sites;
+mod watch;
 
 pub use lower::lower;
 pub use optimise::optimise;
 pub use primitive::Primitive;
 pub use sites::{Complaint, Role, Site, SiteId, Sites};
+
+pub use watch::{Return, Watch, Way};
 
 use crate::source::Span;
 use crate::types::Readable;
@@ -38,6 +41,8 @@ pub struct Data {
     pub variants: Vec<String>,
     /// What each `Extract` looks for.
     pub extractions: Vec<Vec<Wanted>>,
+    pub watches: Vec<Watch>,
+    pub is_traced: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -129,6 +134,8 @@ pub enum Operation {
     Cut,
     /// Drops only the first choice point made since a mark.
     Disarm,
+    /// One of [`Data::watches`].
+    Watch(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -28,7 +28,11 @@ impl Machine {
         let mut copier = Copier { from: std::mem::take(&mut self.heap.words), to, constants };
 
         let waiting = self.choices.iter_mut().flat_map(|choice| &mut choice.remaining);
-        self.globals.iter_mut().chain(waiting).for_each(|root| *root = copier.copy(*root));
+        self.globals
+            .iter_mut()
+            .chain(waiting)
+            .chain(&mut self.tracer.boxes.values)
+            .for_each(|root| *root = copier.copy(*root));
         self.copy_frames(program.code(), &mut copier);
         let is_kept = copier.scan(&mut self.trail, &earlier_entries);
         self.compact_trail(&is_kept);

@@ -112,10 +112,10 @@ impl Cursor<'_> {
                 I::JumpIfLess { left, right, to } => self.jump_if(self.less(left, right)?, to),
                 I::JumpUnlessLess { left, right, to } => self.jump_if(!self.less(left, right)?, to),
                 I::JumpIfSame { left, constant, to } => {
-                    self.jump_if(self.get(left).signed() == constant.into(), to)
+                    self.jump_if(self.get(left).signed() == i64::from(constant), to)
                 }
                 I::JumpUnlessSame { left, constant, to } => {
-                    self.jump_if(self.get(left).signed() != constant.into(), to)
+                    self.jump_if(self.get(left).signed() != i64::from(constant), to)
                 }
                 I::JumpIfBelow { left, constant, to } => {
                     self.jump_if(self.small(left)? < constant.into(), to)
@@ -218,7 +218,12 @@ impl Cursor<'_> {
                     self.backtrack();
                 }
 
-                I::Primitive { .. } | I::Receive { .. } | I::Fault { .. } | I::Halt | I::Exhausted => {
+                I::Primitive { .. }
+                | I::Watch { .. }
+                | I::Receive { .. }
+                | I::Fault { .. }
+                | I::Halt
+                | I::Exhausted => {
                     return None;
                 }
             }

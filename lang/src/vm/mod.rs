@@ -13,6 +13,7 @@ mod settings;
 mod show;
 mod slow;
 mod stops;
+mod tracer;
 mod trap;
 
 use std::collections::VecDeque;
@@ -24,6 +25,7 @@ use crate::value::{Heap, Value};
 use crate::{Diagnostic, Host, Program};
 use choices::{Choice, TrailEntry};
 pub use settings::{Limit, Limits, Settings, Stats};
+pub(crate) use tracer::{Change, Event, EventKind};
 use trap::Trap;
 
 /// One run of a [`Program`], which can be carried out a slice at a time.
@@ -58,6 +60,7 @@ pub struct Machine {
     refusal: String,
     output_bytes: u64,
     peak_memory: u64,
+    tracer: tracer::Tracer,
 }
 
 /// What a [`Machine`] is to do, after it has made the program's top-level values.
@@ -139,6 +142,7 @@ impl Machine {
             refusal: String::new(),
             output_bytes: 0,
             peak_memory: 0,
+            tracer: tracer::Tracer::default(),
         };
         machine.schedule(task);
         machine
@@ -159,7 +163,7 @@ impl Machine {
     pub fn run(&mut self, host: &mut dyn Host, budget: u64) -> Status {
         self.meter.start_slice(budget, self.settings.limits.steps);
         while let Some(&entry) = self.agenda.front() {
-            let position = self.position.unwrap_or_else(|| self.begin(entry.code));
+            let position = self.position.unwrap_or_else(|| self.begin(entry));
             let trap = match self.run_to_trap(position, host) {
                 Trap::Room(words) => match self.make_room(words) {
                     Ok(()) => continue,
@@ -167,6 +171,7 @@ impl Machine {
                 },
                 trap => trap,
             };
+            self.trace_trap(&trap, entry);
             match trap {
                 Trap::Halted if self.settings.all_threads && entry.purpose == Purpose::Execute => {
                     self.has_succeeded = true;
@@ -187,6 +192,10 @@ impl Machine {
         Stats { steps: self.meter.steps(), memory: self.peak_memory.max(self.memory_in_use()) }
     }
 
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
     fn code(&self) -> &Bytecode {
         self.program.code()
     }
@@ -200,10 +209,11 @@ impl Machine {
         }
     }
 
-    fn begin(&mut self, address: Address) -> Position {
+    fn begin(&mut self, entry: Entry<Address>) -> Position {
+        self.trace_start(entry);
         self.has_succeeded = false;
         self.push_choice(Position { frame: 0, address: Bytecode::EXHAUSTED }, 0, [Value::ZERO; 2]);
-        Position { frame: 0, address }
+        Position { frame: 0, address: entry.code }
     }
 
     /// Takes the entry's thread for good.

@@ -8,7 +8,7 @@ use crate::types::{Shape, ShapeId, Shapes};
 use crate::value::{Heap, Kind, Value, View};
 
 /// How much of a value a message shows, in bytes.
-const BRIEF: usize = 200;
+pub const BRIEF: usize = 200;
 
 impl Machine {
     /// The text of `value`, or as an error its first `longest` bytes or so.
@@ -33,12 +33,12 @@ impl Machine {
 
     /// The text of `value`, cut short for a message.
     pub(super) fn brief(&self, value: Value) -> String {
-        self.brief_as(value, ShapeId::UNKNOWN)
+        self.cut_short(value, ShapeId::UNKNOWN, BRIEF)
     }
 
-    pub(super) fn brief_as(&self, value: Value, shape: ShapeId) -> String {
-        self.show(value, shape, BRIEF)
-            .unwrap_or_else(|start| format!("{}...", &start[..start.floor_char_boundary(BRIEF)]))
+    pub(super) fn cut_short(&self, value: Value, shape: ShapeId, longest: usize) -> String {
+        self.show(value, shape, longest)
+            .unwrap_or_else(|start| format!("{}...", &start[..start.floor_char_boundary(longest)]))
     }
 }
 
@@ -143,8 +143,10 @@ impl Writer<'_> {
             Kind::Real => self.text += &real_text(heap.real(object).unwrap_or_default()),
             // Writing digits out takes quadratic time, so those that cannot fit are not started.
             Kind::BigInteger if header.length() > self.longest / 19 + 1 => {
-                self.text +=
-                    &format!("<an Integer of about {} digits>", header.length() as u64 * 19266 / 1000);
+                self.text += &format!(
+                    "<an Integer of about {} digits>",
+                    heap.integer(object).bits() * 30103 / 100_000 + 1
+                );
                 self.longest = 0;
             }
             Kind::BigInteger => drop(write!(self.text, "{}", heap.integer(object))),

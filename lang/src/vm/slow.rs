@@ -101,6 +101,12 @@ impl Machine {
             }
             I::NextInRange { to } => self.next_in_big_range(at, to),
 
+            I::Watch { watch, to, operands } => {
+                let operands: Vec<Value> = code.slots(operands).iter().map(|&slot| get(slot)).collect();
+                self.stack[(at.frame + to) as usize] =
+                    self.watch(&code.data.watches[watch as usize], &operands, at)?;
+                Ok(at.address + 1)
+            }
             I::Halt => Err(Trap::Halted),
             I::Exhausted => Err(Trap::Exhausted),
             I::Fault { .. } | I::LoadGlobal { .. } => Err(Trap::Complaint),

@@ -57,13 +57,10 @@ impl Machine {
 
     fn whereabouts(&self, position: Position, fallback: Span) -> Whereabouts {
         let code = self.code();
-        let callers = std::iter::successors(Some(position), |it| {
-            (it.frame > 0).then(|| Position::from_link(self.stack[it.frame as usize]))
-        });
         // A stack can be millions of frames deep, but has few different addresses.
         let mut counts = vec![0_u64; code.instructions.len()];
         let mut addresses = vec![position.address];
-        for caller in callers.skip(1) {
+        for caller in self.callers(position).skip(1) {
             if counts[caller.address as usize] == 0 {
                 addresses.push(caller.address);
             }
@@ -108,7 +105,7 @@ impl Machine {
             lines.push(format!(
                 "  {}:{line}:{column}  {}{repeats}",
                 sources.name(span.file),
-                self.excerpt(span)
+                self.program.excerpt(span)
             ));
         }
         if at.calls.len() > LISTED_CALLS {
@@ -117,10 +114,11 @@ impl Machine {
         if at.calls.is_empty() { problem } else { problem.note(lines.join("\n")) }
     }
 
-    fn excerpt(&self, span: Span) -> String {
-        let code = &self.program.0.sources.code(span.file)[span.range()];
-        let first_line = code[..code.floor_char_boundary(50)].lines().next().unwrap_or_default();
-        if first_line.len() < code.len() { format!("{first_line} ...") } else { first_line.to_owned() }
+    /// `position`, and then where each call that led to it goes on.
+    pub(super) fn callers(&self, position: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(position), |it| {
+            (it.frame > 0).then(|| Position::from_link(self.stack[it.frame as usize]))
+        })
     }
 
     fn failure(&self, entry: Entry<Address>, position: Position, at: &Whereabouts) -> Problem {
@@ -130,7 +128,7 @@ impl Machine {
                 ("this example has no result: every thread failed".to_owned(), "so this has none")
             }
             Purpose::Value => (
-                format!("`{}` has no value: every thread failed", self.excerpt(entry.span)),
+                format!("`{}` has no value: every thread failed", self.program.excerpt(entry.span)),
                 "so this was not made",
             ),
         };
@@ -232,7 +230,8 @@ impl Machine {
                 return (here("this example is false".into(), "this gives false"), true);
             }
             Complaint::FalseComparison { comparison, shape, sides } => {
-                let [left, right] = [0, 1].map(|side| self.brief_as(values[side], *shape));
+                let [left, right] =
+                    [0, 1].map(|side| self.cut_short(values[side], *shape, super::show::BRIEF));
                 let relation = if *comparison == Comparison::Equal {
                     "the two sides differ".to_owned()
                 } else {

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Lowering;
 use crate::ir::{
-    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Role, Statement, Test, Transfer,
+    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Return, Role, Statement, Test,
+    Transfer, Watch,
 };
 use crate::names::BindingId;
 use crate::source::Span;
@@ -156,20 +157,22 @@ impl Lowering<'_, '_> {
         self.switch_to(next);
     }
 
-    /// Goes on, with a thread waiting to go to `alternative`.
-    pub(super) fn fork(&mut self, mark: Option<Operand>, alternative: BlockId, span: Span) {
+    /// Goes on, with a thread waiting to go to `alternative`. Gives what a tracer knows the fork by.
+    pub(super) fn fork(
+        &mut self,
+        mark: Option<Operand>,
+        alternative: BlockId,
+        to: Return,
+        span: Span,
+    ) -> Operand {
+        let place = self.watch(Watch::Fork, [], span);
         let (first, resumed) = (self.new_block(), self.new_block());
         self.exit(Transfer::Choice { first, alternative: resumed }, Vec::from_iter(mark), span);
         self.switch_to(resumed);
+        self.watch(Watch::Resume(to), [place], span);
         self.jump(alternative, span);
         self.switch_to(first);
-    }
-
-    /// Like [`Self::fork`], and gives the mark by which to drop the thread.
-    pub(super) fn marked_fork(&mut self, alternative: BlockId, span: Span) -> Operand {
-        let mark = self.emit(Operation::Mark, [], span);
-        self.fork(Some(mark), alternative, span);
-        mark
+        place
     }
 
     pub(super) fn send(&mut self, value: Operand, destination: Destination, span: Span) {

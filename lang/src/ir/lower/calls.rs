@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::functions::Known;
-use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Role, Transfer};
+use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
 use crate::names::BindingKind;
 use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind, Expr, ExprKind, Infix, Name, Prefix};
@@ -115,7 +115,7 @@ impl<'ast> Lowering<'_, 'ast> {
             return self.invoke(&callable, operands, span, destination);
         }
         let operands = vec![self.name(name), self.tuple(&pair, span)];
-        self.call_to(Callee::Closure, operands, true, span, destination);
+        self.call_to(Callee::Closure, operands, span, destination);
     }
 
     pub(super) fn invoke(
@@ -126,25 +126,32 @@ impl<'ast> Lowering<'_, 'ast> {
         destination: Destination,
     ) {
         let value = match *callable {
+            // The frame that calls the library stays, so that a fault there has a place in the user's
+            // code. Space stays bounded: the library never calls back in tail position.
+            Callable::Function(ref known) if known.is_library && !self.is_in_library => {
+                let result = self.emit(Operation::Call(Callee::Known(known.code)), operands, span);
+                self.watch(Watch::LibraryResult(self.way_of(span)), [result], span);
+                result
+            }
             Callable::Function(ref known) => {
-                // The frame that calls the library stays, so that a fault there has a place in the
-                // user's code. Space stays bounded: the library never calls back in tail position.
-                let may_replace_frame = self.is_in_library || !known.is_library;
-                return self.call_to(
-                    Callee::Known(known.code),
-                    operands,
-                    may_replace_frame,
-                    span,
-                    destination,
-                );
+                return self.call_to(Callee::Known(known.code), operands, span, destination);
             }
             Callable::Infix(&Infix::Compare(comparison), _) => {
                 return self.compare(comparison, [operands[0], operands[1]], span, destination);
             }
             Callable::Infix(operator, at) => self.infix(operator, at, [operands[0], operands[1]], span),
             Callable::Prefix(operator, at) => self.prefix(operator, at, operands[0], span),
+            Callable::Primitive(primitive @ (Primitive::Write | Primitive::Writeln), _) => {
+                self.primitive(primitive, operands, span);
+                self.watch(Watch::Printed, [], span);
+                Value::UNIT.into()
+            }
             Callable::Primitive(primitive, _) => self.primitive(primitive, operands, span),
-            Callable::Each => self.emit_as(Role::Each, Operation::EachMember, operands, span),
+            Callable::Each => {
+                let member = self.forking(Operation::EachMember, operands, span);
+                self.watch(Watch::Chose(self.way_of(span)), [member], span);
+                member
+            }
             Callable::Variant(number, _) => self.emit(Operation::Make(Kind::Variant, number), operands, span),
         };
         self.send(value, destination, span);
@@ -231,18 +238,11 @@ impl<'ast> Lowering<'_, 'ast> {
             function = self.emit(Operation::Call(Callee::Closure), [function, argument], span);
         }
         let operands = vec![function, self.value(last)];
-        self.call_to(Callee::Closure, operands, true, span, destination);
+        self.call_to(Callee::Closure, operands, span, destination);
     }
 
-    fn call_to(
-        &mut self,
-        callee: Callee,
-        operands: Vec<Operand>,
-        may_replace_frame: bool,
-        span: Span,
-        destination: Destination,
-    ) {
-        if may_replace_frame && destination == Destination::Return {
+    fn call_to(&mut self, callee: Callee, operands: Vec<Operand>, span: Span, destination: Destination) {
+        if destination == Destination::Return {
             return self.exit(Transfer::TailCall(callee), operands, span);
         }
         let result = self.emit(Operation::Call(callee), operands, span);

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::builder::Destination;
-use crate::ir::{BlockId, Complaint, Operand, Operation, Role};
+use crate::ir::{BlockId, Complaint, Operand, Operation, Return, Role, Watch, Way};
 use crate::names::BindingId;
 use crate::source::Span;
 use crate::syntax::ast::{Clause, Function, Pattern};
@@ -46,6 +46,9 @@ impl<'ast> Lowering<'_, 'ast> {
             let next = self.new_block();
             let pairs: Vec<_> = clause.parameters.iter().zip(subjects).collect();
             let after_match = |this: &mut Self| {
+                if function.all {
+                    this.watch(Watch::Chose(Way::Branch), [], clause.head);
+                }
                 owner.into_iter().for_each(|owner| this.check_parameters(owner, subjects, clause.head));
                 clause.guard.iter().for_each(|guard| this.test(guard, guard.span));
             };
@@ -59,7 +62,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 }
                 Mode::All => {
                     self.match_with_fork(&pairs, next, clause.head, |this| {
-                        this.fork(None, next, clause.head)
+                        this.fork(None, next, Return::NextWay, clause.head)
                     });
                     after_match(self);
                 }
@@ -91,9 +94,15 @@ impl<'ast> Lowering<'_, 'ast> {
             self.patterns(pairs.iter().copied(), miss);
             return after_match(self);
         }
-        let mark = self.match_with_fork(pairs, miss, span, |this| this.marked_fork(miss, span));
+        let (mark, place) = self.match_with_fork(pairs, miss, span, |this| {
+            let mark = this.emit(Operation::Mark, [], span);
+            let place = this.fork(Some(mark), miss, Return::NextCase, span);
+            this.watch(Watch::BeginCase, [], span);
+            (mark, place)
+        });
         after_match(self);
         self.emit(Operation::Cut, [mark], span);
+        self.watch(Watch::TakeCase, [place], span);
     }
 
     /// Matches the patterns, and leaves a thread waiting at `miss` by calling `fork`: after the

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::cases::{Mode, Subject};
-use crate::ir::{Complaint, Operand, Operation, Primitive, Role, Wanted};
+use crate::ir::{Complaint, Operand, Operation, Primitive, Return, Role, Wanted, Watch, Way};
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::value::Value;
@@ -26,7 +26,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.expr(operand, Destination::Branch { yes: no, no: yes });
             }
             ExprKind::Body(items) => self.items(items, span, destination),
-            ExprKind::Fail => self.fail(Role::Fail, span),
+            ExprKind::Fail => self.fail_because(None, Role::Fail, span),
             ExprKind::Test(condition) => {
                 self.test(condition, span);
                 self.send(Value::UNIT.into(), destination, span);
@@ -35,14 +35,20 @@ impl<'ast> Lowering<'_, 'ast> {
                 let (yes, no) = (self.new_block(), self.new_block());
                 self.expr(&conditional.condition, Destination::Branch { yes, no });
                 self.switch_to(yes);
-                self.expr(&conditional.then, destination);
+                match conditional.then.kind {
+                    ExprKind::Fail => {
+                        self.fail_because(Some(&conditional.condition), Role::Fail, conditional.then.span)
+                    }
+                    _ => self.expr(&conditional.then, destination),
+                }
                 self.switch_to(no);
                 self.otherwise(conditional.otherwise.as_ref(), span, destination);
             }
             ExprKind::Try(attempt) => self.attempt(attempt, span, destination),
-            ExprKind::Stream(bodies) => {
-                self.alternatives(bodies, span, |this, body| this.expr(body, destination))
-            }
+            ExprKind::Stream(bodies) => self.alternatives(bodies, span, |this, body| {
+                this.watch(Watch::Chose(Way::Branch), [], body.span);
+                this.expr(body, destination);
+            }),
             ExprKind::Unique(body) => {
                 let mark = self.emit(Operation::Mark, [], span);
                 let first = self.value(body);
@@ -67,8 +73,10 @@ impl<'ast> Lowering<'_, 'ast> {
 
     /// Goes on if `condition` is true, and else fails.
     pub(super) fn test(&mut self, condition: &'ast Expr, span: Span) {
-        let (yes, no) = (self.new_block(), self.failing_block(Role::Test, span));
+        let (yes, no) = (self.new_block(), self.new_block());
         self.expr(condition, Destination::Branch { yes, no });
+        self.switch_to(no);
+        self.fail_because(Some(condition), Role::Test, span);
         self.switch_to(yes);
     }
 
@@ -85,6 +93,7 @@ impl<'ast> Lowering<'_, 'ast> {
                     self.builder.values.insert(self.binding(&definition.name), value);
                 }
                 Item::Match(pattern, value) => {
+                    self.name_choice(pattern.span, value);
                     let subject = Subject::Whole(self.value(value));
                     let miss = self.failing_block(Role::Pattern, pattern.span);
                     self.patterns([(pattern, &subject)], miss);
@@ -105,7 +114,8 @@ impl<'ast> Lowering<'_, 'ast> {
 
     fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
         let otherwise = self.new_block();
-        let mark = self.marked_fork(otherwise, span);
+        let mark = self.emit(Operation::Mark, [], span);
+        self.fork(Some(mark), otherwise, Return::Else, Span { end: span.start + "Try".len() as u32, ..span });
         let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
         self.emit(Operation::Disarm, [mark], span);
         match &attempt.then {
@@ -121,7 +131,7 @@ impl<'ast> Lowering<'_, 'ast> {
         let Some((last, earlier)) = all.split_last() else { return self.fail(Role::NoCase, span) };
         for alternative in earlier {
             let next = self.new_block();
-            self.fork(None, next, span);
+            self.fork(None, next, Return::NextWay, span);
             write(self, alternative);
             self.switch_to(next);
         }
@@ -131,8 +141,9 @@ impl<'ast> Lowering<'_, 'ast> {
     /// The results gather in a shared box, which failure leaves alone.
     fn collect(&mut self, body: &'ast Expr, span: Span) -> Operand {
         let (results, done) = (self.new_box(Sharing::Shared, Value::NIL.into(), span), self.new_block());
-        self.fork(None, done, span);
+        self.fork(None, done, Return::EndOfCollection, span);
         let result = self.value(body);
+        self.watch(Watch::Collected, [result], span);
         let earlier = self.emit(Operation::Content, [results], span);
         let all = self.emit(Operation::Cons, [result, earlier], span);
         self.emit(Operation::Assign, [results, all], span);
@@ -145,6 +156,7 @@ impl<'ast> Lowering<'_, 'ast> {
     fn choose(&mut self, choose: &'ast Choose, span: Span, destination: Destination) {
         if choose.all {
             return self.alternatives(&choose.cases, span, |this, (condition, body)| {
+                this.watch(Watch::Chose(Way::Branch), [], condition.span);
                 this.test(condition, condition.span);
                 this.expr(body, destination);
             });

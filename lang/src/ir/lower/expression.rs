@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::calls::Callable;
-use crate::ir::{Operand, Operation, Primitive, Test, Transfer};
+use crate::ir::{Operand, Operation, Primitive, Test, Transfer, Watch};
 use crate::source::Span;
 use crate::syntax::ast::{
     Comparison, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Literal, Prefix, Sharing,
@@ -38,7 +38,10 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn defined_value(&mut self, definition: &'ast Definition) -> Operand {
         let span = definition.name.span;
         let value = match &definition.kind {
-            DefinitionKind::Value(value) => self.value(value),
+            DefinitionKind::Value(value) => {
+                self.name_choice(span, value);
+                self.value(value)
+            }
             DefinitionKind::Var(var) => {
                 let mut operands = self.values(&var.sizes);
                 let content = self.value(&var.initial);
@@ -54,6 +57,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
         };
         self.check_assumption(self.binding(&definition.name), value);
+        self.watch(Watch::Bound, [value], span);
         value
     }
 
@@ -106,6 +110,7 @@ impl<'ast> Lowering<'_, 'ast> {
             ExprKind::Assign(target, content) => {
                 let operands = [self.value(target), self.value(content)];
                 self.emit(Operation::Assign, operands, span);
+                self.watch(Watch::Assigned, [operands[0]], target.span);
                 Value::UNIT.into()
             }
             ExprKind::Prefix(operator, at, operand) if *operator != Prefix::Not => {

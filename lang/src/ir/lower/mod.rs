@@ -12,6 +12,7 @@ mod functions;
 mod loops;
 mod naturals;
 mod pattern;
+mod watches;
 
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,7 @@ use builder::{Builder, Destination};
 use functions::Known;
 
 /// Lowers what the last package runs, and what that uses. The program must have no errors.
-pub fn lower(units: &[Unit], names: &Names, typing: &Typing) -> Program {
+pub fn lower(units: &[Unit], names: &Names, typing: &Typing, is_traced: bool) -> Program {
     let mut lowering = Lowering {
         names,
         typing,
@@ -37,7 +38,9 @@ pub fn lower(units: &[Unit], names: &Names, typing: &Typing) -> Program {
         globals: FxHashMap::default(),
         wrappers: FxHashMap::default(),
         is_in_library: false,
+        named_calls: FxHashMap::default(),
     };
+    lowering.program.data.is_traced = is_traced;
     lowering.program.data.variants =
         names.variants.iter().map(|&id| names.binding(id).name.text.to_string()).collect();
     for (index, unit) in units.iter().enumerate() {
@@ -66,6 +69,8 @@ struct Lowering<'run, 'ast> {
     /// The code of the closure that stands for each of the program's named functions.
     wrappers: FxHashMap<FunctionId, FunctionId>,
     is_in_library: bool,
+    /// When tracing: the name or pattern that each call's value is for, by where the call starts.
+    named_calls: FxHashMap<Span, Span>,
 }
 
 impl<'ast> Lowering<'_, 'ast> {

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::cases::Subject;
-use crate::ir::{BlockId, Operand, Operation, Primitive, Test};
+use crate::ir::{BlockId, Operand, Operation, Primitive, Test, Watch, Way};
 use crate::names::BindingId;
 use crate::syntax::ast::{Front, Name, Pattern, PatternKind};
 use crate::value::Value;
@@ -138,7 +138,8 @@ impl<'ast> Lowering<'_, 'ast> {
             self.require(Test::Equal, [rest, Value::ABSENT.into()], false, matching.miss, span);
             return rest;
         }
-        let rest = self.emit(Operation::EachSuffix, [list], span);
+        let rest = self.forking(Operation::EachSuffix, [list], span);
+        self.watch(Watch::Chose(Way::Split), [rest], span);
         match &pattern.kind {
             PatternKind::Any => {}
             PatternKind::Bind(name) => matching.fronts.push((name, [list, rest])),

@@ -33,6 +33,7 @@ impl Machine {
         let room = self.settings.limits.output.map_or(u64::MAX, |limit| limit - self.output_bytes);
         let allowed = &text[..text.floor_char_boundary(room.min(text.len() as u64) as usize)];
         self.output_bytes += allowed.len() as u64;
+        self.trace_output(allowed);
         host.write_output(allowed).map_err(Trap::Output)?;
         if allowed.len() < text.len() { Err(Trap::Limit(Limit::Output)) } else { Ok(()) }
     }

@@ -1,0 +1,102 @@
+//! Why a search found nothing: the thread that came nearest.
+
+use super::{Replay, follow, list_values};
+use crate::limits::MAX_EXPLANATION_STEPS;
+use crate::source::Span;
+use crate::vm::{Event, EventKind};
+use crate::{Diagnostic, Machine, Program, Settings, Status, Task, count};
+
+/// How many of a thread's choices are listed, the latest ones.
+const LISTED_CHOICES: usize = 12;
+
+/// Plays a failed run again, within a bound, and adds to its message what the deepest thread did.
+pub fn explain_failure(
+    traced: &Program,
+    mut settings: Settings,
+    input: &[u8],
+    mut failure: Diagnostic,
+) -> Diagnostic {
+    settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
+    let mut search = Search::default();
+    let status = follow(&mut Machine::new(traced, Task::Execute, settings), &mut Replay(input), |event| {
+        search.observe(event);
+        true
+    });
+    // A replay that was cut short may not have come to the `Execute` that failed.
+    let entry = traced.0.sources.place(search.entry);
+    let is_the_same =
+        matches!(status, Some(Status::Failed(_))) || failure.labels.iter().any(|it| it.place == entry);
+    let Some(deepest) =
+        search.records.last().filter(|it| is_the_same && (it.depth > 0 || !it.values.is_empty()))
+    else {
+        return failure;
+    };
+
+    let located = |span: Span, text: String| {
+        let (file, line) = traced.line_of(span);
+        format!("  {file}:{line}  {text}")
+    };
+    let mut lines = vec![match status {
+        _ if deepest.depth == 0 => "No choice had been made.".to_owned(),
+        Some(Status::Failed(_)) => format!(
+            "{} failed. The first to get furthest made {}:",
+            count(search.failures, "thread"),
+            count(deepest.depth, "choice")
+        ),
+        _ => format!(
+            "Of the first {} to fail, the one that got furthest made {}:",
+            count(search.failures, "thread"),
+            count(deepest.depth, "choice")
+        ),
+    }];
+    if deepest.depth > deepest.choices.len() {
+        lines.push(format!("  ({} not shown)", count(deepest.depth - deepest.choices.len(), "earlier one")));
+    }
+    lines.extend(deepest.choices.iter().map(|(span, text)| located(*span, text.clone())));
+    lines.push("It was stopped by:".into());
+    lines.push(located(deepest.span, traced.excerpt(deepest.span)));
+    if !deepest.values.is_empty() {
+        lines.push(format!("  where {}", list_values(&deepest.values)));
+    }
+    failure.notes.push(lines.join("\n"));
+    failure
+}
+
+#[derive(Default)]
+struct Search {
+    entry: Span,
+    /// The choices of the running thread.
+    path: Vec<(Span, String)>,
+    /// Each failure that was deeper than all before it, and that no `else` or `[: :]` has dealt with.
+    records: Vec<Failure>,
+    failures: u64,
+}
+
+struct Failure {
+    time: u64,
+    depth: usize,
+    choices: Vec<(Span, String)>,
+    span: Span,
+    values: Vec<(String, String)>,
+}
+
+impl Search {
+    fn observe(&mut self, Event { depth, span, kind }: Event) {
+        self.path.truncate(depth);
+        match kind {
+            EventKind::Started => *self = Self { entry: span, ..Self::default() },
+            EventKind::Chose { text, .. } => self.path.push((span, text)),
+            EventKind::WentOn { fork_time, .. } => {
+                while self.records.pop_if(|it| it.time > fork_time).is_some() {}
+            }
+            EventKind::Failed { values, time } => {
+                self.failures += 1;
+                if self.records.last().is_none_or(|deepest| depth > deepest.depth) {
+                    let choices = self.path[depth.saturating_sub(LISTED_CHOICES)..].to_vec();
+                    self.records.push(Failure { time, depth, choices, span, values });
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! `astarte tree`: runs a program, and writes its search as a page to explore.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::{Host, Input, Options, Settings, Status, compile, search};
+
+use crate::files;
+use crate::limits::LimitArgs;
+use crate::terminal::{self, Exit, Terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 4 | astarte tree queens.ast.html -o search.html
+  astarte tree sudoku.ast.html -o search.html --max-nodes 500 < puzzle.txt";
+
+/// Run a program, and make a page on which to explore its search
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The program
+    file: PathBuf,
+
+    /// What the program gets as `commandLine`
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+
+    /// Write the page to this file instead of printing it
+    #[arg(short, long, value_name = "PAGE")]
+    output: Option<PathBuf>,
+
+    /// Run every thread of each Execute
+    #[arg(long)]
+    all: bool,
+
+    /// Cut the search after this many nodes
+    #[arg(long, value_name = "NODES", default_value_t = DEFAULT_TREE_NODES)]
+    max_nodes: usize,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+/// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
+pub fn run(args: Args) -> ExitCode {
+    let mut host = PageHost { terminal: Terminal::new(), files: Vec::new(), last_line: String::new() };
+    let mut options = Options::default();
+    options.traced = true;
+    let compilation = compile(&mut host, &args.file, &options);
+    terminal::report_all(&compilation);
+    let Some(program) = &compilation.program else { return Exit::BadInput.into() };
+
+    let mut settings = Settings::default();
+    (settings.limits, settings.arguments, settings.all_threads) =
+        (args.limits.into(), args.arguments, args.all);
+    let title = args.file.file_name().unwrap_or_default().to_string_lossy();
+    let tree = search::tree(program, settings, &mut host, &title, args.max_nodes);
+    match &tree.status {
+        None => terminal::say(&tree.summary),
+        Some(Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why)) => {
+            terminal::report(&compilation.sources, why)
+        }
+        Some(_) => {}
+    }
+    host.deliver(&tree.page, args.output.as_deref()).into()
+}
+
+/// The program's output goes into the page, but for a prompt that a person has to answer.
+struct PageHost {
+    terminal: Terminal,
+    files: Vec<PathBuf>,
+    last_line: String,
+}
+
+impl PageHost {
+    fn deliver(&mut self, page: &str, output: Option<&Path>) -> Exit {
+        let Some(output) = output else {
+            let printed = self.terminal.write_output(page).and_then(|()| self.terminal.flush());
+            return printed.map_or_else(|error| terminal::output_failed(&error), |()| Exit::Fine);
+        };
+        match files::refuse_source(output, &self.files)
+            .and_then(|()| files::write_atomically(output, page.as_bytes()))
+        {
+            Ok(_) => Exit::Fine,
+            Err(error) => {
+                terminal::report_error(format!("cannot write {}: {error}", output.display()));
+                Exit::BadInput
+            }
+        }
+    }
+}
+
+impl Host for PageHost {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.files.push(path.to_owned());
+        self.terminal.read_file(path)
+    }
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        self.terminal.identify(path)
+    }
+
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        if let Some(line) = text.lines().next_back() {
+            line.clone_into(&mut self.last_line);
+        }
+        Ok(())
+    }
+
+    fn read_input(&mut self) -> Input {
+        if io::IsTerminal::is_terminal(&io::stdin()) && !self.last_line.is_empty() {
+            terminal::say(std::mem::take(&mut self.last_line));
+        }
+        self.terminal.read_input()
+    }
+}

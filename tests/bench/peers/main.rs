@@ -1,0 +1,130 @@
+//! Runs each workload here and in every peer that is installed, and prints how they compare.
+//!
+//! `cargo bench --bench peers`. A word after `--` picks the workloads or measures that contain it.
+
+mod measure;
+mod scaling;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use measure::{Cost, median_costs};
+
+/// Each one's name, its argument, and what it must print. The first six are in every language.
+const WORKLOADS: [(&str, &str, &str); 8] = [
+    ("queens_boxes", "9", "352"),
+    ("queens_list", "11", "2680"),
+    ("triples", "500", "386"),
+    ("sendmore", "", "1"),
+    ("minimax", "", "549946 0"),
+    ("fib", "32", "2178309"),
+    ("slide", "24", "140135"),
+    ("rewrite", "24", "578 13896"),
+];
+
+/// In its commands, `SOURCE` is the workload's file and `BUILT` is what it is compiled to.
+struct Peer {
+    name: &'static str,
+    ending: &'static str,
+    build: &'static [&'static str],
+    run: &'static [&'static str],
+}
+
+const ASTARTE: &str = env!("CARGO_BIN_EXE_astarte");
+
+/// A version manager's `python3` can take longer to start than a workload does to run.
+const PYTHON: &str = if cfg!(unix) { "/usr/bin/python3" } else { "python" };
+
+const PEERS: [Peer; 8] = [
+    Peer { name: "astarte", ending: "ast", build: &[], run: &[ASTARTE, "run", "SOURCE", "--"] },
+    Peer {
+        name: "GNU Prolog",
+        ending: "pro",
+        build: &["gplc", "--no-top-level", "-o", "BUILT", "SOURCE"],
+        run: &["BUILT"],
+    },
+    Peer { name: "Lua 5.4", ending: "lua", build: &[], run: &["lua5.4", "SOURCE"] },
+    Peer { name: "SWI-Prolog", ending: "pl", build: &[], run: &["swipl", "-O", "SOURCE"] },
+    Peer {
+        name: "Icon",
+        ending: "icn",
+        build: &["icont", "-s", "-u", "-o", "BUILT", "SOURCE"],
+        run: &["BUILT"],
+    },
+    Peer { name: "CPython", ending: "py", build: &[], run: &[PYTHON, "SOURCE"] },
+    Peer { name: "LuaJIT", ending: "lua", build: &[], run: &["luajit", "SOURCE"] },
+    Peer { name: "C", ending: "c", build: &["gcc", "-O2", "-o", "BUILT", "SOURCE"], run: &["BUILT"] },
+];
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let scratch = tempfile::tempdir().unwrap();
+    let names: Vec<&str> = PEERS[1..].iter().map(|peer| peer.name).collect();
+    println!("Processor time of the whole process. A peer's figure is its time divided by ours.\n");
+    println!("| workload | ms | MB | {} |\n| --- |{}", names.join(" | "), " ---: |".repeat(names.len() + 2));
+
+    let mut ratios = vec![Vec::new(); names.len()];
+    for (index, (name, argument, answer)) in
+        WORKLOADS.into_iter().enumerate().filter(|(_, it)| it.0.contains(&filter))
+    {
+        let costs = compare(name, argument, answer, scratch.path());
+        let ours = costs[0].expect("astarte runs every workload");
+        let row: Vec<Option<f64>> =
+            costs[1..].iter().map(|cost| cost.map(|it| it.milliseconds / ours.milliseconds)).collect();
+        println!(
+            "| {name} | {:.0} | {:.0} | {} |",
+            ours.milliseconds,
+            ours.megabytes,
+            cells(row.iter().copied())
+        );
+        ratios.iter_mut().zip(row).filter(|_| index < 6).for_each(|(all, ratio)| all.extend(ratio));
+    }
+    let mean = |all: &Vec<f64>| {
+        (!all.is_empty()).then(|| (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp())
+    };
+    println!("| geometric mean of the first six | | | {} |\n", cells(ratios.iter().map(mean)));
+    scaling::report(&filter, scratch.path());
+}
+
+fn cells(ratios: impl Iterator<Item = Option<f64>>) -> String {
+    ratios
+        .map(|ratio| ratio.map_or("-".into(), |it| format!("{it:.*}", if it < 1.0 { 2 } else { 1 })))
+        .collect::<Vec<_>>()
+        .join(" | ")
+}
+
+/// What the workload costs each peer; None for one that lacks it or is not installed.
+fn compare(name: &str, argument: &str, answer: &str, scratch: &Path) -> Vec<Option<Cost>> {
+    let commands: Vec<Option<Command>> =
+        PEERS.iter().map(|peer| prepare(peer, name, argument, scratch)).collect();
+    let is_there: Vec<bool> = commands.iter().map(Option::is_some).collect();
+    let mut costs =
+        median_costs(commands.into_iter().flatten().collect(), 5, |output| output.trim() == answer)
+            .into_iter();
+    is_there.into_iter().map(|is_there| if is_there { costs.next() } else { None }).collect()
+}
+
+fn prepare(peer: &Peer, name: &str, argument: &str, scratch: &Path) -> Option<Command> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("tests/bench/workloads/{name}/{name}.{}", peer.ending));
+    let command = |words: &[&str]| {
+        let mut words = words.iter().map(|&word| match word {
+            "SOURCE" => source.clone(),
+            "BUILT" => scratch.join(format!("{name}-{}", peer.ending)),
+            _ => PathBuf::from(word),
+        });
+        let mut command = Command::new(words.next()?);
+        command.args(words).current_dir(scratch);
+        Some(command)
+    };
+    let tool = peer.build.first().unwrap_or(&peer.run[0]);
+    if !source.exists() || Command::new(tool).arg("--version").output().is_err() {
+        return None;
+    }
+    if let Some(mut build) = command(peer.build) {
+        assert!(build.status().unwrap().success(), "{build:?} failed");
+    }
+    let mut run = command(peer.run)?;
+    run.args(Some(argument).filter(|it| !it.is_empty()));
+    Some(run)
+}

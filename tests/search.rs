@@ -1,0 +1,146 @@
+//! Seeing the search: the trace, the statistics, the explanation of a failure, and the tree.
+
+mod support;
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use astarte_lang::search::{Trace, tree};
+use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task};
+use support::FolderHost;
+
+const QUEENS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/nqueens/nqueens.ast.html");
+
+/// The exit status, standard output and standard error of the command, run beside `program`.
+fn astarte(subcommand: &str, program: &Path, flags: &[&str], input: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
+    command
+        .arg(subcommand)
+        .arg(support::file_name(program))
+        .args(flags)
+        .current_dir(program.parent().unwrap());
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let ended = child.wait_with_output().unwrap();
+    (
+        ended.status.code().unwrap(),
+        String::from_utf8(ended.stdout).unwrap(),
+        String::from_utf8(ended.stderr).unwrap(),
+    )
+}
+
+/// The placements that a row-by-row search tries, those of them that are attacked, and its solutions.
+fn count_queens(size: i32, placed: &[i32]) -> [usize; 3] {
+    if placed.len() == size as usize {
+        return [0, 0, 1];
+    }
+    (0..size).fold([0; 3], |[tried, attacked, solved], column| {
+        let is_attacked =
+            (1..).zip(placed.iter().rev()).any(|(up, other)| [0, up].contains(&(other - column).abs()));
+        let below = if is_attacked { [0, 1, 0] } else { count_queens(size, &[placed, &[column]].concat()) };
+        [tried + 1 + below[0], attacked + below[1], solved + below[2]]
+    })
+}
+
+#[test]
+fn the_events_of_n_queens_agree_with_an_independent_count() {
+    assert_eq!(count_queens(4, &[]), [60, 44, 2]);
+    for size in [4, 6] {
+        let [tried, attacked, solved] = count_queens(size, &[]);
+        let (status, output, said) =
+            astarte("run", QUEENS.as_ref(), &["--trace", "--stats"], &format!("{size}\n"));
+        assert_eq!((status, &output), (0, &astarte("run", QUEENS.as_ref(), &[], &format!("{size}\n")).1));
+        let lines = |words: &str| said.matches(words).count();
+        assert_eq!(
+            (lines("chose `j = "), lines("failed at `{not attacked?"), lines("failed at `{false}`")),
+            (tried, attacked, solved)
+        );
+        assert_eq!(
+            (lines("set to `true`"), lines("restored to `false`")),
+            (tried - attacked, tried - attacked)
+        );
+        assert!(said.contains("kept at `1`"), "{said}");
+        assert!(
+            said.contains(&format!("choices:  {tried}\nfailures: {}\ndepth:    {size}\n", attacked + solved)),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn traces_and_explanations_read_in_the_programs_terms() {
+    insta::glob!("search/*.ast", |path| {
+        let flags: &[&str] = if support::stem(path) == "nothing-found" { &[] } else { &["--trace"] };
+        let (_, _, said) = astarte("run", path, flags, "");
+        insta::with_settings!({ snapshot_path => "search/snapshots", snapshot_suffix => "", prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(support::stem(path), format!("{}\n-----\n\n{said}", fs::read_to_string(path).unwrap().trim_end()));
+        });
+    });
+}
+
+#[test]
+fn a_trace_is_cut_by_depth_and_by_count() {
+    let said = |flags| astarte("run", QUEENS.as_ref(), flags, "4\n").2;
+    assert_eq!(said(&["--trace-depth", "1"]).matches("chose").count(), 4);
+    let cut = said(&["--trace-lines", "5"]);
+    assert_eq!((cut.matches("nqueens.ast.html:").count(), cut.matches("the trace is cut").count()), (5, 1));
+}
+
+#[test]
+fn tracing_changes_no_program() {
+    let mut options = Options::default();
+    options.traced = true;
+    for path in [support::programs("language/engine"), support::programs("language/semantics")].concat() {
+        let mut host = FolderHost::beside(&path);
+        let Some(program) = astarte_lang::compile(&mut host, support::file_name(&path), &options).program
+        else {
+            continue;
+        };
+        if fs::read_to_string(&path).unwrap().contains("%% command: test") {
+            continue;
+        }
+        let mut settings = Settings::default();
+        settings.stress_collector = true;
+        let (mut machine, mut trace) =
+            (Machine::new(&program, Task::Execute, settings), Trace::new(None, None));
+        while let Status::Paused = machine.run(&mut host, 5) {
+            assert!(!trace.lines(&mut machine).contains("collect/"), "{}", path.display());
+        }
+        assert_eq!(
+            host.streams.output(),
+            fs::read_to_string(support::sibling(&path, "out")).unwrap_or_default(),
+            "{}",
+            path.display()
+        );
+    }
+}
+
+#[test]
+fn a_long_search_is_explained_from_its_start_and_cut_in_the_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("long.ast");
+    fs::write(&path, "Execute Extract [$(?n)] from bxStdin. Let x = each(1 _upto_ n). {x < 0} %Execute")
+        .unwrap();
+    let (status, _, said) = astarte("run", &path, &[], "3000000");
+    assert!(status == 1 && said.contains("Of the first") && said.contains("where x = 1"), "{said}");
+
+    let (status, page, said) = astarte("tree", &path, &["--max-nodes", "50"], "3000000");
+    assert_eq!((status, &*said), (0, "The search is cut after its first 50 nodes.\n"));
+    assert_eq!(page.matches("[\"choose\",").count(), 49);
+    assert_eq!(astarte("tree", &path, &["-o", "long.ast"], "1").0, 2);
+    assert!(fs::read_to_string(&path).unwrap().starts_with("Execute"));
+}
+
+#[test]
+fn a_programs_text_cannot_end_the_pages_script() {
+    let mut host = MemoryHost::default();
+    host.add_file("p.ast", "Execute Writeln[each [\"</script><!--\"]]. %Execute");
+    let mut options = Options::default();
+    options.traced = true;
+    let program = astarte_lang::compile(&mut host, "p.ast".as_ref(), &options).program.unwrap();
+    let page = tree(&program, Settings::default(), &mut host, "</script>", 100).page;
+    assert_eq!((page.matches("</script>").count(), page.matches("<!--").count()), (2, 0));
+}
