@@ -52,7 +52,7 @@ pub fn explain_failure(
     if deepest.depth > deepest.choices.len() {
         lines.push(format!("  ({} not shown)", count(deepest.depth - deepest.choices.len(), "earlier one")));
     }
-    lines.extend(deepest.choices.iter().map(|(span, text)| located(*span, text.clone())));
+    lines.extend(deepest.choices.iter().map(|(span, text)| located(*span, format!("chose {text}"))));
     lines.push("It was stopped by:".into());
     lines.push(located(deepest.span, traced.excerpt(deepest.span)));
     if !deepest.values.is_empty() {
@@ -84,7 +84,7 @@ impl Search {
     fn observe(&mut self, Event { depth, span, kind }: Event) {
         self.path.truncate(depth);
         match kind {
-            EventKind::Started => *self = Self { entry: span, ..Self::default() },
+            EventKind::Started { .. } => *self = Self { entry: span, ..Self::default() },
             EventKind::Chose { text, .. } => self.path.push((span, text)),
             EventKind::WentOn { fork_time, .. } => {
                 while self.records.pop_if(|it| it.time > fork_time).is_some() {}

@@ -73,7 +73,7 @@ fn describe(event: &Event, program: &crate::Program) -> Option<String> {
     use crate::ir::Return;
     use crate::vm::{Change, EventKind};
     Some(match &event.kind {
-        EventKind::Started => format!("started `{}`", program.excerpt(event.span)),
+        EventKind::Started { .. } => format!("started `{}`", program.excerpt(event.span)),
         EventKind::Chose { text, .. } => format!("chose `{text}`"),
         EventKind::WentOn { after: Return::Else, .. } => {
             "no thread got through the `Try`, so its `else` runs".into()

@@ -79,8 +79,10 @@ struct Data<'run> {
 impl Data<'_> {
     /// False, with nothing added, if the page is full.
     fn add(&mut self, event: Event, most_nodes: usize) -> bool {
-        let starts_node =
-            matches!(event.kind, EventKind::Started | EventKind::Chose { .. } | EventKind::WentOn { .. });
+        let starts_node = matches!(
+            event.kind,
+            EventKind::Started { .. } | EventKind::Chose { .. } | EventKind::WentOn { .. }
+        );
         if starts_node && self.nodes == most_nodes || self.bytes > MAX_TREE_BYTES {
             return false;
         }
@@ -88,7 +90,7 @@ impl Data<'_> {
         let said = describe(&event, self.program).map(|text| self.text(text));
         let (kind, details) = match event.kind {
             EventKind::Forked => return true,
-            EventKind::Started => ("start", json!([-1])),
+            EventKind::Started { is_value } => (if is_value { "make" } else { "start" }, json!([-1])),
             EventKind::Chose { parent, .. } => ("choose", json!([parent])),
             EventKind::WentOn { parent, .. } => ("go on", json!([parent])),
             EventKind::Resumed { node } => ("resume", json!([node])),

@@ -2,7 +2,8 @@
 
 /**
  * A step is its kind, its place, its description (-1 if it has none) and its details:
- *   start, choose, go on   [parent node]; each starts the next node
+ *   make, start            [-1]; a top-level value or an Execute starts the next node
+ *   choose, go on          [parent node]; these start the next node too
  *   resume                 [node]
  *   print                  [text]
  *   name                   [first box, name, columns, 1 if shared, ...contents]
@@ -12,7 +13,8 @@
  * @typedef {[string, number, number, number[]]} Step
  * @typedef {{title: string, summary: string, texts: string[], places: string[][], steps: Step[]}} Data
  * @typedef {{parent?: TreeNode, children: TreeNode[], level: number, first: number, last: number,
- *   ends: Set<string>, size: number, results: number, isAlive: boolean, isOpen?: boolean}} TreeNode
+ *   ends: Set<string>, size: number, hasPrinted?: boolean, isAlive?: boolean, isErrand?: boolean,
+ *   isOpen?: boolean}} TreeNode An errand's choices only served a collection or a Try, after which the search went on.
  * @typedef {{name: string, first: number, columns: number, isShared: boolean, original: number[]}} Group
  */
 
@@ -44,11 +46,11 @@ function buildTree() {
   /** @type {TreeNode | undefined} */
   let node;
   steps.forEach(([kind, , said, [first]], index) => {
-    if (kind === "start" || kind === "choose" || kind === "go on") {
+    if (kind === "make" || kind === "start" || kind === "choose" || kind === "go on") {
       const parent = nodes[first];
       // What follows a Try or a collection is the same thread going on, so it is no deeper.
       const level = parent ? parent.level + (kind === "choose" ? 1 : 0) : 0;
-      node = { parent, children: [], level, first: index, last: index, ends: new Set(), size: 1, results: 0, isAlive: false };
+      node = { parent, children: [], level, first: index, last: index, ends: new Set(), size: 1 };
       parent?.children.push(node);
       nodes.push(node);
     } else if (kind === "resume") {
@@ -60,17 +62,26 @@ function buildTree() {
     owners.push(/** @type {TreeNode} */ (node));
   });
   for (const each of nodes.toReversed()) {
-    each.results += Number(isResult(each));
-    each.isAlive = each.results > 0;
+    each.hasPrinted ||= each.ends.has("print");
+    each.isAlive ||= each.hasPrinted || each.ends.has("succeed");
     if (each.parent) {
+      const isChoice = each.level > each.parent.level;
       each.parent.size += each.size;
-      each.parent.results += each.results;
+      each.parent.isErrand ||= !isChoice && each.size > 1;
+      each.parent.hasPrinted ||= each.hasPrinted;
+      each.parent.isAlive ||= each.isAlive && !(isChoice && each.parent.isErrand);
     }
   }
 }
 
 /** @param {TreeNode} node */
-const isResult = (node) => node.ends.has("print") || node.ends.has("succeed");
+const isResult = (node) => node.parent && (node.ends.has("print") || node.ends.has("succeed"));
+
+/** @param {TreeNode} node */
+const choicesOf = (node) => node.children.filter((child) => child.level > node.level);
+
+/** Top-level values are made before the search proper, unless nothing else searches. @param {TreeNode} node */
+const isPreparation = (node) => steps[node.first][0] === "make" && mainRoot.size > 1;
 
 /**
  * @param {string} tag
@@ -97,16 +108,20 @@ function currentPath() {
   return path;
 }
 
-/** Dead subtrees are folded, unless the reader opened them or the current step is inside. */
+/** Dead subtrees and errands are folded, unless the reader opened them or the current step is inside. */
 function listRows() {
   const path = currentPath();
   rows = [];
   const waiting = nodes.filter((node) => !node.parent).reverse();
   for (let node = waiting.pop(); node; node = waiting.pop()) {
     rows.push(node);
-    const isOpen = (node.isOpen ?? node.isAlive) || node.children.some((child) => path.has(child));
+    const isAside = !node.parent && isPreparation(node);
+    const isWorthSeeing = (!node.parent && !isAside && !node.isErrand) || (!isAside && choicesOf(node).some((child) => (node.isErrand ? child.hasPrinted : child.isAlive)));
+    const isOpen = node.isOpen ?? isWorthSeeing;
+    const holdsPath = choicesOf(node).some((child) => path.has(child));
     for (const child of node.children.toReversed()) {
-      if (isOpen || child.level === node.level) waiting.push(child);
+      const goesOn = child.level === node.level;
+      if (isOpen || (goesOn ? !isAside || path.has(child) : holdsPath)) waiting.push(child);
     }
   }
   byId("rows").style.height = `${rows.length * ROW_HEIGHT}px`;
@@ -123,7 +138,7 @@ function drawRows() {
 
 /** @param {TreeNode} node @param {number} index @param {boolean} isOnPath */
 function drawRow(node, index, isOnPath) {
-  const choices = node.children.filter((child) => child.level > node.level);
+  const choices = choicesOf(node);
   const isOpen = rows[index + 1] === choices[0];
   const guides = element("span", "guides");
   guides.style.width = `${Math.min(node.level, DEEPEST_INDENT) * INDENT}px`;
@@ -259,6 +274,7 @@ const KEYS = {
 };
 
 buildTree();
+const mainRoot = nodes.find((node) => steps[node.first][0] === "start") ?? nodes[0];
 document.title = byId("title").textContent = `The search of ${title}`;
 const times = (/** @type {string} */ wanted) => steps.filter(([kind]) => kind === wanted).length;
 byId("summary").textContent = `${count(times("choose"), "choice")}, ${count(times("fail"), "failure")}. ${summary}`;
@@ -276,5 +292,5 @@ if (stops.length > 0) {
     event.preventDefault();
     KEYS[event.key]();
   };
-  show(0);
+  show(stops.indexOf(mainRoot.first));
 }

@@ -19,7 +19,9 @@ pub type Node = usize;
 #[derive(Clone, Debug)]
 pub enum EventKind {
     /// An `Execute` or a top-level value starts, as a new node with no parent.
-    Started,
+    Started {
+        is_value: bool,
+    },
     /// A fork is reached, whose first way follows.
     Forked,
     /// A new node: one way of a fork.

@@ -105,7 +105,7 @@ impl Machine {
             self.tracer.thread = Thread { node: self.tracer.node_count, ..Thread::default() };
             self.tracer.node_count += 1;
             self.tracer.has_failed = false;
-            self.record(entry.span, EventKind::Started);
+            self.record(entry.span, EventKind::Started { is_value: entry.purpose == Purpose::Value });
         }
     }
 
@@ -194,7 +194,7 @@ impl Machine {
         let text = match (way, value) {
             _ if self.tracer.only_counts => String::new(),
             (Way::Value(Some(target)), Some(value)) => {
-                format!("{} = {}", self.program.excerpt(target).replace('?', ""), self.glimpse(value))
+                format!("{} = {}", without_marks(&self.program.excerpt(target)), self.glimpse(value))
             }
             (Way::Split, Some(rest)) => format!("the split before {}", self.glimpse(rest)),
             (_, Some(value)) => self.glimpse(value),
@@ -245,4 +245,10 @@ impl Machine {
             self.cut_short(value, ShapeId::UNKNOWN, LONGEST_VALUE)
         }
     }
+}
+
+/// A pattern with `x` for each `?x`.
+fn without_marks(pattern: &str) -> String {
+    let is_mark = |at: usize| pattern[at + 1..].starts_with(char::is_alphabetic);
+    pattern.char_indices().filter(|&(at, it)| it != '?' || !is_mark(at)).map(|(_, it)| it).collect()
 }
