@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::bytecode::{self, Bytecode};
 use crate::ir::{self, Purpose};
-use crate::limits::{COMPILER_STACK_BYTES, MAX_ERRORS};
+use crate::limits::MAX_ERRORS;
 use crate::load::{self, Role, Unit};
 use crate::names::{self, Names};
 use crate::source::Span;
@@ -156,7 +156,7 @@ pub(crate) fn front_end<T>(
     options: &Options,
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
-    stacker::maybe_grow(COMPILER_STACK_BYTES, COMPILER_STACK_BYTES, || {
+    on_large_stack(|| {
         let load::Loaded { sources, units, mut diagnostics, mut problems } =
             load::load(host, path, options.probe.as_ref());
         let names = names::resolve(&units, &mut problems);
@@ -177,6 +177,18 @@ pub(crate) fn front_end<T>(
             .extend(problems.into_iter().map(|problem| problem.map_places(|span| sources.place(span))));
         (sources, in_reading_order(diagnostics), result)
     })
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    use crate::limits::COMPILER_STACK_BYTES;
+    stacker::maybe_grow(COMPILER_STACK_BYTES, COMPILER_STACK_BYTES, work)
+}
+
+/// A module's stack is sized when it is linked.
+#[cfg(target_family = "wasm")]
+fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// Sorts by place, and keeps no more errors and warnings than anyone would read.

@@ -31,6 +31,8 @@ pub mod limits;
 mod lints;
 mod load;
 mod names;
+#[doc(hidden)]
+pub mod playground;
 mod report;
 #[doc(hidden)]
 pub mod search;

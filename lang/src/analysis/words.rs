@@ -24,6 +24,21 @@ pub enum Class {
     Invalid,
 }
 
+impl Class {
+    /// Its class in a page's style sheet, if it has a look of its own.
+    pub fn style(self) -> Option<&'static str> {
+        match self {
+            Self::Keyword => Some("keyword"),
+            Self::Number | Self::Boolean => Some("literal"),
+            Self::Text => Some("string"),
+            Self::Comment => Some("comment"),
+            Self::TypeVariable => Some("type"),
+            Self::Search => Some("search"),
+            Self::Name | Self::Sign | Self::Invalid => None,
+        }
+    }
+}
+
 /// Each word of `code`, with its bytes. No word spans lines, so one line can be given at a time.
 pub fn words(code: &str) -> impl Iterator<Item = (Class, Range<usize>)> {
     // The braces of `Var{shared}` are no test.

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::compare::{first_difference, numbered};
 use super::text::excerpt;
 
 /// How an output divides into blocks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Blocks {
     /// What the feedback calls a block: `board`.
     pub noun: String,

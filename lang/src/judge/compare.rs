@@ -1,10 +1,12 @@
 //! Decides whether an output is the expected one, and says where it is not.
 
+use serde::{Deserialize, Serialize};
+
 use super::blocks::Blocks;
 use super::text::{contrast, quoted};
 
 /// What counts as the same output.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Comparison {
     /// Every character.
     Exact,

@@ -6,7 +6,7 @@
 mod blocks;
 mod checker;
 mod compare;
-mod sandbox;
+pub(crate) mod sandbox;
 mod text;
 mod work;
 
@@ -17,19 +17,22 @@ pub use sandbox::Files;
 pub use text::{counted, printable};
 pub use work::Work;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Limits;
 
 /// Something that a program must do.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Test {
     /// What it must do.
     pub kind: Kind,
     /// What it may spend on it.
+    #[serde(with = "StoredLimits")]
     pub limits: Limits,
 }
 
 /// The two ways to test a program.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub enum Kind {
     /// As a whole.
     Output(OutputTest),
@@ -38,7 +41,7 @@ pub enum Kind {
 }
 
 /// A run of the whole program.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct OutputTest {
     /// What it reads.
     pub input: String,
@@ -47,11 +50,12 @@ pub struct OutputTest {
     /// How closely.
     pub comparison: Comparison,
     /// What explains a wrong answer further.
+    #[serde(skip)]
     pub checker: Option<Checker>,
 }
 
 /// An expression over the program's definitions.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct ExpressionTest {
     /// The test's own imports and definitions.
     pub setup: String,
@@ -102,4 +106,13 @@ impl Outcome {
     pub fn new(verdict: Verdict, explanation: String) -> Self {
         Self { verdict, explanation, output: String::new(), steps: 0, checker_trouble: None }
     }
+}
+
+/// Keeps serde out of the crate's public types.
+#[derive(Deserialize, Serialize)]
+#[serde(remote = "Limits")]
+struct StoredLimits {
+    steps: Option<u64>,
+    memory: u64,
+    output: Option<u64>,
 }

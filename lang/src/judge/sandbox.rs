@@ -15,8 +15,18 @@ const STEPS_PER_SLICE: u64 = 1_000_000;
 /// How much code a program may have. Compiling takes some 200 times as much memory, outside any test's limit.
 const MOST_CODE_KIB: usize = 512;
 
-const WHAT_CAN_BE_IMPORTED: &str = "When it is graded, a program can import only the library, the exercise's given files \
-    and its own.\nTo grade several files together, name their folder.";
+const GRADING: Wording = Wording {
+    taker: "the grader",
+    what_can_be_imported: "When it is graded, a program can import only the library, the exercise's given files \
+        and its own.\nTo grade several files together, name their folder.",
+};
+
+/// How messages explain the sandbox's rules.
+pub(crate) struct Wording {
+    /// Who takes only so much code.
+    pub taker: &'static str,
+    pub what_can_be_imported: &'static str,
+}
 
 /// All the files that a program may import, by relative path.
 pub type Files = BTreeMap<PathBuf, Arc<[u8]>>;
@@ -30,13 +40,17 @@ pub(super) struct Run {
 }
 
 pub(super) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
-    let mut host = Sandbox::new(files, "");
+    compile_as(&GRADING, files, main, probe)
+}
+
+pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
+    let mut host = Sandbox { taker: wording.taker, ..Sandbox::new(files, "") };
     let mut compilation = crate::compile(&mut host, main, &Options { probe, ..Options::default() });
     // The file may well be on the student's disk, where `astarte run` finds it.
     if !host.missed.is_empty()
         && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
     {
-        error.notes.push(WHAT_CAN_BE_IMPORTED.into());
+        error.notes.push(wording.what_can_be_imported.into());
     }
     compilation
 }
@@ -62,6 +76,7 @@ pub(super) fn run(
 
 struct Sandbox<'a> {
     files: &'a Files,
+    taker: &'static str,
     input: Option<&'a str>,
     output: String,
     code_bytes: usize,
@@ -72,7 +87,7 @@ struct Sandbox<'a> {
 impl<'a> Sandbox<'a> {
     fn new(files: &'a Files, input: &'a str) -> Self {
         let input = Some(input).filter(|input| !input.is_empty());
-        Self { files, input, output: String::new(), code_bytes: 0, missed: Vec::new() }
+        Self { files, taker: GRADING.taker, input, output: String::new(), code_bytes: 0, missed: Vec::new() }
     }
 }
 
@@ -91,7 +106,10 @@ impl Host for Sandbox<'_> {
         self.code_bytes +=
             document.ok().and_then(|document| document.tangle().ok()).map_or(0, |code| code.text().len());
         if self.code_bytes > MOST_CODE_KIB << 10 {
-            return Err(io::Error::other(format!("the grader takes at most {MOST_CODE_KIB} KiB of code")));
+            return Err(io::Error::other(format!(
+                "{} takes at most {MOST_CODE_KIB} KiB of code",
+                self.taker
+            )));
         }
         Ok(bytes.to_vec())
     }

@@ -121,7 +121,7 @@ impl Cursor<'_> {
                     self.jump_if(self.small(left)? < constant.into(), to)
                 }
                 I::JumpUnlessBelow { left, constant, to } => {
-                    self.jump_if(self.small(left)? >= constant.into(), to)
+                    self.jump_if(self.small(left)? >= i64::from(constant), to)
                 }
                 I::JumpIfVariant { value, number, to } => self.jump_if(self.is_variant(value, number), to),
                 I::JumpUnlessVariant { value, number, to } => {

@@ -1,0 +1,144 @@
+//! What a page of a book asks for, whether of WebAssembly or of `astarte book serve`: JSON in, JSON out.
+//!
+//! A request holds every file that its program may import. A run goes on only while the page asks
+//! for its next slice, so a page that stops asking, or is closed, has stopped its run.
+
+mod program;
+mod run;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::Limits;
+use crate::analysis;
+use crate::judge::{self, Checker, Kind, Verdict, Work};
+pub use program::Texts;
+use program::{Program, files};
+use run::Run;
+
+/// What one run in a page may use.
+pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
+
+/// Stands in the WebAssembly module, so that a book takes only one that speaks as its pages do.
+pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), "]");
+
+/// How many unfinished runs are kept. A page has one at a time.
+const MOST_RUNS: usize = 8;
+
+/// The runs that are under way.
+pub struct Playground {
+    limits: Limits,
+    /// By the names that their pages gave them, the longest idle first.
+    runs: Mutex<VecDeque<(String, Run)>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Request {
+    /// The words of each line, to highlight them.
+    Words(Vec<String>),
+    /// Compiles a program, to run its `Execute`s and then its `Example`s.
+    Start { run: String, program: Program, arguments: Vec<String> },
+    /// Runs a slice. With `ends_input`, `input` is the last.
+    Resume { run: String, input: String, ends_input: bool },
+    /// Frees a run that will not be resumed.
+    Forget { run: String },
+    /// Puts a program to one test of an exercise. The checker is its name, and its files.
+    Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)> },
+}
+
+impl Playground {
+    /// No run and no test will go past `limits`.
+    pub const fn new(limits: Limits) -> Self {
+        Self { limits, runs: Mutex::new(VecDeque::new()) }
+    }
+
+    /// Answers one request. One that cannot be answered gets `{"refusal": why}`.
+    pub fn answer(&self, request: &[u8]) -> String {
+        let request = serde_json::from_slice(request).map_err(|error| format!("bad request: {error}"));
+        let answer = request.and_then(|request| self.carry_out(request));
+        answer.unwrap_or_else(|why| json!({ "refusal": why })).to_string()
+    }
+
+    fn carry_out(&self, request: Request) -> Result<Value, String> {
+        Ok(match request {
+            Request::Words(lines) => lines.iter().map(|line| words(line)).collect(),
+            Request::Start { run: name, program, arguments } => {
+                let (messages, run) = Run::start(&program, arguments, self.limits);
+                let answer = json!({ "messages": messages, "compiles": run.is_some() });
+                self.take(&name);
+                run.into_iter().for_each(|run| self.keep(name.clone(), run));
+                answer
+            }
+            Request::Resume { run: name, input, ends_input } => {
+                let mut run = self.take(&name).ok_or("this run has been forgotten, so start it again")?;
+                let slice = run.resume(&input, ends_input);
+                if slice.state.goes_on() {
+                    self.keep(name, run);
+                }
+                json!(slice)
+            }
+            Request::Forget { run: name } => json!(self.take(&name).is_some()),
+            Request::Judge { program, test, checker } => self.judge(&program, test, checker)?,
+        })
+    }
+
+    fn judge(
+        &self,
+        program: &Program,
+        mut test: judge::Test,
+        checker: Option<(String, Texts)>,
+    ) -> Result<Value, String> {
+        if let (Kind::Output(test), Some((main, texts))) = (&mut test.kind, checker) {
+            test.checker = Some(Checker::compile(files(&texts), main.as_ref())?);
+        }
+        let least = |asked: Option<u64>, most| asked.into_iter().chain(most).min();
+        test.limits = Limits {
+            steps: least(test.limits.steps, self.limits.steps),
+            memory: test.limits.memory.min(self.limits.memory),
+            output: least(test.limits.output, self.limits.output),
+        };
+        let assembly = program.assemble();
+        let outcome = Work::compile(assembly.files, assembly.main).judge(&test, &AtomicBool::new(false));
+        Ok(json!({ "passed": outcome.verdict == Verdict::Passed, "explanation": outcome.explanation }))
+    }
+
+    /// A run is out of the list while it runs, so that it holds up no other.
+    fn take(&self, name: &str) -> Option<Run> {
+        let mut runs = self.runs();
+        let index = runs.iter().position(|(known, _)| known == name)?;
+        runs.remove(index).map(|(_, run)| run)
+    }
+
+    fn keep(&self, name: String, run: Run) {
+        let mut runs = self.runs();
+        runs.push_back((name, run));
+        if runs.len() > MOST_RUNS {
+            runs.pop_front();
+        }
+    }
+
+    fn runs(&self) -> MutexGuard<'_, VecDeque<(String, Run)>> {
+        self.runs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// The line in pieces, each with its style.
+fn words(line: &str) -> Value {
+    let (mut pieces, mut end) = (Vec::new(), 0);
+    for (class, word) in analysis::words(line) {
+        if let Some(style) = class.style() {
+            pieces.extend([("", &line[end..word.start]), (style, &line[word.clone()])]);
+            end = word.end;
+        }
+    }
+    pieces.push(("", &line[end..]));
+    pieces.retain(|(_, text)| !text.is_empty());
+    json!(pieces)
+}
