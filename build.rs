@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=book/src");
     println!("cargo::rerun-if-changed=examples");
+    println!("cargo::rerun-if-changed=src/book/playground/modules");
 }

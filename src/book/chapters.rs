@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use astarte_lang::{Diagnostic, analysis};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
+use super::playground::{self, Route};
 use super::shelf::{Public, Shelf, tidy};
 use super::{Site, styles};
 use crate::weave::html::escape;
-use crate::weave::{self, Origin, Outputs, Purpose, Report, Setting, Term, Woven};
+use crate::weave::{self, Origin, Outputs, Purpose, Report, Runnable, Setting, Term, Woven};
 
 /// The folder of the site that holds pictures and downloads.
 pub const FILES: &str = "files/";
@@ -29,7 +30,7 @@ pub struct Page {
     pub terms: Vec<Term>,
 }
 
-pub fn weave(shelf: &Shelf, contents: &Contents, report: &mut Report) -> WovenBook {
+pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: &mut Report) -> WovenBook {
     let mut book = Book::new(shelf, contents);
     let mut pages = Vec::new();
     let mut woven = Vec::new();
@@ -41,7 +42,7 @@ pub fn weave(shelf: &Shelf, contents: &Contents, report: &mut Report) -> WovenBo
         woven.push(public.ok().and_then(|public| {
             let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
             let chapter = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
-            pages.push(book.page(&chapter, &public, report));
+            pages.push(book.page(&chapter, &public, route, report));
             Some(chapter)
         }));
     }
@@ -55,6 +56,7 @@ pub fn weave(shelf: &Shelf, contents: &Contents, report: &mut Report) -> WovenBo
             report.add_at(&from.source, &format!("#{fragment}"), &label, error);
         }
     }
+    book.files.extend(route.map(Route::files).unwrap_or_default());
     WovenBook { pages, files: book.files }
 }
 
@@ -114,7 +116,7 @@ impl<'a> Book<'a> {
         &self.contents.chapters[self.current]
     }
 
-    fn page(&mut self, woven: &Woven, public: &Public, report: &mut Report) -> Page {
+    fn page(&mut self, woven: &Woven, public: &Public, route: Option<&Route>, report: &mut Report) -> Page {
         let source = &self.chapter().source;
         let title = woven.title.clone().unwrap_or_else(|| stem(source));
         let scope = format!("chapter-{}", self.current);
@@ -134,7 +136,39 @@ impl<'a> Book<'a> {
             }
             html += "</p>";
         }
+        if let Some(route) = route.filter(|_| !woven.programs.is_empty()) {
+            let programs = woven.programs.iter().filter_map(|program| {
+                let warn = |why| {
+                    let message = format!("{}: a reader cannot run a program here: {why}", source.display());
+                    report.add(&woven.source.sources, Diagnostic::warning(message));
+                };
+                self.describe(program).map_err(warn).ok()
+            });
+            html += &route.element(&self.chapter().page, &Vec::from_iter(programs));
+        }
         Page { title, language: woven.language.clone(), html: html + "</div>", terms: woven.terms.clone() }
+    }
+
+    /// A program with all that it needs to run in its page.
+    fn describe(&self, program: &Runnable) -> Result<serde_json::Value, String> {
+        let source = &self.chapter().source;
+        let mut imports = Vec::new();
+        for import in &program.imports {
+            let path = tidy(&source.with_file_name(import));
+            imports.push((tidy(import), self.read_inside(&path)?));
+        }
+        let imports = playground::texts(imports.iter().map(|(path, bytes)| (path.as_path(), &bytes[..])))?;
+        let exercise = if program.number == 0 { self.shelf.public_exercise(source)? } else { None };
+        playground::describe(program, imports, exercise.as_ref())
+    }
+
+    /// Reads a file that is to be published.
+    fn read_inside(&self, path: &Path) -> Result<Vec<u8>, String> {
+        let real = self.shelf.real_path(path).map_err(|error| unreadable(path, &error))?;
+        if !self.folders.iter().any(|folder| real.starts_with(folder)) {
+            return Err(format!("{} lies outside the book's folder", path.display()));
+        }
+        Ok(self.shelf.read(path).map_err(|error| unreadable(path, &error))?.bytes)
     }
 
     /// The chapter that a path names: by its document, its page, or the folder that it stands for.
@@ -151,16 +185,9 @@ impl<'a> Book<'a> {
 
     /// Copies a file into the site, and gives its address.
     fn take_in(&mut self, path: &Path) -> Result<String, String> {
-        let unreadable = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => format!("there is no {}", path.display()),
-            _ => format!("cannot take {}: {error}", path.display()),
-        };
-        let real = self.shelf.real_path(path).map_err(unreadable)?;
+        let real = self.shelf.real_path(path).map_err(|error| unreadable(path, &error))?;
         if !self.taken_in.contains_key(&real) {
-            if !self.folders.iter().any(|folder| real.starts_with(folder)) {
-                return Err(format!("{} lies outside the book's folder", path.display()));
-            }
-            let bytes = self.shelf.read(path).map_err(unreadable)?.bytes;
+            let bytes = self.read_inside(path)?;
             let wanted = format!("{FILES}{}", site_path(&self.contents.root, path));
             let (stem, ending) =
                 wanted.rsplit_once('.').filter(|(_, it)| !it.contains('/')).unwrap_or((&wanted, ""));
@@ -219,5 +246,12 @@ impl Setting for Book<'_> {
             Origin::File(path) => self.by_path.get(&self.shelf.real_path(path).ok()?),
         };
         Some(self.relative(&self.contents.chapters[*index?].page))
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => format!("there is no {}", path.display()),
+        _ => format!("cannot take {}: {error}", path.display()),
     }
 }

@@ -8,9 +8,17 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_BODY_BYTES: usize = 16 << 20;
 const MAX_HEADERS: usize = 100;
 /// How long a connection may stay silent.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A request that has passed the guards, with its path decoded.
+pub enum Request<'a> {
+    Get(&'a str),
+    /// With its body.
+    Post(&'a str, &'a [u8]),
+}
 
 pub struct Response {
     pub status: &'static str,
@@ -19,13 +27,17 @@ pub struct Response {
 }
 
 impl Response {
+    pub fn found(media_type: &'static str, body: Vec<u8>) -> Self {
+        Self { status: "200 OK", media_type, body }
+    }
+
     pub fn refusal(status: &'static str) -> Self {
         Self { status, media_type: "text/plain", body: format!("{status}\n").into() }
     }
 }
 
-/// Answers for ever. `answer` is given the decoded path of each request that passes the guards.
-pub fn listen(listener: &TcpListener, port: u16, answer: impl Fn(&str) -> Response + Sync) {
+/// Answers for ever.
+pub fn listen(listener: &TcpListener, port: u16, answer: impl Fn(Request) -> Response + Sync) {
     thread::scope(|scope| {
         for stream in listener.incoming().flatten() {
             // A connection that breaks, or for which there is no thread, troubles no other.
@@ -34,7 +46,7 @@ pub fn listen(listener: &TcpListener, port: u16, answer: impl Fn(&str) -> Respon
     });
 }
 
-fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(&str) -> Response) -> io::Result<()> {
+fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(Request) -> Response) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     let mut head = Vec::new();
@@ -48,8 +60,9 @@ fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(&str) -> Response
         let mut request = httparse::Request::new(&mut headers);
         match request.parse(&head) {
             Ok(httparse::Status::Partial) if head.len() < MAX_HEAD_BYTES => {}
-            Ok(httparse::Status::Complete(_)) => {
-                break (respond(&request, port, answer), request.method != Some("HEAD"));
+            Ok(httparse::Status::Complete(length)) => {
+                let body = head[length..].chain(&stream);
+                break (respond(&request, body, port, answer)?, request.method != Some("HEAD"));
             }
             _ => break (Response::refusal("400 Bad Request"), true),
         }
@@ -66,7 +79,12 @@ fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(&str) -> Response
     stream.write_all(if wants_body { &body } else { &[] })
 }
 
-fn respond(request: &httparse::Request, port: u16, answer: &impl Fn(&str) -> Response) -> Response {
+fn respond(
+    request: &httparse::Request,
+    mut body: impl Read,
+    port: u16,
+    answer: &impl Fn(Request) -> Response,
+) -> io::Result<Response> {
     let header = |name: &str| {
         let found = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
         Some(String::from_utf8_lossy(found.value).to_ascii_lowercase())
@@ -84,11 +102,19 @@ fn respond(request: &httparse::Request, port: u16, answer: &impl Fn(&str) -> Res
         .is_some_and(|site| site == "cross-site" || site == "same-site")
         && header("Sec-Fetch-Dest").is_none_or(|purpose| purpose != "document");
     if !is_own_host || !is_own_origin || is_borrowed {
-        return Response::refusal("403 Forbidden");
-    }
-    if !matches!(request.method, Some("GET" | "HEAD")) {
-        return Response::refusal("405 Method Not Allowed");
+        return Ok(Response::refusal("403 Forbidden"));
     }
     let path = request.path.unwrap_or_default().split('?').next().unwrap_or_default();
-    answer(&percent_decode_str(path).decode_utf8_lossy())
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    Ok(match (request.method, header("Content-Length").and_then(|length| length.parse().ok())) {
+        (Some("GET" | "HEAD"), _) => answer(Request::Get(&path)),
+        (Some("POST"), Some(length @ 0..=MAX_BODY_BYTES)) => {
+            let mut bytes = vec![0; length];
+            body.read_exact(&mut bytes)?;
+            answer(Request::Post(&path, &bytes))
+        }
+        (Some("POST"), Some(_)) => Response::refusal("413 Content Too Large"),
+        (Some("POST"), None) => Response::refusal("411 Length Required"),
+        _ => Response::refusal("405 Method Not Allowed"),
+    })
 }

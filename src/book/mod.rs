@@ -2,12 +2,14 @@
 //!
 //! `contents` lists the chapters, `shelf` hands out only what a reader may see of each file,
 //! `chapters` weaves them and checks their links, and `render` has mdBook put the frame around them.
-//! The result is a [`Site`] in memory, which `output` writes or `serve` serves.
+//! The result is a [`Site`] in memory, which `output` writes or `serve` serves. `playground` adds what
+//! a reader needs to run its programs.
 
 mod chapters;
 mod contents;
 mod http;
 mod output;
+mod playground;
 mod render;
 mod search;
 mod serve;
@@ -16,11 +18,12 @@ mod styles;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::weave::Report;
 use contents::Contents;
+use playground::Route;
 use shelf::Shelf;
 
 const EXAMPLES: &str = "\
@@ -57,6 +60,10 @@ enum Command {
         /// Where to write the book
         #[arg(long, value_name = "FOLDER", default_value = "_book")]
         out: PathBuf,
+
+        /// Let readers run the programs, with this WebAssembly module (from book/playground/build.sh)
+        #[arg(long, value_name = "MODULE")]
+        wasm: Option<PathBuf>,
     },
     /// Open the book in a browser on this machine, and rebuild it when a document changes
     #[command(after_help = SERVE_EXAMPLES)]
@@ -80,13 +87,8 @@ type Site = BTreeMap<String, Vec<u8>>;
 pub fn run(args: Args) -> ExitCode {
     let mut report = Report::default();
     let outcome = match args.command {
-        Command::Build { folder, out } => {
-            let shelf = Shelf::new(folder.as_deref());
-            build(&shelf, &mut report).map_or(Ok(()), |site| {
-                output::write(&site, &out, &shelf.files_read())?;
-                let _ = writeln!(io::stdout(), "Wrote the book. Open {}", out.join("index.html").display());
-                Ok(())
-            })
+        Command::Build { folder, out, wasm } => {
+            publish(folder.as_deref(), &out, wasm.as_deref(), &mut report)
         }
         Command::Serve { folder, port, no_open } => serve::serve(folder.as_deref(), port, !no_open),
     };
@@ -96,10 +98,27 @@ pub fn run(args: Args) -> ExitCode {
     report.finish()
 }
 
-/// The book, or `None` after an error.
-fn build(shelf: &Shelf, report: &mut Report) -> Option<Site> {
+fn publish(
+    folder: Option<&Path>,
+    out: &Path,
+    wasm: Option<&Path>,
+    report: &mut Report,
+) -> Result<(), String> {
+    let route = wasm.map(Route::wasm).transpose()?;
+    let shelf = Shelf::new(folder);
+    let Some(site) = build(&shelf, route.as_ref(), report) else { return Ok(()) };
+    output::write(&site, out, &shelf.files_read())?;
+    let _ = writeln!(io::stdout(), "Wrote the book. Open {}", out.join("index.html").display());
+    if route.is_some() {
+        let _ = writeln!(io::stdout(), "Its programs run when it is read from a web server.");
+    }
+    Ok(())
+}
+
+/// The book, or `None` after an error. With no route, its pages only show their programs.
+fn build(shelf: &Shelf, route: Option<&Route>, report: &mut Report) -> Option<Site> {
     let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
-    let woven = chapters::weave(shelf, &contents, report);
+    let woven = chapters::weave(shelf, &contents, route, report);
     if report.has_errors() {
         return None;
     }

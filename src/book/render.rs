@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::chapters::{Page, WovenBook};
 use super::contents::{Contents, Entry};
-use super::{Site, search};
+use super::{Site, playground, search};
 use crate::weave;
 
 const CONFIG: &str = r#"
@@ -32,8 +32,11 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     let scratch = tempfile::tempdir()?;
     let (root, out) = (scratch.path(), scratch.path().join("out"));
     fs::create_dir(root.join("src"))?;
-    fs::write(root.join("astarte.css"), [weave::STYLE, include_str!("book.css")].join("\n"))?;
-    fs::write(root.join("astarte.js"), weave::SCRIPT)?;
+    fs::write(
+        root.join("astarte.css"),
+        [weave::STYLE, include_str!("book.css"), playground::STYLE].join("\n"),
+    )?;
+    fs::write(root.join("astarte.js"), [weave::SCRIPT, playground::LOADER].join("\n"))?;
 
     let mut config: Config = CONFIG.parse()?;
     config.book.title = Some(contents.title.clone());

@@ -8,9 +8,11 @@ use std::sync::{PoisonError, RwLock};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
+use astarte_lang::playground::{LIMITS, Playground};
 use walkdir::WalkDir;
 
-use super::http::{self, Response};
+use super::http::{self, Request, Response};
+use super::playground::{Route, SERVER_PATH};
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use super::{Site, build};
 use crate::weave::Report;
@@ -54,8 +56,15 @@ pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> R
         if let Some(folder) = folder {
             scope.spawn(|| watch(folder, stamps, &state));
         }
-        http::listen(&listener, port, |path| {
-            state.read().unwrap_or_else(PoisonError::into_inner).answer(path, folder.is_some())
+        let playground = Playground::new(LIMITS);
+        http::listen(&listener, port, |request| match request {
+            Request::Get(path) => {
+                state.read().unwrap_or_else(PoisonError::into_inner).answer(path, folder.is_some())
+            }
+            Request::Post(SERVER_PATH, json) => {
+                Response::found("application/json", playground.answer(json).into())
+            }
+            Request::Post(..) => Response::refusal("405 Method Not Allowed"),
         });
     });
     Ok(())
@@ -63,22 +72,21 @@ pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> R
 
 impl State {
     fn answer(&self, path: &str, may_change: bool) -> Response {
-        let found = |media_type, body| Response { status: "200 OK", media_type, body };
         if path == STATE_PATH {
             let state = serde_json::json!({ "edition": self.edition, "errors": self.errors });
-            return found("application/json", state.to_string().into());
+            return Response::found("application/json", state.to_string().into());
         }
         let front_page = if path.ends_with('/') { "index.html" } else { "" };
         let name = format!("{}{front_page}", path.strip_prefix('/').unwrap_or(path));
         let Some(mut body) = self.site.get(&name).cloned() else { return Response::refusal("404 Not Found") };
         if !name.ends_with(".html") {
-            return found(media_type(name.as_ref()).unwrap_or("text/plain"), body);
+            return Response::found(media_type(name.as_ref()).unwrap_or("text/plain"), body);
         }
         if may_change && !name.starts_with(super::chapters::FILES) {
             let script = include_str!("reload.js");
             body.extend(format!("<script data-edition=\"{}\">\n{script}</script>\n", self.edition).bytes());
         }
-        found("text/html", body)
+        Response::found("text/html", body)
     }
 }
 
@@ -105,7 +113,7 @@ fn watch(folder: &Path, mut known: Stamps, state: &RwLock<State>) {
 fn rebuild(folder: Option<&Path>, known: &Stamps) -> (Result<Site, String>, Stamps) {
     let mut before = folder.map(|folder| stamps(folder, known)).unwrap_or_default();
     let (shelf, mut report) = (Shelf::new(folder), Report::default());
-    let site = build(&shelf, &mut report);
+    let site = build(&shelf, Some(&Route::Server), &mut report);
     report.print();
     for path in shelf.files_read() {
         before.entry(path).or_insert_with_key(|path| stamp(path));

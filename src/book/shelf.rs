@@ -10,10 +10,11 @@ use std::path::{Component, Path, PathBuf};
 use astarte_lang::analysis::library_packages;
 use astarte_tangle::{Document, Format, Strings};
 use include_dir::{Dir, include_dir};
+use tempfile::TempDir;
 
 use super::output::LEDGER;
-use crate::exercise::handout;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::exercise::{Exercise, handout};
 use crate::weave::html::media_type;
 
 /// The size of the largest file that a book takes in. The whole book is held in memory.
@@ -88,6 +89,28 @@ impl Shelf {
     /// The document of the exercise in `folder`, if that is what the folder holds.
     pub fn exercise_document(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
         Ok(self.manifest_in(folder)?.map(|manifest| tidy(&folder.join(manifest.document))))
+    }
+
+    /// The exercise whose document is at `path`, with only its public tests. `None` if there are none.
+    pub fn public_exercise(&self, path: &Path) -> Result<Option<Exercise>, String> {
+        let around = self.real_path(path).and_then(|real| self.exercise_around(&real));
+        let Some((mut folder, manifest)) = around.map_err(|error| error.to_string())? else {
+            return Ok(None);
+        };
+        let is_document = self.real_path(&folder.join(&manifest.document)).ok() == self.real_path(path).ok();
+        if !is_document || manifest.tests.iter().all(|test| test.get_ref().hidden) {
+            return Ok(None);
+        }
+        // An exercise is read from disk, where the manual's are not.
+        let scratch;
+        if self.is_manual {
+            (scratch, folder) = unpack(&folder).map_err(|error| format!("cannot unpack it: {error}"))?;
+            folder = scratch.path().join(folder);
+        }
+        let mut exercise = Exercise::load(&folder)?;
+        exercise.drop_hidden_tests();
+        exercise.calibrate()?;
+        Ok(Some(exercise))
     }
 
     /// The files on disk that have been read, or were looked for.
@@ -169,6 +192,15 @@ fn embedded(path: &Path) -> Option<&'static [u8]> {
         return package.map(|package| package.text.as_bytes());
     }
     MANUAL.iter().find_map(|(root, folder)| Some(folder.get_file(path.strip_prefix(root).ok()?)?.contents()))
+}
+
+/// A scratch folder that holds a folder of the manual, and the path to it there.
+fn unpack(folder: &Path) -> io::Result<(TempDir, PathBuf)> {
+    let found = MANUAL.iter().find_map(|(root, all)| all.get_dir(folder.strip_prefix(root).ok()?));
+    let (found, scratch) = (found.ok_or(ErrorKind::NotFound)?, tempfile::tempdir()?);
+    fs::create_dir_all(scratch.path().join(found.path()))?;
+    found.extract(scratch.path())?;
+    Ok((scratch, found.path().to_owned()))
 }
 
 fn cut(master: &[u8]) -> io::Result<Vec<u8>> {

@@ -64,6 +64,10 @@ impl Exercise {
         self.given.iter().chain(checker).map(|(path, bytes)| (path.as_path(), &**bytes))
     }
 
+    pub fn checker_path(&self) -> Option<&Path> {
+        self.checker.as_ref().map(|(path, _)| path.as_path())
+    }
+
     pub fn max_score(&self) -> f64 {
         total(self.tests.iter().map(|test| test.points))
     }

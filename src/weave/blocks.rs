@@ -1,16 +1,15 @@
 //! Writes the samples of a page, and holds each output that it shows against a run.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use astarte_lang::{Diagnostic, analysis};
 use ego_tree::NodeId;
 use scraper::Html;
 
-use super::html::escape;
 use super::listing::Listings;
 use super::sample::{self, Block, Files, Promise};
-use super::{Report, Setting, Source};
+use super::{Markup, Report, Runnable, Setting, Source, panel};
 
 pub struct Blocks<'a> {
     pub path: &'a Path,
@@ -21,68 +20,99 @@ pub struct Blocks<'a> {
     pub report: &'a mut Report,
 }
 
-impl Blocks<'_> {
+#[derive(Default)]
+pub struct WrittenBlocks {
     /// What to write in place of each block.
-    pub fn write(&mut self, page: &Html) -> HashMap<NodeId, String> {
-        let mut written = HashMap::new();
+    pub html: HashMap<NodeId, String>,
+    /// The samples that are whole programs.
+    pub samples: Vec<Runnable>,
+    /// What the document's own program prints.
+    pub markup: Option<Markup>,
+}
+
+impl Blocks<'_> {
+    pub fn write(&mut self, page: &Html) -> WrittenBlocks {
+        let mut written = WrittenBlocks::default();
         let mut blocks = sample::blocks(page).into_iter().peekable();
         let mut samples = 0;
         while let Some((first, block)) = blocks.next() {
             let (mut last, mut html) = (first, String::new());
-            let (mut sample, mut input, mut shown) = (None, None, None);
+            let (mut sample, mut input, mut shown, mut markup) = (None, None, None, None);
+            let mut imports = Vec::new();
             match block {
                 Block::Sample { code, promise } => {
                     samples += 1;
-                    html = self.sample(&code, samples);
+                    (html, imports) = self.sample(&code, samples);
                     sample = promise.map(|promise| (code, promise));
                 }
                 Block::Input(text) => input = Some(text),
-                Block::Output(text) => shown = Some(text),
+                Block::Output(text, tag) => (shown, markup) = (Some(text), tag),
             }
+            let number = if sample.is_some() { samples } else { 0 };
             if sample.is_some()
                 && let Some((id, Block::Input(text))) =
                     blocks.next_if(|(_, it)| matches!(it, Block::Input(_)))
             {
-                written.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
+                written.html.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
                 input = Some(text);
             }
-            html.extend(input.as_deref().map(|input| panel("input", input)));
+            html.extend(input.as_deref().map(|input| panel::text(number, "input", input)));
             if (sample.is_some() || input.is_some())
-                && let Some((id, Block::Output(text))) =
-                    blocks.next_if(|(_, it)| matches!(it, Block::Output(_)))
+                && let Some((id, Block::Output(text, tag))) =
+                    blocks.next_if(|(_, it)| matches!(it, Block::Output(..)))
             {
-                written.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
-                shown = Some(text);
+                written.html.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
+                (shown, markup) = (Some(text), tag);
             }
-            html += &self.outcome(sample, &input.unwrap_or_default(), shown);
-            written.insert(last, html);
+            match &sample {
+                Some((code, _)) => {
+                    let listings = vec![code.strip_suffix('\n').unwrap_or(code).to_owned()];
+                    written.samples.push(Runnable { number, listings, imports, markup });
+                }
+                None => written.markup = written.markup.or(markup),
+            }
+            html += &self.outcome(number, sample, &input.unwrap_or_default(), shown, markup);
+            written.html.insert(last, html);
         }
         written
     }
 
-    fn sample(&mut self, code: &str, number: usize) -> String {
+    /// Its listing, and the files that it imports.
+    fn sample(&mut self, code: &str, number: usize) -> (String, Vec<PathBuf>) {
         let path = self.path.with_file_name(sample::FILE_NAME);
         let mut html = String::new();
-        let Some((_, document)) = Source::read(&path, code.as_bytes(), self.report) else { return html };
-        let analysis = analysis::analyse(&mut Files::new(self.setting, &path, code.as_bytes()), &path);
+        let Some((_, document)) = Source::read(&path, code.as_bytes(), self.report) else {
+            return Default::default();
+        };
+        let mut files = Files::new(self.setting, &path, code.as_bytes());
+        let analysis = analysis::analyse(&mut files, &path);
         // The types of a fragment or of a mistake would mislead.
         let is_sound = !analysis.diagnostics.iter().any(Diagnostic::is_error);
         let mut listings = Listings::new(document.as_written(), is_sound.then_some(&analysis), number);
         listings.write(0..listings.code.lines.len(), self.setting, &mut html);
-        html
+        (html, files.imports)
     }
 
     /// The panels of output and errors, for a sample or else for the document's program.
-    fn outcome(&mut self, sample: Option<(String, Promise)>, input: &str, shown: Option<String>) -> String {
+    fn outcome(
+        &mut self,
+        number: usize,
+        sample: Option<(String, Promise)>,
+        input: &str,
+        shown: Option<String>,
+        markup: Option<Markup>,
+    ) -> String {
         let sample_path = self.path.with_file_name(sample::FILE_NAME);
         let (path, content, promise) = match (&sample, self.program, &shown) {
             (Some((code, promise)), ..) => (&*sample_path, code.as_bytes(), *promise),
             (None, Some(program), Some(_)) => (self.path, program, Promise::Runs),
-            _ => return shown.map(|shown| panel("output", &shown)).unwrap_or_default(),
+            _ => return shown.map(|shown| panel::output(number, markup, &shown)).unwrap_or_default(),
         };
-        let run = sample::run(&mut Files::new(self.setting, path, content), input);
+        let run = sample::run(&mut Files::new(self.setting, path, content), input, markup);
         let quoted = sample.as_ref().map(|(code, _)| code).or(shown.as_ref()).map_or("", |it| it.trim());
-        let difference = shown.as_deref().and_then(|shown| sample::difference(shown, &run.output));
+        // Markup is long and is not for reading, so an empty block leaves it to the run.
+        let promised = shown.as_deref().filter(|shown| markup.is_none() || !shown.trim().is_empty());
+        let difference = promised.and_then(|shown| sample::difference(shown, &run.output));
         let mistake = match (promise, run.errors.is_empty(), difference) {
             (Promise::Runs, false, _) => {
                 run.errors.iter().for_each(|error| self.report.add(&run.sources, error.clone()));
@@ -105,13 +135,6 @@ impl Blocks<'_> {
             self.report.add_at(self.source, quoted, "this block", mistake);
         }
         let errors: String = run.errors.iter().map(|error| run.sources.render(error, false)).collect();
-        panel("output", &run.output) + &panel("errors", &errors)
+        panel::output(number, markup, &run.output) + &panel::text(number, "errors", &errors)
     }
-}
-
-fn panel(kind: &str, text: &str) -> String {
-    if text.is_empty() {
-        return String::new();
-    }
-    format!("<pre class=\"panel {kind}\"><samp>{}</samp></pre>\n", escape(text.trim_end()))
 }

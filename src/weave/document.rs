@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::listing::Listings;
 use super::sample::Files;
 use super::writer::Writer;
-use super::{Report, Source, Term, prose};
+use super::{Report, Runnable, Source, Term, prose, runnable};
 
 /// What a document is woven among.
 pub trait Setting {
@@ -83,6 +83,7 @@ pub struct Woven {
     pub terms: Vec<Term>,
     pub has_code: bool,
     pub has_samples: bool,
+    pub programs: Vec<Runnable>,
     pub source: Source,
 }
 
@@ -97,10 +98,13 @@ pub fn weave(
     let (source, document) = Source::read(path, bytes, report)?;
     let code = document.as_written();
     let is_program = code.has_main_program();
-    let analysis = is_program.then(|| match analysis::library_package(bytes) {
+    let package = analysis::library_package(bytes);
+    let mut files = Files::new(setting, path, bytes);
+    let analysis = is_program.then(|| match package {
         Some(package) => analysis::analyse_library(package),
-        None => analysis::analyse(&mut Files::new(setting, path, bytes), path),
+        None => analysis::analyse(&mut files, path),
     });
+    let imports = files.imports;
     match &analysis {
         Some(analysis) => {
             let is_own = |it: &Diagnostic| it.labels.first().map(|label| label.place.file) == analysis.main;
@@ -127,6 +131,13 @@ pub fn weave(
     let program = (compiles && outputs == Outputs::Check).then_some(bytes);
     let blocks = Blocks { path, program, source: &source, setting, report }.write(&page);
     let layout = Layout::of(&page, &code.lines);
+    let mut programs = blocks.samples;
+    if is_program && package.is_none() {
+        let listings = layout.listings.iter().chain([&layout.left_over]).filter(|lines| !lines.is_empty());
+        let listings = listings.map(|lines| runnable::as_one_run(&code, lines.clone())).collect();
+        programs.push(Runnable { number: 0, listings, imports, markup: blocks.markup });
+    }
     let listings = Listings::new(code, analysis.as_ref(), 0);
-    Some(Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks))
+    let woven = Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks.html);
+    Some(Woven { programs, ..woven })
 }

@@ -147,7 +147,7 @@ impl<'a> Listings<'a> {
         let named =
             self.analysis.and_then(|analysis| Some((analysis, analysis.definition_in(place.clone())?)));
         let Some((analysis, index)) = named else {
-            let _ = match style(class) {
+            let _ = match class.style() {
                 Some(style) => write!(out, "<span class=\"{style}\">{text}</span>"),
                 None => write!(out, "{text}"),
             };
@@ -214,16 +214,4 @@ pub fn summary(definition: &Definition) -> String {
 fn abridged(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(MAX_SUMMARY_BYTES)];
     one_line(kept) + if kept.len() < text.len() { "…" } else { "" }
-}
-
-fn style(class: Class) -> Option<&'static str> {
-    match class {
-        Class::Keyword => Some("keyword"),
-        Class::Number | Class::Boolean => Some("literal"),
-        Class::Text => Some("string"),
-        Class::Comment => Some("comment"),
-        Class::TypeVariable => Some("type"),
-        Class::Search => Some("search"),
-        Class::Name | Class::Sign | Class::Invalid => None,
-    }
 }

@@ -11,8 +11,10 @@ mod index;
 mod layout;
 mod listing;
 mod page;
+mod panel;
 mod prose;
 mod report;
+mod runnable;
 mod sample;
 mod writer;
 
@@ -23,7 +25,9 @@ use std::process::ExitCode;
 use crate::files;
 pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
 pub use index::Term;
+pub use panel::Markup;
 pub use report::{Report, Source};
+pub use runnable::Runnable;
 
 /// The look of listings, outputs and indexes, in a page and in a book.
 pub const STYLE: &str = include_str!("listing.css");

@@ -7,8 +7,8 @@ use astarte_lang::{Diagnostic, Host, Input, Limits, Machine, Options, Settings, 
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
-use super::Setting;
 use super::prose::OPEN;
+use super::{Markup, Setting};
 
 /// What one run may use, so that a build always ends.
 const LIMITS: Limits = Limits { steps: Some(200_000_000), memory: 256 << 20, output: Some(1 << 20) };
@@ -24,7 +24,7 @@ pub enum Block {
         promise: Option<Promise>,
     },
     Input(String),
-    Output(String),
+    Output(String, Option<Markup>),
 }
 
 /// How a sample is said to end. One with no promise only illustrates, and is not run.
@@ -49,7 +49,7 @@ pub fn blocks(page: &Html) -> Vec<(NodeId, Block)> {
 }
 
 /// Runs a program and then its examples.
-pub fn run(files: &mut Files, input: &str) -> Run {
+pub fn run(files: &mut Files, input: &str, markup: Option<Markup>) -> Run {
     // By its bare name, so that the messages in a page do not depend on where its folder was.
     let name = PathBuf::from(files.path.file_name().unwrap_or_default());
     files.folder = files.path.parent().unwrap_or(&name).to_owned();
@@ -63,6 +63,7 @@ pub fn run(files: &mut Files, input: &str) -> Run {
         files.input = Some(input.to_owned()).filter(|input| is_main && !input.is_empty());
         let mut settings = Settings::default();
         settings.limits = LIMITS;
+        settings.arguments.extend(markup.map(|markup| markup.name().to_owned()));
         let status = Machine::new(program, task, settings).run(files, u64::MAX);
         let output = std::mem::take(&mut files.output);
         if is_main {
@@ -102,6 +103,8 @@ pub struct Files<'a> {
     /// What the compiler's paths start from.
     folder: PathBuf,
     content: &'a [u8],
+    /// The other files that were read, as paths from the folder of `path`.
+    pub imports: Vec<PathBuf>,
     input: Option<String>,
     output: String,
 }
@@ -113,6 +116,7 @@ impl<'a> Files<'a> {
             path: path.to_owned(),
             folder: PathBuf::new(),
             content,
+            imports: Vec::new(),
             input: None,
             output: String::new(),
         }
@@ -122,7 +126,12 @@ impl<'a> Files<'a> {
 impl Host for Files<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.folder.join(path);
-        if path == self.path { Ok(self.content.to_vec()) } else { self.setting.read(&path) }
+        if path == self.path {
+            return Ok(self.content.to_vec());
+        }
+        let bytes = self.setting.read(&path)?;
+        self.imports.push(path.strip_prefix(self.path.with_file_name("")).unwrap_or(&path).to_owned());
+        Ok(bytes)
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {
@@ -148,7 +157,7 @@ fn block(pre: ElementRef) -> Option<Block> {
     match language {
         "astarte" => Some(Block::Sample { code: text, promise }),
         "input" => Some(Block::Input(text)),
-        "output" => Some(Block::Output(text)),
+        "output" => Some(Block::Output(text, Markup::ALL.into_iter().find(|it| tags.contains(&it.name())))),
         _ => None,
     }
 }

@@ -57,6 +57,7 @@ impl<'a> Writer<'a> {
             ids: HashSet::new(),
             terms: index::terms(&listings),
             has_samples: false,
+            programs: Vec::new(),
             has_code: !listings.code.lines.is_empty(),
             source,
         };

@@ -3,6 +3,7 @@
 mod course;
 mod exercises;
 mod manual;
+mod running;
 mod serve;
 mod support;
 mod weave;

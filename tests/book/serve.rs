@@ -103,6 +103,31 @@ fn it_refuses_other_hosts_and_origins() {
 }
 
 #[test]
+fn it_runs_programs_for_its_own_pages_and_gives_them_no_file() {
+    let server = Server::start();
+    server.scratch.write("course/secret.ast", "Let secret = 1.");
+    let head = "POST /.astarte-run HTTP/1.1\r\nHost: localhost:PORT";
+    let post = |json: serde_json::Value| {
+        // `ask` ends a request with two line ends, which JSON passes over.
+        let length = json.to_string().len() + 4;
+        server.ask(&format!("{head}\r\nContent-Length: {length}\r\n\r\n{json}"))
+    };
+    let start = |code: String| {
+        let program = serde_json::json!({ "listings": [code], "imports": {} });
+        post(serde_json::json!({ "start": { "run": "r", "program": program, "arguments": [] } }))
+    };
+    assert!(start("Let a = 1.".into()).contains("\"compiles\":true"));
+    for path in ["course/secret".into(), server.scratch.path("course/secret.ast")] {
+        assert!(start(format!("Import {path:?}.")).contains("there is no such file to import"));
+    }
+    for (headers, status) in
+        [("", 411), ("\r\nContent-Length: 99999999999", 413), ("\r\nOrigin: http://other.example", 403)]
+    {
+        assert!(server.ask(&format!("{head}{headers}")).starts_with(&format!("HTTP/1.1 {status}")));
+    }
+}
+
+#[test]
 fn it_rebuilds_and_keeps_the_last_good_book() {
     let server = Server::start();
     server.scratch.write("course/a.md", "# Second edition");

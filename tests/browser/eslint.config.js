@@ -7,5 +7,6 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", curly: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+  { files: ["src/book/playground/modules/*.js"], languageOptions: { sourceType: "module" } },
   { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -9,7 +9,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
+export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The command, freshly built. */
 export const binary = execFileSync("cargo", ["build", "--quiet", "--bin", "astarte", "--message-format=json"], {
@@ -55,7 +55,7 @@ export function write(name, content) {
  */
 export async function open(test, place, options) {
   const isServed = place.startsWith("http://127.0.0.1:");
-  const home = isServed ? place : `${pathToFileURL(scratch)}/`;
+  const home = isServed ? new URL("/", place).href : `${pathToFileURL(scratch)}/`;
   const page = await browser.newPage(options);
   const troubles = [];
   page.on("pageerror", (error) => troubles.push(error.message));

@@ -1,0 +1,97 @@
+// Carries requests to `astarte_lang::playground` and back, by either route.
+
+const SERVER_PATH = "/.astarte-run";
+
+export class Engine {
+  #route;
+  /** @type {Worker | undefined} */
+  #worker;
+  /**
+   * The requests that the worker has yet to answer, the oldest first.
+   * @type {{resolve: (answer: string) => void, reject: (why: Error) => void}[]}
+   */
+  #waiting = [];
+  #job = new AbortController();
+
+  /** @param {"server" | "wasm"} route */
+  constructor(route) {
+    this.#route = route;
+  }
+
+  /** Stops the page's job, since it has one at a time. The signal says when the next is stopped. */
+  beginJob() {
+    this.stopJob();
+    this.#job = new AbortController();
+    return this.#job.signal;
+  }
+
+  stopJob() {
+    this.#job.abort();
+  }
+
+  /**
+   * @param {object} request
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<any>}
+   */
+  async ask(request, signal) {
+    signal?.throwIfAborted();
+    // JSON can spell half a surrogate pair, which is no text to Rust.
+    const json = JSON.stringify(request, (_, it) => (typeof it === "string" ? it.replace(/\p{Cs}/gu, "\ufffd") : it));
+    const text = await (this.#route === "server" ? askServer(json, signal) : this.#askWorker(json, signal));
+    signal?.throwIfAborted();
+    const answer = JSON.parse(text);
+    if (answer.refusal) {
+      throw new Error(answer.refusal);
+    }
+    return answer;
+  }
+
+  /**
+   * @param {string} json
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<string>}
+   */
+  async #askWorker(json, signal) {
+    const interrupt = () => this.#endWorker("it was stopped");
+    signal?.addEventListener("abort", interrupt);
+    try {
+      this.#worker ??= this.#startWorker();
+      this.#worker.postMessage(json);
+      return await new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+    } finally {
+      signal?.removeEventListener("abort", interrupt);
+    }
+  }
+
+  #startWorker() {
+    const worker = new Worker(new URL("worker.js", import.meta.url));
+    worker.onmessage = ({ data }) => (data.trouble ? this.#endWorker(data.trouble) : this.#waiting.shift()?.resolve(data));
+    worker.onerror = () => this.#endWorker("its worker did not load");
+    return worker;
+  }
+
+  /** @param {string} why */
+  #endWorker(why) {
+    if (this.#worker) {
+      this.#worker.onmessage = this.#worker.onerror = null;
+      this.#worker.terminate();
+    }
+    this.#worker = undefined;
+    this.#waiting.splice(0).forEach(({ reject }) => reject(new Error(why)));
+  }
+}
+
+/**
+ * @param {string} body
+ * @param {AbortSignal} [signal]
+ */
+async function askServer(body, signal) {
+  const response = await fetch(SERVER_PATH, { method: "POST", body, signal }).catch(() => {
+    throw new Error("`astarte book serve` does not answer");
+  });
+  if (!response.ok) {
+    throw new Error(`the server says ${response.status} ${response.statusText}`);
+  }
+  return response.text();
+}
