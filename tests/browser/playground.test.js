@@ -49,6 +49,17 @@ async function edit(page, old, edited) {
 }
 
 for (const [route, home] of Object.entries(routes)) {
+  test(`${route}: the search of n queens opens in its page`, async (t) => {
+    const page = await open(t, home + QUEENS);
+    await press(controlsOf(page, "found := 0"), "See the search");
+    await page.getByRole("textbox", { name: "Input" }).fill("4");
+    await page.keyboard.press("Enter");
+    const search = page.frameLocator("iframe.search-tree");
+    await search.getByText("60 choices").waitFor();
+    await press(search, "Next result");
+    assert.equal(await search.locator("td", { hasText: "●" }).count(), 4);
+  });
+
   test(`${route}: n queens is edited and run, and the edit outlives a reload`, async (t) => {
     const page = await open(t, home + QUEENS);
     const solve = async (size, count) => {

@@ -9,7 +9,11 @@ import { astarte, binary, open, scratch, write } from "./support.js";
 const queens = fileURLToPath(new URL("../../examples/nqueens/nqueens.ast.html", import.meta.url));
 
 function queensPage(size) {
-  execFileSync(binary, ["tree", queens, "-o", `queens-${size}.html`], { cwd: scratch, input: `${size}\n`, stdio: "pipe" });
+  execFileSync(binary, ["tree", queens, "-o", `queens-${size}.html`], {
+    cwd: scratch,
+    input: `${size}\n`,
+    stdio: "pipe",
+  });
   return `queens-${size}.html`;
 }
 

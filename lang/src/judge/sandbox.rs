@@ -40,12 +40,12 @@ pub(super) struct Run {
 }
 
 pub(super) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
-    compile_as(&GRADING, files, main, probe)
+    compile_as(&GRADING, files, main, &Options { probe, ..Options::default() })
 }
 
-pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
+pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {
     let mut host = Sandbox { taker: wording.taker, ..Sandbox::new(files, "") };
-    let mut compilation = crate::compile(&mut host, main, &Options { probe, ..Options::default() });
+    let mut compilation = crate::compile(&mut host, main, options);
     // The file may well be on the student's disk, where `astarte run` finds it.
     if !host.missed.is_empty()
         && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())

@@ -91,7 +91,8 @@ impl<'ast> Resolver<'_, 'ast> {
                 it.place.file == name.span.file && name.span.start.abs_diff(it.place.end) <= 4
             })
         {
-            *last = last.clone().label(name.span, format!("and `?{}`", name.text));
+            let label = format!("and `?{}`", name.text);
+            *last = std::mem::replace(last, Problem::error("")).label(name.span, label);
             return;
         }
         let text = &name.text;

@@ -7,6 +7,7 @@ mod program;
 mod run;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
@@ -20,7 +21,7 @@ use crate::analysis;
 use crate::judge::{self, Checker, Kind, Verdict, Work};
 pub use program::Texts;
 use program::{Program, files};
-use run::Run;
+use run::{Console, Run};
 
 /// What one run in a page may use.
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
@@ -49,6 +50,8 @@ enum Request {
     Resume { run: String, input: String, ends_input: bool },
     /// Frees a run that will not be resumed.
     Forget { run: String },
+    /// Runs a program from its start on all of `input`, for the page of its search.
+    Tree { program: Program, arguments: Vec<String>, input: String, ends_input: bool },
     /// Puts a program to one test of an exercise. The checker is its name, and its files.
     Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)> },
 }
@@ -85,6 +88,10 @@ impl Playground {
                 json!(slice)
             }
             Request::Forget { run: name } => json!(self.take(&name).is_some()),
+            Request::Tree { program, arguments, input, ends_input } => {
+                let console = Console { input, has_ended: ends_input, output: String::new() };
+                tree::tree(&program, arguments, console, self.limits)?
+            }
             Request::Judge { program, test, checker } => self.judge(&program, test, checker)?,
         })
     }

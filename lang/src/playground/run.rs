@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::program::{self, Layout, Message};
 use crate::judge::sandbox::{self, Wording};
-use crate::{Host, Input, Limits, Machine, Program, Settings, Sources, Status, Task};
+use crate::{Host, Input, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
 
 /// Some hundredths of a second, so that output shows as it comes.
 const STEPS_PER_SLICE: u64 = 4_000_000;
 
-const WORDING: Wording = Wording {
+pub const WORDING: Wording = Wording {
     taker: "a page",
     what_can_be_imported: "In a page, a program can import only the library and the files that came with it.",
 };
@@ -63,7 +63,7 @@ impl Run {
         limits: Limits,
     ) -> (Vec<Message>, Option<Self>) {
         let program::Assembly { files, main, layout } = page.assemble();
-        let compilation = sandbox::compile_as(&WORDING, &files, main, None);
+        let compilation = sandbox::compile_as(&WORDING, &files, main, &Options::default());
         let sources = compilation.sources;
         let messages = compilation.diagnostics.iter().map(|it| layout.message(&sources, it)).collect();
         let run = compilation.program.map(|program| {
@@ -107,10 +107,10 @@ impl Run {
 }
 
 #[derive(Default)]
-struct Console {
-    input: String,
-    has_ended: bool,
-    output: String,
+pub struct Console {
+    pub input: String,
+    pub has_ended: bool,
+    pub output: String,
 }
 
 impl Host for Console {

@@ -104,7 +104,9 @@ const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number 
 /** The nodes from the current one up to its root. */
 function currentPath() {
   const path = new Set();
-  for (let node = /** @type {TreeNode | undefined} */ (owners[stops[current]]); node; node = node.parent) path.add(node);
+  for (let node = /** @type {TreeNode | undefined} */ (owners[stops[current]]); node; node = node.parent) {
+    path.add(node);
+  }
   return path;
 }
 
@@ -116,12 +118,16 @@ function listRows() {
   for (let node = waiting.pop(); node; node = waiting.pop()) {
     rows.push(node);
     const isAside = !node.parent && isPreparation(node);
-    const isWorthSeeing = (!node.parent && !isAside && !node.isErrand) || (!isAside && choicesOf(node).some((child) => (node.isErrand ? child.hasPrinted : child.isAlive)));
+    const isWorthSeeing =
+      (!node.parent && !isAside && !node.isErrand) ||
+      (!isAside && choicesOf(node).some((child) => (node.isErrand ? child.hasPrinted : child.isAlive)));
     const isOpen = node.isOpen ?? isWorthSeeing;
     const holdsPath = choicesOf(node).some((child) => path.has(child));
     for (const child of node.children.toReversed()) {
       const goesOn = child.level === node.level;
-      if (isOpen || (goesOn ? !isAside || path.has(child) : holdsPath)) waiting.push(child);
+      if (isOpen || (goesOn ? !isAside || path.has(child) : holdsPath)) {
+        waiting.push(child);
+      }
     }
   }
   byId("rows").style.height = `${rows.length * ROW_HEIGHT}px`;
@@ -144,14 +150,27 @@ function drawRow(node, index, isOnPath) {
   guides.style.width = `${Math.min(node.level, DEEPEST_INDENT) * INDENT}px`;
   const fold = element("span", "fold", choices.length === 0 ? "" : isOpen ? "\u25BE" : "\u25B8");
   const label = texts[steps[node.first][2]].replace(/^(chose|started) /, "");
-  const row = element("div", `row${node.isAlive ? "" : " dead"}${isOnPath ? " on-path" : ""}`, guides, fold, ...withCode(label));
+  const row = element(
+    "div",
+    `row${node.isAlive ? "" : " dead"}${isOnPath ? " on-path" : ""}`,
+    guides,
+    fold,
+    ...withCode(label),
+  );
   for (const [end, mark] of Object.entries(MARKS)) {
-    if (node.ends.has(end)) row.append(element("span", `mark ${end}`, mark));
+    if (node.ends.has(end)) {
+      row.append(element("span", `mark ${end}`, mark));
+    }
   }
   if (choices.length > 0) {
     row.setAttribute("aria-expanded", String(isOpen));
-    const below = count(choices.reduce((sum, child) => sum + child.size, 0), "node");
-    if (!isOpen) row.append(element("small", "", choices.some((child) => child.isAlive) ? below : `dead end, ${below}`));
+    const below = count(
+      choices.reduce((sum, child) => sum + child.size, 0),
+      "node",
+    );
+    if (!isOpen) {
+      row.append(element("small", "", choices.some((child) => child.isAlive) ? below : `dead end, ${below}`));
+    }
   }
   row.style.top = `${index * ROW_HEIGHT}px`;
   row.setAttribute("role", "treeitem");
@@ -176,7 +195,13 @@ function stateAt(last) {
     if (kind === "print") {
       output += texts[first];
     } else if (kind === "name") {
-      const group = { name: texts[second], first, columns: details[2], isShared: details[3] === 1, original: details.slice(4) };
+      const group = {
+        name: texts[second],
+        first,
+        columns: details[2],
+        isShared: details[3] === 1,
+        original: details.slice(4),
+      };
       const known = first < contents.length ? groups.findIndex((it) => it.first === first) : -1;
       groups[known < 0 ? groups.length : known] = group;
       group.original.forEach((content, offset) => (contents[first + offset] = content));
@@ -222,10 +247,15 @@ function show(stop) {
   byId("source").replaceChildren(before, element("mark", "", at), after);
   byId("output").textContent = output.slice(-20000);
   byId("output").scrollTop = byId("output").scrollHeight;
-  const shown = groups.length > SHOWN_GROUPS ? [...groups.slice(0, SHOWN_GROUPS / 2), ...groups.slice(-SHOWN_GROUPS / 2)] : groups;
+  const shown =
+    groups.length > SHOWN_GROUPS ? [...groups.slice(0, SHOWN_GROUPS / 2), ...groups.slice(-SHOWN_GROUPS / 2)] : groups;
   byId("boxes").replaceChildren(...shown.map((group) => drawGroup(group, contents, touched)));
-  if (shown.length < groups.length) byId("boxes").append(`and ${groups.length - shown.length} more`);
-  if (groups.length === 0) byId("boxes").append("There are none at this step.");
+  if (shown.length < groups.length) {
+    byId("boxes").append(`and ${groups.length - shown.length} more`);
+  }
+  if (groups.length === 0) {
+    byId("boxes").append("There are none at this step.");
+  }
   byId("position").textContent = `step ${(current + 1).toLocaleString("en")} of ${stops.length.toLocaleString("en")}`;
   slider.value = String(current);
   byId("back").toggleAttribute("disabled", current === 0);
@@ -234,13 +264,17 @@ function show(stop) {
   listRows();
   const tree = byId("tree");
   const top = rows.indexOf(owners[stops[current]]) * ROW_HEIGHT;
-  if (top < tree.scrollTop || top + ROW_HEIGHT > tree.scrollTop + tree.clientHeight) tree.scrollTop = top - tree.clientHeight / 2;
+  if (top < tree.scrollTop || top + ROW_HEIGHT > tree.scrollTop + tree.clientHeight) {
+    tree.scrollTop = top - tree.clientHeight / 2;
+  }
   drawRows();
 }
 
 /** Shows a node as it stood when it ended or forked. @param {TreeNode | undefined} node */
 function select(node) {
-  if (node) show(stops.indexOf(node.last));
+  if (node) {
+    show(stops.indexOf(node.last));
+  }
 }
 
 /** @param {TreeNode} node */
@@ -251,8 +285,12 @@ function toggle(node) {
 
 function playOrPause() {
   clearInterval(timer);
-  if (!timer && current === stops.length - 1) show(0);
-  timer = timer ? 0 : setInterval(() => (current < stops.length - 1 ? show(current + 1) : playOrPause()), PLAY_MILLISECONDS);
+  if (!timer && current === stops.length - 1) {
+    show(0);
+  }
+  timer = timer
+    ? 0
+    : setInterval(() => (current < stops.length - 1 ? show(current + 1) : playOrPause()), PLAY_MILLISECONDS);
   byId("play").textContent = timer ? "Pause" : "Play";
 }
 
@@ -288,9 +326,13 @@ if (stops.length > 0) {
   byId("tree").onscroll = window.onresize = drawRows;
   document.onkeydown = (event) => {
     const pressesButton = event.target instanceof HTMLButtonElement && (event.key === " " || event.key === "Enter");
-    if (!Object.hasOwn(KEYS, event.key) || pressesButton || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!Object.hasOwn(KEYS, event.key) || pressesButton || event.altKey || event.ctrlKey || event.metaKey) {
+      return;
+    }
     event.preventDefault();
     KEYS[event.key]();
   };
   show(stops.indexOf(mainRoot.first));
 }
+
+export {};

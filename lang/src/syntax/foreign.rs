@@ -62,6 +62,7 @@ pub fn name(word: &str) -> Option<&'static str> {
         }
         "Return" | "return" => "A body's value is its last expression; nothing needs to stand before it.",
         "Fail" | "fail" => "To fail, write `{false}`.",
+        "to" => "The numbers from `a` to `b` are `a _upto_ b`.",
         "len" | "size" => "The length of a list is `length xs`.",
         "null" | "nil" => "The empty list is `[]`, and `nil? xs` tests for it.",
         "toString" | "str" | "show" => "The text of any value is `$x`.",

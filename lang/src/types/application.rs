@@ -50,7 +50,7 @@ impl<'ast> Checker<'_, 'ast> {
                         }
                     }
                 }
-                None if self.mistakes > mistakes => return Type::UNKNOWN,
+                None if self.mistakes > mistakes || self.is_unknown_name(argument) => return Type::UNKNOWN,
                 None => self.not_a_function(callee, function, index, argument),
             };
             self.report(mistake);
@@ -119,6 +119,10 @@ impl<'ast> Checker<'_, 'ast> {
         }
     }
 
+    fn is_unknown_name(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Name(name) if self.names.lookup(name).is_none())
+    }
+
     fn arity(&self, function: Type) -> usize {
         let results =
             std::iter::successors(Some(function), |&it| Some(self.arena.parts(it, Maker::Function)?[1]));
@@ -133,10 +137,13 @@ impl<'ast> Checker<'_, 'ast> {
         argument: &Expr,
     ) -> Problem {
         let code = self.sources.code(callee.span.file);
-        let before = code[..argument.span.start as usize].rsplit('\n').next().unwrap_or_default();
+        let before = code[..argument.span.start as usize].trim_end_matches([' ', '\t']);
         let help = match self.arena.node(found) {
-            _ if before.trim().is_empty() => {
+            _ if before.ends_with('\n') => {
                 "A full stop, a comma or an operator is probably missing at the end of the line before."
+            }
+            _ if matches!(&argument.kind, ExprKind::Name(name) if matches!(&*name.text, "mod" | "div" | "in" | "upto" | "downto")) => {
+                "Between two values, a function's name needs underscores: `a _mod_ b`."
             }
             Node::Made(Maker::Box, _) => "To use a box's content, write `!` before it.",
             Node::Made(Maker::Collection, _)

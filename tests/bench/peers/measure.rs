@@ -28,7 +28,6 @@ pub fn median_costs(mut commands: Vec<Command>, rounds: usize, is_right: impl Fn
 
 /// A program that asks for a size gets 4.
 fn cost(command: &mut Command, is_right: impl Fn(&str) -> bool) -> Cost {
-    #[expect(clippy::zombie_processes, reason = "`wait4` waits for it")]
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let _ = child.stdin.take().unwrap().write_all(b"4\n");
     let output = std::io::read_to_string(child.stdout.take().unwrap()).unwrap();

@@ -172,6 +172,17 @@ _ => "Remove the full stop: an expression needs none.",
                 self.report(at, problem);
                 Closing::Supposed
             }
+            _ if self.token(start) == Token::CapitalName && at == start + 1 => {
+                let problem = Problem::error(format!(
+                    "`{word}` starts with a capital, so it cannot be a value"
+                ))
+                .label(self.span(start), "this is read as a call of a procedure")
+                .help(
+                    "Only procedures and types have capitals. Give a value a name that starts in lower case.",
+                );
+                self.give_up(at, problem);
+                Closing::Failed
+            }
             _ => {
                 let problem = self.expected_here(at, &format!("a full stop or `%{word}`"));
                 self.give_up(at, problem.label(self.span(start), "to close this"));

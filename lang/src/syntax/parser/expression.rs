@@ -141,7 +141,7 @@ fn bare_procedure<'code>() -> impl Grammar<'code, Expr> {
         let stands_alone =
             matches!(state.token(at + 1), Token::Comma | Token::CloseRound | Token::CloseSquare)
                 || state.token(at + 1) == Token::Stop && state.token(at - 1) == Token::Comma;
-        if lexeme.token != Token::CapitalName || lexeme.starts_line || !stands_alone {
+        if lexeme.token != Token::CapitalName || lexeme.starts_line || !stands_alone || state.excuses(at) {
             return None;
         }
         let name = state.name(at);

@@ -102,6 +102,14 @@ export class Console {
     return input;
   }
 
+  /** @param {string} srcdoc The page of a search tree, which takes the place of the output. */
+  showSearch(srcdoc) {
+    const frame = make("iframe", { className: "search-tree", title: "The search", srcdoc });
+    frame.setAttribute("sandbox", "allow-scripts");
+    frame.onload = () => frame.focus();
+    this.element.replaceChildren(frame);
+  }
+
   close() {
     this.#prompt.hidden = true;
   }

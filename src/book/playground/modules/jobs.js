@@ -1,4 +1,4 @@
-// The two things that a page does with a program. Each ends with a sentence on how it went.
+// The things that a page does with a program. Each ends with a sentence on how it went.
 import { counted } from "./dom.js";
 
 /**
@@ -51,6 +51,33 @@ export function run(job, queued) {
       signal.throwIfAborted();
       say("Waiting for input.");
       input = queued.shift() ?? (await console.read(signal));
+    }
+  });
+}
+
+/**
+ * Each time that the program asks for more input, it is run again from its start.
+ *
+ * @param {Job} job
+ */
+export function seeSearch(job) {
+  const { engine, signal, console, program, say } = job;
+  return compiled(job, async () => {
+    const tree = { program, arguments: job.arguments, input: "", ends_input: false };
+    for (let shown = 0; ; ) {
+      say("Searching…");
+      const { page, output } = await engine.ask({ tree }, signal);
+      if (page) {
+        console.showSearch(page);
+        return "";
+      }
+      console.print(output.slice(shown));
+      shown = output.length;
+      await console.draw();
+      say("Waiting for input.");
+      const input = await console.read(signal);
+      tree.input += input ?? "";
+      tree.ends_input = input === null;
     }
   });
 }

@@ -3,7 +3,7 @@ import { Console } from "./console.js";
 import { button, make } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { Editor } from "./editor.js";
-import { check, run } from "./jobs.js";
+import { check, run, seeSearch } from "./jobs.js";
 
 /**
  * @typedef {object} Description What the book's builder says of a program.
@@ -90,6 +90,7 @@ export class Program {
     const controls = [
       [runButton, () => true],
       [button("Check", () => exercise && this.#start(station, (job) => check(job, exercise))), () => exercise],
+      [button("See the search", () => this.#start(station, seeSearch)), () => true],
       ...(editor ? this.#editingControls(editor, index) : []),
       [button("Stop", stop), isBusy],
       [button("Reset", reset), () => editor?.isOpen || isShown()],

@@ -1,0 +1,33 @@
+//! The search tree of a page's program.
+
+use serde_json::{Value, json};
+
+use super::program::Program;
+use super::run::{Console, WORDING};
+use crate::judge::sandbox;
+use crate::limits::DEFAULT_TREE_NODES;
+use crate::{Limits, Options, Settings, Status, search};
+
+/// The whole run is one request, which the page cannot stop.
+const MOST_STEPS: u64 = 20_000_000;
+
+/// The tree's page; or, if the program asks for more input than it has been given, its output so far.
+pub fn tree(
+    program: &Program,
+    arguments: Vec<String>,
+    mut console: Console,
+    limits: Limits,
+) -> Result<Value, String> {
+    let assembly = program.assemble();
+    let options = Options { traced: true, ..Options::default() };
+    let traced = sandbox::compile_as(&WORDING, &assembly.files, assembly.main, &options)
+        .program
+        .ok_or("it does not compile")?;
+    let limits = Limits { steps: Some(limits.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS)), ..limits };
+    let settings = Settings { limits, arguments, ..Settings::default() };
+    let tree = search::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);
+    Ok(match tree.status {
+        Some(Status::NeedsInput) => json!({ "output": console.output }),
+        _ => json!({ "page": tree.page }),
+    })
+}
