@@ -188,6 +188,20 @@ for (const [route, home] of Object.entries(routes)) {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   });
 
+  test(`${route}: a program in chunks prints what was recorded, and a handout finds its given file`, async (t) => {
+    const page = await open(t, `${home}examples/jugs/jugs.html`);
+    await press(page.locator(".play-controls").first(), "Run");
+    await press(page, "Send");
+    await says(page, "Finished");
+    const [input, output] = await page.locator("pre.panel").allTextContents();
+    assert.equal(await page.locator(".transcript").textContent(), `${input}\n${output}\n`);
+
+    await page.goto(`${home}examples/change/change.html`);
+    await press(page.locator(".play-controls").first(), "Check");
+    await says(page, /^0 of \d+ public tests passed/);
+    assert.match(await page.locator(".test").first().textContent(), /^Failed asSum[^]*right: "10 \+ 5 \+ 5"/);
+  });
+
   test(`${route}: 92 boards are shown as tables`, async (t) => {
     const page = await open(t, `${home}examples/boards/boards.html`);
     await press(page.locator(".play-controls").last(), "Run");
