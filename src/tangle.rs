@@ -92,7 +92,7 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
     let outputs = document.tangle_files()?;
     if outputs.is_empty() {
         return Err(Diagnostic::error("there are no files to write")
-            .help("start a file's code with the line `%+ <<file: path>>=`, or leave out `--out-dir`"));
+            .help("Start a file's code with the line `%+ <<file: path>>=`, or leave out `--out-dir`."));
     }
     let cannot_write = |output: &OutputFile, reason: &dyn ToString| {
         Diagnostic::error(format!("cannot write `{}` under {}", output.path, folder.display()))

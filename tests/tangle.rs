@@ -55,7 +55,7 @@ impl Folder {
 fn prints_the_program_or_one_chunk() {
     let folder = Folder::with("%+ main\n\n%+ <<other>>=\n%+ root\n");
     folder.prints("notes.md --chunk other", "root\n");
-    folder.refuses("notes.md --chunk otter", "did you mean `<<other>>`?");
+    folder.refuses("notes.md --chunk otter", "Did you mean `<<other>>`?");
     let (status, code, warning) = folder.run("notes.md");
     assert_eq!((status, code.as_str()), (Some(0), "main\n"));
     assert!(warning.contains("notes.md:3:4") && warning.contains("never used"), "{warning}");

@@ -2,11 +2,11 @@
 
 use crate::Diagnostic;
 
-const SAVE_AS: &str = "save it as a web page (HTML) or as plain text, and use that file";
-const USE_ORIGINAL: &str = "use the HTML, Markdown or text file that it was made from";
-const UNPACK: &str = "unpack it, and use the document inside";
-const SAVE_AS_HTML: &str = "save the page as \"HTML only\" or \"Web Page, Filtered\", and use that file";
-const SAVE_AS_UTF8: &str = "save it as UTF-8";
+const SAVE_AS: &str = "Save it as a web page (HTML) or as plain text, and use that file.";
+const USE_ORIGINAL: &str = "Use the HTML, Markdown or text file that it was made from.";
+const UNPACK: &str = "Unpack it, and use the document inside.";
+const SAVE_AS_HTML: &str = "Save the page as \"HTML only\" or \"Web Page, Filtered\", and use that file.";
+const SAVE_AS_UTF8: &str = "Save it as UTF-8.";
 
 /// How a kind of file starts, what to call it, and what to do about it.
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
@@ -26,7 +26,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"\x7fELF", "a compiled program", USE_ORIGINAL),
     (b"\xcf\xfa\xed\xfe", "a compiled program", USE_ORIGINAL),
     (b"MZ\x90\0", "a compiled program", USE_ORIGINAL),
-    (b"\0\x05\x16\x07", "a macOS resource file", "use the file of the same name without `._`"),
+    (b"\0\x05\x16\x07", "a macOS resource file", "Use the file of the same name without `._`."),
     (b"\xff\xfe\0\0", "text in UTF-32", SAVE_AS_UTF8),
     (b"\0\0\xfe\xff", "text in UTF-32", SAVE_AS_UTF8),
 ];
@@ -62,7 +62,7 @@ pub fn by_zeros(bytes: &[u8]) -> Option<Diagnostic> {
     }
     let line = 1 + memchr::memchr_iter(b'\n', &bytes[..first]).count();
     Some(
-        refusal("binary data", "use an HTML, Markdown or text file")
+        refusal("binary data", "Use an HTML, Markdown or text file.")
             .note(format!("Line {line} holds a zero byte, which no text does.")),
     )
 }

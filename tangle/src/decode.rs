@@ -40,7 +40,7 @@ fn decode_as(encoding: &'static Encoding, bytes: &[u8], findings: &mut Findings)
                 encoding.name()
             ))
             .label(at..at + lost.len(), "the first character that could not be read")
-            .help("type the character again, and save the file as UTF-8")
+            .help("Type the character again, and save the file as UTF-8.")
         });
     }
     text.into_owned()
@@ -65,7 +65,7 @@ fn decode_mostly_utf8(bytes: &[u8], findings: &mut Findings) -> String {
         findings.warn(|| {
             Diagnostic::warning("this file mixes UTF-8 with another encoding")
                 .label(place, "not UTF-8, so read as Windows-1252")
-                .help("check this character and others like it, and save the file as UTF-8")
+                .help("Check this character and others like it, and save the file as UTF-8.")
         });
     }
     text

@@ -93,7 +93,7 @@ impl Document {
             findings.warn(|| {
                 Diagnostic::warning("this looks like a web page, but is read as plain text")
                     .label(place, "tags and entities such as `&lt;` are taken as typed")
-                    .help("make the file's name end in `.html`")
+                    .help("Make the file's name end in `.html`.")
             });
         }
         if listing.code.text().trim().is_empty() {
@@ -183,8 +183,8 @@ fn no_code(text: &str, format: Format) -> Diagnostic {
     if format == Format::Source {
         return error;
     }
-    let help = "start each line of code with the mark `%+`; a file of nothing but code needs no marks \
-                if its name ends in `.ast`";
+    let help = "Start each line of code with the mark `%+`; a file of nothing but code needs no marks \
+                if its name ends in `.ast`.";
     let error = match text.find("%+") {
         Some(at) => error.label(at..at + 2, "this mark does not start a line of code"),
         None => error,

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
             Diagnostic::warning("this line does not run, because its mark is not the first thing on it")
                 .label(mark, "the mark")
                 .note("In a block of code, a reader sees `>`, `-` or `1.` as text, not as a quote or a list.")
-                .help("remove what stands before the mark")
+                .help("Remove what stands before the mark.")
         });
     }
 
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
             Diagnostic::warning(format!("marked lines inside {hider} do not run"))
                 .label(mark, "no reader sees this line")
                 .label(opener, "hidden from here on")
-                .help("move the lines out to run them, or remove their marks")
+                .help("Move the lines out to run them, or remove their marks.")
         });
     }
 }

@@ -82,7 +82,7 @@ impl Walk<'_, '_> {
             self.reader.findings.warn(|| {
                 Diagnostic::warning("this line looks marked, but does not run")
                     .label(line, "Markdown's own signs hide its mark")
-                    .help("code is taken as typed: start the line with a plain `%+`, and remove any escapes")
+                    .help("Code is taken as typed: start the line with a plain `%+`, and remove any escapes.")
             });
         }
     }

@@ -24,8 +24,8 @@ impl Chunks {
                 match among_code {
                     Some((at, _)) => warning
                         .label(listing.code.range_in_document(at..at + name.len()), "not alone on its line")
-                        .help("a chunk is filled in only where its name has a marked line to itself"),
-                    None => warning.help(format!("put the line `%+ {name}` where this code belongs")),
+                        .help("A chunk is filled in only where its name has a marked line to itself."),
+                    None => warning.help(format!("Put the line `%+ {name}` where this code belongs.")),
                 }
             });
         }
@@ -53,15 +53,15 @@ impl Chunks {
                 Diagnostic::warning(format!("the chunk `<<{}>>` is empty", chunk.name))
                     .label(chunk.place(listing), "no marked line comes straight after this one")
                     .note("A chunk ends at the next unmarked line, even a blank one.")
-                    .help("close the gap; or, if it is meant to be empty, give it a line with only `%+`")
+                    .help("Close the gap; or, if it is meant to be empty, give it a line with only `%+`.")
             });
         }
     }
 
     pub(super) fn undefined(&self, name: &str) -> Diagnostic {
         let help = match self.nearest(name) {
-            Some(near) => format!("did you mean `<<{near}>>`?"),
-            None => format!("define it with the line `%+ <<{name}>>=`, followed by its code"),
+            Some(near) => format!("Did you mean `<<{near}>>`?"),
+            None => format!("Define it with the line `%+ <<{name}>>=`, followed by its code."),
         };
         Diagnostic::error(format!("there is no chunk named `<<{name}>>`")).help(help)
     }
@@ -75,9 +75,9 @@ impl Chunks {
             error = error.label(place, "nothing uses this chunk");
         }
         error.help(match roots.first() {
-            Some(root) if root.path().is_some() => "to write the files, tangle with `--out-dir`".to_owned(),
-            Some(root) => format!("add the line `%+ <<{}>>` outside any chunk", root.name),
-            None => "put the main program outside any chunk".to_owned(),
+            Some(root) if root.path().is_some() => "To write the files, tangle with `--out-dir`.".to_owned(),
+            Some(root) => format!("Add the line `%+ <<{}>>` outside any chunk.", root.name),
+            None => "Put the main program outside any chunk.".to_owned(),
         })
     }
 
@@ -131,7 +131,7 @@ impl Chunks {
                 error = error.label(listing.code.range_in_document(used.place.clone()), text);
             }
         }
-        error.help("a chunk ends at the next unmarked line; put a blank line where it should end")
+        error.help("A chunk ends at the next unmarked line; put a blank line where it should end.")
     }
 
     fn defined(&self) -> impl Iterator<Item = &Chunk> {

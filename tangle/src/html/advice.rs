@@ -10,15 +10,15 @@ const MAX_QUOTED_BYTES: usize = 60;
 /// `code` starts with a raw `<` or `&` that a browser takes for markup.
 pub fn shown_wrongly(code: &str, place: Range<usize>) -> Diagnostic {
     let (seen_as, rule) = match code.starts_with('&') {
-        true => ("a character's name", "write `&amp;` for `&`"),
-        false => ("a tag", "write `&lt;` for `<`"),
+        true => ("a character's name", "Write `&amp;` for `&`"),
+        false => ("a tag", "Write `&lt;` for `<`"),
     };
     Diagnostic::warning("a browser will not show this line as it is typed")
         .label(place, format!("a browser takes this for {seen_as}"))
         .note("The code is taken as typed; only the page looks wrong.")
         .help(match code.len() {
             2..=MAX_QUOTED_BYTES => format!("{rule}: `{}`", escape(code)),
-            _ => rule.to_owned(),
+            _ => format!("{rule}."),
         })
 }
 
@@ -27,7 +27,7 @@ pub fn dropped_tag(tag: &str, place: Range<usize>) -> Diagnostic {
     Diagnostic::warning(format!("`{tag}` is taken for an HTML tag, and left out of the code"))
         .label(place, "this may have been meant as code")
         .help(format!(
-            "if it is code, write `{}`; if it is markup, close it, or move it off this line",
+            "If it is code, write `{}`; if it is markup, close it, or move it off this line.",
             escape(tag)
         ))
 }
@@ -35,14 +35,14 @@ pub fn dropped_tag(tag: &str, place: Range<usize>) -> Diagnostic {
 pub fn rewritten_by_browser(place: Range<usize>) -> Diagnostic {
     Diagnostic::error("a browser took this code for a tag, and changed it when it saved the page")
         .label(place, "the `=\"\"` is the browser's, and capitals may be lost")
-        .help("type this part again with `&lt;` for `<`, or download the file itself with \"Save link as\"")
+        .help("Type this part again with `&lt;` for `<`, or download the file itself with \"Save link as\".")
 }
 
 pub fn quoted_in_prose(mark: Range<usize>, prose: Range<usize>) -> Diagnostic {
     Diagnostic::warning("this is taken for a sentence that quotes code, and does not run")
         .label(mark, "this mark is in quoted code")
         .label(prose, "but the line goes on as prose")
-        .help("to run it, give it a line of its own; otherwise start the sentence with a word")
+        .help("To run it, give it a line of its own; otherwise start the sentence with a word.")
 }
 
 fn escape(code: &str) -> String {

@@ -38,7 +38,7 @@ fn other_uses_of_angles_are_code() {
 #[test]
 fn an_undefined_chunk_is_an_error_with_the_near_name() {
     let told = [
-        ("Error: there is no chunk named `<<Gret>>` did you mean `<<greet>>`?", "<<Gret>>"),
+        ("Error: there is no chunk named `<<Gret>>` Did you mean `<<greet>>`?", "<<Gret>>"),
         ("never used", "<<greet>>="),
     ];
     check_told(Text, "%+ a\n%+ <<Gret>>\n%+ <<greet>>=\n%+ b", "a\n", &told);

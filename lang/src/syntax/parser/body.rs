@@ -148,6 +148,7 @@ impl State<'_> {
             && next.indent == first.indent
             && next.token.starts_statement()
             && !self.is_dedented(at)
+            && self.innermost().is_none_or(|opener| opener.closing_bracket().is_none())
     }
 }
 

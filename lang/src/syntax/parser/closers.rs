@@ -54,8 +54,10 @@ impl State<'_> {
             return false;
         }
         let (opener, stop, next) = (self.lexeme(open.at), self.lexeme(at), self.lexeme(at + 1));
-        opener.token.closing_bracket().is_some()
-            || self.intended_closers.get(&open.at).is_some_and(|&closer| closer > at)
+        if let Some((bracket, _)) = opener.token.closing_bracket() {
+            return next.token == bracket;
+        }
+        self.intended_closers.get(&open.at).is_some_and(|&closer| closer > at)
             || stop.indent > opener.indent && next.starts_line && next.indent == stop.indent
             || opener.token == Token::If && next.token == Token::Else && self.open.len() > 1 && {
                 let outer = self.token(self.open[self.open.len() - 2].at);
@@ -161,6 +163,16 @@ _ => "Remove the full stop: an expression needs none.",
                 .help(format!("Write `%{word}`."));
                 self.report(at, problem);
                 Closing::Written
+            }
+            next if next.starts_statement()
+                && !expected_outside
+                && self.intended_closers.get(&start).is_some_and(|&it| it > at) =>
+            {
+                let problem = Problem::error("a statement cannot follow a body's value")
+.label(lexeme.span, "the expression before this ends the body")
+.help("Move the statement up, or write `|` after the expression: what follows `|` runs first.");
+                self.give_up(at, problem);
+                Closing::Failed
             }
             next if expected_outside
                 || self.is_dedented(at)

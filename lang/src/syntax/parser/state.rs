@@ -189,6 +189,8 @@ impl<'code> State<'code> {
             Binder => true,
             Name | CapitalName => {
                 declares_many
+                    || at == start && self.token(at) == Name
+                    || self.token(start) == Var && matches!(self.token(at + 1), OpenRound | Becomes)
                     || self.token(at + 1) == Equals
                     || at > start
                         && matches!(self.token(at - 1), Define | Let | Var | Abbrev | Case | Semicolon)
@@ -198,7 +200,7 @@ impl<'code> State<'code> {
         };
         Broken {
             names: (start..end).filter(|&at| defines(at)).map(|at| self.name(at)).collect(),
-            may_import: (start..end).any(|at| self.token(at) == Import),
+            may_import: self.token(start) == Text || (start..end).any(|at| self.token(at) == Import),
         }
     }
 }
