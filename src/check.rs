@@ -8,6 +8,7 @@ use astarte_lang::{Diagnostic, Host, Options, Place, Sources, check};
 use serde::Serialize;
 
 use crate::terminal::{self, Exit, Terminal};
+use crate::watch;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +26,10 @@ pub struct Args {
     /// Reports for people on standard error, or JSON on standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+
+    /// Do it again whenever a file that it reads changes
+    #[arg(long)]
+    watch: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -34,6 +39,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> ExitCode {
+    if args.watch {
+        return watch::run(|| args.files.clone());
+    }
     let mut host = Terminal::new();
     let mut exit = Exit::Fine;
     let mut diagnostics = Vec::new();

@@ -3,15 +3,20 @@
 mod assign;
 mod book;
 mod check;
+mod completions;
 mod exercise;
 mod files;
 mod grade;
 mod limits;
+mod lsp;
+mod new;
+mod repl;
 mod run;
 mod tangle;
 mod terminal;
 mod test;
 mod tree;
+mod watch;
 mod weave;
 
 use std::ffi::OsString;
@@ -31,28 +36,36 @@ Exit status: 0 fine; 1 the program or a test failed; 2 bad usage, or it does not
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLES)]
 enum Command {
+    New(new::Args),
     Run(run::Args),
     Check(check::Args),
     Test(test::Args),
+    Repl(repl::Args),
     Tangle(tangle::Args),
     Weave(weave::Args),
     Tree(tree::Args),
     Book(book::Args),
     Grade(grade::Args),
     Assign(assign::Args),
+    Lsp(lsp::Args),
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
     match Command::parse_from(arguments()) {
+        Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
+        Command::Repl(args) => repl::run(args),
         Command::Tangle(args) => tangle::run(args),
         Command::Weave(args) => weave::run(args),
         Command::Tree(args) => tree::run(args),
         Command::Book(args) => book::run(args),
         Command::Grade(args) => grade::run(args),
         Command::Assign(args) => assign::run(args),
+        Command::Lsp(args) => lsp::run(args),
+        Command::Completions(args) => completions::run(args, Command::command()),
     }
 }
 

@@ -8,6 +8,7 @@ use astarte_lang::{Diagnostic, Host, Machine, Options, Program, Settings, Source
 
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit, Terminal};
+use crate::watch;
 
 /// Output is flushed after this many steps, so that a long search shows what it has found.
 const STEPS_BETWEEN_FLUSHES: u64 = 5_000_000;
@@ -61,6 +62,10 @@ pub struct Args {
     #[arg(long, hide = true)]
     stress_collector: bool,
 
+    /// Do it again whenever a file that it reads changes
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -72,6 +77,9 @@ impl Args {
 }
 
 pub fn run(args: Args) -> ExitCode {
+    if args.watch {
+        return watch::run(|| vec![args.file.clone()]);
+    }
     let mut host = Terminal::new();
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;

@@ -10,6 +10,7 @@ use astarte_lang::{
 
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit, Terminal};
+use crate::watch;
 
 /// In a folder, these are the files that count as programs.
 const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
@@ -27,11 +28,20 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     places: Vec<PathBuf>,
 
+    /// Do it again whenever a file that it reads changes
+    #[arg(long)]
+    watch: bool,
+
     #[command(flatten)]
     limits: LimitArgs,
 }
 
 pub fn run(args: Args) -> ExitCode {
+    if args.watch {
+        return watch::run(|| {
+            args.places.iter().flat_map(|place| programs_at(place).unwrap_or_default()).collect()
+        });
+    }
     let mut tester = Tester {
         terminal: Terminal::new(),
         limits: args.limits.into(),

@@ -59,21 +59,8 @@ pub(crate) struct Compiled {
 
 /// Compiles the document at `path` and what it imports.
 pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
-    let (sources, diagnostics, program) = front_end(host, path, options, |checked| {
-        if checked.has_errors {
-            return None;
-        }
-        let mut program = ir::lower(checked.units, checked.names, &checked.typing, options.traced);
-        let is_optimised = !options.unoptimised && !options.traced;
-        if is_optimised {
-            ir::optimise(&mut program);
-        }
-        let library_files =
-            checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
-        let (code, shapes, sources) =
-            (bytecode::generate(program, is_optimised), checked.typing.shapes, checked.sources.clone());
-        Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
-    });
+    let (sources, diagnostics, program) =
+        front_end(host, path, options, |checked| back_end(checked, options));
     Compilation { sources, diagnostics, program }
 }
 
@@ -156,9 +143,16 @@ pub(crate) fn front_end<T>(
     options: &Options,
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
+    check_loaded(|| load::load(host, path, options.probe.as_ref()), then)
+}
+
+/// [`front_end`], for whatever `load` reads.
+pub(crate) fn check_loaded<T>(
+    load: impl FnOnce() -> load::Loaded,
+    then: impl FnOnce(Checked) -> T,
+) -> (Sources, Vec<Diagnostic>, T) {
     on_large_stack(|| {
-        let load::Loaded { sources, units, mut diagnostics, mut problems } =
-            load::load(host, path, options.probe.as_ref());
+        let load::Loaded { sources, units, mut diagnostics, mut problems } = load();
         let names = names::resolve(&units, &mut problems);
         let typing = types::check(&units, &names, &sources, &mut problems);
         diagnostics.extend(lints::forgotten_marks(&units, &names, &sources));
@@ -179,15 +173,32 @@ pub(crate) fn front_end<T>(
     })
 }
 
+/// Makes the program, unless it has errors.
+pub(crate) fn back_end(checked: Checked, options: &Options) -> Option<Program> {
+    if checked.has_errors {
+        return None;
+    }
+    let mut program = ir::lower(checked.units, checked.names, &checked.typing, options.traced);
+    let is_optimised = !options.unoptimised && !options.traced;
+    if is_optimised {
+        ir::optimise(&mut program);
+    }
+    let library_files =
+        checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
+    let (code, shapes, sources) =
+        (bytecode::generate(program, is_optimised), checked.typing.shapes, checked.sources.clone());
+    Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
+}
+
 #[cfg(not(target_family = "wasm"))]
-fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     use crate::limits::COMPILER_STACK_BYTES;
     stacker::maybe_grow(COMPILER_STACK_BYTES, COMPILER_STACK_BYTES, work)
 }
 
 /// A module's stack is sized when it is linked.
 #[cfg(target_family = "wasm")]
-fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn on_large_stack<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 

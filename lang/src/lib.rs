@@ -36,6 +36,8 @@ pub mod playground;
 mod report;
 #[doc(hidden)]
 pub mod search;
+#[doc(hidden)]
+pub mod session;
 mod source;
 mod syntax;
 mod types;

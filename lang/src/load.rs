@@ -13,6 +13,7 @@ use crate::{Diagnostic, FileId, Host, Probe, Problem, Sources, library, syntax};
 /// What an `Import` may leave out.
 const ENDINGS: [&str; 3] = [".ast", ".ast.md", ".ast.html"];
 
+#[derive(Default)]
 pub struct Loaded {
     pub sources: Sources,
     /// The library's first package, then each of the others after those that it imports.
@@ -45,32 +46,30 @@ pub enum Role {
     Probe {
         subject: usize,
     },
+    /// Typed at the prompt. It sees all that the unit before it has or sees.
+    Entry {
+        previous: Option<usize>,
+    },
 }
 
 pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
-    let loaded = Loaded {
-        sources: Sources::default(),
-        units: Vec::new(),
-        diagnostics: Vec::new(),
-        problems: Vec::new(),
-    };
-    let mut loader = Loader { host, loaded, finished: FxHashMap::default(), open: Vec::new() };
-    loader.library_package(library::PRELUDE);
-    match loader.host.read_file(path) {
-        // Only as part of the library does such a document have its built-in names.
-        Ok(bytes) if let Some(package) = library::with_document(&bytes) => {
-            loader.library_package(package);
-        }
-        Ok(bytes) => loader.root(path, &path.display().to_string(), &bytes, Role::Program),
-        Err(error) => {
-            let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
-            loader.loaded.diagnostics.push(error);
-            return loader.loaded;
-        }
-    }
-    if let Some(probe) = probe {
-        let role = Role::Probe { subject: loader.loaded.units.len() - 1 };
+    let mut loader = Loader::new(host);
+    if let (Some(subject), Some(probe)) = (loader.main(path), probe) {
+        let role = Role::Probe { subject };
         loader.root(&path.with_file_name(&probe.name), &probe.name, probe.code.as_bytes(), role);
+    }
+    loader.loaded
+}
+
+/// Loads what has been typed at the prompt, after the file that it was started with.
+pub fn load_session(host: &mut dyn Host, file: Option<&Path>, entries: &[String]) -> Loaded {
+    let mut loader = Loader::new(host);
+    let mut previous = file.and_then(|path| loader.main(path));
+    for (index, entry) in entries.iter().enumerate() {
+        // Imports are found from the current folder. No file has this path.
+        let path = PathBuf::from(format!("\0{index}"));
+        loader.root(&path, "prompt", entry.as_bytes(), Role::Entry { previous });
+        previous = Some(loader.loaded.units.len() - 1);
     }
     loader.loaded
 }
@@ -100,11 +99,37 @@ struct Loader<'host> {
     open: Vec<Open>,
 }
 
-impl Loader<'_> {
+impl<'host> Loader<'host> {
+    fn new(host: &'host mut dyn Host) -> Self {
+        let mut loader =
+            Self { host, loaded: Loaded::default(), finished: FxHashMap::default(), open: Vec::new() };
+        loader.library_package(library::PRELUDE);
+        loader
+    }
+
+    /// Loads the file that was asked for, and gives the index of its unit if it could be read.
+    fn main(&mut self, path: &Path) -> Option<usize> {
+        match self.host.read_file(path) {
+            // Only as part of the library does such a document have its built-in names.
+            Ok(bytes) if let Some(package) = library::with_document(&bytes) => {
+                self.library_package(package);
+            }
+            Ok(bytes) => self.root(path, &path.display().to_string(), &bytes, Role::Program),
+            Err(error) => {
+                let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
+                self.loaded.diagnostics.push(error);
+                return None;
+            }
+        }
+        Some(self.loaded.units.len() - 1)
+    }
+
     fn root(&mut self, path: &Path, name: &str, bytes: &[u8], role: Role) {
         let identity = Identity::File(self.host.identify(path));
         let (file, diagnostics) = match role {
-            Role::Probe { .. } => self.loaded.sources.add_as(name, astarte_tangle::Format::Source, bytes),
+            Role::Probe { .. } | Role::Entry { .. } => {
+                self.loaded.sources.add_as(name, astarte_tangle::Format::Source, bytes)
+            }
             _ => self.loaded.sources.add(name, bytes),
         };
         self.start(file, diagnostics, path, identity, role, Span::default());
@@ -134,7 +159,8 @@ impl Loader<'_> {
     fn parse(&mut self, file: FileId, diagnostics: Vec<Diagnostic>, role: Role) -> Unit {
         let is_incomplete = diagnostics.iter().any(Diagnostic::is_error);
         self.loaded.diagnostics.extend(diagnostics);
-        let package = syntax::parse(file, self.loaded.sources.code(file), &mut self.loaded.problems);
+        let parse = if let Role::Entry { .. } = role { syntax::parse_entry } else { syntax::parse };
+        let package = parse(file, self.loaded.sources.code(file), &mut self.loaded.problems);
         Unit { file, package, imports: Vec::new(), role, is_incomplete }
     }
 

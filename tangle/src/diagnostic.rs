@@ -20,6 +20,17 @@ pub struct Diagnostic<Place = Range<usize>> {
     pub notes: Vec<String>,
     /// What to write instead.
     pub help: Option<String>,
+    #[doc(hidden)]
+    pub fix: Option<Box<Fix<Place>>>,
+}
+
+/// An edit that puts a mistake right, for an editor to offer.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix<Place> {
+    pub title: String,
+    /// Places, each with the text to put there. A `\n` in it stands for a new line of code.
+    pub edits: Vec<(Place, String)>,
 }
 
 /// How grave a [`Diagnostic`] is.
@@ -50,6 +61,7 @@ impl<Place> Diagnostic<Place> {
             labels: Vec::new(),
             notes: Vec::new(),
             help: None,
+            fix: None,
         }
     }
 
@@ -79,6 +91,16 @@ impl<Place> Diagnostic<Place> {
         self
     }
 
+    /// Adds an edit to the fix, and gives the fix its title.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn fix(mut self, title: impl Into<String>, place: Place, text: impl Into<String>) -> Self {
+        let mut edits = self.fix.map(|fix| fix.edits).unwrap_or_default();
+        edits.push((place, text.into()));
+        self.fix = Some(Box::new(Fix { title: title.into(), edits }));
+        self
+    }
+
     /// Whether this is an error, not a warning.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
@@ -86,10 +108,14 @@ impl<Place> Diagnostic<Place> {
 
     /// The same diagnostic, with each place translated.
     pub fn map_places<Other>(self, mut translate: impl FnMut(Place) -> Other) -> Diagnostic<Other> {
-        let Self { severity, message, labels, notes, help } = self;
+        let Self { severity, message, labels, notes, help, fix } = self;
         let labels =
             labels.into_iter().map(|Label { place, text }| Label { place: translate(place), text }).collect();
-        Diagnostic { severity, message, labels, notes, help }
+        let fix = fix.map(|fix| {
+            let edits = fix.edits.into_iter().map(|(place, text)| (translate(place), text)).collect();
+            Box::new(Fix { title: fix.title, edits })
+        });
+        Diagnostic { severity, message, labels, notes, help, fix }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It does no I/O, and gives what it can for a program with mistakes.
 
+mod scope;
 mod words;
 
 use std::ops::Range;
@@ -15,7 +16,8 @@ use crate::names::{Binding, BindingId, BindingKind, TypeName};
 use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::{Diagnostic, FileId, Host, MemoryHost, Options, Place, Sources, library};
-pub use words::{Class, words};
+pub use scope::in_scope;
+pub use words::{Class, RESERVED_WORDS, words};
 
 /// The names of one document.
 pub struct Analysis {
@@ -27,6 +29,8 @@ pub struct Analysis {
     pub definitions: Vec<Definition>,
     /// In the document's order, one for each place.
     pub mentions: Vec<Mention>,
+    /// Each file that the document imports, directly or not, with the bytes of the `Import` that leads to it.
+    pub imports: Vec<(FileId, Range<usize>)>,
 }
 
 pub struct Definition {
@@ -34,6 +38,10 @@ pub struct Definition {
     pub kind: Kind,
     /// Where its name is first written in its definition, or in its `Expect` if it has none.
     pub place: Place,
+    /// Where its definition ends in that document. Never before `place` does.
+    pub end: usize,
+    /// Whether it is written or expected as a function or a procedure.
+    pub is_function: bool,
     /// Its type, as a program would write it.
     pub signature: Option<String>,
     /// The string of its `Expect`.
@@ -103,7 +111,7 @@ enum Meaning {
 }
 
 fn analyse_unit(host: &mut dyn Host, path: &Path, package: Option<&str>) -> Analysis {
-    let (sources, diagnostics, (main, definitions, mentions)) =
+    let (sources, diagnostics, (main, definitions, mentions, imports)) =
         front_end(host, path, &Options::default(), |checked| {
             let packages = packages_by_file(&checked);
             let mut files = checked.units.iter().rev().map(|unit| unit.file);
@@ -120,9 +128,19 @@ fn analyse_unit(host: &mut dyn Host, path: &Path, package: Option<&str>) -> Anal
             // A chunk that is used twice is compiled twice. Its first use speaks for it.
             mentions.sort_by_key(|mention| mention.range.start);
             mentions.dedup_by_key(|mention| mention.range.start);
-            (main, definitions, mentions)
+            (main, definitions, mentions, imports(&checked))
         });
-    Analysis { sources, main, diagnostics, definitions, mentions }
+    Analysis { sources, main, diagnostics, definitions, mentions, imports }
+}
+
+fn imports(checked: &Checked) -> Vec<(FileId, Range<usize>)> {
+    let Some((main, others)) = checked.units.split_last() else { return Vec::new() };
+    // A unit comes after all that it imports, and before any that a later `Import` brings in.
+    let leading_to = |index| main.imports.iter().find(|import| import.unit >= index);
+    let files = others.iter().enumerate().filter(|(_, unit)| unit.role == Role::Program);
+    files
+        .filter_map(|(index, unit)| Some((unit.file, checked.sources.place(leading_to(index)?.span).range)))
+        .collect()
 }
 
 fn packages_by_file(checked: &Checked) -> FxHashMap<FileId, &'static str> {
@@ -181,5 +199,27 @@ fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'st
         }
     };
     let (place, package) = (checked.sources.place(name.span), packages.get(&name.span.file).copied());
-    Definition { name: name.text.to_string(), kind, place, signature, description, package }
+    let (last, is_function) = match meaning {
+        Meaning::Value(id) => form(checked.names.binding(id)),
+        Meaning::Type(_) => (name.span, false),
+    };
+    let end = checked.sources.place(last).range.end.max(place.range.end);
+    Definition { name: name.text.to_string(), kind, place, end, is_function, signature, description, package }
+}
+
+/// The last part of a binding's definition, and whether it is a function.
+fn form(binding: &Binding) -> (Span, bool) {
+    let is_expected_function =
+        binding.expected.is_some_and(|it| matches!(it.expected.kind, ast::TypeExprKind::Function(..)));
+    let (BindingKind::Local(definition) | BindingKind::TopLevel(definition)) = binding.kind else {
+        return (binding.name.span, is_expected_function);
+    };
+    match &definition.kind {
+        DefinitionKind::Value(value) => (value.span, is_expected_function),
+        DefinitionKind::Var(var) => (var.initial.span, false),
+        DefinitionKind::Function(function) => {
+            let last = function.clauses.last().map(|it| it.guard.as_ref().unwrap_or(&it.body).span);
+            (last.unwrap_or(binding.name.span), true)
+        }
+    }
 }

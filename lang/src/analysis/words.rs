@@ -5,6 +5,15 @@ use std::ops::Range;
 use crate::syntax::lexer;
 use crate::syntax::token::Token;
 
+/// For completing what is typed.
+#[rustfmt::skip]
+pub const RESERVED_WORDS: [&str; 37] = [
+    "Abbrev", "Assign", "Assume", "Choose", "Define", "Example", "Execute", "Expect", "Extract", "For", "If",
+    "Import", "Let", "Match", "Package", "Species", "Stream", "Try", "Unique", "Var", "While", "all", "and",
+    "by", "case", "do", "else", "export", "false", "from", "implementation", "matching", "not", "or", "then",
+    "true", "when",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     /// A reserved word, or a closer such as `%If`.

@@ -6,7 +6,7 @@ use crate::load::{Role, Unit};
 use crate::names::{BUILTIN_TYPES, Names};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
-use crate::{Diagnostic, Sources};
+use crate::{Diagnostic, Place, Sources};
 
 pub fn forgotten_marks(units: &[Unit], names: &Names, sources: &Sources) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -24,10 +24,14 @@ pub fn forgotten_marks(units: &[Unit], names: &Names, sources: &Sources) -> Vec<
         for (place, _) in neighbours.into_iter().filter(|(_, line)| looks_like_code(line, &known)) {
             let warning =
                 Diagnostic::warning("this line looks like code, but has no `%+`, so it does not run");
+            let start = Place { file: place.file, range: place.range.start..place.range.start };
             warnings.push(
-                warning.label(place, "not part of the program").help(
-                    "Write `%+` at its start. If it is prose, put an empty line between it and the code.",
-                ),
+                warning
+                    .fix("Mark the line with `%+`", start, "%+ ")
+                    .label(place, "not part of the program")
+                    .help(
+                        "Write `%+` at its start. If it is prose, put an empty line between it and the code.",
+                    ),
             );
         }
     }

@@ -80,6 +80,15 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         }
     }
 
+    /// Lets the `Assume`s of an earlier entry at the prompt hold here too.
+    pub fn inherit_assumptions(&mut self, declarations: &'ast [Declaration]) {
+        for declaration in declarations {
+            if let Declaration::Assume(assume) = declaration {
+                assume.names.iter().for_each(|name| self.assumptions.insert(&name.text, &assume.assumed));
+            }
+        }
+    }
+
     fn definition_body(&mut self, definition: &'ast Definition) {
         match &definition.kind {
             DefinitionKind::Value(value) => self.expr(value),
@@ -93,9 +102,11 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         assume.names.iter().for_each(|name| self.assumptions.insert(&name.text, &assume.assumed));
     }
 
-    fn scoped(&mut self, inside: impl FnOnce(&mut Self)) {
+    /// The names that `inside` binds can be used to the end of `extent`.
+    fn scoped(&mut self, extent: Span, inside: impl FnOnce(&mut Self)) {
         let (locals, assumptions) = (self.locals.mark(), self.assumptions.mark());
         inside(self);
+        self.names.scopes.extend(self.locals.since(locals).map(|id| (id, extent)));
         self.locals.forget_since(locals);
         self.assumptions.forget_since(assumptions);
     }
@@ -103,7 +114,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     fn enclosed(&mut self, key: Span, inside: impl FnOnce(&mut Self)) {
         let first_inner = self.next_binding();
         self.enclosures.push(Enclosure { first_inner, captures: Vec::new(), captured: FxHashSet::default() });
-        self.scoped(inside);
+        inside(self);
         let captures = self.enclosures.pop().map(|enclosure| enclosure.captures);
         self.names.captures.insert(key, captures.unwrap_or_default());
     }
@@ -151,7 +162,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     fn function(&mut self, function: &'ast Function, has_parameters: bool) {
         self.names.case_lists.push(function);
         for clause in &function.clauses {
-            self.scoped(|this| {
+            self.scoped(clause.guard.as_ref().unwrap_or(&clause.body).span, |this| {
                 let first = this.next_binding();
                 for parameter in &clause.parameters {
                     this.pattern(parameter, first);
@@ -192,11 +203,11 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                     self.expr(&link.operand);
                 }
             }
-            Body(items) => self.scoped(|this| items.iter().for_each(|item| this.item(item))),
+            Body(items) => self.scoped(expr.span, |this| items.iter().for_each(|item| this.item(item))),
             Assign(target, value) => self.exprs([&**target, value]),
             If(it) => self.exprs([&it.condition, &it.then].into_iter().chain(&it.otherwise)),
             Try(it) => {
-                self.scoped(|this| {
+                self.scoped(it.then.as_ref().map_or(expr.span, |then| then.span), |this| {
                     it.attempt.iter().for_each(|item| this.item(item));
                     this.exprs(&it.then);
                 });
@@ -213,8 +224,10 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             For(it) => {
                 self.expr(&it.members);
                 self.enclosed(it.keyword, |this| {
-                    this.pattern(&it.pattern, this.next_binding());
-                    this.expr(&it.body);
+                    this.scoped(it.body.span, |this| {
+                        this.pattern(&it.pattern, this.next_binding());
+                        this.expr(&it.body);
+                    });
                 });
             }
             While(it) => self.enclosed(it.keyword, |this| this.exprs([&it.condition, &it.body])),

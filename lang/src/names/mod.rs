@@ -44,6 +44,8 @@ pub struct Names<'ast> {
     /// Every list of cases, and every `Choose` over conditions.
     pub case_lists: Vec<&'ast Function>,
     pub condition_lists: Vec<&'ast Choose>,
+    /// Local names, each with the code at whose end it is forgotten.
+    pub scopes: Vec<(BindingId, Span)>,
     /// For each package, the top-level names that its code can use.
     pub visible: Vec<Vec<BindingId>>,
 }

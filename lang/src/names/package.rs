@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::Resolver;
 use super::scope::{Origin, TopLevel};
-use super::{BUILTIN_TYPES, BindingId, BindingKind, Names, TypeName};
+use super::{BUILTIN_TYPES, Binding, BindingId, BindingKind, Names, TypeName};
 use crate::Problem;
 use crate::load::{Role, Unit};
 use crate::source::Span;
@@ -38,13 +38,15 @@ pub struct PackageScope<'ast> {
     pub types: TopLevel<'ast, TypeName>,
     /// Whether a mistake may have hidden some names, so that an unknown one is no news.
     pub is_incomplete: bool,
+    /// Where an `Import` could be added.
+    pub start: Span,
     /// Names that an imported package defines but keeps to itself.
     pub withheld: FxHashMap<&'ast str, Span>,
 }
 
 pub fn resolve<'ast>(
     unit: &'ast Unit,
-    units: &[Unit],
+    units: &'ast [Unit],
     interfaces: &[Interface<'ast>],
     names: &mut Names<'ast>,
     problems: &mut Vec<Problem>,
@@ -60,6 +62,9 @@ pub fn resolve<'ast>(
     };
     declarer.declare_all();
     let own = declarer.own;
+    if let Role::Entry { .. } = unit.role {
+        own.iter().for_each(|own| meet_earlier_expectation(own, &scope, names));
+    }
     own.iter().for_each(|own| scope.offer(own, Origin::Own));
 
     let is_incomplete = unit.is_incomplete
@@ -70,7 +75,13 @@ pub fn resolve<'ast>(
             .any(|it| matches!(it, Declaration::Broken(broken) if broken.may_import));
     scope.is_incomplete |= is_incomplete;
     let visible = scope.values.iter().map(|(_, id)| id).collect();
-    Resolver::new(scope, names, problems).declarations(&unit.package.declarations);
+    let mut resolver = Resolver::new(scope, names, problems);
+    for index in
+        seen_whole(unit, units).into_iter().filter(|&it| matches!(units[it].role, Role::Entry { .. }))
+    {
+        resolver.inherit_assumptions(&units[index].package.declarations);
+    }
+    resolver.declarations(&unit.package.declarations);
     Interface { own, is_incomplete, visible }
 }
 
@@ -79,13 +90,19 @@ fn imported_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'as
         values: TopLevel::new(),
         types: TopLevel::new(),
         is_incomplete: false,
+        start: unit.package.start,
         withheld: FxHashMap::default(),
     };
     for name in BUILTIN_TYPES {
         scope.types.offer(name, TypeName::Builtin(name), Origin::Always);
     }
     let prelude = (!interfaces.is_empty()).then_some((0, Origin::Always));
-    let imports = unit.imports.iter().map(|import| (import.unit, Origin::Import(import.span)));
+    let seen_whole = seen_whole(unit, units);
+    let inherited = seen_whole.iter().filter(|_| matches!(unit.role, Role::Entry { .. }));
+    let imports = inherited
+        .flat_map(|&index| &units[index].imports)
+        .chain(&unit.imports)
+        .map(|import| (import.unit, Origin::Import(import.span)));
     for (index, origin) in prelude.into_iter().chain(imports) {
         scope.is_incomplete |= interfaces[index].is_incomplete;
         for own in &interfaces[index].own {
@@ -96,11 +113,33 @@ fn imported_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'as
             }
         }
     }
-    if let Role::Probe { subject } = unit.role {
-        interfaces[subject].own.iter().for_each(|own| scope.offer(own, Origin::Own));
-        scope.is_incomplete |= interfaces[subject].is_incomplete;
+    for index in seen_whole {
+        interfaces[index].own.iter().for_each(|own| scope.offer(own, Origin::Own));
+        scope.is_incomplete |= interfaces[index].is_incomplete;
     }
     scope
+}
+
+/// At the prompt, an `Expect` that has had no definition holds for the next one.
+fn meet_earlier_expectation<'ast>(own: &Own, scope: &PackageScope<'ast>, names: &mut Names<'ast>) {
+    if let (Meaning::Value(id), Some(earlier)) = (own.meaning, scope.values.get(&own.name.text))
+        && let Binding { kind: BindingKind::Undefined, expected, .. } = *names.binding(earlier.meaning)
+        && let Binding { kind: BindingKind::TopLevel(_), expected: stated @ None, .. } = names.binding_mut(id)
+    {
+        *stated = expected;
+    }
+}
+
+/// The units whose every name `unit` sees, earliest first.
+fn seen_whole(unit: &Unit, units: &[Unit]) -> Vec<usize> {
+    let before = |unit: &Unit| match unit.role {
+        Role::Probe { subject } => Some(subject),
+        Role::Entry { previous } => previous,
+        Role::Library | Role::Program => None,
+    };
+    let mut seen: Vec<usize> = std::iter::successors(before(unit), |&index| before(&units[index])).collect();
+    seen.reverse();
+    seen
 }
 
 impl<'ast> PackageScope<'ast> {

@@ -31,6 +31,11 @@ impl<'ast, T: Copy> Nested<'ast, T> {
         self.hidden.len()
     }
 
+    /// What the names that were inserted since `mark` mean now.
+    pub fn since(&self, mark: usize) -> impl Iterator<Item = T> {
+        self.hidden[mark..].iter().filter_map(|(name, _)| self.get(name))
+    }
+
     pub fn forget_since(&mut self, mark: usize) {
         for (name, earlier) in self.hidden.drain(mark..).rev() {
             match earlier {

@@ -52,10 +52,14 @@ impl<'ast> Resolver<'_, 'ast> {
         } else if let Some(package) = library::offering(text) {
             problem
                 .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
+                .fix(format!("Import \"{package}\""), self.package.start, format!("Import \"{package}\".\n"))
         } else if let Some(advice) = foreign::name(text) {
             problem.help(advice)
         } else if let Some(near) = nearest(text, known.chain(foreign::KEYWORDS)) {
-            problem.help(format!("Did you mean `{near}`?"))
+            // The span of `_f_` takes in its marks.
+            let spelt =
+                if name.span.range().len() > text.len() { format!("_{near}_") } else { near.to_owned() };
+            problem.help(format!("Did you mean `{near}`?")).fix(format!("Write `{near}`"), name.span, spelt)
         } else if let Some((near, package)) = library::offering_near(text) {
             problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
         } else if text.starts_with(char::is_uppercase) {
@@ -92,15 +96,20 @@ impl<'ast> Resolver<'_, 'ast> {
             })
         {
             let label = format!("and `?{}`", name.text);
-            *last = std::mem::replace(last, Problem::error("")).label(name.span, label);
+            *last = std::mem::replace(last, Problem::error("")).label(name.span, label).fix(
+                "Write `?` before these names",
+                name.span.at_start(),
+                "?",
+            );
             return;
         }
         let text = &name.text;
         let is_variant = |id| matches!(self.names.binding(id).kind, BindingKind::Variant { .. });
         let variants = self.package.values.iter().filter(|&(_, id)| is_variant(id)).map(|(name, _)| name);
         let near = if self.problems.len() < MAX_ERRORS { nearest(text, variants) } else { None };
-        let problem =
-            Problem::error(format!("`{text}` {NEEDS_MARK}")).label(name.span, format!("write `?{text}`"));
+        let problem = Problem::error(format!("`{text}` {NEEDS_MARK}"))
+            .label(name.span, format!("write `?{text}`"))
+            .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
         self.problems.push(match near {
             Some(variant) => problem.help(format!("Or did you mean the variant `{variant}`?")),
             None => problem
@@ -122,7 +131,8 @@ impl<'ast> Resolver<'_, 'ast> {
                 let text = &name.text;
                 let problem = Problem::warning(format!("this parameter matches only the existing `{text}`"))
                     .label(name.span, "a `?` is probably missing")
-                    .help(format!("To name the argument, write `?{text}`."));
+                    .help(format!("To name the argument, write `?{text}`."))
+                    .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
                 self.problems.push(problem);
             }
         }

@@ -14,6 +14,8 @@ pub struct Package {
     pub declarations: Vec<Declaration>,
     /// How many of the declarations stand in the `export` part, if there is one.
     pub exported: Option<usize>,
+    /// The point just before the first declaration.
+    pub start: Span,
 }
 
 #[derive(Clone, Debug)]

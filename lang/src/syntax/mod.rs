@@ -16,6 +16,17 @@ pub fn parse(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast::Pack
     parser::parse(code, &lexemes, problems)
 }
 
+/// Parses what is typed at the prompt: declarations, or else a body.
+pub fn parse_entry(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast::Package {
+    let lexemes = lexer::lex(file, code, problems);
+    parser::entry::parse(code, &lexemes, problems)
+}
+
+/// Whether an entry has no mistake but that it ends too soon.
+pub fn is_unfinished(code: &str) -> bool {
+    parser::entry::is_unfinished(code, &lexer::lex(FileId::default(), code, &mut Vec::new()))
+}
+
 /// `code` if it is short enough to quote in a message, and else `stand_in`.
 pub fn excerpt<'text>(code: &'text str, stand_in: &'text str) -> &'text str {
     if code.len() <= 40 && !code.contains('\n') { code } else { stand_in }

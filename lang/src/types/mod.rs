@@ -13,13 +13,13 @@ mod overloading;
 mod pattern;
 mod shapes;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
 use crate::load::Unit;
 use crate::names::{BindingId, Names};
 use crate::source::{Sources, Span};
-use arena::{Arena, Type};
+use arena::{Arena, Maker, Node, Type};
 pub use shapes::{Naturals, Readable, Shape, ShapeId, Shapes};
 
 /// What later phases need to know of a program's types.
@@ -42,6 +42,20 @@ impl Typing {
     /// A binding's type, as a program would write it.
     pub fn text(&self, id: BindingId, names: &Names) -> Option<String> {
         self.schemes[id.0 as usize].map(|scheme| describe::signature(&self.arena, names, scheme.body))
+    }
+
+    /// Whether a box might be reached from a binding's value. A function or a variant may hide one.
+    pub fn may_hold_box(&self, id: BindingId) -> bool {
+        let mut waiting: Vec<Type> = self.schemes[id.0 as usize].iter().map(|scheme| scheme.body).collect();
+        let mut seen = FxHashSet::default();
+        while let Some(next) = waiting.pop() {
+            match self.arena.node(next) {
+                Node::Made(Maker::Box | Maker::Function | Maker::Species(_), _) => return true,
+                Node::Made(_, parts) if seen.insert(next) => waiting.extend(parts.iter()),
+                _ => {}
+            }
+        }
+        false
     }
 }
 

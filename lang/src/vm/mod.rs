@@ -9,6 +9,7 @@ mod dispatch;
 mod input;
 mod memory;
 mod meter;
+mod rounds;
 mod settings;
 mod show;
 mod slow;
@@ -176,6 +177,9 @@ impl Machine {
                 Trap::Halted if self.settings.all_threads && entry.purpose == Purpose::Execute => {
                     self.has_succeeded = true;
                     self.position = Some(Position { frame: 0, address: Bytecode::BACKTRACK });
+                    if self.settings.pauses_at_results {
+                        return Status::Paused;
+                    }
                 }
                 Trap::Halted => self.finish_entry(),
                 Trap::Exhausted if self.has_succeeded => self.finish_entry(),

@@ -12,6 +12,8 @@ pub struct Settings {
     pub arguments: Vec<String>,
     /// Whether each `Execute` runs all its threads, instead of ending with the first to get through.
     pub all_threads: bool,
+    /// With `all_threads`, whether to pause after each thread that gets through.
+    pub(crate) pauses_at_results: bool,
     /// Collect at every chance, to bring out a slot that the collector does not know of.
     #[doc(hidden)]
     pub stress_collector: bool,

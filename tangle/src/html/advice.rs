@@ -14,7 +14,8 @@ pub fn shown_wrongly(code: &str, place: Range<usize>) -> Diagnostic {
         false => ("a tag", "Write `&lt;` for `<`"),
     };
     Diagnostic::warning("a browser will not show this line as it is typed")
-        .label(place, format!("a browser takes this for {seen_as}"))
+        .label(place.clone(), format!("a browser takes this for {seen_as}"))
+        .fix(format!("W{}", &rule[1..]), place, escape(code))
         .note("The code is taken as typed; only the page looks wrong.")
         .help(match code.len() {
             2..=MAX_QUOTED_BYTES => format!("{rule}: `{}`", escape(code)),
@@ -23,9 +24,11 @@ pub fn shown_wrongly(code: &str, place: Range<usize>) -> Diagnostic {
 }
 
 pub fn dropped_tag(tag: &str, place: Range<usize>) -> Diagnostic {
+    let escaped = escape(tag);
     let tag = &tag[..tag.floor_char_boundary(MAX_QUOTED_BYTES)];
     Diagnostic::warning(format!("`{tag}` is taken for an HTML tag, and left out of the code"))
-        .label(place, "this may have been meant as code")
+        .label(place.clone(), "this may have been meant as code")
+        .fix("Make it code: write `&lt;` for `<`", place, escaped)
         .help(format!(
             "If it is code, write `{}`; if it is markup, close it, or move it off this line.",
             escape(tag)

@@ -46,7 +46,8 @@ pub fn lower(units: &[Unit], names: &Names, typing: &Typing, is_traced: bool) ->
     for (index, unit) in units.iter().enumerate() {
         lowering.is_in_library = unit.role == Role::Library;
         for declaration in &unit.package.declarations {
-            lowering.declaration(declaration, index + 1 == units.len());
+            let is_run = index + 1 == units.len() || matches!(unit.role, Role::Entry { .. });
+            lowering.declaration(declaration, is_run);
         }
     }
     while let Some(id) = lowering.unlowered.pop() {

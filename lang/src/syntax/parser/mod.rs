@@ -11,6 +11,7 @@ mod body;
 mod closers;
 mod declaration;
 mod definition;
+pub mod entry;
 mod expression;
 mod literal;
 mod operators;

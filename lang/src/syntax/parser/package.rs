@@ -26,6 +26,9 @@ pub fn package<'code>() -> Rule<'code, Package> {
                 skip_to(input, end);
                 continue;
             } else if state.token(at) != Token::End {
+                if package.declarations.is_empty() {
+                    package.start = state.span(at).at_start();
+                }
                 package.declarations.extend(declaration(&declarations, input)?);
                 continue;
             } else {

@@ -153,6 +153,11 @@ impl<'code> State<'code> {
         self.current.doubts_structure = true;
     }
 
+    /// Whether the first mistake is at the end of the code.
+    pub fn ran_out(&self) -> bool {
+        self.problems.first().is_some_and(|&(at, _)| self.token(at) == Token::End)
+    }
+
     pub fn problem_count(&self) -> usize {
         self.problems.len()
     }

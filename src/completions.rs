@@ -1,0 +1,30 @@
+//! `astarte completions`: a script that teaches a shell the commands and flags.
+
+use std::process::ExitCode;
+
+use astarte_lang::Host;
+use clap_complete::Shell;
+
+use crate::terminal::{self, Exit, Terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  source <(astarte completions bash)
+  astarte completions fish > ~/.config/fish/completions/astarte.fish";
+
+/// Print a script that makes a shell complete commands and flags
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The shell
+    shell: Shell,
+}
+
+pub fn run(args: Args, mut command: clap::Command) -> ExitCode {
+    // Given standard output itself, the generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut command, "astarte", &mut script);
+    let mut terminal = Terminal::new();
+    let printed = terminal.write_output(&String::from_utf8_lossy(&script)).and_then(|()| terminal.flush());
+    printed.map_or_else(|error| terminal::output_failed(&error), |()| Exit::Fine).into()
+}

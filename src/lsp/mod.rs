@@ -1,0 +1,77 @@
+//! `astarte lsp`: a language server. Only this folder knows the protocol.
+
+mod addresses;
+mod completion;
+mod diagnostics;
+mod lines;
+mod navigation;
+mod server;
+mod tokens;
+mod workspace;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use lsp_server::Message;
+
+use crate::terminal::{self, Exit};
+use server::Server;
+
+const EXAMPLES: &str = "\
+An editor starts this, and talks to it on standard input and output.
+
+Examples:
+  vim.lsp.start_client({ cmd = { 'astarte', 'lsp' } })    in Neovim";
+
+/// Serve an editor: errors while typing, types on hover, completion and more
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Some editors always pass this, and there is no other way to talk
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+pub fn run(_: Args) -> ExitCode {
+    serve(&messages()).unwrap_or_else(|error| terminal::output_failed(&error)).into()
+}
+
+fn serve(messages: &Receiver<Message>) -> io::Result<Exit> {
+    let mut server = Server::default();
+    let send = |message: Message| message.write(&mut io::stdout().lock());
+    loop {
+        // Checking waits for a lull, so that a burst of keystrokes costs one check.
+        let message = match messages.try_recv() {
+            Ok(message) => Some(message),
+            Err(_) => {
+                server.news().into_iter().try_for_each(|news| send(news.into()))?;
+                messages.recv().ok()
+            }
+        };
+        match message {
+            Some(Message::Request(request)) => send(server.answer(request).into())?,
+            Some(Message::Notification(notice)) if notice.method != "exit" => server.note(notice),
+            Some(Message::Response(_)) => {}
+            _ => return Ok(if server.is_shut_down() { Exit::Fine } else { Exit::Failed }),
+        }
+    }
+}
+
+/// The editor's messages. Unlike `lsp_server::Connection`, this goes on after one that is malformed.
+fn messages() -> Receiver<Message> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        loop {
+            match Message::read(&mut io::stdin().lock()).map(|read| read.map(|it| sender.send(it))) {
+                Ok(Some(Ok(()))) => {}
+                Err(error) if error.kind() == ErrorKind::InvalidData => {
+                    terminal::report_error(format!("a message from the editor was passed over: {error}"));
+                }
+                _ => return,
+            }
+        }
+    });
+    receiver
+}

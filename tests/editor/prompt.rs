@@ -1,0 +1,122 @@
+//! The prompt, through a pipe.
+
+use crate::support::Scratch;
+
+/// Gives standard error.
+#[track_caller]
+fn check(lines: &[&str], printed: &[&str], status: i32) -> String {
+    let (output, errors) =
+        Scratch::with(&[]).run(&["repl", "--max-steps", "1000000"], &lines.join("\n"), status);
+    assert_eq!(output.lines().collect::<Vec<_>>(), printed, "{errors}");
+    errors
+}
+
+#[test]
+fn results_are_plain_and_a_semicolon_gives_the_next() {
+    check(
+        &["each [1,2,3]", ";", ";", ";", "\"\"", "1 + 2.", "Let x = 1. x"],
+        &["1", "2", "3", "\"\"", "3", "1"],
+        0,
+    );
+    check(
+        &["Let x = each [1,2]. {x < 2} x", ";", ":type map", ":q", "5"],
+        &["1", "(`a -> `b) -> [`a] -> [`b]"],
+        0,
+    );
+}
+
+#[test]
+fn an_entry_goes_on_until_it_is_closed() {
+    let lines = [
+        "Define",
+        "  case f 0 = 1",
+        "",
+        "  case f ?n = n * f(n - 1)",
+        "%Define",
+        "[f 3,",
+        " f 4]",
+        "1 +",
+        "1",
+    ];
+    check(&lines, &["[6,24]", "2"], 0);
+    assert!(check(&["(1,"], &[], 2).contains("this `(` is not closed"));
+}
+
+#[test]
+fn declarations_last_and_a_later_one_hides_an_earlier() {
+    let lines = [
+        "Let n = 1.",
+        "Define f() = n.",
+        "Let n = \"two\".",
+        "(f(), n)",
+        "Import \"collect/sort\".",
+        "sort [2,1]",
+    ];
+    check(&lines, &["(1,\"two\")", "[1,2]"], 0);
+    check(
+        &["Species T = a | b(T).", "b a", "Assume z: Real.", ":t (?z => z + z)"],
+        &["b(a)", "Real -> Real"],
+        0,
+    );
+}
+
+#[test]
+fn an_expectation_holds_for_the_next_definition() {
+    let lines = ["Expect f: Real -> Real.", "Define f ?x = x + x.", "f 1.5", ":type Writeln"];
+    check(&lines, &["3.0", "[String] -> ()"], 0);
+    check(&["Expect f: Natural -> Natural.", "Define f ?x = x.", "f(-1)", "Let f = 1.", "f"], &["1"], 1);
+}
+
+#[test]
+fn boxes_keep_what_the_language_says_they_do() {
+    let both = "Increment s. Increment n.";
+    let (fails, forks) = (format!("{both} <false>"), format!("Let x = each [1,2,3]. {both} x"));
+    let lines = ["Var s := 0.", "Var{nonshared} n := 0.", &fails, "(!s, !n)", &forks, ";", "(!s, !n)"];
+    check(&lines, &["(1,0)", "1", "2", "(3,1)"], 1);
+    let counter = "Let next = Var c := 0. (() => Increment c. !c).";
+    check(&[counter, "next()", "Execute Ignore next(). %Execute", "next()"], &["1", "3"], 0);
+}
+
+#[test]
+fn a_mistake_changes_nothing() {
+    let lines = [
+        "Var b := 0.",
+        "Increment b. 1 _div_ 0",
+        "While true do Increment b. %While",
+        "Let b = head [] + 1.",
+        "Let b = nothing.",
+        ":nothing",
+        "!b",
+    ];
+    let errors = check(&lines, &["0"], 2);
+    assert_eq!(errors.matches("error: ").count(), 5, "{errors}");
+    assert!(errors.contains("prompt:1:14"), "{errors}");
+}
+
+#[test]
+fn output_input_and_warnings_come_only_once() {
+    let asks = "Let n = Writeln[\"n?\"]. Extract [$(?k)] from bxStdin. k.";
+    let errors = check(&[asks, "41", "Expect f: Integer.", "n + 1", "n"], &["n?", "42", "41"], 0);
+    assert_eq!(errors.matches("warning: ").count(), 1, "{errors}");
+}
+
+#[test]
+fn only_the_values_that_an_entry_needs_are_made_again() {
+    let count = "Define count(?n) = If n == 0 then 0 else count(n - 1) %If.";
+    let slow = ["a", "b", "c", "d"].map(|name| format!("Let {name} = count 300000."));
+    check(&[count, &slow[0], &slow[1], &slow[2], &slow[3], "d"], &["0"], 0);
+}
+
+#[test]
+fn a_file_lends_its_names_and_its_imports_but_does_not_run() {
+    let program = "Import \"collect/sort\".\nDefine hidden(?x) = x.\nExecute Writeln[\"ran\"]. %Execute";
+    let scratch =
+        Scratch::with(&[("a.ast", &format!("export implementation {program}")), ("bad.ast", "Let x = y.")]);
+    assert_eq!(scratch.run(&["repl", "a.ast"], "hidden (sort [2,1])", 0).0, "[1,2]\n");
+    assert_eq!(scratch.run(&["repl", "bad.ast"], "1", 2).0, "");
+}
+
+#[test]
+fn deep_nesting_is_an_error() {
+    assert!(check(&[&"(".repeat(100_000), "1"], &["1"], 2).contains("nested more than"));
+}
