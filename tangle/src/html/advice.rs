@@ -15,7 +15,7 @@ pub fn shown_wrongly(code: &str, place: Range<usize>) -> Diagnostic {
     };
     Diagnostic::warning("a browser will not show this line as it is typed")
         .label(place.clone(), format!("a browser takes this for {seen_as}"))
-        .fix(format!("W{}", &rule[1..]), place, escape(code))
+        .fix(rule, place, escape(code))
         .note("The code is taken as typed; only the page looks wrong.")
         .help(match code.len() {
             2..=MAX_QUOTED_BYTES => format!("{rule}: `{}`", escape(code)),
