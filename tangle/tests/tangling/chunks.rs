@@ -42,7 +42,7 @@ fn an_undefined_chunk_is_an_error_with_the_near_name() {
         ("never used", "<<greet>>="),
     ];
     check_told(Text, "%+ a\n%+ <<Gret>>\n%+ <<greet>>=\n%+ b", "a\n", &told);
-    assert!(wording(&read("%+ a", Text).tangle_chunk("other").unwrap_err()).contains("define it"));
+    assert!(wording(&read("%+ a", Text).tangle_chunk("other").unwrap_err()).contains("Define it"));
 }
 
 #[test]
