@@ -84,6 +84,7 @@ pub fn run(args: Args) -> ExitCode {
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
     options.traced = args.is_traced();
+    options.skips_examples = true;
     let compilation = compile(&mut host, &args.file, &options);
     terminal::report_all(&compilation);
     let exit = match &compilation.program {

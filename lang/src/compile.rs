@@ -18,6 +18,9 @@ use crate::{Diagnostic, FileId, Host, Place, Problem, Sources, lints};
 pub struct Options {
     /// Leave the optimiser out. The program does the same, in more steps.
     pub unoptimised: bool,
+    /// Leaves out the `Example`s, which a plain run would only have to wait for.
+    #[doc(hidden)]
+    pub skips_examples: bool,
     /// Makes the program report its search, as it is written, to the functions of `search`.
     #[doc(hidden)]
     pub traced: bool,
@@ -179,6 +182,7 @@ pub(crate) fn back_end(checked: Checked, options: &Options) -> Option<Program> {
         return None;
     }
     let mut program = ir::lower(checked.units, checked.names, &checked.typing, options.traced);
+    program.entries.retain(|entry| entry.purpose != Purpose::Example || !options.skips_examples);
     let is_optimised = !options.unoptimised && !options.traced;
     if is_optimised {
         ir::optimise(&mut program);

@@ -96,10 +96,10 @@ pub enum Instruction {
     /// Each of these three gives its first result and skips the next instruction, at which its
     /// choice point resumes. That gives the later results, and drops the choice point at the last.
     EachMember { to: Slot, list: Slot, frame_size: u32 },
-    EachSuffix { to: Slot, list: Slot, frame_size: u32 },
+    EachSuffix { to: Slot, list: Slot, skips_empty: bool, frame_size: u32 },
     EachInRange { to: Slot, first: Slot, last: Slot, frame_size: u32 },
     NextMember { to: Slot },
-    NextSuffix { to: Slot },
+    NextSuffix { to: Slot, skips_empty: bool },
     NextInRange { to: Slot },
     /// Stores the number of choice points.
     Mark { to: Slot },

@@ -21,7 +21,7 @@ impl Effects {
         match operation {
             Operation::Call(Callee::Known(id)) => functions[id.index()].effects,
             Operation::Call(Callee::Closure) => Effects::ANY,
-            Operation::EachMember | Operation::EachInRange | Operation::EachSuffix => {
+            Operation::EachMember | Operation::EachInRange | Operation::EachSuffix { .. } => {
                 Effects { assigns: false, ..Effects::ANY }
             }
             Operation::Assign => Effects { assigns: true, ..Effects::NONE },

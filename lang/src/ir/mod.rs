@@ -124,8 +124,10 @@ pub enum Operation {
     Call(Callee),
     /// Forks over a list's members.
     EachMember,
-    /// Forks over a list and each of its tails, down to the empty one.
-    EachSuffix,
+    /// Forks over a list and each of its tails, perhaps but for the empty one.
+    EachSuffix {
+        skips_empty: bool,
+    },
     /// Forks over the Integers from one operand up to the other.
     EachInRange,
     /// The number of choice points.

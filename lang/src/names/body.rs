@@ -142,10 +142,9 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             }
             Item::Extract(extract) => {
                 self.expr(&extract.source);
-                let first = self.next_binding();
                 for item in &extract.items {
                     if let ExtractItem::Value(target) = item {
-                        self.pattern(target, first);
+                        self.pattern(target, self.next_binding());
                     }
                 }
             }

@@ -35,7 +35,7 @@ impl<'ast> Resolver<'_, 'ast> {
             return;
         }
         let text = &*name.text;
-        if let Some(problem) = foreign::astarte_only(text, name.span) {
+        if let Some(problem) = foreign::unavailable(text, name.span) {
             return self.problems.push(problem);
         }
         let problem = Problem::error(format!("`{text}` is not defined")).label(name.span, "unknown name");
@@ -77,7 +77,7 @@ impl<'ast> Resolver<'_, 'ast> {
         let text = &*name.text;
         let near = foreign::type_name(text)
             .or_else(|| nearest(text, self.package.types.iter().map(|(name, _)| name)));
-        let problem = foreign::astarte_only(text, name.span).unwrap_or_else(|| {
+        let problem = foreign::unavailable(text, name.span).unwrap_or_else(|| {
             Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type").help(
                 match near {
                     Some(near) => format!("Did you mean `{near}`?"),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::{describe, visible};
 use crate::Machine;
-use crate::vm::EventKind;
+use crate::vm::{Change, EventKind};
 
 /// Deeper lines are indented no further, and say their depth instead.
 const DEEPEST_INDENT: usize = 30;
@@ -31,8 +31,14 @@ impl Trace {
         let (events, program) = (machine.take_events(), machine.program().clone());
         let mut lines = String::new();
         for event in events {
-            // A choice counts toward its own depth, and output is there to be seen already.
-            let depth = event.depth + usize::from(matches!(event.kind, EventKind::Chose { .. }));
+            // A choice, and the way back to it, count toward its own depth. Output is there to be seen already.
+            let depth = event.depth
+                + usize::from(matches!(
+                    event.kind,
+                    EventKind::Chose { .. }
+                        | EventKind::Resumed { .. }
+                        | EventKind::Changed { change: Change::Restored | Change::Kept, .. }
+                ));
             let is_shown =
                 depth <= self.deepest && !self.has_ended() && !matches!(event.kind, EventKind::Printed(_));
             let Some(text) = is_shown.then(|| describe(&event, &program)).flatten() else { continue };

@@ -3,8 +3,8 @@
 use crate::Problem;
 use crate::source::Span;
 
-/// The error for `word`, if it names something that only Astarte 0.8 has.
-pub fn astarte_only(word: &str, span: Span) -> Option<Problem> {
+/// The error for a capitalised `word`, if only Astarte 0.8 has it or it is another language's keyword.
+pub fn unavailable(word: &str, span: Span) -> Option<Problem> {
     let help = match word {
         "Relet" => "Keep a changing value in a box: `Var x := 0.`, then `Assign x := !x + 1.`",
         "Loop" | "Continue" => "Use `While`, `For`, or a function that calls itself.",
@@ -25,11 +25,22 @@ pub fn astarte_only(word: &str, span: Span) -> Option<Problem> {
         "Infile" | "Outfile" | "FWrite" | "FWriteln" => {
             "A program has no files. Read `bxStdin`, and print with `Write`."
         }
-        _ => return None,
+        _ => return keyword(word, span),
     };
     let problem =
         Problem::error(format!("`{word}` belongs to Astarte 0.8, and this language does not have it"));
     Some(problem.label(span, "not available here").help(help))
+}
+
+fn keyword(word: &str, span: Span) -> Option<Problem> {
+    let ours = match word {
+        "Else" | "Then" | "Case" | "When" => word.to_lowercase(),
+        "EndIf" | "EndFor" | "EndWhile" => word.replace("End", "%"),
+        _ => return None,
+    };
+    let problem = Problem::error(format!("`{word}` is written `{ours}`"))
+        .label(span, "this is read as a call of a procedure");
+    Some(problem.help(format!("Write `{ours}`.")))
 }
 
 /// Our spelling of another language's operator, and what it does.
@@ -40,7 +51,7 @@ pub fn operator(spelling: &str) -> (&'static str, &'static str) {
         "||" => ("or", "require either condition"),
         "%" => ("_mod_", "take a remainder"),
         "**" => ("^", "raise to a power"),
-        "=<" | "≤" => ("<=", "test for less or equal"),
+        "=< " | "≤" => ("<=", "test for less or equal"),
         "≥" => (">=", "test for greater or equal"),
         "×" => ("*", "multiply"),
         "−" => ("-", "subtract"),
@@ -63,6 +74,9 @@ pub fn name(word: &str) -> Option<&'static str> {
         "Return" | "return" => "A body's value is its last expression; nothing needs to stand before it.",
         "Fail" | "fail" => "To fail, write `{false}`.",
         "to" => "The numbers from `a` to `b` are `a _upto_ b`.",
+        _ if word.strip_prefix('e').is_some_and(|it| it.parse::<u16>().is_ok()) => {
+            "A Real has a point before its exponent: `1.0e5`."
+        }
         "len" | "size" => "The length of a list is `length xs`.",
         "null" | "nil" => "The empty list is `[]`, and `nil? xs` tests for it.",
         "toString" | "str" | "show" => "The text of any value is `$x`.",

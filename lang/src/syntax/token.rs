@@ -111,7 +111,7 @@ pub enum Token {
     #[token(">=")] GreaterEqual,
 
     /// An operator of another language, kept so that the parser can name ours.
-    #[regex(r"!=|<>|/=|=<|&&|\|\||%|\*\*|≠|≤|≥|×|−")] ForeignOperator,
+    #[regex(r"!=|<>|/=|=< |&&|\|\||%|\*\*|≠|≤|≥|×|−")] ForeignOperator,
     #[regex(r#"[“”„][^“”"\n]*[“”"]|"[^“”"\\\n]*”"#)] CurlyText,
     #[regex(r"[‘’][^‘’'\n]*[‘’']")] CurlyChar,
     #[regex(r#""([^"\\\n]|\\[^\n])*"#, priority = 1)] UnclosedText,

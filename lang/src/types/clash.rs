@@ -247,7 +247,7 @@ impl<'ast> Checker<'_, 'ast> {
                 "A statement gives no value. End the body with an expression, and give every `If` its `else`.".into()
             }
             _ if self.arena.is_string(expected) => format!("To make it a string, write `${operand}`."),
-            _ if self.arena.list_member(expected).is_some_and(|member| !self.arena.is_open(member) && self.arena.could_unify(member, found)) => {
+            _ if (found_maker != Some(Maker::Collection) || self.arena.is_string(found)) && self.arena.list_member(expected).is_some_and(|member| !self.arena.is_open(member) && self.arena.could_unify(member, found)) => {
                 format!("To make it a list of one, write `[{code}]`.")
             }
             (Some(Maker::Collection), Some(Maker::Collection)) if differing.contains(&Type::MATRIX_KIND) => {
@@ -258,6 +258,28 @@ impl<'ast> Checker<'_, 'ast> {
             }
             _ => return None,
         })
+    }
+
+    /// The argument of a `Write`, as the members of the list that it should have been.
+    fn as_strings(&self, mismatch: &Mismatch) -> String {
+        let members = match mismatch.expr {
+            Some(Expr { kind: ExprKind::Tuple(members), .. }) => &members[..],
+            only => only.map_or(&[][..], std::slice::from_ref),
+        };
+        let types = self.arena.parts(mismatch.found, Maker::Tuple).filter(|it| it.len() == members.len());
+        let string = |(index, member): (usize, &Expr)| {
+            let code = self.quote(member.span, "...");
+            let is_string = self.arena.is_string(types.as_ref().map_or(mismatch.found, |types| types[index]));
+            match &member.kind {
+                ExprKind::Literal(_) | ExprKind::Name(_) if is_string => {
+                    code.trim_matches(['(', ')']).to_owned()
+                }
+                ExprKind::Literal(_) | ExprKind::Name(_) => format!("${}", code.trim_matches(['(', ')'])),
+                _ if is_string => code.to_owned(),
+                _ => format!("$({code})"),
+            }
+        };
+        members.iter().enumerate().take(8).map(string).collect::<Vec<_>>().join(", ")
     }
 
     fn advice_for_reason(&self, mismatch: &Mismatch, code: &str) -> Option<String> {
@@ -288,7 +310,9 @@ impl<'ast> Checker<'_, 'ast> {
                 "It is not in a box, so leave out the `!`. For the opposite of a Boolean, write `not`.".into()
             }
             Reason::Operand { operator: "!", .. } => "It is not in a box, so leave out the `!`.".into(),
-            Reason::Operand { operator: "+", .. } if self.arena.list_member(mismatch.found).is_some() => {
+            Reason::Operand { operator: "+" | "-" | "*" | "/", .. } if let Some(ExprKind::Prefix(Prefix::Text, ..)) = kind => "`$` takes only the value next to it. Put the calculation in parentheses: `$(a + b)`.".into(),
+Reason::Operand { operator: "::", .. } => "`::` puts one member before a list. To join two lists, write `++`; to add at the end, `xs ++ [x]`.".into(),
+Reason::Operand { operator: "+", .. } if self.arena.list_member(mismatch.found).is_some() => {
                 "To join strings or lists, write `++`.".into()
             }
             Reason::Argument(Callee { name: Some(name), .. })
@@ -298,8 +322,7 @@ impl<'ast> Checker<'_, 'ast> {
                         .list_member(mismatch.expected)
                         .is_some_and(|it| self.arena.is_string(it)) =>
             {
-                let member =
-                    if self.arena.is_string(mismatch.found) { code.to_owned() } else { format!("$({code})") };
+let member = self.as_strings(mismatch);
                 format!("`{0}` prints a list of strings. Write `{0}[{member}].`", name.text)
             }
             _ => return None,

@@ -176,18 +176,18 @@ impl Cursor<'_> {
                         Some(self.word(list, 1)).filter(|rest| rest.is_cell()),
                     );
                 }
-                I::EachSuffix { to, list, frame_size } => {
+                I::EachSuffix { to, list, skips_empty, frame_size } => {
                     let list = self.get(list);
                     self.first_result(
                         to,
                         list,
-                        list.is_cell().then(|| [self.word(list, 1), Value::ZERO]),
+                        self.next_suffix(list, skips_empty).map(|rest| [rest, Value::ZERO]),
                         frame_size,
                     )?;
                 }
-                I::NextSuffix { to } => {
+                I::NextSuffix { to, skips_empty } => {
                     let list = self.newest_choice().remaining[0];
-                    self.next_result(to, list, list.is_cell().then(|| self.word(list, 1)));
+                    self.next_result(to, list, self.next_suffix(list, skips_empty));
                 }
                 I::EachInRange { first, last, .. } if self.small(last)? < self.small(first)? => {
                     self.fail()?
@@ -353,6 +353,11 @@ impl Cursor<'_> {
         self.set(head, self.word(list, 0));
         self.set(tail, self.word(list, 1));
         self.jump(if_cell);
+    }
+
+    #[inline(always)]
+    fn next_suffix(&self, list: Value, skips_empty: bool) -> Option<Value> {
+        list.is_cell().then(|| self.word(list, 1)).filter(|rest| rest.is_cell() || !skips_empty)
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::Lowering;
 use super::cases::Subject;
 use crate::ir::{BlockId, Operand, Operation, Primitive, Test, Watch, Way};
 use crate::names::BindingId;
-use crate::syntax::ast::{Front, Name, Pattern, PatternKind};
+use crate::syntax::ast::{Front, Literal, Name, Pattern, PatternKind};
 use crate::value::Value;
 
 /// One match in progress.
@@ -109,9 +109,15 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.require(Test::Equal, [rest, Value::NIL.into()], true, matching.miss, span);
             }
             PatternKind::Sequence(fronts, last) => {
-                let rest = fronts.iter().fold(value, |list, front| match front {
+                let rest = fronts.iter().enumerate().fold(value, |list, (index, front)| match front {
                     Front::Member(member) => self.member(member, list, matching),
-                    Front::Segment(segment) => self.segment(segment, list, matching),
+                    Front::Segment(segment) => {
+                        let needs_member = match fronts.get(index + 1) {
+                            Some(Front::Member(_)) => true,
+                            next => is_never_empty(next.map_or(last, Front::pattern)),
+                        };
+                        self.segment(segment, list, needs_member, matching)
+                    }
                 });
                 self.pattern(last, rest, matching);
             }
@@ -127,8 +133,15 @@ impl<'ast> Lowering<'_, 'ast> {
         tail
     }
 
-    /// Matches a front of `list`, in every way, and gives the rest.
-    fn segment(&mut self, pattern: &'ast Pattern, list: Operand, matching: &mut Matching<'ast>) -> Operand {
+    /// Matches a front of `list`, in every way, and gives the rest. Not trying an empty rest that
+    /// cannot match spares a choice point, and a failure that would hide the one that matters.
+    fn segment(
+        &mut self,
+        pattern: &'ast Pattern,
+        list: Operand,
+        skips_empty: bool,
+        matching: &mut Matching<'ast>,
+    ) -> Operand {
         let span = pattern.span;
         if let PatternKind::List(members) = &pattern.kind {
             return members.iter().fold(list, |list, member| self.member(member, list, matching));
@@ -138,7 +151,7 @@ impl<'ast> Lowering<'_, 'ast> {
             self.require(Test::Equal, [rest, Value::ABSENT.into()], false, matching.miss, span);
             return rest;
         }
-        let rest = self.forking(Operation::EachSuffix, [list], span);
+        let rest = self.forking(Operation::EachSuffix { skips_empty }, [list], span);
         self.watch(Watch::Chose(Way::Split), [rest], span);
         match &pattern.kind {
             PatternKind::Any => {}
@@ -162,5 +175,14 @@ impl<'ast> Lowering<'_, 'ast> {
             let front = self.primitive(Primitive::Before, list_and_rest, name.span);
             self.bind(name, front, matching);
         }
+    }
+}
+
+fn is_never_empty(list: &Pattern) -> bool {
+    match &list.kind {
+        PatternKind::List(members) => !members.is_empty(),
+        PatternKind::Literal(Literal::Text(text)) => !text.is_empty(),
+        PatternKind::Sequence(fronts, _) => matches!(fronts[0], Front::Member(_)),
+        _ => false,
     }
 }

@@ -70,11 +70,13 @@ impl State<'_> {
         let Some(open) = self.open.last().copied() else { return };
         let word = self.text(open.at);
         let next = self.token(at + 1);
-        let more_follows = !next.is_closing_bracket()
-            && !matches!(
-                next,
-                Token::Closer | Token::Else | Token::Then | Token::Case | Token::When | Token::Bar
-            );
+        let takes_no_value = matches!(self.token(open.at), Token::Execute | Token::For | Token::While);
+        let more_follows = takes_no_value
+            || !next.is_closing_bracket()
+                && !matches!(
+                    next,
+                    Token::Closer | Token::Else | Token::Then | Token::Case | Token::When | Token::Bar
+                );
         let problem = match value {
             Some(value) if is_condition(value) && more_follows => {
                 let condition = excerpt(self.text_of(value.span), "condition");
@@ -130,7 +132,7 @@ _ => "Remove the full stop: an expression needs none.",
     fn unclosed_construct(&mut self, start: usize, at: usize) -> Closing {
         self.current.doubts_structure = true;
         let word = self.text(start);
-        if let Some(problem) = foreign::astarte_only(word, self.span(start)) {
+        if let Some(problem) = foreign::unavailable(word, self.span(start)) {
             self.give_up(at, problem);
             return Closing::Failed;
         }
@@ -276,7 +278,7 @@ _ => "Remove the full stop: an expression needs none.",
 pub fn value_as_statement(value: Span) -> Problem {
     Problem::error("an expression cannot stand among statements")
         .label(value, "only a body's last item may be an expression")
-        .help("To name its value, write `Let x = ... .` To drop its value, write `Ignore ... .`")
+        .help("Name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call must be of a procedure, whose name has a capital.")
 }
 
 fn is_condition(value: &Expr) -> bool {

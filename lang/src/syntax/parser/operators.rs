@@ -84,13 +84,13 @@ pub fn report_foreign(state: &mut State, at: usize) {
         return;
     }
     let callee =
-        state.open.last().and_then(|open| foreign::astarte_only(state.text(open.at), state.span(open.at)));
+        state.open.last().and_then(|open| foreign::unavailable(state.text(open.at), state.span(open.at)));
     if let Some(problem) = callee {
         return state.give_up(at, problem);
     }
     let written = state.text(at);
     let (ours, purpose) = foreign::operator(written);
-    let problem = Problem::error(format!("`{written}` is not an operator in this language"))
+    let problem = Problem::error(format!("`{}` is not an operator in this language", written.trim_end()))
         .label(state.span(at), format!("did you mean `{ours}`?"))
         .help(format!("To {purpose}, write `{ours}`."));
     state.report(at, problem);

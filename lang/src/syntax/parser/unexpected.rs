@@ -64,13 +64,21 @@ impl State<'_> {
             Some(Problem::error(message).label(lexeme.span, label).help(help))
         };
         match lexeme.token {
-            Token::CapitalName if let Some(problem) = foreign::astarte_only(text, lexeme.span) => Some(problem),
-            Token::Colon if before == Token::OpenRound => foreign::astarte_only("Lazy", self.span_between(at - 1, at + 1))
+            Token::CapitalName if let Some(problem) = foreign::unavailable(text, lexeme.span) => Some(problem),
+            Token::Colon if before == Token::OpenRound => foreign::unavailable("Lazy", self.span_between(at - 1, at + 1))
                 .map(|mut problem| {
                     problem.message = problem.message.replace("`Lazy`", "the lazy expression `(: ... :)`");
                     problem
                 }),
-            Token::Colon if self.innermost() == Some(Token::OpenRound) => error(
+            Token::Colon | Token::Bar if before == Token::Binder && matches!(self.token(at + 1), Token::Binder | Token::Wildcard) => error(
+format!("`{text}` does not take a list apart"), "this is another language's way", "Write `(?first :: ?rest)`, in round brackets.".into()),
+Token::Plus | Token::Minus | Token::Star if before == Token::Binder => error(
+"a pattern cannot calculate".into(), "a pattern only takes a value apart", "Bind the whole value, as in `?n`, and calculate in the body.".into()),
+Token::Hash | Token::MinusMinus | Token::Slash | Token::ForeignOperator if lexeme.starts_line && matches!(text, "#" | "--" | "/" | "%") => error(
+"a comment starts with `%%`".into(), "this does not start one", "Write `%%`. The comment goes on to the end of the line.".into()),
+Token::Import | Token::Expect | Token::Abbrev | Token::Species if self.open.first().and_then(|it| self.intended_closers.get(&it.at)).is_some_and(|&closer| closer > at) => error(
+format!("`{text}` cannot stand inside a body"), "this belongs at the top level", "Move it out, before the definition or `Execute` that it is in.".into()),
+Token::Colon if self.innermost() == Some(Token::OpenRound) => error(
                 "a type cannot be written beside a name".into(),
                 "types are inferred",
                 "State it beforehand: `Assume n: Integer.` or `Expect f: Integer -> Integer.`".into(),
@@ -79,8 +87,8 @@ impl State<'_> {
 "a lambda needs parentheses around it".into(), "the lambda starts here", format!("Write `({text} => ...)`.")),
 Token::Binder | Token::Wildcard if !lexeme.starts_line => error(
                 format!("`{text}` can only stand in a pattern"),
-                "this is an expression",
-                "`?` is for the place where a name gets its value. To use the name, leave the `?` out.".into(),
+                "no pattern can stand here",
+                self.advice_for_binder(at).into(),
             ),
             Token::Slash if before == Token::Slash || self.token(at + 1) == Token::Slash => error(
                 "`//` has no meaning here".into(),
@@ -142,6 +150,20 @@ Token::Binder | Token::Wildcard if !lexeme.starts_line => error(
                 problem.label(self.span(stop), format!("this full stop closed the `{}`", self.text(closed)))
             }
             _ => problem,
+        }
+    }
+
+    fn advice_for_binder(&self, at: usize) -> &'static str {
+        let is_inside = |opener| self.open.iter().any(|open| self.token(open.at) == opener);
+        let rest_of_line = || self.lexemes[at + 1..].iter().take(100).take_while(|it| !it.starts_line);
+        if self.token(at - 1) == Token::Binder {
+            "A procedure's parameters have commas between them: `Define Move ?x, ?y. = ...`"
+        } else if is_inside(Token::Extract) {
+            "To read into a name, write `$(?name)`."
+        } else if rest_of_line().any(|it| it.token == Token::Equals) {
+            "If this line is another case, start it with `case`. If it is a new definition, with `Define` or `Let`."
+        } else {
+            "`?` is for the place where a name gets its value. To use the name, leave the `?` out."
         }
     }
 
