@@ -160,3 +160,11 @@ fn test_runs_the_examples_of_a_folder() {
     );
     folder.expect("test empty", 2, "0 passed, 0 failed\n", "it has no .ast");
 }
+
+#[test]
+fn the_readme_prints_what_it_says() {
+    let readme = include_str!("../README.md");
+    let (status, output, said) = Folder::with(&[("README.md", readme)]).run("README.md", b"");
+    assert_eq!((status, &*said), (0, ""));
+    assert!(readme.replace('\r', "").contains(&format!("```text\n{output}```")), "{output}");
+}
