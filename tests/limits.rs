@@ -250,3 +250,32 @@ fn errors_are_limited() {
         );
     }
 }
+
+#[test]
+fn the_book_gives_each_limit_as_it_is() {
+    use astarte_lang::limits::*;
+    let page = include_str!("../book/src/reference/limits.md").replace(',', "");
+    let rows = [
+        ("nesting of brackets", MAX_NESTING.to_string()),
+        ("digits in a literal", MAX_LITERAL_DIGITS.to_string()),
+        ("parts in one type", MAX_TYPE_PARTS.to_string()),
+        ("nesting of a type", MAX_TYPE_DEPTH.to_string()),
+        ("parts of types that the checker", MAX_TYPE_WORK.to_string()),
+        ("errors that are shown", format!("{MAX_ERRORS} of each")),
+        ("size of a document", format!("{} MiB", astarte_tangle::MAX_DOCUMENT_BYTES >> 20)),
+        (
+            "`--max-memory`",
+            format!("{} GiB; at most {} GiB", DEFAULT_MEMORY_BYTES >> 30, MAX_MEMORY_BYTES >> 30),
+        ),
+        ("boxes that are followed", MAX_TRACED_BOXES.to_string()),
+        ("steps that are played again", MAX_EXPLANATION_STEPS.to_string()),
+        ("nodes of a tree", DEFAULT_TREE_NODES.to_string()),
+        ("steps for a tree", MAX_TREE_STEPS.to_string()),
+        ("size of a tree's page", format!("{} MiB", MAX_TREE_BYTES >> 20)),
+    ];
+    for (start, limit) in rows {
+        let is_its_row =
+            |row: &str| row.starts_with(&format!("| {start}")) && row.ends_with(&format!("| {limit} |"));
+        assert!(page.lines().any(is_its_row), "{start}: {limit}");
+    }
+}

@@ -82,7 +82,7 @@ impl Machine {
         let mut positions: BinaryHeap<Position> =
             resumes.chain(self.position).filter(|it| it.address > Bytecode::DISARMED).collect();
         let mut known: FxHashMap<Vec<Address>, Vec<Slot>> = FxHashMap::default();
-        let mut addresses = Vec::new();
+        let (mut addresses, mut previous, mut live) = (Vec::new(), Vec::new(), Vec::new());
         while let Some(Position { frame, address }) = positions.pop() {
             addresses.clear();
             addresses.push(address);
@@ -91,11 +91,16 @@ impl Machine {
                 positions.pop();
             }
             addresses.dedup();
-            if !known.contains_key(&addresses) {
-                known.insert(addresses.clone(), live_slots(code, &addresses));
+            // In a deep recursion, frame after frame waits at the same place.
+            if addresses != previous {
+                previous.clone_from(&addresses);
+                if !known.contains_key(&addresses) {
+                    known.insert(addresses.clone(), live_slots(code, &addresses));
+                }
+                live.clone_from(&known[&addresses]);
             }
             let slots = &mut self.stack[frame as usize..];
-            for &slot in &known[&addresses] {
+            for &slot in &live {
                 slots[slot as usize] = copier.copy(slots[slot as usize]);
             }
             if frame > 0 {

@@ -68,6 +68,10 @@ impl Machine {
         let limit = self.memory_limit();
         let needed = |machine: &Self| machine.memory_in_use() + words as u64 * WORD_BYTES;
         self.peak_memory = self.peak_memory.max(self.memory_in_use());
+        // Collecting frees no frames, and going through a full stack for nothing takes seconds.
+        if self.stack_top() as u64 * WORD_BYTES > limit {
+            return Err(Trap::Limit(Limit::Memory));
+        }
         let is_fresh = self.thresholds.heap == 0;
         let is_full =
             self.heap.top() + words >= self.thresholds.heap || self.trail.len() >= self.thresholds.trail;
