@@ -131,10 +131,12 @@ impl Emitter<'_> {
             Operation::Cut => (Cut { mark: slot(0) }, None),
             Operation::Disarm => (Disarm { mark: slot(0) }, None),
             Operation::EachMember => (EachMember { to, list: slot(0), frame_size }, Some(NextMember { to })),
-            Operation::EachSuffix { skips_empty } => (
-                EachSuffix { to, list: slot(0), skips_empty, frame_size },
-                Some(NextSuffix { to, skips_empty }),
-            ),
+            Operation::EachSuffix { skips_empty: false } => {
+                (EachSuffix { to, list: slot(0), frame_size }, Some(NextSuffix { to }))
+            }
+            Operation::EachSuffix { skips_empty: true } => {
+                (EachCell { to, list: slot(0), frame_size }, Some(NextCell { to }))
+            }
             Operation::EachInRange => {
                 (EachInRange { to, first: slot(0), last: slot(1), frame_size }, Some(NextInRange { to }))
             }

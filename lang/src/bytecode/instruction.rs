@@ -93,13 +93,16 @@ pub enum Instruction {
     /// Makes a choice point that resumes at `alternative`, where a `DropChoice` stands.
     Choice { alternative: Address, frame_size: u32 },
     DropChoice,
-    /// Each of these three gives its first result and skips the next instruction, at which its
+    /// Each of these four gives its first result and skips the next instruction, at which its
     /// choice point resumes. That gives the later results, and drops the choice point at the last.
     EachMember { to: Slot, list: Slot, frame_size: u32 },
-    EachSuffix { to: Slot, list: Slot, skips_empty: bool, frame_size: u32 },
+    EachSuffix { to: Slot, list: Slot, frame_size: u32 },
+    /// Each suffix but the empty one, unless that is the only one.
+    EachCell { to: Slot, list: Slot, frame_size: u32 },
     EachInRange { to: Slot, first: Slot, last: Slot, frame_size: u32 },
     NextMember { to: Slot },
-    NextSuffix { to: Slot, skips_empty: bool },
+    NextSuffix { to: Slot },
+    NextCell { to: Slot },
     NextInRange { to: Slot },
     /// Stores the number of choice points.
     Mark { to: Slot },

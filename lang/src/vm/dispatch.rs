@@ -176,19 +176,10 @@ impl Cursor<'_> {
                         Some(self.word(list, 1)).filter(|rest| rest.is_cell()),
                     );
                 }
-                I::EachSuffix { to, list, skips_empty, frame_size } => {
-                    let list = self.get(list);
-                    self.first_result(
-                        to,
-                        list,
-                        self.next_suffix(list, skips_empty).map(|rest| [rest, Value::ZERO]),
-                        frame_size,
-                    )?;
-                }
-                I::NextSuffix { to, skips_empty } => {
-                    let list = self.newest_choice().remaining[0];
-                    self.next_result(to, list, self.next_suffix(list, skips_empty));
-                }
+                I::EachSuffix { to, list, frame_size } => self.first_suffix(to, list, false, frame_size)?,
+                I::EachCell { to, list, frame_size } => self.first_suffix(to, list, true, frame_size)?,
+                I::NextSuffix { to } => self.next_suffix(to, false),
+                I::NextCell { to } => self.next_suffix(to, true),
                 I::EachInRange { first, last, .. } if self.small(last)? < self.small(first)? => {
                     self.fail()?
                 }
@@ -356,7 +347,24 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn next_suffix(&self, list: Value, skips_empty: bool) -> Option<Value> {
+    fn first_suffix(&mut self, to: Slot, list: Slot, skips_empty: bool, frame_size: u32) -> Option<()> {
+        let list = self.get(list);
+        self.first_result(
+            to,
+            list,
+            self.shorter(list, skips_empty).map(|rest| [rest, Value::ZERO]),
+            frame_size,
+        )
+    }
+
+    #[inline(always)]
+    fn next_suffix(&mut self, to: Slot, skips_empty: bool) {
+        let list = self.newest_choice().remaining[0];
+        self.next_result(to, list, self.shorter(list, skips_empty));
+    }
+
+    #[inline(always)]
+    fn shorter(&self, list: Value, skips_empty: bool) -> Option<Value> {
         list.is_cell().then(|| self.word(list, 1)).filter(|rest| rest.is_cell() || !skips_empty)
     }
 

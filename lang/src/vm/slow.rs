@@ -112,7 +112,9 @@ impl Machine {
             I::Fault { .. } | I::LoadGlobal { .. } => Err(Trap::Complaint),
             I::Make { fields, .. } => Err(Trap::Room(1 + fields.count as usize)),
             I::Cons { .. } => Err(Trap::Room(2)),
-            I::Assign { .. } | I::Choice { .. } | I::EachSuffix { .. } => Err(Trap::Room(0)),
+            I::Assign { .. } | I::Choice { .. } | I::EachSuffix { .. } | I::EachCell { .. } => {
+                Err(Trap::Room(0))
+            }
             _ => Err(if self.meter.fuel > 0 { Trap::Room(0) } else { Trap::OutOfFuel }),
         }
     }
