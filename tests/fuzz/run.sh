@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Fuzzes one target, starting from the project's own documents: `tests/fuzz/run.sh TARGET [SECONDS]`.
+# It needs `cargo install cargo-fuzz`. What it finds goes into tests/fuzz/artifacts.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+target=$1
+
+TMPDIR=$(mktemp -d)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+seeds=$TMPDIR/seeds
+mkdir -p "$seeds" "tests/fuzz/corpus/$target"
+
+case $target in
+    class) patterns=('tests/fuzz/seeds/class/*') ;;
+    exercise) patterns=('*/exercise.toml' 'tests/fuzz/seeds/exercise/*' 'src/new/exercise.*') ;;
+    run) patterns=('tests/language/*.ast' 'tests/search/*.ast' 'tests/messages/*.ast') ;;
+    front_end) patterns=('*.ast' '*.ast.*') ;;
+    *) patterns=('*.ast.*' 'tangle/tests/*.html' 'book/src/*.md') ;;
+esac
+git ls-files -z "${patterns[@]}" | xargs -0 cp --backup=numbered --target-directory "$seeds"
+[ "$target" != class ] || git archive --format=zip --output "$seeds/real.zip" HEAD:examples/change
+
+# Debug assertions check every access of the machine's one unsafe file, so no sanitizer is needed.
+cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none --debug-assertions --codegen-units 16 \
+    "$target" "tests/fuzz/corpus/$target" "$seeds" -- \
+    -max_total_time="${2:-600}" -max_len=4096 -timeout=20 -fork=1 -ignore_crashes=1
