@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use astarte_lang::{Diagnostic, Host, Options, Place, Sources, check};
+use astarte_lang::{Diagnostic, Options, Place, Sources, check};
 use serde::Serialize;
 
 use crate::terminal::{self, Exit, Terminal};
@@ -38,7 +37,7 @@ enum Format {
     Json,
 }
 
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| args.files.clone());
     }
@@ -58,11 +57,9 @@ pub fn run(args: Args) -> ExitCode {
     }
     if args.format == Format::Json {
         let json = serde_json::json!({ "diagnostics": diagnostics });
-        if let Err(error) = host.write_output(&format!("{json:#}\n")).and_then(|()| host.flush()) {
-            exit = exit.max(terminal::output_failed(&error));
-        }
+        return terminal::finish(terminal::print(&format!("{json:#}\n")).map(|()| exit));
     }
-    exit.into()
+    exit
 }
 
 #[derive(Serialize)]

@@ -1,11 +1,8 @@
 //! `astarte completions`: a script that teaches a shell the commands and flags.
 
-use std::process::ExitCode;
-
-use astarte_lang::Host;
 use clap_complete::Shell;
 
-use crate::terminal::{self, Exit, Terminal};
+use crate::terminal::{self, Exit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,11 +17,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, mut command: clap::Command) -> ExitCode {
+pub fn run(args: Args, mut command: clap::Command) -> Exit {
     // Given standard output itself, the generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "astarte", &mut script);
-    let mut terminal = Terminal::new();
-    let printed = terminal.write_output(&String::from_utf8_lossy(&script)).and_then(|()| terminal.flush());
-    printed.map_or_else(|error| terminal::output_failed(&error), |()| Exit::Fine).into()
+    terminal::finish(terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Fine))
 }

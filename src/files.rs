@@ -1,65 +1,146 @@
 //! Reading and writing files so that nothing is lost: no half-written file, no source overwritten,
 //! nothing written outside the folder that was asked for.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
-/// What [`write_atomically`] did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Written {
-    Changed,
-    /// The file already held these bytes, and keeps its time so that `make` stays quiet.
-    Unchanged,
-}
+use astarte_lang::wording::reason;
+use tempfile::NamedTempFile;
 
-/// Reads a document, or just enough of one that is too large for the tangler to say so.
+use crate::interrupt;
+
+/// The size of the largest file that is read whole: a picture, a test's output, a binary.
+const MAX_FILE_MIB: u64 = 256;
+
+/// The time and size of a file, if it is there.
+pub type Stamp = Option<(SystemTime, u64)>;
+
+/// Reads a document, which may come through a pipe, or just enough of one that is too large for
+/// the tangler to say so.
 pub fn read_document(path: &Path) -> io::Result<Vec<u8>> {
     if path.is_dir() {
-        return Err(refusal("it is a folder, not a file"));
+        return Err(ErrorKind::IsADirectory.into());
     }
+    read_past(path, astarte_tangle::MAX_DOCUMENT_BYTES as u64)
+}
+
+/// Reads a file that another one names. A pipe or a device is refused, as it might never end.
+pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        Err(ErrorKind::IsADirectory.into())
+    } else if !metadata.is_file() {
+        Err(refusal("it is not a file"))
+    } else if metadata.len() > MAX_FILE_MIB << 20 {
+        Err(refusal(&format!("it is larger than the limit of {MAX_FILE_MIB} MiB")))
+    } else {
+        read_past(path, MAX_FILE_MIB << 20)
+    }
+}
+
+/// Reads at most one byte more than `limit`.
+pub fn read_past(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(astarte_tangle::MAX_DOCUMENT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+pub fn stamp(path: &Path) -> Stamp {
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
+
+/// Whether both exist and are one, under whatever names.
+pub fn same_file(a: &Path, b: &Path) -> bool {
+    fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+}
+
+/// A relative path as a zip or a page spells it, on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+pub fn cannot_read(path: &Path, error: &io::Error) -> String {
+    format!("cannot read {}: {}", path.display(), reason(error))
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {}: {}", path.display(), reason(error))
+}
+
+/// Writes each output whole, and none at all if one would replace a file among `sources`.
+pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], sources: &[PathBuf]) -> Result<(), String> {
+    let sources = Protected::new(sources);
+    for (path, _) in outputs {
+        sources.refuse(path).map_err(|error| cannot_write(path, &error))?;
+    }
+    // Half a class's feedback would be out of step with the gradebook.
+    let _hold = interrupt::hold();
+    for (path, bytes) in outputs {
+        write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))?;
+    }
+    Ok(())
+}
+
+/// What else is in `folder` than was just written, left perhaps by an earlier run.
+pub fn strays(folder: &Path, written: &[(PathBuf, Vec<u8>)]) -> Vec<PathBuf> {
+    let ours: HashSet<&Path> = written.iter().flat_map(|(path, _)| path.ancestors()).collect();
+    let found = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut strays: Vec<PathBuf> = found.filter(|path| !ours.contains(&**path)).collect();
+    strays.sort();
+    strays
 }
 
 /// Makes `path` hold `bytes`, so that a crash leaves either the old content or the new.
 ///
 /// Missing folders are made. A file that is replaced keeps its permissions, and a link stays a link.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<Written> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     match &existing {
-        Some(old) if old.is_dir() => return Err(refusal("it is a folder, not a file")),
+        Some(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
         // A device or a pipe, such as `/dev/stdout`, must not be replaced.
-        Some(old) if !old.is_file() => return fs::write(path, bytes).map(|()| Written::Changed),
+        Some(old) if !old.is_file() => return fs::write(path, bytes),
+        // It keeps its time, so that `make` stays quiet.
         Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
-            return Ok(Written::Unchanged);
+            return Ok(());
         }
         Some(old) if old.permissions().readonly() => return Err(refusal("it is read-only")),
         _ => {}
     }
-    let path = resolve(path)?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    // Opened by hand, since a temporary file is otherwise readable by its owner alone.
-    let mut file =
-        tempfile::Builder::new().prefix(".astarte-").make_in(folder, |path| File::create_new(path))?;
+    let (path, _hold) = (resolve(path)?, interrupt::hold());
+    let draft = draft_beside(&path, bytes)?;
     if let Some(old) = existing {
-        file.as_file().set_permissions(old.permissions())?;
+        draft.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(Written::Changed)
+    draft.persist(path)?;
+    Ok(())
 }
 
-/// Fails if writing to `output` would replace one of `sources`, under whatever name.
-pub fn refuse_source(output: &Path, sources: &[impl AsRef<Path>]) -> io::Result<()> {
-    let output = resolve(output)?;
-    if sources.iter().any(|source| fs::canonicalize(source).is_ok_and(|source| source == output)) {
-        return Err(refusal("that would overwrite the file that it is made from"));
-    }
+/// The whole file appears at once, and only if nothing has its name.
+pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (path, _hold) = (resolve(path)?, interrupt::hold());
+    draft_beside(&path, bytes)?.persist_noclobber(path)?;
     Ok(())
+}
+
+/// The files that an output is made from, by their real paths.
+pub struct Protected(HashSet<PathBuf>);
+
+impl Protected {
+    pub fn new(sources: &[impl AsRef<Path>]) -> Self {
+        Self(sources.iter().filter_map(|source| fs::canonicalize(source).ok()).collect())
+    }
+
+    /// Fails if writing to `output` would replace one of them, under whatever name.
+    pub fn refuse(&self, output: &Path) -> io::Result<()> {
+        if self.0.contains(&resolve(output)?) {
+            return Err(refusal("that would overwrite the file that it is made from"));
+        }
+        Ok(())
+    }
 }
 
 /// Where the path `relative`, which comes from a document, leads under `folder`, with links followed.
@@ -86,6 +167,18 @@ pub fn join_under(folder: &Path, relative: &str) -> io::Result<PathBuf> {
         return Err(refusal("a link leads it out of the folder"));
     }
     Ok(path)
+}
+
+fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    // Opened by hand, since a temporary file is otherwise readable by its owner alone.
+    let mut draft =
+        tempfile::Builder::new().prefix(".astarte-").make_in(folder, |path| File::create_new(path))?;
+    // The wrapper's errors would name the draft, which the user never asked for.
+    draft.as_file_mut().write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
 /// The absolute path with its links followed, though its last parts may not exist yet.

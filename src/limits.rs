@@ -1,6 +1,6 @@
 //! The flags that limit a run.
 
-use astarte_lang::Limits;
+use astarte_lang::{Limits, Settings};
 
 #[derive(clap::Args, Clone, Copy)]
 #[command(next_help_heading = "Limits")]
@@ -18,13 +18,13 @@ pub struct LimitArgs {
     max_output: Option<u64>,
 }
 
-impl From<LimitArgs> for Limits {
-    fn from(args: LimitArgs) -> Self {
-        Self {
-            steps: args.max_steps,
-            memory: args.max_memory.unwrap_or(Self::default().memory),
-            output: args.max_output,
-        }
+impl LimitArgs {
+    /// The usual settings, with these limits.
+    pub fn settings(self) -> Settings {
+        let mut settings = Settings::default();
+        let memory = self.max_memory.unwrap_or(settings.limits.memory);
+        settings.limits = Limits { steps: self.max_steps, memory, output: self.max_output };
+        settings
     }
 }
 

@@ -7,8 +7,10 @@ mod completions;
 mod exercise;
 mod files;
 mod grade;
+mod interrupt;
 mod limits;
 mod lsp;
+mod manual;
 mod new;
 mod repl;
 mod run;
@@ -52,7 +54,12 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    match Command::parse_from(arguments()) {
+    let command = Command::parse_from(arguments());
+    // At the prompt, Ctrl-C stops only the entry.
+    if !matches!(command, Command::Repl(_)) {
+        interrupt::catch();
+    }
+    ExitCode::from(match command {
         Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
@@ -66,12 +73,13 @@ fn main() -> ExitCode {
         Command::Assign(args) => assign::run(args),
         Command::Lsp(args) => lsp::run(args),
         Command::Completions(args) => completions::run(args, Command::command()),
-    }
+    })
 }
 
 /// The command line, with `astarte FILE` spelt out as `astarte run FILE`.
 fn arguments() -> Vec<OsString> {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    // Windows' shells leave `*.ast.md` for the command to expand.
+    let mut arguments: Vec<OsString> = wild::args_os().collect();
     // A word that is neither a command nor much like a file is left for clap to suggest a command.
     let names_file = |word: &OsString| {
         let path = Path::new(word);

@@ -1,14 +1,13 @@
 //! `astarte run`: compiles a program and runs it.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use astarte_lang::search::{self, Trace};
-use astarte_lang::{Diagnostic, Host, Machine, Options, Program, Settings, Sources, Status, Task, compile};
+use astarte_lang::{Diagnostic, Machine, Options, Program, Settings, Sources, Status, Task, compile};
 
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit, Terminal};
-use crate::watch;
+use crate::{interrupt, watch};
 
 /// Output is flushed after this many steps, so that a long search shows what it has found.
 const STEPS_BETWEEN_FLUSHES: u64 = 5_000_000;
@@ -23,16 +22,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The program: HTML, Markdown, plain text with marks, or plain source (.ast)
-    file: PathBuf,
-
-    /// What the program gets as `commandLine`
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
-
-    /// Run every thread of each Execute, not just the first that gets to its end
-    #[arg(long)]
-    all: bool,
+    #[command(flatten)]
+    program: ProgramArgs,
 
     /// Afterwards, say what the run took, and where most threads failed
     #[arg(long)]
@@ -70,39 +61,60 @@ pub struct Args {
     limits: LimitArgs,
 }
 
+/// Which program to run, and how. `tree` takes these too.
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// The program: HTML, Markdown, plain text with marks, or plain source (.ast)
+    pub file: PathBuf,
+
+    /// What the program gets as `commandLine`
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<String>,
+
+    /// Run every thread of each Execute, not just the first that gets to its end
+    #[arg(long)]
+    all: bool,
+}
+
+impl ProgramArgs {
+    pub fn settings(&self, limits: LimitArgs) -> Settings {
+        let mut settings = limits.settings();
+        (settings.arguments, settings.all_threads) = (self.arguments.clone(), self.all);
+        settings
+    }
+}
+
 impl Args {
     fn is_traced(&self) -> bool {
         self.trace || self.trace_depth.is_some() || self.trace_lines.is_some()
     }
 }
 
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     if args.watch {
-        return watch::run(|| vec![args.file.clone()]);
+        return watch::run(|| vec![args.program.file.clone()]);
     }
     let mut host = Terminal::new();
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
     options.traced = args.is_traced();
     options.skips_examples = true;
-    let compilation = compile(&mut host, &args.file, &options);
+    let compilation = compile(&mut host, &args.program.file, &options);
     terminal::report_all(&compilation);
-    let exit = match &compilation.program {
+    match &compilation.program {
         None => Exit::BadInput,
         Some(program) if args.dump_bytecode => {
-            let printed = host.write_output(&program.listing()).and_then(|()| host.flush());
-            printed.map_or_else(|error| terminal::output_failed(&error), |()| Exit::Fine)
+            terminal::finish(terminal::print(&program.listing()).map(|()| Exit::Fine))
         }
         Some(program) => execute(program, &compilation.sources, args, &mut host),
-    };
-    exit.into()
+    }
 }
 
 fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal) -> Exit {
     if !program.has_execute() {
         let warning = Diagnostic::warning(format!(
             "{} has no `Execute`, so there is nothing to run",
-            args.file.display()
+            args.program.file.display()
         ));
         terminal::report(
             sources,
@@ -111,15 +123,15 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal
             ),
         );
     }
-    let mut settings = Settings::default();
-    settings.limits = args.limits.into();
-    settings.arguments = args.arguments.clone();
-    settings.all_threads = args.all;
+    let mut settings = args.program.settings(args.limits);
     settings.stress_collector = args.stress_collector;
 
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
     let mut trace = args.is_traced().then(|| Trace::new(args.trace_depth, args.trace_lines));
     let (exit, diagnostic) = loop {
+        if interrupt::is_pressed() {
+            interrupt::end_with(&terminal::rendered(sources, &machine.stopped_by("Ctrl-C")));
+        }
         // One step at a time keeps a trace in order with the program's output.
         let is_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
         let status = machine.run(host, if is_tracing { 1 } else { STEPS_BETWEEN_FLUSHES });
@@ -167,6 +179,6 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal
 fn replay<T>(args: &Args, host: &mut Terminal, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
     let mut options = Options::default();
     options.traced = true;
-    let traced = compile(host, &args.file, &options).program?;
+    let traced = compile(host, &args.program.file, &options).program?;
     Some(look(&traced, host.input_so_far()?))
 }

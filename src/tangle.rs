@@ -1,14 +1,15 @@
 //! `astarte tangle`: prints a document's code, or writes it to files.
 
 use std::collections::BTreeMap;
-use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::slice;
 
+use astarte_lang::wording::reason;
 use astarte_lang::{FileId, Sources};
 use astarte_tangle::{Diagnostic, Document, OutputFile};
 
-use crate::{files, terminal};
+use crate::terminal::{self, Exit};
+use crate::{files, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,18 +37,18 @@ pub struct Args {
     out_dir: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     let mut reporter = Reporter { sources: Sources::default(), failed: false };
     if let Err(error) = tangle(&args, &mut reporter) {
         reporter.tell(&error);
     }
-    if reporter.failed { terminal::Exit::BadInput.into() } else { ExitCode::SUCCESS }
+    if reporter.failed { Exit::BadInput } else { Exit::Fine }
 }
 
 fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diagnostic> {
     let name = args.file.display().to_string();
     let bytes = files::read_document(&args.file)
-        .map_err(|error| Diagnostic::error(format!("cannot read {name}: {error}")))?;
+        .map_err(|error| Diagnostic::error(files::cannot_read(&args.file, &error)))?;
     let (file, document) = reporter.sources.add_document(&name, &bytes);
     let document = document?;
     reporter.tell_all(file, document.diagnostics().to_vec());
@@ -63,28 +64,13 @@ fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diag
             Some(name) => document.tangle_chunk(name),
             None => document.tangle(),
         };
-        emit(code.map_err(locate)?.text(), args)?;
+        terminal::deliver(code.map_err(locate)?.text(), args.output.as_deref(), slice::from_ref(&args.file))
+            .map_err(Diagnostic::error)?;
     }
     if args.chunk.is_none() {
         reporter.tell_all(file, document.unused_chunks());
     }
     Ok(())
-}
-
-fn emit(code: &str, args: &Args) -> Result<(), astarte_lang::Diagnostic> {
-    let Some(output) = &args.output else {
-        let mut stdout = io::stdout().lock();
-        return match stdout.write_all(code.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(Diagnostic::error(format!("cannot print the code: {error}")))
-            }
-            _ => Ok(()),
-        };
-    };
-    files::refuse_source(output, &[&args.file])
-        .and_then(|()| files::write_atomically(output, code.as_bytes()))
-        .map(drop)
-        .map_err(|error| Diagnostic::error(format!("cannot write {}: {error}", output.display())))
 }
 
 /// Checks every path before it writes to any.
@@ -94,33 +80,33 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
         return Err(Diagnostic::error("there are no files to write")
             .help("Start a file's code with the line `%+ <<file: path>>=`, or leave out `--out-dir`."));
     }
-    let cannot_write = |output: &OutputFile, reason: &dyn ToString| {
+    let cannot_write = |output: &OutputFile, why: &str| {
         Diagnostic::error(format!("cannot write `{}` under {}", output.path, folder.display()))
-            .label(output.place.clone(), reason.to_string())
+            .label(output.place.clone(), why)
     };
 
+    let source = files::Protected::new(&[source]);
     // Keyed in lower case, because many file systems would make one file of `a.c` and `A.c`.
     let mut planned: BTreeMap<PathBuf, (PathBuf, &OutputFile)> = BTreeMap::new();
     for output in &outputs {
         let path = files::join_under(folder, &output.path)
-            .and_then(|path| files::refuse_source(&path, &[source]).map(|()| path))
-            .map_err(|error| cannot_write(output, &error))?;
+            .and_then(|path| source.refuse(&path).map(|()| path))
+            .map_err(|error| cannot_write(output, &reason(&error)))?;
         if path.is_dir() {
-            return Err(cannot_write(output, &"it is a folder, not a file"));
+            return Err(cannot_write(output, "it is a folder, not a file"));
         }
         let key = PathBuf::from(path.to_string_lossy().to_lowercase());
         let inside = planned.range(key.clone()..).next().filter(|(other, _)| other.starts_with(&key));
         let around = key.ancestors().find_map(|ancestor| planned.get_key_value(ancestor));
         if let Some((_, (_, other))) = inside.or(around) {
-            return Err(
-                cannot_write(output, &"this path").label(other.place.clone(), "clashes with this one")
-            );
+            return Err(cannot_write(output, "this path").label(other.place.clone(), "clashes with this one"));
         }
         planned.insert(key, (path, output));
     }
+    let _hold = interrupt::hold();
     for (path, output) in planned.values() {
         files::write_atomically(path, output.code.text().as_bytes())
-            .map_err(|error| cannot_write(output, &error))?;
+            .map_err(|error| cannot_write(output, &reason(&error)))?;
     }
     Ok(())
 }

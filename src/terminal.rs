@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use astarte_lang::wording::{printable, reason};
 use astarte_lang::{Compilation, Diagnostic, Host, Input, Sources};
 
 use crate::files;
@@ -106,18 +107,24 @@ impl Host for Terminal {
     }
 }
 
-/// Whether to colour what goes to `stream`.
-pub fn has_colour(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
-}
-
 /// Prints a line on standard error. If that is closed, there is nowhere left to say so.
 pub fn say(line: impl Display) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", printable(&line.to_string()));
 }
 
+/// The diagnostic, as it should look on standard error.
+pub fn rendered(sources: &Sources, diagnostic: &Diagnostic) -> String {
+    // Windows' older console shows escape sequences as text, unless it is asked not to.
+    let has_colour = io::stderr().is_terminal()
+        && !anstyle_query::no_color()
+        && anstyle_query::windows::enable_ansi_colors().unwrap_or(true);
+    sources.render(diagnostic, has_colour)
+}
+
+/// A blank line sets a drawing apart from the next report.
 pub fn report(sources: &Sources, diagnostic: &Diagnostic) {
-    say(sources.render(diagnostic, has_colour(&io::stderr())));
+    let gap = if diagnostic.labels.is_empty() { "" } else { "\n" };
+    let _ = write!(io::stderr(), "{}{gap}", rendered(sources, diagnostic));
 }
 
 pub fn report_all(compilation: &Compilation) {
@@ -129,11 +136,61 @@ pub fn report_error(message: impl Into<String>) {
     report(&Sources::default(), &Diagnostic::error(message));
 }
 
-/// How to end after standard output could not be written. A closed pipe is no error.
+pub fn report_warning(message: impl Into<String>) {
+    report(&Sources::default(), &Diagnostic::warning(message));
+}
+
+/// How a command ends that stops at its first error.
+pub fn finish(outcome: Result<Exit, String>) -> Exit {
+    outcome.unwrap_or_else(|message| {
+        report_error(message);
+        Exit::BadInput
+    })
+}
+
+/// Prints all that a command has made.
+pub fn print(text: &str) -> Result<(), String> {
+    let mut stdout = io::stdout().lock();
+    let printed = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    printed.err().as_ref().and_then(complaint_about_output).map_or(Ok(()), Err)
+}
+
+/// Writes what a command has made from `sources` to the file `output`, or else prints it.
+pub fn deliver(text: &str, output: Option<&Path>, sources: &[PathBuf]) -> Result<(), String> {
+    output
+        .map_or_else(|| print(text), |output| files::write_all(&[(output.to_owned(), text.into())], sources))
+}
+
+/// How a run ends after standard output could not be written.
 pub fn output_failed(error: &io::Error) -> Exit {
-    if error.kind() == ErrorKind::BrokenPipe {
-        return Exit::Fine;
+    complaint_about_output(error).map(report_error).map_or(Exit::Fine, |()| Exit::Failed)
+}
+
+/// A closed pipe is no error.
+fn complaint_about_output(error: &io::Error) -> Option<String> {
+    (error.kind() != ErrorKind::BrokenPipe).then(|| format!("cannot write the output: {}", reason(error)))
+}
+
+/// One argument, quoted so that it can be pasted. Double quotes suit every shell, where they are safe.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:".contains(c) || (cfg!(windows) && c == '\\');
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else if word.chars().all(|c| is_plain(c) || !"\"$`\\!%".contains(c)) {
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
     }
-    report_error(format!("cannot write the output: {error}"));
-    Exit::Failed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shell_word;
+
+    #[test]
+    fn a_pasted_command_runs_nothing_else() {
+        assert_eq!(shell_word("a/b-1.ast"), "a/b-1.ast");
+        assert_eq!(shell_word("safe? a; b"), "\"safe? a; b\"");
+        assert_eq!(shell_word("$(x)"), "'$(x)'");
+    }
 }

@@ -2,15 +2,14 @@
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use astarte_lang::{
-    Host, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task, compile,
-};
+use astarte_lang::wording::{printable_line, reason};
+use astarte_lang::{Host, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task, compile};
+use walkdir::WalkDir;
 
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit, Terminal};
-use crate::watch;
+use crate::{interrupt, watch};
 
 /// In a folder, these are the files that count as programs.
 const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
@@ -36,7 +35,7 @@ pub struct Args {
     limits: LimitArgs,
 }
 
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| {
             args.places.iter().flat_map(|place| programs_at(place).unwrap_or_default()).collect()
@@ -44,24 +43,25 @@ pub fn run(args: Args) -> ExitCode {
     }
     let mut tester = Tester {
         terminal: Terminal::new(),
-        limits: args.limits.into(),
+        settings: args.limits.settings(),
         exit: Exit::Fine,
         passed: 0,
         failed: 0,
     };
     let outcome = args.places.iter().try_for_each(|place| tester.place(place));
-    if let Err(error) =
-        outcome.and_then(|()| tester.print(&format!("{} passed, {} failed", tester.passed, tester.failed)))
-    {
+    let total = format!("{} passed, {} failed", tester.passed, tester.failed);
+    // With nothing to count, "0 failed" would read as good news after an error.
+    let has_total = tester.passed + tester.failed > 0 || tester.exit == Exit::Fine;
+    if let Err(error) = outcome.and_then(|()| if has_total { tester.print(&total) } else { Ok(()) }) {
         tester.exit = tester.exit.max(terminal::output_failed(&error));
     }
-    tester.exit.into()
+    tester.exit
 }
 
 /// Its methods fail only if standard output does.
 struct Tester {
     terminal: Terminal,
-    limits: Limits,
+    settings: Settings,
     exit: Exit,
     passed: usize,
     failed: usize,
@@ -72,7 +72,7 @@ impl Tester {
         match programs_at(place) {
             Ok(programs) => programs.iter().try_for_each(|path| self.file(path)),
             Err(error) => {
-                terminal::report_error(format!("cannot test {}: {error}", place.display()));
+                terminal::report_error(format!("cannot test {}: {}", place.display(), reason(&error)));
                 self.exit = Exit::BadInput;
                 Ok(())
             }
@@ -95,16 +95,12 @@ impl Tester {
                 format!("{passed} of {all} passed")
             }
         };
-        let name: String =
-            path.display().to_string().chars().map(|it| if it.is_control() { '?' } else { it }).collect();
-        self.print(&format!("{name}: {summary}"))
+        self.print(&printable_line(&format!("{}: {summary}", path.display())))
     }
 
     /// Says how many pass. Each starts from the same state, with no input and its output dropped.
     fn examples(&mut self, program: &Program, sources: &Sources) -> usize {
-        let mut settings = Settings::default();
-        settings.limits = self.limits;
-        let mut prepared = Machine::new(program, Task::Prepare, settings);
+        let mut prepared = Machine::new(program, Task::Prepare, self.settings.clone());
         if !self.passes(&mut prepared, sources) {
             return 0;
         }
@@ -115,6 +111,9 @@ impl Tester {
 
     fn passes(&mut self, machine: &mut Machine, sources: &Sources) -> bool {
         let (exit, why) = loop {
+            if interrupt::is_pressed() {
+                interrupt::end_with(&terminal::rendered(sources, &machine.stopped_by("Ctrl-C")));
+            }
             // A new host for each slice, so that output does not pile up.
             match machine.run(&mut MemoryHost::default(), 1_000_000) {
                 Status::Finished => return true,
@@ -135,24 +134,18 @@ impl Tester {
 
 /// The file itself, or the programs under a folder, in order. Links to folders are not followed.
 fn programs_at(place: &Path) -> io::Result<Vec<PathBuf>> {
-    if !place.is_dir() {
+    if !place.metadata()?.is_dir() {
         return Ok(vec![place.to_owned()]);
     }
-    let (mut programs, mut folders) = (Vec::new(), vec![place.to_owned()]);
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir()? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            if name.starts_with('.') {
-                continue;
-            } else if entry.file_type()?.is_dir() {
-                folders.push(entry.path());
-            } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) {
-                programs.push(entry.path());
-            }
+    let name = |entry: &walkdir::DirEntry| entry.file_name().to_string_lossy().to_lowercase();
+    let walk = WalkDir::new(place).min_depth(1).sort_by_file_name().into_iter();
+    let mut programs = Vec::new();
+    for entry in walk.filter_entry(|entry| !name(entry).starts_with('.')) {
+        let entry = entry?;
+        if ENDINGS.iter().any(|ending| name(&entry).ends_with(ending)) && entry.path().is_file() {
+            programs.push(entry.into_path());
         }
     }
-    programs.sort();
     if programs.is_empty() {
         Err(io::Error::new(ErrorKind::NotFound, "it has no .ast, .ast.md or .ast.html file"))
     } else {

@@ -2,13 +2,12 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use astarte_lang::limits::DEFAULT_TREE_NODES;
-use astarte_lang::{Host, Input, Options, Settings, Status, compile, search};
+use astarte_lang::{Host, Input, Options, Status, compile, search};
 
-use crate::files;
 use crate::limits::LimitArgs;
+use crate::run::ProgramArgs;
 use crate::terminal::{self, Exit, Terminal};
 
 const EXAMPLES: &str = "\
@@ -20,20 +19,12 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The program
-    file: PathBuf,
-
-    /// What the program gets as `commandLine`
-    #[arg(last = true, value_name = "ARGS")]
-    arguments: Vec<String>,
+    #[command(flatten)]
+    program: ProgramArgs,
 
     /// Write the page to this file instead of printing it
     #[arg(short, long, value_name = "PAGE")]
     output: Option<PathBuf>,
-
-    /// Run every thread of each Execute
-    #[arg(long)]
-    all: bool,
 
     /// Cut the search after this many nodes
     #[arg(long, value_name = "NODES", default_value_t = DEFAULT_TREE_NODES)]
@@ -44,18 +35,16 @@ pub struct Args {
 }
 
 /// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     let mut host = PageHost { terminal: Terminal::new(), files: Vec::new(), last_line: String::new() };
     let mut options = Options::default();
     options.traced = true;
-    let compilation = compile(&mut host, &args.file, &options);
+    let compilation = compile(&mut host, &args.program.file, &options);
     terminal::report_all(&compilation);
-    let Some(program) = &compilation.program else { return Exit::BadInput.into() };
+    let Some(program) = &compilation.program else { return Exit::BadInput };
 
-    let mut settings = Settings::default();
-    (settings.limits, settings.arguments, settings.all_threads) =
-        (args.limits.into(), args.arguments, args.all);
-    let title = args.file.file_name().unwrap_or_default().to_string_lossy();
+    let settings = args.program.settings(args.limits);
+    let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
     let tree = search::tree(program, settings, &mut host, &title, args.max_nodes);
     match &tree.status {
         None => terminal::say(&tree.summary),
@@ -64,7 +53,7 @@ pub fn run(args: Args) -> ExitCode {
         }
         Some(_) => {}
     }
-    host.deliver(&tree.page, args.output.as_deref()).into()
+    terminal::finish(terminal::deliver(&tree.page, args.output.as_deref(), &host.files).map(|()| Exit::Fine))
 }
 
 /// The program's output goes into the page, but for a prompt that a person has to answer.
@@ -72,24 +61,6 @@ struct PageHost {
     terminal: Terminal,
     files: Vec<PathBuf>,
     last_line: String,
-}
-
-impl PageHost {
-    fn deliver(&mut self, page: &str, output: Option<&Path>) -> Exit {
-        let Some(output) = output else {
-            let printed = self.terminal.write_output(page).and_then(|()| self.terminal.flush());
-            return printed.map_or_else(|error| terminal::output_failed(&error), |()| Exit::Fine);
-        };
-        match files::refuse_source(output, &self.files)
-            .and_then(|()| files::write_atomically(output, page.as_bytes()))
-        {
-            Ok(_) => Exit::Fine,
-            Err(error) => {
-                terminal::report_error(format!("cannot write {}: {error}", output.display()));
-                Exit::BadInput
-            }
-        }
-    }
 }
 
 impl Host for PageHost {

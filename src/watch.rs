@@ -6,14 +6,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Command, ExitCode, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
-use std::{env, fs, thread};
+use std::time::Duration;
+use std::{env, thread};
 
-use astarte_lang::{Host, Input, Options, check};
+use astarte_lang::{Host, Options, check};
 
-use crate::files;
+use crate::files::{self, Stamp, stamp};
 use crate::terminal::{self, Exit};
 
 /// How often the files are looked at. Polling works alike on every system and on network drives.
@@ -22,11 +22,8 @@ const POLL: Duration = Duration::from_millis(150);
 /// All of standard input that has been read, so that each round gets the same.
 static INPUT: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
-/// The time and size of a file, if it is there.
-type Stamp = Option<(SystemTime, u64)>;
-
 /// Repeats this process's command. `programs` says which files it would start from just now.
-pub fn run(programs: impl Fn() -> Vec<PathBuf>) -> ExitCode {
+pub fn run(programs: impl Fn() -> Vec<PathBuf>) -> Exit {
     loop {
         let started_from = programs();
         let stamps = stamps_of_sources(&started_from);
@@ -34,7 +31,7 @@ pub fn run(programs: impl Fn() -> Vec<PathBuf>) -> ExitCode {
             Ok(child) => Some(child),
             Err(error) => {
                 terminal::report_error(format!("cannot start the command to watch: {error}"));
-                return Exit::Failed.into();
+                return Exit::Failed;
             }
         };
         while stamps.iter().all(|(path, old)| stamp(path) == *old) && programs() == started_from {
@@ -54,7 +51,7 @@ pub fn run(programs: impl Fn() -> Vec<PathBuf>) -> ExitCode {
 }
 
 fn start_round() -> io::Result<Child> {
-    let mut arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    let mut arguments: Vec<OsString> = wild::args_os().skip(1).collect();
     // The first is ours. Any other stands after `--`, and is the program's.
     if let Some(flag) = arguments.iter().position(|argument| argument == "--watch") {
         arguments.remove(flag);
@@ -97,11 +94,6 @@ fn stamps_of_sources(programs: &[PathBuf]) -> BTreeMap<PathBuf, Stamp> {
     reader.stamps
 }
 
-fn stamp(path: &Path) -> Stamp {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
-
 #[derive(Default)]
 struct Reader {
     stamps: BTreeMap<PathBuf, Stamp>,
@@ -115,13 +107,5 @@ impl Host for Reader {
 
     fn identify(&mut self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
-    }
-
-    fn write_output(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        Input::End
     }
 }

@@ -1,51 +1,106 @@
 //! A damaged program gets a message with a place, or runs. It never makes the toolchain panic.
+//!
+//! Each test tries a seeded sample. With `ASTARTE_DAMAGE=all` it tries every line and every word.
 
+#[path = "support/invariants.rs"]
+mod invariants;
 mod support;
 
-use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::{env, fs, panic};
 
-use astarte_lang::{Limits, Options, Task, check};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use support::Mode;
+use astarte_lang::{Diagnostic, MemoryHost, Sources, analysis};
+use fastrand::Rng;
 
-const LIMITS: Limits = Limits { steps: Some(5000), memory: 1 << 22, output: Some(1000) };
+const SAMPLE: usize = 250;
 
-/// Cuts code into words, runs of white space and single signs.
-fn pieces(code: &str) -> Vec<&str> {
-    let class = |byte: &u8| (byte.is_ascii_alphanumeric() || !byte.is_ascii(), byte.is_ascii_whitespace());
-    let runs = code.as_bytes().chunk_by(|a, b| class(a) == class(b) && class(a) != (false, false));
-    runs.map(|run| str::from_utf8(run).unwrap()).collect()
+struct Example {
+    name: PathBuf,
+    text: String,
+    /// Those beside it, which it may import.
+    files: MemoryHost,
 }
 
-fn survives(code: &str) {
-    let (compilation, mut host) = support::compile_code(code, Mode::USUAL);
-    if compilation.program.is_some() {
-        check(&mut host, "test.ast".as_ref(), &Options::default());
-        support::run(&compilation, Task::Execute, &mut host, Mode::USUAL, LIMITS);
-    } else {
-        let said = support::reports(&compilation);
-        assert!(said.contains("error: ") && said.contains("test.ast"), "{code}\n{said}");
+fn examples() -> Vec<Example> {
+    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").read_dir().unwrap();
+    let mut examples = Vec::new();
+    for folder in folders.map(|folder| folder.unwrap().path()) {
+        let paths = support::programs_in(&folder);
+        let mut files = MemoryHost::default();
+        paths.iter().for_each(|path| files.add_file(support::file_name(path), fs::read(path).unwrap()));
+        examples.extend(paths.iter().map(|path| Example::at(path, files.clone())));
+    }
+    examples.sort_by(|one, other| one.name.cmp(&other.name));
+    assert!(examples.len() > 10);
+    examples
+}
+
+impl Example {
+    fn at(path: &Path, files: MemoryHost) -> Self {
+        Self { name: support::file_name(path).to_owned(), text: fs::read_to_string(path).unwrap(), files }
+    }
+
+    /// Where each word of its code stands in the document.
+    fn words(&self) -> Vec<Range<usize>> {
+        let document =
+            Sources::default().add_document(&self.name.to_string_lossy(), self.text.as_bytes()).1.unwrap();
+        let code = document.as_written().code;
+        analysis::words(code.text()).map(|(_, word)| code.range_in_document(word)).collect()
+    }
+
+    fn survives(&self, replaced: Range<usize>, with: &str) {
+        let damaged = [&self.text[..replaced.start], with, &self.text[replaced.end..]].concat();
+        let mut files = self.files.clone();
+        files.add_file(&self.name, damaged);
+        let outcome = panic::catch_unwind(|| {
+            if !invariants::checks_cleanly(&files, &self.name).diagnostics.iter().any(Diagnostic::is_error) {
+                invariants::runs_cleanly(&files, &self.name);
+            }
+            invariants::analyses_cleanly(&files, &self.name);
+        });
+        assert!(outcome.is_ok(), "{} with {with:?} for the bytes {replaced:?}", self.name.display());
     }
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+fn sampled<T>(all: impl Iterator<Item = T>) -> Vec<T> {
+    match env::var("ASTARTE_DAMAGE").as_deref() {
+        Ok("all") => all.collect(),
+        _ => Rng::with_seed(1).choose_multiple(all, SAMPLE),
+    }
+}
 
-    #[test]
-    fn programs_with_words_dropped_swapped_or_cut_off(choices in proptest::collection::vec(any::<[prop::sample::Index; 4]>(), 8)) {
-        let programs = ["language/programs", "language/semantics", "messages/syntax"].map(support::programs).concat();
-        for [program, kind, at, from] in choices {
-            let code = fs::read_to_string(program.get(&programs)).unwrap();
-            let mut pieces = pieces(&code);
-            let (at, other) = (at.index(pieces.len()), *from.get(&pieces));
-            match kind.index(4) {
-                0 => pieces[at] = "",
-                1 => pieces[at] = other,
-                2 => pieces.insert(at, other),
-                _ => pieces.truncate(at + 1),
-            }
-            survives(&pieces.concat());
-        }
+#[test]
+fn examples_cut_short_at_a_line() {
+    let examples = examples();
+    let cuts = examples.iter().flat_map(|it| it.text.match_indices('\n').map(move |(at, _)| (it, at + 1)));
+    for (example, end) in sampled(cuts) {
+        example.survives(end..example.text.len(), "");
+    }
+}
+
+#[test]
+fn examples_with_a_word_deleted() {
+    let examples = examples();
+    let words = examples.iter().flat_map(|it| it.words().into_iter().map(move |word| (it, word)));
+    for (example, word) in sampled(words) {
+        example.survives(word, "");
+    }
+}
+
+#[test]
+fn programs_with_one_word_for_another() {
+    let paths =
+        ["language/programs", "language/semantics", "messages/syntax"].map(support::programs).concat();
+    let programs: Vec<Example> = paths.iter().map(|path| Example::at(path, MemoryHost::default())).collect();
+    let mut random = Rng::with_seed(2);
+    let swaps = programs.iter().flat_map(|program| {
+        let words = program.words();
+        Vec::from_iter(
+            words.iter().map(|word| (program, word.clone(), random.choice(&words).unwrap().clone())),
+        )
+    });
+    for (program, word, other) in sampled(swaps) {
+        program.survives(word, &program.text[other]);
     }
 }

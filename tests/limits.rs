@@ -251,6 +251,76 @@ fn errors_are_limited() {
     }
 }
 
+/// Each of these took time or memory that doubled with a line, or grew with the square of the lines.
+#[test]
+fn small_programs_cannot_make_the_compiler_work_for_ever() {
+    for opening in ["If true then", "  Writeln ("] {
+        let code = format!("Execute\n{}\n)\n%Execute", joined(100, "\n", |_| opening.into()));
+        assert!(compile_code(&code, Mode::USUAL).0.program.is_none());
+    }
+    let doubling = joined(100, "\n", |it| format!("Define f{} ?x = f{it}(f{it} x).", it + 1));
+    let (outcome, output) = run_code(
+        &format!("Define f0 ?x = x. {doubling} {}", showing("f100 1")),
+        Mode::USUAL,
+        Limits::default(),
+    );
+    assert_eq!((outcome.message, &*output), (None, "1"));
+
+    let wide = joined(14, "\n", |it| format!("Abbrev N{} = (N{it}, N{it}).", it + 1));
+    let checking = |cases| {
+        let cases = joined(cases, " ", |it| format!("case f ? {it} = {it}"));
+        format!("Abbrev N0 = Natural. {wide} Expect f: N14 -> Integer -> Integer. Define {cases}. Let g = f.")
+    };
+    assert!(compile_code(&checking(2), Mode::ALL[1]).0.program.is_some());
+    is_refused(&checking(5000), "grows too large");
+}
+
+#[test]
+fn a_mistake_is_never_skipped_in_silence() {
+    let warnings = joined(MAX_ERRORS + 1, "", |_| "%% a %+ b\n".into());
+    for code in [
+        "Execute\n  Choose matching 1\n    case Red = Writeln[].\n  %Choose\n%Execute",
+        "Define Foo Foo = 1.",
+        &format!("{warnings}Execute\n  Writeln[\"a\" & \"b\"].\n%Execute"),
+    ] {
+        let (compilation, _) = compile_code(code, Mode::USUAL);
+        assert!(compilation.diagnostics.iter().any(|it| it.is_error() && !it.labels.is_empty()), "{code}");
+    }
+}
+
+#[test]
+fn tables_that_share_their_nodes_are_walked_within_the_limits() {
+    let nested = "Import \"collect/table\". Species T = leaf | inner(Table(Integer, T)).
+        Let wide = table(map (?i => (i, leaf)) (1 _upto_ 20000)).
+        Define nest(?n, ?t) = If n == 0 then t else nest(n - 1, inner(insert(0, t, wide))) %If.";
+    let limits = Limits { steps: Some(2_000_000), ..memory(64 * MEBIBYTE) };
+    reaches(Limit::Steps, &format!("{nested} {}", showing("nest(20000, leaf)")), limits);
+    prints(&format!("{nested} {}", showing("nest(9000, leaf) == nest(9001, leaf)")), limits, "false");
+}
+
+#[test]
+fn work_on_big_numbers_is_paid_for_wherever_they_stand() {
+    let steps = |work: &str| {
+        let code = format!("Let x = 3 ^ 40000. Execute Write[take 0 ({work})]. %Execute");
+        run_code(&format!("Import \"collect/listfun\". {code}"), Mode::USUAL, Limits::default()).0.stats.steps
+    };
+    assert!(steps("$[x]") >= steps("$x"));
+    assert!(steps("$(0.5 ^ x)") > steps("$(0.5 ^ 9)") + 900);
+}
+
+#[test]
+fn a_check_of_a_natural_leaves_a_tail_call_one() {
+    let count =
+        "Expect count: Natural -> Integer. Let count = (?n => If n == 0 then 0 else count(n - 1) %If).";
+    prints(&format!("{count} {}", showing("count 1000000")), memory(MEBIBYTE), "0");
+}
+
+#[test]
+fn a_front_is_not_copied_for_a_guard_that_does_not_use_it() {
+    let few_steps = Limits { steps: Some(500_000), ..Limits::default() };
+    prints(&showing("length(head(words(dup 20000 'a' ++ \" b\")))"), few_steps, "20000");
+}
+
 #[test]
 fn the_book_gives_each_limit_as_it_is() {
     use astarte_lang::limits::*;
@@ -261,6 +331,7 @@ fn the_book_gives_each_limit_as_it_is() {
         ("parts in one type", MAX_TYPE_PARTS.to_string()),
         ("nesting of a type", MAX_TYPE_DEPTH.to_string()),
         ("parts of types that the checker", MAX_TYPE_WORK.to_string()),
+        ("statements and operands", MAX_PARTS_OF_CODE.to_string()),
         ("errors that are shown", format!("{MAX_ERRORS} of each")),
         ("size of a document", format!("{} MiB", astarte_tangle::MAX_DOCUMENT_BYTES >> 20)),
         (

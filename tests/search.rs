@@ -1,35 +1,25 @@
 //! Seeing the search: the trace, the statistics, the explanation of a failure, and the tree.
 
+#[path = "support/scratch.rs"]
+mod scratch;
 mod support;
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use astarte_lang::search::{Trace, tree};
 use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task};
+use scratch::Ran;
 use support::FolderHost;
 
 const QUEENS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/nqueens/nqueens.ast.html");
 
 /// The exit status, standard output and standard error of the command, run beside `program`.
 fn astarte(subcommand: &str, program: &Path, flags: &[&str], input: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
-    command
-        .arg(subcommand)
-        .arg(support::file_name(program))
-        .args(flags)
-        .current_dir(program.parent().unwrap());
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let ended = child.wait_with_output().unwrap();
-    (
-        ended.status.code().unwrap(),
-        String::from_utf8(ended.stdout).unwrap(),
-        String::from_utf8(ended.stderr).unwrap(),
-    )
+    let name = support::file_name(program).to_str().unwrap();
+    let command = scratch::astarte(program.parent().unwrap(), &[&[subcommand, name], flags].concat());
+    let Ran { status, stdout, stderr } = Ran::of(command, input);
+    (status, stdout, stderr)
 }
 
 /// The placements that a row-by-row search tries, those of them that are attacked, and its solutions.

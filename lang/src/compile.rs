@@ -1,16 +1,13 @@
 //! The phases, in order.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use crate::bytecode::{self, Bytecode};
 use crate::ir::{self, Purpose};
 use crate::limits::MAX_ERRORS;
-use crate::load::{self, Role, Unit};
+use crate::load::{self, Unit};
 use crate::names::{self, Names};
-use crate::source::Span;
-use crate::types::{self, Shapes, Typing};
-use crate::{Diagnostic, FileId, Host, Place, Problem, Sources, lints};
+use crate::types::{self, Typing};
+use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, lints};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
@@ -49,25 +46,15 @@ pub struct Compilation {
     pub program: Option<Program>,
 }
 
-/// A program that a [`Machine`](crate::Machine) can run. Clones share it.
-#[derive(Clone)]
-pub struct Program(pub(crate) Arc<Compiled>);
-
-pub(crate) struct Compiled {
-    code: Bytecode,
-    pub shapes: Shapes,
-    pub sources: Sources,
-    library_files: Vec<FileId>,
-}
-
-/// Compiles the document at `path` and what it imports.
+/// Compiles the document at `path` and what it imports. It makes a large stack for itself, so any
+/// thread may call it.
 pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
     let (sources, diagnostics, program) =
         front_end(host, path, options, |checked| back_end(checked, options));
     Compilation { sources, diagnostics, program }
 }
 
-/// Finds the errors that [`compile`] would, and makes no program. It also warns of unused names and
+/// Finds the mistakes that [`compile`] would, and makes no program. It also warns of unused names and
 /// of cases that can never be reached.
 pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
     let (sources, diagnostics, ()) = front_end(host, path, options, |checked| {
@@ -78,54 +65,6 @@ pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation
         }
     });
     Compilation { sources, diagnostics, program: None }
-}
-
-impl Program {
-    /// How many `Example`s it has, not counting those of its imports.
-    pub fn example_count(&self) -> usize {
-        self.places(Purpose::Example).count()
-    }
-
-    /// Where each `Example` stands.
-    pub fn example_places(&self) -> Vec<Place> {
-        self.places(Purpose::Example).map(|span| self.0.sources.place(span)).collect()
-    }
-
-    /// Whether it has anything to run.
-    pub fn has_execute(&self) -> bool {
-        self.places(Purpose::Execute).next().is_some()
-    }
-
-    /// Its bytecode, as text.
-    #[doc(hidden)]
-    pub fn listing(&self) -> String {
-        self.code().to_string()
-    }
-
-    pub(crate) fn code(&self) -> &Bytecode {
-        &self.0.code
-    }
-
-    pub(crate) fn is_library(&self, file: FileId) -> bool {
-        self.0.library_files.contains(&file)
-    }
-
-    /// The start of the code at `span`, short enough for a line of a message.
-    pub(crate) fn excerpt(&self, span: Span) -> String {
-        let code = &self.0.sources.code(span.file)[span.range()];
-        let first_line = code[..code.floor_char_boundary(50)].lines().next().unwrap_or_default();
-        if first_line.len() < code.len() { format!("{first_line} ...") } else { first_line.to_owned() }
-    }
-
-    /// The name of the document that has `span`, and the line in it.
-    pub(crate) fn line_of(&self, span: Span) -> (&str, usize) {
-        let sources = &self.0.sources;
-        (sources.name(span.file), sources.line_column(span.file, sources.place(span).range.start).0)
-    }
-
-    fn places(&self, purpose: Purpose) -> impl Iterator<Item = Span> {
-        self.code().entries.iter().filter(move |entry| entry.purpose == purpose).map(|entry| entry.span)
-    }
 }
 
 /// A program that has been through every phase that can find a mistake.
@@ -160,8 +99,16 @@ pub(crate) fn check_loaded<T>(
         let typing = types::check(&units, &names, &sources, &mut problems);
         diagnostics.extend(lints::forgotten_marks(&units, &names, &sources));
 
-        let has_errors =
+        let is_reported =
             diagnostics.iter().any(Diagnostic::is_error) || problems.iter().any(Problem::is_error);
+        let has_errors = is_reported || !typing.is_sound || units.iter().any(|it| it.package.has_gap());
+        debug_assert_eq!(has_errors, is_reported, "a mistake has no message");
+        if !has_errors {
+            lints::lets_meant_as_assignments(&units, &names, &mut problems);
+        } else if !is_reported {
+            // The machine trusts the types, so this must not run whatever became of the message.
+            diagnostics.push(Diagnostic::error("this program has a mistake, which a bug in astarte hides"));
+        }
         let result = then(Checked {
             sources: &sources,
             units: &units,
@@ -181,17 +128,17 @@ pub(crate) fn back_end(checked: Checked, options: &Options) -> Option<Program> {
     if checked.has_errors {
         return None;
     }
-    let mut program = ir::lower(checked.units, checked.names, &checked.typing, options.traced);
+    let mut program = ir::lower(&checked, options.traced).map_err(|it| checked.problems.push(*it)).ok()?;
     program.entries.retain(|entry| entry.purpose != Purpose::Example || !options.skips_examples);
     let is_optimised = !options.unoptimised && !options.traced;
     if is_optimised {
         ir::optimise(&mut program);
     }
-    let library_files =
-        checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect();
-    let (code, shapes, sources) =
-        (bytecode::generate(program, is_optimised), checked.typing.shapes, checked.sources.clone());
-    Some(Program(Arc::new(Compiled { code, shapes, sources, library_files })))
+    Some(Program::new(
+        bytecode::generate(program, is_optimised),
+        checked.typing.shapes,
+        checked.sources.clone(),
+    ))
 }
 
 #[cfg(not(target_family = "wasm"))]

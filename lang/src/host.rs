@@ -12,14 +12,19 @@ pub trait Host {
 
     /// One path for all those that lead to the same file, so that a package is made only once.
     fn identify(&mut self, path: &Path) -> PathBuf {
-        normalise(path)
+        tidy(path)
     }
 
-    /// Takes some of the program's output.
-    fn write_output(&mut self, text: &str) -> io::Result<()>;
+    /// Takes some of the program's output. By default it is dropped.
+    fn write_output(&mut self, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
 
-    /// More of the program's input. A host that buffers output should flush it before it waits.
-    fn read_input(&mut self) -> Input;
+    /// More of the program's input; by default there is none. A host that buffers output should
+    /// flush it before it waits.
+    fn read_input(&mut self) -> Input {
+        Input::End
+    }
 }
 
 /// What [`Host::read_input`] has.
@@ -44,7 +49,7 @@ pub struct MemoryHost {
 impl MemoryHost {
     /// Adds or replaces a file.
     pub fn add_file(&mut self, path: impl AsRef<Path>, content: impl Into<Vec<u8>>) {
-        self.files.insert(normalise(path.as_ref()), content.into());
+        self.files.insert(tidy(path.as_ref()), content.into());
     }
 
     /// Sets all the input that is left.
@@ -60,7 +65,7 @@ impl MemoryHost {
 
 impl Host for MemoryHost {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.files.get(&normalise(path)).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
+        self.files.get(&tidy(path)).cloned().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {
@@ -74,7 +79,7 @@ impl Host for MemoryHost {
 }
 
 /// Takes out each `.`, and each `..` with the name before it.
-fn normalise(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {
         match part {

@@ -33,6 +33,7 @@ mod load;
 mod names;
 #[doc(hidden)]
 pub mod playground;
+mod program;
 mod report;
 #[doc(hidden)]
 pub mod search;
@@ -43,18 +44,18 @@ mod syntax;
 mod types;
 mod value;
 mod vm;
+#[doc(hidden)]
+pub mod wording;
 
 #[doc(hidden)]
 pub use compile::Probe;
-pub use compile::{Compilation, Options, Program, check, compile};
+pub use compile::{Compilation, Options, check, compile};
+#[doc(hidden)]
+pub use host::tidy;
 pub use host::{Host, Input, MemoryHost};
+pub use program::Program;
 pub use source::{Diagnostic, FileId, Place, Sources};
 pub use vm::{Limit, Limits, Machine, Settings, Stats, Status, Task};
 
 /// A diagnostic whose places are still in the tangled code.
 type Problem = astarte_tangle::Diagnostic<source::Span>;
-
-/// "1 step", "2 steps".
-fn count<N: std::fmt::Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })
-}

@@ -57,9 +57,14 @@ impl Package {
     }
 }
 
+/// The whole library, the standard package first.
+pub fn packages() -> impl Iterator<Item = &'static Package> {
+    [PRELUDE].into_iter().chain(PACKAGES)
+}
+
 /// The package whose document this is, wherever it was found.
 pub fn with_document(document: &[u8]) -> Option<&'static Package> {
-    PACKAGES.iter().chain([PRELUDE]).find(|package| package.text.as_bytes() == document)
+    packages().find(|package| package.text.as_bytes() == document)
 }
 
 /// Each name that needs an `Import`, with its package. Only an error message makes this be read.
@@ -67,7 +72,7 @@ static OFFERS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
     let mut sources = Sources::default();
     let mut offers = Vec::new();
     for package in PACKAGES {
-        let (file, _) = sources.add(&package.file_name(), package.text.as_bytes());
+        let (file, _) = sources.add_library(package);
         let parsed = crate::syntax::parse(file, sources.code(file), &mut Vec::new());
         for declaration in parsed.declarations.iter().take(parsed.exported.unwrap_or(usize::MAX)) {
             if let Declaration::Expect(expect) = declaration {

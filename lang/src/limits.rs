@@ -1,4 +1,4 @@
-//! Every fixed limit of the compiler and the machine. The book's page on limits lists them.
+//! The fixed limits of the compiler and the machine. The book's page on limits lists them.
 
 /// How deeply brackets, constructs and prefix operators may nest. Every phase may recurse this far.
 pub const MAX_NESTING: usize = 256;
@@ -17,6 +17,12 @@ pub const MAX_TYPE_DEPTH: usize = 1000;
 
 /// How many parts of types the checker may visit in all, beyond a share for each expression.
 pub const MAX_TYPE_WORK: usize = 20_000_000;
+
+/// How many statements and operands a program may become, beyond [`MAX_PARTS_PER_BYTE`] for its code.
+pub const MAX_PARTS_OF_CODE: usize = 1_000_000;
+
+/// Usual code needs about one.
+pub const MAX_PARTS_PER_BYTE: usize = 8;
 
 /// The most errors, and the most warnings, that one compilation reports.
 pub const MAX_ERRORS: usize = 50;

@@ -1,6 +1,6 @@
 //! Reads and parses a program's files, following its imports.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -8,10 +8,14 @@ use rustc_hash::FxHashMap;
 use crate::names::nearest;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Name, Package};
+use crate::wording::reason;
 use crate::{Diagnostic, FileId, Host, Probe, Problem, Sources, library, syntax};
 
 /// What an `Import` may leave out.
 const ENDINGS: [&str; 3] = [".ast", ".ast.md", ".ast.html"];
+
+/// What a file's name may end in beyond what was typed. Windows hides the last, and Notepad adds `txt`.
+const ADDED_ENDINGS: [&str; 6] = ["ast", "ast.md", "ast.html", "md", "html", "txt"];
 
 #[derive(Default)]
 pub struct Loaded {
@@ -116,8 +120,12 @@ impl<'host> Loader<'host> {
             }
             Ok(bytes) => self.root(path, &path.display().to_string(), &bytes, Role::Program),
             Err(error) => {
+                let is_missing = error.kind() == ErrorKind::NotFound;
                 let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
-                self.loaded.diagnostics.push(error);
+                let renamed = ADDED_ENDINGS.iter().map(|ending| path.with_added_extension(ending));
+                let near = renamed.filter(|_| is_missing).find(|it| self.host.read_file(it).is_ok());
+                let help = near.map(|near| format!("There is a {}. Did you mean that?", near.display()));
+                self.loaded.diagnostics.push(help.into_iter().fold(error, Diagnostic::help));
                 return None;
             }
         }
@@ -220,7 +228,7 @@ impl<'host> Loader<'host> {
         if let Some(&Some(index)) = self.finished.get(&identity) {
             return index;
         }
-        let (file, diagnostics) = self.loaded.sources.add(&package.file_name(), package.text.as_bytes());
+        let (file, diagnostics) = self.loaded.sources.add_library(package);
         let mut unit = self.parse(file, diagnostics, Role::Library);
         for import in imports_of(&unit.package) {
             let imported = library::PACKAGES
@@ -293,11 +301,4 @@ fn imports_of(package: &Package) -> impl Iterator<Item = &Name> {
         .declarations
         .iter()
         .filter_map(|it| if let Declaration::Import(path) = it { Some(path) } else { None })
-}
-
-fn reason(error: &io::Error) -> String {
-    match error.kind() {
-        ErrorKind::NotFound => "there is no such file".into(),
-        _ => error.to_string(),
-    }
 }

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use astarte_tangle::{Code, Document, Format, Strings};
 
+use crate::library;
+
 /// How the language's literals and comments look, which the tangler needs to tell code from markup.
 const STRINGS: Strings =
     Strings::quoted_by(&['"']).escape('\\').character_quote('\'').line_comment("%%").line_string("%\"");
@@ -66,6 +68,7 @@ struct File {
     document: Option<Arc<Document>>,
     code: Code,
     lines: LineIndex,
+    is_library: bool,
 }
 
 impl Sources {
@@ -125,8 +128,24 @@ impl Sources {
         (file, diagnostics.into_iter().map(|diagnostic| self.locate(file, diagnostic)).collect())
     }
 
+    pub(crate) fn add_library(&mut self, package: &library::Package) -> (FileId, Vec<Diagnostic>) {
+        let added = self.add(&package.file_name(), package.text.as_bytes());
+        self.files.last_mut().and_then(Arc::get_mut).expect("it is not shared yet").is_library = true;
+        added
+    }
+
+    pub(crate) fn is_library(&self, file: FileId) -> bool {
+        self.file(file).is_library
+    }
+
     pub(crate) fn code(&self, file: FileId) -> &str {
         self.file(file).code.text()
+    }
+
+    /// The word that opens the construct at `span`, which may stand in parentheses.
+    pub(crate) fn keyword_of(&self, span: Span, keyword: &str) -> Span {
+        let start = span.start + self.code(span.file)[span.range()].find(keyword).unwrap_or(0) as u32;
+        Span { start, end: span.end.min(start + keyword.len() as u32), ..span }
     }
 
     pub(crate) fn place(&self, span: Span) -> Place {
@@ -153,7 +172,7 @@ impl Sources {
 
     fn push(&mut self, name: &str, document: Option<Arc<Document>>, code: Code) -> FileId {
         let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
-        self.files.push(Arc::new(File { name: name.to_owned(), document, code, lines }));
+        self.files.push(Arc::new(File { name: name.to_owned(), document, code, lines, is_library: false }));
         FileId(self.files.len() as u32 - 1)
     }
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::terminal::say;
+use crate::files;
+use crate::terminal;
 
 /// Gradescope's Ubuntu 22.04 image has version 2.35 of the GNU C library.
 const NEWEST_GLIBC: u32 = 35;
@@ -17,20 +18,20 @@ pub fn choose(given: Option<&Path>) -> Result<Option<Vec<u8>>, String> {
             .inspect_err(warn_of_no_package)
             .ok());
     };
-    let binary = fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+    let binary = files::read_regular(path).map_err(|error| files::cannot_read(path, &error))?;
     match misfit(&binary) {
         Some(why) if !is_for_linux(&binary) => return Err(format!("{} {why}", path.display())),
         // The instructor may have chosen a newer image.
-        Some(why) => say(format!("warning: {} {why}", path.display())),
+        Some(why) => terminal::report_warning(format!("{} {why}", path.display())),
         None => {}
     }
     Ok(Some(binary))
 }
 
 fn warn_of_no_package(why: &String) {
-    say(format!(
-        "warning: gradescope.zip is not written, since this astarte {why}.\n\
-         To get it, give --grader-binary an astarte built for x86_64-unknown-linux-musl."
+    terminal::report_warning(format!(
+        "gradescope.zip is not written, since this astarte {why}.\n\
+         To get it, give --grader-binary the astarte that `cargo standalone` builds on x86-64 Linux."
     ));
 }
 

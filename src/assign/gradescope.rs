@@ -7,6 +7,8 @@ use zip::ZipWriter;
 use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
+use crate::files::with_slashes;
+
 /// Packs the two scripts, the grader and the exercise. The same files give the same bytes.
 pub fn package(exercise: &[(PathBuf, Vec<u8>)], binary: &[u8]) -> ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -23,8 +25,7 @@ pub fn package(exercise: &[(PathBuf, Vec<u8>)], binary: &[u8]) -> ZipResult<Vec<
     }
     add("astarte", 0o755, binary)?;
     for (path, bytes) in exercise {
-        let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
-        add(&format!("exercise/{}", parts.join("/")), 0o644, bytes)?;
+        add(&format!("exercise/{}", with_slashes(path)), 0o644, bytes)?;
     }
     Ok(zip.finish()?.into_inner())
 }

@@ -3,15 +3,15 @@
 mod binary;
 mod gradescope;
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::{fs, io};
 
-use astarte_lang::judge::{counted, printable};
+use astarte_lang::wording::counted;
 
-use crate::exercise::{Audience, Exercise, disk, handout};
+use crate::exercise::{Audience, Exercise, handout};
+use crate::files;
 use crate::grade::marks::Marks;
-use crate::terminal::{Exit, say};
+use crate::terminal::{self, Exit, say};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,14 +35,8 @@ pub struct Args {
     grader_binary: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    match assign(&args) {
-        Ok(()) => Exit::Fine.into(),
-        Err(error) => {
-            say(format!("error: {}", printable(error.trim_end())));
-            Exit::BadInput.into()
-        }
-    }
+pub fn run(args: Args) -> Exit {
+    terminal::finish(assign(&args).map(|()| Exit::Fine))
 }
 
 fn assign(args: &Args) -> Result<(), String> {
@@ -57,6 +51,7 @@ fn assign(args: &Args) -> Result<(), String> {
     })?;
     exercise.calibrate()?;
     check_handout(&exercise, &handout)?;
+    warn_of_waivers(&exercise);
 
     let (folder, package) = (out.join("handout"), out.join("gradescope.zip"));
     let mut outputs = exercise.export(Audience::Students, &handout)?;
@@ -69,7 +64,7 @@ fn assign(args: &Args) -> Result<(), String> {
         outputs.push((package.clone(), zip));
     }
     let sources: Vec<PathBuf> = exercise.sources().into_iter().chain(args.grader_binary.clone()).collect();
-    disk::write_all(&outputs, &sources)?;
+    files::write_all(&outputs, &sources)?;
 
     let public = exercise.tests.iter().filter(|test| !test.hidden).count();
     say(format!("Wrote {} for students, with {}.", folder.display(), counted(public, "public test")));
@@ -80,8 +75,11 @@ fn assign(args: &Args) -> Result<(), String> {
             counted(exercise.tests.len(), "test")
         ));
     }
-    for stray in strays(&folder, &outputs).unwrap_or_default() {
-        say(format!("warning: {} is no part of this handout; should students get it?", stray.display()));
+    for stray in files::strays(&folder, &outputs) {
+        terminal::report_warning(format!(
+            "{} is no part of this handout; should students get it?",
+            stray.display()
+        ));
     }
     Ok(())
 }
@@ -92,7 +90,7 @@ fn regenerate(exercise: &Path) -> Result<(), String> {
     let outputs = outputs.into_iter().map(|(path, text)| (path, text.into_bytes()));
     let changed: Vec<_> =
         outputs.filter(|(path, new)| !fs::read(path).is_ok_and(|old| old == *new)).collect();
-    disk::write_all(&changed, &[])?;
+    files::write_all(&changed, &[])?;
     for (path, _) in &changed {
         say(format!("Wrote {}", path.display()));
     }
@@ -122,15 +120,20 @@ fn check_handout(exercise: &Exercise, handout: &[u8]) -> Result<(), String> {
     let max_score = exercise.max_score();
     say(format!("The solution earns {max_score} / {max_score}, and the handout {score}."));
     for result in marks.results.iter().filter(|result| result.score().is_some_and(|score| score > 0.0)) {
-        say(format!("warning: the handout already passes the test {:?}", result.test.name));
+        terminal::report_warning(format!("the handout already passes the test {:?}", result.test.name));
     }
     Ok(())
 }
 
-/// What else is in the handout's folder, left perhaps by an earlier version of the exercise.
-fn strays(folder: &Path, written: &[(PathBuf, Vec<u8>)]) -> io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.retain(|path| !written.iter().any(|(file, _)| file.starts_with(path)));
-    paths.sort();
-    Ok(paths)
+/// Hidden expression tests catch nothing if the public outputs are enough to have them waived.
+fn warn_of_waivers(exercise: &Exercise) {
+    let has = |hidden, of_output| {
+        exercise.tests.iter().any(|it| it.hidden == hidden && it.is_of_output() == of_output)
+    };
+    if has(true, false) && has(false, true) && !has(true, true) {
+        terminal::report_warning(
+            "a program that only prints the public tests' answers earns full marks, since the hidden \
+             expression tests are then waived. Hide a test of output too",
+        );
+    }
 }

@@ -5,12 +5,14 @@ use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_lang::{Diagnostic, analysis};
+use astarte_lang::wording::reason;
+use astarte_lang::{Diagnostic, library, tidy};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
 use super::playground::{self, Route};
-use super::shelf::{Public, Shelf, tidy};
+use super::shelf::{Public, Shelf};
 use super::{Site, styles};
+use crate::files::cannot_read;
 use crate::weave::html::escape;
 use crate::weave::{self, Origin, Outputs, Purpose, Report, Runnable, Setting, Term, Woven};
 
@@ -36,9 +38,7 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: 
     let mut woven = Vec::new();
     for (index, Chapter { source, .. }) in contents.chapters.iter().enumerate() {
         book.current = index;
-        let public = shelf
-            .read(source)
-            .map_err(|error| report.error(format!("cannot read {}: {error}", source.display())));
+        let public = shelf.read(source).map_err(|error| report.error(cannot_read(source, &error)));
         woven.push(public.ok().and_then(|public| {
             let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
             let chapter = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
@@ -94,7 +94,7 @@ impl<'a> Book<'a> {
             names.take(page, "");
             by_path.extend(shelf.real_path(source).map(|real| (real, index)));
             folders.extend(source.parent().and_then(|folder| shelf.real_path(folder).ok()));
-            let package = shelf.read(source).ok().and_then(|file| analysis::library_package(&file.bytes));
+            let package = shelf.read(source).ok().and_then(|file| library::with_document(&file.bytes));
             by_package.extend(package.map(|package| (package.name, index)));
         }
         let (files, taken_in, place_links) = Default::default();
@@ -125,7 +125,7 @@ impl<'a> Book<'a> {
             let _ = write!(html, "<h1>{}</h1>", escape(&title));
         }
         html += &woven.body;
-        if woven.has_code && analysis::library_package(&public.bytes).is_none() {
+        if woven.has_code && library::with_document(&public.bytes).is_none() {
             html += "<p class=\"downloads\">Download:";
             for file in [source].into_iter().chain(&public.given) {
                 let name = escape(&file.file_name().unwrap_or_default().to_string_lossy());
@@ -252,6 +252,6 @@ impl Setting for Book<'_> {
 fn unreadable(path: &Path, error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::NotFound => format!("there is no {}", path.display()),
-        _ => format!("cannot take {}: {error}", path.display()),
+        _ => format!("cannot take {}: {}", path.display(), reason(error)),
     }
 }

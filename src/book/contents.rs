@@ -4,10 +4,12 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use astarte_lang::tidy;
 use astarte_tangle::{Document, Format, Strings};
 use mdbook_summary::SummaryItem;
 
-use super::shelf::{Shelf, is_passed_over, on_disk, tidy};
+use super::shelf::{Shelf, is_passed_over, on_disk};
+use crate::files::cannot_read;
 
 const SUMMARY: &str = "SUMMARY.md";
 /// How deeply chapters may nest.
@@ -22,6 +24,8 @@ pub struct Contents {
     pub chapters: Vec<Chapter>,
     /// The folder that pages are named from.
     pub root: PathBuf,
+    /// Whether the author listed the chapters, or they are whatever was found.
+    pub is_listed: bool,
 }
 
 pub enum Entry {
@@ -51,18 +55,24 @@ impl Contents {
     pub fn read(shelf: &Shelf) -> Result<Self, String> {
         let folder = &shelf.folder;
         let shown = on_disk(folder).display();
+        if shelf.has(folder) {
+            return Err(format!(
+                "a book is made of a folder, and {shown} is a file; `astarte weave` makes a page of one"
+            ));
+        }
         let summary =
             [folder.join(SUMMARY), folder.join("src").join(SUMMARY)].into_iter().find(|it| shelf.has(it));
         let root = summary.as_deref().and_then(Path::parent).unwrap_or(folder).to_owned();
-        let real = shelf.real_path(folder).map_err(|error| format!("cannot read {shown}: {error}"))?;
+        let real = shelf.real_path(folder).map_err(|error| cannot_read(on_disk(folder), &error))?;
         let title = real.file_name().unwrap_or_default().display().to_string();
-        let mut contents = Self { title, entries: Vec::new(), chapters: Vec::new(), root };
+        let mut contents =
+            Self { title, entries: Vec::new(), chapters: Vec::new(), root, is_listed: summary.is_some() };
         match summary {
             Some(path) => {
                 contents.follow(shelf, &path).map_err(|why| format!("{}: {why}", path.display()))?
             }
             None => {
-                contents.discover(shelf, folder, &[]).map_err(|why| format!("cannot read {shown}: {why}"))?
+                contents.discover(shelf, folder, &[]).map_err(|why| cannot_read(on_disk(folder), &why))?
             }
         }
         if contents.chapters.is_empty() {

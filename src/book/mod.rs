@@ -17,10 +17,11 @@ mod shelf;
 mod styles;
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
+use astarte_lang::wording::printable;
+
+use crate::terminal::{self, Exit};
 use crate::weave::Report;
 use contents::Contents;
 use playground::Route;
@@ -84,45 +85,42 @@ enum Command {
 /// Every file of a book, by its path from the book's root, with `/` between the parts.
 type Site = BTreeMap<String, Vec<u8>>;
 
-pub fn run(args: Args) -> ExitCode {
-    let mut report = Report::default();
-    let outcome = match args.command {
-        Command::Build { folder, out, wasm } => {
-            publish(folder.as_deref(), &out, wasm.as_deref(), &mut report)
-        }
+pub fn run(args: Args) -> Exit {
+    terminal::finish(match args.command {
+        Command::Build { folder, out, wasm } => publish(folder.as_deref(), &out, wasm.as_deref()),
         Command::Serve { folder, port, no_open } => serve::serve(folder.as_deref(), port, !no_open),
-    };
-    if let Err(message) = outcome {
-        report.error(message);
-    }
-    report.finish()
+    })
 }
 
-fn publish(
-    folder: Option<&Path>,
-    out: &Path,
-    wasm: Option<&Path>,
-    report: &mut Report,
-) -> Result<(), String> {
+fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>) -> Result<Exit, String> {
     let route = wasm.map(Route::wasm).transpose()?;
-    let shelf = Shelf::new(folder);
-    let Some(site) = build(&shelf, route.as_ref(), report) else { return Ok(()) };
+    let (shelf, mut report) = (Shelf::new(folder), Report::default());
+    let site = build(&shelf, route.as_ref(), &mut report);
+    report.print();
+    let Some((site, contents)) = site else { return Ok(Exit::BadInput) };
     output::write(&site, out, &shelf.files_read())?;
-    let _ = writeln!(io::stdout(), "Wrote the book. Open {}", out.join("index.html").display());
-    if route.is_some() {
-        let _ = writeln!(io::stdout(), "Its programs run when it is read from a web server.");
+    let mut said = String::new();
+    // A course's folder may also hold what students handed in.
+    if !contents.is_listed {
+        said +=
+            "There is no SUMMARY.md, so each document became a chapter. Check that all may be published:\n";
+        said.extend(contents.chapters.iter().map(|chapter| format!("  {}\n", chapter.source.display())));
     }
-    Ok(())
+    said += &format!("Wrote the book. Open {}\n", out.join("index.html").display());
+    if route.is_some() {
+        said += "Its programs run when it is read from a web server.\n";
+    }
+    terminal::print(&printable(&said))?;
+    Ok(Exit::Fine)
 }
 
 /// The book, or `None` after an error. With no route, its pages only show their programs.
-fn build(shelf: &Shelf, route: Option<&Route>, report: &mut Report) -> Option<Site> {
+fn build(shelf: &Shelf, route: Option<&Route>, report: &mut Report) -> Option<(Site, Contents)> {
     let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
     let woven = chapters::weave(shelf, &contents, route, report);
     if report.has_errors() {
         return None;
     }
-    render::render(&contents, woven)
-        .map_err(|error| report.error(format!("cannot render the book: {error:#}")))
-        .ok()
+    let site = render::render(&contents, woven);
+    Some((site.map_err(|error| report.error(format!("cannot render the book: {error:#}"))).ok()?, contents))
 }

@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use super::chapters::{Page, WovenBook};
 use super::contents::{Contents, Entry};
 use super::{Site, playground, search};
-use crate::weave;
+use crate::{files, interrupt, weave};
 
 const CONFIG: &str = r#"
 [output.html]
@@ -29,7 +29,7 @@ search.boost-title = 4
 const ALL_HTML: &str = "<?woven>\n";
 
 pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
-    let scratch = tempfile::tempdir()?;
+    let (_hold, scratch) = (interrupt::hold(), tempfile::tempdir()?);
     let (root, out) = (scratch.path(), scratch.path().join("out"));
     fs::create_dir(root.join("src"))?;
     fs::write(
@@ -53,8 +53,8 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     let first = &contents.chapters[0].page;
     if first.contains('/') && contents.chapters.iter().all(|chapter| chapter.page != "index.html") {
         let page = format!(
-            "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<meta http-equiv=\"refresh\" content=\"0; url={first}\">\n\
-             <a href=\"{first}\">The first chapter</a>\n"
+            "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<meta http-equiv=\"refresh\" content=\"0; \
+             url={first}\">\n<a href=\"{first}\">The first chapter</a>\n"
         );
         site.insert("index.html".to_owned(), page.into());
     }
@@ -105,9 +105,7 @@ fn read_folder(folder: &Path) -> Result<Site> {
     for entry in WalkDir::new(folder) {
         let entry = entry?;
         if entry.file_type().is_file() {
-            let parts: Vec<_> =
-                entry.path().strip_prefix(folder)?.iter().map(|part| part.to_string_lossy()).collect();
-            site.insert(parts.join("/"), fs::read(entry.path())?);
+            site.insert(files::with_slashes(entry.path().strip_prefix(folder)?), fs::read(entry.path())?);
         }
     }
     Ok(site)

@@ -5,16 +5,19 @@ use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
+use std::thread;
 use std::time::{Duration, SystemTime};
-use std::{fs, thread};
 
 use astarte_lang::playground::{LIMITS, Playground};
+use astarte_lang::wording::reason;
 use walkdir::WalkDir;
 
 use super::http::{self, Request, Response};
 use super::playground::{Route, SERVER_PATH};
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use super::{Site, build};
+use crate::files::{Stamp, stamp};
+use crate::terminal::Exit;
 use crate::weave::Report;
 use crate::weave::html::media_type;
 
@@ -33,21 +36,23 @@ struct State {
 }
 
 /// The time and size of each source.
-type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+type Stamps = BTreeMap<PathBuf, Stamp>;
 
-pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> Result<(), String> {
+pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> Result<Exit, String> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
-    let (port, listener) = listener
-        .and_then(|listener| Ok((listener.local_addr()?.port(), listener)))
-        .map_err(|error| format!("cannot listen on port {}: {error}", port.unwrap_or(USUAL_PORT)))?;
+    let (port, listener) =
+        listener.and_then(|listener| Ok((listener.local_addr()?.port(), listener))).map_err(|error| {
+            format!("cannot listen on port {}: {}", port.unwrap_or(USUAL_PORT), reason(&error))
+        })?;
 
     let (outcome, stamps) = rebuild(folder, &Stamps::new());
-    let site = outcome.map_err(|_| "the book did not build, so there is nothing to serve")?;
+    // The errors have been reported.
+    let Ok(site) = outcome else { return Ok(Exit::BadInput) };
     let state = RwLock::new(State { site, edition: edition(), errors: String::new() });
 
     let address = format!("http://127.0.0.1:{port}/");
-    let _ = writeln!(io::stdout(), "The book is at {address} (Ctrl+C stops serving it)");
+    let _ = writeln!(io::stdout(), "The book is at {address} (Ctrl-C stops serving it)");
     if opens_browser && io::stdout().is_terminal() {
         // With no browser at hand, the address is enough.
         let _ = open::that_detached(&address);
@@ -67,7 +72,7 @@ pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> R
             Request::Post(..) => Response::refusal("405 Method Not Allowed"),
         });
     });
-    Ok(())
+    Ok(Exit::Fine)
 }
 
 impl State {
@@ -118,7 +123,7 @@ fn rebuild(folder: Option<&Path>, known: &Stamps) -> (Result<Site, String>, Stam
     for path in shelf.files_read() {
         before.entry(path).or_insert_with_key(|path| stamp(path));
     }
-    (site.ok_or_else(|| report.render()), before)
+    (site.map(|(site, _)| site).ok_or_else(|| report.render()), before)
 }
 
 /// Of all that is in the folder, and of the files that are known already.
@@ -127,11 +132,6 @@ fn stamps(folder: &Path, known: &Stamps) -> Stamps {
     let found = walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.path())).flatten();
     let found = found.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path);
     found.chain(known.keys().cloned()).map(|path| (path.clone(), stamp(&path))).collect()
-}
-
-fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }
 
 fn edition() -> String {

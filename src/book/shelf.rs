@@ -4,28 +4,19 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, ErrorKind, Read};
-use std::path::{Component, Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
 
-use astarte_lang::analysis::library_packages;
+use astarte_lang::tidy;
 use astarte_tangle::{Document, Format, Strings};
-use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 
 use super::output::LEDGER;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
 use crate::exercise::{Exercise, handout};
+use crate::grade::GRADEBOOK;
 use crate::weave::html::media_type;
-
-/// The size of the largest file that a book takes in. The whole book is held in memory.
-const MAX_FILE_BYTES: u64 = 256 << 20;
-
-/// The manual's files, laid out as in the repository. Its library chapters come from `astarte-lang`.
-static MANUAL: [(&str, Dir); 2] = [
-    ("book/src", include_dir!("$CARGO_MANIFEST_DIR/book/src")),
-    ("examples", include_dir!("$CARGO_MANIFEST_DIR/examples")),
-];
-const LIBRARY_FOLDER: &str = "lang/library";
+use crate::{files, interrupt, manual};
 
 pub struct Shelf {
     /// The book's folder.
@@ -47,7 +38,11 @@ impl Shelf {
     /// With no folder, the manual.
     pub fn new(folder: Option<&Path>) -> Self {
         let is_manual = folder.is_none();
-        Self { folder: tidy(folder.unwrap_or(Path::new(MANUAL[0].0))), is_manual, read: RefCell::default() }
+        Self {
+            folder: tidy(folder.unwrap_or(Path::new(manual::CHAPTERS))),
+            is_manual,
+            read: RefCell::default(),
+        }
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Public> {
@@ -78,7 +73,7 @@ impl Shelf {
     }
 
     pub fn has(&self, path: &Path) -> bool {
-        if self.is_manual { embedded(path).is_some() } else { on_disk(path).is_file() }
+        if self.is_manual { manual::file(path).is_some() } else { on_disk(path).is_file() }
     }
 
     /// The absolute path with its links followed. In the manual, the path itself.
@@ -102,10 +97,11 @@ impl Shelf {
             return Ok(None);
         }
         // An exercise is read from disk, where the manual's are not.
-        let scratch;
+        let (_hold, scratch);
         if self.is_manual {
-            (scratch, folder) = unpack(&folder).map_err(|error| format!("cannot unpack it: {error}"))?;
-            folder = scratch.path().join(folder);
+            _hold = interrupt::hold();
+            scratch = unpack(&folder).map_err(|error| format!("cannot unpack it: {error}"))?;
+            folder = scratch.path().to_owned();
         }
         let mut exercise = Exercise::load(&folder)?;
         exercise.drop_hidden_tests();
@@ -140,43 +136,19 @@ impl Shelf {
 
     fn read_raw(&self, path: &Path) -> io::Result<Vec<u8>> {
         if self.is_manual {
-            return embedded(path).map(<[u8]>::to_vec).ok_or_else(|| ErrorKind::NotFound.into());
+            return manual::file(path).map(<[u8]>::to_vec).ok_or_else(|| ErrorKind::NotFound.into());
         }
         self.read.borrow_mut().insert(path.to_owned());
-        // Opening a pipe would wait for ever.
-        if !fs::metadata(on_disk(path))?.is_file() {
-            return Err(io::Error::other("it is not a file"));
-        }
-        let mut bytes = Vec::new();
-        if fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-            return Err(io::Error::other(format!(
-                "it is larger than the limit of {} MiB",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        Ok(bytes)
+        files::read_regular(on_disk(path))
     }
 }
 
-/// Whether a search for documents passes this file or folder by.
+/// Whether a search for documents passes this file or folder by. A folder of marks is nobody's chapter.
 pub fn is_passed_over(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with(['.', '_'])
         || name == "node_modules"
-        || [LEDGER, "CACHEDIR.TAG"].iter().any(|sign| path.join(sign).exists())
-}
-
-/// The path without `.`, and with `..` only at its start.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            _ => tidied.push(part),
-        }
-    }
-    tidied
+        || [LEDGER, GRADEBOOK, "CACHEDIR.TAG"].iter().any(|sign| path.join(sign).exists())
 }
 
 /// A tidy path as the system takes it, to which the empty one is no folder.
@@ -184,23 +156,15 @@ pub fn on_disk(path: &Path) -> &Path {
     if path.as_os_str().is_empty() { Path::new(".") } else { path }
 }
 
-fn embedded(path: &Path) -> Option<&'static [u8]> {
-    let path = tidy(path);
-    if let Ok(file) = path.strip_prefix(LIBRARY_FOLDER) {
-        let package =
-            library_packages().find(|it| Path::new(&it.file_name()).file_name() == Some(file.as_os_str()));
-        return package.map(|package| package.text.as_bytes());
+/// A scratch folder that holds a folder of the manual.
+fn unpack(folder: &Path) -> io::Result<TempDir> {
+    let scratch = tempfile::tempdir()?;
+    for (name, bytes) in manual::files_under(folder)? {
+        let path = scratch.path().join(name);
+        fs::create_dir_all(path.with_file_name(""))?;
+        fs::write(path, bytes)?;
     }
-    MANUAL.iter().find_map(|(root, folder)| Some(folder.get_file(path.strip_prefix(root).ok()?)?.contents()))
-}
-
-/// A scratch folder that holds a folder of the manual, and the path to it there.
-fn unpack(folder: &Path) -> io::Result<(TempDir, PathBuf)> {
-    let found = MANUAL.iter().find_map(|(root, all)| all.get_dir(folder.strip_prefix(root).ok()?));
-    let (found, scratch) = (found.ok_or(ErrorKind::NotFound)?, tempfile::tempdir()?);
-    fs::create_dir_all(scratch.path().join(found.path()))?;
-    found.extract(scratch.path())?;
-    Ok((scratch, found.path().to_owned()))
+    Ok(scratch)
 }
 
 fn cut(master: &[u8]) -> io::Result<Vec<u8>> {

@@ -28,7 +28,8 @@ impl Exercise {
         let body =
             toml::to_string(&manifest).map_err(|error| format!("cannot write {FILE_NAME}: {error}"))?;
         let text = format!(
-            "# Written by `astarte assign`. To run these tests, in this folder:\n#     astarte grade . {}\n\n{body}",
+            "# Written by `astarte assign`. To run these tests, in this folder:\n#     astarte grade . \
+             {}\n\n{body}",
             self.document().escape_debug()
         );
         let mut files =

@@ -8,9 +8,10 @@ use std::time::Duration;
 use astarte_lang::Limits;
 use astarte_lang::judge::{self, Checker, Comparison, ExpressionTest, Files, Kind, OutputTest};
 
-use super::disk::{read, read_text, same_file};
+use super::disk::{read, read_text};
 use super::manifest::{self, Audience, Compare, FILE_NAME, Manifest, Mistake};
 use super::{Exercise, Test, handout, watchdog};
+use crate::files::{cannot_read, same_file};
 
 pub(super) const DEFAULT_CLOCK: Duration = Duration::from_secs(60);
 const DEFAULT_MEMORY_MIB: u64 = 64;
@@ -38,9 +39,10 @@ pub(super) enum Expected {
 pub(super) fn load(path: &Path, expected: Expected) -> Result<Exercise, String> {
     let is_manifest = path.extension().is_some_and(|ending| ending == "toml") && !path.is_dir();
     let file = if is_manifest { path.to_owned() } else { path.join(FILE_NAME) };
+    path.metadata().map_err(|error| cannot_read(path, &error))?;
     if !file.is_file() {
         return Err(format!(
-            "{} is not an exercise: that is a folder with {FILE_NAME} in it",
+            "{} is not an exercise, which is a folder with {FILE_NAME} in it",
             path.display()
         ));
     }

@@ -95,8 +95,18 @@ impl Manifest {
                 offset: Some(format.span().start),
                 message: format!("this astarte reads format {FORMAT}, not {format}; a newer one may"),
             }),
-            _ => Ok(toml::from_str(text)?),
+            _ => Ok(toml::from_str::<Self>(text)?.with_forward_slashes()),
         }
+    }
+
+    /// An exercise that was written on Windows must mean the same on Gradescope's Linux.
+    fn with_forward_slashes(mut self) -> Self {
+        let tests = self.tests.iter_mut().map(Spanned::get_mut);
+        let of_tests = tests.flat_map(|test| test.input_file.iter_mut().chain(&mut test.expected_file));
+        for path in of_tests.chain(&mut self.given).chain(&mut self.checker).chain([&mut self.document]) {
+            *path = path.replace('\\', "/");
+        }
+        self
     }
 }
 

@@ -1,6 +1,6 @@
 //! An exercise: a folder with a master document and `exercise.toml`.
 
-pub mod disk;
+mod disk;
 mod export;
 pub mod handout;
 mod load;

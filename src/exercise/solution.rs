@@ -8,6 +8,7 @@ use astarte_lang::judge::{Kind, Outcome, Verdict, Work};
 
 use super::load::{self, Expected};
 use super::{Exercise, Test, disk, manifest};
+use crate::files::same_file;
 
 /// By default a program may take this many times the solution's steps.
 const STEP_FACTOR: u64 = 20;
@@ -43,7 +44,7 @@ impl Exercise {
         for test in &exercise.tests {
             let Some(file) = &test.entry.expected_file else { continue };
             let file = exercise.folder.join(file);
-            if sources.iter().any(|source| disk::same_file(source, &file)) {
+            if sources.iter().any(|source| same_file(source, &file)) {
                 return Err(format!(
                     "the test {:?} would write its output over {}",
                     test.name,

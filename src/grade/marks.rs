@@ -23,6 +23,8 @@ pub struct GradedFile {
     pub own_name: PathBuf,
     /// Whether it came with other programs, which it may import.
     pub has_company: bool,
+    /// How many of those could run by themselves.
+    pub rivals: usize,
 }
 
 pub struct Marks<'a> {
@@ -54,12 +56,12 @@ const NOT_GRADED: Mark = Mark::Judged(Verdict::NotGraded);
 impl<'a> Marked<'a> {
     pub fn new(exercise: &'a Exercise, mut submission: Submission) -> Self {
         let (file, marks) = match submission.open(exercise) {
-            Ok(Opened { files, main, shown, has_company }) => {
+            Ok(Opened { files, main, shown, has_company, rivals }) => {
                 let marks = match exercise.compile(files, main.clone()) {
                     Ok(work) => Marks::earned_by(&work, exercise),
                     Err(trouble) => Marks::all(NOT_GRADED, format!("Nothing was run: {trouble}."), exercise),
                 };
-                (Some(GradedFile { shown, own_name: main, has_company }), marks)
+                (Some(GradedFile { shown, own_name: main, has_company, rivals }), marks)
             }
             Err(Unopened::Unreadable(why)) => (None, Marks::all(Mark::Unreadable, why, exercise)),
             Err(Unopened::Ours(why)) => (None, Marks::all(NOT_GRADED, why, exercise)),
@@ -76,6 +78,10 @@ impl<'a> Marked<'a> {
             stalled.map(|it| format!("{}: {}", it.test.name, it.explanation.trim_end())).collect();
         if stalled.is_empty() && matches!(self.marks.status(), Status::Unreadable | Status::NotGraded) {
             notes.push(self.marks.message.clone());
+        }
+        if self.marks.does_not_compile() {
+            let first_error = self.marks.message.lines().next().unwrap_or_default();
+            notes.push(format!("It does not compile: {}.", first_error.trim_start_matches("error: ")));
         }
         notes.extend(stalled);
         notes
@@ -124,6 +130,13 @@ impl<'a> Marks<'a> {
         } else {
             Status::Graded
         }
+    }
+
+    /// A test that does not fit a program that compiles has an explanation of its own.
+    pub fn does_not_compile(&self) -> bool {
+        self.results
+            .iter()
+            .all(|it| it.mark == Mark::Judged(Verdict::CompileError) && it.explanation.is_empty())
     }
 
     pub fn score(&self) -> Option<f64> {

@@ -6,16 +6,17 @@ pub mod marks;
 mod report;
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
-use astarte_lang::judge::{counted, printable};
+use astarte_lang::wording::counted;
 
 use crate::exercise::Exercise;
-use crate::terminal::{Exit, say};
+use crate::terminal::{self, Exit, say};
 use intake::Intake;
-use marks::{Marked, Status};
+use marks::{GradedFile, Marked, Status};
+
+/// The file by which a folder of marks is known.
+pub const GRADEBOOK: &str = "gradebook.csv";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,13 +61,8 @@ enum Format {
     Gradescope,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    grade(&args)
-        .unwrap_or_else(|error| {
-            say(format!("error: {}", printable(error.trim_end())));
-            Exit::BadInput
-        })
-        .into()
+pub fn run(args: Args) -> Exit {
+    terminal::finish(grade(&args))
 }
 
 fn grade(args: &Args) -> Result<Exit, String> {
@@ -84,6 +80,7 @@ fn grade(args: &Args) -> Result<Exit, String> {
     for path in &args.submissions {
         submissions.extend(intake.find(path)?);
     }
+    let one_student_each = intake.one_student_each;
     exercise.calibrate()?;
 
     let class = class::grade(&exercise, submissions);
@@ -94,17 +91,15 @@ fn grade(args: &Args) -> Result<Exit, String> {
         Format::Csv => report::gradebook(&exercise, &class),
         Format::Gradescope => class.iter().map(|marked| report::gradescope(&exercise, marked)).collect(),
     };
-    match io::stdout().write_all(printed.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            return Err(format!("cannot print: {error}"));
-        }
-        _ => {}
-    }
+    terminal::print(&printed)?;
     if let Some(folder) = &args.out {
         report::write_folder(folder, &exercise, &class, &args.submissions)?;
         say(format!("Wrote gradebook.csv, summary.html and feedback in {}", folder.display()));
     }
     report_our_faults(&class);
+    if !one_student_each {
+        warn_of_classes_taken_for_one(&class);
+    }
 
     let falls_short = |marked: &Marked| {
         marked.marks.status() == Status::NotGraded || (args.require_full_marks && !marked.marks.are_full())
@@ -125,21 +120,39 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
     Ok(())
 }
 
+/// Among files that came by e-mail, one nearly always keeps the handout's name.
+fn warn_of_classes_taken_for_one(class: &[Marked]) {
+    for Marked { submission, file, .. } in class {
+        if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) =
+            (&submission.argument, file)
+        {
+            terminal::report_warning(format!(
+                "{} was graded as one student's work, and {rivals} other programs in it were not run. \
+                 If it is a class, name {shown} after its student",
+                argument.display()
+            ));
+        }
+    }
+}
+
 fn report_our_faults(class: &[Marked]) {
     let results = class.iter().flat_map(|marked| &marked.marks.results);
     let troubles: BTreeSet<&String> = results.filter_map(|result| result.checker_trouble.as_ref()).collect();
     if let Some(trouble) = troubles.first() {
-        say(format!("warning: the exercise's checker broke. No mark depends on it.\n{}", trouble.trim_end()));
+        terminal::report_warning(format!(
+            "the exercise's checker broke. No mark depends on it.\n{}",
+            trouble.trim_end()
+        ));
     }
     let ungraded: Vec<&Marked> =
         class.iter().filter(|marked| marked.marks.status() == Status::NotGraded).collect();
     if !ungraded.is_empty() {
-        say(format!(
-            "error: {} got no score, through no fault of the work:",
+        terminal::report_error(format!(
+            "{} got no score, through no fault of the work:",
             counted(ungraded.len(), "submission")
         ));
     }
     for marked in ungraded {
-        say(format!("  {}", printable(&format!("{}: {}", report::who(marked), marked.notes().join(" ")))));
+        say(format!("  {}: {}", report::who(marked), marked.notes().join(" ")));
     }
 }

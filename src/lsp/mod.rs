@@ -7,12 +7,11 @@ mod lines;
 mod navigation;
 mod server;
 mod tokens;
+mod transport;
 mod workspace;
 
-use std::io::{self, ErrorKind};
-use std::process::ExitCode;
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
+use std::io;
+use std::sync::mpsc::Receiver;
 
 use lsp_server::Message;
 
@@ -34,8 +33,8 @@ pub struct Args {
     stdio: bool,
 }
 
-pub fn run(_: Args) -> ExitCode {
-    serve(&messages()).unwrap_or_else(|error| terminal::output_failed(&error)).into()
+pub fn run(_: Args) -> Exit {
+    serve(&transport::messages()).unwrap_or_else(|error| terminal::output_failed(&error))
 }
 
 fn serve(messages: &Receiver<Message>) -> io::Result<Exit> {
@@ -57,21 +56,4 @@ fn serve(messages: &Receiver<Message>) -> io::Result<Exit> {
             _ => return Ok(if server.is_shut_down() { Exit::Fine } else { Exit::Failed }),
         }
     }
-}
-
-/// The editor's messages. Unlike `lsp_server::Connection`, this goes on after one that is malformed.
-fn messages() -> Receiver<Message> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        loop {
-            match Message::read(&mut io::stdin().lock()).map(|read| read.map(|it| sender.send(it))) {
-                Ok(Some(Ok(()))) => {}
-                Err(error) if error.kind() == ErrorKind::InvalidData => {
-                    terminal::report_error(format!("a message from the editor was passed over: {error}"));
-                }
-                _ => return,
-            }
-        }
-    });
-    receiver
 }

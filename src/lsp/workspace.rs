@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use astarte_lang::analysis::{Analysis, analyse, analyse_library, library_package, library_packages};
-use astarte_lang::{Compilation, FileId, Host, Input, Options, Place, Sources, check};
+use astarte_lang::analysis::{Analysis, analyse, analyse_library};
+use astarte_lang::{Compilation, FileId, Host, Options, Place, Sources, check, library};
 use gen_lsp_types::{Location, TextDocumentContentChangeEvent as Change, Uri};
 use tempfile::TempDir;
 
@@ -100,7 +100,7 @@ impl Workspace {
     }
 
     pub fn analysis<'doc>(&self, document: &'doc Document) -> &'doc Analysis {
-        document.findings.analysis.get_or_init(|| match library_package(document.text.as_bytes()) {
+        document.findings.analysis.get_or_init(|| match library::with_document(document.text.as_bytes()) {
             Some(package) => analyse_library(package),
             None => analyse(&mut self.host(document), &document.path),
         })
@@ -123,7 +123,7 @@ impl Workspace {
 
     /// The address of the file that the compiler calls `name`.
     fn uri_of_source(&self, name: &str) -> Option<Uri> {
-        let path = match library_packages().find(|package| package.file_name() == name) {
+        let path = match library::packages().find(|package| package.file_name() == name) {
             Some(package) => {
                 let folder = self.library.get_or_init(|| TempDir::with_prefix("astarte-library-").ok());
                 let path = folder.as_ref()?.path().join(name);
@@ -170,21 +170,11 @@ impl Host for Overlay<'_> {
         self.read.borrow_mut().insert(file);
         match open {
             Some(document) => Ok(document.text.clone().into()),
-            // Reading a pipe or a device could wait for ever.
-            None if !fs::metadata(path)?.is_file() => Err(io::Error::other("it is not a file")),
-            None => files::read_document(path),
+            None => files::read_regular(path),
         }
     }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
         identity(path)
-    }
-
-    fn write_output(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        Input::End
     }
 }

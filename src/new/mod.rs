@@ -1,20 +1,21 @@
 //! `astarte new`: a small program or exercise to start from.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use astarte_tangle::Format;
+use astarte_tangle::{Document, Format, Strings};
 
+use crate::exercise::manifest::FILE_NAME;
 use crate::terminal::{self, Exit};
 use crate::weave::html::escape;
+use crate::{files, interrupt, manual};
 
 const EXAMPLES: &str = "\
 Examples:
   astarte new triples                 writes triples.ast.md
   astarte new triples --html          writes triples.ast.html
-  astarte new week1 --exercise        writes the folder week1";
+  astarte new week1 --exercise        writes the folder week1
+  astarte new nqueens --example       copies one of the manual's examples";
 
 /// Write a small literate program, or an exercise, to start from
 #[derive(clap::Args)]
@@ -30,24 +31,31 @@ pub struct Args {
     /// Write a folder that holds an exercise, with its solution and its tests
     #[arg(long)]
     exercise: bool,
+
+    /// Copy the folder of the manual's example of this name
+    #[arg(long, conflicts_with_all = ["html", "exercise"])]
+    example: bool,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    match write(&args) {
-        Ok((path, command)) => {
-            terminal::say(format!("Wrote {}. Try it with `astarte {command}`.", path.display()));
-            Exit::Fine
-        }
-        Err(reason) => {
-            terminal::report_error(reason);
-            Exit::BadInput
-        }
-    }
-    .into()
+pub fn run(args: Args) -> Exit {
+    let written = if args.example { copy_example(&args.name) } else { write(&args) };
+    terminal::finish(written.map(|()| Exit::Fine))
 }
 
-/// Gives what was written, and the command with which to try it.
-fn write(args: &Args) -> Result<(PathBuf, &'static str), String> {
+fn copy_example(folder: &Path) -> Result<(), String> {
+    let names = manual::example_names();
+    let name = names.iter().find(|name| folder.file_name() == Some(name.as_ref()));
+    let name =
+        name.ok_or_else(|| format!("there is no such example; the examples are {}", names.join(", ")))?;
+    let contents = manual::files_under(&Path::new(manual::EXAMPLES).join(name));
+    contents
+        .and_then(|contents| create_folder(folder, &contents))
+        .map_err(|error| refusal(folder, &error))?;
+    terminal::say(format!("Wrote the folder {}.", folder.display()));
+    Ok(())
+}
+
+fn write(args: &Args) -> Result<(), String> {
     let name = args.name.file_name().and_then(|name| name.to_str());
     let name = name
         .filter(|name| !name.trim().is_empty() && !args.name.to_string_lossy().contains(char::is_control))
@@ -57,7 +65,8 @@ fn write(args: &Args) -> Result<(PathBuf, &'static str), String> {
             return Err(format!("an exercise is a folder, so leave the ending off `{name}`"));
         }
         Format::Markdown if args.html => return Err(format!("`{name}` is a name for Markdown, not HTML")),
-        Format::Source => return Err(format!("`{name}` is a name for plain source; leave the ending off")),
+        Format::Source if args.html => return Err(format!("`{name}` is a name for plain source, not HTML")),
+        Format::Source => (name, name.to_owned(), false),
         format @ (Format::Html | Format::Markdown) => {
             let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
             (stem.strip_suffix(".ast").unwrap_or(stem), name.to_owned(), format == Format::Html)
@@ -65,6 +74,7 @@ fn write(args: &Args) -> Result<(PathBuf, &'static str), String> {
         _ => (name, format!("{name}.ast.{}", if args.html { "html" } else { "md" }), args.html),
     };
     let text = match (args.exercise, is_html) {
+        _ if Format::of_path(document.as_ref()) == Format::Source => plain_source(),
         (false, false) => include_str!("program.md").replacen("TITLE", &escape_markdown(title), 1),
         (false, true) => include_str!("program.html").replace("TITLE", &escape_text(title)),
         (true, false) => include_str!("exercise.md").replacen("TITLE", &escape_markdown(title), 1),
@@ -76,41 +86,42 @@ fn write(args: &Args) -> Result<(PathBuf, &'static str), String> {
             "format = 1\ntitle = {title}\ndocument = {document_name}\n{}",
             include_str!("tests.toml")
         );
-        let written = create_folder(&args.name, [(&document, &text), ("exercise.toml", &manifest)]);
+        let written = create_folder(
+            &args.name,
+            &[(document.into(), text.as_bytes()), (FILE_NAME.into(), manifest.as_bytes())],
+        );
         (args.name.clone(), written, "assign")
     } else {
         let path = args.name.with_file_name(document);
-        let written = create_file(&path, &text);
+        let written = files::write_new(&path, text.as_bytes());
         (path, written, "run")
     };
-    match written {
-        Ok(()) => Ok((path, command)),
-        Err(error) if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() => {
-            Err(format!("{} is there already, and was left as it is; choose another name", path.display()))
-        }
-        Err(error) => Err(format!("cannot write {}: {error}", path.display())),
-    }
-}
-
-/// The whole file appears at once, and only if nothing has its name.
-fn create_file(path: &Path, text: &str) -> io::Result<()> {
-    let folder = make_parent(path)?;
-    // Opened by hand, since a temporary file is otherwise readable by its owner alone.
-    let mut file = tempfile::Builder::new().prefix(".astarte-").make_in(folder, |it| File::create_new(it))?;
-    file.write_all(text.as_bytes())?;
-    file.persist_noclobber(path)?;
+    written.map_err(|error| refusal(&path, &error))?;
+    let typed = terminal::shell_word(&path.display().to_string());
+    let out = if args.exercise { " --out release" } else { "" };
+    terminal::say(format!("Wrote {}. Try it with `astarte {command} {typed}{out}`.", path.display()));
     Ok(())
 }
 
-fn create_folder(path: &Path, files: [(&str, &str); 2]) -> io::Result<()> {
-    make_parent(path)?;
-    fs::create_dir(path)?;
-    files.iter().try_for_each(|(name, text)| create_file(&path.join(name), text))
+fn refusal(path: &Path, error: &io::Error) -> String {
+    if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() {
+        return format!("{} is there already, and was left as it is; choose another name", path.display());
+    }
+    files::cannot_write(path, error)
 }
 
-fn make_parent(path: &Path) -> io::Result<&Path> {
-    let parent = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(parent).map(|()| parent)
+fn create_folder(path: &Path, contents: &[(PathBuf, &[u8])]) -> io::Result<()> {
+    let _hold = interrupt::hold();
+    if path.symlink_metadata().is_ok() {
+        return Err(ErrorKind::AlreadyExists.into());
+    }
+    contents.iter().try_for_each(|(name, bytes)| files::write_new(&path.join(name), bytes))
+}
+
+/// The code of the Markdown program, without its prose and marks.
+fn plain_source() -> String {
+    let document = Document::read(include_bytes!("program.md"), Format::Markdown, &Strings::NONE);
+    document.and_then(|document| document.tangle()).expect("a test runs it").text().to_owned()
 }
 
 /// A title must not start with what a reader would see as a mark.

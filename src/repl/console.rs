@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::{env, fs, process};
+use std::{env, fs};
 
 use astarte_lang::session::Console;
 use astarte_lang::{Host, Input};
@@ -156,11 +156,10 @@ impl Console for Keyboard {
 
 /// The machine cannot stop inside one operation, such as a power with a billion digits.
 fn interrupt() {
-    const STATUS_AFTER_CTRL_C: i32 = 130;
     match INTERRUPTIONS.fetch_add(1, Ordering::Relaxed) {
         0 => {}
         1 => terminal::say("\nIt will stop after this operation. Press Ctrl-C again to leave astarte."),
-        _ => process::exit(STATUS_AFTER_CTRL_C),
+        _ => crate::interrupt::end_with(""),
     }
 }
 

@@ -5,11 +5,11 @@ mod console;
 
 use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
+use astarte_lang::Status;
 use astarte_lang::analysis::{Class, words};
 use astarte_lang::session::{Outcome, Reply, Session, is_unfinished};
-use astarte_lang::{Settings, Status};
+use astarte_lang::wording::printable_line;
 
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
@@ -49,11 +49,9 @@ pub struct Args {
     limits: LimitArgs,
 }
 
-pub fn run(args: Args) -> ExitCode {
-    let mut settings = Settings::default();
-    settings.limits = args.limits.into();
+pub fn run(args: Args) -> Exit {
     let mut prompt = Prompt {
-        session: Session::new(settings),
+        session: Session::new(args.limits.settings()),
         keyboard: Keyboard::new(),
         file: args.file,
         exit: Exit::Fine,
@@ -64,7 +62,6 @@ pub fn run(args: Args) -> ExitCode {
         Ok(()) => prompt.exit,
         Err(error) => prompt.exit.max(terminal::output_failed(&error)),
     }
-    .into()
 }
 
 /// Its methods fail only if standard output does.
@@ -85,6 +82,11 @@ impl Prompt {
         while let Some(entry) = self.read_entry() {
             let reply = match split_command(&entry) {
                 None if entry.trim().is_empty() => continue,
+                None if let Some(command) = self.command_meant(entry.trim()) => {
+                    terminal::report_error(format!("commands start with a colon: type `{command}`"));
+                    self.exit = Exit::BadInput;
+                    continue;
+                }
                 None if entry.trim() == ";" => self.session.next_result(&mut self.keyboard),
                 None => self.session.enter(&mut self.keyboard, &entry),
                 Some((word, rest)) => match (command(word), rest) {
@@ -101,6 +103,16 @@ impl Prompt {
             self.show(reply)?;
         }
         Ok(())
+    }
+
+    /// What other prompts take for a command, unless it has been defined here.
+    fn command_meant(&self, entry: &str) -> Option<&'static str> {
+        match entry.trim_end_matches(['(', ')', '.']) {
+            word if self.session.names().iter().any(|name| name == word) => None,
+            "exit" | "quit" => Some(":quit"),
+            "help" => Some(":help"),
+            _ => None,
+        }
     }
 
     /// Carries out a command that has no reply from the session, or says what is wrong with it.
@@ -122,7 +134,7 @@ impl Prompt {
         self.show(reply)?;
         match &self.file {
             Some(_) if is_refused => self.remark("The file was not loaded. Put it right, and type :reload."),
-            Some(file) => self.remark(&format!("Loaded {}.", file.display()).replace(char::is_control, "?")),
+            Some(file) => self.remark(&printable_line(&format!("Loaded {}.", file.display()))),
             None => Ok(()),
         }
     }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::io;
 use std::path::Path;
 
-use astarte_lang::Diagnostic;
 use astarte_lang::analysis::{self, Analysis, Definition};
+use astarte_lang::{Diagnostic, library};
 use astarte_tangle::Format;
 
 use super::blocks::Blocks;
@@ -98,7 +98,7 @@ pub fn weave(
     let (source, document) = Source::read(path, bytes, report)?;
     let code = document.as_written();
     let is_program = code.has_main_program();
-    let package = analysis::library_package(bytes);
+    let package = library::with_document(bytes);
     let mut files = Files::new(setting, path, bytes);
     let analysis = is_program.then(|| match package {
         Some(package) => analysis::analyse_library(package),

@@ -18,11 +18,9 @@ mod runnable;
 mod sample;
 mod writer;
 
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::path::PathBuf;
 
-use crate::files;
+use crate::terminal::{self, Exit};
 pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
 pub use index::Term;
 pub use panel::Markup;
@@ -51,28 +49,12 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> ExitCode {
+pub fn run(args: Args) -> Exit {
     let mut report = Report::default();
-    if let Some(page) = page::weave(&args.file, &mut report)
-        && let Err(message) = emit(&page, args.output.as_deref())
-    {
-        report.error(message);
-    }
-    report.finish()
-}
-
-fn emit(page: &page::Page, output: Option<&Path>) -> Result<(), String> {
-    let Some(output) = output else {
-        let mut stdout = io::stdout().lock();
-        return match stdout.write_all(page.html.as_bytes()).and_then(|()| stdout.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                Err(format!("cannot print the page: {error}"))
-            }
-            _ => Ok(()),
-        };
-    };
-    files::refuse_source(output, &page.sources)
-        .and_then(|()| files::write_atomically(output, page.html.as_bytes()))
-        .map(drop)
-        .map_err(|error| format!("cannot write {}: {error}", output.display()))
+    let page = page::weave(&args.file, &mut report);
+    report.print();
+    let Some(page) = page else { return Exit::BadInput };
+    terminal::finish(
+        terminal::deliver(&page.html, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
+    )
 }

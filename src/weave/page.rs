@@ -22,9 +22,9 @@ pub struct Page {
 
 /// The page, or `None` after an error.
 pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
-    let mut alone = Alone { folder: path.parent().unwrap_or(path), read: RefCell::default() };
-    let bytes =
-        alone.read(path).map_err(|error| report.error(format!("cannot read {}: {error}", path.display())));
+    let mut alone =
+        Alone { folder: path.parent().unwrap_or(path), read: RefCell::new(vec![path.to_owned()]) };
+    let bytes = files::read_document(path).map_err(|error| report.error(files::cannot_read(path, &error)));
     let woven = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
     if !woven.has_code && !woven.has_samples {
         let error = Diagnostic::error(format!("{}: there is no code in this file", path.display()));
@@ -58,7 +58,7 @@ struct Alone<'a> {
 impl Setting for Alone<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.read.borrow_mut().push(path.to_owned());
-        files::read_document(path)
+        files::read_regular(path)
     }
 
     fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, String> {
@@ -69,7 +69,7 @@ impl Setting for Alone<'_> {
         // Weaving someone else's document must not copy private files into the page.
         let kind =
             media_type(&file).ok_or("only pictures, fonts, scripts, sound and video go into a page")?;
-        let bytes = self.read(&file).map_err(|error| format!("cannot read {}: {error}", file.display()))?;
+        let bytes = self.read(&file).map_err(|error| files::cannot_read(&file, &error))?;
         if bytes.len() > astarte_tangle::MAX_DOCUMENT_BYTES {
             return Err(format!(
                 "it is larger than the limit of {} MiB",

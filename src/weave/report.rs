@@ -1,14 +1,13 @@
 //! What weaving has to say about its documents.
 
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use astarte_lang::limits::MAX_ERRORS;
 use astarte_lang::{Diagnostic, FileId, Place, Sources};
 use astarte_tangle::Document;
 
-use crate::terminal::{self, Exit};
+use crate::terminal::{self};
 
 /// Errors and warnings, each with the files that it points into.
 #[derive(Default)]
@@ -65,12 +64,6 @@ impl Report {
         if let left_out @ 1.. = self.errors + self.warnings - self.entries.len() {
             terminal::say(format!("({left_out} more not shown)"));
         }
-    }
-
-    /// Prints it, and says how the command ends.
-    pub fn finish(self) -> ExitCode {
-        self.print();
-        if self.has_errors() { Exit::BadInput } else { Exit::Fine }.into()
     }
 
     /// Counts it either way.

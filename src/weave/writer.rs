@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use astarte_lang::Diagnostic;
+use astarte_lang::wording::reason;
 use ego_tree::iter::Edge;
 use ego_tree::{NodeId, NodeRef};
 use regex::{Captures, Regex};
@@ -271,7 +272,7 @@ impl<'a> Writer<'a> {
         };
         let file = self.path.parent()?.join(&path);
         let css = match file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("css")) {
-            true => self.setting.read(&file).map_err(|error| error.to_string()),
+            true => self.setting.read(&file).map_err(|error| reason(&error)),
             false => Err("a style sheet's name must end in `.css`".to_owned()),
         };
         match css {

@@ -116,7 +116,11 @@ fn a_build_replaces_an_earlier_book_and_nothing_else() {
 
     scratch.write("course/c.html", "<p>Mine");
     assert!(
-        scratch.run(&["book", "build", "course", "--out", "course"], 2).1.contains("c.html is in the way")
+        scratch
+            .run(&["book", "build", "course", "--out", "course"])
+            .ended(2)
+            .1
+            .contains("c.html is in the way")
     );
     assert_eq!(files_under(&scratch.path("course")).len(), 2);
 }
@@ -125,7 +129,19 @@ fn a_build_replaces_an_earlier_book_and_nothing_else() {
 fn a_book_inside_its_own_folder_is_no_chapter() {
     let scratch = Scratch::with(&[("a.md", "# A")]);
     for _ in 0..2 {
-        scratch.run(&["book", "build", ".", "--out", "public"], 0);
+        scratch.run(&["book", "build", ".", "--out", "public"]).ended(0);
     }
     assert_eq!(texts(&scratch.page("public/toc.html"), "a").len(), 1);
+}
+
+#[test]
+fn with_no_summary_the_chapters_are_listed_and_marks_are_left_out() {
+    let scratch = Scratch::with(&[
+        ("course/one.md", "# One"),
+        ("course/marks/gradebook.csv", ""),
+        ("course/marks/summary.html", "<h1>Marks</h1>"),
+    ]);
+    let listed = scratch.run(&["book", "build", "course"]).succeeded();
+    assert!(listed.contains("one.md\n") && !listed.contains("summary.html"), "{listed}");
+    assert!(!scratch.path("_book/marks").exists());
 }

@@ -4,6 +4,8 @@ mod course;
 mod exercises;
 mod manual;
 mod running;
+#[path = "../support/scratch.rs"]
+mod scratch;
 mod serve;
 mod support;
 mod weave;

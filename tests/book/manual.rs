@@ -10,7 +10,7 @@ use crate::support::{Scratch, assert_links_hold, attributes, files_under, reposi
 #[test]
 fn it_builds_without_a_warning_and_the_same_from_its_sources() {
     let scratch = Scratch::with(&[]);
-    assert_eq!(scratch.run(&["book", "build"], 0).1, "");
+    assert_eq!(scratch.run(&["book", "build"]).ended(0).1, "");
     assert_links_hold(&scratch.path("_book"));
 
     let page = scratch.page("_book/tutorial/each.html");
@@ -20,7 +20,7 @@ fn it_builds_without_a_warning_and_the_same_from_its_sources() {
     assert!(!texts(&scratch.page("_book/examples/nqueens/nqueens.html"), "#def-PlaceQueens").is_empty());
     assert!(scratch.read("_book/examples/change/change.html").contains("YOUR CODE HERE"));
 
-    scratch.run(&["book", "build", &repository("book"), "--out", "from-disk"], 0);
+    scratch.run(&["book", "build", &repository("book"), "--out", "from-disk"]).ended(0);
     let [embedded, from_disk] = ["_book", "from-disk"].map(|book| files_under(&scratch.path(book)));
     assert_eq!(embedded.len(), from_disk.len());
     for ((path, embedded), from_disk) in embedded.iter().zip(from_disk.values()) {
@@ -55,7 +55,7 @@ fn every_document_that_it_quotes_works() {
             };
             if tags.ends_with(",ignore") {
                 let scratch = Scratch::with(&[("quoted.md", quoted)]);
-                scratch.run(&[if quoted.contains("%+") { "run" } else { "weave" }, "quoted.md"], 0);
+                scratch.run(&[if quoted.contains("%+") { "run" } else { "weave" }, "quoted.md"]).ended(0);
                 count += 1;
             }
         }
@@ -70,7 +70,7 @@ fn every_command_and_flag_is_in_the_reference() {
     let mut commands = vec![String::new()];
     while let Some(command) = commands.pop() {
         let args: Vec<&str> = command.split_whitespace().chain(["--help"]).collect();
-        let (help, _) = scratch.run(&args, 0);
+        let (help, _) = scratch.run(&args).ended(0);
         if let Some((_, list)) = help.split_once("Commands:\n") {
             let names = list.lines().map_while(|line| line.split_whitespace().next());
             commands.extend(names.filter(|&name| name != "help").map(|name| format!("{command} {name}")));

@@ -24,11 +24,11 @@ fn only_the_module_of_this_version_is_taken() {
     let scratch = course(&[("course/a.ast", "Let a = 1.")]);
     scratch.builds();
     assert!(!scratch.read("_book/a.html").contains("data-playground"));
-    scratch.run(&BUILD, 0);
+    scratch.run(&BUILD).ended(0);
     assert_eq!(scratch.read("_book/playground/astarte.wasm"), scratch.read("module.wasm"));
     for other in ["\0asm[astarte playground 0.0.0]", STAMP, ""] {
         scratch.write("module.wasm", other);
-        assert!(scratch.run(&BUILD, 2).1.contains("module.wasm is not the WebAssembly module"));
+        assert!(scratch.run(&BUILD).ended(2).1.contains("module.wasm is not the WebAssembly module"));
     }
 }
 
@@ -37,7 +37,7 @@ fn a_listing_of_several_runs_tangles_as_they_did() {
     let page =
         "```\n%+ <<a>>=\n%+ Let a = 1.\n%+\n%+ Let b = 2.\n\n%+ <<a>>\n```\n\nAnd\n\n    %+ Let c = 3.\n";
     let scratch = course(&[("course/a.md", page)]);
-    scratch.run(&BUILD, 0);
+    scratch.run(&BUILD).ended(0);
     assert_eq!(
         programs(&scratch, "_book/a.html")[0]["listings"],
         json!(["<<a>>=\nLet a = 1.\n\nLet b = 2.\n\n<<*>>=\n<<a>>", "Let c = 3."])
@@ -53,7 +53,7 @@ fn imports_come_along_unless_they_lie_outside_the_book() {
         ("course/b.ast", "Import \"../private\"."),
         ("private.ast", "%% zebra\nLet a = 1."),
     ]);
-    assert!(scratch.run(&BUILD, 0).1.contains("private.ast lies outside the book's folder"));
+    assert!(scratch.run(&BUILD).ended(0).1.contains("private.ast lies outside the book's folder"));
     let samples = programs(&scratch, "_book/week/a.html");
     assert_eq!(samples.as_array().unwrap().len(), 1);
     assert_eq!(
@@ -76,7 +76,7 @@ fn an_exercise_brings_its_public_tests_and_no_secret() {
         ("course/task/task.ast", task),
         ("course/user.ast", "Import \"task/task\"."),
     ]);
-    assert_eq!(scratch.run(&BUILD, 0).1, "");
+    assert_eq!(scratch.run(&BUILD).ended(0).1, "");
     let tests = programs(&scratch, "_book/task/task.html")[0]["exercise"]["tests"].take();
     assert_eq!((tests.as_array().unwrap().len(), &tests[0]["name"]), (1, &json!("open")));
     assert!(tests[0]["judged"]["limits"]["steps"].is_u64());

@@ -146,6 +146,6 @@ fn it_rebuilds_and_keeps_the_last_good_book() {
 fn a_port_that_is_taken_is_an_error() {
     let server = Server::start();
     let (_, message) =
-        server.scratch.run(&["book", "serve", "course", "--port", &server.port.to_string()], 2);
+        server.scratch.run(&["book", "serve", "course", "--port", &server.port.to_string()]).ended(2);
     assert!(message.contains("cannot listen on port"), "{message}");
 }

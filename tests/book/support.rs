@@ -1,74 +1,34 @@
-//! A scratch folder to run the command in, and ways to read the pages that it writes.
+//! Ways to build a book, and to read its pages.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use percent_encoding::percent_decode_str;
 use scraper::{Html, Selector};
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
-pub struct Scratch(TempDir);
+pub use crate::scratch::{Scratch, repository};
 
 impl Scratch {
-    pub fn with(files: &[(&str, &str)]) -> Self {
-        let scratch = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, content)| scratch.write(name, content));
-        scratch
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
     pub fn page(&self, name: &str) -> Html {
         Html::parse_document(&self.read(name))
-    }
-
-    pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
-        command.current_dir(self.0.path()).args(args);
-        command
-    }
-
-    /// Standard output and standard error.
-    #[track_caller]
-    pub fn run(&self, args: &[&str], status: i32) -> (String, String) {
-        let output = self.command(args).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        assert_eq!(output.status.code(), Some(status), "{args:?}: {stderr}");
-        (stdout, stderr)
     }
 
     /// Builds the folder `course` into `_book`.
     #[track_caller]
     pub fn builds(&self) {
-        assert_eq!(self.run(&["book", "build", "course"], 0).1, "");
+        assert_eq!(self.run(&["book", "build", "course"]).ended(0).1, "");
         assert_links_hold(&self.path("_book"));
     }
 
     /// Fails to build the folder `course`, with a message that has each of `parts`.
     #[track_caller]
     pub fn refuses(&self, parts: &[&str]) {
-        let (_, message) = self.run(&["book", "build", "course", "--out", "refused"], 2);
+        let (_, message) = self.run(&["book", "build", "course", "--out", "refused"]).ended(2);
         assert!(parts.iter().all(|part| message.contains(part)), "{message}");
         assert!(!self.path("refused").exists());
     }
-}
-
-pub fn repository(path: &str) -> String {
-    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
 }
 
 /// The text of each element that `selector` finds.

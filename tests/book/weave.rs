@@ -9,13 +9,13 @@ use crate::support::{Scratch, assert_links_hold, attributes, repository, texts};
 
 #[track_caller]
 fn weave(name: &str, document: &str) -> Html {
-    Html::parse_document(&Scratch::with(&[(name, document)]).run(&["weave", name], 0).0)
+    Html::parse_document(&Scratch::with(&[(name, document)]).run(&["weave", name]).ended(0).0)
 }
 
 #[track_caller]
 fn refusal(name: &str, document: &str) -> String {
     let scratch = Scratch::with(&[(name, document)]);
-    let (_, message) = scratch.run(&["weave", name, "-o", "page.html"], 2);
+    let (_, message) = scratch.run(&["weave", name, "-o", "page.html"]).ended(2);
     assert!(!scratch.path("page.html").exists());
     message
 }
@@ -27,9 +27,9 @@ fn lines(code: &str) -> Vec<&str> {
 
 #[track_caller]
 fn assert_shows_what_is_tangled(scratch: &Scratch, file: &str) {
-    let page = Html::parse_document(&scratch.run(&["weave", file], 0).0);
+    let page = Html::parse_document(&scratch.run(&["weave", file]).ended(0).0);
     let shown = texts(&page, ".listing[data-program='0']").concat();
-    assert_eq!(lines(&shown), lines(&scratch.run(&["tangle", file], 0).0), "{file}");
+    assert_eq!(lines(&shown), lines(&scratch.run(&["tangle", file]).ended(0).0), "{file}");
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_page_holds_its_pictures_and_styles() {
         ("in/css/a.css", "p { background: url(../my%20dot.svg) } /* </style> */"),
         ("in/my dot.svg", "<svg/>"),
     ]);
-    scratch.run(&["weave", "in/a.html", "-o", "out/a.html"], 0);
+    scratch.run(&["weave", "in/a.html", "-o", "out/a.html"]).ended(0);
     let (page, dot) = (scratch.page("out/a.html"), "data:image/svg+xml;base64,PHN2Zy8+");
     assert_eq!(attributes(&page, "img", "src"), [dot]);
     assert_eq!(
@@ -179,7 +179,9 @@ fn a_page_holds_its_pictures_and_styles() {
 fn every_link_of_a_woven_example_leads_somewhere() {
     let scratch = Scratch::with(&[]);
     for name in ["jugs/jugs.ast.md", "sudoku/sudoku.ast.html"] {
-        scratch.run(&["weave", &repository(&format!("examples/{name}")), "-o", &format!("{name}.html")], 0);
+        scratch
+            .run(&["weave", &repository(&format!("examples/{name}")), "-o", &format!("{name}.html")])
+            .ended(0);
     }
     assert_links_hold(&scratch.path(""));
 }
@@ -197,7 +199,7 @@ fn a_part_that_cannot_go_in_gets_a_warning() {
     let warnings = |prose: &str| {
         let scratch =
             Scratch::with(&[("a.md", &format!("{prose}\n\n%+ Let x = 1.")), ("private.txt", "zebra")]);
-        let (page, warnings) = scratch.run(&["weave", "a.md"], 0);
+        let (page, warnings) = scratch.run(&["weave", "a.md"]).ended(0);
         assert!(!page.contains("base64"));
         warnings
     };
@@ -213,7 +215,7 @@ fn a_source_is_never_overwritten() {
     let scratch = Scratch::with(&[("a.html", "<pre>%+ Import \"b\".</pre>"), ("b.ast", "Let x = 1.")]);
     for source in ["a.html", "b.ast"] {
         let before = scratch.read(source);
-        assert!(scratch.run(&["weave", "a.html", "-o", source], 2).1.contains("overwrite"));
+        assert!(scratch.run(&["weave", "a.html", "-o", source]).ended(2).1.contains("overwrite"));
         assert_eq!(scratch.read(source), before);
     }
 }

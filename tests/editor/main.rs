@@ -2,6 +2,8 @@
 
 mod client;
 mod prompt;
+#[path = "../support/scratch.rs"]
+mod scratch;
 mod server;
 mod starting;
 mod support;

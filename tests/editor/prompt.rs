@@ -6,7 +6,7 @@ use crate::support::Scratch;
 #[track_caller]
 fn check(lines: &[&str], printed: &[&str], status: i32) -> String {
     let (output, errors) =
-        Scratch::with(&[]).run(&["repl", "--max-steps", "1000000"], &lines.join("\n"), status);
+        Scratch::with(&[]).feed(&["repl", "--max-steps", "1000000"], &lines.join("\n")).ended(status);
     assert_eq!(output.lines().collect::<Vec<_>>(), printed, "{errors}");
     errors
 }
@@ -112,11 +112,17 @@ fn a_file_lends_its_names_and_its_imports_but_does_not_run() {
     let program = "Import \"collect/sort\".\nDefine hidden(?x) = x.\nExecute Writeln[\"ran\"]. %Execute";
     let scratch =
         Scratch::with(&[("a.ast", &format!("export implementation {program}")), ("bad.ast", "Let x = y.")]);
-    assert_eq!(scratch.run(&["repl", "a.ast"], "hidden (sort [2,1])", 0).0, "[1,2]\n");
-    assert_eq!(scratch.run(&["repl", "bad.ast"], "1", 2).0, "");
+    assert_eq!(scratch.feed(&["repl", "a.ast"], "hidden (sort [2,1])").ended(0).0, "[1,2]\n");
+    assert_eq!(scratch.feed(&["repl", "bad.ast"], "1").ended(2).0, "");
 }
 
 #[test]
 fn deep_nesting_is_an_error() {
     assert!(check(&[&"(".repeat(100_000), "1"], &["1"], 2).contains("nested more than"));
+}
+
+#[test]
+fn another_prompts_way_out_leads_to_ours_unless_it_is_defined() {
+    let (output, said) = Scratch::with(&[]).feed(&["repl"], "exit()\nLet exit = 3.\nexit\n").ended(2);
+    assert_eq!((&*output, &*said), ("3\n", "error: commands start with a colon: type `:quit`\n"));
 }

@@ -139,3 +139,16 @@ fn the_gradescope_package_runs_as_gradescope_runs_it() {
     assert_eq!(results().get("score"), None);
     assert_holds(results()["output"].as_str().unwrap(), "This is not a mark");
 }
+
+#[test]
+fn hidden_tests_that_would_all_be_waived_get_a_warning() {
+    let scratch = Scratch::new();
+    let said = || scratch.run(&["assign", "ex", "--out", "release"]).ended(0).1;
+    assert!(!said().contains("waived"));
+    scratch.edit(
+        "ex/exercise.toml",
+        "input = \"7391\"\nexpected = \"14782\"",
+        "expression = \"twice 9 == 18\"",
+    );
+    assert_holds(&said(), "Hide a test of output too");
+}

@@ -51,7 +51,10 @@ fn canvas() {
         ]
     );
     assert_eq!(class[4]["status"], "unreadable");
-    assert_eq!(class[4]["message"], "Expected double.ast, and found double.pdf (not text).");
+    assert_eq!(
+        class[4]["message"],
+        "Expected double.ast, and found double.pdf (not text). Hand in the document itself, not a Word or PDF file made from it."
+    );
 }
 
 #[test]
@@ -186,4 +189,31 @@ fn a_link_to_the_solution_is_not_followed() {
     std::fs::create_dir(scratch.path("a")).unwrap();
     std::os::unix::fs::symlink("../ex/double.ast", scratch.path("a/double.ast")).unwrap();
     assert_eq!(rows(&scratch.grade(&["ex", "a"])), ["a|-|0.0|-"]);
+}
+
+#[test]
+fn a_class_that_is_taken_for_one_student_gets_a_warning() {
+    let scratch = Scratch::new();
+    for name in ["double.ast", "one.ast", "two.ast"] {
+        scratch.write(&format!("class/{name}"), program("2 * n"));
+    }
+    let (_, said) = scratch.run(&["grade", "ex", "class"]).ended(0);
+    assert_holds(&said, "class was graded as one student's work, and 2 other programs in it were not run");
+}
+
+#[test]
+fn the_instructor_sees_whose_zero_is_a_slip_and_what_is_left_from_before() {
+    let scratch = Scratch::new();
+    scratch.write("class/slip.ast", program("2 * nn")).write("class/wrong.ast", program("n"));
+    scratch.write("marks/feedback/gone.txt", "old");
+    let (table, said) = scratch.run(&["grade", "ex", "class", "--out", "marks"]).ended(0);
+    assert_eq!(table.matches("[does not compile]").count(), 1);
+    assert_holds(&scratch.read("marks/gradebook.csv"), "It does not compile: `nn` is not defined.");
+    assert_holds(&said, "gone.txt");
+}
+
+#[test]
+fn a_zip_of_very_deep_folders_is_read() {
+    let name = "a/".repeat(30_000) + "double.ast";
+    assert_eq!(grade_zip(&[(&name, program("2 * n").as_bytes())])[0]["score"], 7.0);
 }

@@ -63,3 +63,14 @@ fn the_second_exercise_grades_too() {
     assert_eq!((class[0]["score"].as_f64(), class[1]["score"].as_f64()), (Some(10.0), Some(3.0)));
     scratch.run(&["test", &example("change/change.ast.md")]).succeeded();
 }
+
+#[test]
+fn a_path_written_on_windows_means_the_same_everywhere() {
+    let scratch = Scratch::new();
+    scratch.write("ex/tests/3.txt", "6").edit(
+        "ex/exercise.toml",
+        "expected = \"6\"",
+        r"expected_file = 'tests\3.txt'",
+    );
+    assert_eq!(scratch.grade(&["ex", "ex/double.ast"])[0]["score"], 7.0);
+}

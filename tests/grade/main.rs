@@ -6,5 +6,7 @@ mod exercise;
 mod marks;
 mod queens;
 mod reports;
+#[path = "../support/scratch.rs"]
+mod scratch;
 mod support;
 mod variants;

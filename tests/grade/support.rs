@@ -1,14 +1,15 @@
-//! A scratch folder to run the command in, and a very small exercise.
+//! A very small exercise, and ways to grade it.
 
 use std::fs;
 use std::io::{Cursor, Write};
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use serde_json::Value;
-use tempfile::TempDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
+
+pub use crate::scratch::{Ran, Scratch};
+use crate::scratch::{astarte, repository};
 
 /// The hidden test's name, input and output all hold 7391 or its double, 14782.
 pub const MANIFEST: &str = r#"format = 1
@@ -49,55 +50,17 @@ pub fn program(body: &str) -> String {
 }
 
 pub fn example(name: &str) -> String {
-    format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-pub struct Scratch(TempDir);
-
-pub struct Ran {
-    pub status: i32,
-    pub stdout: String,
-    pub stderr: String,
+    repository(&format!("examples/{name}"))
 }
 
 impl Scratch {
     /// A folder with the small exercise in `ex`.
     pub fn new() -> Self {
-        let scratch = Self(TempDir::new().unwrap());
-        scratch.write("ex/exercise.toml", MANIFEST).write("ex/double.ast", MASTER);
-        scratch
-    }
-
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-        self
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    /// Replaces text that must be there.
-    pub fn edit(&self, name: &str, old: &str, new: &str) -> &Self {
-        let text = self.read(name);
-        assert!(text.contains(old), "{name} does not hold {old:?}");
-        self.write(name, text.replacen(old, new, 1))
-    }
-
-    pub fn run(&self, arguments: &[&str]) -> Ran {
-        self.run_in("", arguments)
+        Self::with(&[("ex/exercise.toml", MANIFEST), ("ex/double.ast", MASTER)])
     }
 
     pub fn run_in(&self, folder: &str, arguments: &[&str]) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
-        let output = command.args(arguments).current_dir(self.path(folder)).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { status: output.status.code().unwrap(), stdout, stderr }
+        Ran::of(astarte(&self.path(folder), arguments), "")
     }
 
     /// The submissions in the JSON report of `astarte grade ARGUMENTS`.
@@ -109,22 +72,6 @@ impl Scratch {
     /// Grades one file against the small exercise.
     pub fn grade_program(&self, text: &str) -> Value {
         self.write("work.ast", text).grade(&["ex", "work.ast"]).remove(0)
-    }
-}
-
-impl Ran {
-    /// What it printed, given that it exited with 0.
-    #[track_caller]
-    pub fn succeeded(self) -> String {
-        assert_eq!(self.status, 0, "{}{}", self.stdout, self.stderr);
-        self.stdout
-    }
-
-    /// Its message, given that it exited with 2.
-    #[track_caller]
-    pub fn refused(self) -> String {
-        assert_eq!(self.status, 2, "{}{}", self.stdout, self.stderr);
-        self.stderr.replace('\\', "/")
     }
 }
 

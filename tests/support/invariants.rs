@@ -10,16 +10,20 @@ use astarte_lang::{
 const LIMITS: Limits = Limits { steps: Some(3000), memory: 1 << 20, output: Some(4000) };
 const INPUT: &str = "4 2\n1 x\n";
 
-/// The front end points only at text that is there, and the tools' view of a program never panics.
+/// Every message points at text that is there. A mistake with no message trips a debug assertion.
 pub fn checks_cleanly(files: &MemoryHost, path: &Path) -> Compilation {
     let checked = check(&mut files.clone(), path, &Options::default());
     checked.diagnostics.iter().for_each(|it| assert_located(&checked.sources, it));
+    checked
+}
+
+/// What an editor asks gets an answer, whatever the mistakes.
+pub fn analyses_cleanly(files: &MemoryHost, path: &Path) {
     let analysis = analysis::analyse(&mut files.clone(), path);
     if let Some(last) = analysis.mentions.last() {
         assert!(analysis.sources.text(analysis.main.unwrap()).get(last.range.clone()).is_some());
         analysis::in_scope(&mut files.clone(), path, last.range.end);
     }
-    checked
 }
 
 /// A program ends within its limits, and does the same whether it is optimised and its collector

@@ -70,11 +70,15 @@ impl Host for FolderHost {
 
 /// The programs directly in a folder under `tests`.
 pub fn programs(folder: &str) -> Vec<PathBuf> {
-    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder).read_dir().unwrap();
-    let mut programs: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+    let programs = programs_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder));
+    assert!(!programs.is_empty(), "there are no programs in {folder}");
+    programs
+}
+
+pub fn programs_in(folder: &Path) -> Vec<PathBuf> {
+    let mut programs: Vec<PathBuf> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     programs.retain(|path| file_name(path).to_string_lossy().contains(".ast"));
     programs.sort();
-    assert!(!programs.is_empty(), "there are no programs in {folder}");
     programs
 }
 

@@ -81,16 +81,6 @@ pub fn analyse_library(package: &library::Package) -> Analysis {
     analyse_unit(&mut host, "user.ast".as_ref(), Some(package.name))
 }
 
-/// The whole library, the standard package first.
-pub fn library_packages() -> impl Iterator<Item = &'static library::Package> {
-    [library::PRELUDE].into_iter().chain(library::PACKAGES)
-}
-
-/// The package of the library whose document this is, wherever it was found.
-pub fn library_package(document: &[u8]) -> Option<&'static library::Package> {
-    library_packages().find(|package| package.text.as_bytes() == document)
-}
-
 impl Analysis {
     /// The definition of the name that starts within `range` of the document.
     pub fn definition_in(&self, range: Range<usize>) -> Option<usize> {
@@ -145,7 +135,8 @@ fn imports(checked: &Checked) -> Vec<(FileId, Range<usize>)> {
 
 fn packages_by_file(checked: &Checked) -> FxHashMap<FileId, &'static str> {
     let files = checked.units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file);
-    let package = |file| library_packages().find(|package| package.file_name() == checked.sources.name(file));
+    let package =
+        |file| library::packages().find(|package| package.file_name() == checked.sources.name(file));
     files.filter_map(|file| Some((file, package(file)?.name))).collect()
 }
 

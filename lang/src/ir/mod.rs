@@ -196,8 +196,11 @@ impl Function {
         self.blocks.len() - 1
     }
 
+    /// Statements and exits, with a long list of operands counting as several.
     pub fn size(&self) -> usize {
-        self.blocks.iter().map(|block| block.statements.len() + 1).sum()
+        let of = |operands: &[Operand]| 1 + operands.len() / 16;
+        let exits = self.blocks.iter().map(|block| of(&block.exit.operands));
+        self.statements().map(|statement| of(&statement.operands)).chain(exits).sum()
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
@@ -219,6 +222,18 @@ impl Function {
 }
 
 impl Block {
+    /// The variables that it sets.
+    pub fn definitions_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        self.parameters.iter_mut().chain(self.statements.iter_mut().map(|statement| &mut statement.result))
+    }
+
+    pub fn rename(&mut self, renamed: impl Fn(Variable) -> Variable) {
+        self.definitions_mut().for_each(|variable| *variable = renamed(*variable));
+        for operand in self.operands_mut() {
+            *operand = operand.variable().map_or(*operand, |it| renamed(it).into());
+        }
+    }
+
     pub fn operands(&self) -> impl Iterator<Item = &Operand> {
         self.statements.iter().flat_map(|statement| &statement.operands).chain(&self.exit.operands)
     }

@@ -21,7 +21,6 @@ pub enum Role {
     /// The start of a loop, which is a call only to the machine.
     Loop,
     Test,
-    Fail,
     Pattern,
     NoCase,
     Each,

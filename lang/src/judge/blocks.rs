@@ -162,8 +162,8 @@ mod tests {
     fn the_same_lines_in_other_blocks_are_wrong() {
         assert_eq!(
             difference("go\na\na\n--\nb\nb\n--\n\n2 found"),
-            "Your board 1 should not be there (the first of 2):\n  | a\n  | a\n\
-             This board is missing (the first of 2):\n  | a\n  | b\n"
+            "Your board 1 should not be there (the first of 2):\n  | a\n  | a\nThis board is missing (the \
+             first of 2):\n  | a\n  | b\n"
         );
     }
 

@@ -14,7 +14,6 @@ pub use blocks::Blocks;
 pub use checker::Checker;
 pub use compare::Comparison;
 pub use sandbox::Files;
-pub use text::{counted, printable};
 pub use work::Work;
 
 use serde::{Deserialize, Serialize};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{
-    Compilation, Host, Input, Limits, Machine, Options, Probe, Program, Settings, Sources, Status, Task,
+    Compilation, Host, Limits, Machine, MemoryHost, Options, Probe, Program, Settings, Sources, Status, Task,
 };
 
 /// How many steps run between two looks at the request to stop.
@@ -17,8 +17,8 @@ const MOST_CODE_KIB: usize = 512;
 
 const GRADING: Wording = Wording {
     taker: "the grader",
-    what_can_be_imported: "When it is graded, a program can import only the library, the exercise's given files \
-        and its own.\nTo grade several files together, name their folder.",
+    what_can_be_imported: "When it is graded, a program can import only the library, the exercise's given \
+                           files and its own.\nTo grade several files together, name their folder.",
 };
 
 /// How messages explain the sandbox's rules.
@@ -44,7 +44,7 @@ pub(super) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compi
 }
 
 pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {
-    let mut host = Sandbox { taker: wording.taker, ..Sandbox::new(files, "") };
+    let mut host = Sandbox { files, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
     let mut compilation = crate::compile(&mut host, main, options);
     // The file may well be on the student's disk, where `astarte run` finds it.
     if !host.missed.is_empty()
@@ -63,13 +63,13 @@ pub(super) fn run(
     limits: Limits,
     stop: &AtomicBool,
 ) -> Run {
-    let no_files = Files::new();
-    let mut host = Sandbox::new(&no_files, input);
+    let mut host = MemoryHost::default();
+    host.set_input(input);
     let mut machine = Machine::new(program, task, Settings { limits, arguments, ..Settings::default() });
     loop {
         let status = machine.run(&mut host, STEPS_PER_SLICE);
         if !matches!(status, Status::Paused) || stop.load(Ordering::Relaxed) {
-            return Run { status, output: host.output, steps: machine.stats().steps };
+            return Run { status, output: host.output().to_owned(), steps: machine.stats().steps };
         }
     }
 }
@@ -77,18 +77,9 @@ pub(super) fn run(
 struct Sandbox<'a> {
     files: &'a Files,
     taker: &'static str,
-    input: Option<&'a str>,
-    output: String,
     code_bytes: usize,
     /// The paths that were asked for in vain, even with an ending added.
     missed: Vec<String>,
-}
-
-impl<'a> Sandbox<'a> {
-    fn new(files: &'a Files, input: &'a str) -> Self {
-        let input = Some(input).filter(|input| !input.is_empty());
-        Self { files, taker: GRADING.taker, input, output: String::new(), code_bytes: 0, missed: Vec::new() }
-    }
 }
 
 impl Host for Sandbox<'_> {
@@ -112,14 +103,5 @@ impl Host for Sandbox<'_> {
             )));
         }
         Ok(bytes.to_vec())
-    }
-
-    fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output.push_str(text);
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        self.input.take().map_or(Input::End, |input| Input::Bytes(input.into()))
     }
 }

@@ -1,30 +1,13 @@
 //! Shows a program's text to a person: bounded in size, and with nothing invisible or active in it.
 
+use crate::wording::{counted, printable};
+
 /// How many lines of an input, an output or a block are shown.
 const EXCERPT_LINES: usize = 14;
 /// How many characters of one line are shown.
 const EXCERPT_WIDTH: usize = 100;
 /// How many characters of one line of a message are shown.
 const MESSAGE_WIDTH: usize = 400;
-
-/// `text` with every character that a terminal would obey spelt out, but for line ends.
-pub fn printable(text: &str) -> String {
-    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c != '\n' && (c.is_control() || reorders(c)) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
-
-/// A count with its noun: `1 line`, `2 lines`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 /// The first lines of `text`, each behind a bar.
 pub(super) fn excerpt<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
@@ -96,11 +79,6 @@ fn cut(text: &str, width: usize) -> (&str, &'static str) {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn nothing_reaches_a_terminal_as_a_command() {
-        assert_eq!(printable("é\u{1b}[2J\r\u{202e}\n"), "é\\u{1b}[2J\\r\\u{202e}\n");
-    }
 
     #[test]
     fn the_caret_stands_under_the_first_difference() {

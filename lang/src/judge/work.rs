@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use super::sandbox::{self, Files, Run};
-use super::text::{bounded, counted, excerpt};
+use super::text::{bounded, excerpt};
 use super::{ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict};
+use crate::wording::counted;
 use crate::{Compilation, Limit, Probe, Status, Task};
 
 /// How many errors or warnings are shown. The later ones often follow from the first.
@@ -117,21 +118,9 @@ fn outcome_of(run: Run, compilation: &Compilation) -> Outcome {
         Status::Finished => (Verdict::Passed, None),
         Status::Failed(why) => (Verdict::Failure, Some(why)),
         Status::Faulted(why) => (Verdict::Fault, Some(why)),
-        Status::LimitReached(limit, mut why) => {
-            let (verdict, help) = match limit {
-                Limit::Steps => (
-                    Verdict::StepLimit,
-                    "Look for a loop or a recursion that never ends, or for needless work.",
-                ),
-                Limit::Memory => {
-                    (Verdict::MemoryLimit, "Look for a recursion or a list that grows without end.")
-                }
-                Limit::Output => (Verdict::OutputLimit, "Look for a loop that prints without end."),
-            };
-            // The usual advice is to raise the limit, which a student cannot do.
-            why.help = Some(help.into());
-            (verdict, Some(why))
-        }
+        Status::LimitReached(Limit::Steps, why) => (Verdict::StepLimit, Some(why)),
+        Status::LimitReached(Limit::Memory, why) => (Verdict::MemoryLimit, Some(why)),
+        Status::LimitReached(Limit::Output, why) => (Verdict::OutputLimit, Some(why)),
         _ => (Verdict::NotGraded, None),
     };
     let explanation = why.map(|why| bounded(&compilation.sources.render(&why, false), MOST_LINES));

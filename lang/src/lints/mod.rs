@@ -6,4 +6,4 @@ mod unused;
 
 pub use marks::forgotten_marks;
 pub use unreachable::unreachable_cases;
-pub use unused::unused_names;
+pub use unused::{lets_meant_as_assignments, unused_names};

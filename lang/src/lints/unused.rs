@@ -1,22 +1,52 @@
 //! Names that nothing uses.
 
 use crate::Problem;
-use crate::load::Unit;
-use crate::names::{BindingKind, Names};
-use crate::syntax::ast::Declaration;
+use crate::load::{Role, Unit};
+use crate::names::{Binding, BindingKind, Names};
+use crate::syntax::ast::{Declaration, Definition, DefinitionKind};
 
 pub fn unused_names(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     // With no `export` part, a package that runs nothing is there to be imported.
     let is_program = unit.package.declarations.iter().any(|it| matches!(it, Declaration::Execute { .. }));
     let is_offered = |is_exported| is_exported && (unit.package.exported.is_some() || !is_program);
+    // What a handout gives is there for the definitions that are still to be written.
+    let is_unfinished = names.bindings.iter().any(|it| matches!(it.kind, BindingKind::Undefined));
     for binding in names.bindings.iter().filter(|it| it.name.span.file == unit.file && !it.is_used) {
         let help = match binding.kind {
+            _ if meant_to_change(binding, names).is_some() => continue,
             BindingKind::Matched => "To match a value without naming it, write `?` alone.",
             BindingKind::Local(_) => "Remove it. To run something only for its effect, write `Ignore ... .`",
-            BindingKind::TopLevel(_) if !is_offered(binding.is_exported) => "Use it, or remove it.",
+            BindingKind::TopLevel(_) if !is_offered(binding.is_exported) && !is_unfinished => {
+                "Use it, or remove it."
+            }
             _ => continue,
         };
         let problem = Problem::warning(format!("`{}` is never used", binding.name.text));
         problems.push(problem.label(binding.name.span, "defined here").help(help));
     }
+}
+
+/// `Let total = total + x.` in a loop. Such a program gives a wrong answer, so every compilation warns.
+pub fn lets_meant_as_assignments(units: &[Unit], names: &Names, problems: &mut Vec<Problem>) {
+    // At the prompt, the next entry may use it.
+    let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
+    for binding in names.bindings.iter().filter(|it| it.name.span.file == unit.file) {
+        let Some(old) = meant_to_change(binding, names) else { continue };
+        let name = &binding.name.text;
+        let problem = Problem::warning(format!("this makes a new `{name}`, and leaves the old one as it is"))
+            .label(binding.name.span, "this one is never used, and ends with its body")
+            .label(old.name.span, "this one does not change");
+        problems.push(problem.help(format!(
+            "Keep a changing value in a box: `Var {name} := ... .`, then `Assign {name} := ... .` Its \
+             content is `!{name}`."
+        )));
+    }
+}
+
+/// The value that an unused `Let` hides.
+fn meant_to_change<'names>(binding: &Binding, names: &'names Names) -> Option<&'names Binding<'names>> {
+    let is_value =
+        matches!(binding.kind, BindingKind::Local(Definition { kind: DefinitionKind::Value(_), .. }));
+    let old = names.binding(binding.hides.filter(|_| is_value && !binding.is_used)?);
+    (old.name.span.file == binding.name.span.file).then_some(old)
 }

@@ -169,7 +169,12 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                         this.warn_of_bare_parameters(parameter, function.clauses.len() == 1);
                     }
                 }
-                clause.guard.iter().chain([&clause.body]).for_each(|it| this.expr(it));
+                if let Some(guard) = &clause.guard {
+                    let matched = first.0 as usize..this.names.bindings.len();
+                    this.expr(guard);
+                    this.names.bindings[matched].iter_mut().for_each(|it| it.is_only_for_body = !it.is_used);
+                }
+                this.expr(&clause.body);
             });
         }
     }
@@ -278,7 +283,10 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     fn bind(&mut self, name: &'ast Name, kind: BindingKind<'ast>) -> BindingId {
         self.refuse_variant_as_name(name);
         let id = self.names.declare(name, kind);
-        self.names.binding_mut(id).assumed = self.assumptions.get(&name.text);
+        let binding = self.names.binding_mut(id);
+        binding.assumed = self.assumptions.get(&name.text);
+        binding.hides =
+            self.locals.get(&name.text).or_else(|| Some(self.package.values.get(&name.text)?.meaning));
         self.locals.insert(&name.text, id);
         self.past_locals.insert(&name.text, name.span);
         id

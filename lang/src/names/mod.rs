@@ -62,6 +62,10 @@ pub struct Binding<'ast> {
     pub is_exported: bool,
     /// Whether anything but its own definition uses it.
     pub is_used: bool,
+    /// Whether a case binds it that has a guard, and neither the patterns nor the guard use it.
+    pub is_only_for_body: bool,
+    /// What its name meant before, if it is local.
+    pub hides: Option<BindingId>,
     /// The top-level definitions that this top-level definition uses.
     pub uses: Vec<BindingId>,
 }
@@ -139,6 +143,8 @@ impl<'ast> Names<'ast> {
             expected: None,
             is_exported: false,
             is_used: false,
+            is_only_for_body: false,
+            hides: None,
             uses: Vec::new(),
         });
         self.at.insert(name.span, id);

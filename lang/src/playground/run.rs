@@ -16,8 +16,8 @@ pub const WORDING: Wording = Wording {
     taker: "a page",
     what_can_be_imported: "In a page, a program can import only the library and the files that came with it.",
 };
-const HELP_AT_LIMIT: &str = "Look for a loop or a recursion that never ends. If the program does need more than \
-    a page allows, save it in a file and use `astarte run`.";
+const HELP_AT_LIMIT: &str = "Look for a loop or a recursion that never ends. If the program does need more \
+                             than a page allows, save it in a file and use `astarte run`.";
 
 pub struct Run {
     program: Program,

@@ -3,8 +3,9 @@
 use super::{Replay, follow, list_values};
 use crate::limits::MAX_EXPLANATION_STEPS;
 use crate::source::Span;
-use crate::vm::{Event, EventKind};
-use crate::{Diagnostic, Machine, Program, Settings, Status, Task, count};
+use crate::vm::{Detail, Event, EventKind};
+use crate::wording::counted;
+use crate::{Diagnostic, Machine, Program, Settings, Status, Task};
 
 /// How many of a thread's choices are listed, the latest ones.
 const LISTED_CHOICES: usize = 12;
@@ -18,12 +19,14 @@ pub fn explain_failure(
 ) -> Diagnostic {
     settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
     let mut search = Search::default();
-    let status = follow(&mut Machine::new(traced, Task::Execute, settings), &mut Replay(input), |event| {
+    let mut machine = Machine::new(traced, Task::Execute, settings);
+    machine.trace_only(Detail::Texts);
+    let status = follow(&mut machine, &mut Replay(input), |event| {
         search.observe(event);
         true
     });
     // A replay that was cut short may not have come to the `Execute` that failed.
-    let entry = traced.0.sources.place(search.entry);
+    let entry = traced.sources().place(search.entry);
     let is_the_same =
         matches!(status, Some(Status::Failed(_))) || failure.labels.iter().any(|it| it.place == entry);
     let Some(deepest) =
@@ -40,17 +43,18 @@ pub fn explain_failure(
         _ if deepest.depth == 0 => "No choice had been made.".to_owned(),
         Some(Status::Failed(_)) => format!(
             "{} failed. The first to get furthest made {}:",
-            count(search.failures, "thread"),
-            count(deepest.depth, "choice")
+            counted(search.failures, "thread"),
+            counted(deepest.depth, "choice")
         ),
         _ => format!(
             "Of the first {} to fail, the one that got furthest made {}:",
-            count(search.failures, "thread"),
-            count(deepest.depth, "choice")
+            counted(search.failures, "thread"),
+            counted(deepest.depth, "choice")
         ),
     }];
     if deepest.depth > deepest.choices.len() {
-        lines.push(format!("  ({} not shown)", count(deepest.depth - deepest.choices.len(), "earlier one")));
+        lines
+            .push(format!("  ({} not shown)", counted(deepest.depth - deepest.choices.len(), "earlier one")));
     }
     lines.extend(deepest.choices.iter().map(|(span, text)| located(*span, format!("chose {text}"))));
     lines.push("It was stopped by:".into());

@@ -47,10 +47,6 @@ impl Host for Replay<'_> {
         Err(io::ErrorKind::NotFound.into())
     }
 
-    fn write_output(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
     fn read_input(&mut self) -> Input {
         if self.0.is_empty() { Input::End } else { Input::Bytes(std::mem::take(&mut self.0).to_vec()) }
     }
@@ -59,13 +55,6 @@ impl Host for Replay<'_> {
 /// "i = 1, j = 2".
 fn list_values(values: &[(String, String)]) -> String {
     values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-}
-
-/// Makes control characters visible, so that a program's text cannot command a terminal.
-fn visible(text: &str) -> String {
-    text.chars()
-        .map(|it| if it.is_control() { it.escape_default().to_string() } else { it.to_string() })
-        .collect()
 }
 
 /// An event as a few words, or None for one that only serves the page.

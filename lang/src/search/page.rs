@@ -146,7 +146,7 @@ impl<T: Clone + Eq + std::hash::Hash> Table<T> {
 }
 
 fn place(program: &Program, span: Span) -> Json {
-    let code = program.0.sources.code(span.file);
+    let code = program.sources().code(span.file);
     let (start, end) = (
         span.start as usize,
         code.floor_char_boundary((span.end as usize).min(span.start as usize + CONTEXT_BYTES)),

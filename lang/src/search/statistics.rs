@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{Replay, follow, visible};
+use super::{Replay, follow};
 use crate::source::Span;
-use crate::vm::EventKind;
+use crate::vm::{Detail, EventKind};
+use crate::wording::printable_line;
 use crate::{Machine, Program, Settings, Status, Task};
 
 /// How many of the places where threads failed are listed.
@@ -15,7 +16,7 @@ const LISTED_PLACES: usize = 5;
 /// Plays a run again, and says how often it forked and where it failed.
 pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String {
     let mut machine = Machine::new(traced, Task::Execute, settings);
-    machine.leave_out_texts();
+    machine.trace_only(Detail::Counts);
     let (mut forks, mut choices, mut greatest_depth) = (0_u64, 0_u64, 0);
     let mut failures: FxHashMap<Span, u64> = FxHashMap::default();
     let status = follow(&mut machine, &mut Replay(input), |event| {
@@ -40,8 +41,11 @@ pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String 
     }
     for (span, times) in places.into_iter().take(LISTED_PLACES) {
         let (file, line) = traced.line_of(span);
-        let _ =
-            writeln!(text, "{}", visible(&format!("{times:>10}  {file}:{line}  {}", traced.excerpt(span))));
+        let _ = writeln!(
+            text,
+            "{}",
+            printable_line(&format!("{times:>10}  {file}:{line}  {}", traced.excerpt(span)))
+        );
     }
     if let Some(Status::LimitReached(..)) = status {
         text += "(these counts stop where a limit was reached)\n";

@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
-use super::{describe, visible};
+use super::describe;
 use crate::Machine;
+use crate::vm::Detail;
 use crate::vm::{Change, EventKind};
+use crate::wording::printable_line;
 
 /// Deeper lines are indented no further, and say their depth instead.
 const DEEPEST_INDENT: usize = 30;
@@ -47,14 +49,14 @@ impl Trace {
                 if event.depth > DEEPEST_INDENT { format!("[{}] ", event.depth) } else { String::new() };
             let (path, line) = program.line_of(event.span);
             let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-            let _ = writeln!(lines, "{}", visible(&format!("{file}:{line:<4} {indent}{depth}{text}")));
+            let _ = writeln!(lines, "{}", printable_line(&format!("{file}:{line:<4} {indent}{depth}{text}")));
             self.lines_left -= 1;
             if self.has_ended() {
                 lines += "(the trace is cut here, and the run goes on)\n";
             }
         }
         if self.has_ended() {
-            machine.leave_out_texts();
+            machine.trace_only(Detail::Counts);
         }
         lines
     }

@@ -161,7 +161,7 @@ impl Session {
         if let Some((step, signature)) = plan.expression {
             let record = Record::start_search(&mut machine, step);
             let history = plan.reaches_boxes.then_some(history);
-            let sources = plan.program.0.sources.clone();
+            let sources = plan.program.sources().clone();
             return Ok(self.resume(console, Search { machine, sources, signature, record, history }));
         }
         for step in plan.new {

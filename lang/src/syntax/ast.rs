@@ -18,6 +18,13 @@ pub struct Package {
     pub start: Span,
 }
 
+impl Package {
+    /// Whether a declaration could not be read.
+    pub fn has_gap(&self) -> bool {
+        self.declarations.iter().any(|it| matches!(it, Declaration::Broken(_)))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: Rc<str>,
@@ -70,7 +77,7 @@ pub enum Sharing {
     Nonshared,
 }
 
-/// The cases of a function, a procedure or a `Choose matching`. There is at least one.
+/// The cases of a function, a procedure or a `Choose matching`. Only a `Choose` may have none.
 #[derive(Debug)]
 pub struct Function {
     pub all: bool,

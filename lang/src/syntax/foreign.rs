@@ -34,7 +34,7 @@ pub fn unavailable(word: &str, span: Span) -> Option<Problem> {
 
 fn keyword(word: &str, span: Span) -> Option<Problem> {
     let ours = match word {
-        "Else" | "Then" | "Case" | "When" => word.to_lowercase(),
+        "Else" | "Then" | "Case" | "When" | "True" | "False" => word.to_lowercase(),
         "EndIf" | "EndFor" | "EndWhile" => word.replace("End", "%"),
         _ => return None,
     };
@@ -68,20 +68,36 @@ pub const KEYWORDS: [&str; 18] = [
 /// What to write for a name that other languages have.
 pub fn name(word: &str) -> Option<&'static str> {
     Some(match word {
-        "Print" | "Println" | "print" | "println" | "printf" => {
-            "To print a line, write `Writeln[\"text\", $x].`"
-        }
+        _ if prints(word) => "To print a line, write `Writeln[\"text\", $x].`",
         "Return" | "return" => "A body's value is its last expression; nothing needs to stand before it.",
         "Fail" | "fail" => "To fail, write `{false}`.",
-        "to" => "The numbers from `a` to `b` are `a _upto_ b`.",
+        "to" | "range" => "The numbers from `a` to `b` are `a _upto_ b`.",
         _ if word.strip_prefix('e').is_some_and(|it| it.parse::<u16>().is_ok()) => {
             "A Real has a point before its exponent: `1.0e5`."
         }
+        "input" => "To read a number, write `Extract [$(?n)] from bxStdin.` For a line, `readLine bxStdin`.",
         "len" | "size" => "The length of a list is `length xs`.",
         "null" | "nil" => "The empty list is `[]`, and `nil? xs` tests for it.",
         "toString" | "str" | "show" => "The text of any value is `$x`.",
         _ => return None,
     })
+}
+
+pub fn prints(word: &str) -> bool {
+    matches!(word, "Print" | "Println" | "print" | "println" | "printf")
+}
+
+/// What to write where `word` stands at the top level.
+pub fn declaration(word: &str) -> String {
+    let ours = ["Define", "Example", "Execute", "Expect", "Import", "Let", "Var"];
+    match word {
+        _ if let Some(ours) = ours.iter().find(|it| it.eq_ignore_ascii_case(word)) => {
+            format!("Write `{ours}`.")
+        }
+        _ if prints(word) => "To print a line, write `Execute Writeln[\"text\"]. %Execute`.".into(),
+        "def" | "fn" | "fun" | "function" => "A function is written `Define double(?x) = 2 * x.`".into(),
+        _ => "A declaration starts with a capitalised word, such as `Define`, `Import` or `Execute`.".into(),
+    }
 }
 
 /// Our spelling of a type that other languages call `word`.

@@ -26,7 +26,8 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
     let mut indent = 0;
     let mut previous_end = 0;
     let mut inside_broken_string = false;
-    let mut mistakes = Vec::new();
+    // Apart, so that warnings cannot crowd out an error.
+    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
 
     for (token, range) in words(code) {
         let span = Span { file, start: range.start as u32, end: range.end as u32 };
@@ -42,6 +43,7 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
         let repeats_mistake = token == Token::UnclosedText && inside_broken_string
             || token == Token::Invalid && lexemes.last().is_some_and(|last| last.token == Token::Invalid);
         inside_broken_string ^= token == Token::UnclosedText;
+        let mistakes = if token == Token::Comment { &mut warnings } else { &mut errors };
         if !repeats_mistake && mistakes.len() < MAX_ERRORS {
             mistakes.extend(mistake(token, text, span));
         }
@@ -54,7 +56,7 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
         lexemes.push(Lexeme { token, span, starts_line: line_start.is_some(), indent });
     }
 
-    problems.append(&mut mistakes);
+    problems.extend(errors.into_iter().chain(warnings));
     let end = lexemes.last().map_or(0, |last| last.span.end);
     let span = Span { file, start: end, end };
     lexemes.push(Lexeme { token: Token::End, span, starts_line: true, indent: 0 });
@@ -130,7 +132,8 @@ fn invalid_character(character: char, span: Span) -> Problem {
     };
     let help = match character {
         '_' => {
-            "A name starts and ends with a letter or digit. `?` matches anything, and `_f_` is `f` used infix."
+            "A name starts and ends with a letter or digit. `?` matches anything, and `_f_` is `f` used \
+             infix."
         }
         '\'' => "A character is written between two quotes: 'a'.",
         '&' => "For a conjunction, write `and`. In HTML, an entity needs its semicolon: `&lt;`.",

@@ -167,10 +167,12 @@ impl<'ast> Checker<'_, 'ast> {
         } else {
             format!("{text}({})", vec!["T"; needed.min(9)].join(", "))
         };
-        let problem =
-            Problem::error(format!("`{text}` takes {}", crate::count(needed, "type") + " in parentheses"))
-                .label(name.span, format!("this gives it {}", arguments.len()))
-                .help(format!("Write `{form}`."));
+        let problem = Problem::error(format!(
+            "`{text}` takes {}",
+            crate::wording::counted(needed, "type") + " in parentheses"
+        ))
+        .label(name.span, format!("this gives it {}", arguments.len()))
+        .help(format!("Write `{form}`."));
         self.report(problem);
         Type::UNKNOWN
     }

@@ -168,7 +168,7 @@ impl<'ast> Checker<'_, 'ast> {
                     callee.span,
                     format!(
                         "this takes {}, and gives {}",
-                        crate::count(taken, "argument"),
+                        crate::wording::counted(taken, "argument"),
                         self.describe(found)
                     ),
                 )

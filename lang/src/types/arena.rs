@@ -189,7 +189,6 @@ impl Arena {
         if result.is_err() {
             self.roll_back();
         }
-        self.undo.clear();
         result
     }
 
@@ -233,7 +232,7 @@ impl Arena {
         if !self.step(depth) {
             return Type::UNKNOWN;
         }
-        let of = self.find(of);
+        let of = self.find_and_shorten(of);
         match self.node(of).clone() {
             Node::Open { level: GENERIC_LEVEL, .. } => {
                 *replacements.entry(of).or_insert_with(|| self.fresh())
@@ -249,7 +248,7 @@ impl Arena {
 
     fn each_open(&mut self, of: Type, visit: &mut impl FnMut(&mut u32)) {
         fn walk(arena: &mut Arena, of: Type, depth: usize, visit: &mut impl FnMut(&mut u32)) {
-            let of = arena.find(of);
+            let of = arena.find_and_shorten(of);
             match (arena.step(depth), &mut arena.nodes[of.0 as usize]) {
                 (true, Node::Open { level, .. }) => visit(level),
                 (true, Node::Made(_, parts)) => {
@@ -263,12 +262,11 @@ impl Arena {
     }
 
     fn unify_parts(&mut self, one: Type, other: Type, depth: usize) -> Result<(), Clash> {
-        let (one, other) = (self.find(one), self.find(other));
+        let (one, other) = (self.find_and_shorten(one), self.find_and_shorten(other));
         if one == other || !self.step(depth) {
             return Ok(());
         }
         match (self.node(one).clone(), self.node(other).clone()) {
-            // Linking the newer variable to the older keeps chains of links short.
             (Node::Open { .. }, Node::Open { .. }) => {
                 let (older, newer) = if one.0 < other.0 { (one, other) } else { (other, one) };
                 self.decide(newer, older, depth)
@@ -306,7 +304,7 @@ impl Arena {
 
     /// Prepares `part` to stand inside the meaning of a variable of the given level.
     fn adopt(&mut self, variable: Type, level: u32, part: Type, depth: usize) -> Result<(), Clash> {
-        let part = self.find(part);
+        let part = self.find_and_shorten(part);
         if !self.step(depth) {
             return Ok(());
         }
@@ -324,6 +322,17 @@ impl Arena {
         Ok(())
     }
 
+    /// [`Self::find`], which also shortens the way for next time.
+    fn find_and_shorten(&mut self, mut of: Type) -> Type {
+        let end = self.find(of);
+        while let Node::Link(next) = self.nodes[of.0 as usize]
+            && next != end
+        {
+            self.overwrite(std::mem::replace(&mut of, next), Node::Link(end));
+        }
+        end
+    }
+
     fn overwrite(&mut self, at: Type, node: Node) {
         self.undo.push((at, std::mem::replace(&mut self.nodes[at.0 as usize], node)));
     }
@@ -336,6 +345,7 @@ impl Arena {
 
     fn start_walk(&mut self) {
         self.parts_left = MAX_TYPE_PARTS;
+        self.undo.clear();
     }
 
     /// Pays for visiting one part. False once any limit is passed.

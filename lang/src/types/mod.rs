@@ -1,5 +1,6 @@
 //! Hindley-Milner inference. Nothing here knows how a value is stored or a program runs.
 
+mod advice;
 mod annotations;
 mod application;
 mod arena;
@@ -36,6 +37,8 @@ pub struct Typing {
     pub assumed_naturals: FxHashMap<BindingId, Naturals>,
     /// The parts of each of a function's curried parameters that are expected `Natural`.
     pub expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,
+    /// False if anything had a mistake, and so a type that agrees with all others.
+    pub is_sound: bool,
 }
 
 impl Typing {
@@ -65,6 +68,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         sources,
         problems,
         mistakes: 0,
+        reported: 0,
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
         declared: vec![annotations::Declared::Waiting; names.types.len()],
@@ -83,8 +87,9 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     units.iter().for_each(|unit| checker.package(&unit.package));
 
     let (shapes, shown) = checker.shapes();
+    let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
     let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
-    Typing { arena, schemes, shapes, shown, read, assumed_naturals, expected_naturals }
+    Typing { arena, schemes, shapes, shown, read, assumed_naturals, expected_naturals, is_sound }
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +104,8 @@ struct Checker<'run, 'ast> {
     problems: &'run mut Vec<Problem>,
     /// Counts errors, and uses of things that have one. What a mistake feeds into gets no type.
     mistakes: usize,
+    /// Counts errors alone.
+    reported: usize,
     arena: Arena,
     schemes: Vec<Option<Scheme>>,
     /// By index of [`Names::types`].
@@ -121,6 +128,7 @@ impl Checker<'_, '_> {
         self.mistakes += 1;
         // Past the limit, types are cut short, and further complaints about them would be false.
         if !self.arena.is_exhausted() {
+            self.reported += 1;
             self.problems.push(problem);
         }
     }

@@ -111,7 +111,8 @@ impl Checker<'_, '_> {
                 let name = self.quote(collection, "a");
                 let help = match self.arena.list_member(member) {
                     Some(_) => format!(
-                        "Write `{name}#i#j`, or make a matrix first: `matrix({name})`, from \"collect/matrix\"."
+                        "Write `{name}#i#j`, or make a matrix first: `matrix({name})`, from \
+                         \"collect/matrix\"."
                     ),
                     None => format!("A list has one index: `{name}#i`."),
                 };
@@ -138,7 +139,10 @@ impl Checker<'_, '_> {
             _ => {
                 let problem = Problem::error(format!("`Extract` cannot read {}", self.describe(found)))
                     .label(target, "the program uses this as one")
-                    .help("It reads an Integer, a Real, a Char, a Boolean or a String. Read the parts one at a time.");
+                    .help(
+                        "It reads an Integer, a Real, a Char, a Boolean or a String. Read the parts one at \
+                         a time.",
+                    );
                 return self.report(problem);
             }
         };

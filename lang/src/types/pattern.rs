@@ -20,7 +20,7 @@ impl<'ast> Checker<'_, 'ast> {
                 let problem = Problem::error(format!(
                     "the variant `{}` has {}",
                     name.text,
-                    crate::count(parts, "part")
+                    crate::wording::counted(parts, "part")
                 ))
                 .label(name.span, "no pattern for that follows")
                 .help(format!("Write `{} ?`, in parentheses if it is a parameter.", name.text));

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Machine;
-use super::builtins::table_pairs;
+use super::builtins::nth_pair;
 use super::trap::{Outcome, fault_with_help};
 use crate::value::{Kind, Value, View};
 
@@ -19,6 +19,8 @@ enum Later {
     Values(Value, Value),
     /// The fields of two objects, from the first index up to the second.
     Fields(Value, Value, usize, usize),
+    /// The pairs of two tables, from this index on.
+    Pairs(Value, Value, usize),
     Otherwise(Ordering),
 }
 
@@ -90,6 +92,19 @@ impl Machine {
                         break (self.heap.field(left, index), self.heap.field(right, index));
                     }
                     Some(Later::Fields(..)) => {}
+                    Some(Later::Pairs(left, right, index)) => {
+                        self.meter.pay(2)?;
+                        match [left, right].map(|table| nth_pair(&self.heap, table, index)) {
+                            [Some([key, value]), Some([other_key, other_value])] => {
+                                later.extend([
+                                    Later::Pairs(left, right, index + 1),
+                                    Later::Values(value, other_value),
+                                ]);
+                                break (key, other_key);
+                            }
+                            [this, that] => order = this.is_some().cmp(&that.is_some()),
+                        }
+                    }
                 }
             };
         }
@@ -153,14 +168,7 @@ impl Machine {
                 };
                 later.extend([Later::Otherwise(otherwise), Later::Fields(left, right, 2, 2 + count)]);
             }
-            Kind::Table => {
-                let (these, those) = (table_pairs(heap, left), table_pairs(heap, right));
-                self.meter.pay((these.len() + those.len()) as u64)?;
-                later.push(Later::Otherwise(these.len().cmp(&those.len())));
-                for ([key, value], [other_key, other_value]) in these.into_iter().zip(those).rev() {
-                    later.extend([Later::Values(value, other_value), Later::Values(key, other_key)]);
-                }
-            }
+            Kind::Table => later.push(Later::Pairs(left, right, 0)),
         }
         Ok(Ordering::Equal)
     }

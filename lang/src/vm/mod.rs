@@ -16,6 +16,7 @@ mod slow;
 mod stops;
 mod tracer;
 mod trap;
+mod whereabouts;
 
 use std::collections::VecDeque;
 use std::io;
@@ -26,7 +27,7 @@ use crate::value::{Heap, Value};
 use crate::{Diagnostic, Host, Program};
 use choices::{Choice, TrailEntry};
 pub use settings::{Limit, Limits, Settings, Stats};
-pub(crate) use tracer::{Change, Event, EventKind};
+pub(crate) use tracer::{Change, Detail, Event, EventKind};
 use trap::Trap;
 
 /// One run of a [`Program`], which can be carried out a slice at a time.
@@ -70,7 +71,7 @@ pub struct Machine {
 pub enum Task {
     /// Run each `Execute` in turn.
     Execute,
-    /// Test the `Example` with this index, from 0.
+    /// Test the `Example` with this index, from 0. Past [`Program::example_count`] there is nothing to do.
     Example(usize),
     /// Nothing more. [`Machine::then`] goes on from there.
     Prepare,
@@ -158,7 +159,8 @@ impl Machine {
         copy
     }
 
-    /// Runs for about `budget` steps. Only after `NeedsInput` and `Paused` is there more to run.
+    /// Runs for about `budget` steps. Only after `NeedsInput` and `Paused` is there more to run;
+    /// after any other status, a further call does nothing and gives `Finished`.
     ///
     /// How a run is cut into slices changes neither its output nor its number of steps.
     pub fn run(&mut self, host: &mut dyn Host, budget: u64) -> Status {

@@ -3,32 +3,41 @@
 use std::fmt::Write;
 
 use super::Machine;
-use super::builtins::table_pairs;
+use super::builtins::{nth_pair, product_cost};
 use crate::types::{Shape, ShapeId, Shapes};
 use crate::value::{Heap, Kind, Value, View};
 
 /// How much of a value a message shows, in bytes.
 pub const BRIEF: usize = 200;
 
+/// A value's text, as far as it was written.
+pub struct Shown {
+    pub text: String,
+    pub is_whole: bool,
+    /// What working out the digits of big numbers takes, those that were left out too.
+    pub steps: u64,
+}
+
 impl Machine {
-    /// The text of `value`, or as an error its first `longest` bytes or so.
-    pub(super) fn show(&self, value: Value, shape: ShapeId, longest: usize) -> Result<String, String> {
+    /// Stops after some `longest` bytes, or before it would take more than `most_steps`.
+    pub(super) fn show(&self, value: Value, shape: ShapeId, longest: usize, most_steps: u64) -> Shown {
         let mut writer = Writer {
             heap: &self.heap,
-            shapes: &self.program.0.shapes,
+            shapes: self.program.shapes(),
             variants: &self.code().data.variants,
             arguments: vec![Vec::new()],
             later: vec![Later::Value(value, Typed { shape, arguments: 0 })],
             text: String::new(),
             longest,
+            steps: 0,
+            most_steps,
         };
-        while let Some(next) = writer.later.pop() {
+        while writer.text.len() <= writer.longest
+            && let Some(next) = writer.later.pop()
+        {
             writer.write(next);
-            if writer.text.len() > longest {
-                return Err(writer.text);
-            }
         }
-        Ok(writer.text)
+        Shown { is_whole: writer.text.len() <= writer.longest, text: writer.text, steps: writer.steps }
     }
 
     /// The text of `value`, cut short for a message.
@@ -37,13 +46,13 @@ impl Machine {
     }
 
     pub(super) fn cut_short(&self, value: Value, shape: ShapeId, longest: usize) -> String {
-        self.show(value, shape, longest)
-            .unwrap_or_else(|start| format!("{}...", &start[..start.floor_char_boundary(longest)]))
+        let Shown { text, is_whole, .. } = self.show(value, shape, longest, u64::MAX);
+        if is_whole { text } else { format!("{}...", &text[..text.floor_char_boundary(longest)]) }
     }
 }
 
 /// The shortest digits that read back.
-pub fn real_text(real: f64) -> String {
+fn real_text(real: f64) -> String {
     let is_plain = real == 0.0 || (1e-4..1e16).contains(&real.abs());
     let text = if is_plain { format!("{real}") } else { format!("{real:e}") };
     match text.find('e') {
@@ -71,6 +80,8 @@ enum Later {
     Fields(Value, usize, usize, Typed),
     /// The rows of a matrix from this one on, and the type of the members.
     Rows(Value, usize, Typed),
+    /// The pairs of a table from this one on, and the type of the table.
+    Pairs(Value, usize, Typed),
 }
 
 struct Writer<'run> {
@@ -82,6 +93,8 @@ struct Writer<'run> {
     later: Vec<Later>,
     text: String,
     longest: usize,
+    steps: u64,
+    most_steps: u64,
 }
 
 impl Writer<'_> {
@@ -108,7 +121,12 @@ impl Writer<'_> {
                 self.later.push(Later::Rows(matrix, row + 1, member));
                 self.fields_as_list(matrix, 2 + row * columns, columns, member);
             }
-            Later::Rest(..) | Later::Fields(..) | Later::Rows(..) => self.text += "]",
+            Later::Pairs(table, index, typed) if let Some(pair) = nth_pair(heap, table, index) => {
+                self.text += if index == 0 { "table[" } else { "," };
+                self.later.push(Later::Pairs(table, index + 1, typed));
+                self.tuple(&pair, |this, index| this.part(typed, index));
+            }
+            Later::Rest(..) | Later::Fields(..) | Later::Rows(..) | Later::Pairs(..) => self.text += "]",
         }
     }
 
@@ -141,15 +159,7 @@ impl Writer<'_> {
         let (heap, header) = (self.heap, self.heap.header(object));
         match header.kind() {
             Kind::Real => self.text += &real_text(heap.real(object).unwrap_or_default()),
-            // Writing digits out takes quadratic time, so those that cannot fit are not started.
-            Kind::BigInteger if header.length() > self.longest / 19 + 1 => {
-                self.text += &format!(
-                    "<an Integer of about {} digits>",
-                    heap.integer(object).bits() * 30103 / 100_000 + 1
-                );
-                self.longest = 0;
-            }
-            Kind::BigInteger => drop(write!(self.text, "{}", heap.integer(object))),
+            Kind::BigInteger => self.big_integer(object),
             Kind::Closure => self.text += "<function>",
             Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => self.text += "<box>",
             Kind::Tuple => self.tuple(heap.fields(object), |this, index| this.part(typed, index)),
@@ -168,14 +178,21 @@ impl Writer<'_> {
                 self.text += "matrix[";
                 self.later.push(Later::Rows(object, 0, self.part(typed, 0)));
             }
-            Kind::Table => {
-                self.later.push(Later::Text("]"));
-                for (index, pair) in table_pairs(heap, object).iter().enumerate().rev() {
-                    self.tuple(pair, |this, index| this.part(typed, index));
-                    self.later.push(Later::Text(if index == 0 { "table[" } else { "," }));
-                }
-            }
+            Kind::Table => self.later.push(Later::Pairs(object, 0, typed)),
         }
+    }
+
+    /// Writing digits out takes quadratic time, so those that cannot fit or be paid for are not started.
+    fn big_integer(&mut self, integer: Value) {
+        let words = self.heap.digit_count(integer);
+        self.steps = self.steps.saturating_add(product_cost(words, words));
+        if words as usize <= self.longest / 19 + 1 && self.steps <= self.most_steps {
+            return self.text += &self.heap.integer(integer).to_string();
+        }
+        let highest = self.heap.fields(integer).last().map_or(0, |it| it.0);
+        let bits = 64 * words - u64::from(highest.leading_zeros());
+        self.text += &format!("<an Integer of about {} digits>", bits * 30103 / 100_000 + 1);
+        self.longest = 0;
     }
 
     fn tuple(&mut self, members: &[Value], type_of: impl Fn(&Self, usize) -> Typed) {

@@ -1,30 +1,17 @@
-//! What to say when a run stops early, and where in the user's code it was.
-
-use rustc_hash::FxHashMap;
+//! What to say when a run stops early.
 
 use super::trap::Trap;
+use super::whereabouts::Whereabouts;
 use super::{Limit, Machine, Position, Status};
 use crate::bytecode::{Address, Instruction};
-use crate::ir::{Complaint, Entry, Primitive, Purpose, Role, Site};
-use crate::source::Span;
+use crate::ir::{Complaint, Entry, Primitive, Purpose, Role};
 use crate::syntax::ast::Comparison;
 use crate::value::Value;
-use crate::{Problem, count};
+use crate::wording::counted;
+use crate::{Diagnostic, Problem};
 
-/// How many different calls a message lists.
-const LISTED_CALLS: usize = 10;
 /// A run that is out of memory this many calls deep is told about recursion.
 const SUSPICIOUS_DEPTH: u64 = 1000;
-
-/// Where a thread stood, in the user's terms.
-struct Whereabouts {
-    /// The innermost place in the user's code.
-    site: Site,
-    /// Whether the thread was further in, inside the library.
-    is_in_library: bool,
-    /// The calls that led there, latest first, each once and with how often it stands on the stack.
-    calls: Vec<(Span, u64)>,
-}
 
 impl Machine {
     /// Ends the run for a trap from which it cannot go on.
@@ -32,9 +19,7 @@ impl Machine {
         let position =
             if let Trap::Exhausted = trap { self.last_failure } else { self.position.unwrap_or_default() };
         let at = self.whereabouts(position, entry.span);
-        let locate = |problem: Problem| {
-            self.with_calls(problem, &at).map_places(|span| self.program.0.sources.place(span))
-        };
+        let locate = |problem| self.with_calls(problem, &at);
         let status = match trap {
             Trap::Output(error) => Status::OutputFailed(error),
             Trap::Exhausted => Status::Failed(locate(self.failure(entry, position, &at))),
@@ -55,70 +40,15 @@ impl Machine {
         status
     }
 
-    fn whereabouts(&self, position: Position, fallback: Span) -> Whereabouts {
-        let code = self.code();
-        // A stack can be millions of frames deep, but has few different addresses.
-        let mut counts = vec![0_u64; code.instructions.len()];
-        let mut addresses = vec![position.address];
-        for caller in self.callers(position).skip(1) {
-            if counts[caller.address as usize] == 0 {
-                addresses.push(caller.address);
-            }
-            counts[caller.address as usize] += 1;
-        }
-
-        let mut at = Whereabouts {
-            site: Site { span: fallback, role: Role::Plain },
-            is_in_library: false,
-            calls: Vec::new(),
+    /// An error that points at where a paused run has got to.
+    #[doc(hidden)]
+    pub fn stopped_by(&self, cause: &str) -> Diagnostic {
+        let problem = Problem::error(format!("stopped by {cause}"));
+        let Some((entry, position)) = self.agenda.front().zip(self.position) else {
+            return problem.map_places(|span| self.program.sources().place(span));
         };
-        let mut is_found = false;
-        let mut listed: FxHashMap<Span, usize> = FxHashMap::default();
-        for (index, address) in addresses.into_iter().enumerate() {
-            for site in code.data.sites.chain(code.origins[address as usize].site) {
-                let mut times = if index == 0 { 1 } else { counts[address as usize] };
-                if self.program.is_library(site.span.file) {
-                    at.is_in_library |= !is_found;
-                    continue;
-                } else if !std::mem::replace(&mut is_found, true) {
-                    at.site = site;
-                    times -= 1;
-                }
-                if times > 0 && site.role != Role::Loop {
-                    let place = *listed.entry(site.span).or_insert(at.calls.len());
-                    if place == at.calls.len() {
-                        at.calls.push((site.span, 0));
-                    }
-                    at.calls[place].1 += times;
-                }
-            }
-        }
-        at
-    }
-
-    fn with_calls(&self, problem: Problem, at: &Whereabouts) -> Problem {
-        let sources = &self.program.0.sources;
-        let mut lines = vec!["The calls that led here, latest first:".to_owned()];
-        for &(span, times) in at.calls.iter().take(LISTED_CALLS) {
-            let (line, column) = sources.line_column(span.file, sources.place(span).range.start);
-            let repeats = if times > 1 { format!("  ({times} times)") } else { String::new() };
-            lines.push(format!(
-                "  {}:{line}:{column}  {}{repeats}",
-                sources.name(span.file),
-                self.program.excerpt(span)
-            ));
-        }
-        if at.calls.len() > LISTED_CALLS {
-            lines.push(format!("  and {} more", at.calls.len() - LISTED_CALLS));
-        }
-        if at.calls.is_empty() { problem } else { problem.note(lines.join("\n")) }
-    }
-
-    /// `position`, and then where each call that led to it goes on.
-    pub(super) fn callers(&self, position: Position) -> impl Iterator<Item = Position> {
-        std::iter::successors(Some(position), |it| {
-            (it.frame > 0).then(|| Position::from_link(self.stack[it.frame as usize]))
-        })
+        let at = self.whereabouts(position, entry.span);
+        self.with_calls(problem.label(at.site.span, "it had got this far"), &at)
     }
 
     fn failure(&self, entry: Entry<Address>, position: Position, at: &Whereabouts) -> Problem {
@@ -253,7 +183,7 @@ impl Machine {
             Limit::Steps => (
                 format!(
                     "the program reached its limit of {}",
-                    count(limits.steps.unwrap_or(self.meter.steps()), "step")
+                    counted(limits.steps.unwrap_or(self.meter.steps()), "step")
                 ),
                 "Look for a loop or a recursion that never ends, or let the search fail sooner.",
             ),
@@ -269,11 +199,13 @@ impl Machine {
                     "the recursion went {depth} calls deep, and used up the {} of memory allowed",
                     size(self.memory_limit())
                 ),
-                "It may never end. Check that it has a case that stops, and that each call comes closer to it.",
+                "It may never end. Check that it has a case that stops, and that each call comes closer to \
+                 it.",
             ),
             Limit::Memory => (
                 format!("the program needs more than its limit of {} of memory", size(self.memory_limit())),
-                "Look for a value that is far too large, or for data or waiting threads that pile up without end.",
+                "Look for a value that is far too large, or for data or waiting threads that pile up \
+                 without end.",
             ),
         };
         Problem::error(message).label(at.site.span, "it had got this far").help(help)
@@ -284,5 +216,5 @@ fn size(bytes: u64) -> String {
     let unit = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
         .into_iter()
         .find(|(shift, _)| bytes > 0 && bytes.is_multiple_of(1 << shift));
-    unit.map_or_else(|| count(bytes, "byte"), |(shift, name)| format!("{} {name}", bytes >> shift))
+    unit.map_or_else(|| counted(bytes, "byte"), |(shift, name)| format!("{} {name}", bytes >> shift))
 }

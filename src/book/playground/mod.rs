@@ -9,7 +9,8 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::Site;
-use crate::exercise::{Exercise, disk, handout};
+use crate::exercise::{Exercise, handout};
+use crate::files::{cannot_read, read_regular, with_slashes};
 use crate::weave::html::escape;
 use crate::weave::{Markup, Runnable};
 
@@ -31,7 +32,7 @@ pub enum Route {
 
 impl Route {
     pub fn wasm(path: &Path) -> Result<Self, String> {
-        let module = disk::read(path)?;
+        let module = read_regular(path).map_err(|error| cannot_read(path, &error))?;
         if module.starts_with(b"\0asm") && module.windows(STAMP.len()).any(|it| it == STAMP.as_bytes()) {
             return Ok(Self::Wasm(module));
         }
@@ -104,8 +105,4 @@ fn describe_exercise(exercise: &Exercise, listings: &[String]) -> Result<Value, 
     let cut = |listing: &String| String::from_utf8(handout::cut(listing.as_bytes()).ok()?).ok();
     let unsolved = listings.iter().map(cut).collect::<Option<Vec<_>>>().filter(|cut| cut != listings);
     Ok(json!({ "tests": Vec::from_iter(tests), "checker": checker, "unsolved": unsolved }))
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }

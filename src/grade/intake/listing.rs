@@ -8,12 +8,16 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use astarte_lang::wording::reason;
 use zip::ZipArchive;
 
-use crate::exercise::disk::same_file;
+use crate::files::{read_past, same_file};
 
 /// How many entries a folder or a zip may have.
 const MOST_ENTRIES: usize = 200_000;
+
+/// Deeper folders of a zip count as part of a file's name, since each level costs a pass over the entries.
+const MOST_PARTS: usize = 64;
 
 /// A file or a folder among those handed in.
 #[derive(Clone)]
@@ -63,7 +67,7 @@ impl Entry {
     pub fn read(&self, most: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         match &self.source {
-            Source::File(path) => File::open(path)?.take(most + 1).read_to_end(&mut bytes)?,
+            Source::File(path) => return read_past(path, most),
             Source::Zipped(zip, index) => {
                 let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
                 zip.by_index(*index)?.take(most + 1).read_to_end(&mut bytes)?
@@ -87,8 +91,8 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
         let children = fs::read_dir(&folder).and_then(|children| children.collect::<io::Result<Vec<_>>>());
         let source = match &children {
             Ok(_) => Source::Folder,
-            Err(error) if parts.is_empty() => return Err(io::Error::new(error.kind(), error.to_string())),
-            Err(error) => Source::Failed(error.to_string()),
+            Err(error) if parts.is_empty() => return Err(io::Error::other(reason(error))),
+            Err(error) => Source::Failed(reason(&error)),
         };
         if !parts.is_empty() {
             entries.push(Entry::new(
@@ -112,7 +116,7 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
                 }
                 Ok(kind) if kind.is_file() => Source::File(path.clone()),
                 Ok(_) => Source::NotFollowed,
-                Err(error) => Source::Failed(error.to_string()),
+                Err(error) => Source::Failed(reason(&error)),
             };
             entries.push(Entry::new(parts, path.display().to_string(), source));
         }
@@ -155,6 +159,10 @@ pub fn zip(reader: Box<dyn Seekable>) -> io::Result<Vec<Entry>> {
         let mut path: Vec<String> = parts.map(String::from).collect();
         if path.is_empty() || path.iter().any(|part| is_clutter(part)) {
             continue;
+        }
+        if path.len() > MOST_PARTS {
+            let deepest = path.split_off(MOST_PARTS - 1).join("/");
+            path.push(deepest);
         }
         let source = if entry.is_dir() {
             path.push(String::new());

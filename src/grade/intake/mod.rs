@@ -5,11 +5,13 @@
 mod listing;
 mod open;
 mod sites;
+mod submitters;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::files;
 use listing::{Entry, Source};
 pub use open::{Opened, Unopened};
 use sites::Claim;
@@ -49,7 +51,7 @@ pub struct Intake<'a> {
 impl Intake<'_> {
     /// The submissions at `path`: a file, a folder or a zip.
     pub fn find(&self, path: &Path) -> Result<Vec<Submission>, String> {
-        let cannot_read = |error| format!("cannot read {}: {error}", path.display());
+        let cannot_read = |error| files::cannot_read(path, &error);
         let file = Entry::file(path);
         let (class, entries) = if fs::metadata(path).map_err(cannot_read)?.is_dir() {
             let entries = listing::folder(path, self.reports).map_err(cannot_read)?;
@@ -134,7 +136,7 @@ type Site = fn(&[String]) -> Option<Claim>;
 /// Recognises a course site by most of the names at the top, so that no one student's file can mislead it.
 fn as_download(entries: &[Entry], is_export: bool) -> Option<Vec<Submission>> {
     let (metadata, work): (Vec<Entry>, Vec<Entry>) =
-        entries.iter().cloned().partition(|entry| entry.path == [sites::GRADESCOPE_METADATA]);
+        entries.iter().cloned().partition(|entry| entry.path == [submitters::FILE_NAME]);
     let groups = by_first_part(work.clone());
     let fits = |site: Site| {
         let claimed = groups.values().filter(|group| group.iter().any(|entry| site(&entry.path).is_some()));
@@ -179,7 +181,7 @@ fn with_submitters(folders: Vec<Submission>, metadata: Option<&Entry>) -> Vec<Su
     let groups = metadata
         .ok_or_else(|| "it is missing".to_owned())
         .and_then(|entry| entry.read(MOST_METADATA_BYTES).map_err(|error| error.to_string()))
-        .and_then(|bytes| sites::gradescope_submitters(&String::from_utf8_lossy(&bytes)));
+        .and_then(|bytes| submitters::by_folder(&String::from_utf8_lossy(&bytes)));
     let (mut groups, why) =
         groups.map_or_else(|why| (BTreeMap::new(), why), |groups| (groups, "it is not listed there".into()));
     let mut class = Vec::new();
@@ -187,7 +189,7 @@ fn with_submitters(folders: Vec<Submission>, metadata: Option<&Entry>) -> Vec<Su
         let members = groups.remove(&folder.student.name).unwrap_or_default();
         class.extend(members.iter().map(|student| Submission { student: student.clone(), ..folder.clone() }));
         if members.is_empty() {
-            folder.notes.push(format!("{} does not say whose this is: {why}.", sites::GRADESCOPE_METADATA));
+            folder.notes.push(format!("{} does not say whose this is: {why}.", submitters::FILE_NAME));
             class.push(folder);
         }
     }

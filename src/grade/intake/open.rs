@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use astarte_lang::judge::Files;
+use astarte_lang::wording::reason;
 
 use super::Submission;
 use super::listing::{self, Entry, Source};
@@ -22,6 +23,8 @@ const MOST_ZIPS: usize = 3;
 /// How many files a note names.
 const MOST_LISTED: usize = 5;
 
+const NOT_TEXT: &str = "not text";
+
 /// A submission, ready to compile.
 pub struct Opened {
     pub files: Files,
@@ -30,6 +33,8 @@ pub struct Opened {
     pub shown: String,
     /// Whether it holds other programs, which count only if the main file imports them.
     pub has_company: bool,
+    /// How many of those could run by themselves.
+    pub rivals: usize,
 }
 
 /// Why there is nothing to compile.
@@ -57,10 +62,16 @@ impl Submission {
         let Some((main, others)) = programs.split_first() else {
             let no_code =
                 texts.iter().map(|text| format!("{} (no code of yours)", text.entry.path.join("/")));
+            let is_not_text = skipped.iter().any(|(file, _)| file.contains(NOT_TEXT));
+            let advice = if is_not_text {
+                " Hand in the document itself, not a Word or PDF file made from it."
+            } else {
+                ""
+            };
             let found: Vec<String> = skipped.into_iter().map(|(file, _)| file).chain(no_code).collect();
             let found = if found.is_empty() { "no files".to_owned() } else { listed(&found) };
             return Err(Unopened::Unreadable(format!(
-                "Expected {}, and found {found}.",
+                "Expected {}, and found {found}.{advice}",
                 exercise.document()
             )));
         };
@@ -73,6 +84,7 @@ impl Submission {
         if main.entry.is_repeat {
             self.notes.push(format!("The zip has {} more than once. The last was graded.", main.entry.shown));
         }
+        let rivals = others.iter().filter(|text| text.mentions("Execute")).count();
         let others: Vec<String> = others.iter().map(|text| text.entry.path.join("/")).collect();
         if !others.is_empty() {
             self.notes.push(format!("Also handed in, and used only if imported: {}.", listed(&others)));
@@ -82,6 +94,7 @@ impl Submission {
             main: main.path(),
             shown: main.entry.shown.clone(),
             has_company: !others.is_empty(),
+            rivals,
         })
     }
 }
@@ -155,7 +168,9 @@ impl Reader {
                 if entry.is_zip() { self.bytes_left } else { self.bytes_left.min(MOST_FILE_MIB << 20) };
             let bytes = match entry.read(most) {
                 Ok(bytes) => bytes,
-                Err(error) if zips == 0 => return Err(format!("Cannot read {}: {error}.", entry.shown)),
+                Err(error) if zips == 0 => {
+                    return Err(format!("Cannot read {}: {}.", entry.shown, reason(&error)));
+                }
                 Err(error) => {
                     // It may have been unpacked in full before the damage showed.
                     self.bytes_left = self.bytes_left.saturating_sub(MOST_FILE_MIB << 20);
@@ -180,7 +195,7 @@ impl Reader {
                     Err(error) => self.skip(&entry, &error.to_string(), true),
                 }
             } else if is_binary(&bytes) {
-                self.skip(&entry, "not text", has_program_name(entry.name()));
+                self.skip(&entry, NOT_TEXT, has_program_name(entry.name()));
             } else {
                 self.texts.push(Text { entry, bytes: bytes.into() });
             }

@@ -1,13 +1,6 @@
 //! Reads whose work a file is from the way that Canvas, Moodle and Gradescope name their downloads.
 
-use std::collections::BTreeMap;
-
-use yaml_rust2::{Yaml, YamlLoader};
-
 use super::Student;
-
-/// The file in which Gradescope says whose each folder is.
-pub const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
 
 /// What a course site's path says.
 #[derive(Debug, PartialEq)]
@@ -65,19 +58,6 @@ pub fn gradescope(path: &[String]) -> Option<Claim> {
     Some(Claim { student: Student::new(folder, number), late: false, upload: 0, path: inner.to_vec() })
 }
 
-/// The members of each submission's group, by folder.
-pub fn gradescope_submitters(metadata: &str) -> Result<BTreeMap<String, Vec<Student>>, String> {
-    let documents = YamlLoader::load_from_str(metadata).map_err(|error| error.to_string())?;
-    let folders = documents.first().and_then(Yaml::as_hash).ok_or("it is not a table of submissions")?;
-    let student = |submitter: &Yaml| Student {
-        name: scalar(&submitter[":name"]).unwrap_or_default(),
-        id: scalar(&submitter[":sid"]),
-        email: scalar(&submitter[":email"]),
-    };
-    let group = |details: &Yaml| details[":submitters"].as_vec().into_iter().flatten().map(student).collect();
-    Ok(folders.iter().filter_map(|(folder, details)| Some((scalar(folder)?, group(details)))).collect())
-}
-
 /// A file's name without the `-2` that Canvas, or the ` (2)` that a browser, adds to a later copy; and that number.
 pub fn without_copy_number(name: &str) -> (String, u64) {
     let mut number = 0;
@@ -92,14 +72,6 @@ pub fn without_copy_number(name: &str) -> (String, u64) {
         })
         .collect();
     (pieces.join("."), number)
-}
-
-fn scalar(value: &Yaml) -> Option<String> {
-    match value {
-        Yaml::String(text) | Yaml::Real(text) if !text.is_empty() => Some(text.clone()),
-        Yaml::Integer(number) => Some(number.to_string()),
-        _ => None,
-    }
 }
 
 fn is_number(word: &str) -> bool {

@@ -1,8 +1,8 @@
 //! The reports that programs read: JSON, and the gradebook. Their fields are only ever added to.
 
+use astarte_lang::wording::printable_line;
 use serde_json::{Value, json};
 
-use super::one_line;
 use crate::exercise::Exercise;
 use crate::grade::marks::{Marked, TestResult};
 
@@ -72,7 +72,7 @@ fn test(result: &TestResult) -> Value {
 /// A field of text. A spreadsheet would run one that starts like a formula; an apostrophe keeps it text.
 fn cell(text: &str) -> String {
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    let text = format!("{guard}{}", one_line(text));
+    let text = format!("{guard}{}", printable_line(text));
     if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 

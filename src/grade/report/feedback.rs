@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use astarte_lang::judge::{Verdict, counted, printable};
+use astarte_lang::wording::{counted, printable, printable_line};
 
-use super::{fraction, one_line, scope, who};
+use super::{fraction, scope, who};
 use crate::exercise::{self, Exercise};
 use crate::grade::marks::{self, Mark, Marked, Status, TestResult};
+use crate::terminal::shell_word;
 
 /// How many tests that end alike are explained. One mistake tends to fail them all.
 const EXPLAINED_ALIKE: usize = 2;
@@ -39,10 +40,10 @@ impl Rerun {
 
 pub fn feedback(exercise: &Exercise, marked: &Marked, rerun: &Rerun) -> String {
     let marks = &marked.marks;
-    let mut text = format!("{}: {}\n", one_line(exercise.title()), who(marked));
+    let mut text = format!("{}: {}\n", printable_line(exercise.title()), who(marked));
     text += &format!("Score: {}{}\n", fraction(marks.score(), marks.max_score()), scope(exercise));
     text += &preamble(marked);
-    if marks.status() == Status::Graded && !does_not_compile(marked) {
+    if marks.status() == Status::Graded && !marks.does_not_compile() {
         text += &format!("\n{}{}", overview(&marks.results), explanations(&marks.results, rerun));
     }
     printable(&text)
@@ -54,16 +55,16 @@ pub fn preamble(marked: &Marked) -> String {
     let mut text = String::new();
     if let Some(file) = file {
         let late = if submission.late { " (late)" } else { "" };
-        text += &format!("File: {}{late}\n", one_line(&file.own_name.to_string_lossy()));
+        text += &format!("File: {}{late}\n", printable_line(&file.own_name.to_string_lossy()));
     }
-    text.extend(submission.notes.iter().map(|note| format!("Note: {}\n", one_line(note))));
+    text.extend(submission.notes.iter().map(|note| format!("Note: {}\n", printable_line(note))));
     let message = marks.message.trim_end();
     text + &match marks.status() {
         Status::NotGraded => {
             "\nThe grader could not finish. This is not a mark: tell your instructor.\n".into()
         }
-        Status::Unreadable => format!("\nThere is no program to grade. {}\n", one_line(message)),
-        Status::Graded if does_not_compile(marked) => {
+        Status::Unreadable => format!("\nThere is no program to grade. {}\n", printable_line(message)),
+        Status::Graded if marks.does_not_compile() => {
             format!("\nYour program does not compile, so no test was run.\n\n{message}\n")
         }
         Status::Graded if message.is_empty() || marks.are_full() => String::new(),
@@ -87,13 +88,6 @@ pub fn advice(result: &TestResult, rerun: &Rerun) -> Option<String> {
         if name.starts_with('-') { '=' } else { ' ' },
         shell_word(name)
     ))
-}
-
-fn does_not_compile(marked: &Marked) -> bool {
-    let never_ran = |result: &TestResult| {
-        result.mark == Mark::Judged(Verdict::CompileError) && result.explanation.is_empty()
-    };
-    marked.marks.results.iter().all(never_ran)
 }
 
 fn overview(results: &[TestResult]) -> String {
@@ -136,28 +130,4 @@ fn explanations(results: &[TestResult], rerun: &Rerun) -> String {
         );
     }
     text
-}
-
-/// One argument, quoted so that it can be pasted. Double quotes suit every shell, where they are safe.
-fn shell_word(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./:".contains(c) || (cfg!(windows) && c == '\\');
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else if word.chars().all(|c| is_plain(c) || !"\"$`\\!%".contains(c)) {
-        format!("\"{word}\"")
-    } else {
-        format!("'{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::shell_word;
-
-    #[test]
-    fn a_pasted_command_runs_nothing_else() {
-        assert_eq!(shell_word("a/b-1.ast"), "a/b-1.ast");
-        assert_eq!(shell_word("safe? a; b"), "\"safe? a; b\"");
-        assert_eq!(shell_word("$(x)"), "'$(x)'");
-    }
 }

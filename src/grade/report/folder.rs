@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::feedback::{self, Rerun};
 use super::{data, summary};
-use crate::exercise::{Exercise, disk};
+use crate::exercise::Exercise;
+use crate::grade::GRADEBOOK;
 use crate::grade::marks::Marked;
+use crate::{files, terminal};
 
 /// How many characters of a name or an id go into a file's name.
 const LONGEST_NAME: usize = 25;
@@ -21,7 +23,7 @@ pub fn write_folder(
     let feedback_files = feedback_files(class);
     let mut outputs = vec![
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        ("gradebook.csv", format!("\u{feff}{}", data::gradebook(exercise, class))),
+        (GRADEBOOK, format!("\u{feff}{}", data::gradebook(exercise, class))),
         ("summary.html", summary::page(exercise, class, &feedback_files)),
     ];
     for (file, marked) in feedback_files.iter().zip(class) {
@@ -29,7 +31,15 @@ pub fn write_folder(
     }
     let outputs: Vec<_> =
         outputs.into_iter().map(|(name, text)| (folder.join(name), text.into_bytes())).collect();
-    disk::write_all(&outputs, &[&exercise.sources(), arguments].concat())
+    files::write_all(&outputs, &[&exercise.sources(), arguments].concat())?;
+    if let [first, rest @ ..] = &files::strays(&folder.join("feedback"), &outputs)[..] {
+        let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
+        terminal::report_warning(format!(
+            "feedback is left from an earlier grading: {}{more}",
+            first.display()
+        ));
+    }
+    Ok(())
 }
 
 /// A name for each student's file that is safe in a link and on any system, and like no other.

@@ -1,6 +1,6 @@
 //! Gradescope's `results.json`, all of which a student may come to see.
 
-use astarte_lang::judge::printable;
+use astarte_lang::wording::printable;
 use serde_json::{Value, json};
 
 use super::feedback::{self, Rerun, WAIVED};

@@ -11,7 +11,7 @@ mod summary;
 
 use std::path::Path;
 
-use astarte_lang::judge::{counted, printable};
+use astarte_lang::wording::{counted, printable_line};
 
 pub use data::{gradebook, json};
 use feedback::Rerun;
@@ -45,13 +45,13 @@ pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
     let full = class.iter().filter(|marked| marked.marks.are_full()).count();
     let mut table = format!(
         "{}: {}, {full} with full marks{}\n\n",
-        one_line(exercise.title()),
+        printable_line(exercise.title()),
         counted(class.len(), "submission"),
         scope(exercise)
     );
     for (name, marked) in names.iter().zip(class) {
         let score = fraction(marked.marks.score(), marked.marks.max_score());
-        let file = marked.file.as_ref().map(|file| one_line(&file.shown));
+        let file = marked.file.as_ref().map(|file| printable_line(&file.shown));
         let remarks: Vec<String> =
             file.into_iter().chain(flags(marked).map(|flag| format!("[{flag}]"))).collect();
         table += &format!("{name:width$}  {score:>11}  {}\n", remarks.join(" "));
@@ -62,7 +62,7 @@ pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
 /// A student's name, and id if there is one.
 pub fn who(marked: &Marked) -> String {
     let student = &marked.submission.student;
-    one_line(
+    printable_line(
         &student.id.as_ref().map_or_else(|| student.name.clone(), |id| format!("{} ({id})", student.name)),
     )
 }
@@ -70,6 +70,7 @@ pub fn who(marked: &Marked) -> String {
 /// What sets a row apart, a word or two each.
 fn flags(marked: &Marked) -> impl Iterator<Item = &'static str> {
     let status = match marked.marks.status() {
+        Status::Graded if marked.marks.does_not_compile() => Some("does not compile"),
         Status::Graded => (!marked.submission.notes.is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
@@ -90,9 +91,4 @@ fn scope(exercise: &Exercise) -> &'static str {
 
 fn fraction(score: Option<f64>, max_score: f64) -> String {
     score.map_or_else(|| format!("- / {max_score}"), |score| format!("{score} / {max_score}"))
-}
-
-/// A name from outside cannot move the cursor, or start a line of its own.
-fn one_line(text: &str) -> String {
-    printable(text).replace('\n', "\\n")
 }

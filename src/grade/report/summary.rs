@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use astarte_lang::judge::{Verdict, counted, printable};
+use astarte_lang::judge::Verdict;
+use astarte_lang::wording::{counted, printable};
 
 use super::{flags, fraction, scope, who};
 use crate::exercise::{Exercise, Test};
@@ -148,5 +149,5 @@ fn flag_labels(marked: &Marked) -> String {
 }
 
 fn escape(text: &str) -> String {
-    printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    crate::weave::html::escape(&printable(text))
 }

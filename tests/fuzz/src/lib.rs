@@ -8,6 +8,8 @@ pub mod exercise;
 pub mod files;
 #[path = "../../../src/grade/intake/mod.rs"]
 pub mod intake;
+#[path = "../../../src/interrupt.rs"]
+pub mod interrupt;
 #[path = "../../../src/terminal.rs"]
 pub mod terminal;
 #[path = "../../../src/weave/mod.rs"]

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use astarte_lang::analysis::{Class, words};
+use astarte_lang::analysis::{Class, RESERVED_WORDS, words};
 use fastrand::Rng;
 
 /// Numbers at the edges of a small Integer, a character and a word.
 const NUMBERS: &str = "0 1 2 (-1) 255 55296 1114112 2147483648 4294967296 1152921504606846975 \
     2305843009213693952 4611686018427387903 4611686018427387904 (-4611686018427387904) \
     9223372036854775808 100000000000000000000000 0.0 1.0e308";
+
+const SIGNS: &str = "( ) [ ] { } [: :] <: :> <:% %:> <false> ? . , ; : | = := => -> # ! $ :: ++ == Red %If";
 
 /// Each keeps the type of the word that stands for its `#`.
 const WRAPPERS: [&str; 12] = [
@@ -19,8 +21,8 @@ const WRAPPERS: [&str; 12] = [
     "(Try <false> else # %Try)",
     "(head [: # :])",
     "(If each [true, false] then # else # %If)",
-    "((?it |-> it) #)",
-    "((() |-> #) ())",
+    "((?it => it) #)",
+    "((? => #) ())",
     "(Let kept = #. {each [false, true]} kept)",
     "(Var{shared} held := #. @held)",
     "(Var held := #. Assign held := each [#, @held]. @held)",
@@ -48,7 +50,7 @@ fn mutated(code: &str, random: &mut Rng) -> Option<String> {
         start..code[at..].find('\n').map_or(code.len(), |end| at + end + 1)
     };
     let is_atom = matches!(class, Class::Name | Class::Number | Class::Boolean | Class::Text);
-    let (replaced, new) = match random.u8(..10) {
+    let (replaced, new) = match random.u8(..13) {
         0 => (line_of(word.start), String::new()),
         1 | 2 => {
             let start = line_of(word.start).start;
@@ -58,6 +60,8 @@ fn mutated(code: &str, random: &mut Rng) -> Option<String> {
         6..=8 if class == Class::Number => {
             (word, random.choice(Vec::from_iter(NUMBERS.split_whitespace()))?.to_owned())
         }
+        9 => (word, random.choice(RESERVED_WORDS.into_iter().chain(SIGNS.split(' ')))?.to_owned()),
+        10 => (word.start..word.start, format!("{} ", &code[other.clone()])),
         _ => {
             let alike: Vec<_> = words.iter().filter(|it| it.0 == class).collect();
             (word, code[random.choice(alike)?.1.clone()].to_owned())

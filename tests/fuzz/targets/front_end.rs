@@ -8,6 +8,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut files = MemoryHost::default();
     files.add_file(name_for(bytes), bytes);
     invariants::checks_cleanly(&files, name_for(bytes));
+    // It takes two more compilations.
+    if bytes.len().is_multiple_of(8) {
+        invariants::analyses_cleanly(&files, name_for(bytes));
+    }
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -78,7 +78,7 @@ impl Lowering<'_, '_> {
         span: Span,
     ) -> Operand {
         let (result, site) = (self.builder.function.new_variable(), self.program.data.sites.add(span, role));
-        let statement = Statement { result, operation, operands: operands.into(), site };
+        let statement = Statement { result, operation, operands: self.counted(operands.into(), span), site };
         self.builder.function.blocks[self.builder.current].statements.push(statement);
         result.into()
     }
@@ -116,8 +116,17 @@ impl Lowering<'_, '_> {
 
     fn exit_as(&mut self, role: Role, transfer: Transfer, operands: impl Into<Vec<Operand>>, span: Span) {
         let site = self.program.data.sites.add(span, role);
-        self.builder.function.blocks[self.builder.current].exit =
-            Exit { transfer, operands: operands.into(), site };
+        let operands = self.counted(operands.into(), span);
+        self.builder.function.blocks[self.builder.current].exit = Exit { transfer, operands, site };
+    }
+
+    /// Takes room for a statement or an exit. Some constructs multiply, as cases do with their checks.
+    fn counted(&mut self, operands: Vec<Operand>, span: Span) -> Vec<Operand> {
+        self.room = self.room.saturating_sub(1 + operands.len());
+        if self.room == 0 {
+            self.overflow.get_or_insert(span);
+        }
+        operands
     }
 
     pub(super) fn jump(&mut self, target: BlockId, span: Span) {

@@ -175,6 +175,9 @@ impl<'ast> Lowering<'_, 'ast> {
     /// The code of a closure that holds the callable's captures and its first `taken` arguments.
     fn wrapper(&mut self, callable: &Callable, capture_count: usize, taken: usize, span: Span) -> FunctionId {
         let code = self.new_function("closure");
+        if self.is_too_large() {
+            return code;
+        }
         self.write_function(code, |this| {
             let (closure, argument) = (this.parameter_of(0), this.parameter_of(0));
             let mut held = this.fields(closure, capture_count + taken, span);

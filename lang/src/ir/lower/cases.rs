@@ -43,7 +43,10 @@ impl<'ast> Lowering<'_, 'ast> {
     ) {
         let none_fits = if function.clauses.len() == 1 { Role::Pattern } else { Role::NoCase };
         for (index, clause) in function.clauses.iter().enumerate() {
-            let next = self.new_block();
+            if self.is_too_large() {
+                return;
+            }
+            let (next, earlier_fronts) = (self.new_block(), self.unmade_fronts.len());
             let pairs: Vec<_> = clause.parameters.iter().zip(subjects).collect();
             let after_match = |this: &mut Self| {
                 if function.all {
@@ -67,6 +70,7 @@ impl<'ast> Lowering<'_, 'ast> {
                     after_match(self);
                 }
             }
+            self.make_fronts(earlier_fronts);
             self.case_body(clause, owner, destination);
             self.switch_to(next);
         }

@@ -26,7 +26,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.expr(operand, Destination::Branch { yes: no, no: yes });
             }
             ExprKind::Body(items) => self.items(items, span, destination),
-            ExprKind::Fail => self.fail_because(None, Role::Fail, span),
+            ExprKind::Fail => self.fail_because(None, Role::Plain, span),
             ExprKind::Test(condition) => {
                 self.test(condition, span);
                 self.send(Value::UNIT.into(), destination, span);
@@ -37,7 +37,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.switch_to(yes);
                 match conditional.then.kind {
                     ExprKind::Fail => {
-                        self.fail_because(Some(&conditional.condition), Role::Fail, conditional.then.span)
+                        self.fail_because(Some(&conditional.condition), Role::Plain, conditional.then.span)
                     }
                     _ => self.expr(&conditional.then, destination),
                 }
@@ -83,6 +83,7 @@ impl<'ast> Lowering<'_, 'ast> {
     fn items(&mut self, items: &'ast [Item], span: Span, destination: Destination) {
         for (index, item) in items.iter().enumerate() {
             match item {
+                _ if self.is_too_large() => return,
                 Item::Expr(last) if index + 1 == items.len() => return self.expr(last, destination),
                 Item::Expr(statement) => drop(self.value(statement)),
                 Item::Definition(Definition { name, kind: DefinitionKind::Function(function) }) => {
@@ -115,7 +116,7 @@ impl<'ast> Lowering<'_, 'ast> {
     fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
         let otherwise = self.new_block();
         let mark = self.emit(Operation::Mark, [], span);
-        self.fork(Some(mark), otherwise, Return::Else, Span { end: span.start + "Try".len() as u32, ..span });
+        self.fork(Some(mark), otherwise, Return::Else, self.sources.keyword_of(span, "Try"));
         let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
         self.emit(Operation::Disarm, [mark], span);
         match &attempt.then {
@@ -147,7 +148,7 @@ impl<'ast> Lowering<'_, 'ast> {
         let earlier = self.emit(Operation::Content, [results], span);
         let all = self.emit(Operation::Cons, [result, earlier], span);
         self.emit(Operation::Assign, [results, all], span);
-        self.fail(Role::Fail, span);
+        self.fail(Role::Plain, span);
         self.switch_to(done);
         let latest_first = self.emit(Operation::Content, [results], span);
         self.primitive(Primitive::Reverse, [latest_first], span)

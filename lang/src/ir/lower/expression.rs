@@ -85,6 +85,7 @@ impl<'ast> Lowering<'_, 'ast> {
     fn plain_value(&mut self, expr: &'ast Expr) -> Option<Operand> {
         let span = expr.span;
         Some(match &expr.kind {
+            _ if self.is_too_large() => Value::UNIT.into(),
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Name(name) => self.name(name),
             ExprKind::InfixValue(operator, at) => self.closure(&Callable::Infix(operator, *at), span),

@@ -16,21 +16,29 @@ mod watches;
 
 use rustc_hash::FxHashMap;
 
-use super::{Complaint, Entry, Function, FunctionId, Operation, Program, Purpose, Transfer};
-use crate::load::{Role, Unit};
+use super::{Complaint, Entry, Function, FunctionId, Operand, Operation, Program, Purpose, Transfer};
+use crate::Problem;
+use crate::compile::Checked;
+use crate::limits::{MAX_PARTS_OF_CODE, MAX_PARTS_PER_BYTE};
+use crate::load::Role;
 use crate::names::{BindingId, Names};
-use crate::source::{FileId, Span};
+use crate::source::{Sources, Span};
 use crate::syntax::ast::{Declaration, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Name};
 use crate::types::Typing;
 use builder::{Builder, Destination};
 use functions::Known;
 
 /// Lowers what the last package runs, and what that uses. The program must have no errors.
-pub fn lower(units: &[Unit], names: &Names, typing: &Typing, is_traced: bool) -> Program {
+pub fn lower(checked: &Checked, is_traced: bool) -> Result<Program, Box<Problem>> {
+    let Checked { sources, units, names, ref typing, .. } = *checked;
+    let code_bytes: usize = units.iter().map(|unit| sources.code(unit.file).len()).sum();
     let mut lowering = Lowering {
         names,
         typing,
-        library_files: units.iter().filter(|unit| unit.role == Role::Library).map(|unit| unit.file).collect(),
+        sources,
+        room: MAX_PARTS_OF_CODE + MAX_PARTS_PER_BYTE * code_bytes,
+        overflow: None,
+        unmade_fronts: Vec::new(),
         program: Program::default(),
         builder: Builder::default(),
         known: FxHashMap::default(),
@@ -53,13 +61,23 @@ pub fn lower(units: &[Unit], names: &Names, typing: &Typing, is_traced: bool) ->
     while let Some(id) = lowering.unlowered.pop() {
         lowering.top_level_function(id);
     }
-    lowering.program
+    let Some(span) = lowering.overflow else { return Ok(lowering.program) };
+    let problem = Problem::error("this program grows too large when it is compiled")
+        .label(span, "the limit is reached here")
+        .help("Look for hundreds of parameters or parts, or for deeply nested loops that use thousands of names.");
+    Err(Box::new(problem))
 }
 
 struct Lowering<'run, 'ast> {
     names: &'run Names<'ast>,
     typing: &'run Typing,
-    library_files: Vec<FileId>,
+    sources: &'run Sources,
+    /// How many more statements, exits and operands may be written.
+    room: usize,
+    /// Where the room ran out. From then on, whatever binds no name for later code is skipped.
+    overflow: Option<Span>,
+    /// The `?x` of each `?x ++` that waits for its guard, with the list and its rest.
+    unmade_fronts: Vec<(&'ast Name, [Operand; 2])>,
     program: Program,
     /// The function that is being written.
     builder: Builder,
@@ -162,7 +180,10 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     fn is_library(&self, id: BindingId) -> bool {
-        let file = self.names.binding(id).name.span.file;
-        self.library_files.contains(&file)
+        self.sources.is_library(self.names.binding(id).name.span.file)
+    }
+
+    fn is_too_large(&self) -> bool {
+        self.overflow.is_some()
     }
 }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::cases::Subject;
-use crate::ir::{Callee, Complaint, Operand, Operation, Test};
+use crate::ir::{Callee, Complaint, Operand, Operation, Test, Transfer};
 use crate::names::BindingId;
 use crate::source::Span;
 use crate::types::Naturals;
@@ -42,7 +42,7 @@ impl Lowering<'_, '_> {
         taken: usize,
         rest: Operand,
     ) -> Operand {
-        if !self.has_later_checks(function, taken) {
+        if !self.has_later_checks(function, taken) || self.is_too_large() {
             return rest;
         }
         let name = &self.names.binding(function).name;
@@ -51,6 +51,9 @@ impl Lowering<'_, '_> {
             let (closure, argument) = (this.parameter_of(0), this.parameter_of(0));
             this.check_parameter(function, taken, &[argument], name.span);
             let rest = this.emit(Operation::Field(0), [closure], name.span);
+            if !this.has_later_checks(function, taken + 1) {
+                return this.exit(Transfer::TailCall(Callee::Closure), [rest, argument], name.span);
+            }
             let result = this.emit(Operation::Call(Callee::Closure), [rest, argument], name.span);
             let result = this.checking_later_parameters(function, taken + 1, result);
             this.send(result, Destination::Return, name.span);
@@ -76,6 +79,7 @@ impl Lowering<'_, '_> {
     fn check_naturals(&mut self, naturals: &Naturals, value: &[Operand], complaint: &Complaint, span: Span) {
         match naturals {
             Naturals::None => {}
+            _ if self.is_too_large() => {}
             Naturals::Whole => {
                 let fine = self.new_block();
                 self.require(Test::Less, [value[0], Value::ZERO.into()], true, fine, span);

@@ -27,9 +27,21 @@ impl<'ast> Lowering<'_, 'ast> {
         for (pattern, subject) in pairs {
             self.subject(pattern, subject, &mut matching);
         }
+        let is_for_later =
+            |(name, _): &mut (&Name, _)| self.names.binding(self.binding(name)).is_only_for_body;
+        let later: Vec<_> = matching.fronts.extract_if(.., is_for_later).collect();
+        self.unmade_fronts.extend(later);
         self.bind_fronts(&mut matching);
         for id in matching.bound {
             self.check_assumption(id, self.builder.values[&id]);
+        }
+    }
+
+    /// After a guard that did not need them, copies out the fronts from number `first` on.
+    pub(super) fn make_fronts(&mut self, first: usize) {
+        for (name, list_and_rest) in self.unmade_fronts.split_off(first) {
+            let front = self.primitive(Primitive::Before, list_and_rest, name.span);
+            self.builder.values.insert(self.binding(name), front);
         }
     }
 
@@ -97,8 +109,10 @@ impl<'ast> Lowering<'_, 'ast> {
             PatternKind::Variant(name, parts) => {
                 let (number, count) = self.names.variant(name).unwrap_or_default();
                 self.require(Test::IsVariant(number), [value], true, matching.miss, span);
-                let fields = Subject::Members(self.fields(value, count, span));
-                self.subject(parts, &fields, matching);
+                if !matches!(parts.kind, PatternKind::Any) {
+                    let fields = Subject::Members(self.fields(value, count, span));
+                    self.subject(parts, &fields, matching);
+                }
             }
             PatternKind::Tuple(members) => {
                 let fields = Subject::Members(self.fields(value, members.len(), span));

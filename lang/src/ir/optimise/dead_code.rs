@@ -1,6 +1,6 @@
 //! Drops statements and block parameters whose values nothing needs.
 
-use crate::ir::{BlockId, Function, Operand, Transfer, graph};
+use crate::ir::{Block, BlockId, Function, Operand, Transfer, Variable, graph};
 
 #[derive(Clone, Copy)]
 enum Origin {
@@ -23,6 +23,19 @@ pub fn remove(function: &mut Function) {
         block.parameters.retain(|it| id == 0 || is_needed[it.index()]);
         block.statements.retain(|it| is_needed[it.result.index()] || !it.operation.is_removable());
     }
+}
+
+/// Closes the gaps in the variables' numbers. Each caller that inlined the function would inherit them.
+pub fn renumber_variables(function: &mut Function) {
+    let mut is_set = vec![false; function.variable_count as usize];
+    function.blocks.iter_mut().flat_map(Block::definitions_mut).for_each(|it| is_set[it.index()] = true);
+    let (mut numbers, mut count) = (Vec::with_capacity(is_set.len()), 0);
+    for is_set in is_set {
+        numbers.push(count);
+        count += u32::from(is_set);
+    }
+    function.blocks.iter_mut().for_each(|block| block.rename(|it| Variable(numbers[it.index()])));
+    function.variable_count = count;
 }
 
 fn needed(function: &Function) -> Vec<bool> {

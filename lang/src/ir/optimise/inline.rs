@@ -6,7 +6,7 @@ use crate::ir::{
     Variable,
 };
 
-/// Sizes count statements and exits.
+/// As [`Function::size`] counts.
 const SMALL: usize = 40;
 const LARGEST_CALLED_ONCE: usize = 400;
 /// A function that has grown to this size takes in no more.
@@ -82,13 +82,8 @@ impl Optimiser<'_> {
         let callee = &self.program.functions[callee.index()];
         let (first_block, first_variable) = (function.blocks.len(), function.variable_count);
         function.variable_count += callee.variable_count;
-        let renamed = |variable: Variable| Variable(variable.0 + first_variable);
         for mut block in callee.blocks.iter().cloned() {
-            let results = block.statements.iter_mut().map(|statement| &mut statement.result);
-            block.parameters.iter_mut().chain(results).for_each(|variable| *variable = renamed(*variable));
-            block
-                .operands_mut()
-                .for_each(|operand| *operand = operand.variable().map_or(*operand, |it| renamed(it).into()));
+            block.rename(|variable| Variable(variable.0 + first_variable));
             block.exit.transfer.successors_mut().for_each(|next| *next += first_block);
 
             if let Some(Continuation { block: after, call }) = continuation {

@@ -76,6 +76,7 @@ impl Optimiser<'_> {
         if loops::make(id, &mut function, &self.program.functions) {
             self.simplify(&mut function);
         }
+        dead_code::renumber_variables(&mut function);
         function.effects = self.program.functions[id.index()].effects;
         self.program.functions[id.index()] = function;
         self.is_finished[id.index()] = true;

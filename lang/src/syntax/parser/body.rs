@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::closers::value_as_statement;
+use super::closers::{foreign_print, value_as_statement};
 use super::definition::{assume, definitions, var};
 use super::expression::{expression, located, tuple};
 use super::literal::string;
@@ -82,7 +82,10 @@ impl<'code> ItemRules<'code> {
             if input.state().stuck {
                 input.rewind(checkpoint);
                 let state = &mut input.state().0;
-                if !state.recovers || !state.lexeme(start).starts_line || state.token(start) == Token::End {
+                if !state.lexeme(start).starts_line
+                    || state.token(start) == Token::End
+                    || !state.can_afford_recovery(start)
+                {
                     return refuse();
                 }
                 let end = state.recover(start);
@@ -123,17 +126,16 @@ impl<'code> ItemRules<'code> {
             state.report_early_stop(at, Some(&value));
             input.skip();
         } else if state.is_followed_by_more(start, at) {
-            state.report(at, value_as_statement(value.span));
+            state.report(at, foreign_print(&value).unwrap_or_else(|| value_as_statement(value.span)));
         } else {
             items.push(Item::Expr(value));
             return false;
         }
         // What the value was meant for is a guess, so it is checked but its type is left open.
         let span = value.span;
-        items.push(Item::Expr(Expr::new(
-            ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![value]),
-            span,
-        )));
+        let checked = if foreign_print(&value).is_some() { Expr::unit(span) } else { value };
+        let call = ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![checked]);
+        items.push(Item::Expr(Expr::new(call, span)));
         true
     }
 }
@@ -161,7 +163,8 @@ fn refuse_known_mistakes(state: &mut State, at: usize) {
             let problem = Problem::error(format!("`{text} = ...` is not a statement"))
                 .label(state.span_between(at, at + 2), "a statement starts with a capitalised word")
                 .help(format!(
-                    "To define a name, write `Let {text} = ... .` To change a box, `Assign {text} := ... .` To compare, `==`."
+                    "To define a name, write `Let {text} = ... .` To change a box, `Assign {text} := ... .` \
+                     To compare, `==`."
                 ));
             state.give_up(at, problem);
         }

@@ -78,6 +78,7 @@ impl State<'_> {
                     Token::Closer | Token::Else | Token::Then | Token::Case | Token::When | Token::Bar
                 );
         let problem = match value {
+            Some(value) if let Some(problem) = foreign_print(value) => problem,
             Some(value) if is_condition(value) && more_follows => {
                 let condition = excerpt(self.text_of(value.span), "condition");
                 Problem::error("a condition is not a statement")
@@ -101,8 +102,11 @@ impl State<'_> {
                     Token::CloseCurly | Token::Fail => "Remove the full stop: a test needs none.",
                     Token::Closer => "Remove the full stop: the `%` word before it is a closer already.",
                     Token::Stop => "Remove one of the two full stops.",
-                    _ if value.is_some_and(is_condition) => "Remove the full stop: an expression needs none. A test is written in braces: `{x > 1}`.",
-_ => "Remove the full stop: an expression needs none.",
+                    _ if value.is_some_and(is_condition) => {
+                        "Remove the full stop: an expression needs none. A test is written in braces: `{x > \
+                         1}`."
+                    }
+                    _ => "Remove the full stop: an expression needs none.",
                 })
             }
         };
@@ -140,7 +144,7 @@ _ => "Remove the full stop: an expression needs none.",
         let expected_outside = self.is_expected_outside(at);
         let is_doubtful = self.current.skipped && !self.is_dedented(at);
         if self.excuses(at) || is_doubtful && matches!(lexeme.token, Token::Closer | Token::End) {
-            self.give_up_quietly();
+            self.give_up_quietly(at);
             return Closing::Failed;
         }
         if let Some(problem) = self.misplaced(at).filter(|_| !expected_outside) {
@@ -171,8 +175,11 @@ _ => "Remove the full stop: an expression needs none.",
                 && self.intended_closers.get(&start).is_some_and(|&it| it > at) =>
             {
                 let problem = Problem::error("a statement cannot follow a body's value")
-.label(lexeme.span, "the expression before this ends the body")
-.help("Move the statement up, or write `|` after the expression: what follows `|` runs first.");
+                    .label(lexeme.span, "the expression before this ends the body")
+                    .help(
+                        "Move the statement up, or write `|` after the expression: what follows `|` runs \
+                         first.",
+                    );
                 self.give_up(at, problem);
                 Closing::Failed
             }
@@ -187,13 +194,13 @@ _ => "Remove the full stop: an expression needs none.",
                 Closing::Supposed
             }
             _ if self.token(start) == Token::CapitalName && at == start + 1 => {
-                let problem = Problem::error(format!(
-                    "`{word}` starts with a capital, so it cannot be a value"
-                ))
-                .label(self.span(start), "this is read as a call of a procedure")
-                .help(
-                    "Only procedures and types have capitals. Give a value a name that starts in lower case.",
-                );
+                let problem =
+                    Problem::error(format!("`{word}` starts with a capital, so it cannot be a value"))
+                        .label(self.span(start), "this is read as a call of a procedure")
+                        .help(
+                            "Only procedures and types have capitals. Give a value a name that starts in \
+                             lower case.",
+                        );
                 self.give_up(at, problem);
                 Closing::Failed
             }
@@ -238,6 +245,10 @@ _ => "Remove the full stop: an expression needs none.",
             && (!self.lexeme(closed).starts_line || self.token(closed).opens_block())
         {
             let inner = self.text(closed);
+            // Resolving says the same of `Let x = True.`, and the two are merged.
+            if let Some(problem) = foreign::unavailable(inner, self.span(closed)) {
+                return problem;
+            }
             return Problem::error(format!(
                 "this full stop closes the `{inner}`, so the `{word}` is still open"
             ))
@@ -278,7 +289,19 @@ _ => "Remove the full stop: an expression needs none.",
 pub fn value_as_statement(value: Span) -> Problem {
     Problem::error("an expression cannot stand among statements")
         .label(value, "only a body's last item may be an expression")
-        .help("Name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call must be of a procedure, whose name has a capital.")
+        .help(
+            "Name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call \
+             must be of a procedure, whose name has a capital.",
+        )
+}
+
+/// `print("a").` is one mistake, though it is both an unknown name and no statement.
+pub fn foreign_print(value: &Expr) -> Option<Problem> {
+    let ExprKind::Apply(function, _) = &value.kind else { return None };
+    let ExprKind::Name(name) = &function.kind else { return None };
+    let advice = foreign::name(&name.text).filter(|_| foreign::prints(&name.text))?;
+    let problem = Problem::error(format!("`{}` is not a statement", name.text));
+    Some(problem.label(name.span, "this is another language's way").help(advice))
 }
 
 fn is_condition(value: &Expr) -> bool {

@@ -1,7 +1,7 @@
 //! The grammar, as chumsky parsers.
 //!
-//! Each rule is chosen by its first word or two and then committed to, so parsing takes linear
-//! time. A rule that cannot go on reports why and gets the parser [stuck](State::give_up), which
+//! Each rule is chosen by its first word or two and then committed to, so nothing is read
+//! twice. A rule that cannot go on reports why and gets the parser [stuck](State::give_up), which
 //! makes every rule fail up to the nearest statement that begins a line. Parsing resumes after it.
 //!
 //! A full stop closes whatever is open, so a missing or extra one shows up far from its cause. A
@@ -14,6 +14,7 @@ mod definition;
 pub mod entry;
 mod expression;
 mod literal;
+mod misplaced;
 mod operators;
 mod package;
 mod pattern;
@@ -38,13 +39,19 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
         let package = package.parse_with_state(lexemes, &mut state).into_output();
         (package, state.0.into_problems())
     };
-    if lexemes.iter().all(|lexeme| lexeme.token != Token::Invalid)
+    // The lexer has reported an invalid word.
+    let is_reported = lexemes.iter().any(|lexeme| lexeme.token == Token::Invalid);
+    if !is_reported
         && let (Some(package), found) = run(State::strict(code, lexemes))
         && found.is_empty()
     {
         return package;
     }
-    let (package, found) = run(State::recovering(code, lexemes));
+    let (mut package, mut found) = run(State::recovering(code, lexemes).excusing_heads());
+    // A name was excused for a mistake that never came to be reported, so code was skipped in silence.
+    if !is_reported && found.is_empty() {
+        (package, found) = run(State::recovering(code, lexemes));
+    }
     problems.extend(found);
     package.unwrap_or_default()
 }

@@ -77,7 +77,7 @@ fn misnamed<'code>() -> impl Grammar<'code, Vec<Pattern>> {
     word(|state, at| {
         if state.token(at).is_reserved_word() {
             state.report_reserved(at);
-            state.give_up_quietly();
+            state.give_up_quietly(at);
         } else if !state.token(at).is_closing_bracket() {
             state.unexpected(at, "a pattern, such as `?x`");
         }

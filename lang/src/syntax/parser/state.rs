@@ -5,12 +5,15 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_ERRORS, MAX_NESTING};
 use crate::source::Span;
 use crate::syntax::ast::{Broken, Name};
 use crate::syntax::layout;
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::token::Token;
+
+/// How many times over recovery may read the code again. Nested statements would each try anew.
+const REREADINGS: usize = 16;
 
 /// Positions are indices of lexemes.
 pub struct State<'code> {
@@ -22,6 +25,10 @@ pub struct State<'code> {
     depth: usize,
     /// Set while rules fail up to a place where parsing can resume.
     pub stuck: bool,
+    /// Where it last got stuck.
+    stuck_at: usize,
+    /// How many more words recovery may go back over.
+    rereading_left: usize,
     problems: Vec<(usize, Problem)>,
     /// False on the first attempt, which only finds out whether there is any mistake.
     pub recovers: bool,
@@ -59,6 +66,8 @@ impl<'code> State<'code> {
             open: Vec::new(),
             depth: 0,
             stuck: false,
+            stuck_at: 0,
+            rereading_left: 0,
             problems: Vec::new(),
             recovers: false,
             intended_closers: FxHashMap::default(),
@@ -71,9 +80,14 @@ impl<'code> State<'code> {
         Self {
             recovers: true,
             intended_closers: layout::intended_closers(code, lexemes),
-            excused: layout::heads_without_stop(code, lexemes),
+            rereading_left: REREADINGS * lexemes.len(),
             ..Self::strict(code, lexemes)
         }
+    }
+
+    /// A head that lacks its full stop is reported once, and not at each use of its name.
+    pub fn excusing_heads(self) -> Self {
+        Self { excused: layout::heads_without_stop(self.code, self.lexemes), ..self }
     }
 
     pub fn into_problems(self) -> Vec<Problem> {
@@ -145,11 +159,11 @@ impl<'code> State<'code> {
     /// Reports a mistake after which the statement cannot be read.
     pub fn give_up(&mut self, at: usize, problem: Problem) {
         self.report(at, problem);
-        self.give_up_quietly();
+        self.give_up_quietly(at);
     }
 
-    pub fn give_up_quietly(&mut self) {
-        self.stuck = true;
+    pub fn give_up_quietly(&mut self, at: usize) {
+        (self.stuck, self.stuck_at) = (true, at);
         self.current.doubts_structure = true;
     }
 
@@ -179,6 +193,12 @@ impl<'code> State<'code> {
             })
     }
 
+    /// Pays for going back to the statement at `start`. If false, its whole declaration is skipped.
+    pub fn can_afford_recovery(&mut self, start: usize) -> bool {
+        self.rereading_left = self.rereading_left.saturating_sub(self.stuck_at.saturating_sub(start));
+        self.rereading_left > 0 && self.problems.len() <= MAX_ERRORS
+    }
+
     /// Gets unstuck, and says where the item that began at `start` ends.
     pub fn recover(&mut self, start: usize) -> usize {
         self.stuck = false;
@@ -196,6 +216,9 @@ impl<'code> State<'code> {
                 declares_many
                     || at == start && self.token(at) == Name
                     || self.token(start) == Var && matches!(self.token(at + 1), OpenRound | Becomes)
+                    || self.token(start) == Extract
+                        && at > start
+                        && matches!(self.token(at - 1), Dollar | OpenRound | OpenSquare)
                     || self.token(at + 1) == Equals
                     || at > start
                         && matches!(self.token(at - 1), Define | Let | Var | Abbrev | Case | Semicolon)

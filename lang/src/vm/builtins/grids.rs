@@ -1,9 +1,9 @@
 //! `#`, arrays and matrices.
 
-use crate::count;
 use crate::value::{Kind, Value};
 use crate::vm::Machine;
 use crate::vm::trap::{Outcome, fault, fault_with_help};
+use crate::wording::counted;
 
 /// A matrix's members follow its numbers of rows and columns.
 const FIRST_MEMBER: usize = 2;
@@ -50,9 +50,10 @@ impl Machine {
         for (number, row) in (1..).zip(self.heap.members(rows)) {
             let length = self.heap.members(row).count();
             if length != columns {
-                let first = count(columns, "member");
+                let first = counted(columns, "member");
                 return fault(format!(
-                    "a matrix's rows must be equally long, but row 1 has {first} and row {number} has {length}"
+                    "a matrix's rows must be equally long, but row 1 has {first} and row {number} has \
+                     {length}"
                 ));
             }
             fields.extend(self.heap.members(row));
@@ -122,7 +123,7 @@ impl Machine {
         let message = format!(
             "there is no {part} {} in this {whole}, which has {}",
             self.brief(number),
-            count(length, part)
+            counted(length, part)
         );
         if number == Value::ZERO { fault_with_help(message, "Counting starts at 1.") } else { fault(message) }
     }

@@ -10,8 +10,8 @@ mod streams;
 mod tables;
 mod text;
 
-pub use numbers::{floor_div, floor_mod};
-pub use tables::table_pairs;
+pub use numbers::{floor_div, floor_mod, product_cost};
+pub use tables::nth_pair;
 
 use super::Machine;
 use super::trap::{Outcome, Trap, fault};

@@ -57,6 +57,7 @@ impl Machine {
             Primitive::Divide if other == 0.0 => return self.division_by_zero(left, "/"),
             Primitive::Divide => (real / other, "/"),
             Primitive::Power => {
+                self.meter.pay(self.heap.digit_count(right) - 1)?;
                 let exponent = self.heap.integer(right);
                 let size = real.abs().powf(exponent.to_f64().unwrap_or(f64::INFINITY));
                 (if exponent.is_odd() { size.copysign(real) } else { size }, "^")
@@ -155,6 +156,10 @@ impl Machine {
 
 /// The nearest Real to a quotient, though either Integer alone may be too large for one.
 fn ratio(dividend: &BigInt, divisor: &BigInt) -> f64 {
+    // An Integer has no negative zero, so neither has a quotient of two.
+    if dividend.is_zero() {
+        return 0.0;
+    }
     if dividend.bits().max(divisor.bits()) <= u64::from(f64::MANTISSA_DIGITS) {
         return dividend.to_f64().unwrap_or_default() / divisor.to_f64().unwrap_or_default();
     }

@@ -27,8 +27,22 @@ pub fn size(heap: &Heap, table: Value) -> usize {
     if table.is_object() { heap.field(table, 0).as_index() } else { 0 }
 }
 
+/// The key and value with this place in the order of the keys. Nested tables can share all their
+/// nodes, so a walk over a value takes one pair at a time.
+pub fn nth_pair(heap: &Heap, mut table: Value, mut index: usize) -> Option<[Value; 2]> {
+    loop {
+        let Node { pair, sides } = node(heap, table)?;
+        let before = size(heap, sides[LEFT]);
+        match index.cmp(&before) {
+            Ordering::Less => table = sides[LEFT],
+            Ordering::Equal => return Some(pair),
+            Ordering::Greater => (table, index) = (sides[RIGHT], index - before - 1),
+        }
+    }
+}
+
 /// Each key and its value, in the order of the keys.
-pub fn table_pairs(heap: &Heap, table: Value) -> Vec<[Value; 2]> {
+fn table_pairs(heap: &Heap, table: Value) -> Vec<[Value; 2]> {
     fn add(heap: &Heap, table: Value, pairs: &mut Vec<[Value; 2]>) {
         if let Some(Node { pair, sides }) = node(heap, table) {
             add(heap, sides[LEFT], pairs);

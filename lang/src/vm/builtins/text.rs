@@ -4,7 +4,8 @@ use num_bigint::BigInt;
 
 use super::numbers::product_cost;
 use crate::types::ShapeId;
-use crate::value::{Kind, Number, Value};
+use crate::value::{Number, Value};
+use crate::vm::show::Shown;
 use crate::vm::trap::{Outcome, Trap, fault};
 use crate::vm::{Limit, Machine};
 
@@ -48,12 +49,12 @@ impl Machine {
     pub(super) fn text(&mut self, value: Value, shape: Value, width: Value) -> Outcome {
         let shape = ShapeId(shape.as_index() as u32);
         let (by_memory, by_steps) = (self.memory_limit() / BYTES_PER_CHARACTER, self.meter.steps_left());
-        if self.heap.kind(value) == Some(Kind::BigInteger) {
-            self.meter.pay(product_cost(self.heap.digit_count(value), self.heap.digit_count(value)))?;
-        }
-        let Ok(text) = self.show(value, shape, by_memory.min(by_steps) as usize) else {
+        let Shown { text, is_whole, steps } =
+            self.show(value, shape, by_memory.min(by_steps) as usize, by_steps);
+        self.meter.pay(steps)?;
+        if !is_whole {
             return Err(Trap::Limit(if by_memory <= by_steps { Limit::Memory } else { Limit::Steps }));
-        };
+        }
         let width = if self.heap.is_negative(width) { 0 } else { self.size(width, "a width")? };
         let length = text.chars().count() as u64;
         self.padded(' ', width.saturating_sub(length), &text, 0)

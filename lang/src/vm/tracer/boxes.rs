@@ -1,6 +1,6 @@
 //! The boxes that the tracer follows, and the names that the program has for them.
 
-use super::{Change, EventKind, Group, Layout};
+use super::{Change, Detail, EventKind, Group, Layout};
 use crate::limits::MAX_TRACED_BOXES;
 use crate::source::Span;
 use crate::value::{Heap, Kind, Value};
@@ -25,18 +25,14 @@ struct State {
 impl Machine {
     /// Names the boxes that `value` is or holds, if they are new. A matrix made of known rows renames them.
     pub(super) fn name_boxes(&mut self, value: Value, name: Span) {
-        let Some((layout, columns, members)) =
-            boxes_in(&self.heap, value).filter(|_| !self.tracer.only_counts)
-        else {
-            return;
-        };
+        let found = (self.tracer.detail == Detail::Boxes).then(|| boxes_in(&self.heap, value));
+        let Some((layout, columns, members)) = found.flatten() else { return };
         self.announce_resumption(name);
         let is_shared = self.heap.header(members[0]).is_kind(Kind::SharedBox);
         let group = Group { name: self.program.excerpt(name), layout, columns, is_shared };
-        let contents: Vec<String> = members.iter().map(|&it| self.glimpse(self.heap.field(it, 0))).collect();
         let Boxes { values, groups, .. } = &self.tracer.boxes;
         let Some(first) = values.iter().position(|&it| it == members[0]) else {
-            return self.add_group(group, members, contents, name);
+            return self.add_group(group, members, name);
         };
         let is_same_rows =
             |(known, start, _): &(Group, usize, u64)| *start == first && known.layout == Layout::Rows;
@@ -46,12 +42,12 @@ impl Machine {
             .filter(|_| layout == Layout::Matrix && values[first..].starts_with(&members))
         {
             self.tracer.boxes.groups[index].0 = group.clone();
-            self.record(name, EventKind::Named { first, group, contents });
+            self.record(name, EventKind::Named { first, group, contents: self.contents(&members) });
         }
     }
 
     pub(super) fn note_assignment(&mut self, target: Value, at: Position) {
-        if self.tracer.only_counts {
+        if self.tracer.detail < Detail::Boxes {
             return;
         }
         let (span, content) = (self.user_span(at), self.glimpse(self.heap.field(target, 0)));
@@ -62,7 +58,7 @@ impl Machine {
             let group =
                 Group { name: self.program.excerpt(span), layout: Layout::Single, columns: 1, is_shared };
             let known = self.tracer.boxes.values.len();
-            self.add_group(group, vec![target], vec![content], span);
+            self.add_group(group, vec![target], span);
             if self.tracer.boxes.values.len() > known {
                 self.note_assignment(target, at);
             }
@@ -99,17 +95,22 @@ impl Machine {
         }
     }
 
-    fn add_group(&mut self, group: Group, members: Vec<Value>, contents: Vec<String>, span: Span) {
-        let boxes = &mut self.tracer.boxes;
-        let first = boxes.values.len();
+    fn add_group(&mut self, group: Group, members: Vec<Value>, span: Span) {
+        let first = self.tracer.boxes.values.len();
         if first + members.len() > MAX_TRACED_BOXES {
             return;
         }
+        let contents = self.contents(&members);
+        let boxes = &mut self.tracer.boxes;
         boxes.values.extend(members);
         boxes.states.extend(contents.iter().map(|it| State { shown: it.clone(), assigned_time: 0 }));
         boxes.groups.push((group.clone(), first, self.tracer.time));
         self.floor = self.heap.top();
         self.record(span, EventKind::Named { first, group, contents });
+    }
+
+    fn contents(&self, boxes: &[Value]) -> Vec<String> {
+        boxes.iter().map(|&it| self.glimpse(self.heap.field(it, 0))).collect()
     }
 
     fn change(&self, number: usize, content: String, change: Change) -> EventKind {

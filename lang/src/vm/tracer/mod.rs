@@ -25,8 +25,7 @@ const LONGEST_OUTPUT: usize = 1 << 20;
 #[derive(Clone, Default)]
 pub struct Tracer {
     events: Vec<Event>,
-    /// Whether to leave out texts and boxes, which take most of the time.
-    only_counts: bool,
+    detail: Detail,
     thread: Thread,
     node_count: usize,
     /// Counts watches, so that a fork's first way can be told from a return to it.
@@ -38,6 +37,15 @@ pub struct Tracer {
     /// What the statement that is printing has printed.
     output: String,
     pub(super) boxes: boxes::Boxes,
+}
+
+/// How much the events tell. Texts and boxes take most of the time.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub enum Detail {
+    Counts,
+    Texts,
+    #[default]
+    Boxes,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,8 +63,8 @@ impl Machine {
         std::mem::take(&mut self.tracer.events)
     }
 
-    pub(crate) fn leave_out_texts(&mut self) {
-        self.tracer.only_counts = true;
+    pub(crate) fn trace_only(&mut self, detail: Detail) {
+        self.tracer.detail = detail;
     }
 
     #[inline(never)]
@@ -90,7 +98,7 @@ impl Machine {
             Watch::LibraryResult(_) if !self.tracer.thread.library_has_forked => {}
             Watch::Chose(way) | Watch::LibraryResult(way) => self.choose(way, operands.first().copied(), own),
             Watch::Failing(ref names) => {
-                let shown = names.iter().zip(operands).filter(|_| !self.tracer.only_counts);
+                let shown = names.iter().zip(operands).filter(|_| self.tracer.detail > Detail::Counts);
                 let values = shown.filter_map(|(name, &value)| self.name_and_value(name, value)).collect();
                 self.end_thread(own, EventKind::Failed { values, time: self.tracer.time });
             }
@@ -121,7 +129,9 @@ impl Machine {
     }
 
     pub(super) fn trace_output(&mut self, text: &str) {
-        if self.code().data.is_traced && !self.tracer.only_counts && self.tracer.output.len() < LONGEST_OUTPUT
+        if self.code().data.is_traced
+            && self.tracer.detail > Detail::Counts
+            && self.tracer.output.len() < LONGEST_OUTPUT
         {
             self.tracer.output += text;
         }
@@ -192,7 +202,7 @@ impl Machine {
 
     fn choose(&mut self, way: Way, value: Option<Value>, span: Span) {
         let text = match (way, value) {
-            _ if self.tracer.only_counts => String::new(),
+            _ if self.tracer.detail == Detail::Counts => String::new(),
             (Way::Value(Some(target)), Some(value)) => {
                 format!("{} = {}", without_marks(&self.program.excerpt(target)), self.glimpse(value))
             }
@@ -239,7 +249,7 @@ impl Machine {
     }
 
     fn glimpse(&self, value: Value) -> String {
-        if self.tracer.only_counts {
+        if self.tracer.detail == Detail::Counts {
             String::new()
         } else {
             self.cut_short(value, ShapeId::UNKNOWN, LONGEST_VALUE)

@@ -1,17 +1,11 @@
 //! The n-queens page, run as a reader would run it.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use crate::scratch::Scratch;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/nqueens/nqueens.ast.html");
 
 fn output_for(size: usize) -> String {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
-    let mut child = command.args(["run", PAGE]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    writeln!(child.stdin.take().unwrap(), "{size}").unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success());
-    String::from_utf8(output.stdout).unwrap()
+    Scratch::with(&[]).feed(&["run", PAGE], format!("{size}\n")).succeeded()
 }
 
 #[test]
@@ -32,6 +26,5 @@ fn it_prints_what_the_page_shows() {
 
 #[test]
 fn its_examples_hold() {
-    let output = Command::new(env!("CARGO_BIN_EXE_astarte")).args(["test", PAGE]).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(Scratch::with(&[]).run(&["test", PAGE]).succeeded().ends_with(" passed, 0 failed\n"));
 }

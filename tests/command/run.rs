@@ -1,46 +1,15 @@
 //! `run`, `check` and `test`, as a person at a shell meets them.
 
-use std::fs;
 use std::io::{Read, Write};
-use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
+use crate::scratch::{Ran, Scratch, words};
 
-/// A folder of programs in which to run the command.
-struct Folder(TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = TempDir::new().unwrap();
-        for (name, content) in files {
-            let path = folder.path().join(name);
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, content).unwrap();
-        }
-        Self(folder)
-    }
-
-    fn start(&self, arguments: &str) -> std::process::Child {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_astarte"));
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-    }
-
-    /// The exit status, standard output and standard error.
-    fn run(&self, arguments: &str, input: &[u8]) -> (i32, String, String) {
-        let mut child = self.start(arguments);
-        // The program may end without reading.
-        let _ = child.stdin.take().unwrap().write_all(input);
-        let ended = child.wait_with_output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        (ended.status.code().unwrap(), text(ended.stdout), text(ended.stderr))
-    }
-
+impl Scratch {
     #[track_caller]
     fn expect(&self, arguments: &str, status: i32, output: &str, said: &str) {
-        let ended = self.run(arguments, b"");
-        assert_eq!((ended.0, &*ended.1), (status, output), "{}", ended.2);
-        assert!(ended.2.contains(said) && ended.2.is_empty() == said.is_empty(), "{}", ended.2);
+        let (stdout, stderr) = self.run(&words(arguments)).ended(status);
+        assert_eq!(stdout, output, "{stderr}");
+        assert!(stderr.contains(said) && stderr.is_empty() == said.is_empty(), "{stderr}");
     }
 }
 
@@ -49,7 +18,7 @@ const ASKS: &str =
 
 #[test]
 fn the_exit_status_says_how_a_run_ended() {
-    let folder = Folder::with(&[
+    let folder = Scratch::with(&[
         ("fine.ast", "Execute Writeln[$commandLine]. %Execute"),
         ("fails.ast", "Execute Writeln[\"before\"]. {false} %Execute"),
         ("wrong.ast", "Execute Writeln[1]. %Execute"),
@@ -71,20 +40,20 @@ fn the_exit_status_says_how_a_run_ended() {
 
 #[test]
 fn all_runs_every_thread() {
-    let folder = Folder::with(&[(
+    let folder = Scratch::with(&[(
         "p.ast",
         "Execute Let x = each [1, 2, 3]. {x < 3} Write[$x]. %Execute Execute Writeln. %Execute",
     )]);
     folder.expect("p.ast", 0, "1\n", "");
     folder.expect("p.ast --all", 0, "12\n", "");
     folder.expect("p.ast --all --no-optimise --stress-collector --stats", 0, "12\n", "steps: ");
-    assert!(folder.run("p.ast --dump-bytecode", b"").1.contains("EachMember"));
+    assert!(folder.run(&words("p.ast --dump-bytecode")).stdout.contains("EachMember"));
 }
 
 #[test]
 fn the_prompt_shows_before_the_program_waits() {
-    let folder = Folder::with(&[("asks.ast", ASKS)]);
-    let mut child = folder.start("asks.ast");
+    let folder = Scratch::with(&[("asks.ast", ASKS)]);
+    let mut child = folder.start(&["asks.ast"]);
     let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
     let mut prompt = [0; 6];
     output.read_exact(&mut prompt).unwrap();
@@ -98,24 +67,24 @@ fn the_prompt_shows_before_the_program_waits() {
 
 #[test]
 fn wrong_input_is_told_what_was_expected_and_found() {
-    let folder = Folder::with(&[("asks.ast", ASKS)]);
+    let folder = Scratch::with(&[("asks.ast", ASKS)]);
     for (input, found) in [(&b"eight\n"[..], "`eight`"), (b"-4\n", "`-4`"), (b"", "the end of the input")] {
-        let (status, output, said) = folder.run("asks.ast", input);
+        let Ran { status, stdout: output, stderr: said } = folder.feed(&words("asks.ast"), input);
         assert_eq!((status, &*output), (1, "Size? "));
         assert!(
             said.contains("expected a Natural") && said.contains(&format!("but found {found}")),
             "{said}"
         );
     }
-    assert!(folder.run("asks.ast", b"\xff\xfe8\0").2.contains("not UTF-8"));
-    assert!(!folder.run("asks.ast", b"\x1b[2J").2.contains('\x1b'));
-    assert_eq!(folder.run("asks.ast", b"\xef\xbb\xbf3\r\n").1, "Size? 9\n");
+    assert!(folder.feed(&words("asks.ast"), b"\xff\xfe8\0").stderr.contains("not UTF-8"));
+    assert!(!folder.feed(&words("asks.ast"), b"\x1b[2J").stderr.contains('\x1b'));
+    assert_eq!(folder.feed(&words("asks.ast"), b"\xef\xbb\xbf3\r\n").stdout, "Size? 9\n");
 }
 
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
-    let folder = Folder::with(&[("endless.ast", "Execute While true do Writeln[\"y\"]. %While %Execute")]);
-    let mut child = folder.start("endless.ast");
+    let folder = Scratch::with(&[("endless.ast", "Execute While true do Writeln[\"y\"]. %While %Execute")]);
+    let mut child = folder.start(&["endless.ast"]);
     drop(child.stdout.take());
     let ended = child.wait_with_output().unwrap();
     assert_eq!((ended.status.code(), &*ended.stderr), (Some(0), &b""[..]));
@@ -123,20 +92,21 @@ fn a_closed_pipe_ends_the_run_quietly() {
 
 #[test]
 fn check_runs_nothing_and_also_speaks_json() {
-    let folder = Folder::with(&[
+    let folder = Scratch::with(&[
         ("unused.ast", "Execute Let x = 1. Writeln[\"hi\"]. %Execute"),
         ("wrong.ast.md", "Prose.\n\n%+ Let é = oops."),
     ]);
     folder.expect("check unused.ast", 0, "", "`x` is never used");
     folder.expect("run unused.ast", 0, "hi\n", "");
-    let (status, output, said) = folder.run("check --format json unused.ast wrong.ast.md", b"");
+    let Ran { status, stdout: output, stderr: said } =
+        folder.run(&words("check --format json unused.ast wrong.ast.md"));
     assert_eq!((status, &*said), (2, ""));
     insta::assert_snapshot!(output);
 }
 
 #[test]
 fn test_runs_the_examples_of_a_folder() {
-    let folder = Folder::with(&[
+    let folder = Scratch::with(&[
         (
             "course/a.ast",
             "Var n := 0. Example (Increment n. !n) = 1. Example (Increment n. !n) = 1. Execute {false} %Execute",
@@ -146,7 +116,7 @@ fn test_runs_the_examples_of_a_folder() {
         ("endless.ast", "Example (While true do () %While true). Example true."),
         ("empty/notes.txt", ""),
     ]);
-    let (status, output, said) = folder.run("test course", b"");
+    let Ran { status, stdout: output, stderr: said } = folder.run(&words("test course"));
     assert_eq!(
         (status, output.replace('\\', "/")),
         (1, "course/a.ast: 2 of 2 passed\ncourse/deep/b.ast.md: 0 of 1 passed\n2 passed, 1 failed\n".into())
@@ -158,13 +128,14 @@ fn test_runs_the_examples_of_a_folder() {
         "endless.ast: 1 of 2 passed\n1 passed, 1 failed\n",
         "1000 steps",
     );
-    folder.expect("test empty", 2, "0 passed, 0 failed\n", "it has no .ast");
+    folder.expect("test empty", 2, "", "it has no .ast");
 }
 
 #[test]
 fn the_readme_prints_what_it_says() {
-    let readme = include_str!("../README.md");
-    let (status, output, said) = Folder::with(&[("README.md", readme)]).run("README.md", b"");
+    let readme = include_str!("../../README.md");
+    let Ran { status, stdout: output, stderr: said } =
+        Scratch::with(&[("README.md", readme)]).run(&words("README.md"));
     assert_eq!((status, &*said), (0, ""));
     assert!(readme.replace('\r', "").contains(&format!("```text\n{output}```")), "{output}");
 }

@@ -1,0 +1,62 @@
+//! What all messages have in common: plurals, text that cannot command a terminal, and plain reasons.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+
+/// A count with its noun: "1 step", "2 steps".
+pub fn counted<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == N::from(1) { "" } else { "s" })
+}
+
+/// `text` with every character that a terminal would obey spelt out, but for line ends.
+pub fn printable(text: &str) -> String {
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c != '\n' && (c.is_control() || reorders(c)) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// [`printable`], and it cannot start a line of its own either.
+pub fn printable_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
+/// Why a file could not be read or written, in the same words on every system.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    if error.get_ref().is_some() {
+        return text;
+    }
+    match error.kind() {
+        ErrorKind::NotFound => "there is no such file",
+        ErrorKind::PermissionDenied => "permission is denied",
+        ErrorKind::IsADirectory => "it is a folder, not a file",
+        ErrorKind::NotADirectory => "a file stands where a folder is needed",
+        ErrorKind::StorageFull => "the disk is full",
+        _ => return text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_lowercase(),
+    }
+    .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_reaches_a_terminal_as_a_command() {
+        assert_eq!(printable("é\u{1b}[2J\r\u{202e}\n"), "é\\u{1b}[2J\\r\\u{202e}\n");
+        assert_eq!(printable_line("a\nb"), "a\\nb");
+    }
+
+    #[test]
+    fn a_reason_has_no_number_and_keeps_our_own_words() {
+        assert!(!reason(&io::Error::from_raw_os_error(6)).contains("os error"));
+        assert_eq!(reason(&io::Error::new(ErrorKind::NotFound, "It has no X")), "It has no X");
+    }
+}
