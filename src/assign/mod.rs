@@ -15,8 +15,8 @@ use crate::terminal::{self, Exit, say};
 
 const EXAMPLES: &str = "\
 Examples:
-  astarte assign examples/nqueens --out release
-  astarte assign examples/nqueens --regenerate";
+  astarte assign week1 --out release
+  astarte assign week1 --regenerate";
 
 /// Write an exercise's handout and its Gradescope package
 #[derive(clap::Args)]

@@ -20,8 +20,8 @@ pub const GRADEBOOK: &str = "gradebook.csv";
 
 const EXAMPLES: &str = "\
 Examples:
-  astarte grade . nqueens.ast.html                             a student, in the handout's folder
-  astarte grade examples/nqueens submissions.zip --out marks   the instructor";
+  astarte grade . week1.ast.md                      a student, in the handout's folder
+  astarte grade week1 submissions.zip --out marks   the instructor";
 
 /// Grade one submission, or a whole class
 #[derive(clap::Args)]

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # Fuzzes one target, starting from the project's own documents: `tests/fuzz/run.sh TARGET [SECONDS]`.
-# It needs `cargo install cargo-fuzz`. What it finds goes into tests/fuzz/artifacts.
+# It needs `cargo install cargo-fuzz`. What it finds goes into tests/fuzz/.crate/artifacts.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=$1
+crate=tests/fuzz/.crate
 
 TMPDIR=$(mktemp -d)
 export TMPDIR
 trap 'rm -rf "$TMPDIR"' EXIT
 seeds=$TMPDIR/seeds
-mkdir -p "$seeds" "tests/fuzz/corpus/$target"
+mkdir -p "$seeds" "$crate/corpus/$target"
 
 case $target in
     class) patterns=('tests/fuzz/seeds/class/*') ;;
@@ -22,6 +23,6 @@ git ls-files -z "${patterns[@]}" | xargs -0 cp --backup=numbered --target-direct
 [ "$target" != class ] || git archive --format=zip --output "$seeds/real.zip" HEAD:examples/change
 
 # Debug assertions check every access of the machine's one unsafe file, so no sanitizer is needed.
-cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none --debug-assertions --codegen-units 16 \
-    "$target" "tests/fuzz/corpus/$target" "$seeds" -- \
+cargo fuzz run --fuzz-dir $crate --sanitizer none --debug-assertions --codegen-units 16 \
+    "$target" "$crate/corpus/$target" "$seeds" -- \
     -max_total_time="${2:-600}" -max_len=4096 -timeout=20 -fork=1 -ignore_crashes=1

@@ -29,7 +29,7 @@ fn zipped(listing: &[u8], signs: &[[u8; 2]]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     static EXERCISE: LazyLock<Exercise> = LazyLock::new(|| {
-        Exercise::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/change").as_ref()).unwrap()
+        Exercise::load(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../examples/change").as_ref()).unwrap()
     });
     let zip = if bytes.starts_with(b"PK") { bytes.to_vec() } else { zipped(bytes, &[*b"=;", *b":,"]) };
     let intake = Intake { document: EXERCISE.document(), one_student_each: false, reports: None };
