@@ -53,7 +53,9 @@ impl<'run> Cursor<'run> {
             last_choice: oldest_choice
                 .wrapping_add(machine.thresholds.choices.clamp(1, machine.choices.capacity()) - 1),
             fuel: machine.meter.fuel,
-            machine,
+            // Hidden from LLVM, which would keep its fields in registers and have none left for the
+            // table of jumps.
+            machine: std::hint::black_box(machine),
         }
     }
 

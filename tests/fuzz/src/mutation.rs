@@ -60,7 +60,7 @@ fn mutated(code: &str, random: &mut Rng) -> Option<String> {
         6..=8 if class == Class::Number => {
             (word, random.choice(Vec::from_iter(NUMBERS.split_whitespace()))?.to_owned())
         }
-        9 => (word, random.choice(RESERVED_WORDS.into_iter().chain(SIGNS.split(' ')))?.to_owned()),
+        9 => (word, random.choice(Vec::from_iter(SIGNS.split(' ').chain(RESERVED_WORDS)))?.to_owned()),
         10 => (word.start..word.start, format!("{} ", &code[other.clone()])),
         _ => {
             let alike: Vec<_> = words.iter().filter(|it| it.0 == class).collect();
