@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -29,7 +30,7 @@ pub struct Loaded {
 /// One file's package.
 pub struct Unit {
     pub file: FileId,
-    pub package: Package,
+    pub package: Rc<Package>,
     pub imports: Vec<Import>,
     pub role: Role,
     /// Whether the file, or one that it imports, could not be read.
@@ -50,10 +51,17 @@ pub enum Role {
     Probe {
         subject: usize,
     },
-    /// Typed at the prompt. It sees all that the unit before it has or sees.
+    /// Typed at the prompt. It sees all that the entries before it, and the unit of the prompt's file, have or see.
     Entry {
-        previous: Option<usize>,
+        file: Option<usize>,
     },
+}
+
+/// What was typed at the prompt. It is parsed once, though every later entry loads it again.
+#[derive(Clone)]
+pub struct PromptEntry {
+    pub code: Rc<str>,
+    pub parsed: Option<Rc<Package>>,
 }
 
 pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
@@ -66,14 +74,15 @@ pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
 }
 
 /// Loads what has been typed at the prompt, after the file that it was started with.
-pub fn load_session(host: &mut dyn Host, file: Option<&Path>, entries: &[String]) -> Loaded {
+pub fn load_session(host: &mut dyn Host, file: Option<&Path>, entries: &mut [PromptEntry]) -> Loaded {
     let mut loader = Loader::new(host);
-    let mut previous = file.and_then(|path| loader.main(path));
-    for (index, entry) in entries.iter().enumerate() {
+    let file = file.and_then(|path| loader.main(path));
+    for (index, entry) in entries.iter_mut().enumerate() {
         // Imports are found from the current folder. No file has this path.
         let path = PathBuf::from(format!("\0{index}"));
-        loader.root(&path, "prompt", entry.as_bytes(), Role::Entry { previous });
-        previous = Some(loader.loaded.units.len() - 1);
+        loader.parsed_already = entry.parsed.take();
+        loader.root(&path, "prompt", entry.code.as_bytes(), Role::Entry { file });
+        entry.parsed = loader.loaded.units.last().map(|unit| Rc::clone(&unit.package));
     }
     loader.loaded
 }
@@ -101,12 +110,19 @@ struct Loader<'host> {
     finished: FxHashMap<Identity, Option<usize>>,
     /// Each imports the next. A chain of imports can be any length, so this is not the host's stack.
     open: Vec<Open>,
+    /// The tree of the file that is added next.
+    parsed_already: Option<Rc<Package>>,
 }
 
 impl<'host> Loader<'host> {
     fn new(host: &'host mut dyn Host) -> Self {
-        let mut loader =
-            Self { host, loaded: Loaded::default(), finished: FxHashMap::default(), open: Vec::new() };
+        let mut loader = Self {
+            host,
+            loaded: Loaded::default(),
+            finished: FxHashMap::default(),
+            open: Vec::new(),
+            parsed_already: None,
+        };
         loader.library_package(library::PRELUDE);
         loader
     }
@@ -168,7 +184,9 @@ impl<'host> Loader<'host> {
         let is_incomplete = diagnostics.iter().any(Diagnostic::is_error);
         self.loaded.diagnostics.extend(diagnostics);
         let parse = if let Role::Entry { .. } = role { syntax::parse_entry } else { syntax::parse };
-        let package = parse(file, self.loaded.sources.code(file), &mut self.loaded.problems);
+        let package = self.parsed_already.take().unwrap_or_else(|| {
+            Rc::new(parse(file, self.loaded.sources.code(file), &mut self.loaded.problems))
+        });
         Unit { file, package, imports: Vec::new(), role, is_incomplete }
     }
 

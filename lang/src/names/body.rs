@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::package::PackageScope;
+use super::package::{Inheritance, PackageScope};
 use super::scope::Nested;
 use super::{BindingId, BindingKind, Names};
 use crate::Problem;
@@ -35,7 +35,7 @@ struct Enclosure {
 
 impl<'run, 'ast> Resolver<'run, 'ast> {
     pub fn new(
-        package: PackageScope<'ast>,
+        Inheritance { scope: package, assumptions }: Inheritance<'ast>,
         names: &'run mut Names<'ast>,
         problems: &'run mut Vec<Problem>,
     ) -> Self {
@@ -44,7 +44,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             names,
             problems,
             locals: Nested::new(),
-            assumptions: Nested::new(),
+            assumptions,
             enclosures: Vec::new(),
             definitions: Vec::new(),
             past_locals: FxHashMap::default(),
@@ -52,7 +52,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         }
     }
 
-    pub fn declarations(&mut self, declarations: &'ast [Declaration]) {
+    pub fn declarations(mut self, declarations: &'ast [Declaration]) -> Inheritance<'ast> {
         for declaration in declarations {
             self.past_locals = FxHashMap::default();
             match declaration {
@@ -78,15 +78,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                 Declaration::Import(_) | Declaration::Broken(_) => {}
             }
         }
-    }
-
-    /// Lets the `Assume`s of an earlier entry at the prompt hold here too.
-    pub fn inherit_assumptions(&mut self, declarations: &'ast [Declaration]) {
-        for declaration in declarations {
-            if let Declaration::Assume(assume) = declaration {
-                assume.names.iter().for_each(|name| self.assumptions.insert(&name.text, &assume.assumed));
-            }
-        }
+        Inheritance { scope: self.package, assumptions: self.assumptions }
     }
 
     fn definition_body(&mut self, definition: &'ast Definition) {

@@ -20,9 +20,9 @@ pub use unknown::nearest;
 /// Resolves the packages, which come in an order in which each follows those that it imports.
 pub fn resolve<'ast>(units: &'ast [Unit], problems: &mut Vec<Problem>) -> Names<'ast> {
     let mut names = Names::default();
-    let mut interfaces = Vec::new();
+    let (mut interfaces, mut inheritance) = (Vec::new(), None);
     for unit in units {
-        let interface = package::resolve(unit, units, &interfaces, &mut names, problems);
+        let interface = package::resolve(unit, units, &interfaces, &mut inheritance, &mut names, problems);
         interfaces.push(interface);
     }
     names.visible = interfaces.into_iter().map(|interface| interface.visible).collect();
@@ -46,7 +46,7 @@ pub struct Names<'ast> {
     pub condition_lists: Vec<&'ast Choose>,
     /// Local names, each with the code at whose end it is forgotten.
     pub scopes: Vec<(BindingId, Span)>,
-    /// For each package, the top-level names that its code can use.
+    /// For each package, the top-level names that its code can use. None for earlier entries at the prompt.
     pub visible: Vec<Vec<BindingId>>,
 }
 

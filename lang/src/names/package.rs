@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::body::Resolver;
-use super::scope::{Origin, TopLevel};
+use super::scope::{Nested, Origin, TopLevel};
 use super::{BUILTIN_TYPES, Binding, BindingId, BindingKind, Names, TypeName};
 use crate::Problem;
-use crate::load::{Role, Unit};
+use crate::load::{Import, Role, Unit};
 use crate::source::Span;
-use crate::syntax::ast::{Declaration, Expect, Name, TypeDeclaration, TypeDeclarationKind};
+use crate::syntax::ast::{Declaration, Expect, Name, TypeDeclaration, TypeDeclarationKind, TypeExpr};
 
 /// What other packages can learn of one.
 #[derive(Default)]
@@ -44,14 +44,26 @@ pub struct PackageScope<'ast> {
     pub withheld: FxHashMap<&'ast str, Span>,
 }
 
+/// What one entry at the prompt hands on to the next, which would otherwise gather it from all before.
+pub struct Inheritance<'ast> {
+    pub scope: PackageScope<'ast>,
+    pub assumptions: Nested<'ast, &'ast TypeExpr>,
+}
+
 pub fn resolve<'ast>(
     unit: &'ast Unit,
     units: &'ast [Unit],
     interfaces: &[Interface<'ast>],
+    inheritance: &mut Option<Inheritance<'ast>>,
     names: &mut Names<'ast>,
     problems: &mut Vec<Problem>,
 ) -> Interface<'ast> {
-    let mut scope = imported_scope(unit, units, interfaces);
+    let is_entry = matches!(unit.role, Role::Entry { .. });
+    let Inheritance { mut scope, assumptions } = inheritance.take_if(|_| is_entry).unwrap_or_else(|| {
+        Inheritance { scope: first_scope(unit, units, interfaces), assumptions: Nested::new() }
+    });
+    scope.start = unit.package.start;
+    scope.import(&unit.imports, units, interfaces);
     let mut declarer = Declarer {
         unit,
         names,
@@ -62,7 +74,7 @@ pub fn resolve<'ast>(
     };
     declarer.declare_all();
     let own = declarer.own;
-    if let Role::Entry { .. } = unit.role {
+    if is_entry {
         own.iter().for_each(|own| meet_earlier_expectation(own, &scope, names));
     }
     own.iter().for_each(|own| scope.offer(own, Origin::Own));
@@ -74,18 +86,18 @@ pub fn resolve<'ast>(
             .iter()
             .any(|it| matches!(it, Declaration::Broken(broken) if broken.may_import));
     scope.is_incomplete |= is_incomplete;
-    let visible = scope.values.iter().map(|(_, id)| id).collect();
-    let mut resolver = Resolver::new(scope, names, problems);
-    for index in
-        seen_whole(unit, units).into_iter().filter(|&it| matches!(units[it].role, Role::Entry { .. }))
-    {
-        resolver.inherit_assumptions(&units[index].package.declarations);
+    let is_history = is_entry && interfaces.len() + 1 < units.len();
+    let visible = if is_history { Vec::new() } else { scope.values.iter().map(|(_, id)| id).collect() };
+    let left = Resolver::new(Inheritance { scope, assumptions }, names, problems)
+        .declarations(&unit.package.declarations);
+    if is_entry {
+        *inheritance = Some(left);
     }
-    resolver.declarations(&unit.package.declarations);
     Interface { own, is_incomplete, visible }
 }
 
-fn imported_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'ast>]) -> PackageScope<'ast> {
+/// What a package sees before its own imports.
+fn first_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'ast>]) -> PackageScope<'ast> {
     let mut scope = PackageScope {
         values: TopLevel::new(),
         types: TopLevel::new(),
@@ -96,26 +108,15 @@ fn imported_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'as
     for name in BUILTIN_TYPES {
         scope.types.offer(name, TypeName::Builtin(name), Origin::Always);
     }
-    let prelude = (!interfaces.is_empty()).then_some((0, Origin::Always));
-    let seen_whole = seen_whole(unit, units);
-    let inherited = seen_whole.iter().filter(|_| matches!(unit.role, Role::Entry { .. }));
-    let imports = inherited
-        .flat_map(|&index| &units[index].imports)
-        .chain(&unit.imports)
-        .map(|import| (import.unit, Origin::Import(import.span)));
-    for (index, origin) in prelude.into_iter().chain(imports) {
-        scope.is_incomplete |= interfaces[index].is_incomplete;
-        for own in &interfaces[index].own {
-            if own.is_exported {
-                scope.offer(own, origin);
-            } else if units[index].role != Role::Library {
-                scope.withheld.insert(&own.name.text, own.name.span);
-            }
-        }
+    if let Some(prelude) = interfaces.first() {
+        scope.offer_exports(prelude, Origin::Always, Role::Library);
     }
-    for index in seen_whole {
-        interfaces[index].own.iter().for_each(|own| scope.offer(own, Origin::Own));
-        scope.is_incomplete |= interfaces[index].is_incomplete;
+    if let Role::Entry { file: Some(file) } = unit.role {
+        scope.import(&units[file].imports, units, interfaces);
+    }
+    if let Role::Probe { subject: whole } | Role::Entry { file: Some(whole) } = unit.role {
+        interfaces[whole].own.iter().for_each(|own| scope.offer(own, Origin::Own));
+        scope.is_incomplete |= interfaces[whole].is_incomplete;
     }
     scope
 }
@@ -130,19 +131,24 @@ fn meet_earlier_expectation<'ast>(own: &Own, scope: &PackageScope<'ast>, names: 
     }
 }
 
-/// The units whose every name `unit` sees, earliest first.
-fn seen_whole(unit: &Unit, units: &[Unit]) -> Vec<usize> {
-    let before = |unit: &Unit| match unit.role {
-        Role::Probe { subject } => Some(subject),
-        Role::Entry { previous } => previous,
-        Role::Library | Role::Program => None,
-    };
-    let mut seen: Vec<usize> = std::iter::successors(before(unit), |&index| before(&units[index])).collect();
-    seen.reverse();
-    seen
-}
-
 impl<'ast> PackageScope<'ast> {
+    fn import(&mut self, imports: &[Import], units: &[Unit], interfaces: &[Interface<'ast>]) {
+        for &Import { unit, span } in imports {
+            self.offer_exports(&interfaces[unit], Origin::Import(span), units[unit].role);
+        }
+    }
+
+    fn offer_exports(&mut self, interface: &Interface<'ast>, origin: Origin, role: Role) {
+        self.is_incomplete |= interface.is_incomplete;
+        for own in &interface.own {
+            if own.is_exported {
+                self.offer(own, origin);
+            } else if role != Role::Library {
+                self.withheld.insert(&own.name.text, own.name.span);
+            }
+        }
+    }
+
     fn offer(&mut self, own: &Own<'ast>, origin: Origin) {
         match own.meaning {
             Meaning::Value(id) => self.values.offer(&own.name.text, id, origin),

@@ -76,7 +76,7 @@ impl<'ast, T: Copy + PartialEq> TopLevel<'ast, T> {
         self.entries.get(name).copied()
     }
 
-    /// Names must be offered in the order of their origins.
+    /// Those that are always there must be offered first.
     pub fn offer(&mut self, name: &'ast str, meaning: T, origin: Origin) {
         match (self.entries.get_mut(name), origin) {
             (Some(entry @ Entry { origin: Origin::Import(_), .. }), Origin::Import(import)) => {
@@ -84,6 +84,7 @@ impl<'ast, T: Copy + PartialEq> TopLevel<'ast, T> {
                     entry.rival = Some(import);
                 }
             }
+            (Some(Entry { origin: Origin::Own, .. }), Origin::Import(_)) => {}
             _ => drop(self.entries.insert(name, Entry { meaning, origin, rival: None })),
         }
     }

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use crate::bytecode::Address;
 use crate::compile::on_large_stack;
 use crate::ir::Entry;
+use crate::load::PromptEntry;
 use crate::{Diagnostic, Host, Machine, Settings, Sources, Status, Task, syntax};
 use files::Files;
 use plan::Plan;
@@ -63,7 +64,7 @@ pub enum Outcome {
 #[derive(Clone, Default)]
 struct History {
     file: Option<PathBuf>,
-    entries: Vec<String>,
+    entries: Vec<PromptEntry>,
     files: Files,
     /// How many files there were in the latest compilation. They come first in the next.
     file_count: usize,
@@ -130,7 +131,7 @@ impl Session {
 
     fn history_with(&self, code: &str) -> History {
         let mut history = self.history.clone();
-        history.entries.push(code.to_owned());
+        history.entries.push(PromptEntry { code: code.into(), parsed: None });
         history
     }
 

@@ -36,14 +36,15 @@ pub struct Typed {
 pub fn compile(host: &mut dyn Host, history: &mut History) -> (Sources, Vec<Diagnostic>, Option<Plan>) {
     let first_new = FileId(history.file_count as u32);
     let mut files = std::mem::take(&mut history.files);
-    let (file, entries) = (history.file.clone(), history.entries.clone());
-    let load = || load::load_session(&mut Remembering { files: &mut files, host }, file.as_deref(), &entries);
+    let (file, mut entries) = (history.file.clone(), std::mem::take(&mut history.entries));
+    let load =
+        || load::load_session(&mut Remembering { files: &mut files, host }, file.as_deref(), &mut entries);
     let (sources, mut diagnostics, plan) = check_loaded(load, |checked| {
         history.file_count = checked.units.len();
         history.names = names_in_scope(&checked);
         plan(checked, history, first_new)
     });
-    history.files = files;
+    (history.files, history.entries) = (files, entries);
     diagnostics.retain(|it| it.is_error() || it.labels.first().is_some_and(|it| it.place.file >= first_new));
     (sources, diagnostics, plan)
 }
@@ -108,10 +109,7 @@ fn is_top_level_value(binding: &Binding) -> bool {
 fn names_in_scope(checked: &Checked) -> Vec<String> {
     let names = checked.names;
     let bindings = names.visible.last().into_iter().flatten().map(|&id| names.binding(id));
-    let is_private = |binding: &Binding| {
-        let mut libraries = checked.units.iter().filter(|unit| unit.role == Role::Library);
-        !binding.is_exported && libraries.any(|unit| unit.file == binding.name.span.file)
-    };
+    let is_private = |it: &Binding| !it.is_exported && checked.sources.is_library(it.name.span.file);
     let values = bindings.filter(|it| !is_private(it)).map(|binding| &*binding.name.text);
     let types = names.types.iter().map(|declaration| &*declaration.name.text).chain(BUILTIN_TYPES);
     values.chain(types).filter(|name| !name.is_empty()).map(str::to_owned).collect()

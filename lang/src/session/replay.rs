@@ -136,10 +136,6 @@ impl Host for Player<'_> {
         self.console.read_file(path)
     }
 
-    fn write_output(&mut self, _: &str) -> io::Result<()> {
-        Ok(())
-    }
-
     fn read_input(&mut self) -> Input {
         self.input.next().cloned().unwrap_or(Input::End)
     }

@@ -9,7 +9,7 @@ mod dispatch;
 mod input;
 mod memory;
 mod meter;
-mod rounds;
+mod prompt;
 mod settings;
 mod show;
 mod slow;

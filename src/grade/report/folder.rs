@@ -1,6 +1,6 @@
 //! Writes the folder that `--out` names.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::feedback::{self, Rerun};
@@ -44,7 +44,7 @@ pub fn write_folder(
 
 /// A name for each student's file that is safe in a link and on any system, and like no other.
 fn feedback_files(class: &[Marked]) -> Vec<String> {
-    let mut taken = HashSet::new();
+    let (mut taken, mut copies) = (HashSet::new(), HashMap::new());
     let file = |marked: &Marked| {
         let student = &marked.submission.student;
         let parts = [Some(&student.name), student.id.as_ref()].into_iter().flatten();
@@ -53,12 +53,10 @@ fn feedback_files(class: &[Marked]) -> Vec<String> {
             parts.map(|part| part.chars().take(LONGEST_NAME).map(safe).collect()).collect();
         let stem = parts.join("_").trim_matches(['-', '_']).to_owned();
         let stem = if stem.is_empty() || is_device(&stem) { format!("student-{stem}") } else { stem };
-        let mut name = stem.clone();
-        for copy in 2.. {
-            if taken.insert(name.to_lowercase()) {
-                break;
-            }
-            name = format!("{stem}_{copy}");
+        let (mut name, copies) = (stem.clone(), copies.entry(stem.to_lowercase()).or_insert(1));
+        while !taken.insert(name.to_lowercase()) {
+            *copies += 1;
+            name = format!("{stem}_{copies}");
         }
         format!("feedback/{name}.txt")
     };
