@@ -47,7 +47,7 @@ impl Machine {
             Real => self.integer_as_real(a),
             Floor => self.rounded(a, f64::floor),
             Ceiling => self.rounded(a, f64::ceil),
-            Round => self.rounded(a, f64::round),
+            Round => self.rounded(a, numbers::nearest_whole),
             Sqrt => self.square_root(a),
 
             Rank => Ok(Value::index(a.as_char() as usize)),

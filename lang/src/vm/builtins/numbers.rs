@@ -22,6 +22,11 @@ pub fn floor_mod(dividend: i64, divisor: i64) -> Option<i64> {
     Some(if remainder != 0 && (remainder ^ divisor) < 0 { remainder + divisor } else { remainder })
 }
 
+/// Halves go away from zero. `f64::round` asks the C library, and some round 0.49999999999999994 up.
+pub fn nearest_whole(real: f64) -> f64 {
+    if real.fract().abs() >= 0.5 { real.trunc() + real.signum() } else { real.trunc() }
+}
+
 /// The steps for work that is quadratic in the digits, of which a processor does many in a step's time.
 pub fn product_cost(digits: u64, other_digits: u64) -> u64 {
     digits.saturating_mul(other_digits) / 8 + 1
