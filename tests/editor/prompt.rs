@@ -129,7 +129,11 @@ fn another_prompts_way_out_leads_to_ours_unless_it_is_defined() {
 
 #[test]
 fn a_later_import_hides_no_definition_and_assumptions_last() {
-    check(&["Define sum ?xs = 7.", "Import \"collect/listfun\".", "(sum [1], take 1 [2, 3])"], &["(7,[2])"], 0);
+    check(
+        &["Define sum ?xs = 7.", "Import \"collect/listfun\".", "(sum [1], take 1 [2, 3])"],
+        &["(7,[2])"],
+        0,
+    );
     let said = check(&["Assume n: Natural.", "Let other = 1.", "Let n = -1."], &[], 1);
     assert!(said.contains("must be a Natural"), "{said}");
 }

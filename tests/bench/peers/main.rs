@@ -1,14 +1,14 @@
 //! Runs each workload here and in every peer that is installed, and prints how they compare.
 //!
-//! `cargo bench --bench peers`. A word after `--` picks the workloads or measures that contain it.
+//! `cargo bench --bench peers`. A word after `--` picks the workloads that contain it.
 
+#[path = "../measure.rs"]
 mod measure;
-mod scaling;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use measure::{Cost, median_costs};
+use measure::{Cost, Trial, median_costs};
 
 /// Each one's name, its argument, and what it must print. The first six are in every language.
 const WORKLOADS: [(&str, &str, &str); 8] = [
@@ -83,7 +83,6 @@ fn main() {
         (!all.is_empty()).then(|| (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp())
     };
     println!("| geometric mean of the first six | | | {} |\n", cells(ratios.iter().map(mean)));
-    scaling::report(&filter, scratch.path());
 }
 
 fn cells(ratios: impl Iterator<Item = Option<f64>>) -> String {
@@ -98,9 +97,14 @@ fn compare(name: &str, argument: &str, answer: &str, scratch: &Path) -> Vec<Opti
     let commands: Vec<Option<Command>> =
         PEERS.iter().map(|peer| prepare(peer, name, argument, scratch)).collect();
     let is_there: Vec<bool> = commands.iter().map(Option::is_some).collect();
-    let mut costs =
-        median_costs(commands.into_iter().flatten().collect(), 5, |output| output.trim() == answer)
-            .into_iter();
+    let trials = commands.into_iter().flatten().map(|mut command| -> Trial {
+        Box::new(move || {
+            let (cost, output) = measure::cost(&mut command);
+            assert_eq!(output.trim(), answer, "{command:?}");
+            cost
+        })
+    });
+    let mut costs = median_costs(trials.collect(), 5).into_iter();
     is_there.into_iter().map(|is_there| if is_there { costs.next() } else { None }).collect()
 }
 
