@@ -65,3 +65,16 @@ test("what a program prints stays text", async (t) => {
   assert.equal(await page.textContent("#output"), "</script><script>alert(1)</script>\n");
   assert.deepEqual(await cells(page, "b"), ['"<img src=x>"']);
 });
+
+test("the current row stays in view however deep it is", async (t) => {
+  write("deep.ast", "Execute For ?i from 1 _upto_ 60 do Ignore each [i, 0]. %For %Execute");
+  astarte("tree", "deep.ast", "-o", "deep.html");
+  const page = await open(t, "deep.html");
+  for (const key of ["End", "Home"]) {
+    await page.keyboard.press(key);
+    const [tree, label] = await Promise.all(
+      ["#tree", '.row[aria-selected="true"] code'].map((selector) => page.locator(selector).first().boundingBox()),
+    );
+    assert(label.x >= tree.x && label.x + label.width <= tree.x + tree.width, key);
+  }
+});

@@ -14,7 +14,7 @@ fn the_committed_handout_is_current() {
     assign(&scratch, &example("nqueens")).succeeded();
     assert!(
         tree(&scratch.path("release/handout")) == tree(example("nqueens/handout").as_ref()),
-        "run `cargo run -- assign examples/nqueens --out examples/nqueens`"
+        "run `cargo run -- assign examples/nqueens --out examples/nqueens`, and delete its gradescope.zip"
     );
 }
 

@@ -134,6 +134,11 @@ function listRows() {
 }
 
 /** Only the rows in view are made, so that a large tree opens at once. */
+/** @param {TreeNode | undefined} node */
+function indentOf(node) {
+  return Math.min(node?.level ?? 0, DEEPEST_INDENT) * INDENT;
+}
+
 function drawRows() {
   const { scrollTop, clientHeight } = byId("tree");
   const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - 5);
@@ -147,7 +152,7 @@ function drawRow(node, index, isOnPath) {
   const choices = choicesOf(node);
   const isOpen = rows[index + 1] === choices[0];
   const guides = element("span", "guides");
-  guides.style.width = `${Math.min(node.level, DEEPEST_INDENT) * INDENT}px`;
+  guides.style.width = `${indentOf(node)}px`;
   const fold = element("span", "fold", choices.length === 0 ? "" : isOpen ? "\u25BE" : "\u25B8");
   const label = texts[steps[node.first][2]].replace(/^(chose|started) /, "");
   const row = element(
@@ -268,6 +273,10 @@ function show(stop) {
     tree.scrollTop = top - tree.clientHeight / 2;
   }
   drawRows();
+  const left = indentOf(owners[stops[current]]);
+  if (left < tree.scrollLeft || left > tree.scrollLeft + tree.clientWidth / 2) {
+    tree.scrollLeft = left - tree.clientWidth / 3;
+  }
 }
 
 /** Shows a node as it stood when it ended or forked. @param {TreeNode | undefined} node */
