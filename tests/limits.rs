@@ -251,7 +251,7 @@ fn errors_are_limited() {
     }
 }
 
-/// Each of these took time or memory that doubled with a line, or grew with the square of the lines.
+/// Unchecked, each takes time or memory that doubles with a line, or grows with the square of the lines.
 #[test]
 fn small_programs_cannot_make_the_compiler_work_for_ever() {
     for opening in ["If true then", "  Writeln ("] {

@@ -133,12 +133,12 @@ function listRows() {
   byId("rows").style.height = `${rows.length * ROW_HEIGHT}px`;
 }
 
-/** Only the rows in view are made, so that a large tree opens at once. */
 /** @param {TreeNode | undefined} node */
 function indentOf(node) {
   return Math.min(node?.level ?? 0, DEEPEST_INDENT) * INDENT;
 }
 
+/** Only the rows in view are made, so that a large tree opens at once. */
 function drawRows() {
   const { scrollTop, clientHeight } = byId("tree");
   const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - 5);
