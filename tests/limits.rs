@@ -273,6 +273,11 @@ fn small_programs_cannot_make_the_compiler_work_for_ever() {
     };
     assert!(compile_code(&checking(2), Mode::ALL[1]).0.program.is_some());
     is_refused(&checking(5000), "grows too large");
+    let [parts, patterns] = ["Char", "c ?x"].map(|it| joined(10_000, ",", |_| it.into()));
+    is_refused(
+        &format!("Species W = c({parts}). Execute Match [{patterns}] = []. %Execute"),
+        "grows too large",
+    );
 }
 
 #[test]

@@ -54,7 +54,8 @@ pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilati
     Compilation { sources, diagnostics, program }
 }
 
-/// Finds the mistakes that [`compile`] would, and makes no program. It also warns of unused names and
+/// Finds the errors that [`compile`] would, but for a program that grows too large, and makes none.
+/// It also warns of unused names and
 /// of cases that can never be reached.
 pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
     let (sources, diagnostics, ()) = front_end(host, path, options, |checked| {

@@ -137,3 +137,8 @@ fn a_later_import_hides_no_definition_and_assumptions_last() {
     let said = check(&["Assume n: Natural.", "Let other = 1.", "Let n = -1."], &[], 1);
     assert!(said.contains("must be a Natural"), "{said}");
 }
+
+#[test]
+fn a_later_entry_that_decides_a_type_changes_no_earlier_value() {
+    check(&["Var b := [].", "Let s = $(!b).", "Assign b := \"a\".", "s"], &["\"[]\""], 0);
+}

@@ -15,6 +15,8 @@ pub struct Resolver<'run, 'ast> {
     pub(super) problems: &'run mut Vec<Problem>,
     pub(super) locals: Nested<'ast, BindingId>,
     assumptions: Nested<'ast, &'ast TypeExpr>,
+    /// Bindings from this one on are made in the innermost body.
+    first_of_body: BindingId,
     /// The functions, lambdas and loops around the current place, outermost first.
     enclosures: Vec<Enclosure>,
     /// The named definitions around the current place, outermost first.
@@ -45,6 +47,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             problems,
             locals: Nested::new(),
             assumptions,
+            first_of_body: BindingId(0),
             enclosures: Vec::new(),
             definitions: Vec::new(),
             past_locals: FxHashMap::default(),
@@ -97,7 +100,9 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     /// The names that `inside` binds can be used to the end of `extent`.
     fn scoped(&mut self, extent: Span, inside: impl FnOnce(&mut Self)) {
         let (locals, assumptions) = (self.locals.mark(), self.assumptions.mark());
+        let outer = std::mem::replace(&mut self.first_of_body, BindingId(self.names.bindings.len() as u32));
         inside(self);
+        self.first_of_body = outer;
         self.names.scopes.extend(self.locals.since(locals).map(|id| (id, extent)));
         self.locals.forget_since(locals);
         self.assumptions.forget_since(assumptions);
@@ -277,8 +282,11 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         let id = self.names.declare(name, kind);
         let binding = self.names.binding_mut(id);
         binding.assumed = self.assumptions.get(&name.text);
-        binding.hides =
-            self.locals.get(&name.text).or_else(|| Some(self.package.values.get(&name.text)?.meaning));
+        binding.hides = self
+            .locals
+            .get(&name.text)
+            .or_else(|| Some(self.package.values.get(&name.text)?.meaning))
+            .filter(|&old| old < self.first_of_body);
         self.locals.insert(&name.text, id);
         self.past_locals.insert(&name.text, name.span);
         id

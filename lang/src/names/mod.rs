@@ -64,7 +64,7 @@ pub struct Binding<'ast> {
     pub is_used: bool,
     /// Whether a case binds it that has a guard, and neither the patterns nor the guard use it.
     pub is_only_for_body: bool,
-    /// What its name meant before, if it is local.
+    /// What its name means outside the body that it is made in.
     pub hides: Option<BindingId>,
     /// The top-level definitions that this top-level definition uses.
     pub uses: Vec<BindingId>,

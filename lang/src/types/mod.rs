@@ -17,7 +17,7 @@ mod shapes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
-use crate::load::Unit;
+use crate::load::{Role, Unit};
 use crate::names::{BindingId, Names};
 use crate::source::{Sources, Span};
 use arena::{Arena, Maker, Node, Type};
@@ -84,9 +84,16 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     };
     checker.declare_types();
     checker.declare_expectations();
-    units.iter().for_each(|unit| checker.package(&unit.package));
+    let (mut shapes, mut shown) = (checker.shapes_of_variants(), FxHashMap::default());
+    for unit in units {
+        // What has run at the prompt is played again, and a later entry must not change what it did.
+        if let Role::Entry { .. } = unit.role {
+            checker.settle_shown(&mut shapes, &mut shown);
+        }
+        checker.package(&unit.package);
+    }
+    checker.settle_shown(&mut shapes, &mut shown);
 
-    let (shapes, shown) = checker.shapes();
     let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
     let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
     Typing { arena, schemes, shapes, shown, read, assumed_naturals, expected_naturals, is_sound }

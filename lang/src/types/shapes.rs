@@ -76,24 +76,27 @@ impl Naturals {
 }
 
 impl Checker<'_, '_> {
-    pub(super) fn shapes(&self) -> (Shapes, FxHashMap<Span, ShapeId>) {
+    /// Gives each `$` that has been met since the last call the shape that its type has now.
+    pub(super) fn settle_shown(&mut self, shapes: &mut Shapes, shown: &mut FxHashMap<Span, ShapeId>) {
+        let mut known = FxHashMap::default();
+        for (span, of) in std::mem::take(&mut self.shown) {
+            shown.insert(span, self.shape_of(of, shapes, &mut known, 0));
+        }
+    }
+
+    pub(super) fn shapes_of_variants(&self) -> Shapes {
         let mut shapes = Shapes { shapes: vec![Shape::Other], variant_parts: Vec::new() };
         let mut known = FxHashMap::default();
         for declared in &self.declared {
             if let Declared::Ready(parameters, _) = declared {
-                known.extend(
-                    parameters
-                        .iter()
-                        .enumerate()
-                        .map(|(index, &it)| (it, shapes.add(Shape::Parameter(index)))),
-                );
+                let numbered = parameters.iter().enumerate();
+                known.extend(numbered.map(|(index, &it)| (it, shapes.add(Shape::Parameter(index)))));
             }
         }
         let mut shape = |of: Type| self.shape_of(of, &mut shapes, &mut known, 0);
         let variant_parts =
             self.variant_parts.iter().map(|parts| parts.iter().map(|&it| shape(it)).collect()).collect();
-        let shown = self.shown.iter().map(|&(span, of)| (span, shape(of))).collect();
-        (Shapes { variant_parts, ..shapes }, shown)
+        Shapes { variant_parts, ..shapes }
     }
 
     fn shape_of(

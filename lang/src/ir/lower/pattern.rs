@@ -110,6 +110,8 @@ impl<'ast> Lowering<'_, 'ast> {
                 let (number, count) = self.names.variant(name).unwrap_or_default();
                 self.require(Test::IsVariant(number), [value], true, matching.miss, span);
                 if !matches!(parts.kind, PatternKind::Any) {
+                    // The names must be bound even in code that will be thrown away.
+                    let count = if self.is_too_large() { 1 } else { count };
                     let fields = Subject::Members(self.fields(value, count, span));
                     self.subject(parts, &fields, matching);
                 }
