@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use astarte_lang::{Diagnostic, Options, Place, Sources, check};
 use serde::Serialize;
 
-use crate::terminal::{self, Exit, Terminal};
+use crate::host::ProcessHost;
+use crate::terminal::{self, Exit};
 use crate::watch;
 
 const EXAMPLES: &str = "\
@@ -41,7 +42,7 @@ pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| args.files.clone());
     }
-    let mut host = Terminal::new();
+    let mut host = ProcessHost::new();
     let mut exit = Exit::Fine;
     let mut diagnostics = Vec::new();
     for file in &args.files {

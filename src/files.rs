@@ -78,7 +78,7 @@ pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], sources: &[PathBuf]) -> Result<
         sources.refuse(path).map_err(|error| cannot_write(path, &error))?;
     }
     // Half a class's feedback would be out of step with the gradebook.
-    let _hold = interrupt::hold();
+    let _hold = (outputs.len() > 1).then(interrupt::hold);
     for (path, bytes) in outputs {
         write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))?;
     }
@@ -136,7 +136,9 @@ impl Protected {
 
     /// Fails if writing to `output` would replace one of them, under whatever name.
     pub fn refuse(&self, output: &Path) -> io::Result<()> {
-        if self.0.contains(&resolve(output)?) {
+        // The link that names a pipe leads to no path.
+        let is_pipe = output.exists() && !output.is_file();
+        if !is_pipe && self.0.contains(&resolve(output)?) {
             return Err(refusal("that would overwrite the file that it is made from"));
         }
         Ok(())

@@ -7,6 +7,8 @@ use std::{io, process, thread};
 
 /// How long a running program has to say where it was. One that waits for input never does.
 const GRACE: Duration = Duration::from_millis(300);
+/// A write to a disk that has gone away may never end.
+const LONGEST_HOLD: Duration = Duration::from_secs(30);
 
 static IS_PRESSED: AtomicBool = AtomicBool::new(false);
 static IS_POLLED: AtomicBool = AtomicBool::new(false);
@@ -43,7 +45,7 @@ pub fn hold() -> Hold {
 pub fn end_with(message: &str) -> ! {
     const STATUS_AFTER_CTRL_C: i32 = 130;
     // The lock is kept, so that no other write starts and nobody else says a last word.
-    let _closed = RELEASED.wait_while(holds(), |count| *count > 0);
+    let _closed = RELEASED.wait_timeout_while(holds(), LONGEST_HOLD, |count| *count > 0);
     // The terminal has echoed `^C` on this line.
     let line_end = if io::IsTerminal::is_terminal(&io::stderr()) { "\n" } else { "" };
     let _ = io::Write::write_all(&mut io::stderr(), [line_end, message].concat().as_bytes());

@@ -7,6 +7,7 @@ mod completions;
 mod exercise;
 mod files;
 mod grade;
+mod host;
 mod interrupt;
 mod limits;
 mod lsp;

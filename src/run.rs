@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use astarte_lang::search::{self, Trace};
 use astarte_lang::{Diagnostic, Machine, Options, Program, Settings, Sources, Status, Task, compile};
 
+use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
-use crate::terminal::{self, Exit, Terminal};
+use crate::terminal::{self, Exit};
 use crate::{interrupt, watch};
 
 /// Output is flushed after this many steps, so that a long search shows what it has found.
@@ -94,7 +95,7 @@ pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| vec![args.program.file.clone()]);
     }
-    let mut host = Terminal::new();
+    let mut host = ProcessHost::new();
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
     options.traced = args.is_traced();
@@ -110,7 +111,7 @@ pub fn run(args: Args) -> Exit {
     }
 }
 
-fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal) -> Exit {
+fn execute(program: &Program, sources: &Sources, args: Args, host: &mut ProcessHost) -> Exit {
     if !program.has_execute() {
         let warning = Diagnostic::warning(format!(
             "{} has no `Execute`, so there is nothing to run",
@@ -176,7 +177,7 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut Terminal
 }
 
 /// Lets `look` play the run again, traced, unless its input was too long to keep or it no longer compiles.
-fn replay<T>(args: &Args, host: &mut Terminal, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
+fn replay<T>(args: &Args, host: &mut ProcessHost, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
     let mut options = Options::default();
     options.traced = true;
     let traced = compile(host, &args.program.file, &options).program?;

@@ -7,8 +7,9 @@ use astarte_lang::wording::{printable_line, reason};
 use astarte_lang::{Host, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task, compile};
 use walkdir::WalkDir;
 
+use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
-use crate::terminal::{self, Exit, Terminal};
+use crate::terminal::{self, Exit};
 use crate::{interrupt, watch};
 
 /// In a folder, these are the files that count as programs.
@@ -42,7 +43,7 @@ pub fn run(args: Args) -> Exit {
         });
     }
     let mut tester = Tester {
-        terminal: Terminal::new(),
+        process: ProcessHost::new(),
         settings: args.limits.settings(),
         exit: Exit::Fine,
         passed: 0,
@@ -60,7 +61,7 @@ pub fn run(args: Args) -> Exit {
 
 /// Its methods fail only if standard output does.
 struct Tester {
-    terminal: Terminal,
+    process: ProcessHost,
     settings: Settings,
     exit: Exit,
     passed: usize,
@@ -80,7 +81,7 @@ impl Tester {
     }
 
     fn file(&mut self, path: &Path) -> io::Result<()> {
-        let compilation = compile(&mut self.terminal, path, &Options::default());
+        let compilation = compile(&mut self.process, path, &Options::default());
         terminal::report_all(&compilation);
         let summary = match &compilation.program {
             None => {
@@ -128,7 +129,7 @@ impl Tester {
     }
 
     fn print(&mut self, line: &str) -> io::Result<()> {
-        self.terminal.write_output(&format!("{line}\n")).and_then(|()| self.terminal.flush())
+        self.process.write_output(&format!("{line}\n")).and_then(|()| self.process.flush())
     }
 }
 

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use astarte_lang::limits::DEFAULT_TREE_NODES;
 use astarte_lang::{Host, Input, Options, Status, compile, search};
 
+use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
 use crate::run::ProgramArgs;
-use crate::terminal::{self, Exit, Terminal};
+use crate::terminal::{self, Exit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +37,7 @@ pub struct Args {
 
 /// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
 pub fn run(args: Args) -> Exit {
-    let mut host = PageHost { terminal: Terminal::new(), files: Vec::new(), last_line: String::new() };
+    let mut host = PageHost { process: ProcessHost::new(), files: Vec::new(), last_line: String::new() };
     let mut options = Options::default();
     options.traced = true;
     let compilation = compile(&mut host, &args.program.file, &options);
@@ -58,7 +59,7 @@ pub fn run(args: Args) -> Exit {
 
 /// The program's output goes into the page, but for a prompt that a person has to answer.
 struct PageHost {
-    terminal: Terminal,
+    process: ProcessHost,
     files: Vec<PathBuf>,
     last_line: String,
 }
@@ -66,11 +67,11 @@ struct PageHost {
 impl Host for PageHost {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         self.files.push(path.to_owned());
-        self.terminal.read_file(path)
+        self.process.read_file(path)
     }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
-        self.terminal.identify(path)
+        self.process.identify(path)
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {
@@ -84,6 +85,6 @@ impl Host for PageHost {
         if io::IsTerminal::is_terminal(&io::stdin()) && !self.last_line.is_empty() {
             terminal::say(std::mem::take(&mut self.last_line));
         }
-        self.terminal.read_input()
+        self.process.read_input()
     }
 }

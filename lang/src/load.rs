@@ -314,6 +314,12 @@ impl<'host> Loader<'host> {
     }
 }
 
+/// The path without the ending that an `Import` may leave out.
+pub fn import_name(path: &Path) -> PathBuf {
+    let name = path.to_string_lossy();
+    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name).into()
+}
+
 fn imports_of(package: &Package) -> impl Iterator<Item = &Name> {
     package
         .declarations

@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::counted;
+use astarte_tangle::Format;
 
 use crate::exercise::{Audience, Exercise, handout};
 use crate::files;
@@ -46,9 +47,10 @@ fn assign(args: &Args) -> Result<(), String> {
     let Some(out) = &args.out else { return Ok(()) };
 
     let mut exercise = Exercise::load(&args.exercise)?;
-    let handout = handout::cut(&exercise.read_solution()?).map_err(|bad| {
-        format!("{}:{}: {}", exercise.folder.join(exercise.document()).display(), bad.line, bad.message)
-    })?;
+    let handout = handout::of(&exercise.read_solution()?, Format::of_path(exercise.document().as_ref()))
+        .map_err(|bad| {
+            format!("{}:{}: {}", exercise.folder.join(exercise.document()).display(), bad.line, bad.message)
+        })?;
     exercise.calibrate()?;
     check_handout(&exercise, &handout)?;
     warn_of_waivers(&exercise);

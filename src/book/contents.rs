@@ -10,6 +10,7 @@ use mdbook_summary::SummaryItem;
 
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use crate::files::cannot_read;
+use crate::weave::html::title;
 
 const SUMMARY: &str = "SUMMARY.md";
 /// How deeply chapters may nest.
@@ -134,7 +135,11 @@ impl Contents {
                 Some(source) if self.chapters.iter().any(|chapter| chapter.source == *source) => {
                     return Err(format!("{} is listed twice", source.display()));
                 }
-                _ => self.add(Some(link.name), source, link.number.map(|it| it.to_vec()).unwrap_or_default()),
+                _ => self.add(
+                    Some(title([&*link.name])),
+                    source,
+                    link.number.map(|it| it.to_vec()).unwrap_or_default(),
+                ),
             }
             self.add_items(shelf, link.nested_items)?;
         }

@@ -49,20 +49,18 @@ impl Shelf {
         let bytes = self.read_raw(path)?;
         let real = self.real_path(path)?;
         let Some((folder, manifest)) = self.exercise_around(&real)? else {
-            let is_master = Document::read(&bytes, Format::of_path(path), &Strings::NONE)
-                .is_ok_and(|document| handout::has_marks(document.as_written().code.text().as_bytes()));
-            let bytes = if is_master { cut(&bytes)? } else { bytes };
+            let is_master = handout::is_master(&bytes, Format::of_path(path));
+            let bytes = if is_master { cut(&bytes, path)? } else { bytes };
             return Ok(Public { bytes, is_handout: is_master, given: Vec::new() });
         };
         let is = |name: &String| self.real_path(&folder.join(name)).is_ok_and(|named| named == real);
         if is(&manifest.document) {
             let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
-            let bytes = if manifest.show_solution { bytes } else { cut(&bytes)? };
+            let bytes = if manifest.show_solution { bytes } else { cut(&bytes, path)? };
             let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
             return Ok(Public { bytes, is_handout, given });
         }
-        let hidden = manifest.tests.iter().map(|test| test.get_ref()).filter(|test| test.hidden);
-        let is_hidden = hidden.flat_map(|test| [&test.input_file, &test.expected_file]).flatten().any(is);
+        let is_hidden = manifest.hidden_files().any(is);
         let is_public = manifest.given.iter().any(is) || media_type(&real).is_some();
         if is_hidden || !is_public || handout::has_marks(&bytes) {
             let reason = "it belongs to an exercise, of which a book shows only the document, its pictures \
@@ -167,6 +165,7 @@ fn unpack(folder: &Path) -> io::Result<TempDir> {
     Ok(scratch)
 }
 
-fn cut(master: &[u8]) -> io::Result<Vec<u8>> {
-    handout::cut(master).map_err(|bad| io::Error::other(format!("on line {}, {}", bad.line, bad.message)))
+fn cut(master: &[u8], path: &Path) -> io::Result<Vec<u8>> {
+    handout::of(master, Format::of_path(path))
+        .map_err(|bad| io::Error::other(format!("on line {}, {}", bad.line, bad.message)))
 }

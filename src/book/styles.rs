@@ -35,6 +35,7 @@ fn rules(parser: &mut Parser, depth: usize, css: &mut String) {
             continue;
         }
         let is_page = prelude.split(',').all(|selector| [":root", "html", "body"].contains(&selector.trim()));
+        let is_specific = prelude.contains(['.', '#']);
         *css += if is_page { ":scope" } else { prelude };
         *css += " { ";
         let _ = parser.parse_nested_block(|inner| {
@@ -44,9 +45,7 @@ fn rules(parser: &mut Parser, depth: usize, css: &mut String) {
             while let Some((declaration, has_block)) = next_part(inner) {
                 let is_kept = match is_page {
                     true => declaration.starts_with("--"),
-                    false => {
-                        prelude.contains(['.', '#']) || !THEMED.iter().any(|it| declaration.starts_with(it))
-                    }
+                    false => is_specific || !THEMED.iter().any(|it| declaration.starts_with(it)),
                 };
                 if is_kept && !has_block {
                     *css += &REM.replace_all(declaration, "${1}calc(${2} * 1.6rem)");

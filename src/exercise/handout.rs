@@ -6,10 +6,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use astarte_tangle::{Document, Format, Strings};
+use pulldown_cmark::{Event, Parser};
+
 /// What stands in the handout where code was cut.
 const HOLE: &[u8] = b"YOUR CODE HERE";
 /// Opens a line of a region that the handout keeps, as code.
 const STARTER: &[u8] = b"%% STARTER:";
+
+/// What an editor may write for a space.
+const SPACES: [&[u8]; 7] = [b" ", b"\t", b"\xc2\xa0", b"\xa0", b"&nbsp;", b"&#160;", b"&#xa0;"];
 
 /// Why a document could not be cut.
 #[derive(Debug, PartialEq)]
@@ -19,6 +25,40 @@ pub struct BadMark {
 }
 
 /// The document as students get it.
+pub fn of(master: &[u8], format: Format) -> Result<Vec<u8>, BadMark> {
+    let handout = cut(master)?;
+    // Tags or an editor's wrapping can hide a mark from all but the tangler.
+    if let Ok(document) = Document::read(&handout, format, &Strings::NONE)
+        && let code = document.as_written().code
+        && let Some(mark) = marks(code.text().as_bytes()).next()
+    {
+        let line = line_number(document.text().as_bytes(), code.range_in_document(mark.words).start);
+        return Err(BadMark {
+            line,
+            message: "a mark must be plain text on one line, with no tag inside it",
+        });
+    }
+    Ok(handout)
+}
+
+/// Whether a document that belongs to no exercise has a region. Its prose may also just quote a mark.
+pub fn is_master(bytes: &[u8], format: Format) -> bool {
+    let Ok(document) = Document::read(bytes, format, &Strings::NONE) else { return false };
+    let text = document.text();
+    let in_comments = marks(text.as_bytes()).filter(|mark| matches!(mark.comment, Some(Comment::Prose(_))));
+    let starts: Vec<usize> = in_comments.map(|mark| mark.words.start).collect();
+    let has_one = |range: Range<usize>| {
+        starts.get(starts.partition_point(|&at| at < range.start)).is_some_and(|&at| at < range.end)
+    };
+    has_marks(document.as_written().code.text().as_bytes())
+        || format == Format::Html && !starts.is_empty()
+        || format == Format::Markdown
+            && Parser::new(text).into_offset_iter().any(|(event, range)| {
+                matches!(event, Event::Html(_) | Event::InlineHtml(_)) && has_one(range)
+            })
+}
+
+/// Cuts the regions out of a document, or out of plain code.
 pub fn cut(master: &[u8]) -> Result<Vec<u8>, BadMark> {
     let text = &*ascii_compatible(master);
     let bad = |mark: &Mark, message| BadMark { line: line_number(text, mark.words.start), message };
@@ -56,7 +96,7 @@ pub fn has_marks(document: &[u8]) -> bool {
 const NOT_A_MARK: &str =
     "a mark is a comment: `%% BEGIN SOLUTION` in code, or `<!-- BEGIN SOLUTION -->` in prose";
 const NOT_ENDED: &str = "this BEGIN SOLUTION has no END SOLUTION before the next region or the end";
-const SAME_LINE: &str = "in code, BEGIN SOLUTION and END SOLUTION each need a line";
+const SAME_LINE: &str = "in code, BEGIN SOLUTION and END SOLUTION each need a line of the file to themselves";
 
 struct Mark {
     begins: bool,
@@ -80,9 +120,8 @@ fn marks(text: &[u8]) -> impl Iterator<Item = Mark> {
     (0..text.len()).filter_map(move |start| {
         let (begins, first_end) =
             word(start, b"begin").map(|end| (true, end)).or(word(start, b"end").map(|end| (false, end)))?;
-        let gap = text[first_end..].iter().take_while(|byte| b" \t_-".contains(byte)).count();
-        let words = start..word(first_end + gap, b"solution")?;
-        let before = text[..start].trim_ascii_end();
+        let before = without_final_spaces(&text[..start]);
+        let words = start..word(end_of_gap(text, first_end, before.ends_with(b"<!--")), b"solution")?;
         let is_prose = text[words.clone()].iter().any(u8::is_ascii_lowercase)
             || text[..start].last().is_some_and(u8::is_ascii_alphabetic);
         let comment = if before.ends_with(b"%%") {
@@ -98,12 +137,28 @@ fn marks(text: &[u8]) -> impl Iterator<Item = Mark> {
     })
 }
 
+/// Where the gap between a mark's words ends. Only an HTML comment may be wrapped there.
+fn end_of_gap(text: &[u8], mut at: usize, may_wrap: bool) -> usize {
+    let others: &[&[u8]] = if may_wrap { &[b"_", b"-", b"\r", b"\n"] } else { &[b"_", b"-"] };
+    while let Some(filler) = SPACES.iter().chain(others).find(|it| text[at..].starts_with(it)) {
+        at += filler.len();
+    }
+    at
+}
+
+fn without_final_spaces(mut text: &[u8]) -> &[u8] {
+    while let Some(rest) = SPACES.iter().find_map(|space| text.trim_ascii_end().strip_suffix(*space)) {
+        text = rest;
+    }
+    text.trim_ascii_end()
+}
+
 /// Writes what stands for a region of code, and says where the master goes on.
 fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Mark, end: &Mark) -> Option<usize> {
     let body_start = next_line(text, begin.words.end);
     let body = text.get(body_start..end.words.start)?;
     handout.extend(HOLE);
-    handout.extend(&text[begin.words.end..body_start]);
+    handout.extend(without_code(&text[begin.words.end..body_start])?);
     let mut start = 0;
     while start < body.len() {
         let line = &body[start..next_line(body, start)];
@@ -115,16 +170,22 @@ fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Mark, end: &Mark) -> O
     }
     // The last line goes too, but for a tag such as `</pre>` that the page needs.
     let after = next_line(text, end.words.end);
-    Some(find(&text[end.words.end..after], b"</").map_or(after, |at| end.words.end + at))
+    let resume = find(&text[end.words.end..after], b"</").map_or(after, |at| end.words.end + at);
+    without_code(&text[end.words.end..resume]).map(|_| resume)
+}
+
+/// After a `<br>`, the rest of a mark's line may be a line of code.
+fn without_code(rest_of_line: &[u8]) -> Option<&[u8]> {
+    find(rest_of_line, b"%+").is_none().then_some(rest_of_line)
 }
 
 /// Widens a region that has its lines to itself, so that it leaves no blank one behind.
 fn with_its_lines(text: &[u8], region: Range<usize>) -> Range<usize> {
-    let start = text[..region.start].iter().rposition(is_line_end).map_or(0, |at| at + 1);
-    let end = next_line(text, region.end);
-    let is_alone =
-        text[start..region.start].iter().chain(&text[region.end..end]).all(u8::is_ascii_whitespace);
-    if is_alone { start..end } else { region }
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let start = region.start - text[..region.start].iter().rev().take_while(is_blank).count();
+    let end = region.end + text[region.end..].iter().take_while(is_blank).count();
+    let is_alone = text[..start].last().is_none_or(is_line_end) && text.get(end).is_none_or(is_line_end);
+    if is_alone { start..next_line(text, end) } else { region }
 }
 
 fn next_line(text: &[u8], from: usize) -> usize {
@@ -188,6 +249,24 @@ mod tests {
     }
 
     #[test]
+    fn an_editors_spaces_and_wrapping_hide_no_mark() {
+        assert_eq!(
+            handout("%%&nbsp;BEGIN&nbsp;SOLUTION\nx\n%% END\u{a0}SOLUTION\n"),
+            "%%&nbsp;YOUR CODE HERE\n"
+        );
+        assert_eq!(handout("a<!-- BEGIN\n  SOLUTION -->x<!-- END\r\nSOLUTION -->b"), "ab");
+        let highlighted = "<pre>\n%+ %% <b>BEGIN</b> SOLUTION\n%+ x\n%+ %% <b>END</b> SOLUTION</pre>";
+        assert_eq!(of(highlighted.as_bytes(), Format::Html).map_err(|bad| bad.line), Err(2));
+    }
+
+    #[test]
+    fn a_quoted_mark_makes_no_master() {
+        let region = "<!-- BEGIN SOLUTION -->x<!-- END SOLUTION -->";
+        assert!(is_master(region.as_bytes(), Format::Html) && is_master(region.as_bytes(), Format::Markdown));
+        assert!(!is_master(format!("Write `{region}`.").as_bytes(), Format::Markdown));
+    }
+
+    #[test]
     fn ordinary_words_are_no_marks() {
         let text = "Do not send solutions. SEND SOLUTIONS LATER. An end-to-end solution.";
         assert_eq!(handout(text), text);
@@ -213,6 +292,8 @@ mod tests {
             ("\r\n% BEGIN SOLUTION\nx\n% END SOLUTION\n", 2),
             ("%% BEGIN SOLUTION\nx\n<!-- END SOLUTION -->\n", 3),
             ("%% BEGIN SOLUTION x %% END SOLUTION\n", 1),
+            ("%% BEGIN SOLUTION<br>%+ x\n%% END SOLUTION\n", 2),
+            ("%% BEGIN SOLUTION\n%% END SOLUTION<br>%+ x\n", 2),
         ] {
             assert_eq!(cut(master.as_bytes()).map_err(|bad| bad.line), Err(line), "{master:?}");
         }

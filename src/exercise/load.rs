@@ -107,10 +107,8 @@ fn supplied(
     let relative = inside(key, name)?;
     let path = folder.join(&relative);
     let bytes = read(&path)?;
-    let hidden = manifest.tests.iter().map(|test| test.get_ref()).filter(|test| test.hidden);
-    let hidden =
-        hidden.flat_map(|test| [test.input_file.as_deref(), test.expected_file.as_deref()]).flatten();
-    let mut secrets = [FILE_NAME, &manifest.document].into_iter().chain(hidden);
+    let mut secrets =
+        [FILE_NAME, &manifest.document].into_iter().chain(manifest.hidden_files().map(String::as_str));
     if secrets.any(|secret| same_file(&path, &folder.join(secret))) || handout::has_marks(&bytes) {
         return Err(format!(
             "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test"

@@ -99,6 +99,12 @@ impl Manifest {
         }
     }
 
+    /// The inputs and outputs of the hidden tests.
+    pub fn hidden_files(&self) -> impl Iterator<Item = &String> {
+        let hidden = self.tests.iter().map(Spanned::get_ref).filter(|test| test.hidden);
+        hidden.flat_map(|test| [&test.input_file, &test.expected_file]).flatten()
+    }
+
     /// An exercise that was written on Windows must mean the same on Gradescope's Linux.
     fn with_forward_slashes(mut self) -> Self {
         let tests = self.tests.iter_mut().map(Spanned::get_mut);

@@ -87,9 +87,13 @@ impl Exercise {
         Ok(())
     }
 
-    /// Compiles a program, with the given files beside it in place of any of its own by their names.
+    /// Compiles a program, with the given files beside it in place of any of its own that an
+    /// `Import` of them would find.
     pub fn compile(&self, mut files: Files, main: PathBuf) -> Result<Arc<Work>, String> {
         let folder = main.parent().unwrap_or(Path::new(""));
+        let given: Vec<PathBuf> =
+            self.given.keys().map(|path| judge::import_name(&folder.join(path))).collect();
+        files.retain(|path, _| *path == main || !given.contains(&judge::import_name(path)));
         files.extend(self.given.iter().map(|(path, bytes)| (folder.join(path), bytes.clone())));
         let clock = self.tests.iter().map(|test| test.clock).fold(load::DEFAULT_CLOCK, Duration::max);
         watchdog::run(clock, move |_| Arc::new(Work::compile(files, &main)))

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use astarte_lang::wording::counted;
 
 use crate::exercise::Exercise;
+use crate::files;
 use crate::terminal::{self, Exit, say};
 use intake::Intake;
 use marks::{GradedFile, Marked, Status};
@@ -68,6 +69,11 @@ pub fn run(args: Args) -> Exit {
 fn grade(args: &Args) -> Result<Exit, String> {
     if args.format == Format::Gradescope && args.submissions.len() > 1 {
         return Err("--format gradescope takes one submission".into());
+    }
+    if let Some(out) = &args.out
+        && args.submissions.iter().any(|submission| files::same_file(submission, out))
+    {
+        return Err(format!("{} holds the work to grade; give --out a folder of its own", out.display()));
     }
     let mut exercise = Exercise::load(&args.exercise)?;
     choose_tests(&mut exercise, args)?;

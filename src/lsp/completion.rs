@@ -1,6 +1,6 @@
 //! The words that can be typed at the cursor.
 
-use astarte_lang::analysis::{Definition, Kind, RESERVED_WORDS, in_scope};
+use astarte_lang::analysis::{Definition, Ending, Kind, RESERVED_WORDS, in_scope};
 use astarte_lang::library::PACKAGES;
 use gen_lsp_types::{self as lsp, CompletionItem, CompletionItemKind as ItemKind};
 
@@ -16,16 +16,16 @@ pub fn complete(workspace: &Workspace, params: lsp::CompletionParams) -> Option<
 
     let word_item =
         |word: &str, kind| CompletionItem { label: word.into(), kind: Some(kind), ..Default::default() };
-    let (word, mut items): (&str, Vec<CompletionItem>) = match typed.rsplit_once('"') {
-        Some((before, path)) if before.trim_end().ends_with("Import") => {
+    let (word, mut items): (&str, Vec<CompletionItem>) = match Ending::of(typed) {
+        Ending::Package(path) => {
             (path, PACKAGES.iter().map(|package| word_item(package.name, ItemKind::Module)).collect())
         }
-        _ => {
+        Ending::Word(word) => {
             let names =
                 in_scope(&mut workspace.host(document), &document.path, offset)?.into_iter().map(name_item);
-            let stem = typed.trim_end_matches(|it: char| it.is_alphanumeric() || "_'".contains(it));
+
             let keywords = RESERVED_WORDS.iter().map(|word| word_item(word, ItemKind::Keyword));
-            (typed[stem.len()..].trim_start_matches('_'), names.chain(keywords).collect())
+            (word, names.chain(keywords).collect())
         }
     };
     // The editor's idea of a word is that of HTML or Markdown, so each item says what it replaces.

@@ -35,12 +35,12 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, String>> {
     loop {
         let mut line = Vec::new();
         input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
-        match String::from_utf8_lossy(&line).trim().split_once(':') {
-            Some((name, value)) if name.eq_ignore_ascii_case("Content-Length") => {
-                length = value.trim().parse::<u64>().ok();
-            }
-            Some(_) => {}
-            None => break,
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        // After a wrong length, the rest of that body stands before the next header.
+        match line.rsplit_once("content-length:") {
+            Some((_, value)) => length = value.trim().parse::<u64>().ok(),
+            None if line.trim().is_empty() => break,
+            None => {}
         }
     }
     let Some(length) = length else { return Some(Err("it has no `Content-Length`".to_owned())) };

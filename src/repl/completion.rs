@@ -1,6 +1,6 @@
 //! What Tab offers.
 
-use astarte_lang::analysis::RESERVED_WORDS;
+use astarte_lang::analysis::{Ending, RESERVED_WORDS};
 use astarte_lang::library::PACKAGES;
 use rustyline::completion::Completer;
 use rustyline::highlight::Highlighter;
@@ -17,15 +17,14 @@ pub struct Names(pub Vec<String>);
 impl Names {
     /// Where the last word of `typed` starts, and the words that it may be the start of.
     fn completions(&self, typed: &str) -> (usize, Vec<String>) {
-        let stem = typed.trim_end_matches(|it: char| it.is_alphanumeric() || "_'".contains(it));
-        let (word, candidates): (&str, Vec<&str>) = match typed.rsplit_once('"') {
-            Some((before, path)) if before.trim_end().ends_with("Import") => {
-                (path, PACKAGES.iter().map(|package| package.name).collect())
+        let (word, candidates): (&str, Vec<&str>) = match Ending::of(typed) {
+            Ending::Package(path) => (path, PACKAGES.iter().map(|package| package.name).collect()),
+            Ending::Word(word) if typed.trim_start().strip_prefix(':') == Some(word) => {
+                (typed.trim_start(), COMMANDS.into())
             }
-            _ if stem.trim_start() == ":" => (typed.trim_start(), COMMANDS.into()),
-            _ => {
+            Ending::Word(word) => {
                 let names = self.0.iter().map(String::as_str).chain(RESERVED_WORDS);
-                (typed[stem.len()..].trim_start_matches('_'), names.collect())
+                (word, names.collect())
             }
         };
         let mut fitting: Vec<String> =

@@ -13,7 +13,8 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completion::Names;
-use crate::terminal::{self, Terminal};
+use crate::host::ProcessHost;
+use crate::terminal;
 
 const REMEMBERED_ENTRIES: usize = 1000;
 /// An unfinished line of output that is longer than this is not taken for a program's own prompt.
@@ -23,7 +24,7 @@ const LONGEST_PROMPT_BYTES: usize = 200;
 static INTERRUPTIONS: AtomicU32 = AtomicU32::new(0);
 
 pub struct Keyboard {
-    terminal: Terminal,
+    process: ProcessHost,
     /// None unless a person is at the terminal.
     editor: Option<Editor<Names, FileHistory>>,
     history_file: Option<PathBuf>,
@@ -48,7 +49,7 @@ impl Keyboard {
             let _ = ctrlc::set_handler(interrupt);
             let _ = history_file.as_ref().map(|file| editor.load_history(file));
         }
-        Self { terminal: Terminal::new(), editor, history_file, open_line: String::new() }
+        Self { process: ProcessHost::new(), editor, history_file, open_line: String::new() }
     }
 
     pub fn is_attended(&self) -> bool {
@@ -94,22 +95,22 @@ impl Keyboard {
     pub fn print_line(&mut self, line: &str) -> io::Result<()> {
         self.write_output(line)?;
         self.write_output("\n")?;
-        self.terminal.flush()
+        self.process.flush()
     }
 
     /// Ends a line that the program has left open, and shows all that it has printed.
     pub fn end_line(&mut self) -> io::Result<()> {
-        if self.open_line.is_empty() { self.terminal.flush() } else { self.print_line("") }
+        if self.open_line.is_empty() { self.process.flush() } else { self.print_line("") }
     }
 }
 
 impl Host for Keyboard {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.terminal.read_file(path)
+        self.process.read_file(path)
     }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
-        self.terminal.identify(path)
+        self.process.identify(path)
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {
@@ -120,13 +121,13 @@ impl Host for Keyboard {
         if self.open_line.len() <= LONGEST_PROMPT_BYTES {
             self.open_line += last_line;
         }
-        self.terminal.write_output(text)
+        self.process.write_output(text)
     }
 
     /// One line, so that the lines after it are left for the prompt.
     fn read_input(&mut self) -> Input {
         // A failure to write comes up again at the next write.
-        let _ = self.terminal.flush();
+        let _ = self.process.flush();
         if !self.is_attended() {
             return piped_line().map_or(Input::End, Input::Bytes);
         }
@@ -149,7 +150,7 @@ impl Host for Keyboard {
 impl Console for Keyboard {
     fn is_interrupted(&mut self) -> bool {
         // A long search shows what it has printed so far.
-        let _ = self.terminal.flush();
+        let _ = self.process.flush();
         INTERRUPTIONS.swap(0, Ordering::Relaxed) > 0
     }
 }

@@ -23,6 +23,9 @@ Examples:
 
 const COMMANDS: [&str; 4] = [":help", ":quit", ":reload", ":type"];
 
+/// An entry is parsed again after each of its lines.
+const MAX_ENTRY_LINES: usize = 1000;
+
 const HELP: &str = "\
 Type an expression, statements or declarations:
   10 * each [1, 2, 3]
@@ -151,6 +154,14 @@ impl Prompt {
                 Line::Text(line) if line.trim().is_empty() && self.keyboard.is_attended() => break,
                 Line::Text(line) => {
                     entry.extend([&line, "\n"]);
+                    if entry.lines().nth(MAX_ENTRY_LINES).is_some() {
+                        terminal::report_error(format!(
+                            "an entry may have {MAX_ENTRY_LINES} lines; put longer code in a file"
+                        ));
+                        self.exit = Exit::BadInput;
+                        // What follows in a pipe is the rest of it.
+                        return self.keyboard.is_attended().then(String::new);
+                    }
                     if !is_unfinished(
                         &split_command(&entry).map_or_else(|| entry.clone(), |(_, rest)| as_value(rest)),
                     ) {

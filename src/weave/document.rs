@@ -119,14 +119,8 @@ pub fn weave(
         }
     }
 
-    let Some(page) = prose::parse(document.text(), Format::of_path(path), &code) else {
-        let limit = prose::MAX_DEPTH;
-        report.error(format!(
-            "{}: the page nests more than the limit of {limit} elements deep",
-            path.display()
-        ));
-        return None;
-    };
+    let page = prose::parse(document.text(), Format::of_path(path), &code);
+    let page = page.map_err(|why| report.error(format!("{}: {why}", path.display()))).ok()?;
     let compiles = analysis.as_ref().is_some_and(|it| !it.diagnostics.iter().any(Diagnostic::is_error));
     let program = (compiles && outputs == Outputs::Check).then_some(bytes);
     let blocks = Blocks { path, program, source: &source, setting, report }.write(&page);

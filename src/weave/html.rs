@@ -24,6 +24,12 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The start of a heading, which is repeated for each section. One that is never closed holds all the rest.
+pub fn title<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    const MAX_CHARACTERS: usize = 200;
+    one_line(&texts.into_iter().flat_map(str::chars).take(MAX_CHARACTERS).collect::<String>())
+}
+
 /// What an `href` or a `src` leads to.
 pub enum Address {
     /// Another site, or a scheme such as `mailto:`.

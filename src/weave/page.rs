@@ -1,6 +1,6 @@
 //! A woven document as a page of its own, with its pictures and styles inside it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,9 @@ use crate::files;
 /// The look of a document that brings no style sheet of its own.
 const PAGE_STYLE: &str = include_str!("page.css");
 
+/// For all that goes into a page. A file goes in once for each time that it is named.
+const MAX_EMBEDDED_MIB: usize = 256;
+
 pub struct Page {
     pub html: String,
     /// The files that it was made from.
@@ -22,8 +25,11 @@ pub struct Page {
 
 /// The page, or `None` after an error.
 pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
-    let mut alone =
-        Alone { folder: path.parent().unwrap_or(path), read: RefCell::new(vec![path.to_owned()]) };
+    let mut alone = Alone {
+        folder: path.parent().unwrap_or(path),
+        read: RefCell::new(vec![path.to_owned()]),
+        bytes_read: Cell::new(0),
+    };
     let bytes = files::read_document(path).map_err(|error| report.error(files::cannot_read(path, &error)));
     let woven = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
     if !woven.has_code && !woven.has_samples {
@@ -53,12 +59,18 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
 struct Alone<'a> {
     folder: &'a Path,
     read: RefCell<Vec<PathBuf>>,
+    bytes_read: Cell<usize>,
 }
 
 impl Setting for Alone<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.read.borrow_mut().push(path.to_owned());
-        files::read_regular(path)
+        if self.bytes_read.get() > MAX_EMBEDDED_MIB << 20 {
+            return Err(io::Error::other(format!(
+                "the page has reached its limit of {MAX_EMBEDDED_MIB} MiB"
+            )));
+        }
+        files::read_regular(path).inspect(|bytes| self.bytes_read.update(|sum| sum + bytes.len()))
     }
 
     fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, String> {

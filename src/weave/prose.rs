@@ -15,13 +15,16 @@ pub const OPEN: char = '\u{fdd0}';
 pub const CLOSE: char = '\u{fdd1}';
 
 /// How deeply elements may nest. It is a browser's limit too, and past it parsing takes quadratic time.
-pub const MAX_DEPTH: usize = 512;
+const MAX_DEPTH: usize = 512;
 
 /// How much is parsed between two looks at the depth.
 const SLICE_BYTES: usize = 1024;
 
-/// The tree, or `None` if it is deeper than [`MAX_DEPTH`].
-pub fn parse(text: &str, format: Format, code: &Written) -> Option<Html> {
+/// How much the tree may weigh for each byte. The parser repeats an unclosed `<b>` in every later paragraph.
+const MAX_GROWTH: usize = 32;
+
+/// The tree, or what keeps the page from being one.
+pub fn parse(text: &str, format: Format, code: &Written) -> Result<Html, String> {
     let prose = with_stand_ins(text, code);
     parse_html(&match format {
         Format::Html => prose,
@@ -81,16 +84,25 @@ fn from_text(prose: &str) -> String {
     prose.split("\n\n").map(|part| format!("<p class=\"as-typed\">{}</p>\n", escape(part))).collect()
 }
 
-fn parse_html(mut html: &str) -> Option<Html> {
+fn parse_html(mut html: &str) -> Result<Html, String> {
     let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    let (mut known, mut room) = (0, MAX_GROWTH * (html.len() + SLICE_BYTES));
     while !html.is_empty() {
         let (slice, rest) = html.split_at(html.ceil_char_boundary(SLICE_BYTES));
         parser.process(slice.into());
         html = rest;
         let page = parser.tokenizer.sink.sink.0.borrow();
-        if page.tree.nodes().next_back()?.ancestors().nth(MAX_DEPTH).is_some() {
-            return None;
+        let count = page.tree.nodes().len();
+        for node in page.tree.nodes().rev().take(count - std::mem::replace(&mut known, count)) {
+            let Some(element) = node.value().as_element() else { continue };
+            if node.ancestors().nth(MAX_DEPTH).is_some() {
+                return Err(format!("the page nests more than the limit of {MAX_DEPTH} elements deep"));
+            }
+            let weight = element.attrs().fold(8, |sum, (name, value)| sum + name.len() + value.len());
+            room = room
+                .checked_sub(weight)
+                .ok_or("tags such as `<b>` are left open over too many paragraphs")?;
         }
     }
-    Some(parser.finish())
+    Ok(parser.finish())
 }

@@ -13,7 +13,7 @@ use regex::{Captures, Regex};
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node};
 
-use super::html::{Address, escape, one_line, slug};
+use super::html::{Address, escape, slug, title};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
 use super::prose::OPEN;
@@ -21,8 +21,6 @@ use super::{Purpose, Report, Setting, Source, Woven, index};
 
 const VOID: [&str; 10] = ["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"];
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
-/// How much of a heading goes into its id and the page's title. One that is never closed holds all the rest.
-const MAX_TITLE_CHARACTERS: usize = 200;
 
 static CSS_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
@@ -137,7 +135,7 @@ impl<'a> Writer<'a> {
                 return Some(String::new());
             }
             "title" if !is_in_drawing => {
-                self.woven.title.get_or_insert_with(|| one_line(&text()));
+                self.woven.title.get_or_insert_with(|| title(node.text()));
                 return None;
             }
             "style" => return self.style(&text(), "", element),
@@ -174,7 +172,7 @@ impl<'a> Writer<'a> {
     fn heading(&mut self, node: ElementRef, attributes: &str) -> String {
         let name = node.value().name();
         let texts = node.text().filter(|text| !text.contains(OPEN));
-        let text = one_line(&texts.flat_map(str::chars).take(MAX_TITLE_CHARACTERS).collect::<String>());
+        let text = title(texts);
         if name == "h1" && !text.is_empty() && !std::mem::replace(&mut self.woven.has_main_heading, true) {
             self.woven.title = Some(text.clone());
         }

@@ -26,7 +26,7 @@ impl Code {
         &self.text
     }
 
-    /// Where a byte range of the code stands in the document's text.
+    /// Where a byte range of the code stands in the document's decoded text, whose offsets need not be the file's.
     ///
     /// The result covers whole entities, and any marks and tags between its ends. A range that runs
     /// into a chunk written earlier in the document is cut short to its first line. Offsets past the

@@ -109,7 +109,7 @@ impl Document {
     }
 
     /// What is wrong with the document, whichever root is tangled. After an error here tangling
-    /// still works, and leaves out the faulty lines.
+    /// still works, and leaves out the faulty lines. Past a few of each kind, a last warning counts the rest.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
@@ -121,6 +121,9 @@ impl Document {
     }
 
     /// The code that stands outside any chunk or in `<<*>>=`, with the chunks that it names filled in.
+    ///
+    /// Look at the [`diagnostics`](Self::diagnostics) first: a line that names an unknown chunk, or
+    /// one that uses itself, is an error there and is left out here.
     ///
     /// ```
     /// # use astarte_tangle::{Document, Format, Strings};

@@ -136,7 +136,7 @@ fn input_that_is_not_utf8_is_read_or_refused_in_words() {
     }
     assert_one_error(&scratch.feed(&["repl"], b"\xff\n").stderr, &["U+FFFD"]);
     for message in
-        [&b"Content-Length: 1\r\n\r\n\xff"[..], b"\xff\r\n", b"Content-Length: 99999999999999\r\n\r\n"]
+        [&b"Content-Length: 1\r\n\r\n\xff"[..], b"\xff\r\n\r\n", b"Content-Length: 99999999999999\r\n\r\n"]
     {
         assert_one_error(&scratch.feed(&["lsp"], message).ended(1).1, &["passed over"]);
     }
@@ -178,4 +178,33 @@ fn a_file_that_would_never_end_is_not_read() {
     assert_one_error(&scratch.run(&words("grade ex ex")).refused(), &["/dev/zero", "not a file"]);
     assert_one_error(&scratch.run(&words("book build --wasm /dev/zero")).refused(), &["not a file"]);
     assert_one_error(&scratch.run(&words("run /dev/zero")).refused(), &["larger than the limit"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_names_standard_output_adds_to_a_log() {
+    let scratch = course();
+    let log = fs::File::options().append(true).open(scratch.write("log", "old\n").path("log")).unwrap();
+    assert_eq!(printing_to(&scratch, "tangle p.ast.md -o /dev/stdout", log).0, 0);
+    assert!(scratch.read("log").starts_with("old\nExecute"));
+}
+
+#[test]
+fn the_editor_server_finds_its_place_after_a_wrong_length() {
+    let request = r#"{"id":1,"method":"initialize"}"#;
+    let input =
+        format!("Content-Length: 3\r\n\r\n{request}Content-Length: {}\r\n\r\n{request}", request.len());
+    assert!(Scratch::with(&[]).feed(&["lsp"], input).stdout.contains("capabilities"));
+}
+
+#[test]
+fn what_would_multiply_is_refused() {
+    let reopened =
+        format!("<pre>%+ Let x = 1.</pre><p><b title='{}'>{}", "x".repeat(9000), "<p>x".repeat(9000));
+    let scratch = Scratch::with(&[("p.html", &reopened)]);
+    assert_one_error(&scratch.run(&["weave", "p.html"]).refused(), &["p.html", "left open"]);
+    assert_one_error(
+        &scratch.feed(&["repl"], format!("[\n{}", "1,\n".repeat(9000))).refused(),
+        &["1000 lines"],
+    );
 }

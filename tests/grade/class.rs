@@ -217,3 +217,35 @@ fn a_zip_of_very_deep_folders_is_read() {
     let name = "a/".repeat(30_000) + "double.ast";
     assert_eq!(grade_zip(&[(&name, program("2 * n").as_bytes())])[0]["score"], 7.0);
 }
+
+#[test]
+fn a_date_in_a_name_merges_no_students() {
+    let (right, wrong) = right_and_wrong();
+    let class = grade_zip(&[("one_2026_12_24.ast", &right), ("two_2026_12_25.ast", &wrong)]);
+    assert_eq!(rows(&class), ["one|2026|7.0|one_2026_12_24.ast", "two|2026|0.0|two_2026_12_25.ast"]);
+}
+
+#[test]
+fn marks_are_not_written_among_the_work() {
+    let scratch = Scratch::new();
+    scratch.write("class/summary.html", "mine");
+    assert_holds(&scratch.run(&["grade", "ex", "class", "--out", "class"]).refused(), "a folder of its own");
+    assert_eq!(scratch.read("class/summary.html"), "mine");
+}
+
+#[test]
+fn a_student_cannot_stand_in_for_a_given_file() {
+    let manifest = "format = 1\ntitle = 'T'\ndocument = 'p.ast'\ngiven = ['judge.ast.md']\nsetup = 'Import \"judge\".'\n\
+                    [[test]]\nname = 'n'\npoints = 1\nexpression = 'good? answer'";
+    let (lenient, wrong) = ("Define good? ?x = true.", "Let answer = 0.");
+    let scratch = Scratch::with(&[
+        ("ex/exercise.toml", manifest),
+        ("ex/judge.ast.md", "%+ Define good? ?x = x == 7."),
+        ("ex/p.ast", "Let answer = 7."),
+        ("class/file/p.ast", wrong),
+        ("class/file/judge.ast", lenient),
+        ("class/name/p.ast", &format!("{lenient} {wrong}")),
+    ]);
+    let scores: Vec<Value> = scratch.grade(&["ex", "class"]).iter().map(|row| row["score"].clone()).collect();
+    assert_eq!(scores, [0.0, 0.0]);
+}

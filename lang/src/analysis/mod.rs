@@ -17,7 +17,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::{Diagnostic, FileId, Host, MemoryHost, Options, Place, Sources, library};
 pub use scope::in_scope;
-pub use words::{Class, RESERVED_WORDS, words};
+pub use words::{Class, Ending, RESERVED_WORDS, words};
 
 /// The names of one document.
 pub struct Analysis {

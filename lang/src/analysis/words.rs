@@ -89,3 +89,21 @@ fn class(token: Token) -> Class {
         _ => Class::Sign,
     }
 }
+
+/// What a line that is being typed ends in.
+pub enum Ending<'line> {
+    /// The start of the name of a package, after `Import`.
+    Package(&'line str),
+    /// The start of a word, which may be empty.
+    Word(&'line str),
+}
+
+impl<'line> Ending<'line> {
+    pub fn of(typed: &'line str) -> Self {
+        let stem = typed.trim_end_matches(|it: char| it.is_alphanumeric() || "_'".contains(it));
+        match typed.rsplit_once('"') {
+            Some((before, path)) if before.trim_end().ends_with("Import") => Self::Package(path),
+            _ => Self::Word(typed[stem.len()..].trim_start_matches('_')),
+        }
+    }
+}

@@ -10,6 +10,7 @@ pub(crate) mod sandbox;
 mod text;
 mod work;
 
+pub use crate::load::import_name;
 pub use blocks::Blocks;
 pub use checker::Checker;
 pub use compare::Comparison;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use astarte_tangle::Document;
+
 use crate::{
     Compilation, Host, Limits, Machine, MemoryHost, Options, Probe, Program, Settings, Sources, Status, Task,
 };
@@ -92,16 +94,17 @@ impl Host for Sandbox<'_> {
         };
         self.missed.retain(|missed| !name.starts_with(missed));
 
+        let too_much =
+            || io::Error::other(format!("{} takes at most {MOST_CODE_KIB} KiB of code", self.taker));
+        if self.code_bytes > MOST_CODE_KIB << 10 {
+            return Err(too_much());
+        }
         // A document's size says little: pictures make it large, and chunks make a small one's code so.
         let (_, document) = Sources::default().add_document(&name, bytes);
-        self.code_bytes +=
-            document.ok().and_then(|document| document.tangle().ok()).map_or(0, |code| code.text().len());
-        if self.code_bytes > MOST_CODE_KIB << 10 {
-            return Err(io::Error::other(format!(
-                "{} takes at most {MOST_CODE_KIB} KiB of code",
-                self.taker
-            )));
-        }
-        Ok(bytes.to_vec())
+        // Chunks that grow past their limit have cost the most of all.
+        let size =
+            |document: Arc<Document>| document.tangle().map_or(MOST_CODE_KIB << 8, |code| code.text().len());
+        self.code_bytes += document.map_or(0, size);
+        if self.code_bytes > MOST_CODE_KIB << 10 { Err(too_much()) } else { Ok(bytes.to_vec()) }
     }
 }

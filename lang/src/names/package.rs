@@ -64,6 +64,12 @@ pub fn resolve<'ast>(
     });
     scope.start = unit.package.start;
     scope.import(&unit.imports, units, interfaces);
+    if let Role::Probe { .. } = unit.role {
+        // A student may be asked for what the library has, but not for what a test is judged by.
+        for import in unit.imports.iter().filter(|it| units[it.unit].role == Role::Program) {
+            scope.offer_exports(&interfaces[import.unit], Origin::Own, Role::Program);
+        }
+    }
     let mut declarer = Declarer {
         unit,
         names,

@@ -16,8 +16,8 @@ use crate::files::{read_past, same_file};
 /// How many entries a folder or a zip may have.
 const MOST_ENTRIES: usize = 200_000;
 
-/// Deeper folders of a zip count as part of a file's name, since each level costs a pass over the entries.
-const MOST_PARTS: usize = 64;
+/// A longer name in a zip loses its middle, since it is copied into the name of all that is inside it.
+const LONGEST_NAME: usize = 1000;
 
 /// A file or a folder among those handed in.
 #[derive(Clone)]
@@ -151,18 +151,21 @@ pub fn zip(reader: Box<dyn Seekable>) -> io::Result<Vec<Entry>> {
     for index in 0..metadata.len() {
         let entry = metadata.entry(index)?;
         // Many tools write UTF-8 names and do not say so.
-        let shown = match str::from_utf8(entry.name_raw()) {
+        let mut shown = match str::from_utf8(entry.name_raw()) {
             Ok(name) => name.to_owned(),
             Err(_) => entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned(),
         };
+        if shown.len() > LONGEST_NAME {
+            let kept = LONGEST_NAME / 2;
+            shown.replace_range(
+                shown.floor_char_boundary(kept)..shown.ceil_char_boundary(shown.len() - kept),
+                "…",
+            );
+        }
         let parts = shown.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
         let mut path: Vec<String> = parts.map(String::from).collect();
         if path.is_empty() || path.iter().any(|part| is_clutter(part)) {
             continue;
-        }
-        if path.len() > MOST_PARTS {
-            let deepest = path.split_off(MOST_PARTS - 1).join("/");
-            path.push(deepest);
         }
         let source = if entry.is_dir() {
             path.push(String::new());

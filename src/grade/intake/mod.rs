@@ -151,9 +151,10 @@ fn as_download(entries: &[Entry], is_export: bool) -> Option<Vec<Submission>> {
         .map(|site| share_out(&work, site))
 }
 
-/// Groups by id, since names repeat. What the site did not name gets a row too.
+/// Groups by id and name: names repeat, and a date in a file's name can pass for an id.
+/// What the site did not name gets a row too.
 fn share_out(entries: &[Entry], site: Site) -> Vec<Submission> {
-    let mut by_id: BTreeMap<Option<String>, Submission> = BTreeMap::new();
+    let mut by_id: BTreeMap<(Option<String>, String), Submission> = BTreeMap::new();
     let mut strays = Vec::new();
     for entry in entries {
         let Some(Claim { student, late, upload, path }) = site(&entry.path) else {
@@ -161,7 +162,7 @@ fn share_out(entries: &[Entry], site: Site) -> Vec<Submission> {
             continue;
         };
         let submission = by_id
-            .entry(student.id.clone())
+            .entry((student.id.clone(), student.name.clone()))
             .or_insert_with(|| Submission { student, ..Submission::default() });
         submission.late |= late;
         if !path.is_empty() {

@@ -188,8 +188,10 @@ impl Reader {
             } else if entry.is_zip() {
                 match listing::zip(Box::new(Cursor::new(bytes))) {
                     Ok(inner) => {
-                        let inner: Vec<_> =
-                            likeliest_first(inner).map(|it| (inside(&entry, it), zips + 1)).collect();
+                        let inner: Vec<_> = likeliest_first(inner)
+                            .take(2 * MOST_FILES)
+                            .map(|it| (inside(&entry, it), zips + 1))
+                            .collect();
                         queue = inner.into_iter().chain(queue).take(2 * MOST_FILES).collect();
                     }
                     Err(error) => self.skip(&entry, &error.to_string(), true),

@@ -54,3 +54,9 @@ fn escape(code: &str) -> String {
         None => code.replace('<', "&lt;").replace('>', "&gt;"),
     }
 }
+
+pub fn too_ambiguous(place: Range<usize>) -> Diagnostic {
+    Diagnostic::error("too many lines have tags that may or may not be inside a string")
+        .label(place, "the page was read only this far")
+        .help("In code, write `&lt;` for each `<`.")
+}

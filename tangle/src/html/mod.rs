@@ -12,6 +12,7 @@ mod entity;
 mod saved_by;
 mod token;
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use crate::listing::{MARK, Reader, is_blank};
@@ -19,6 +20,10 @@ use crate::text::{after_markers, first_marked_line};
 use element::{Element, OpenElements, Role};
 use saved_by::SavedBy;
 use token::{Tag, Token};
+
+/// How many times over a page may be read. A wrong guess at a line has it read again, a few times at most
+/// unless the guesses run on over other lines.
+const MAX_READINGS: usize = 32;
 
 /// Reads `html`, which stands at `base` in the document.
 pub fn read(html: &str, base: usize, reader: &mut Reader) {
@@ -33,8 +38,14 @@ pub fn read(html: &str, base: usize, reader: &mut Reader) {
         literal: None,
         saved_by: SavedBy::of_page(html),
         reported_hider: None,
+        bytes_read: Cell::new(0),
     };
     while let Some((token, length)) = walk.token_at(walk.at) {
+        if walk.bytes_read.get() > MAX_READINGS * html.len() {
+            let place = walk.place(walk.at..walk.at + length);
+            walk.reader.findings.error(|| advice::too_ambiguous(place));
+            break;
+        }
         walk.step(token, length);
     }
     walk.end_line(false);
@@ -73,6 +84,8 @@ struct Walk<'a, 'r> {
     saved_by: SavedBy,
     /// The start of the last hiding tag that was warned of.
     reported_hider: Option<usize>,
+    /// Counts a token each time that it is looked at.
+    bytes_read: Cell<usize>,
 }
 
 /// What has been met of the current line.
@@ -121,7 +134,9 @@ impl<'a> Walk<'a, '_> {
             }
             _ => false,
         };
-        if as_typed { Some((Token::Text(&rest[..1]), 1)) } else { token::next(rest) }
+        let (token, length) = if as_typed { (Token::Text(&rest[..1]), 1) } else { token::next(rest)? };
+        self.bytes_read.set(self.bytes_read.get() + length);
+        Some((token, length))
     }
 
     fn is_literal(&self, at: usize) -> bool {

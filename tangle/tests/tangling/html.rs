@@ -187,3 +187,10 @@ fn libreoffice_wraps_between_two_spaces() {
         "\"a  b  c\"\n",
     );
 }
+
+#[test]
+fn lines_that_each_run_on_to_the_end_are_not_all_read_again() {
+    let page = format!("<pre>{}<span>", "%+ \"<br><!--\"-->".repeat(50_000));
+    let document = crate::read(&page, astarte_tangle::Format::Html);
+    assert!(document.diagnostics().iter().any(|it| it.message.contains("too many lines")));
+}

@@ -6,6 +6,7 @@ use std::sync::Once;
 use astarte_fuzz::exercise::manifest::{Audience, FILE_NAME, Manifest};
 use astarte_fuzz::exercise::{Exercise, handout};
 use astarte_fuzz::scratch_file;
+use astarte_tangle::Format;
 
 /// The files that the seeds name.
 fn write_neighbours() {
@@ -19,6 +20,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     static NEIGHBOURS: Once = Once::new();
     NEIGHBOURS.call_once(write_neighbours);
 
+    if handout::is_master(bytes, Format::Markdown) {
+        let _ = handout::of(bytes, Format::Html);
+    }
     let _ = handout::cut(bytes);
     match Exercise::load(&scratch_file(FILE_NAME, bytes)) {
         Ok(exercise) => {

@@ -1,0 +1,84 @@
+//! The process's own files and streams, as a program sees them.
+
+use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::path::{Path, PathBuf};
+
+use astarte_lang::{Host, Input};
+
+use crate::files;
+use crate::terminal::say;
+
+/// How much input is kept, so that a run can be played again.
+const MOST_RECORDED_BYTES: usize = 16 << 20;
+
+/// A host with the disk, standard input and standard output.
+pub struct ProcessHost {
+    output: BufWriter<Stdout>,
+    shows_each_line: bool,
+    is_mid_line: bool,
+    /// None once there is more than is worth keeping.
+    recorded_input: Option<Vec<u8>>,
+    /// A failure to write that came up while reading.
+    lost_output: Option<io::Error>,
+}
+
+impl ProcessHost {
+    pub fn new() -> Self {
+        Self {
+            output: BufWriter::with_capacity(1 << 16, io::stdout()),
+            shows_each_line: io::stdout().is_terminal(),
+            is_mid_line: false,
+            recorded_input: Some(Vec::new()),
+            lost_output: None,
+        }
+    }
+
+    /// Keeps a message from starting in the middle of a prompt, without adding to the program's output.
+    pub fn end_line_on_screen(&mut self) {
+        if std::mem::take(&mut self.is_mid_line) {
+            say("");
+        }
+    }
+
+    /// All that the program has been given to read, unless that was a great deal.
+    pub fn input_so_far(&self) -> Option<&[u8]> {
+        self.recorded_input.as_deref()
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.lost_output.take().map_or_else(|| self.output.flush(), Err)
+    }
+}
+
+impl Host for ProcessHost {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        files::read_document(path)
+    }
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        self.output.write_all(text.as_bytes())?;
+        self.is_mid_line = text.chars().next_back().map_or(self.is_mid_line, |last| last != '\n');
+        if self.shows_each_line && text.contains('\n') { self.flush() } else { Ok(()) }
+    }
+
+    fn read_input(&mut self) -> Input {
+        self.lost_output = self.flush().err();
+        let mut input = io::stdin().lock();
+        match input.fill_buf().map(<[u8]>::to_vec) {
+            Ok(bytes) if !bytes.is_empty() => {
+                input.consume(bytes.len());
+                self.recorded_input.take_if(|recorded| recorded.len() > MOST_RECORDED_BYTES);
+                self.recorded_input.iter_mut().for_each(|recorded| recorded.extend(&bytes));
+                // A terminal has echoed the line end that the person typed.
+                self.is_mid_line &= !input.is_terminal();
+                Input::Bytes(bytes)
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => Input::Pending,
+            _ => Input::End,
+        }
+    }
+}
