@@ -1,9 +1,10 @@
 //! Ctrl-C: one line, and no file left half written.
 
+use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{io, process, thread};
+use std::{process, thread};
 
 /// How long a running program has to say where it was. One that waits for input never does.
 const GRACE: Duration = Duration::from_millis(300);
@@ -12,6 +13,7 @@ const LONGEST_HOLD: Duration = Duration::from_secs(30);
 
 static IS_PRESSED: AtomicBool = AtomicBool::new(false);
 static IS_POLLED: AtomicBool = AtomicBool::new(false);
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
 /// How many [`Hold`]s there are.
 static HOLDS: Mutex<usize> = Mutex::new(0);
 static RELEASED: Condvar = Condvar::new();
@@ -23,7 +25,10 @@ pub struct Hold(());
 pub fn catch() {
     let _ = ctrlc::set_handler(|| {
         IS_PRESSED.store(true, Ordering::Relaxed);
-        if IS_POLLED.load(Ordering::Relaxed) {
+        if IS_QUIET.load(Ordering::Relaxed) {
+            thread::sleep(GRACE + GRACE / 2);
+            end_with("");
+        } else if IS_POLLED.load(Ordering::Relaxed) {
             thread::sleep(GRACE);
         }
         end_with("error: stopped by Ctrl-C\n")
@@ -34,6 +39,11 @@ pub fn catch() {
 pub fn is_pressed() -> bool {
     IS_POLLED.store(true, Ordering::Relaxed);
     IS_PRESSED.load(Ordering::Relaxed)
+}
+
+/// Says whether a child is running, which gets the Ctrl-C too and so has the last word.
+pub fn leave_to_child(is_running: bool) {
+    IS_QUIET.store(is_running, Ordering::Relaxed);
 }
 
 pub fn hold() -> Hold {
@@ -47,8 +57,8 @@ pub fn end_with(message: &str) -> ! {
     // The lock is kept, so that no other write starts and nobody else says a last word.
     let _closed = RELEASED.wait_timeout_while(holds(), LONGEST_HOLD, |count| *count > 0);
     // The terminal has echoed `^C` on this line.
-    let line_end = if io::IsTerminal::is_terminal(&io::stderr()) { "\n" } else { "" };
-    let _ = io::Write::write_all(&mut io::stderr(), [line_end, message].concat().as_bytes());
+    let line_end = if io::stderr().is_terminal() && !message.is_empty() { "\n" } else { "" };
+    let _ = io::stderr().write_all([line_end, message].concat().as_bytes());
     // A shell leaves a loop only if the command died of the signal.
     #[cfg(unix)]
     let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);

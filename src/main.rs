@@ -56,7 +56,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let command = Command::parse_from(arguments());
-    // At the prompt, Ctrl-C stops only the entry.
+    // The prompt sees to Ctrl-C itself, since for a person it stops only the entry.
     if !matches!(command, Command::Repl(_)) {
         interrupt::catch();
     }

@@ -14,6 +14,7 @@ use std::{env, thread};
 use astarte_lang::{Host, Options, check};
 
 use crate::files::{self, Stamp, stamp};
+use crate::interrupt;
 use crate::terminal::{self, Exit};
 
 /// How often the files are looked at. Polling works alike on every system and on network drives.
@@ -35,9 +36,12 @@ pub fn run(programs: impl Fn() -> Vec<PathBuf>) -> Exit {
             }
         };
         while stamps.iter().all(|(path, old)| stamp(path) == *old) && programs() == started_from {
-            if round.take_if(|child| !matches!(child.try_wait(), Ok(None))).is_some() {
+            if !interrupt::is_pressed()
+                && round.take_if(|child| !matches!(child.try_wait(), Ok(None))).is_some()
+            {
                 terminal::say("[Waiting for a change. Ctrl-C ends this.]");
             }
+            interrupt::leave_to_child(round.is_some());
             thread::sleep(POLL);
         }
         if let Some(mut child) = round {

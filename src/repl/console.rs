@@ -14,7 +14,7 @@ use rustyline::{CompletionType, Config, Editor};
 
 use super::completion::Names;
 use crate::host::ProcessHost;
-use crate::terminal;
+use crate::{interrupt, terminal};
 
 const REMEMBERED_ENTRIES: usize = 1000;
 /// An unfinished line of output that is longer than this is not taken for a program's own prompt.
@@ -46,8 +46,10 @@ impl Keyboard {
         let history_file = history_file();
         if let Some(editor) = &mut editor {
             // The prompt works without either: Ctrl-C would end it, and the history would start empty.
-            let _ = ctrlc::set_handler(interrupt);
+            let _ = ctrlc::set_handler(note_ctrl_c);
             let _ = history_file.as_ref().map(|file| editor.load_history(file));
+        } else {
+            interrupt::catch();
         }
         Self { process: ProcessHost::new(), editor, history_file, open_line: String::new() }
     }
@@ -156,11 +158,11 @@ impl Console for Keyboard {
 }
 
 /// The machine cannot stop inside one operation, such as a power with a billion digits.
-fn interrupt() {
+fn note_ctrl_c() {
     match INTERRUPTIONS.fetch_add(1, Ordering::Relaxed) {
         0 => {}
         1 => terminal::say("\nIt will stop after this operation. Press Ctrl-C again to leave astarte."),
-        _ => crate::interrupt::end_with(""),
+        _ => interrupt::end_with(""),
     }
 }
 

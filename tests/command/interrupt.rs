@@ -1,6 +1,6 @@
 //! Ctrl-C: one message, an end by the signal, and no file half written.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command};
 
@@ -16,7 +16,8 @@ fn press_ctrl_c(child: &Child) {
 /// What the command says to a Ctrl-C that comes after the first line that it prints.
 fn last_words(scratch: &Scratch, command: &str) -> String {
     let mut child = scratch.start(&words(command));
-    let (_input, mut output) = (child.stdin.take(), BufReader::new(child.stdout.take().unwrap()));
+    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+    input.write_all(b"1\n").unwrap();
     output.read_line(&mut String::new()).unwrap();
     press_ctrl_c(&child);
     let ended = child.wait_with_output().unwrap();
@@ -26,9 +27,11 @@ fn last_words(scratch: &Scratch, command: &str) -> String {
 
 #[test]
 fn a_command_that_waits_says_one_line() {
-    let scratch =
-        Scratch::with(&[("asks/p.ast", "Execute Writeln[\"?\"]. Ignore readLine bxStdin. %Execute")]);
-    for command in ["run asks/p.ast", "book serve asks --port 0"] {
+    let scratch = Scratch::with(&[(
+        "asks/p.ast",
+        "Execute Writeln[\"?\"]. Ignore readLine bxStdin, readLine bxStdin. %Execute",
+    )]);
+    for command in ["run asks/p.ast", "repl", "book serve asks --port 0"] {
         assert_eq!(last_words(&scratch, command), "error: stopped by Ctrl-C\n");
     }
 }

@@ -6,7 +6,7 @@ use crate::support::Scratch;
 #[track_caller]
 fn check(lines: &[&str], printed: &[&str], status: i32) -> String {
     let (output, errors) =
-        Scratch::with(&[]).feed(&["repl", "--max-steps", "1000000"], &lines.join("\n")).ended(status);
+        Scratch::with(&[]).feed(&["repl", "--max-steps", "1000000"], lines.join("\n")).ended(status);
     assert_eq!(output.lines().collect::<Vec<_>>(), printed, "{errors}");
     errors
 }

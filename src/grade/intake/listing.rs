@@ -92,7 +92,7 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
         let source = match &children {
             Ok(_) => Source::Folder,
             Err(error) if parts.is_empty() => return Err(io::Error::other(reason(error))),
-            Err(error) => Source::Failed(reason(&error)),
+            Err(error) => Source::Failed(reason(error)),
         };
         if !parts.is_empty() {
             entries.push(Entry::new(
