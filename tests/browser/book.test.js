@@ -15,7 +15,10 @@ astarte("book", "build", "--out", "manual");
  */
 async function search(page, word) {
   await page.locator("#mdbook-search-toggle").click();
-  await page.locator("#mdbook-searchbar").pressSequentially(word);
+  // Once its index has loaded, mdBook selects what is in the bar, and the next key would replace it.
+  await page.locator("#mdbook-searchbar-outer:not(.searching)").waitFor();
+  await page.locator("#mdbook-searchbar").fill(word);
+  await page.keyboard.press("End");
   await page.locator("#mdbook-searchresults-header", { hasText: `'${word}'` }).waitFor();
   return page.locator("#mdbook-searchresults a");
 }

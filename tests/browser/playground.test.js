@@ -137,7 +137,7 @@ for (const [route, home] of Object.entries(routes)) {
     for (const [code, shown] of [
       [nested(250, "(", ")"), /^7\n/],
       [nested(250, "If true then ", " else 0 %If"), /^7\n/],
-      [nested(250, "Try Let a = 1. then ", " else 0 %Try"), /^7\n/],
+      [nested(250, "Try Let a = 1. {a > 0} then ", " else 0 %Try"), /^7\n/],
       [nested(250, "[: ", " :]"), /^\[+7\]+\n/],
       [nested(5000, "(", ")"), /nest/],
       ["Execute Writeln[$(2 ^ 64 + 1), $(dup (2 ^ 32 + 1) 'a')]. %Execute", /error: .*(memory|steps)/],
