@@ -134,11 +134,16 @@ impl Protected {
         Self(sources.iter().filter_map(|source| fs::canonicalize(source).ok()).collect())
     }
 
+    /// For a path that [`join_under`] has given, whose links are followed already.
+    pub fn contains(&self, resolved: &Path) -> bool {
+        self.0.contains(resolved)
+    }
+
     /// Fails if writing to `output` would replace one of them, under whatever name.
     pub fn refuse(&self, output: &Path) -> io::Result<()> {
         // The link that names a pipe leads to no path.
         let is_pipe = output.exists() && !output.is_file();
-        if !is_pipe && self.0.contains(&resolve(output)?) {
+        if !is_pipe && self.contains(&resolve(output)?) {
             return Err(refusal("that would overwrite the file that it is made from"));
         }
         Ok(())

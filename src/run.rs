@@ -8,7 +8,7 @@ use astarte_lang::{Diagnostic, Machine, Options, Program, Settings, Sources, Sta
 use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
-use crate::{interrupt, watch};
+use crate::watch;
 
 /// Output is flushed after this many steps, so that a long search shows what it has found.
 const STEPS_BETWEEN_FLUSHES: u64 = 5_000_000;
@@ -130,9 +130,7 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut ProcessH
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
     let mut trace = args.is_traced().then(|| Trace::new(args.trace_depth, args.trace_lines));
     let (exit, diagnostic) = loop {
-        if interrupt::is_pressed() {
-            interrupt::end_with(&terminal::rendered(sources, &machine.stopped_by("Ctrl-C")));
-        }
+        terminal::end_if_interrupted(&machine, sources);
         // One step at a time keeps a trace in order with the program's output.
         let is_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
         let status = machine.run(host, if is_tracing { 1 } else { STEPS_BETWEEN_FLUSHES });

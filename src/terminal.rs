@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use astarte_lang::wording::{printable, reason};
-use astarte_lang::{Compilation, Diagnostic, Sources};
+use astarte_lang::{Compilation, Diagnostic, Machine, Sources};
 
-use crate::files;
+use crate::{files, interrupt};
 
 /// How a command ends. Where several things went wrong, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,7 @@ pub fn say(line: impl Display) {
 }
 
 /// The diagnostic, as it should look on standard error.
-pub fn rendered(sources: &Sources, diagnostic: &Diagnostic) -> String {
+fn rendered(sources: &Sources, diagnostic: &Diagnostic) -> String {
     // Windows' older console shows escape sequences as text, unless it is asked not to.
     let has_colour = io::stderr().is_terminal()
         && !anstyle_query::no_color()
@@ -63,6 +63,13 @@ pub fn report_error(message: impl Into<String>) {
 
 pub fn report_warning(message: impl Into<String>) {
     report(&Sources::default(), &Diagnostic::warning(message));
+}
+
+/// After Ctrl-C, says where a paused run has got to, and ends the process.
+pub fn end_if_interrupted(machine: &Machine, sources: &Sources) {
+    if interrupt::is_pressed() {
+        interrupt::end_with(&rendered(sources, &machine.stopped_by("Ctrl-C")));
+    }
 }
 
 /// How a command ends that stops at its first error.

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
-use crate::{interrupt, watch};
+use crate::watch;
 
 /// In a folder, these are the files that count as programs.
 const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
@@ -112,9 +112,7 @@ impl Tester {
 
     fn passes(&mut self, machine: &mut Machine, sources: &Sources) -> bool {
         let (exit, why) = loop {
-            if interrupt::is_pressed() {
-                interrupt::end_with(&terminal::rendered(sources, &machine.stopped_by("Ctrl-C")));
-            }
+            terminal::end_if_interrupted(machine, sources);
             // A new host for each slice, so that output does not pile up.
             match machine.run(&mut MemoryHost::default(), 1_000_000) {
                 Status::Finished => return true,

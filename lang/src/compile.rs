@@ -55,8 +55,7 @@ pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilati
 }
 
 /// Finds the errors that [`compile`] would, but for a program that grows too large, and makes none.
-/// It also warns of unused names and
-/// of cases that can never be reached.
+/// It also warns of unused names and of cases that can never be reached.
 pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
     let (sources, diagnostics, ()) = front_end(host, path, options, |checked| {
         // After a mistake, the code that uses a name may be missing.

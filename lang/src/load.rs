@@ -222,7 +222,7 @@ impl<'host> Loader<'host> {
     }
 
     fn import_library(&mut self, import: &Name) -> Result<(), Box<Problem>> {
-        let name = ENDINGS.iter().find_map(|ending| import.text.strip_suffix(ending)).unwrap_or(&import.text);
+        let name = without_ending(&import.text);
         let Some(package) = library::PACKAGES.iter().find(|package| package.name == name) else {
             let names = || library::PACKAGES.iter().map(|package| package.name);
             let help = match nearest(name, names()).filter(|near| strsim::osa_distance(near, name) <= 3) {
@@ -316,8 +316,11 @@ impl<'host> Loader<'host> {
 
 /// The path without the ending that an `Import` may leave out.
 pub fn import_name(path: &Path) -> PathBuf {
-    let name = path.to_string_lossy();
-    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name).into()
+    without_ending(&path.to_string_lossy()).into()
+}
+
+fn without_ending(name: &str) -> &str {
+    ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
 }
 
 fn imports_of(package: &Package) -> impl Iterator<Item = &Name> {

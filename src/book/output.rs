@@ -22,7 +22,7 @@ pub fn write(site: &Site, folder: &Path, sources: &[PathBuf]) -> Result<(), Stri
     let mut planned = Vec::new();
     for &name in &all {
         let path = files::join_under(folder, name).map_err(|error| failed(name, error))?;
-        if sources.refuse(&path).is_err() || path.exists() && !earlier.contains(name) {
+        if sources.contains(&path) || path.exists() && !earlier.contains(name) {
             let path = folder.join(name);
             return Err(format!(
                 "{} is in the way, and is no part of an earlier book: choose another folder with `--out`",

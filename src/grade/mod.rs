@@ -67,7 +67,8 @@ pub fn run(args: Args) -> Exit {
 }
 
 fn grade(args: &Args) -> Result<Exit, String> {
-    if args.format == Format::Gradescope && args.submissions.len() > 1 {
+    let one_student_each = args.format == Format::Gradescope;
+    if one_student_each && args.submissions.len() > 1 {
         return Err("--format gradescope takes one submission".into());
     }
     if let Some(out) = &args.out
@@ -77,16 +78,11 @@ fn grade(args: &Args) -> Result<Exit, String> {
     }
     let mut exercise = Exercise::load(&args.exercise)?;
     choose_tests(&mut exercise, args)?;
-    let intake = Intake {
-        document: exercise.document(),
-        one_student_each: args.format == Format::Gradescope,
-        reports: args.out.as_deref(),
-    };
+    let intake = Intake { document: exercise.document(), one_student_each, reports: args.out.as_deref() };
     let mut submissions = Vec::new();
     for path in &args.submissions {
         submissions.extend(intake.find(path)?);
     }
-    let one_student_each = intake.one_student_each;
     exercise.calibrate()?;
 
     let class = class::grade(&exercise, submissions);

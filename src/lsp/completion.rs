@@ -23,7 +23,6 @@ pub fn complete(workspace: &Workspace, params: lsp::CompletionParams) -> Option<
         Ending::Word(word) => {
             let names =
                 in_scope(&mut workspace.host(document), &document.path, offset)?.into_iter().map(name_item);
-
             let keywords = RESERVED_WORDS.iter().map(|word| word_item(word, ItemKind::Keyword));
             (word, names.chain(keywords).collect())
         }

@@ -159,11 +159,8 @@ fn named_spans(checked: &Checked, file: FileId) -> Vec<(Span, Meaning)> {
 
 /// The name at the start of each of a function's cases, which resolving has no need to record.
 fn case_heads<'a>(binding: &Binding<'a>) -> impl Iterator<Item = Span> + use<'a> {
-    let clauses = match binding.kind {
-        BindingKind::Local(ast::Definition { kind: DefinitionKind::Function(function), .. })
-        | BindingKind::TopLevel(ast::Definition { kind: DefinitionKind::Function(function), .. }) => {
-            &function.clauses[..]
-        }
+    let clauses = match binding.definition() {
+        Some(DefinitionKind::Function(function)) => &function.clauses[..],
         _ => &[],
     };
     let length = binding.name.text.len() as u32;
@@ -202,10 +199,8 @@ fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'st
 fn form(binding: &Binding) -> (Span, bool) {
     let is_expected_function =
         binding.expected.is_some_and(|it| matches!(it.expected.kind, ast::TypeExprKind::Function(..)));
-    let (BindingKind::Local(definition) | BindingKind::TopLevel(definition)) = binding.kind else {
-        return (binding.name.span, is_expected_function);
-    };
-    match &definition.kind {
+    let Some(definition) = binding.definition() else { return (binding.name.span, is_expected_function) };
+    match definition {
         DefinitionKind::Value(value) => (value.span, is_expected_function),
         DefinitionKind::Var(var) => (var.initial.span, false),
         DefinitionKind::Function(function) => {

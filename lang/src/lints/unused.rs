@@ -36,7 +36,7 @@ pub fn lets_meant_as_assignments(units: &[Unit], names: &Names, problems: &mut V
         let problem = Problem::warning(format!("this makes a new `{name}`, and leaves the old one as it is"))
             .label(binding.name.span, "this one is never used, and ends with its body")
             .label(old.name.span, "this one does not change");
-        problems.push(problem.help(match kind_of(old) {
+        problems.push(problem.help(match old.definition() {
             Some(DefinitionKind::Var(_)) => {
                 format!("To change what the box holds, write `Assign {name} := ... .`")
             }
@@ -53,13 +53,6 @@ fn meant_to_change<'names>(binding: &Binding, names: &'names Names) -> Option<&'
     let is_value =
         matches!(binding.kind, BindingKind::Local(Definition { kind: DefinitionKind::Value(_), .. }));
     let old = names.binding(binding.hides.filter(|_| is_value && !binding.is_used)?);
-    let is_function = matches!(kind_of(old), Some(DefinitionKind::Function(_)));
+    let is_function = matches!(old.definition(), Some(DefinitionKind::Function(_)));
     (old.name.span.file == binding.name.span.file && !is_function).then_some(old)
-}
-
-fn kind_of<'ast>(binding: &Binding<'ast>) -> Option<&'ast DefinitionKind> {
-    let (BindingKind::Local(definition) | BindingKind::TopLevel(definition)) = binding.kind else {
-        return None;
-    };
-    Some(&definition.kind)
 }

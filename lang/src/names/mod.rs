@@ -152,7 +152,15 @@ impl<'ast> Names<'ast> {
     }
 }
 
-impl Binding<'_> {
+impl<'ast> Binding<'ast> {
+    /// What a `Let`, `Define` or `Var` says of it, wherever that stands.
+    pub fn definition(&self) -> Option<&'ast DefinitionKind> {
+        match self.kind {
+            BindingKind::Local(definition) | BindingKind::TopLevel(definition) => Some(&definition.kind),
+            _ => None,
+        }
+    }
+
     pub fn is_local(&self) -> bool {
         matches!(self.kind, BindingKind::Matched | BindingKind::Local(_))
     }
