@@ -15,7 +15,7 @@ astarte("book", "build", "--out", "manual");
  */
 async function search(page, word) {
   await page.locator("#mdbook-search-toggle").click();
-  // Once its index has loaded, mdBook selects what is in the bar, and the next key would replace it.
+  // The index loads on demand, and a search that is typed meanwhile may never be answered.
   await page.locator("#mdbook-searchbar-outer:not(.searching)").waitFor();
   await page.locator("#mdbook-searchbar").fill(word);
   await page.keyboard.press("End");
