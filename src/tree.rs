@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use astarte_kit::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
-use astarte_lang::{Host, Input, Options, Status, compile, search};
+use astarte_lang::{Host, Input, Options, Status, compile};
 
 use crate::host::ProcessHost;
 use crate::limits::LimitArgs;
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> Exit {
 
     let settings = args.program.settings(args.limits);
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
-    let tree = search::tree(program, settings, &mut host, &title, args.max_nodes);
+    let tree = search_page::tree(program, settings, &mut host, &title, args.max_nodes);
     match &tree.status {
         None => terminal::say(&tree.summary),
         Some(Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why)) => {

@@ -16,11 +16,12 @@ case $1 in
         cargo package --workspace --locked --allow-dirty --no-verify --quiet
         version=$(cargo pkgid | sed 's/.*[#@]//')
         mkdir "$far/crates"
-        for crate in astarte astarte-lang astarte-tangle; do
+        for crate in astarte astarte-kit astarte-lang astarte-tangle; do
             tar -xzmf "$target/package/$crate-$version.crate" -C "$far/crates"
         done
         # Run from here, it has the checkout's flags, and so reuses the dependencies that are built.
         cargo build --quiet --manifest-path "$far/crates/astarte-$version/Cargo.toml" --target-dir "$target" \
+            --config "patch.crates-io.astarte-kit.path = '$far/crates/astarte-kit-$version'" \
             --config "patch.crates-io.astarte-lang.path = '$far/crates/astarte-lang-$version'" \
             --config "patch.crates-io.astarte-tangle.path = '$far/crates/astarte-tangle-$version'"
         cp "$target/debug/astarte" "$far/bin"

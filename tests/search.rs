@@ -7,7 +7,8 @@ mod support;
 use std::fs;
 use std::path::Path;
 
-use astarte_lang::search::{Trace, tree};
+use astarte_kit::search_page::tree;
+use astarte_lang::search::Trace;
 use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task};
 use scratch::Ran;
 use support::FolderHost;

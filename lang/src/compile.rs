@@ -25,6 +25,14 @@ pub struct Options {
     pub probe: Option<Probe>,
 }
 
+impl Options {
+    /// The usual options, for a program whose search is to be looked at.
+    #[doc(hidden)]
+    pub fn traced() -> Self {
+        Self { traced: true, ..Self::default() }
+    }
+}
+
 /// Plain source that sees every top-level definition of the program, exported or not. Its
 /// `Example`s and `Execute`s take the place of the program's own.
 #[derive(Clone, Debug)]

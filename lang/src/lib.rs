@@ -23,16 +23,12 @@ mod compile;
 mod host;
 mod ir;
 #[doc(hidden)]
-pub mod judge;
-#[doc(hidden)]
 pub mod library;
 #[doc(hidden)]
 pub mod limits;
 mod lints;
 mod load;
 mod names;
-#[doc(hidden)]
-pub mod playground;
 mod program;
 mod report;
 #[doc(hidden)]
@@ -53,6 +49,8 @@ pub use compile::{Compilation, Options, check, compile};
 #[doc(hidden)]
 pub use host::tidy;
 pub use host::{Host, Input, MemoryHost};
+#[doc(hidden)]
+pub use load::import_name;
 pub use program::Program;
 pub use source::{Diagnostic, FileId, Place, Sources};
 pub use vm::{Limit, Limits, Machine, Settings, Stats, Status, Task};

@@ -44,7 +44,8 @@ impl Program {
         Self(Arc::new(Compiled { code, shapes, sources }))
     }
 
-    pub(crate) fn sources(&self) -> &Sources {
+    #[doc(hidden)]
+    pub fn sources(&self) -> &Sources {
         &self.0.sources
     }
 
@@ -68,7 +69,8 @@ impl Program {
     }
 
     /// The name of the document that has `span`, and the line in it.
-    pub(crate) fn line_of(&self, span: Span) -> (&str, usize) {
+    #[doc(hidden)]
+    pub fn line_of(&self, span: Span) -> (&str, usize) {
         let sources = &self.0.sources;
         (sources.name(span.file), sources.line_column(span.file, sources.place(span).range.start).0)
     }

@@ -30,7 +30,8 @@ pub type Diagnostic = astarte_tangle::Diagnostic<Place>;
 
 /// A byte range of one file's tangled code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Span {
+#[doc(hidden)]
+pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
@@ -138,7 +139,8 @@ impl Sources {
         self.file(file).is_library
     }
 
-    pub(crate) fn code(&self, file: FileId) -> &str {
+    #[doc(hidden)]
+    pub fn code(&self, file: FileId) -> &str {
         self.file(file).code.text()
     }
 

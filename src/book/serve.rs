@@ -8,7 +8,7 @@ use std::sync::{PoisonError, RwLock};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use astarte_lang::playground::{LIMITS, Playground};
+use astarte_kit::playground::{LIMITS, Playground};
 use astarte_lang::wording::reason;
 use walkdir::WalkDir;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use astarte_lang::judge::Kind;
+use astarte_kit::judge::Kind;
 use toml::Spanned;
 
 use super::manifest::{self, Audience, FILE_NAME, Limits, Manifest};

@@ -5,8 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use astarte_kit::judge::{self, Checker, Comparison, ExpressionTest, Files, Kind, OutputTest};
 use astarte_lang::Limits;
-use astarte_lang::judge::{self, Checker, Comparison, ExpressionTest, Files, Kind, OutputTest};
 
 use super::disk::{read, read_text};
 use super::manifest::{self, Audience, Compare, FILE_NAME, Manifest, Mistake};

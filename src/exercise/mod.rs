@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use astarte_lang::judge::{self, Files, Outcome, Verdict, Work};
+use astarte_kit::judge::{self, Files, Outcome, Verdict, Work};
 
 pub use manifest::Audience;
 use manifest::Manifest;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use astarte_lang::judge::{Kind, Outcome, Verdict, Work};
+use astarte_kit::judge::{Kind, Outcome, Verdict, Work};
 
 use super::load::{self, Expected};
 use super::{Exercise, Test, disk, manifest};

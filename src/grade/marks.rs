@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use astarte_lang::judge::{Verdict, Work};
+use astarte_kit::judge::{Verdict, Work};
 
 use super::intake::{Opened, Submission, Unopened};
 use crate::exercise::{self, Exercise, Test};

@@ -1,6 +1,6 @@
 //! What a book holds so that its programs can be run. The browser tests run them.
 
-use astarte_lang::playground::STAMP;
+use astarte_kit::playground::STAMP;
 use serde_json::{Value, json};
 
 use crate::support::{Scratch, attributes, files_under, texts};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use astarte_lang::{
     Compilation, Diagnostic, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task,
-    analysis, check, compile, search,
+    analysis, check, compile,
 };
 
 const LIMITS: Limits = Limits { steps: Some(3000), memory: 1 << 20, output: Some(4000) };
@@ -43,7 +43,7 @@ pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
             assert_eq!(fast, slow);
         }
     }
-    search::tree(&traced, settings(false), &mut host(), "", 100);
+    astarte_kit::search_page::tree(&traced, settings(false), &mut host(), "", 100);
 }
 
 /// How it ended and what it printed, unless it reached a limit.

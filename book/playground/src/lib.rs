@@ -6,7 +6,7 @@
 
 use std::cell::RefCell;
 
-use astarte_lang::playground::{LIMITS, Playground, STAMP};
+use astarte_kit::playground::{LIMITS, Playground, STAMP};
 
 static PLAYGROUND: Playground = Playground::new(LIMITS);
 

@@ -1,10 +1,9 @@
-//! Showing a search: a trace, statistics, why nothing was found, and a page with the whole tree.
+//! Showing a search: a trace, statistics, and why nothing was found.
 //!
 //! Each reads the events of a program that was compiled with [`Options::traced`](crate::Options).
 //! A run depends on nothing but its input, so it can be played again to be looked at.
 
 mod explanation;
-mod page;
 mod statistics;
 mod trace;
 
@@ -12,18 +11,18 @@ use std::io;
 use std::path::Path;
 
 pub use explanation::explain_failure;
-pub use page::{Tree, tree};
 pub use statistics::statistics;
 pub use trace::Trace;
 
-use crate::vm::Event;
+pub use crate::source::Span;
+pub use crate::vm::{Change, Event, EventKind};
 use crate::{Host, Input, Machine, Status};
 
 /// Events are taken after this many steps, so that they do not pile up.
 const STEPS_PER_BATCH: u64 = 1000;
 
 /// Runs until the machine stops, or with None until `observe` has had enough.
-fn follow(
+pub fn follow(
     machine: &mut Machine,
     host: &mut dyn Host,
     mut observe: impl FnMut(Event) -> bool,
@@ -58,9 +57,8 @@ fn list_values(values: &[(String, String)]) -> String {
 }
 
 /// An event as a few words, or None for one that only serves the page.
-fn describe(event: &Event, program: &crate::Program) -> Option<String> {
+pub fn describe(event: &Event, program: &crate::Program) -> Option<String> {
     use crate::ir::Return;
-    use crate::vm::{Change, EventKind};
     Some(match &event.kind {
         EventKind::Started { .. } => format!("started `{}`", program.excerpt(event.span)),
         EventKind::Chose { text, .. } => format!("chose `{text}`"),

@@ -14,6 +14,7 @@ mod settings;
 mod show;
 mod slow;
 mod stops;
+#[doc(hidden)]
 mod tracer;
 mod trap;
 mod whereabouts;
@@ -27,7 +28,7 @@ use crate::value::{Heap, Value};
 use crate::{Diagnostic, Host, Program};
 use choices::{Choice, TrailEntry};
 pub use settings::{Limit, Limits, Settings, Stats};
-pub(crate) use tracer::{Change, Detail, Event, EventKind};
+pub use tracer::{Change, Detail, Event, EventKind};
 use trap::Trap;
 
 /// One run of a [`Program`], which can be carried out a slice at a time.

@@ -19,6 +19,14 @@ pub struct Settings {
     pub stress_collector: bool,
 }
 
+impl Settings {
+    /// The usual settings, with these limits and this `commandLine`.
+    #[doc(hidden)]
+    pub fn new(limits: Limits, arguments: Vec<String>) -> Self {
+        Self { limits, arguments, ..Self::default() }
+    }
+}
+
 /// What a run may use. For one release, a run meets its limits at the same place on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {

@@ -1,9 +1,9 @@
 //! Lets a reader change and run the programs in a page. The scripts beside this file do the work, with
-//! what is written into the page here, and [`astarte_lang::playground`] answers them.
+//! what is written into the page here, and [`astarte_kit::playground`] answers them.
 
 use std::path::Path;
 
-use astarte_lang::playground::{STAMP, Texts};
+use astarte_kit::playground::{STAMP, Texts};
 use astarte_tangle::{Document, Format, Strings};
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};

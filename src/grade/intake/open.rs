@@ -6,7 +6,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use astarte_lang::judge::Files;
+use astarte_kit::judge::Files;
 use astarte_lang::wording::reason;
 
 use super::Submission;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use astarte_lang::judge::Verdict;
+use astarte_kit::judge::Verdict;
 use astarte_lang::wording::{counted, printable};
 
 use super::{flags, fraction, scope, who};

@@ -1,4 +1,4 @@
-// Carries requests to `astarte_lang::playground` and back, by either route.
+// Carries requests to `astarte_kit::playground` and back, by either route.
 
 const SERVER_PATH = "/.astarte-run";
 

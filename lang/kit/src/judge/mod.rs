@@ -6,20 +6,19 @@
 mod blocks;
 mod checker;
 mod compare;
-pub(crate) mod sandbox;
 mod text;
 mod work;
 
-pub use crate::load::import_name;
+pub use crate::sandbox::Files;
+pub use astarte_lang::import_name;
 pub use blocks::Blocks;
 pub use checker::Checker;
 pub use compare::Comparison;
-pub use sandbox::Files;
 pub use work::Work;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Limits;
+use astarte_lang::Limits;
 
 /// Something that a program must do.
 #[derive(Clone, Deserialize, Serialize)]

@@ -16,9 +16,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Limits;
-use crate::analysis;
 use crate::judge::{self, Checker, Kind, Verdict, Work};
+use astarte_lang::Limits;
+use astarte_lang::analysis;
 pub use program::Texts;
 use program::{Program, files};
 use run::{Console, Run};

@@ -1,13 +1,13 @@
 //! The search as one self-contained page. `tree.js` describes the data that it is given.
 
-use rustc_hash::FxHashMap;
+use std::collections::HashMap;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value as Json, json};
 
-use super::{describe, follow};
-use crate::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
-use crate::source::Span;
-use crate::vm::{Change, Event, EventKind};
-use crate::{Host, Machine, Program, Settings, Status, Task};
+use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
+use astarte_lang::search::{Change, Event, EventKind, Span, describe, follow};
+use astarte_lang::{Host, Machine, Program, Settings, Status, Task};
 
 /// How much code is shown on each side of a place, in lines and at most in bytes.
 const CONTEXT_LINES: usize = 3;
@@ -55,15 +55,27 @@ pub fn tree(
     };
     let places: Vec<Json> = data.places.values.iter().map(|&span| place(traced, span)).collect();
     let json = json!({ "title": title, "summary": summary, "texts": data.texts.values, "places": places, "steps": data.steps });
-    // With no `<` in it, nothing in the data can end its element.
-    let json = json.to_string().replace('<', "\\u003c");
-    let page = format!(
-        include_str!("tree.html"),
-        style = include_str!("tree.css"),
-        script = include_str!("tree.js"),
-        data = json
-    );
-    Tree { page, summary, status }
+    Tree { page: page(&json).into_string(), summary, status }
+}
+
+fn page(data: &Json) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { "Search" }
+                style { (PreEscaped(include_str!("tree.css"))) }
+            }
+            body {
+                (PreEscaped(include_str!("tree.html")))
+                // With no `<` in it, nothing in the data can end its element.
+                script #data type="application/json" { (PreEscaped(data.to_string().replace('<', "\\u003c"))) }
+                script type="module" { (PreEscaped(include_str!("tree.js"))) }
+            }
+        }
+    }
 }
 
 struct Data<'run> {
@@ -133,7 +145,7 @@ impl Data<'_> {
 #[derive(Default)]
 struct Table<T> {
     values: Vec<T>,
-    indices: FxHashMap<T, usize>,
+    indices: HashMap<T, usize>,
 }
 
 impl<T: Clone + Eq + std::hash::Hash> Table<T> {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use astarte_tangle::Document;
 
-use crate::{
+use astarte_lang::{
     Compilation, Host, Limits, Machine, MemoryHost, Options, Probe, Program, Settings, Sources, Status, Task,
 };
 
@@ -34,20 +34,22 @@ pub(crate) struct Wording {
 pub type Files = BTreeMap<PathBuf, Arc<[u8]>>;
 
 /// What one run came to.
-pub(super) struct Run {
+pub(crate) struct Run {
     /// [`Status::Paused`] if it was told to stop.
     pub status: Status,
     pub output: String,
     pub steps: u64,
 }
 
-pub(super) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
-    compile_as(&GRADING, files, main, &Options { probe, ..Options::default() })
+pub(crate) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
+    let mut options = Options::default();
+    options.probe = probe;
+    compile_as(&GRADING, files, main, &options)
 }
 
 pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {
     let mut host = Sandbox { files, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
-    let mut compilation = crate::compile(&mut host, main, options);
+    let mut compilation = astarte_lang::compile(&mut host, main, options);
     // The file may well be on the student's disk, where `astarte run` finds it.
     if !host.missed.is_empty()
         && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
@@ -57,7 +59,7 @@ pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options:
     compilation
 }
 
-pub(super) fn run(
+pub(crate) fn run(
     program: &Program,
     task: Task,
     input: &str,
@@ -67,7 +69,7 @@ pub(super) fn run(
 ) -> Run {
     let mut host = MemoryHost::default();
     host.set_input(input);
-    let mut machine = Machine::new(program, task, Settings { limits, arguments, ..Settings::default() });
+    let mut machine = Machine::new(program, task, Settings::new(limits, arguments));
     loop {
         let status = machine.run(&mut host, STEPS_PER_SLICE);
         if !matches!(status, Status::Paused) || stop.load(Ordering::Relaxed) {

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::program::{self, Layout, Message};
-use crate::judge::sandbox::{self, Wording};
-use crate::{Host, Input, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
+use crate::sandbox::{self, Wording};
+use astarte_lang::{Host, Input, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
 
 /// Some hundredths of a second, so that output shows as it comes.
 const STEPS_PER_SLICE: u64 = 4_000_000;
@@ -67,7 +67,7 @@ impl Run {
         let sources = compilation.sources;
         let messages = compilation.diagnostics.iter().map(|it| layout.message(&sources, it)).collect();
         let run = compilation.program.map(|program| {
-            let settings = Settings { limits, arguments, ..Settings::default() };
+            let settings = Settings::new(limits, arguments);
             let machine = Machine::new(&program, Task::Execute, settings.clone());
             Self { program, sources, layout, settings, machine, example: None, console: Console::default() }
         });
@@ -88,7 +88,7 @@ impl Run {
             Status::Finished => (self.go_to_next_example(), None),
             Status::Failed(why) | Status::Faulted(why) => (State::Stopped, Some(why)),
             Status::LimitReached(_, why) => (State::Stopped, Some(why.help(HELP_AT_LIMIT))),
-            Status::OutputFailed(_) => (State::Stopped, None),
+            _ => (State::Stopped, None),
         };
         let message = why.map(|why| self.layout.message(&self.sources, &why));
         Slice { state, output, message, examples_held: self.example.unwrap_or(0) }

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::sandbox::{self, Files};
 use super::text::bounded;
 use super::work::Work;
-use crate::{Limits, Status, Task};
+use crate::sandbox::{self, Files};
+use astarte_lang::{Limits, Status, Task};
 
 const LIMITS: Limits = Limits { steps: Some(100_000_000), memory: 128 << 20, output: Some(1 << 20) };
 /// How many lines of its explanation are shown.

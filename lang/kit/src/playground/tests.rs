@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{MOST_RUNS, Playground};
-use crate::Limits;
+use astarte_lang::Limits;
 
 const SMALL: Limits = Limits { steps: Some(10_000_000), memory: 4 << 20, output: Some(1000) };
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::Files;
-use crate::{Diagnostic, Place, Sources};
+use astarte_lang::{Diagnostic, Place, Sources};
 
 const MARK: &str = "%+ ";
 

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::program::Program;
 use super::run::{Console, WORDING};
-use crate::judge::sandbox;
-use crate::limits::DEFAULT_TREE_NODES;
-use crate::{Limits, Options, Settings, Status, search};
+use crate::sandbox;
+use crate::search_page;
+use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::{Limits, Options, Settings, Status};
 
 /// The whole run is one request, which the page cannot stop.
 const MOST_STEPS: u64 = 20_000_000;
@@ -19,13 +20,12 @@ pub fn tree(
     limits: Limits,
 ) -> Result<Value, String> {
     let assembly = program.assemble();
-    let options = Options { traced: true, ..Options::default() };
-    let traced = sandbox::compile_as(&WORDING, &assembly.files, assembly.main, &options)
+    let traced = sandbox::compile_as(&WORDING, &assembly.files, assembly.main, &Options::traced())
         .program
         .ok_or("it does not compile")?;
     let limits = Limits { steps: Some(limits.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS)), ..limits };
-    let settings = Settings { limits, arguments, ..Settings::default() };
-    let tree = search::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);
+    let settings = Settings::new(limits, arguments);
+    let tree = search_page::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);
     Ok(match tree.status {
         Some(Status::NeedsInput) => json!({ "output": console.output }),
         _ => json!({ "page": tree.page }),

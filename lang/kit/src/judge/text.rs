@@ -1,6 +1,6 @@
 //! Shows a program's text to a person: bounded in size, and with nothing invisible or active in it.
 
-use crate::wording::{counted, printable};
+use astarte_lang::wording::{counted, printable};
 
 /// How many lines of an input, an output or a block are shown.
 const EXCERPT_LINES: usize = 14;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
-use super::sandbox::{self, Files, Run};
 use super::text::{bounded, excerpt};
 use super::{ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict};
-use crate::wording::counted;
-use crate::{Compilation, Limit, Probe, Status, Task};
+use crate::sandbox::{self, Files, Run};
+use astarte_lang::wording::counted;
+use astarte_lang::{Compilation, Limit, Probe, Status, Task};
 
 /// How many errors or warnings are shown. The later ones often follow from the first.
 const MOST_DIAGNOSTICS: usize = 5;
