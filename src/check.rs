@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use astarte_lang::{Diagnostic, Options, Place, Sources, check};
+use astarte_lang::{Diagnostic, Options, Place, Sources, check_from};
 use serde::Serialize;
 
-use crate::host::ProcessHost;
+use crate::host::Disk;
 use crate::terminal::{self, Exit};
 use crate::watch;
 
@@ -42,11 +42,10 @@ pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| args.files.clone());
     }
-    let mut host = ProcessHost::new();
     let mut exit = Exit::Fine;
     let mut diagnostics = Vec::new();
     for file in &args.files {
-        let compilation = check(&mut host, file, &Options::default());
+        let compilation = check_from(&mut Disk::default(), file, &Options::default());
         if compilation.diagnostics.iter().any(Diagnostic::is_error) {
             exit = Exit::BadInput;
         }

@@ -21,5 +21,5 @@ pub fn run(args: Args, mut command: clap::Command) -> Exit {
     // Given standard output itself, the generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "astarte", &mut script);
-    terminal::finish(terminal::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Fine))
+    terminal::finish(terminal::print(&String::from_utf8_lossy(&script)))
 }

@@ -1,18 +1,35 @@
 //! The process's own files and streams, as a program sees them.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
 use std::path::{Path, PathBuf};
 
-use astarte_lang::{Host, Input};
+use astarte_lang::world::{FileSystem, Input, Streams};
 
-use crate::files;
+use crate::files::{self, Stamp};
 use crate::terminal::say;
 
 /// How much input is kept, so that a run can be played again.
 const MOST_RECORDED_BYTES: usize = 16 << 20;
 
-/// A host with the disk, standard input and standard output.
-pub struct ProcessHost {
+#[derive(Default)]
+pub struct Disk {
+    /// Each file that has been read or looked for, as it was the first time.
+    pub asked_for: BTreeMap<PathBuf, Stamp>,
+}
+
+impl FileSystem for Disk {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        self.asked_for.entry(path.to_owned()).or_insert_with(|| files::stamp(path));
+        files::read_document(path)
+    }
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+pub struct StandardStreams {
     output: BufWriter<Stdout>,
     shows_each_line: bool,
     is_mid_line: bool,
@@ -22,7 +39,7 @@ pub struct ProcessHost {
     lost_output: Option<io::Error>,
 }
 
-impl ProcessHost {
+impl StandardStreams {
     pub fn new() -> Self {
         Self {
             output: BufWriter::with_capacity(1 << 16, io::stdout()),
@@ -50,15 +67,7 @@ impl ProcessHost {
     }
 }
 
-impl Host for ProcessHost {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        files::read_document(path)
-    }
-
-    fn identify(&mut self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_owned())
-    }
-
+impl Streams for StandardStreams {
     fn write_output(&mut self, text: &str) -> io::Result<()> {
         self.output.write_all(text.as_bytes())?;
         self.is_mid_line = text.chars().next_back().map_or(self.is_mid_line, |last| last != '\n');
@@ -77,7 +86,10 @@ impl Host for ProcessHost {
                 self.is_mid_line &= !input.is_terminal();
                 Input::Bytes(bytes)
             }
-            Err(error) if error.kind() == ErrorKind::Interrupted => Input::Pending,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {
+                drop(input);
+                self.read_input()
+            }
             _ => Input::End,
         }
     }

@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use astarte_lang::driver::drive;
 use astarte_lang::search::{self, Trace};
-use astarte_lang::{Diagnostic, Machine, Options, Program, Settings, Sources, Status, Task, compile};
+use astarte_lang::{
+    Diagnostic, Machine, Options, Program, Settings, Sources, Status, Task, compile_from, dump_ir,
+};
 
-use crate::host::ProcessHost;
+use crate::host::{Disk, StandardStreams};
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
 use crate::watch;
@@ -45,6 +48,10 @@ pub struct Args {
     /// Leave the optimiser out: the same results, in more steps
     #[arg(long)]
     no_optimise: bool,
+
+    /// Print the intermediate form instead of running it
+    #[arg(long, hide = true)]
+    dump_ir: bool,
 
     /// Print the bytecode instead of running it
     #[arg(long, hide = true)]
@@ -95,23 +102,26 @@ pub fn run(args: Args) -> Exit {
     if args.watch {
         return watch::run(|| vec![args.program.file.clone()]);
     }
-    let mut host = ProcessHost::new();
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
     options.traced = args.is_traced();
     options.skips_examples = true;
-    let compilation = compile(&mut host, &args.program.file, &options);
+    let compilation = compile_from(&mut Disk::default(), &args.program.file, &options);
     terminal::report_all(&compilation);
     match &compilation.program {
         None => Exit::BadInput,
-        Some(program) if args.dump_bytecode => {
-            terminal::finish(terminal::print(&program.listing()).map(|()| Exit::Fine))
+        Some(_)
+            if args.dump_ir
+                && let Some(text) = dump_ir(&mut Disk::default(), &args.program.file, &options) =>
+        {
+            terminal::finish(terminal::print(&text))
         }
-        Some(program) => execute(program, &compilation.sources, args, &mut host),
+        Some(program) if args.dump_bytecode => terminal::finish(terminal::print(&program.listing())),
+        Some(program) => execute(program, &compilation.sources, args),
     }
 }
 
-fn execute(program: &Program, sources: &Sources, args: Args, host: &mut ProcessHost) -> Exit {
+fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
     if !program.has_execute() {
         let warning = Diagnostic::warning(format!(
             "{} has no `Execute`, so there is nothing to run",
@@ -128,42 +138,29 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut ProcessH
     settings.stress_collector = args.stress_collector;
 
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
-    let mut trace = args.is_traced().then(|| Trace::new(args.trace_depth, args.trace_lines));
-    let (exit, diagnostic) = loop {
-        terminal::end_if_interrupted(&machine, sources);
-        // One step at a time keeps a trace in order with the program's output.
-        let is_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
-        let status = machine.run(host, if is_tracing { 1 } else { STEPS_BETWEEN_FLUSHES });
-        let flushed = host.flush();
-        for line in trace.as_mut().map(|trace| trace.lines(&mut machine)).unwrap_or_default().lines() {
-            host.end_line_on_screen();
-            terminal::say(line);
+    let mut streams = StandardStreams::new();
+    let status = match run_to_end(&mut machine, &mut streams, sources, &args) {
+        Status::OutputFailed(error) => return terminal::output_failed(&error),
+        Status::Failed(why) => {
+            let explained = replay(&args, &streams, |traced, input| {
+                search::explain_failure(traced, settings.clone(), input, why.clone())
+            });
+            Status::Failed(explained.unwrap_or(why))
         }
-        match (status, flushed) {
-            (Status::Failed(why), _) => {
-                let explained = replay(&args, host, |traced, input| {
-                    search::explain_failure(traced, settings.clone(), input, why.clone())
-                });
-                break (Exit::Failed, explained.or(Some(why)));
-            }
-            (Status::Faulted(why), _) => break (Exit::Failed, Some(why)),
-            (Status::LimitReached(_, why), _) => break (Exit::LimitReached, Some(why)),
-            (Status::OutputFailed(error), _) | (_, Err(error)) => return terminal::output_failed(&error),
-            (Status::Finished, _) => break (Exit::Fine, None),
-            _ => {}
-        }
+        status => status,
     };
-    if let Some(diagnostic) = diagnostic {
-        host.end_line_on_screen();
-        terminal::report(sources, &diagnostic);
+    let exit = Exit::from(&status);
+    if let Some(why) = status.why() {
+        streams.end_line_on_screen();
+        terminal::report(sources, why);
     }
     if args.stats {
         let stats = machine.stats();
-        host.end_line_on_screen();
+        streams.end_line_on_screen();
         terminal::say(format!("steps:    {}\nmemory:   {} KiB", stats.steps, stats.memory.div_ceil(1024)));
         // Played again unoptimised, a run that ended by itself takes more steps, but ends too.
         settings.limits.steps = (exit == Exit::LimitReached).then_some(stats.steps);
-        let counts = replay(&args, host, |traced, input| search::statistics(traced, settings, input));
+        let counts = replay(&args, &streams, |traced, input| search::statistics(traced, settings, input));
         terminal::say(
             counts
                 .as_deref()
@@ -174,10 +171,38 @@ fn execute(program: &Program, sources: &Sources, args: Args, host: &mut ProcessH
     exit
 }
 
+/// Shows the output as it comes, and the trace if one is wanted.
+fn run_to_end(
+    machine: &mut Machine,
+    streams: &mut StandardStreams,
+    sources: &Sources,
+    args: &Args,
+) -> Status {
+    let mut trace = args.is_traced().then(|| Trace::new(args.trace_depth, args.trace_lines));
+    let mut flushed = Ok(());
+    loop {
+        // One step at a time keeps a trace in order with the program's output.
+        let was_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
+        let slice = if was_tracing { 1 } else { STEPS_BETWEEN_FLUSHES };
+        let status = drive(machine, streams, slice, |machine, streams| {
+            flushed = streams.flush();
+            for line in trace.as_mut().map(|trace| trace.lines(machine)).unwrap_or_default().lines() {
+                streams.end_line_on_screen();
+                terminal::say(line);
+            }
+            terminal::end_if_interrupted(machine, sources);
+            flushed.is_ok() && was_tracing == trace.as_ref().is_some_and(|trace| !trace.has_ended())
+        });
+        match std::mem::replace(&mut flushed, Ok(())) {
+            Err(error) if status.why().is_none() => return Status::OutputFailed(error),
+            _ if status.can_go_on() => {}
+            _ => return status,
+        }
+    }
+}
+
 /// Lets `look` play the run again, traced, unless its input was too long to keep or it no longer compiles.
-fn replay<T>(args: &Args, host: &mut ProcessHost, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
-    let mut options = Options::default();
-    options.traced = true;
-    let traced = compile(host, &args.program.file, &options).program?;
-    Some(look(&traced, host.input_so_far()?))
+fn replay<T>(args: &Args, streams: &StandardStreams, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
+    let traced = compile_from(&mut Disk::default(), &args.program.file, &Options::traced()).program?;
+    Some(look(&traced, streams.input_so_far()?))
 }

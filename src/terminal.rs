@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use astarte_lang::wording::{printable, reason};
-use astarte_lang::{Compilation, Diagnostic, Machine, Sources};
+use astarte_lang::{Compilation, Diagnostic, Machine, Sources, Status};
 
 use crate::{files, interrupt};
 
@@ -19,6 +19,22 @@ pub enum Exit {
     LimitReached,
     /// Bad usage, or the program does not compile.
     BadInput,
+}
+
+impl From<()> for Exit {
+    fn from((): ()) -> Self {
+        Self::Fine
+    }
+}
+
+impl From<&Status> for Exit {
+    fn from(status: &Status) -> Self {
+        match status {
+            Status::Finished => Self::Fine,
+            Status::LimitReached(..) => Self::LimitReached,
+            _ => Self::Failed,
+        }
+    }
 }
 
 impl From<Exit> for ExitCode {
@@ -73,8 +89,8 @@ pub fn end_if_interrupted(machine: &Machine, sources: &Sources) {
 }
 
 /// How a command ends that stops at its first error.
-pub fn finish(outcome: Result<Exit, String>) -> Exit {
-    outcome.unwrap_or_else(|message| {
+pub fn finish(outcome: Result<impl Into<Exit>, String>) -> Exit {
+    outcome.map(Into::into).unwrap_or_else(|message| {
         report_error(message);
         Exit::BadInput
     })

@@ -3,14 +3,19 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use astarte_lang::driver::Examples;
 use astarte_lang::wording::{printable_line, reason};
-use astarte_lang::{Host, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task, compile};
+use astarte_lang::world::{Buffers, Streams};
+use astarte_lang::{Options, Program, Settings, Sources, compile_from};
 use walkdir::WalkDir;
 
-use crate::host::ProcessHost;
+use crate::host::{Disk, StandardStreams};
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
 use crate::watch;
+
+/// How many steps pass between two looks for Ctrl-C.
+const STEPS_PER_SLICE: u64 = 1_000_000;
 
 /// In a folder, these are the files that count as programs.
 const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
@@ -43,7 +48,7 @@ pub fn run(args: Args) -> Exit {
         });
     }
     let mut tester = Tester {
-        process: ProcessHost::new(),
+        process: StandardStreams::new(),
         settings: args.limits.settings(),
         exit: Exit::Fine,
         passed: 0,
@@ -61,7 +66,7 @@ pub fn run(args: Args) -> Exit {
 
 /// Its methods fail only if standard output does.
 struct Tester {
-    process: ProcessHost,
+    process: StandardStreams,
     settings: Settings,
     exit: Exit,
     passed: usize,
@@ -81,7 +86,7 @@ impl Tester {
     }
 
     fn file(&mut self, path: &Path) -> io::Result<()> {
-        let compilation = compile(&mut self.process, path, &Options::default());
+        let compilation = compile_from(&mut Disk::default(), path, &Options::default());
         terminal::report_all(&compilation);
         let summary = match &compilation.program {
             None => {
@@ -99,31 +104,19 @@ impl Tester {
         self.print(&printable_line(&format!("{}: {summary}", path.display())))
     }
 
-    /// Says how many pass. Each starts from the same state, with no input and its output dropped.
+    /// Says how many pass. They have no input, and their output is dropped.
     fn examples(&mut self, program: &Program, sources: &Sources) -> usize {
-        let mut prepared = Machine::new(program, Task::Prepare, self.settings.clone());
-        if !self.passes(&mut prepared, sources) {
-            return 0;
+        let (mut examples, mut passed) = (Examples::new(program, self.settings.clone()), 0);
+        while let Some(status) =
+            examples.drive_next(&mut Buffers::unheard(&[]), STEPS_PER_SLICE, |machine, _| {
+                terminal::end_if_interrupted(machine, sources);
+                true
+            })
+        {
+            status.why().map_or_else(|| passed += 1, |why| terminal::report(sources, why));
+            self.exit = self.exit.max(Exit::from(&status));
         }
-        (0..program.example_count())
-            .filter(|&index| self.passes(&mut prepared.then(Task::Example(index)), sources))
-            .count()
-    }
-
-    fn passes(&mut self, machine: &mut Machine, sources: &Sources) -> bool {
-        let (exit, why) = loop {
-            terminal::end_if_interrupted(machine, sources);
-            // A new host for each slice, so that output does not pile up.
-            match machine.run(&mut MemoryHost::default(), 1_000_000) {
-                Status::Finished => return true,
-                Status::Failed(why) | Status::Faulted(why) => break (Exit::Failed, why),
-                Status::LimitReached(_, why) => break (Exit::LimitReached, why),
-                _ => {}
-            }
-        };
-        terminal::report(sources, &why);
-        self.exit = self.exit.max(exit);
-        false
+        passed
     }
 
     fn print(&mut self, line: &str) -> io::Result<()> {

@@ -1,13 +1,14 @@
 //! `astarte tree`: runs a program, and writes its search as a page to explore.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use astarte_kit::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
-use astarte_lang::{Host, Input, Options, Status, compile};
+use astarte_lang::world::{Input, Streams};
+use astarte_lang::{Options, compile_from};
 
-use crate::host::ProcessHost;
+use crate::host::{Disk, StandardStreams};
 use crate::limits::LimitArgs;
 use crate::run::ProgramArgs;
 use crate::terminal::{self, Exit};
@@ -38,43 +39,30 @@ pub struct Args {
 
 /// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
 pub fn run(args: Args) -> Exit {
-    let mut host = PageHost { process: ProcessHost::new(), files: Vec::new(), last_line: String::new() };
-    let mut options = Options::default();
-    options.traced = true;
-    let compilation = compile(&mut host, &args.program.file, &options);
+    let mut disk = Disk::default();
+    let compilation = compile_from(&mut disk, &args.program.file, &Options::traced());
     terminal::report_all(&compilation);
     let Some(program) = &compilation.program else { return Exit::BadInput };
 
     let settings = args.program.settings(args.limits);
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
-    let tree = search_page::tree(program, settings, &mut host, &title, args.max_nodes);
+    let mut streams = PageStreams { process: StandardStreams::new(), last_line: String::new() };
+    let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
     match &tree.status {
         None => terminal::say(&tree.summary),
-        Some(Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why)) => {
-            terminal::report(&compilation.sources, why)
-        }
-        Some(_) => {}
+        Some(status) => status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why)),
     }
-    terminal::finish(terminal::deliver(&tree.page, args.output.as_deref(), &host.files).map(|()| Exit::Fine))
+    let sources: Vec<PathBuf> = disk.asked_for.into_keys().collect();
+    terminal::finish(terminal::deliver(&tree.page, args.output.as_deref(), &sources))
 }
 
 /// The program's output goes into the page, but for a prompt that a person has to answer.
-struct PageHost {
-    process: ProcessHost,
-    files: Vec<PathBuf>,
+struct PageStreams {
+    process: StandardStreams,
     last_line: String,
 }
 
-impl Host for PageHost {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.files.push(path.to_owned());
-        self.process.read_file(path)
-    }
-
-    fn identify(&mut self, path: &Path) -> PathBuf {
-        self.process.identify(path)
-    }
-
+impl Streams for PageStreams {
     fn write_output(&mut self, text: &str) -> io::Result<()> {
         if let Some(line) = text.lines().next_back() {
             line.clone_into(&mut self.last_line);

@@ -5,15 +5,16 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{env, thread};
 
-use astarte_lang::{Host, Options, check};
+use astarte_lang::{Options, check_from};
 
-use crate::files::{self, Stamp, stamp};
+use crate::files::{Stamp, stamp};
+use crate::host::Disk;
 use crate::interrupt;
 use crate::terminal::{self, Exit};
 
@@ -91,25 +92,9 @@ fn feed(mut pipe: ChildStdin) -> io::Result<()> {
 
 /// Every file that compiling the programs reads or looks for.
 fn stamps_of_sources(programs: &[PathBuf]) -> BTreeMap<PathBuf, Stamp> {
-    let mut reader = Reader::default();
+    let mut disk = Disk::default();
     for program in programs {
-        check(&mut reader, program, &Options::default());
+        check_from(&mut disk, program, &Options::default());
     }
-    reader.stamps
-}
-
-#[derive(Default)]
-struct Reader {
-    stamps: BTreeMap<PathBuf, Stamp>,
-}
-
-impl Host for Reader {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.stamps.entry(path.to_owned()).or_insert_with(|| stamp(path));
-        files::read_document(path)
-    }
-
-    fn identify(&mut self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_owned())
-    }
+    disk.asked_for
 }

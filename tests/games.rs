@@ -1,10 +1,10 @@
 //! Tic-tac-toe and the page of queens, judged by their output alone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
-use std::path::Path;
 
-use astarte_lang::{Host, Input, Machine, MemoryHost, Options, Settings, Status, Task, compile};
+use astarte_lang::driver::drive;
+use astarte_lang::world::Buffers;
+use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task, compile};
 use scraper::{Html, Selector};
 
 const LINES: [[usize; 3]; 8] =
@@ -17,27 +17,6 @@ struct Session {
     output: String,
 }
 
-#[derive(Default)]
-struct Terminal {
-    input: Option<String>,
-    output: String,
-}
-
-impl Host for Terminal {
-    fn read_file(&mut self, _: &Path) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output += text;
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        self.input.take().map_or(Input::Pending, |line| Input::Bytes(line.into()))
-    }
-}
-
 fn machine(document: &str) -> Machine {
     let mut host = MemoryHost::default();
     host.add_file("a.md", document);
@@ -47,16 +26,16 @@ fn machine(document: &str) -> Machine {
 
 impl Session {
     fn new() -> Self {
-        Self::run(machine(include_str!("../examples/tictactoe/tictactoe.ast.md")), None)
+        Self::run(machine(include_str!("../examples/tictactoe/tictactoe.ast.md")), "")
     }
 
     fn after(&self, line: &str) -> Self {
-        Self::run(self.machine.clone(), Some(format!("{line}\n")))
+        Self::run(self.machine.clone(), &format!("{line}\n"))
     }
 
-    fn run(mut machine: Machine, input: Option<String>) -> Self {
-        let mut terminal = Terminal { input, ..Terminal::default() };
-        let status = machine.run(&mut terminal, u64::MAX);
+    fn run(mut machine: Machine, input: &str) -> Self {
+        let mut terminal = Buffers { awaits_more: true, ..Buffers::reading(input) };
+        let status = drive(&mut machine, &mut terminal, u64::MAX, |_, _| true);
         assert!(matches!(status, Status::NeedsInput), "{status:?}");
         Self { machine, output: terminal.output }
     }

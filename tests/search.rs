@@ -82,11 +82,10 @@ fn a_trace_is_cut_by_depth_and_by_count() {
 
 #[test]
 fn tracing_changes_no_program() {
-    let mut options = Options::default();
-    options.traced = true;
     for path in [support::programs("language/engine"), support::programs("language/semantics")].concat() {
         let mut host = FolderHost::beside(&path);
-        let Some(program) = astarte_lang::compile(&mut host, support::file_name(&path), &options).program
+        let Some(program) =
+            astarte_lang::compile(&mut host, support::file_name(&path), &Options::traced()).program
         else {
             continue;
         };
@@ -129,9 +128,7 @@ fn a_long_search_is_explained_from_its_start_and_cut_in_the_tree() {
 fn a_programs_text_cannot_end_the_pages_script() {
     let mut host = MemoryHost::default();
     host.add_file("p.ast", "Execute Writeln[each [\"</script><!--\"]]. %Execute");
-    let mut options = Options::default();
-    options.traced = true;
-    let program = astarte_lang::compile(&mut host, "p.ast".as_ref(), &options).program.unwrap();
-    let page = tree(&program, Settings::default(), &mut host, "</script>", 100).page;
+    let program = astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced()).program.unwrap();
+    let page = tree(&program, Settings::default(), &mut &mut host, "</script>", 100).page;
     assert_eq!((page.matches("</script>").count(), page.matches("<!--").count()), (2, 0));
 }

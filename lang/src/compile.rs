@@ -4,9 +4,10 @@ use std::path::Path;
 
 use crate::ir::{self, Purpose};
 use crate::limits::MAX_ERRORS;
-use crate::load::{self, Unit};
+use crate::load::{self, Probe, Unit};
 use crate::names::{self, Names};
 use crate::types::{self, Typing};
+use crate::world::FileSystem;
 use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, lints};
 
 /// How to compile.
@@ -31,16 +32,10 @@ impl Options {
     pub fn traced() -> Self {
         Self { traced: true, ..Self::default() }
     }
-}
 
-/// Plain source that sees every top-level definition of the program, exported or not. Its
-/// `Example`s and `Execute`s take the place of the program's own.
-#[derive(Clone, Debug)]
-pub struct Probe {
-    /// What messages call it.
-    pub name: String,
-    /// Its code.
-    pub code: String,
+    fn optimises(&self) -> bool {
+        !self.unoptimised && !self.traced
+    }
 }
 
 /// What compiling gives.
@@ -56,16 +51,26 @@ pub struct Compilation {
 
 /// Compiles the document at `path` and what it imports. It makes a large stack for itself, so any
 /// thread may call it.
-pub fn compile(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
+pub fn compile(mut host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
+    compile_from(&mut host, path, options)
+}
+
+/// [`compile`], for a caller that has only files.
+pub fn compile_from(files: &mut dyn FileSystem, path: &Path, options: &Options) -> Compilation {
     let (sources, diagnostics, program) =
-        front_end(host, path, options, |checked| back_end(checked, options));
+        front_end(files, path, options, |checked| back_end(checked, options));
     Compilation { sources, diagnostics, program }
 }
 
 /// Finds the errors that [`compile`] would, but for a program that grows too large, and makes none.
 /// It also warns of unused names and of cases that can never be reached.
-pub fn check(host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
-    let (sources, diagnostics, ()) = front_end(host, path, options, |checked| {
+pub fn check(mut host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
+    check_from(&mut host, path, options)
+}
+
+/// [`check`], for a caller that has only files.
+pub fn check_from(files: &mut dyn FileSystem, path: &Path, options: &Options) -> Compilation {
+    let (sources, diagnostics, ()) = front_end(files, path, options, |checked| {
         // After a mistake, the code that uses a name may be missing.
         if let Some(unit) = checked.units.last().filter(|_| !checked.has_errors) {
             lints::unused_names(unit, checked.names, checked.problems);
@@ -88,12 +93,12 @@ pub(crate) struct Checked<'run> {
 
 /// Loads, resolves and checks a program, and lets `then` work on the result.
 pub(crate) fn front_end<T>(
-    host: &mut dyn Host,
+    files: &mut dyn FileSystem,
     path: &Path,
     options: &Options,
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
-    check_loaded(|| load::load(host, path, options.probe.as_ref()), then)
+    check_loaded(|| load::load(files, path, options.probe.as_ref()), then)
 }
 
 /// [`front_end`], for whatever `load` reads.
@@ -132,21 +137,28 @@ pub(crate) fn check_loaded<T>(
 }
 
 /// Makes the program, unless it has errors.
-pub(crate) fn back_end(checked: Checked, options: &Options) -> Option<Program> {
+pub(crate) fn back_end(mut checked: Checked, options: &Options) -> Option<Program> {
+    let code = bytecode::generate(intermediate_form(&mut checked, options)?, options.optimises());
+    Some(Program::new(code, checked.typing.shapes, checked.sources.clone()))
+}
+
+/// The intermediate form as text, unless the program has errors.
+pub fn dump_ir(files: &mut dyn FileSystem, path: &Path, options: &Options) -> Option<String> {
+    front_end(files, path, options, |mut checked| Some(intermediate_form(&mut checked, options)?.to_string()))
+        .2
+}
+
+fn intermediate_form(checked: &mut Checked, options: &Options) -> Option<ir::Program> {
     if checked.has_errors {
         return None;
     }
-    let mut program = ir::lower(&checked, options.traced).map_err(|it| checked.problems.push(*it)).ok()?;
+    let lowered = ir::lower(checked.sources, checked.units, checked.names, &checked.typing, options.traced);
+    let mut program = lowered.map_err(|it| checked.problems.push(*it)).ok()?;
     program.entries.retain(|entry| entry.purpose != Purpose::Example || !options.skips_examples);
-    let is_optimised = !options.unoptimised && !options.traced;
-    if is_optimised {
+    if options.optimises() {
         ir::optimise(&mut program);
     }
-    Some(Program::new(
-        bytecode::generate(program, is_optimised),
-        checked.typing.shapes,
-        checked.sources.clone(),
-    ))
+    Some(program)
 }
 
 #[cfg(not(target_family = "wasm"))]

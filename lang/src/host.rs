@@ -1,8 +1,10 @@
-//! The one way in which the compiler and the machine reach the world.
+//! The trait through which other programs give the compiler its files and the machine its streams.
 
 use std::collections::HashMap;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+
+use crate::world::{Buffers, FileSystem, Input, Streams, tidy};
 
 /// Files, input and output, as a command, a grader or a browser provides them.
 pub trait Host {
@@ -27,23 +29,11 @@ pub trait Host {
     }
 }
 
-/// What [`Host::read_input`] has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Input {
-    /// The next bytes, which may end in the middle of a character.
-    Bytes(Vec<u8>),
-    /// Nothing yet.
-    Pending,
-    /// Nothing ever again.
-    End,
-}
-
 /// A [`Host`] that keeps everything in memory.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryHost {
     files: HashMap<PathBuf, Vec<u8>>,
-    input: Vec<u8>,
-    output: String,
+    streams: Buffers,
 }
 
 impl MemoryHost {
@@ -54,12 +44,12 @@ impl MemoryHost {
 
     /// Sets all the input that is left.
     pub fn set_input(&mut self, input: impl Into<Vec<u8>>) {
-        self.input = input.into();
+        self.streams.input = input.into();
     }
 
     /// All the output so far.
     pub fn output(&self) -> &str {
-        &self.output
+        &self.streams.output
     }
 }
 
@@ -69,24 +59,30 @@ impl Host for MemoryHost {
     }
 
     fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output += text;
-        Ok(())
+        self.streams.write_output(text)
     }
 
     fn read_input(&mut self) -> Input {
-        if self.input.is_empty() { Input::End } else { Input::Bytes(std::mem::take(&mut self.input)) }
+        self.streams.read_input()
     }
 }
 
-/// Takes out each `.`, and each `..` with the name before it.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            _ => normal.push(part),
-        }
+impl<H: Host + ?Sized> FileSystem for &mut H {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        H::read_file(self, path)
     }
-    normal
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        H::identify(self, path)
+    }
+}
+
+impl<H: Host + ?Sized> Streams for &mut H {
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        H::write_output(self, text)
+    }
+
+    fn read_input(&mut self) -> Input {
+        H::read_input(self)
+    }
 }

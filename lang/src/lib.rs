@@ -16,11 +16,16 @@
 //! assert_eq!(host.output(), "[13,14,23,24]\n");
 //! ```
 
+// Modules that are public but hidden serve our own crates, and are not promised.
 #[doc(hidden)]
 pub mod analysis;
+mod builtin;
 mod bytecode;
 mod compile;
+#[doc(hidden)]
+pub mod driver;
 mod host;
+mod interpreter;
 mod ir;
 #[doc(hidden)]
 pub mod library;
@@ -28,9 +33,11 @@ pub mod library;
 pub mod limits;
 mod lints;
 mod load;
+mod machine;
 mod names;
 mod program;
 mod report;
+mod runtime;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
@@ -39,21 +46,25 @@ mod source;
 mod syntax;
 mod types;
 mod value;
-mod vm;
 #[doc(hidden)]
 pub mod wording;
+#[doc(hidden)]
+pub mod world;
 
-#[doc(hidden)]
-pub use compile::Probe;
 pub use compile::{Compilation, Options, check, compile};
-#[doc(hidden)]
-pub use host::tidy;
-pub use host::{Host, Input, MemoryHost};
-#[doc(hidden)]
-pub use load::import_name;
+pub use host::{Host, MemoryHost};
+pub use machine::{Machine, Task};
 pub use program::Program;
+pub use runtime::settings::{Limit, Limits, Settings, Stats, Status};
 pub use source::{Diagnostic, FileId, Place, Sources};
-pub use vm::{Limit, Limits, Machine, Settings, Stats, Status, Task};
+#[doc(inline)]
+pub use world::Input;
+#[doc(hidden)]
+pub use {
+    compile::{check_from, compile_from, dump_ir},
+    load::{Probe, import_name},
+    world::tidy,
+};
 
 /// A diagnostic whose places are still in the tangled code.
 type Problem = astarte_tangle::Diagnostic<source::Span>;

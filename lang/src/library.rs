@@ -1,11 +1,5 @@
 //! The library: literate documents that are embedded here, and are the book's reference too.
 
-use std::sync::LazyLock;
-
-use crate::Sources;
-use crate::names::nearest;
-use crate::syntax::ast::Declaration;
-
 /// One of the library's packages.
 pub struct Package {
     /// What an `Import` calls it.
@@ -65,31 +59,4 @@ pub fn packages() -> impl Iterator<Item = &'static Package> {
 /// The package whose document this is, wherever it was found.
 pub fn with_document(document: &[u8]) -> Option<&'static Package> {
     packages().find(|package| package.text.as_bytes() == document)
-}
-
-/// Each name that needs an `Import`, with its package. Only an error message makes this be read.
-static OFFERS: LazyLock<Vec<(String, &str)>> = LazyLock::new(|| {
-    let mut sources = Sources::default();
-    let mut offers = Vec::new();
-    for package in PACKAGES {
-        let (file, _) = sources.add_library(package);
-        let parsed = crate::syntax::parse(file, sources.code(file), &mut Vec::new());
-        for declaration in parsed.declarations.iter().take(parsed.exported.unwrap_or(usize::MAX)) {
-            if let Declaration::Expect(expect) = declaration {
-                offers.push((expect.name.text.to_string(), package.name));
-            }
-        }
-    }
-    offers
-});
-
-/// The package that offers `name`.
-pub(crate) fn offering(name: &str) -> Option<&'static str> {
-    OFFERS.iter().find(|(offered, _)| offered == name).map(|&(_, package)| package)
-}
-
-/// A name that `wanted` may be a misspelling of, and its package.
-pub(crate) fn offering_near(wanted: &str) -> Option<(&'static str, &'static str)> {
-    let near = nearest(wanted, OFFERS.iter().map(|(name, _)| name.as_str()))?;
-    Some((near, offering(near)?))
 }

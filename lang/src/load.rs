@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::names::nearest;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Name, Package};
-use crate::wording::reason;
-use crate::{Diagnostic, FileId, Host, Probe, Problem, Sources, library, syntax};
+use crate::wording::{nearest, reason};
+use crate::world::FileSystem;
+use crate::{Diagnostic, FileId, Problem, Sources, library, syntax};
 
 /// What an `Import` may leave out.
 const ENDINGS: [&str; 3] = [".ast", ".ast.md", ".ast.html"];
@@ -57,6 +57,16 @@ pub enum Role {
     },
 }
 
+/// Plain source that sees every top-level definition of the program, exported or not. Its
+/// `Example`s and `Execute`s take the place of the program's own.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// What messages call it.
+    pub name: String,
+    /// Its code.
+    pub code: String,
+}
+
 /// What was typed at the prompt. It is parsed once, though every later entry loads it again.
 #[derive(Clone)]
 pub struct PromptEntry {
@@ -64,8 +74,8 @@ pub struct PromptEntry {
     pub parsed: Option<Rc<Package>>,
 }
 
-pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
-    let mut loader = Loader::new(host);
+pub fn load(files: &mut dyn FileSystem, path: &Path, probe: Option<&Probe>) -> Loaded {
+    let mut loader = Loader::new(files);
     if let (Some(subject), Some(probe)) = (loader.main(path), probe) {
         let role = Role::Probe { subject };
         loader.root(&path.with_file_name(&probe.name), &probe.name, probe.code.as_bytes(), role);
@@ -74,8 +84,8 @@ pub fn load(host: &mut dyn Host, path: &Path, probe: Option<&Probe>) -> Loaded {
 }
 
 /// Loads what has been typed at the prompt, after the file that it was started with.
-pub fn load_session(host: &mut dyn Host, file: Option<&Path>, entries: &mut [PromptEntry]) -> Loaded {
-    let mut loader = Loader::new(host);
+pub fn load_session(files: &mut dyn FileSystem, file: Option<&Path>, entries: &mut [PromptEntry]) -> Loaded {
+    let mut loader = Loader::new(files);
     let file = file.and_then(|path| loader.main(path));
     for (index, entry) in entries.iter_mut().enumerate() {
         // Imports are found from the current folder. No file has this path.
@@ -103,8 +113,8 @@ struct Open {
     asked_at: Span,
 }
 
-struct Loader<'host> {
-    host: &'host mut dyn Host,
+struct Loader<'files> {
+    files: &'files mut dyn FileSystem,
     loaded: Loaded,
     /// The index of each unit; None while it is open.
     finished: FxHashMap<Identity, Option<usize>>,
@@ -114,10 +124,10 @@ struct Loader<'host> {
     parsed_already: Option<Rc<Package>>,
 }
 
-impl<'host> Loader<'host> {
-    fn new(host: &'host mut dyn Host) -> Self {
+impl<'files> Loader<'files> {
+    fn new(files: &'files mut dyn FileSystem) -> Self {
         let mut loader = Self {
-            host,
+            files,
             loaded: Loaded::default(),
             finished: FxHashMap::default(),
             open: Vec::new(),
@@ -129,7 +139,7 @@ impl<'host> Loader<'host> {
 
     /// Loads the file that was asked for, and gives the index of its unit if it could be read.
     fn main(&mut self, path: &Path) -> Option<usize> {
-        match self.host.read_file(path) {
+        match self.files.read_file(path) {
             // Only as part of the library does such a document have its built-in names.
             Ok(bytes) if let Some(package) = library::with_document(&bytes) => {
                 self.library_package(package);
@@ -139,7 +149,7 @@ impl<'host> Loader<'host> {
                 let is_missing = error.kind() == ErrorKind::NotFound;
                 let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
                 let renamed = ADDED_ENDINGS.iter().map(|ending| path.with_added_extension(ending));
-                let near = renamed.filter(|_| is_missing).find(|it| self.host.read_file(it).is_ok());
+                let near = renamed.filter(|_| is_missing).find(|it| self.files.read_file(it).is_ok());
                 let help = near.map(|near| format!("There is a {}. Did you mean that?", near.display()));
                 self.loaded.diagnostics.push(help.into_iter().fold(error, Diagnostic::help));
                 return None;
@@ -149,7 +159,7 @@ impl<'host> Loader<'host> {
     }
 
     fn root(&mut self, path: &Path, name: &str, bytes: &[u8], role: Role) {
-        let identity = Identity::File(self.host.identify(path));
+        let identity = Identity::File(self.files.identify(path));
         let (file, diagnostics) = match role {
             Role::Probe { .. } | Role::Entry { .. } => {
                 self.loaded.sources.add_as(name, astarte_tangle::Format::Source, bytes)
@@ -265,11 +275,11 @@ impl<'host> Loader<'host> {
         let candidates =
             ENDINGS.iter().chain(&[""]).map(|ending| folder.join(format!("{}{ending}", import.text)));
         for path in candidates {
-            let identity = Identity::File(self.host.identify(&path));
+            let identity = Identity::File(self.files.identify(&path));
             match self.finished.get(&identity) {
                 Some(&Some(unit)) => self.link(unit, import.span),
                 Some(None) => return Err(Box::new(self.cycle(&identity, import.span))),
-                None => match self.host.read_file(&path) {
+                None => match self.files.read_file(&path) {
                     Ok(bytes) => {
                         let (file, diagnostics) =
                             self.loaded.sources.add(&path.display().to_string(), &bytes);

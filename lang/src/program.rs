@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::bytecode::Bytecode;
-use crate::ir::Purpose;
+use crate::bytecode::{Address, Bytecode};
+use crate::ir::{Entry, Purpose};
 use crate::source::Span;
-use crate::types::Shapes;
+use crate::value::Shapes;
 use crate::{FileId, Place, Sources};
 
 /// A program that a [`Machine`](crate::Machine) can run. Clones share it.
@@ -21,17 +21,17 @@ struct Compiled {
 impl Program {
     /// How many `Example`s it has, not counting those of its imports.
     pub fn example_count(&self) -> usize {
-        self.places(Purpose::Example).count()
+        self.entries(Purpose::Example).count()
     }
 
     /// Where each `Example` stands.
     pub fn example_places(&self) -> Vec<Place> {
-        self.places(Purpose::Example).map(|span| self.0.sources.place(span)).collect()
+        self.entries(Purpose::Example).map(|entry| self.0.sources.place(entry.span)).collect()
     }
 
     /// Whether it has anything to run.
     pub fn has_execute(&self) -> bool {
-        self.places(Purpose::Execute).next().is_some()
+        self.entries(Purpose::Execute).next().is_some()
     }
 
     /// Its bytecode, as text.
@@ -75,7 +75,7 @@ impl Program {
         (sources.name(span.file), sources.line_column(span.file, sources.place(span).range.start).0)
     }
 
-    fn places(&self, purpose: Purpose) -> impl Iterator<Item = Span> {
-        self.code().entries.iter().filter(move |entry| entry.purpose == purpose).map(|entry| entry.span)
+    pub(crate) fn entries(&self, purpose: Purpose) -> impl Iterator<Item = Entry<Address>> {
+        self.code().entries.iter().copied().filter(move |entry| entry.purpose == purpose)
     }
 }

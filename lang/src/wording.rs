@@ -1,4 +1,4 @@
-//! What all messages have in common: plurals, text that cannot command a terminal, and plain reasons.
+//! What all messages have in common: plurals, text that cannot command a terminal, misspellings, plain reasons.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
@@ -25,6 +25,27 @@ pub fn printable(text: &str) -> String {
 /// [`printable`], and it cannot start a line of its own either.
 pub fn printable_line(text: &str) -> String {
     printable(text).replace('\n', "\\n")
+}
+
+/// The candidate that `wanted` is most likely a misspelling of.
+pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>) -> Option<&'name str> {
+    /// Comparing takes quadratic time, and nobody mistypes a longer name.
+    const LONGEST: usize = 80;
+    let lowered = wanted.to_lowercase();
+    let allowed = wanted.chars().count() / 3;
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let differs_by_mark = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
+        if differs_by_mark { 0 } else { strsim::osa_distance(&lowered, &candidate) }
+    };
+    candidates
+        .filter(|candidate| {
+            wanted.len() <= LONGEST && candidate.len().abs_diff(wanted.len()) <= 2 * allowed + 1
+        })
+        .map(|candidate| (distance(candidate), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
 }
 
 /// Why a file could not be read or written, in the same words on every system.

@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    terminal::finish(assign(&args).map(|()| Exit::Fine))
+    terminal::finish(assign(&args))
 }
 
 fn assign(args: &Args) -> Result<(), String> {

@@ -1,11 +1,10 @@
 //! Puts one submission to every test, and turns the verdicts into marks.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use astarte_kit::judge::{Verdict, Work};
 
-use super::intake::{Opened, Submission, Unopened};
+use super::intake::{GradedFile, Opened, Submission, Unopened};
 use crate::exercise::{self, Exercise, Test};
 
 /// A submission and its marks: one row of the gradebook.
@@ -15,23 +14,13 @@ pub struct Marked<'a> {
     pub marks: Marks<'a>,
 }
 
-/// Which file was graded.
-pub struct GradedFile {
-    /// As the instructor would find it.
-    pub shown: String,
-    /// As the student knows it.
-    pub own_name: PathBuf,
-    /// Whether it came with other programs, which it may import.
-    pub has_company: bool,
-    /// How many of those could run by themselves.
-    pub rivals: usize,
-}
-
 pub struct Marks<'a> {
     /// One for each test, in the exercise's order.
     pub results: Vec<TestResult<'a>>,
     /// What holds for all the tests: why nothing ran, or the compiler's errors or warnings.
     pub message: String,
+    /// The first error in a few words, if the program does not compile.
+    first_error: Option<String>,
 }
 
 pub struct TestResult<'a> {
@@ -56,12 +45,12 @@ const NOT_GRADED: Mark = Mark::Judged(Verdict::NotGraded);
 impl<'a> Marked<'a> {
     pub fn new(exercise: &'a Exercise, mut submission: Submission) -> Self {
         let (file, marks) = match submission.open(exercise) {
-            Ok(Opened { files, main, shown, has_company, rivals }) => {
-                let marks = match exercise.compile(files, main.clone()) {
+            Ok(Opened { files, main }) => {
+                let marks = match exercise.compile(files, main.own_name.clone()) {
                     Ok(work) => Marks::earned_by(&work, exercise),
                     Err(trouble) => Marks::all(NOT_GRADED, format!("Nothing was run: {trouble}."), exercise),
                 };
-                (Some(GradedFile { shown, own_name: main, has_company, rivals }), marks)
+                (Some(main), marks)
             }
             Err(Unopened::Unreadable(why)) => (None, Marks::all(Mark::Unreadable, why, exercise)),
             Err(Unopened::Ours(why)) => (None, Marks::all(NOT_GRADED, why, exercise)),
@@ -79,10 +68,7 @@ impl<'a> Marked<'a> {
         if stalled.is_empty() && matches!(self.marks.status(), Status::Unreadable | Status::NotGraded) {
             notes.push(self.marks.message.clone());
         }
-        if self.marks.does_not_compile() {
-            let first_error = self.marks.message.lines().next().unwrap_or_default();
-            notes.push(format!("It does not compile: {}.", first_error.trim_start_matches("error: ")));
-        }
+        notes.extend(self.marks.first_error.iter().map(|error| format!("It does not compile: {error}.")));
         notes.extend(stalled);
         notes
     }
@@ -118,7 +104,7 @@ impl<'a> Marks<'a> {
                 (result.mark, result.explanation) = (Mark::Waived, String::new());
             }
         }
-        Self { results, message: work.messages() }
+        Self { results, message: work.messages(), first_error: work.first_error().map(str::to_owned) }
     }
 
     pub fn status(&self) -> Status {
@@ -132,11 +118,8 @@ impl<'a> Marks<'a> {
         }
     }
 
-    /// A test that does not fit a program that compiles has an explanation of its own.
     pub fn does_not_compile(&self) -> bool {
-        self.results
-            .iter()
-            .all(|it| it.mark == Mark::Judged(Verdict::CompileError) && it.explanation.is_empty())
+        self.first_error.is_some()
     }
 
     pub fn score(&self) -> Option<f64> {
@@ -153,7 +136,7 @@ impl<'a> Marks<'a> {
 
     fn all(mark: Mark, message: String, exercise: &'a Exercise) -> Self {
         let result = |test| TestResult { test, mark, explanation: String::new(), checker_trouble: None };
-        Self { results: exercise.tests.iter().map(result).collect(), message }
+        Self { results: exercise.tests.iter().map(result).collect(), message, first_error: None }
     }
 }
 

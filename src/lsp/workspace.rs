@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use astarte_lang::analysis::{Analysis, analyse, analyse_library};
-use astarte_lang::{Compilation, FileId, Host, Options, Place, Sources, check, library};
+use astarte_lang::world::FileSystem;
+use astarte_lang::{Compilation, FileId, Options, Place, Sources, check_from, library};
 use gen_lsp_types::{Location, TextDocumentContentChangeEvent as Change, Uri};
 use tempfile::TempDir;
 
@@ -96,7 +97,7 @@ impl Workspace {
         document
             .findings
             .check
-            .get_or_init(|| check(&mut self.host(document), &document.path, &Options::default()))
+            .get_or_init(|| check_from(&mut self.host(document), &document.path, &Options::default()))
     }
 
     pub fn analysis<'doc>(&self, document: &'doc Document) -> &'doc Analysis {
@@ -107,7 +108,7 @@ impl Workspace {
     }
 
     /// The host on which to compile for `document`.
-    pub fn host<'run>(&'run self, document: &'run Document) -> impl Host {
+    pub fn host<'run>(&'run self, document: &'run Document) -> impl FileSystem {
         Overlay { documents: &self.documents, read: &document.findings.read }
     }
 
@@ -163,7 +164,7 @@ struct Overlay<'run> {
     read: &'run RefCell<BTreeSet<PathBuf>>,
 }
 
-impl Host for Overlay<'_> {
+impl FileSystem for Overlay<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let file = identity(path);
         let open = self.documents.get(&file);

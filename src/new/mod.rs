@@ -39,7 +39,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     let written = if args.example { copy_example(&args.name) } else { write(&args) };
-    terminal::finish(written.map(|()| Exit::Fine))
+    terminal::finish(written)
 }
 
 fn copy_example(folder: &Path) -> Result<(), String> {

@@ -1,19 +1,19 @@
 //! Where the prompt's lines come from and its output goes: a terminal with line editing, or pipes.
 
 use std::io::{self, BufRead, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs};
 
 use astarte_lang::session::Console;
-use astarte_lang::{Host, Input};
+use astarte_lang::world::{Input, Streams};
 use astarte_tangle::MAX_DOCUMENT_BYTES;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::completion::Names;
-use crate::host::ProcessHost;
+use crate::host::StandardStreams;
 use crate::{interrupt, terminal};
 
 const REMEMBERED_ENTRIES: usize = 1000;
@@ -24,7 +24,7 @@ const LONGEST_PROMPT_BYTES: usize = 200;
 static INTERRUPTIONS: AtomicU32 = AtomicU32::new(0);
 
 pub struct Keyboard {
-    process: ProcessHost,
+    process: StandardStreams,
     /// None unless a person is at the terminal.
     editor: Option<Editor<Names, FileHistory>>,
     history_file: Option<PathBuf>,
@@ -51,7 +51,7 @@ impl Keyboard {
         } else {
             interrupt::catch();
         }
-        Self { process: ProcessHost::new(), editor, history_file, open_line: String::new() }
+        Self { process: StandardStreams::new(), editor, history_file, open_line: String::new() }
     }
 
     pub fn is_attended(&self) -> bool {
@@ -106,15 +106,7 @@ impl Keyboard {
     }
 }
 
-impl Host for Keyboard {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.process.read_file(path)
-    }
-
-    fn identify(&mut self, path: &Path) -> PathBuf {
-        self.process.identify(path)
-    }
-
+impl Streams for Keyboard {
     fn write_output(&mut self, text: &str) -> io::Result<()> {
         let last_line = text.rsplit('\n').next().unwrap_or_default();
         if last_line.len() < text.len() {

@@ -11,6 +11,7 @@ use astarte_lang::analysis::{Class, words};
 use astarte_lang::session::{Outcome, Reply, Session, is_unfinished};
 use astarte_lang::wording::printable_line;
 
+use crate::host::Disk;
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
 use console::{Keyboard, Line};
@@ -54,7 +55,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Exit {
     let mut prompt = Prompt {
-        session: Session::new(args.limits.settings()),
+        session: Session::new(Box::new(Disk::default()), args.limits.settings()),
         keyboard: Keyboard::new(),
         file: args.file,
         exit: Exit::Fine,
@@ -94,9 +95,7 @@ impl Prompt {
                 None => self.session.enter(&mut self.keyboard, &entry),
                 Some((word, rest)) => match (command(word), rest) {
                     (Some(":quit"), "") => break,
-                    (Some(":type"), code) if !code.is_empty() => {
-                        self.session.type_of(&mut self.keyboard, &as_value(code))
-                    }
+                    (Some(":type"), code) if !code.is_empty() => self.session.type_of(&as_value(code)),
                     (command, _) => {
                         self.obey(command, rest)?;
                         continue;

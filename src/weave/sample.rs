@@ -3,7 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_lang::{Diagnostic, Host, Input, Limits, Machine, Options, Settings, Sources, Status, Task};
+use astarte_lang::driver::{Examples, drive};
+use astarte_lang::world::{Buffers, FileSystem};
+use astarte_lang::{Diagnostic, Limits, Machine, Options, Settings, Sources, Task};
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
@@ -53,28 +55,19 @@ pub fn run(files: &mut Files, input: &str, markup: Option<Markup>) -> Run {
     // By its bare name, so that the messages in a page do not depend on where its folder was.
     let name = PathBuf::from(files.path.file_name().unwrap_or_default());
     files.folder = files.path.parent().unwrap_or(&name).to_owned();
-    let compilation = astarte_lang::compile(files, &name, &Options::default());
+    let compilation = astarte_lang::compile_from(files, &name, &Options::default());
     let mut run =
         Run { output: String::new(), errors: compilation.diagnostics, sources: compilation.sources };
     run.errors.retain(Diagnostic::is_error);
     let Some(program) = &compilation.program else { return run };
-    for task in [Task::Execute].into_iter().chain((0..program.example_count()).map(Task::Example)) {
-        let is_main = matches!(task, Task::Execute);
-        files.input = Some(input.to_owned()).filter(|input| is_main && !input.is_empty());
-        let mut settings = Settings::default();
-        settings.limits = LIMITS;
-        settings.arguments.extend(markup.map(|markup| markup.name().to_owned()));
-        let status = Machine::new(program, task, settings).run(files, u64::MAX);
-        let output = std::mem::take(&mut files.output);
-        if is_main {
-            run.output = output;
-        }
-        if let Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why) = status {
-            run.errors.push(why);
-            break;
-        }
-    }
-    run
+    let settings = Settings::new(LIMITS, markup.iter().map(|markup| markup.name().to_owned()).collect());
+    let (mut streams, mut examples) = (Buffers::reading(input), Examples::new(program, settings.clone()));
+    let main =
+        drive(&mut Machine::new(program, Task::Execute, settings), &mut streams, u64::MAX, |_, _| true);
+    let examples =
+        std::iter::from_fn(|| examples.drive_next(&mut Buffers::unheard(&[]), u64::MAX, |_, _| true));
+    run.errors.extend([main].into_iter().chain(examples).find_map(|status| status.why().cloned()));
+    Run { output: streams.output, ..run }
 }
 
 /// The first line at which two outputs differ, for a message. Space at the ends of lines is not seen.
@@ -96,7 +89,7 @@ pub fn difference(shown: &str, printed: &str) -> Option<String> {
     None
 }
 
-/// The host of a program in a page: its own text, and the files of its setting.
+/// What a program in a page can read: its own text, and the files of its setting.
 pub struct Files<'a> {
     setting: &'a dyn Setting,
     path: PathBuf,
@@ -105,25 +98,15 @@ pub struct Files<'a> {
     content: &'a [u8],
     /// The other files that were read, as paths from the folder of `path`.
     pub imports: Vec<PathBuf>,
-    input: Option<String>,
-    output: String,
 }
 
 impl<'a> Files<'a> {
     pub fn new(setting: &'a dyn Setting, path: &Path, content: &'a [u8]) -> Self {
-        Self {
-            setting,
-            path: path.to_owned(),
-            folder: PathBuf::new(),
-            content,
-            imports: Vec::new(),
-            input: None,
-            output: String::new(),
-        }
+        Self { setting, path: path.to_owned(), folder: PathBuf::new(), content, imports: Vec::new() }
     }
 }
 
-impl Host for Files<'_> {
+impl FileSystem for Files<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.folder.join(path);
         if path == self.path {
@@ -132,15 +115,6 @@ impl Host for Files<'_> {
         let bytes = self.setting.read(&path)?;
         self.imports.push(path.strip_prefix(self.path.with_file_name("")).unwrap_or(&path).to_owned());
         Ok(bytes)
-    }
-
-    fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output.push_str(text);
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        self.input.take().map_or(Input::End, |input| Input::Bytes(input.into()))
     }
 }
 

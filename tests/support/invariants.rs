@@ -19,10 +19,10 @@ pub fn checks_cleanly(files: &MemoryHost, path: &Path) -> Compilation {
 
 /// What an editor asks gets an answer, whatever the mistakes.
 pub fn analyses_cleanly(files: &MemoryHost, path: &Path) {
-    let analysis = analysis::analyse(&mut files.clone(), path);
+    let analysis = analysis::analyse(&mut &mut files.clone(), path);
     if let Some(last) = analysis.mentions.last() {
         assert!(analysis.sources.text(analysis.main.unwrap()).get(last.range.clone()).is_some());
-        analysis::in_scope(&mut files.clone(), path, last.range.end);
+        analysis::in_scope(&mut &mut files.clone(), path, last.range.end);
     }
 }
 
@@ -43,7 +43,7 @@ pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
             assert_eq!(fast, slow);
         }
     }
-    astarte_kit::search_page::tree(&traced, settings(false), &mut host(), "", 100);
+    astarte_kit::search_page::tree(&traced, settings(false), &mut &mut host(), "", 100);
 }
 
 /// How it ended and what it printed, unless it reached a limit.

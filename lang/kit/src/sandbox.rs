@@ -8,10 +8,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use astarte_tangle::Document;
 
-use astarte_lang::{
-    Compilation, Host, Limits, Machine, MemoryHost, Options, Probe, Program, Settings, Sources, Status, Task,
-};
-
+use astarte_lang::driver::drive;
+use astarte_lang::world::{Buffers, FileSystem};
+use astarte_lang::{Compilation, Limits, Machine, Options, Probe, Program, Settings, Sources, Status, Task};
 /// How many steps run between two looks at the request to stop.
 const STEPS_PER_SLICE: u64 = 1_000_000;
 /// How much code a program may have. Compiling takes some 200 times as much memory, outside any test's limit.
@@ -48,10 +47,10 @@ pub(crate) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compi
 }
 
 pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {
-    let mut host = Sandbox { files, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
-    let mut compilation = astarte_lang::compile(&mut host, main, options);
+    let mut sandbox = Sandbox { files, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
+    let mut compilation = astarte_lang::compile_from(&mut sandbox, main, options);
     // The file may well be on the student's disk, where `astarte run` finds it.
-    if !host.missed.is_empty()
+    if !sandbox.missed.is_empty()
         && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
     {
         error.notes.push(wording.what_can_be_imported.into());
@@ -67,15 +66,10 @@ pub(crate) fn run(
     limits: Limits,
     stop: &AtomicBool,
 ) -> Run {
-    let mut host = MemoryHost::default();
-    host.set_input(input);
+    let mut streams = Buffers::reading(input);
     let mut machine = Machine::new(program, task, Settings::new(limits, arguments));
-    loop {
-        let status = machine.run(&mut host, STEPS_PER_SLICE);
-        if !matches!(status, Status::Paused) || stop.load(Ordering::Relaxed) {
-            return Run { status, output: host.output().to_owned(), steps: machine.stats().steps };
-        }
-    }
+    let status = drive(&mut machine, &mut streams, STEPS_PER_SLICE, |_, _| !stop.load(Ordering::Relaxed));
+    Run { status, output: streams.output, steps: machine.stats().steps }
 }
 
 struct Sandbox<'a> {
@@ -86,7 +80,7 @@ struct Sandbox<'a> {
     missed: Vec<String>,
 }
 
-impl Host for Sandbox<'_> {
+impl FileSystem for Sandbox<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let path = self.identify(path);
         let name = path.to_string_lossy();

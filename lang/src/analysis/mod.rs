@@ -15,7 +15,8 @@ use crate::load::Role;
 use crate::names::{Binding, BindingId, BindingKind, TypeName};
 use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
-use crate::{Diagnostic, FileId, Host, MemoryHost, Options, Place, Sources, library};
+use crate::world::FileSystem;
+use crate::{Diagnostic, FileId, MemoryHost, Options, Place, Sources, library};
 pub use scope::in_scope;
 pub use words::{Class, Ending, RESERVED_WORDS, words};
 
@@ -69,8 +70,8 @@ pub struct Mention {
 }
 
 /// Analyses the document at `path`.
-pub fn analyse(host: &mut dyn Host, path: &Path) -> Analysis {
-    analyse_unit(host, path, None)
+pub fn analyse(files: &mut dyn FileSystem, path: &Path) -> Analysis {
+    analyse_unit(files, path, None)
 }
 
 /// Analyses a package of the library, in which an `Expect` with no definition is a built-in function.
@@ -78,7 +79,7 @@ pub fn analyse_library(package: &library::Package) -> Analysis {
     let mut host = MemoryHost::default();
     let import = format!("Import \"{}\".", package.name);
     host.add_file("user.ast", if package.name == library::PRELUDE.name { "Let x = 0." } else { &import });
-    analyse_unit(&mut host, "user.ast".as_ref(), Some(package.name))
+    analyse_unit(&mut &mut host, "user.ast".as_ref(), Some(package.name))
 }
 
 impl Analysis {
@@ -100,9 +101,9 @@ enum Meaning {
     Type(usize),
 }
 
-fn analyse_unit(host: &mut dyn Host, path: &Path, package: Option<&str>) -> Analysis {
+fn analyse_unit(files: &mut dyn FileSystem, path: &Path, package: Option<&str>) -> Analysis {
     let (sources, diagnostics, (main, definitions, mentions, imports)) =
-        front_end(host, path, &Options::default(), |checked| {
+        front_end(files, path, &Options::default(), |checked| {
             let packages = packages_by_file(&checked);
             let mut files = checked.units.iter().rev().map(|unit| unit.file);
             let main = files.find(|file| packages.get(file).copied() == package);

@@ -9,13 +9,14 @@ use crate::load::Role;
 use crate::source::Span;
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
-use crate::{FileId, Host, Options};
+use crate::world::FileSystem;
+use crate::{FileId, Options};
 
 /// What a name typed at byte `offset` of the document could mean, in the order of the names.
 ///
 /// None where no name can be typed: in prose, a comment or a string.
-pub fn in_scope(host: &mut dyn Host, path: &Path, offset: usize) -> Option<Vec<Definition>> {
-    let (_, _, found) = front_end(host, path, &Options::default(), |checked| {
+pub fn in_scope(files: &mut dyn FileSystem, path: &Path, offset: usize) -> Option<Vec<Definition>> {
+    let (_, _, found) = front_end(files, path, &Options::default(), |checked| {
         let unit = checked.units.last().filter(|unit| unit.role == Role::Program)?;
         let (names, at) = (checked.names, offset_in_code(&checked, unit.file, offset)?);
         // A body that is being written goes on after its last word, so the cursor counts as being there.

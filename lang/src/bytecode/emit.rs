@@ -4,13 +4,13 @@ use super::instruction::Word;
 use super::slots::{Allocation, allocate};
 use super::{Address, Bytecode, Instruction, Operands, Origin, Routine, Slot, moves};
 use crate::ir::{
-    self, BlockId, Callee, Entry, Exit, Function, FunctionId, Operand, Operation, Primitive, Statement, Test,
-    Transfer,
+    self, BlockId, Callee, Entry, Exit, Function, Operand, Operation, Primitive, Statement, Test, Transfer,
 };
 use crate::value::Value;
 
 /// Makes code for the functions that the entries lead to. They must be arranged.
 pub fn generate(program: ir::Program, is_optimised: bool) -> Bytecode {
+    let reachable = program.reachable();
     let ir::Program { functions, entries, data } = program;
     let mut code = Bytecode {
         instructions: vec![Instruction::Exhausted, Instruction::Backtrack, Instruction::PassOn],
@@ -22,10 +22,7 @@ pub fn generate(program: ir::Program, is_optimised: bool) -> Bytecode {
         largest_frame: 1,
         data,
     };
-    let roots = entries.iter().map(|entry| entry.code.index());
-    for id in
-        ir::graph::postorder(functions.len(), roots, |id| functions[id].references().map(FunctionId::index))
-    {
+    for id in reachable {
         code.starts[id] = code.instructions.len() as Address;
         Emitter::function(&functions[id], &functions, &mut code);
     }
@@ -335,7 +332,7 @@ impl Emitter<'_> {
     }
 }
 
-/// The word of a constant that is no pointer, if it fits an instruction.
+/// A constant as the 32 bits that an instruction can hold, unless it is larger or on the heap.
 fn short(operand: Operand) -> Option<i32> {
     i32::try_from(operand.constant().filter(|value| !value.is_pointer())?.signed()).ok()
 }

@@ -1,6 +1,6 @@
 //! The machine's instructions.
 
-use crate::ir::Primitive;
+use crate::builtin::Primitive;
 use crate::value::Value;
 
 /// A place in the current frame. Slot 0 holds the way back to the caller, and parameters follow it.

@@ -15,7 +15,7 @@ pub use emit::generate;
 pub use instruction::{Address, Instruction, Operands, Slot};
 pub use slots::Lifetime;
 
-use crate::ir::{Data, Entry, SiteId};
+use crate::ir::{Data, Entry, Primitive, SiteId};
 
 #[derive(Debug)]
 pub struct Bytecode {
@@ -59,6 +59,14 @@ impl Bytecode {
 
     pub fn routine_at(&self, address: Address) -> Option<&Routine> {
         self.routines[..self.routines.partition_point(|routine| routine.start <= address)].last()
+    }
+
+    /// The built-in operation at `address`, if one stands there that has no instruction of its own.
+    pub fn primitive_at(&self, address: Address) -> Option<Primitive> {
+        match self.instructions[address as usize] {
+            Instruction::Primitive { primitive, .. } => Some(primitive),
+            _ => None,
+        }
     }
 
     pub fn slots(&self, operands: Operands) -> &[Slot] {

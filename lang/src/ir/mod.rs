@@ -7,20 +7,19 @@ pub mod effects;
 pub mod graph;
 mod lower;
 mod optimise;
-mod primitive;
+mod print;
 mod sites;
+mod verify;
 mod watch;
 
 pub use lower::lower;
 pub use optimise::optimise;
-pub use primitive::Primitive;
 pub use sites::{Complaint, Role, Site, SiteId, Sites};
-
 pub use watch::{Return, Watch, Way};
 
+pub use crate::builtin::Primitive;
 use crate::source::Span;
-use crate::types::Readable;
-use crate::value::{Heap, Kind, Value};
+use crate::value::{Heap, Kind, Readable, Value};
 
 #[derive(Default)]
 pub struct Program {
@@ -183,6 +182,16 @@ pub enum Test {
     Less,
     /// Whether the operand is this variant, which has parts.
     IsVariant(u32),
+}
+
+impl Program {
+    /// The indices of the functions that the entries lead to, callees first.
+    pub fn reachable(&self) -> Vec<usize> {
+        let roots = self.entries.iter().map(|entry| entry.code.index());
+        graph::postorder(self.functions.len(), roots, |id| {
+            self.functions[id].references().map(FunctionId::index)
+        })
+    }
 }
 
 impl Function {

@@ -1,8 +1,7 @@
 //! Where code came from, and what to say if it goes wrong there.
 
 use crate::source::Span;
-use crate::syntax::ast::Comparison;
-use crate::types::ShapeId;
+use crate::value::ShapeId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SiteId(u32);
@@ -47,7 +46,8 @@ pub enum Complaint {
     },
     FalseExample,
     FalseComparison {
-        comparison: Comparison,
+        /// As it is written: `==`.
+        operator: &'static str,
         shape: ShapeId,
         sides: [Span; 2],
     },

@@ -1,6 +1,7 @@
 //! Finds what each name refers to. Nothing here knows a type beyond its name.
 
 mod body;
+mod offers;
 mod package;
 mod scope;
 mod unknown;
@@ -10,12 +11,12 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::Problem;
+use crate::builtin::{Builtin, Primitive};
 use crate::load::Unit;
 use crate::source::Span;
 use crate::syntax::ast::{
     Choose, Definition, DefinitionKind, Expect, Function, Name, TypeDeclaration, TypeExpr,
 };
-pub use unknown::nearest;
 
 /// Resolves the packages, which come in an order in which each follows those that it imports.
 pub fn resolve<'ast>(units: &'ast [Unit], problems: &mut Vec<Problem>) -> Names<'ast> {
@@ -83,7 +84,7 @@ pub enum BindingKind<'ast> {
         parts: &'ast [TypeExpr],
     },
     /// Expected by the library, and provided by the machine.
-    Builtin,
+    Builtin(Builtin),
     /// Expected by the program, and not defined.
     Undefined,
     /// Defined by code that has a mistake.
@@ -116,10 +117,10 @@ impl<'ast> Names<'ast> {
         self.lookup(name).is_some_and(|id| self.binding(id).name.span != name.span)
     }
 
-    /// Whether `name` refers to the built-in function `builtin`.
-    pub fn is_builtin(&self, name: &Name, builtin: &str) -> bool {
-        &*name.text == builtin
-            && self.lookup(name).is_some_and(|id| matches!(self.binding(id).kind, BindingKind::Builtin))
+    /// Whether `name` refers to this built-in function.
+    pub fn is_builtin(&self, name: &Name, wanted: Primitive) -> bool {
+        let kind = self.lookup(name).map(|id| self.binding(id).kind);
+        matches!(kind, Some(BindingKind::Builtin(Builtin::Primitive(primitive, _))) if primitive == wanted)
     }
 
     /// The number and part count of the variant that `name` refers to.

@@ -6,6 +6,7 @@ use super::body::Resolver;
 use super::scope::{Nested, Origin, TopLevel};
 use super::{BUILTIN_TYPES, Binding, BindingId, BindingKind, Names, TypeName};
 use crate::Problem;
+use crate::builtin::Builtin;
 use crate::load::{Import, Role, Unit};
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Expect, Name, TypeDeclaration, TypeDeclarationKind, TypeExpr};
@@ -258,7 +259,11 @@ impl<'ast> Declarer<'_, 'ast> {
                 *was_exported |= is_exported;
                 *id
             }
-            _ if self.unit.role == Role::Library => self.value(name, BindingKind::Builtin, is_exported),
+            _ if self.unit.role == Role::Library
+                && let Some(builtin) = Builtin::named(&name.text) =>
+            {
+                self.value(name, BindingKind::Builtin(builtin), is_exported)
+            }
             _ => {
                 let problem = Problem::warning(format!("`{}` is expected, but not defined yet", name.text))
                     .label(name.span, "the program stops with a fault if it uses this")

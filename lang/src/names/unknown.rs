@@ -1,33 +1,13 @@
 //! What to say about a name that is unknown, ambiguous or misused.
 
-use super::BindingKind;
 use super::body::Resolver;
 use super::scope::{Entry, Origin};
+use super::{BindingKind, offers};
+use crate::Problem;
 use crate::limits::MAX_ERRORS;
 use crate::syntax::ast::{Name, Pattern, PatternKind};
 use crate::syntax::foreign;
-use crate::{Problem, library};
-
-/// The candidate that `wanted` is most likely a misspelling of.
-pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>) -> Option<&'name str> {
-    /// Comparing takes quadratic time, and nobody mistypes a longer name.
-    const LONGEST: usize = 80;
-    let lowered = wanted.to_lowercase();
-    let allowed = wanted.chars().count() / 3;
-    let distance = |candidate: &str| {
-        let candidate = candidate.to_lowercase();
-        let differs_by_mark = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
-        if differs_by_mark { 0 } else { strsim::osa_distance(&lowered, &candidate) }
-    };
-    candidates
-        .filter(|candidate| {
-            wanted.len() <= LONGEST && candidate.len().abs_diff(wanted.len()) <= 2 * allowed + 1
-        })
-        .map(|candidate| (distance(candidate), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
-}
+use crate::wording::nearest;
 
 impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn report_unknown_value(&mut self, name: &'ast Name) {
@@ -49,7 +29,7 @@ impl<'ast> Resolver<'_, 'ast> {
             problem
                 .label(kept, "defined here, but not exported")
                 .help("`Expect` it in that package's `export` part.")
-        } else if let Some(package) = library::offering(text) {
+        } else if let Some(package) = offers::offering(text) {
             problem
                 .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
                 .fix(format!("Import \"{package}\""), self.package.start, format!("Import \"{package}\".\n"))
@@ -60,7 +40,7 @@ impl<'ast> Resolver<'_, 'ast> {
             let spelt =
                 if name.span.range().len() > text.len() { format!("_{near}_") } else { near.to_owned() };
             problem.help(format!("Did you mean `{near}`?")).fix(format!("Write `{near}`"), name.span, spelt)
-        } else if let Some((near, package)) = library::offering_near(text) {
+        } else if let Some((near, package)) = offers::offering_near(text) {
             problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
         } else if text.starts_with(char::is_uppercase) {
             problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))

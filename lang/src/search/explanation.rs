@@ -1,11 +1,11 @@
 //! Why a search found nothing: the thread that came nearest.
 
-use super::{Replay, follow, list_values};
+use super::{list_values, replay};
 use crate::limits::MAX_EXPLANATION_STEPS;
+use crate::runtime::tracer::{Detail, Event, EventKind};
 use crate::source::Span;
-use crate::vm::{Detail, Event, EventKind};
 use crate::wording::counted;
-use crate::{Diagnostic, Machine, Program, Settings, Status, Task};
+use crate::{Diagnostic, Program, Settings, Status};
 
 /// How many of a thread's choices are listed, the latest ones.
 const LISTED_CHOICES: usize = 12;
@@ -19,12 +19,7 @@ pub fn explain_failure(
 ) -> Diagnostic {
     settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
     let mut search = Search::default();
-    let mut machine = Machine::new(traced, Task::Execute, settings);
-    machine.trace_only(Detail::Texts);
-    let status = follow(&mut machine, &mut Replay(input), |event| {
-        search.observe(event);
-        true
-    });
+    let status = replay(traced, settings, input, Detail::Texts, |event| search.observe(event));
     // A replay that was cut short may not have come to the `Execute` that failed.
     let entry = traced.sources().place(search.entry);
     let is_the_same =

@@ -7,16 +7,17 @@ mod explanation;
 mod statistics;
 mod trace;
 
-use std::io;
-use std::path::Path;
-
 pub use explanation::explain_failure;
 pub use statistics::statistics;
 pub use trace::Trace;
 
+use crate::driver::drive;
+use crate::ir::Return;
+use crate::runtime::tracer::Detail;
+pub use crate::runtime::tracer::{Change, Event, EventKind};
 pub use crate::source::Span;
-pub use crate::vm::{Change, Event, EventKind};
-use crate::{Host, Input, Machine, Status};
+use crate::world::{Buffers, Streams};
+use crate::{Machine, Program, Settings, Status, Task};
 
 /// Events are taken after this many steps, so that they do not pile up.
 const STEPS_PER_BATCH: u64 = 1000;
@@ -24,31 +25,31 @@ const STEPS_PER_BATCH: u64 = 1000;
 /// Runs until the machine stops, or with None until `observe` has had enough.
 pub fn follow(
     machine: &mut Machine,
-    host: &mut dyn Host,
+    streams: &mut impl Streams,
     mut observe: impl FnMut(Event) -> bool,
 ) -> Option<Status> {
-    loop {
-        let status = machine.run(host, STEPS_PER_BATCH);
-        if !machine.take_events().into_iter().all(&mut observe) {
-            return None;
-        }
-        if !matches!(status, Status::Paused) {
-            return Some(status);
-        }
-    }
+    let mut wants_more = true;
+    let status = drive(machine, streams, STEPS_PER_BATCH, |machine, _| {
+        wants_more = machine.runtime.tracer.events.drain(..).all(&mut observe);
+        wants_more
+    });
+    wants_more.then_some(status)
 }
 
-/// A host with recorded input, and no output.
-struct Replay<'run>(&'run [u8]);
-
-impl Host for Replay<'_> {
-    fn read_file(&mut self, _: &Path) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn read_input(&mut self) -> Input {
-        if self.0.is_empty() { Input::End } else { Input::Bytes(std::mem::take(&mut self.0).to_vec()) }
-    }
+/// Runs a traced program again on the input that it had, and shows `observe` every event.
+fn replay(
+    traced: &Program,
+    settings: Settings,
+    input: &[u8],
+    detail: Detail,
+    mut observe: impl FnMut(Event),
+) -> Option<Status> {
+    let mut machine = Machine::new(traced, Task::Execute, settings);
+    machine.runtime.tracer.detail = detail;
+    follow(&mut machine, &mut Buffers::unheard(input), |event| {
+        observe(event);
+        true
+    })
 }
 
 /// "i = 1, j = 2".
@@ -57,8 +58,7 @@ fn list_values(values: &[(String, String)]) -> String {
 }
 
 /// An event as a few words, or None for one that only serves the page.
-pub fn describe(event: &Event, program: &crate::Program) -> Option<String> {
-    use crate::ir::Return;
+pub fn describe(event: &Event, program: &Program) -> Option<String> {
     Some(match &event.kind {
         EventKind::Started { .. } => format!("started `{}`", program.excerpt(event.span)),
         EventKind::Chose { text, .. } => format!("chose `{text}`"),

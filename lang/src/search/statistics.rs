@@ -4,31 +4,26 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::{Replay, follow};
+use super::replay;
+use crate::runtime::tracer::{Detail, EventKind};
 use crate::source::Span;
-use crate::vm::{Detail, EventKind};
 use crate::wording::printable_line;
-use crate::{Machine, Program, Settings, Status, Task};
+use crate::{Program, Settings, Status};
 
 /// How many of the places where threads failed are listed.
 const LISTED_PLACES: usize = 5;
 
 /// Plays a run again, and says how often it forked and where it failed.
 pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String {
-    let mut machine = Machine::new(traced, Task::Execute, settings);
-    machine.trace_only(Detail::Counts);
     let (mut forks, mut choices, mut greatest_depth) = (0_u64, 0_u64, 0);
     let mut failures: FxHashMap<Span, u64> = FxHashMap::default();
-    let status = follow(&mut machine, &mut Replay(input), |event| {
-        match event.kind {
-            EventKind::Forked => forks += 1,
-            EventKind::Chose { .. } => {
-                (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1))
-            }
-            EventKind::Failed { .. } => *failures.entry(event.span).or_default() += 1,
-            _ => {}
+    let status = replay(traced, settings, input, Detail::Counts, |event| match event.kind {
+        EventKind::Forked => forks += 1,
+        EventKind::Chose { .. } => {
+            (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1))
         }
-        true
+        EventKind::Failed { .. } => *failures.entry(event.span).or_default() += 1,
+        _ => {}
     });
 
     let total: u64 = failures.values().sum();

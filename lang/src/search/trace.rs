@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use super::describe;
 use crate::Machine;
-use crate::vm::Detail;
-use crate::vm::{Change, EventKind};
+use crate::runtime::tracer::{Change, Detail, EventKind};
 use crate::wording::printable_line;
 
 /// Deeper lines are indented no further, and say their depth instead.
@@ -30,7 +29,8 @@ impl Trace {
 
     /// The lines for what has happened since the last call.
     pub fn lines(&mut self, machine: &mut Machine) -> String {
-        let (events, program) = (machine.take_events(), machine.program().clone());
+        let (events, program) =
+            (std::mem::take(&mut machine.runtime.tracer.events), &machine.runtime.program);
         let mut lines = String::new();
         for event in events {
             // A choice, and the way back to it, count toward its own depth. Output is there to be seen already.
@@ -43,7 +43,7 @@ impl Trace {
                 ));
             let is_shown =
                 depth <= self.deepest && !self.has_ended() && !matches!(event.kind, EventKind::Printed(_));
-            let Some(text) = is_shown.then(|| describe(&event, &program)).flatten() else { continue };
+            let Some(text) = is_shown.then(|| describe(&event, program)).flatten() else { continue };
             let indent = "  ".repeat(event.depth.min(DEEPEST_INDENT));
             let depth =
                 if event.depth > DEEPEST_INDENT { format!("[{}] ", event.depth) } else { String::new() };
@@ -56,7 +56,7 @@ impl Trace {
             }
         }
         if self.has_ended() {
-            machine.trace_only(Detail::Counts);
+            machine.runtime.tracer.detail = Detail::Counts;
         }
         lines
     }

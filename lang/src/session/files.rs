@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Host, Input};
+use crate::world::FileSystem;
 
 #[derive(Clone, Default)]
 pub struct Files {
@@ -15,16 +15,16 @@ pub struct Files {
     identities: FxHashMap<PathBuf, PathBuf>,
 }
 
-/// A host that asks `host` about each path only once.
+/// Asks `disk` about each path only once.
 pub struct Remembering<'run> {
     pub files: &'run mut Files,
-    pub host: &'run mut dyn Host,
+    pub disk: &'run mut dyn FileSystem,
 }
 
-impl Host for Remembering<'_> {
+impl FileSystem for Remembering<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         if !self.files.contents.contains_key(path) {
-            let content = match self.host.read_file(path) {
+            let content = match self.disk.read_file(path) {
                 Ok(bytes) => Some(bytes.into()),
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 Err(error) => return Err(error),
@@ -35,14 +35,6 @@ impl Host for Remembering<'_> {
     }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
-        self.files.identities.entry(path.to_owned()).or_insert_with(|| self.host.identify(path)).clone()
-    }
-
-    fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.host.write_output(text)
-    }
-
-    fn read_input(&mut self) -> Input {
-        self.host.read_input()
+        self.files.identities.entry(path.to_owned()).or_insert_with(|| self.disk.identify(path)).clone()
     }
 }

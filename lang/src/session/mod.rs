@@ -12,21 +12,24 @@ use std::path::PathBuf;
 
 use crate::bytecode::Address;
 use crate::compile::on_large_stack;
+use crate::driver::Examples;
 use crate::ir::Entry;
 use crate::load::PromptEntry;
-use crate::{Diagnostic, Host, Machine, Settings, Sources, Status, Task, syntax};
+use crate::world::{FileSystem, Streams};
+use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, syntax};
 use files::Files;
 use plan::Plan;
 pub use plan::Typed;
 use replay::{Record, Round};
 
-/// A host at which someone is waiting.
-pub trait Console: Host {
+/// Streams at which someone is waiting.
+pub trait Console: Streams {
     /// Whether to stop the run. It is asked many times a second.
     fn is_interrupted(&mut self) -> bool;
 }
 
 pub struct Session {
+    disk: Box<dyn FileSystem>,
     settings: Settings,
     history: History,
     search: Option<Search>,
@@ -89,8 +92,8 @@ pub fn is_unfinished(code: &str) -> bool {
 }
 
 impl Session {
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, history: History::default(), search: None }
+    pub fn new(disk: Box<dyn FileSystem>, settings: Settings) -> Self {
+        Self { disk, settings, history: History::default(), search: None }
     }
 
     /// Starts afresh with the names of `file`. If it does not compile, the session stays as it was.
@@ -115,8 +118,9 @@ impl Session {
     }
 
     /// Checks an entry, and runs nothing.
-    pub fn type_of(&self, console: &mut dyn Console, code: &str) -> Reply {
-        let (sources, diagnostics, plan) = plan::compile(console, &mut self.history_with(code));
+    pub fn type_of(&mut self, code: &str) -> Reply {
+        let mut history = self.history_with(code);
+        let (sources, diagnostics, plan) = plan::compile(&mut *self.disk, &mut history);
         let outcome = plan.map_or(Outcome::Refused, |plan| match plan.expression {
             Some((_, signature)) => Outcome::Type(signature),
             None => Outcome::Defined { names: plan.defined, examples_passed: 0 },
@@ -137,7 +141,7 @@ impl Session {
 
     fn run(&mut self, console: &mut dyn Console, mut history: History) -> Reply {
         self.search = None;
-        let (sources, diagnostics, plan) = plan::compile(console, &mut history);
+        let (sources, diagnostics, plan) = plan::compile(&mut *self.disk, &mut history);
         let outcome = plan.map_or(Outcome::Refused, |plan| {
             self.carry_out(console, history, plan).unwrap_or_else(|stopped| *stopped)
         });
@@ -173,10 +177,9 @@ impl Session {
         if !is_load {
             self.history = history;
         }
-        for &example in &plan.examples {
-            Record::run_once(&mut machine.clone(), example, console)?;
-        }
-        Ok(Outcome::Defined { names: plan.defined, examples_passed: plan.examples.len() })
+        let examples_passed = plan.examples.len();
+        replay::run_examples(Examples::after(machine, plan.examples), console)?;
+        Ok(Outcome::Defined { names: plan.defined, examples_passed })
     }
 
     fn resume(&mut self, console: &mut dyn Console, mut search: Search) -> Outcome {

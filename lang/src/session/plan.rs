@@ -10,7 +10,8 @@ use crate::load::{self, Role};
 use crate::names::{BUILTIN_TYPES, Binding, BindingId, BindingKind};
 use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind};
-use crate::{Diagnostic, FileId, Host, Options, Program, Sources};
+use crate::world::FileSystem;
+use crate::{Diagnostic, FileId, Options, Program, Sources};
 
 pub struct Plan {
     pub program: Program,
@@ -33,12 +34,12 @@ pub struct Typed {
 }
 
 /// Brings `history` up to date with its last entry, or with its file if it has none.
-pub fn compile(host: &mut dyn Host, history: &mut History) -> (Sources, Vec<Diagnostic>, Option<Plan>) {
+pub fn compile(disk: &mut dyn FileSystem, history: &mut History) -> (Sources, Vec<Diagnostic>, Option<Plan>) {
     let first_new = FileId(history.file_count as u32);
     let mut files = std::mem::take(&mut history.files);
     let (file, mut entries) = (history.file.clone(), std::mem::take(&mut history.entries));
     let load =
-        || load::load_session(&mut Remembering { files: &mut files, host }, file.as_deref(), &mut entries);
+        || load::load_session(&mut Remembering { files: &mut files, disk }, file.as_deref(), &mut entries);
     let (sources, mut diagnostics, plan) = check_loaded(load, |checked| {
         history.file_count = checked.units.len();
         history.names = names_in_scope(&checked);

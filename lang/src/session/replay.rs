@@ -1,12 +1,13 @@
 //! Running a step so that it can be run again to the same end.
 
 use std::io;
-use std::path::Path;
 
 use super::{Console, Outcome, Step};
+use crate::driver::{Examples, drive};
 use crate::ir::Purpose;
 use crate::source::Span;
-use crate::{Host, Input, Machine, Status};
+use crate::world::Streams;
+use crate::{Input, Machine, Status};
 
 /// How many steps of the machine pass between looks at whether to stop.
 const SLICE: u64 = 200_000;
@@ -53,7 +54,7 @@ impl Record {
 
     pub fn next_round(&mut self, machine: &mut Machine, console: &mut dyn Console) -> Round {
         self.rounds += 1;
-        round(machine, self.span, &mut Recorder { console, input: &mut self.input })
+        round(machine, self.span, &mut Tape { console, side: Side::Recording(&mut self.input) })
     }
 
     /// Does again to `machine` what the step did.
@@ -64,7 +65,7 @@ impl Record {
         console: &mut dyn Console,
     ) -> Result<(), Box<Outcome>> {
         self.start(machine, step);
-        let mut player = Player { console, input: self.input.iter() };
+        let mut player = Tape { console, side: Side::Playing(self.input.iter()) };
         for _ in 0..self.rounds {
             match round(machine, step.span, &mut player) {
                 Round::Result(_) | Round::Ended(Status::Finished | Status::Failed(_)) => {}
@@ -82,67 +83,54 @@ impl Record {
     }
 }
 
-fn round(machine: &mut Machine, span: Span, console: &mut dyn Console) -> Round {
-    loop {
-        match machine.run(console, SLICE) {
-            Status::Paused | Status::NeedsInput => {}
-            status => return Round::Ended(status),
-        }
-        if let Some(value) = machine.take_result(span) {
-            return Round::Result(value);
-        }
-        if console.is_interrupted() {
-            return Round::Interrupted;
+/// Runs the examples up to the first that does not hold.
+pub fn run_examples(mut examples: Examples, console: &mut dyn Console) -> Result<(), Box<Outcome>> {
+    let mut tape = Tape { console, side: Side::Recording(&mut Vec::new()) };
+    while let Some(status) = examples.drive_next(&mut tape, SLICE, |_, tape| !tape.console.is_interrupted()) {
+        match status {
+            Status::Finished => {}
+            status if status.can_go_on() => return Err(Box::new(Outcome::Interrupted)),
+            status => return Err(Box::new(Outcome::Stopped(status))),
         }
     }
+    Ok(())
 }
 
-/// Notes the input as it goes by.
-struct Recorder<'run> {
+/// Runs to the next result of the expression at `span`, or to the end.
+fn round(machine: &mut Machine, span: Span, tape: &mut Tape) -> Round {
+    let mut result = None;
+    let status = drive(machine, tape, SLICE, |machine, tape| {
+        result = machine.take_result(span);
+        result.is_none() && !tape.console.is_interrupted()
+    });
+    if status.can_go_on() { result.map_or(Round::Interrupted, Round::Result) } else { Round::Ended(status) }
+}
+
+/// The console, with its input recorded or played back.
+struct Tape<'run> {
     console: &'run mut dyn Console,
-    input: &'run mut Vec<Input>,
+    side: Side<'run>,
 }
 
-impl Host for Recorder<'_> {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.console.read_file(path)
-    }
+enum Side<'run> {
+    Recording(&'run mut Vec<Input>),
+    /// The output has been seen already, so it is dropped.
+    Playing(std::slice::Iter<'run, Input>),
+}
 
+impl Streams for Tape<'_> {
     fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.console.write_output(text)
+        if let Side::Recording(_) = self.side { self.console.write_output(text) } else { Ok(()) }
     }
 
     fn read_input(&mut self) -> Input {
-        let input = self.console.read_input();
-        self.input.extend((input != Input::Pending).then(|| input.clone()));
-        input
-    }
-}
-
-impl Console for Recorder<'_> {
-    fn is_interrupted(&mut self) -> bool {
-        self.console.is_interrupted()
-    }
-}
-
-/// Gives the noted input again, and drops the output.
-struct Player<'run> {
-    console: &'run mut dyn Console,
-    input: std::slice::Iter<'run, Input>,
-}
-
-impl Host for Player<'_> {
-    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        self.console.read_file(path)
-    }
-
-    fn read_input(&mut self) -> Input {
-        self.input.next().cloned().unwrap_or(Input::End)
-    }
-}
-
-impl Console for Player<'_> {
-    fn is_interrupted(&mut self) -> bool {
-        self.console.is_interrupted()
+        match &mut self.side {
+            Side::Playing(recorded) => recorded.next().cloned().unwrap_or(Input::End),
+            Side::Recording(recorded) => {
+                let input = self.console.read_input();
+                recorded.extend((input != Input::Pending).then(|| input.clone()));
+                input
+            }
+        }
     }
 }

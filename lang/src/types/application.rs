@@ -4,6 +4,7 @@ use super::Checker;
 use super::arena::{Maker, Node, Type};
 use super::clash::Reason;
 use crate::Problem;
+use crate::builtin::Primitive;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Name};
 
@@ -16,7 +17,7 @@ impl<'ast> Checker<'_, 'ast> {
 
     pub(super) fn call(&mut self, procedure: &'ast Name, argument: &'ast Expr) -> Type {
         // `Writeln.` is short for `Writeln [].`
-        if argument.span == procedure.span && self.names.is_builtin(procedure, "Writeln") {
+        if argument.span == procedure.span && self.names.is_builtin(procedure, Primitive::Writeln) {
             return Type::UNIT;
         }
         let found = self.name(procedure);

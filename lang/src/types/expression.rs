@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::arena::{Maker, Node, Type};
 use super::clash::Reason;
+use crate::builtin::Primitive;
 use crate::syntax::ast::*;
 
 impl<'ast> Checker<'_, 'ast> {
@@ -85,7 +86,7 @@ impl<'ast> Checker<'_, 'ast> {
     pub(super) fn name(&mut self, name: &Name) -> Type {
         let scheme = self.names.lookup(name).and_then(|id| self.schemes[id.0 as usize]);
         let found = match scheme {
-            Some(_) if self.names.is_builtin(name, "abs") => {
+            Some(_) if self.names.is_builtin(name, Primitive::Abs) => {
                 let number = self.number(name.span);
                 self.arena.function(number, number)
             }

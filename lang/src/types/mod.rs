@@ -20,8 +20,9 @@ use crate::Problem;
 use crate::load::{Role, Unit};
 use crate::names::{BindingId, Names};
 use crate::source::{Sources, Span};
+use crate::value::{Readable, ShapeId, Shapes};
 use arena::{Arena, Maker, Node, Type};
-pub use shapes::{Naturals, Readable, Shape, ShapeId, Shapes};
+pub use shapes::Naturals;
 
 /// What later phases need to know of a program's types.
 pub struct Typing {

@@ -1,4 +1,4 @@
-//! The little that a running program needs to know of its types.
+//! Works out the shapes that a run needs, and the parts of values that must be Naturals.
 
 use rustc_hash::FxHashMap;
 
@@ -8,39 +8,7 @@ use super::arena::{Maker, Node, Type};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::names::BindingId;
 use crate::source::Span;
-
-/// Values describe themselves, but for one thing: `$` needs a type to tell `""` from `[]`.
-#[derive(Clone, Debug, Default)]
-pub struct Shapes {
-    shapes: Vec<Shape>,
-    /// The shapes of each variant's parts, in terms of its species' parameters.
-    variant_parts: Vec<Vec<ShapeId>>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct ShapeId(pub u32);
-
-#[derive(Clone, Debug)]
-pub enum Shape {
-    Other,
-    Char,
-    /// The member of a list, array or matrix; the members of a tuple; a table's key and value; or
-    /// the arguments of a species.
-    Parts(Vec<ShapeId>),
-    /// A parameter of the species whose variant this is a part of.
-    Parameter(usize),
-}
-
-/// What one `$(?x)` of an `Extract` reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Readable {
-    Integer,
-    Natural,
-    Real,
-    Char,
-    Boolean,
-    Word,
-}
+use crate::value::{Shape, ShapeId, Shapes};
 
 /// The parts of a value that must not be negative.
 #[derive(Clone, Debug)]
@@ -48,25 +16,6 @@ pub enum Naturals {
     None,
     Whole,
     Members(Vec<Naturals>),
-}
-
-impl ShapeId {
-    pub const UNKNOWN: ShapeId = ShapeId(0);
-}
-
-impl Shapes {
-    pub fn get(&self, id: ShapeId) -> &Shape {
-        &self.shapes[id.0 as usize]
-    }
-
-    pub fn variant_parts(&self, variant: u32) -> &[ShapeId] {
-        &self.variant_parts[variant as usize]
-    }
-
-    fn add(&mut self, shape: Shape) -> ShapeId {
-        self.shapes.push(shape);
-        ShapeId(self.shapes.len() as u32 - 1)
-    }
 }
 
 impl Naturals {

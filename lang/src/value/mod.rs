@@ -14,9 +14,12 @@
 
 mod heap;
 mod number;
+mod shape;
+pub mod table;
 
 pub use heap::Heap;
 pub use number::Number;
+pub use shape::{Readable, Shape, ShapeId, Shapes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]

@@ -23,15 +23,19 @@ const MOST_ZIPS: usize = 3;
 /// How many files a note names.
 const MOST_LISTED: usize = 5;
 
-const NOT_TEXT: &str = "not text";
-
 /// A submission, ready to compile.
 pub struct Opened {
     pub files: Files,
-    pub main: PathBuf,
-    /// The main file, as the instructor would find it.
+    pub main: GradedFile,
+}
+
+/// The file that is graded.
+pub struct GradedFile {
+    /// As the instructor would find it.
     pub shown: String,
-    /// Whether it holds other programs, which count only if the main file imports them.
+    /// As the student knows it.
+    pub own_name: PathBuf,
+    /// Whether it came with other programs, which count only if it imports them.
     pub has_company: bool,
     /// How many of those could run by themselves.
     pub rivals: usize,
@@ -51,7 +55,7 @@ impl Submission {
         let mut reader =
             Reader { bytes_left: MOST_TOTAL_MIB << 20, files_left: MOST_FILES, ..Reader::default() };
         let outcome = reader.read_all(std::mem::take(&mut self.entries));
-        let Reader { texts, skipped, .. } = reader;
+        let Reader { texts, skipped, has_binary, .. } = reader;
         outcome.map_err(Unopened::Ours)?;
 
         let is_supplied =
@@ -62,8 +66,7 @@ impl Submission {
         let Some((main, others)) = programs.split_first() else {
             let no_code =
                 texts.iter().map(|text| format!("{} (no code of yours)", text.entry.path.join("/")));
-            let is_not_text = skipped.iter().any(|(file, _)| file.contains(NOT_TEXT));
-            let advice = if is_not_text {
+            let advice = if has_binary {
                 " Hand in the document itself, not a Word or PDF file made from it."
             } else {
                 ""
@@ -89,13 +92,9 @@ impl Submission {
         if !others.is_empty() {
             self.notes.push(format!("Also handed in, and used only if imported: {}.", listed(&others)));
         }
-        Ok(Opened {
-            files: importable(&texts),
-            main: main.path(),
-            shown: main.entry.shown.clone(),
-            has_company: !others.is_empty(),
-            rivals,
-        })
+        let (shown, own_name) = (main.entry.shown.clone(), main.path());
+        let main = GradedFile { shown, own_name, has_company: !others.is_empty(), rivals };
+        Ok(Opened { files: importable(&texts), main })
     }
 }
 
@@ -151,6 +150,7 @@ struct Reader {
     texts: Vec<Text>,
     /// Each with its reason, and whether it might have been code.
     skipped: Vec<(String, bool)>,
+    has_binary: bool,
 }
 
 impl Reader {
@@ -197,7 +197,8 @@ impl Reader {
                     Err(error) => self.skip(&entry, &error.to_string(), true),
                 }
             } else if is_binary(&bytes) {
-                self.skip(&entry, NOT_TEXT, has_program_name(entry.name()));
+                self.has_binary = true;
+                self.skip(&entry, "not text", has_program_name(entry.name()));
             } else {
                 self.texts.push(Text { entry, bytes: bytes.into() });
             }

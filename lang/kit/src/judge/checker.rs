@@ -37,10 +37,10 @@ impl Checker {
         let program = compilation.program.as_ref().ok_or("it does not compile")?;
         let run =
             sandbox::run(program, Task::Execute, found, vec![input.into(), expected.into()], LIMITS, stop);
-        match run.status {
+        match &run.status {
             Status::Finished => Ok(bounded(&run.output, MOST_LINES)),
-            Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why) => {
-                Err(bounded(&compilation.sources.render(&why, false), MOST_LINES))
+            status if let Some(why) = status.why() => {
+                Err(bounded(&compilation.sources.render(why, false), MOST_LINES))
             }
             _ => Err("it did not finish".into()),
         }

@@ -38,6 +38,11 @@ impl Work {
         messages(&self.compilation)
     }
 
+    /// The opening line of its first error.
+    pub fn first_error(&self) -> Option<&str> {
+        self.compilation.diagnostics.iter().find(|it| it.is_error())?.message.lines().next()
+    }
+
     /// Runs one test, from a fresh state. Setting `stop` ends it early, as [`Verdict::NotGraded`].
     pub fn judge(&self, test: &Test, stop: &AtomicBool) -> Outcome {
         let Some(program) = &self.compilation.program else {

@@ -19,9 +19,10 @@ use serde_json::{Value, json};
 use crate::judge::{self, Checker, Kind, Verdict, Work};
 use astarte_lang::Limits;
 use astarte_lang::analysis;
+use astarte_lang::world::Buffers;
 pub use program::Texts;
 use program::{Program, files};
-use run::{Console, Run};
+use run::Run;
 
 /// What one run in a page may use.
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
@@ -89,7 +90,7 @@ impl Playground {
             }
             Request::Forget { run: name } => json!(self.take(&name).is_some()),
             Request::Tree { program, arguments, input, ends_input } => {
-                let console = Console { input, has_ended: ends_input, output: String::new() };
+                let console = Buffers { awaits_more: !ends_input, ..Buffers::reading(input) };
                 tree::tree(&program, arguments, console, self.limits)?
             }
             Request::Judge { program, test, checker } => self.judge(&program, test, checker)?,

@@ -1,13 +1,12 @@
 //! One run of a page's program, a slice at a time.
 
-use std::io;
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::program::{self, Layout, Message};
 use crate::sandbox::{self, Wording};
-use astarte_lang::{Host, Input, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
+use astarte_lang::driver::{Examples, drive};
+use astarte_lang::world::Buffers;
+use astarte_lang::{Limits, Machine, Options, Settings, Sources, Status, Task};
 
 /// Some hundredths of a second, so that output shows as it comes.
 const STEPS_PER_SLICE: u64 = 4_000_000;
@@ -20,14 +19,13 @@ const HELP_AT_LIMIT: &str = "Look for a loop or a recursion that never ends. If 
                              than a page allows, save it in a file and use `astarte run`.";
 
 pub struct Run {
-    program: Program,
     sources: Sources,
     layout: Layout,
-    settings: Settings,
-    machine: Machine,
-    /// The `Example` that is under way. They follow the `Execute`s.
-    example: Option<usize>,
-    console: Console,
+    /// The run of the `Execute`s, until they have finished. The examples follow.
+    main: Option<Machine>,
+    console: Buffers,
+    examples: Examples,
+    examples_held: usize,
 }
 
 /// What came of a slice.
@@ -68,66 +66,42 @@ impl Run {
         let messages = compilation.diagnostics.iter().map(|it| layout.message(&sources, it)).collect();
         let run = compilation.program.map(|program| {
             let settings = Settings::new(limits, arguments);
-            let machine = Machine::new(&program, Task::Execute, settings.clone());
-            Self { program, sources, layout, settings, machine, example: None, console: Console::default() }
+            let main = Some(Machine::new(&program, Task::Execute, settings.clone()));
+            let console = Buffers { awaits_more: true, ..Buffers::default() };
+            Self {
+                sources,
+                layout,
+                main,
+                console,
+                examples: Examples::new(&program, settings),
+                examples_held: 0,
+            }
         });
         (messages, run)
     }
 
     pub fn resume(&mut self, input: &str, ends_input: bool) -> Slice {
-        if !self.console.has_ended {
-            self.console.input += input;
-            self.console.has_ended = ends_input;
+        if self.console.awaits_more {
+            self.console.input.extend(input.bytes());
+            self.console.awaits_more = !ends_input;
         }
-        let status = self.machine.run(&mut self.console, STEPS_PER_SLICE);
-        let output = std::mem::take(&mut self.console.output);
-        let output = if self.example.is_none() { output } else { String::new() };
+        let status = match &mut self.main {
+            Some(machine) => Some(drive(machine, &mut self.console, STEPS_PER_SLICE, |_, _| false)),
+            None => self.examples.drive_next(&mut Buffers::unheard(&[]), STEPS_PER_SLICE, |_, _| false),
+        };
         let (state, why) = match status {
-            Status::Paused => (State::Paused, None),
-            Status::NeedsInput => (State::NeedsInput, None),
-            Status::Finished => (self.go_to_next_example(), None),
-            Status::Failed(why) | Status::Faulted(why) => (State::Stopped, Some(why)),
-            Status::LimitReached(_, why) => (State::Stopped, Some(why.help(HELP_AT_LIMIT))),
-            _ => (State::Stopped, None),
+            None => (State::Finished, None),
+            Some(Status::Finished) => {
+                self.examples_held += usize::from(self.main.take().is_none());
+                (if self.examples.are_done() { State::Finished } else { State::Paused }, None)
+            }
+            Some(Status::Paused) => (State::Paused, None),
+            Some(Status::NeedsInput) => (State::NeedsInput, None),
+            Some(Status::LimitReached(_, why)) => (State::Stopped, Some(why.help(HELP_AT_LIMIT))),
+            Some(status) => (State::Stopped, status.why().cloned()),
         };
         let message = why.map(|why| self.layout.message(&self.sources, &why));
-        Slice { state, output, message, examples_held: self.example.unwrap_or(0) }
-    }
-
-    fn go_to_next_example(&mut self) -> State {
-        let next = self.example.map_or(0, |index| index + 1);
-        self.example = Some(next);
-        if next == self.program.example_count() {
-            return State::Finished;
-        }
-        self.console = Console { has_ended: true, ..Console::default() };
-        self.machine = Machine::new(&self.program, Task::Example(next), self.settings.clone());
-        State::Paused
-    }
-}
-
-#[derive(Default)]
-pub struct Console {
-    pub input: String,
-    pub has_ended: bool,
-    pub output: String,
-}
-
-impl Host for Console {
-    fn read_file(&mut self, _: &Path) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
-    }
-
-    fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output += text;
-        Ok(())
-    }
-
-    fn read_input(&mut self) -> Input {
-        match std::mem::take(&mut self.input) {
-            input if !input.is_empty() => Input::Bytes(input.into()),
-            _ if self.has_ended => Input::End,
-            _ => Input::Pending,
-        }
+        let output = std::mem::take(&mut self.console.output);
+        Slice { state, output, message, examples_held: self.examples_held }
     }
 }

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::program::Program;
-use super::run::{Console, WORDING};
+use super::run::WORDING;
 use crate::sandbox;
 use crate::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::world::Buffers;
 use astarte_lang::{Limits, Options, Settings, Status};
 
 /// The whole run is one request, which the page cannot stop.
@@ -16,7 +17,7 @@ const MOST_STEPS: u64 = 20_000_000;
 pub fn tree(
     program: &Program,
     arguments: Vec<String>,
-    mut console: Console,
+    mut console: Buffers,
     limits: Limits,
 ) -> Result<Value, String> {
     let assembly = program.assemble();

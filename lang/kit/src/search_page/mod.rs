@@ -7,7 +7,8 @@ use serde_json::{Value as Json, json};
 
 use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
 use astarte_lang::search::{Change, Event, EventKind, Span, describe, follow};
-use astarte_lang::{Host, Machine, Program, Settings, Status, Task};
+use astarte_lang::world::Streams;
+use astarte_lang::{Machine, Program, Settings, Status, Task};
 
 /// How much code is shown on each side of a place, in lines and at most in bytes.
 const CONTEXT_LINES: usize = 3;
@@ -27,7 +28,7 @@ pub struct Tree {
 pub fn tree(
     traced: &Program,
     mut settings: Settings,
-    host: &mut dyn Host,
+    streams: &mut impl Streams,
     title: &str,
     most_nodes: usize,
 ) -> Tree {
@@ -40,14 +41,15 @@ pub fn tree(
         nodes: 0,
         bytes: 0,
     };
-    let status =
-        follow(&mut Machine::new(traced, Task::Execute, settings), host, |event| data.add(event, most_nodes));
+    let status = follow(&mut Machine::new(traced, Task::Execute, settings), streams, |event| {
+        data.add(event, most_nodes)
+    });
     let summary = match &status {
         None if data.bytes > MAX_TREE_BYTES => {
             format!("The search is cut after {} nodes, at {} MiB of steps.", data.nodes, MAX_TREE_BYTES >> 20)
         }
         None => format!("The search is cut after its first {most_nodes} nodes."),
-        Some(Status::Failed(why) | Status::Faulted(why) | Status::LimitReached(_, why)) => {
+        Some(status) if let Some(why) = status.why() => {
             format!("The run stopped: {}.", why.message)
         }
         Some(Status::Finished) => "The run finished.".to_owned(),

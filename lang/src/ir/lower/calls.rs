@@ -3,6 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::functions::Known;
+use crate::builtin::Builtin;
 use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
 use crate::names::BindingKind;
 use crate::source::Span;
@@ -40,16 +41,17 @@ impl<'ast> Lowering<'_, 'ast> {
         }
         let id = self.binding(name);
         let binding = self.names.binding(id);
-        match (binding.kind, &*name.text) {
-            (BindingKind::Matched | BindingKind::Local(_), _) => self.builder.values[&id],
-            (BindingKind::TopLevel(_), _) => {
+        match binding.kind {
+            BindingKind::Matched | BindingKind::Local(_) => self.builder.values[&id],
+            BindingKind::TopLevel(_) => {
                 let global = self.global(id);
                 self.emit(Operation::LoadGlobal(global), [], name.span)
             }
-            (BindingKind::Variant { number, .. }, _) => Value::variant(number).into(),
-            (BindingKind::Builtin, "bxStdin") => Value::INPUT.into(),
-            (BindingKind::Builtin, "emptyTable") => Value::EMPTY_TABLE.into(),
-            (BindingKind::Builtin, "commandLine") => self.primitive(Primitive::CommandLine, [], name.span),
+            BindingKind::Variant { number, .. } => Value::variant(number).into(),
+            BindingKind::Builtin(Builtin::Constant(value)) => value.into(),
+            BindingKind::Builtin(Builtin::Primitive(primitive, [])) => {
+                self.primitive(primitive, [], name.span)
+            }
             _ => self.joined(|this, _| {
                 this.fault(
                     Complaint::Undefined { name: name.text.to_string(), expected: binding.name.span },
@@ -212,9 +214,9 @@ impl<'ast> Lowering<'_, 'ast> {
             BindingKind::Variant { number, parts, .. } if !parts.is_empty() => {
                 Some(Callable::Variant(number, [parts.len()]))
             }
-            BindingKind::Builtin if &*name.text == "each" => Some(Callable::Each),
-            BindingKind::Builtin => {
-                Primitive::named(&name.text).map(|(primitive, widths)| Callable::Primitive(primitive, widths))
+            BindingKind::Builtin(Builtin::Each) => Some(Callable::Each),
+            BindingKind::Builtin(Builtin::Primitive(primitive, widths @ [_, ..])) => {
+                Some(Callable::Primitive(primitive, widths))
             }
             _ => None,
         }

@@ -22,8 +22,8 @@ impl<'ast> Lowering<'_, 'ast> {
     /// Evaluates the ends of `list` if it is written as a range, and else nothing.
     pub(super) fn range(&mut self, list: &'ast Expr) -> Option<Range> {
         let direction = |name: &Name| {
-            let descends = self.names.is_builtin(name, "downto");
-            (descends || self.names.is_builtin(name, "upto")).then_some(descends)
+            let descends = self.names.is_builtin(name, Primitive::Downto);
+            (descends || self.names.is_builtin(name, Primitive::Upto)).then_some(descends)
         };
         let (descends, ends) = match &list.kind {
             ExprKind::Chain(first, links)

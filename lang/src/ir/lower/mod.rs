@@ -16,11 +16,11 @@ mod watches;
 
 use rustc_hash::FxHashMap;
 
+use super::verify::verify_after;
 use super::{Complaint, Entry, Function, FunctionId, Operand, Operation, Program, Purpose, Transfer};
 use crate::Problem;
-use crate::compile::Checked;
 use crate::limits::{MAX_PARTS_OF_CODE, MAX_PARTS_PER_BYTE};
-use crate::load::Role;
+use crate::load::{Role, Unit};
 use crate::names::{BindingId, Names};
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Declaration, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Name};
@@ -29,8 +29,13 @@ use builder::{Builder, Destination};
 use functions::Known;
 
 /// Lowers what the last package runs, and what that uses. The program must have no errors.
-pub fn lower(checked: &Checked, is_traced: bool) -> Result<Program, Box<Problem>> {
-    let Checked { sources, units, names, ref typing, .. } = *checked;
+pub fn lower<'ast>(
+    sources: &Sources,
+    units: &'ast [Unit],
+    names: &Names<'ast>,
+    typing: &Typing,
+    is_traced: bool,
+) -> Result<Program, Box<Problem>> {
     let code_bytes: usize = units.iter().map(|unit| sources.code(unit.file).len()).sum();
     let mut lowering = Lowering {
         names,
@@ -61,7 +66,11 @@ pub fn lower(checked: &Checked, is_traced: bool) -> Result<Program, Box<Problem>
     while let Some(id) = lowering.unlowered.pop() {
         lowering.top_level_function(id);
     }
-    let Some(span) = lowering.overflow else { return Ok(lowering.program) };
+    let Lowering { overflow, program, .. } = lowering;
+    let Some(span) = overflow else {
+        program.functions.iter().for_each(|function| verify_after("lowering", function, &program));
+        return Ok(program);
+    };
     let problem = Problem::error("this program grows too large when it is compiled")
         .label(span, "the limit is reached here")
         .help("Look for hundreds of parameters or parts, or for deeply nested loops that use thousands of names.");
@@ -135,7 +144,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 let shape = self.typing.shown[span];
                 (
                     Complaint::FalseComparison {
-                        comparison: *comparison,
+                        operator: comparison.spelling(),
                         shape,
                         sides: [left.span, right.span],
                     },

@@ -14,6 +14,7 @@ mod specialise;
 use rustc_hash::FxHashMap;
 
 use super::effects::{self, Effects};
+use super::verify::verify_after;
 use super::{Function, FunctionId, Operand, Program, Variable, graph};
 
 /// One round of inlining shows the next what a closure is. More rounds than this gain nothing.
@@ -25,9 +26,7 @@ pub fn optimise(program: &mut Program) {
     for (id, function) in functions.iter().enumerate() {
         function.references().filter(|it| it.index() != id).for_each(|it| references[it.index()] += 1);
     }
-    let roots = program.entries.iter().map(|entry| entry.code.index());
-    let order =
-        graph::postorder(functions.len(), roots, |id| functions[id].references().map(FunctionId::index));
+    let order = program.reachable();
     let mut optimiser = Optimiser {
         is_finished: vec![false; functions.len()],
         original_count: functions.len(),
@@ -60,23 +59,26 @@ impl Optimiser<'_> {
         self.simplify(&mut function);
         for _ in 0..INLINING_ROUNDS {
             let specialised = self.specialise(&mut function, known);
+            verify_after("specialising", &function, self.program);
             if !(self.inline(&mut function) || specialised) {
                 break;
             }
+            verify_after("inlining", &function, self.program);
             self.simplify(&mut function);
         }
 
         self.record_effects(id, &function);
-        if choices::remove(&mut function, &self.program.functions) {
+        let functions = &self.program.functions;
+        if self.pass("removing choices", &mut function, |it| choices::remove(it, functions)) {
             self.simplify(&mut function);
         }
-        if choices::postpone(&mut function, &self.program.functions) {
+        if self.pass("postponing choices", &mut function, |it| choices::postpone(it, functions)) {
             self.simplify(&mut function);
         }
-        if loops::make(id, &mut function, &self.program.functions) {
+        if self.pass("making loops", &mut function, |it| loops::make(id, it, functions)) {
             self.simplify(&mut function);
         }
-        dead_code::renumber_variables(&mut function);
+        self.pass("renumbering", &mut function, dead_code::renumber_variables);
         function.effects = self.program.functions[id.index()].effects;
         self.program.functions[id.index()] = function;
         self.is_finished[id.index()] = true;
@@ -86,16 +88,23 @@ impl Optimiser<'_> {
     fn simplify(&self, function: &mut Function) {
         for _ in 0..3 {
             graph::arrange(function);
-            jumps::merge(function);
+            self.pass("merging blocks", function, jumps::merge);
             let dominators = graph::arrange(function);
-            let folded = fold::fold(function, &dominators, &self.program.data.constants);
+            let folded = self
+                .pass("folding", function, |it| fold::fold(it, &dominators, &self.program.data.constants));
             graph::arrange(function);
-            dead_code::remove(function);
-            if !(jumps::shorten(function) || folded) {
+            self.pass("removing dead code", function, dead_code::remove);
+            if !(self.pass("shortening jumps", function, jumps::shorten) || folded) {
                 return;
             }
         }
         graph::arrange(function);
+    }
+
+    fn pass<T>(&self, name: &str, function: &mut Function, pass: impl FnOnce(&mut Function) -> T) -> T {
+        let result = pass(function);
+        verify_after(name, function, self.program);
+        result
     }
 
     /// Supposes that calls of itself have no effects, and adds those that it then turns out to have.

@@ -1,0 +1,89 @@
+//! The one table of what is built in. An `Expect` in the library gives each named entry its type, and
+//! `runtime::builtins` carries each [`Primitive`] out.
+
+use crate::value::Value;
+
+/// What a name of the library stands for, if the library does not define it.
+#[derive(Clone, Copy)]
+pub enum Builtin {
+    Each,
+    Constant(Value),
+    /// With the number of operands that each curried argument makes: `[2, 1]` for `f (a, b) c`.
+    Primitive(Primitive, &'static [usize]),
+}
+
+macro_rules! builtins {
+    (
+        $($special:literal => $meaning:expr,)*
+        primitives: $($(#[$doc:meta])* $primitive:ident $(= $name:literal $widths:tt)?,)*
+    ) => {
+        /// An operation that the runtime provides. Those with no name stand for operators and statements.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Primitive { $($(#[$doc])* $primitive,)* }
+
+        impl Builtin {
+            pub fn named(name: &str) -> Option<Self> {
+                Some(match name {
+                    $($special => $meaning,)*
+                    $($($name => Self::Primitive(Primitive::$primitive, &$widths),)?)*
+                    _ => return None,
+                })
+            }
+        }
+    };
+}
+
+builtins! {
+    "each" => Self::Each,
+    "bxStdin" => Self::Constant(Value::INPUT),
+    "emptyTable" => Self::Constant(Value::EMPTY_TABLE),
+
+    primitives:
+    Add, Subtract, Multiply, Divide, Power, Negate,
+    Abs = "abs" [1], Div = "div" [2], Mod = "mod" [2], Gcd = "gcd" [2], Sqrt = "sqrt" [1],
+    Real = "real" [1], Floor = "floor" [1], Ceiling = "ceiling" [1], Round = "round" [1],
+
+    Rank = "rank" [1], Char = "char" [1], IsLetter = "letter?" [1], IsWhite = "white?" [1],
+    ToUpper = "toUpper" [1], ToLower = "toLower" [1], Fixed = "fixed" [1, 1],
+    StringToInteger = "stringToInteger" [1], StringToReal = "stringToReal" [1],
+    /// `$`: a value and its shape.
+    Text,
+    /// `$$`: a value, a width and the value's shape.
+    PaddedText,
+
+    Join, Length = "length" [1], Reverse = "reverse" [1],
+    Upto = "upto" [2], Downto = "downto" [2], Dup = "dup" [1, 1],
+    /// The members of a list that come before one of its tails.
+    Before,
+    /// What follows a prefix in a list, or `ABSENT`.
+    AfterPrefix,
+    /// `Var b(n) all`: the size, the content, and whether the boxes are shared.
+    Boxes,
+    /// `Var b(n, m) all`, likewise.
+    BoxGrid,
+
+    Index, Array = "array" [1], Elements = "elements" [1], ArrayLength = "arrayLength" [1],
+    Matrix = "matrix" [1], RowCount = "nrows" [1], ColumnCount = "ncols" [1],
+    Row = "row" [1, 1], Column = "column" [1, 1],
+    DiagonalLeftRight = "diagLR" [2, 1], DiagonalRightLeft = "diagRL" [2, 1],
+    /// `#` with the row and the column apart.
+    MatrixMember,
+
+    Insert = "insert" [3], Remove = "remove" [2], At = "at" [2], IsKey = "keyMember?" [2],
+    ToList = "toList" [1], TableSize = "tableSize" [1],
+
+    Write = "Write" [1], Writeln = "Writeln" [1], ReadLine = "readLine" [1], IsAtEnd = "atEnd?" [1],
+    CommandLine = "commandLine" [], Error = "error" [1],
+    /// Takes an index of the program's extractions, and gives the tuple of what it read.
+    Extract,
+}
+
+impl Primitive {
+    /// The most operands that one takes.
+    pub const MAX_OPERANDS: usize = 4;
+
+    pub fn can_fail(self) -> bool {
+        use Primitive::*;
+        matches!(self, StringToInteger | StringToReal | At | ReadLine | Extract)
+    }
+}

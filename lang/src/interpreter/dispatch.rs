@@ -1,0 +1,439 @@
+//! The dispatch loop. What each instruction means is written beside it in `bytecode`.
+//!
+//! The loop calls no function, so that the machine's state can stay in registers. At an instruction
+//! that needs more (a built-in operation, a big number, more room or more fuel) it stops, with
+//! nothing done, and says [why](Stop).
+
+use std::convert::Infallible;
+use std::ops::{Add, Mul, Sub};
+
+use super::cursor::{Cursor, Stop, each_of_few, require};
+use crate::bytecode::{Address, Bytecode, Instruction, Slot};
+use crate::runtime::{Position, Runtime, floor_div, floor_mod};
+use crate::value::{Kind, Value};
+
+/// Runs from `position` until an instruction needs more than the loop has, and says where and why.
+#[inline(never)]
+pub fn dispatch(runtime: &mut Runtime, code: &Bytecode, position: Position) -> (Position, Stop) {
+    let mut cursor = Cursor::open(runtime, code, position);
+    let Err(stop) = cursor.run();
+    (cursor.close(), stop)
+}
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn run(&mut self) -> Result<Infallible, Stop> {
+        use Instruction as I;
+        loop {
+            match *self.instruction() {
+                I::Move { to, from } => self.give(to, self.get(from)),
+                I::Load { to, value } => self.give(to, value.value()),
+                I::LoadGlobal { to, global } => {
+                    let value = self.globals()[global as usize];
+                    require(value != Value::ABSENT, Stop::Slow)?;
+                    self.give(to, value);
+                }
+                I::StoreGlobal { global, from } => {
+                    self.globals()[global as usize] = self.get(from);
+                    self.advance(1);
+                }
+
+                I::Add { to, left, right } => self.on_numbers(to, left, right, i64::checked_add, f64::add)?,
+                I::Subtract { to, left, right } => {
+                    self.on_numbers(to, left, right, i64::checked_sub, f64::sub)?
+                }
+                I::Multiply { to, left, right } => {
+                    self.on_numbers(to, left, right, |a, b| a.checked_mul(b >> 1), f64::mul)?
+                }
+                I::AddConstant { to, left, constant } => {
+                    self.on_small(to, left, |a| a.checked_add(constant.into()))?
+                }
+                I::MultiplyConstant { to, left, constant } => {
+                    self.on_small(to, left, |a| a.checked_mul(i64::from(constant) >> 1))?
+                }
+                I::Div { to, left, right } => {
+                    let divisor = self.small(right)?;
+                    self.on_small(to, left, |a| floor_div(a, divisor)?.checked_mul(2))?;
+                }
+                I::Mod { to, left, right } => {
+                    let divisor = self.small(right)?;
+                    self.on_small(to, left, |a| floor_mod(a, divisor))?;
+                }
+                I::Abs { to, from } => self.on_small(to, from, i64::checked_abs)?,
+                I::Negate { to, from } => self.on_small(to, from, i64::checked_neg)?,
+
+                I::Cons { to, head, tail } => {
+                    let address = self.allocate_pair([self.get(head), self.get(tail)])?;
+                    self.give(to, Value::cell_at(address));
+                }
+                I::Head { to, list } => self.give(to, self.word(self.get(list), 0)),
+                I::Tail { to, list } => self.give(to, self.word(self.get(list), 1)),
+                I::Make { to, header, fields } => {
+                    let object = self.allocate_object(header.value(), self.slots(fields))?;
+                    self.give(to, object);
+                }
+                I::Field { to, object, index } => {
+                    self.give(to, self.word(self.get(object), 1 + index as usize))
+                }
+                I::Index { to, collection, index } => {
+                    self.give(to, self.array_member(self.get(collection), self.get(index))?)
+                }
+                I::MatrixMember { to, matrix, row, column } => {
+                    self.give(to, self.matrix_member(self.get(matrix), self.get(row), self.get(column))?)
+                }
+                I::AfterPrefix { to, list, prefix } => {
+                    require(self.start_differently(self.get(list), self.get(prefix)), Stop::Slow)?;
+                    self.give(to, Value::ABSENT);
+                }
+                I::Assign { target, content } => {
+                    self.assign(self.get(target), self.get(content))?;
+                    self.advance(1);
+                }
+                I::SplitList { list, head, tail, if_cell, if_empty } => {
+                    self.split_list(self.get(list), head, tail, if_cell, if_empty)
+                }
+                I::TwoFields { to, object, index } => {
+                    let object = self.get(object);
+                    self.set(to[0], self.word(object, 1 + index as usize));
+                    self.set(to[1], self.word(object, 2 + index as usize));
+                    self.advance(2);
+                }
+
+                I::Jump { to } => self.jump(to),
+                I::Repeat { to } => {
+                    self.step()?;
+                    self.jump(to);
+                }
+                I::JumpIfEqual { left, right, to } => self.jump_if(self.equal(left, right)?, to),
+                I::JumpUnlessEqual { left, right, to } => self.jump_if(!self.equal(left, right)?, to),
+                I::JumpIfLess { left, right, to } => self.jump_if(self.less(left, right)?, to),
+                I::JumpUnlessLess { left, right, to } => self.jump_if(!self.less(left, right)?, to),
+                I::JumpIfSame { left, constant, to } => {
+                    self.jump_if(self.get(left).signed() == i64::from(constant), to)
+                }
+                I::JumpUnlessSame { left, constant, to } => {
+                    self.jump_if(self.get(left).signed() != i64::from(constant), to)
+                }
+                I::JumpIfBelow { left, constant, to } => {
+                    self.jump_if(self.small(left)? < constant.into(), to)
+                }
+                I::JumpUnlessBelow { left, constant, to } => {
+                    self.jump_if(self.small(left)? >= i64::from(constant), to)
+                }
+                I::JumpIfVariant { value, number, to } => self.jump_if(self.is_variant(value, number), to),
+                I::JumpUnlessVariant { value, number, to } => {
+                    self.jump_if(!self.is_variant(value, number), to)
+                }
+
+                I::Switch { value, lowest, table, otherwise } => {
+                    let index = self
+                        .key(self.get(value))
+                        .and_then(|key| usize::try_from(key - i64::from(lowest)).ok());
+                    self.jump(
+                        index.and_then(|index| self.slots(table).get(index).copied()).unwrap_or(otherwise),
+                    );
+                }
+
+                I::Call { to, arguments, frame_size } => self.call(to, self.slots(arguments), frame_size)?,
+                I::CallClosure { closure, argument, frame_size } => {
+                    self.call(self.code_of(closure), &[closure, argument], frame_size)?
+                }
+                I::TailCall { to, arguments, frame_size } => {
+                    self.tail_call(to, self.slots(arguments), frame_size)?
+                }
+                I::TailCallClosure { closure, argument, frame_size } => {
+                    self.tail_call(self.code_of(closure), &[closure, argument], frame_size)?
+                }
+                I::Return { from } => {
+                    // A return is a step, because after one failure a thread can return through many frames again.
+                    self.fuel -= 1;
+                    let result = self.get(from);
+                    self.go_to(Position::from_link(self.get(0)));
+                    self.give(self.receiver(), result);
+                }
+
+                I::Choice { alternative, frame_size } => {
+                    self.fork(alternative, frame_size, [Value::ZERO; 2])?;
+                    self.advance(1);
+                }
+                I::DropChoice => {
+                    self.drop_choice();
+                    self.advance(1);
+                }
+                I::EachMember { list, .. } if self.get(list) == Value::NIL => self.fail()?,
+                I::EachMember { to, list, frame_size } => {
+                    let [first, rest] = [0, 1].map(|offset| self.word(self.get(list), offset));
+                    self.first_result(to, first, rest.is_cell().then_some([rest, Value::ZERO]), frame_size)?;
+                }
+                I::NextMember { to } => {
+                    let list = self.newest_choice().remaining[0];
+                    self.next_result(
+                        to,
+                        self.word(list, 0),
+                        Some(self.word(list, 1)).filter(|rest| rest.is_cell()),
+                    );
+                }
+                I::EachSuffix { to, list, frame_size } => self.first_suffix(to, list, false, frame_size)?,
+                I::EachCell { to, list, frame_size } => self.first_suffix(to, list, true, frame_size)?,
+                I::NextSuffix { to } => self.next_suffix(to, false),
+                I::NextCell { to } => self.next_suffix(to, true),
+                I::EachInRange { first, last, .. } if self.small(last)? < self.small(first)? => {
+                    self.fail()?
+                }
+                I::EachInRange { to, first, last, frame_size } => {
+                    let (first, last) = (self.get(first), self.get(last));
+                    self.first_result(to, first, (first != last).then_some([first, last]), frame_size)?;
+                }
+                I::NextInRange { to } => {
+                    let [latest, last] = self.newest_choice().remaining;
+                    require(latest.both_small(last), Stop::Slow)?;
+                    let next = Value(latest.0.wrapping_add(2));
+                    self.next_result(to, next, (next != last).then_some(next));
+                }
+                I::Mark { to } => self.give(to, Value::index(self.choice_count())),
+                I::Cut { mark } => {
+                    self.keep_choices(self.get(mark).as_index());
+                    self.advance(1);
+                }
+                I::Disarm { mark } => {
+                    self.disarm(self.get(mark).as_index());
+                    self.advance(1);
+                }
+                I::Fail => self.fail()?,
+                I::Backtrack => self.backtrack(),
+                I::PassOn => {
+                    self.drop_choice();
+                    self.backtrack();
+                }
+
+                I::Primitive { .. }
+                | I::Watch { .. }
+                | I::Receive { .. }
+                | I::Fault { .. }
+                | I::Halt
+                | I::Exhausted => return Err(Stop::Slow),
+            }
+        }
+    }
+
+    /// Stores an instruction's result, and goes on to the next.
+    #[inline(always)]
+    fn give(&mut self, to: Slot, result: Value) {
+        self.set(to, result);
+        self.advance(1);
+    }
+
+    #[inline(always)]
+    fn jump_if(&mut self, condition: bool, to: Address) {
+        if condition {
+            self.jump(to);
+        } else {
+            self.advance(1);
+            // Keeps this a branch, which the processor predicts, and not a conditional move.
+            std::hint::black_box(());
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self) -> Result<(), Stop> {
+        require(self.fuel > 0, Stop::OutOfFuel)?;
+        self.fuel -= 1;
+        Ok(())
+    }
+
+    /// The word of a small Integer, which is the Integer doubled.
+    #[inline(always)]
+    fn small(&self, slot: Slot) -> Result<i64, Stop> {
+        require(self.get(slot).is_small(), Stop::Slow).map(|()| self.get(slot).signed())
+    }
+
+    #[inline(always)]
+    fn real(&self, value: Value) -> Result<f64, Stop> {
+        require(value.is_object() && self.word(value, 0).is_kind(Kind::Real), Stop::Slow)?;
+        Ok(f64::from_bits(self.word(value, 1).0))
+    }
+
+    #[inline(always)]
+    fn on_small(&mut self, to: Slot, from: Slot, on_word: impl Fn(i64) -> Option<i64>) -> Result<(), Stop> {
+        self.give(to, Value(on_word(self.small(from)?).ok_or(Stop::Slow)? as u64));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn on_numbers(
+        &mut self,
+        to: Slot,
+        left: Slot,
+        right: Slot,
+        on_words: impl Fn(i64, i64) -> Option<i64>,
+        on_reals: impl Fn(f64, f64) -> f64,
+    ) -> Result<(), Stop> {
+        let (left, right) = (self.get(left), self.get(right));
+        if left.both_small(right) {
+            self.give(to, Value(on_words(left.signed(), right.signed()).ok_or(Stop::Slow)? as u64));
+        } else {
+            std::hint::cold_path();
+            let real = on_reals(self.real(left)?, self.real(right)?);
+            require(real.is_finite(), Stop::Slow)?;
+            let address = self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?;
+            self.give(to, Value::object_at(address));
+        }
+        Ok(())
+    }
+
+    /// Compares words, which is enough unless the value is on the heap.
+    #[inline(always)]
+    fn equal(&self, left: Slot, right: Slot) -> Result<bool, Stop> {
+        require(!self.get(left).is_pointer(), Stop::Slow).map(|()| self.get(left) == self.get(right))
+    }
+
+    #[inline(always)]
+    fn less(&self, left: Slot, right: Slot) -> Result<bool, Stop> {
+        let (left, right) = (self.get(left), self.get(right));
+        if left.both_small(right) || !left.is_pointer() && !right.is_pointer() {
+            return Ok(left.signed() < right.signed());
+        }
+        std::hint::cold_path();
+        Ok(self.real(left)? < self.real(right)?)
+    }
+
+    #[inline(always)]
+    fn is_variant(&self, value: Slot, number: u32) -> bool {
+        self.get(value).is_object() && self.word(self.get(value), 0).tag() == number
+    }
+
+    /// A small Integer, a character's code or a variant's number.
+    #[inline(always)]
+    fn key(&self, value: Value) -> Option<i64> {
+        if value.is_object() {
+            let header = self.word(value, 0);
+            return header.is_kind(Kind::Variant).then_some(header.tag().into());
+        }
+        Some(value.as_small().unwrap_or(value.payload().into()))
+    }
+
+    #[inline(always)]
+    fn start_differently(&self, list: Value, other: Value) -> bool {
+        list.is_cell()
+            && other.is_cell()
+            && !self.word(list, 0).is_pointer()
+            && self.word(list, 0) != self.word(other, 0)
+    }
+
+    #[inline(always)]
+    fn array_member(&self, array: Value, index: Value) -> Result<Value, Stop> {
+        require(array.is_object() && self.word(array, 0).is_kind(Kind::Array), Stop::Slow)?;
+        Ok(self.word(array, 1 + offset(index, self.word(array, 0).length())?))
+    }
+
+    #[inline(always)]
+    fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Result<Value, Stop> {
+        let (rows, columns) = (self.word(matrix, 1).as_index(), self.word(matrix, 2).as_index());
+        Ok(self.word(matrix, 3 + offset(row, rows)? * columns + offset(column, columns)?))
+    }
+
+    #[inline(always)]
+    fn split_list(&mut self, list: Value, head: Slot, tail: Slot, if_cell: Address, if_empty: Address) {
+        if list == Value::NIL {
+            return self.jump(if_empty);
+        }
+        self.set(head, self.word(list, 0));
+        self.set(tail, self.word(list, 1));
+        self.jump(if_cell);
+    }
+
+    #[inline(always)]
+    fn first_suffix(&mut self, to: Slot, list: Slot, skips_empty: bool, frame_size: u32) -> Result<(), Stop> {
+        let list = self.get(list);
+        self.first_result(
+            to,
+            list,
+            self.shorter(list, skips_empty).map(|rest| [rest, Value::ZERO]),
+            frame_size,
+        )
+    }
+
+    #[inline(always)]
+    fn next_suffix(&mut self, to: Slot, skips_empty: bool) {
+        let list = self.newest_choice().remaining[0];
+        self.next_result(to, list, self.shorter(list, skips_empty));
+    }
+
+    #[inline(always)]
+    fn shorter(&self, list: Value, skips_empty: bool) -> Option<Value> {
+        list.is_cell().then(|| self.word(list, 1)).filter(|rest| rest.is_cell() || !skips_empty)
+    }
+
+    #[inline(always)]
+    fn code_of(&self, closure: Slot) -> Address {
+        self.start_of(self.word(self.get(closure), 0).tag())
+    }
+
+    /// Makes a frame above the current one and those that choice points need, and gives its start.
+    #[inline(always)]
+    fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Result<u32, Stop> {
+        let start = self.newest_choice().stack_top.max(self.position().frame + frame_size);
+        self.make_frame(start, link, arguments)?;
+        self.step().map(|()| start)
+    }
+
+    #[inline(always)]
+    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Result<(), Stop> {
+        let frame = self.push_frame(self.position().following().as_link(), arguments, frame_size)?;
+        self.go_to(Position { frame, address });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Result<(), Stop> {
+        let frame = self.push_frame(self.get(0), arguments, frame_size)?;
+        if self.newest_choice().stack_top <= self.position().frame {
+            each_of_few(arguments.len(), |index| {
+                self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot))
+            });
+            self.jump(address);
+        } else {
+            self.go_to(Position { frame, address });
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn fail(&mut self) -> Result<(), Stop> {
+        self.step()?;
+        self.note_failure();
+        self.backtrack();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn first_result(
+        &mut self,
+        to: Slot,
+        result: Value,
+        remaining: Option<[Value; 2]>,
+        frame_size: u32,
+    ) -> Result<(), Stop> {
+        if let Some(remaining) = remaining {
+            self.fork(self.position().following().address, frame_size, remaining)?;
+        }
+        self.set(to, result);
+        self.advance(2);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn next_result(&mut self, to: Slot, result: Value, remaining: Option<Value>) {
+        match remaining {
+            Some(remaining) => self.newest_choice().remaining[0] = remaining,
+            None => self.drop_choice(),
+        }
+        self.give(to, result);
+    }
+}
+
+/// The slow path words the fault for an index that is out of range.
+#[inline(always)]
+fn offset(index: Value, length: usize) -> Result<usize, Stop> {
+    index.as_offset(length).ok_or(Stop::Slow)
+}

@@ -1,0 +1,125 @@
+//! The slow path: the instructions that the dispatch loop cannot finish, one at a time and in safe code.
+
+use std::cmp::Ordering;
+
+use crate::builtin::Primitive;
+use crate::bytecode::{Address, Bytecode, Instruction, Slot};
+use crate::runtime::choices::Choice;
+use crate::runtime::compare::Purpose;
+use crate::runtime::trap::{Outcome, Trap};
+use crate::runtime::{Position, Runtime};
+use crate::value::Value;
+use crate::world::Streams;
+
+/// Carries out the instruction at `at`, and gives the address of the next.
+#[inline(always)]
+pub fn carry_out(
+    runtime: &mut Runtime,
+    code: &Bytecode,
+    at: Position,
+    streams: &mut dyn Streams,
+) -> Outcome<Address> {
+    use Instruction as I;
+    use Primitive::*;
+    let frame = &runtime.stack[at.frame as usize..];
+    let get = |slot: Slot| frame[slot as usize];
+    let integer = |constant: i32| Value(i64::from(constant) as u64);
+    let jump_if = |condition, to| Ok(if condition { to } else { at.address + 1 });
+    let unused = Value::ZERO;
+    let (to, result) = match code.instructions[at.address as usize] {
+        I::Primitive { primitive, to, operands } => {
+            let slots = code.slots(operands);
+            let operands = std::array::from_fn(|index| slots.get(index).map_or(unused, |&slot| get(slot)));
+            (to, runtime.primitive(primitive, operands, streams))
+        }
+        I::Index { to, collection, index } => {
+            (to, runtime.primitive(Index, [get(collection), get(index), unused, unused], streams))
+        }
+        I::AfterPrefix { to, list, prefix } => {
+            (to, runtime.primitive(AfterPrefix, [get(list), get(prefix), unused, unused], streams))
+        }
+        I::MatrixMember { to, matrix, row, column } => {
+            (to, runtime.primitive(MatrixMember, [get(matrix), get(row), get(column), unused], streams))
+        }
+        I::Watch { watch, to, operands } => {
+            let operands: Vec<Value> = code.slots(operands).iter().map(|&slot| get(slot)).collect();
+            (to, runtime.watch(&code.data.watches[watch as usize], &operands, at))
+        }
+
+        I::Add { to, left, right } => (to, runtime.arithmetic(Add, get(left), get(right))),
+        I::Subtract { to, left, right } => (to, runtime.arithmetic(Subtract, get(left), get(right))),
+        I::Multiply { to, left, right } => (to, runtime.arithmetic(Multiply, get(left), get(right))),
+        I::Div { to, left, right } => (to, runtime.arithmetic(Div, get(left), get(right))),
+        I::Mod { to, left, right } => (to, runtime.arithmetic(Mod, get(left), get(right))),
+        I::AddConstant { to, left, constant } => (to, runtime.arithmetic(Add, get(left), integer(constant))),
+        I::MultiplyConstant { to, left, constant } => {
+            (to, runtime.arithmetic(Multiply, get(left), integer(constant)))
+        }
+        I::Abs { to, from } => (to, runtime.arithmetic(Abs, get(from), unused)),
+        I::Negate { to, from } => (to, runtime.arithmetic(Negate, get(from), unused)),
+
+        I::JumpIfEqual { left, right, to } => return jump_if(runtime.are_equal(get(left), get(right))?, to),
+        I::JumpUnlessEqual { left, right, to } => {
+            return jump_if(!runtime.are_equal(get(left), get(right))?, to);
+        }
+        I::JumpIfLess { left, right, to } => return jump_if(runtime.is_less(get(left), get(right))?, to),
+        I::JumpUnlessLess { left, right, to } => {
+            return jump_if(!runtime.is_less(get(left), get(right))?, to);
+        }
+        I::JumpIfBelow { left, constant, to } => {
+            return jump_if(runtime.is_less(get(left), integer(constant))?, to);
+        }
+        I::JumpUnlessBelow { left, constant, to } => {
+            return jump_if(!runtime.is_less(get(left), integer(constant))?, to);
+        }
+
+        I::EachInRange { to, first, last, frame_size } => {
+            let (first, last) = (get(first), get(last));
+            fork_over_big_range(runtime, at, [first, last], frame_size)?;
+            runtime.stack[(at.frame + to) as usize] = first;
+            return Ok(at.address + 2);
+        }
+        I::NextInRange { to } => (to, next_in_big_range(runtime)),
+
+        I::Halt => return Err(Trap::Halted),
+        I::Exhausted => return Err(Trap::Exhausted),
+        I::Fault { complaint, about } => return Err(Trap::Complaint { complaint, about }),
+        I::LoadGlobal { global, .. } => return Err(Trap::Unmade { global }),
+        other => unreachable!("the dispatch loop finishes {other:?}"),
+    };
+    runtime.stack[(at.frame + to) as usize] = result?;
+    Ok(at.address + 1)
+}
+
+/// Leaves a thread waiting for the Integers after `first`, if there are any. An empty range fails.
+fn fork_over_big_range(
+    runtime: &mut Runtime,
+    at: Position,
+    ends: [Value; 2],
+    frame_size: u32,
+) -> Outcome<()> {
+    if runtime.choices.len() >= runtime.thresholds.choices {
+        return Err(Trap::Room(0));
+    }
+    runtime.meter.step()?;
+    match runtime.compare(ends[0], ends[1], Purpose::Order)? {
+        Ordering::Greater => return Err(Trap::Fail),
+        Ordering::Less => runtime.push_choice(at.following(), at.frame + frame_size, ends),
+        Ordering::Equal => {}
+    }
+    Ok(())
+}
+
+fn next_in_big_range(runtime: &mut Runtime) -> Outcome {
+    let newest = runtime.choices.len() - 1;
+    let [latest, last] = runtime.choices[newest].remaining;
+    let next = runtime.arithmetic(Primitive::Add, latest, Value::index(1))?;
+    if runtime.are_equal(next, last)? {
+        runtime.choices.pop();
+    } else {
+        // `next` is on the heap, and the failure that asks for its successor must not free it.
+        let heap_top = runtime.heap.top() as u32;
+        runtime.choices[newest] = Choice { remaining: [next, last], heap_top, ..runtime.choices[newest] };
+    }
+    Ok(next)
+}

@@ -1,0 +1,99 @@
+//! Lists.
+
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+
+use crate::runtime::Runtime;
+use crate::runtime::trap::Outcome;
+use crate::value::{Heap, Kind, Value};
+
+impl Runtime {
+    pub(super) fn length(&mut self, list: Value) -> Outcome<usize> {
+        let length = self.heap.members(list).count();
+        self.meter.pay(length as u64).map(|()| length)
+    }
+
+    pub(super) fn reverse(&mut self, mut list: Value) -> Outcome {
+        self.afford_list(self.heap.members(list).count() as u64)?;
+        let mut reversed = Value::NIL;
+        while let Some(member) = self.heap.next_member(&mut list) {
+            reversed = self.heap.cons(member, reversed);
+        }
+        Ok(reversed)
+    }
+
+    /// The members of `list` that come before its tail `end`, followed by `rest`.
+    pub(super) fn copy_front(&mut self, mut list: Value, end: Value, rest: Value) -> Outcome {
+        if end == rest {
+            return Ok(list);
+        }
+        let cells = std::iter::successors(Some(list), |&cell| (cell != end).then(|| self.heap.tail(cell)));
+        self.afford_list(cells.count() as u64 - 1)?;
+        Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
+    }
+
+    pub(super) fn after_prefix(&mut self, mut list: Value, mut prefix: Value) -> Outcome {
+        while let Some(wanted) = self.heap.next_member(&mut prefix) {
+            self.meter.pay(1)?;
+            match self.heap.next_member(&mut list) {
+                Some(found) if !found.is_pointer() && found == wanted => {}
+                Some(found) if found.is_pointer() && self.are_equal(found, wanted)? => {}
+                _ => return Ok(Value::ABSENT),
+            }
+        }
+        Ok(list)
+    }
+
+    /// The Integers from `first` to `last`, in steps of 1 or -1.
+    pub(super) fn range(&mut self, first: Value, last: Value, step: i64) -> Outcome {
+        if let (Some(first), Some(last)) = (first.as_small(), last.as_small()) {
+            let count = ((last - first) * step).saturating_add(1).max(0);
+            self.afford_list(count as u64)?;
+            return Ok(self.heap.list((0..count).filter_map(|offset| Value::small(first + offset * step))));
+        }
+        let words_each = 3 + self.heap.digit_count(first).max(self.heap.digit_count(last));
+        let first = self.heap.integer(first);
+        let count =
+            ((self.heap.integer(last) - &first) * step + 1_u8).max(BigInt::ZERO).to_u64().unwrap_or(u64::MAX);
+        self.afford_list(count.saturating_mul(words_each) / 2)?;
+        Ok((0..count as i64).rfold(Value::NIL, |rest, offset| {
+            let member = self.heap.new_integer(&(&first + offset * step));
+            self.heap.cons(member, rest)
+        }))
+    }
+
+    pub(super) fn duplicate(&mut self, count: Value, member: Value) -> Outcome {
+        let count = self.size(count, "the number of copies")?;
+        self.afford_list(count)?;
+        Ok(self.heap.list(std::iter::repeat_n(member, count as usize)))
+    }
+
+    /// A list of `count` new boxes, or a list of `rows` such lists.
+    pub(super) fn boxes(
+        &mut self,
+        rows: Option<Value>,
+        count: Value,
+        content: Value,
+        is_shared: Value,
+    ) -> Outcome {
+        let rows = rows.map(|rows| self.size(rows, "the number of rows")).transpose()?;
+        let count = self.size(count, "the number of boxes")?;
+        let words_in_row = count.saturating_mul(5).saturating_add(2);
+        self.afford_list(rows.unwrap_or(1).saturating_mul(words_in_row) / 2)?;
+        let (kind, fields) =
+            if is_shared == Value::TRUE { (Kind::SharedBox, 1) } else { (Kind::NonsharedBox, 2) };
+        let row = |heap: &mut Heap| {
+            (0..count).fold(Value::NIL, |rest, _| {
+                let new_box = heap.object(kind, 0, [content, Value::ZERO].into_iter().take(fields));
+                heap.cons(new_box, rest)
+            })
+        };
+        Ok(match rows {
+            None => row(&mut self.heap),
+            Some(rows) => (0..rows).fold(Value::NIL, |rest, _| {
+                let row = row(&mut self.heap);
+                self.heap.cons(row, rest)
+            }),
+        })
+    }
+}

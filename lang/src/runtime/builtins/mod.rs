@@ -1,0 +1,122 @@
+//! The built-in operations.
+//!
+//! Each [reserves](Runtime::reserve) its memory and [pays](super::meter::Meter::pay) for its work
+//! before it does it. None collects, so the values that one holds stay where they are.
+
+mod grids;
+mod lists;
+mod numbers;
+mod streams;
+mod tables;
+mod text;
+
+pub use numbers::{floor_div, floor_mod};
+
+use super::Runtime;
+use super::trap::{Outcome, Trap, fault};
+use crate::builtin::Primitive;
+use crate::value::{Value, table};
+use crate::world::Streams;
+
+impl Runtime {
+    #[inline(never)]
+    pub fn primitive(
+        &mut self,
+        primitive: Primitive,
+        operands: [Value; Primitive::MAX_OPERANDS],
+        streams: &mut dyn Streams,
+    ) -> Outcome {
+        self.reserve(0)?;
+        let meter = self.meter;
+        self.meter.step()?;
+        let outcome = self.perform(primitive, operands, streams);
+        if let Err(Trap::Room(_) | Trap::NeedsInput) = outcome {
+            self.meter = meter;
+        }
+        outcome
+    }
+
+    #[inline(always)]
+    fn perform(
+        &mut self,
+        primitive: Primitive,
+        [a, b, c, d]: [Value; 4],
+        streams: &mut dyn Streams,
+    ) -> Outcome {
+        use Primitive::*;
+        match primitive {
+            Add | Subtract | Multiply | Divide | Power | Negate | Abs | Div | Mod | Gcd => {
+                self.arithmetic(primitive, a, b)
+            }
+            Real => self.integer_as_real(a),
+            Floor => self.rounded(a, f64::floor),
+            Ceiling => self.rounded(a, f64::ceil),
+            Round => self.rounded(a, numbers::nearest_whole),
+            Sqrt => self.square_root(a),
+
+            Rank => Ok(Value::index(a.as_char() as usize)),
+            Char => self.character(a),
+            IsLetter => Ok(Value::boolean(a.as_char().is_alphabetic())),
+            IsWhite => Ok(Value::boolean(a.as_char().is_whitespace())),
+            ToUpper => Ok(text::single(a, a.as_char().to_uppercase())),
+            ToLower => Ok(text::single(a, a.as_char().to_lowercase())),
+            Text => self.text(a, b, Value::ZERO),
+            PaddedText => self.text(a, c, b),
+            Fixed => self.fixed(a, b),
+            StringToInteger | StringToReal => self.number_in_string(a, primitive == StringToReal),
+
+            Length => self.length(a).map(Value::index),
+            Reverse => self.reverse(a),
+            Join => self.copy_front(a, Value::NIL, b),
+            Before => self.copy_front(a, b, Value::NIL),
+            AfterPrefix => self.after_prefix(a, b),
+            Upto => self.range(a, b, 1),
+            Downto => self.range(a, b, -1),
+            Dup => self.duplicate(a, b),
+            Boxes => self.boxes(None, a, b, c),
+            BoxGrid => self.boxes(Some(a), b, c, d),
+
+            Index => self.index(a, b),
+            MatrixMember => self.matrix_member(a, b, c),
+            Array => self.array(a),
+            Elements => self.fields_as_list(a, 0, 1, self.heap.header(a).length()),
+            ArrayLength => Ok(Value::index(self.heap.header(a).length())),
+            Matrix => self.matrix(a),
+            RowCount => Ok(self.heap.field(a, 0)),
+            ColumnCount => Ok(self.heap.field(a, 1)),
+            Row => self.row(a, b),
+            Column => self.column(a, b),
+            DiagonalLeftRight | DiagonalRightLeft => self.diagonal(a, b, c, primitive == DiagonalLeftRight),
+
+            Insert => self.insert(a, b, c),
+            Remove => self.remove(a, b),
+            At => self.find(a, b)?.ok_or(Trap::Fail),
+            IsKey => Ok(Value::boolean(self.find(b, a)?.is_some())),
+            ToList => self.table_as_list(a),
+            TableSize => Ok(Value::index(table::size(&self.heap, a))),
+
+            Write => self.write(a, "", streams),
+            Writeln => self.write(a, "\n", streams),
+            ReadLine => self.read_line(streams),
+            IsAtEnd => self.is_at_end(streams),
+            Extract => self.extract(a.as_index(), streams),
+            CommandLine => self.command_line(),
+            Error => fault(self.heap.characters(a).take(2000).collect::<String>()),
+        }
+    }
+
+    /// Reserves and pays for a list of `count` members.
+    #[inline]
+    fn afford_list(&mut self, count: u64) -> Outcome<()> {
+        self.reserve(count.saturating_mul(2))?;
+        self.meter.pay(count)
+    }
+
+    /// An Integer as a size, which may be far too large. `what` completes "... cannot be negative".
+    fn size(&self, size: Value, what: &str) -> Outcome<u64> {
+        if self.heap.is_negative(size) {
+            return fault(format!("{what} cannot be negative, but it is {}", self.brief(size)));
+        }
+        Ok(size.as_small().map_or(u64::MAX, |small| small as u64))
+    }
+}

@@ -1,0 +1,110 @@
+//! The state of a run, and all that an engine needs besides a way to carry out instructions: the
+//! collector, choice points, the meter, built-in operations, and the messages of a run that stops.
+//!
+//! An engine runs from a [`Position`] until it meets a [`Trap`]. Nothing here knows which engine that is.
+
+mod builtins;
+pub mod choices;
+mod collector;
+pub mod compare;
+mod input;
+mod memory;
+mod meter;
+pub mod settings;
+mod show;
+mod stops;
+#[doc(hidden)]
+pub mod tracer;
+pub mod trap;
+mod whereabouts;
+
+use crate::bytecode::{Address, Bytecode};
+use crate::program::Program;
+use crate::value::{Heap, Value};
+pub use builtins::{floor_div, floor_mod};
+use choices::{Choice, TrailEntry};
+use settings::Settings;
+
+#[derive(Clone)]
+pub struct Runtime {
+    pub program: Program,
+    pub settings: Settings,
+    /// Where the engine stopped. None between two entries of the program.
+    pub position: Option<Position>,
+    pub last_failure: Position,
+
+    pub heap: Heap,
+    /// Failure frees no heap below this, since something that outlives failure may point there.
+    pub floor: usize,
+    pub globals: Vec<Value>,
+    /// Frames, each above its caller's. One that has returned stays while a choice point needs it.
+    pub stack: Vec<Value>,
+    pub choices: Vec<Choice>,
+    pub trail: Vec<TrailEntry>,
+    /// How many choice points have been made, which gives each a stamp of its own.
+    pub choices_made: u64,
+
+    pub thresholds: memory::Thresholds,
+    pub meter: meter::Meter,
+    pub input: input::Reader,
+    pub tracer: tracer::Tracer,
+    /// The other half of the collector's space, kept while it is small.
+    spare_heap: Vec<Value>,
+    /// Why the latest attempt to read input or a number failed.
+    refusal: String,
+    output_bytes: u64,
+    peak_memory: u64,
+}
+
+/// An instruction, and the frame in which it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub frame: u32,
+    pub address: Address,
+}
+
+impl Position {
+    pub fn following(self) -> Self {
+        Self { address: self.address + 1, ..self }
+    }
+
+    /// The word in slot 0 of a frame, which says where to return.
+    pub fn as_link(self) -> Value {
+        Value(u64::from(self.frame) << 32 | u64::from(self.address))
+    }
+
+    pub fn from_link(link: Value) -> Self {
+        Self { frame: (link.0 >> 32) as u32, address: link.0 as u32 }
+    }
+}
+
+impl Runtime {
+    pub fn new(program: &Program, settings: Settings) -> Self {
+        let code = program.code();
+        Self {
+            program: program.clone(),
+            settings,
+            position: None,
+            last_failure: Position::default(),
+            heap: code.data.constants.clone(),
+            floor: 0,
+            globals: vec![Value::ABSENT; code.data.globals.len()],
+            stack: vec![Value::ZERO; code.largest_frame],
+            choices: Vec::new(),
+            trail: Vec::new(),
+            choices_made: 0,
+            thresholds: memory::Thresholds::default(),
+            meter: meter::Meter::default(),
+            input: input::Reader::default(),
+            tracer: tracer::Tracer::default(),
+            spare_heap: Vec::new(),
+            refusal: String::new(),
+            output_bytes: 0,
+            peak_memory: 0,
+        }
+    }
+
+    pub fn code(&self) -> &Bytecode {
+        self.program.code()
+    }
+}
