@@ -37,11 +37,17 @@ pub struct Cursor<'run> {
     newest_choice: *mut Choice,
     last_choice: *mut Choice,
     pub fuel: i64,
+    stop: &'run mut Stop,
 }
 
 impl<'run> Cursor<'run> {
     #[inline(always)]
-    pub fn open(runtime: &'run mut Runtime, code: &'run Bytecode, position: Position) -> Self {
+    pub fn open(
+        runtime: &'run mut Runtime,
+        code: &'run Bytecode,
+        position: Position,
+        stop: &'run mut Stop,
+    ) -> Self {
         let (instructions, stack) = (code.instructions.as_ptr(), runtime.stack.as_mut_ptr());
         let oldest_choice = runtime.choices.as_mut_ptr();
         assert!(
@@ -50,6 +56,7 @@ impl<'run> Cursor<'run> {
         );
         Self {
             code,
+            stop,
             instructions,
             current: instructions.wrapping_add(position.address as usize),
             stack,
@@ -80,6 +87,15 @@ impl<'run> Cursor<'run> {
             self.runtime.choices.set_len(choice_count);
         }
         position
+    }
+
+    /// None, which stops the loop for the reason `otherwise`, unless `condition` holds.
+    #[inline(always)]
+    pub fn require(&mut self, condition: bool, otherwise: Stop) -> Option<()> {
+        require(condition).or_else(|| {
+            *self.stop = otherwise;
+            None
+        })
     }
 
     // Code
@@ -160,12 +176,12 @@ impl<'run> Cursor<'run> {
 
     /// Fills the start of a new frame, if there is room for one.
     #[inline(always)]
-    pub fn make_frame(&mut self, start: u32, link: Value, arguments: &[Slot]) -> Result<(), Stop> {
-        require(start as usize <= self.last_frame, Stop::Room(0))?;
+    pub fn make_frame(&mut self, start: u32, link: Value, arguments: &[Slot]) -> Option<()> {
+        self.require(start as usize <= self.last_frame, Stop::Room(0))?;
         debug_assert!(arguments.len() < self.code.largest_frame);
         // SAFETY: the largest frame fits at `start`, and a callee's frame holds its parameters.
         unsafe { self.write_block(self.stack.add(start as usize), link, arguments) };
-        Ok(())
+        Some(())
     }
 
     /// Writes `first`, and then the values of `slots`.
@@ -200,26 +216,26 @@ impl<'run> Cursor<'run> {
 
     /// The address of two new words, if there is room.
     #[inline(always)]
-    pub fn allocate_pair(&mut self, words: [Value; 2]) -> Result<usize, Stop> {
+    pub fn allocate_pair(&mut self, words: [Value; 2]) -> Option<usize> {
         let address = self.allocate(2)?;
         // SAFETY: they have just been allocated.
         unsafe { self.heap.add(address).cast::<[Value; 2]>().write(words) };
-        Ok(address)
+        Some(address)
     }
 
     #[inline(always)]
-    pub fn allocate_object(&mut self, header: Value, fields: &[Slot]) -> Result<Value, Stop> {
+    pub fn allocate_object(&mut self, header: Value, fields: &[Slot]) -> Option<Value> {
         let address = self.allocate(1 + fields.len())?;
         // SAFETY: the words have just been allocated.
         unsafe { self.write_block(self.heap.add(address), header, fields) };
-        Ok(Value::object_at(address))
+        Some(Value::object_at(address))
     }
 
     #[inline(always)]
-    fn allocate(&mut self, words: usize) -> Result<usize, Stop> {
-        require(self.heap_top + words < self.heap_end, Stop::Room(words as u32))?;
+    fn allocate(&mut self, words: usize) -> Option<usize> {
+        self.require(self.heap_top + words < self.heap_end, Stop::Room(words as u32))?;
         self.heap_top += words;
-        Ok(self.heap_top - words)
+        Some(self.heap_top - words)
     }
 
     #[inline(always)]
@@ -264,12 +280,12 @@ impl<'run> Cursor<'run> {
     }
 
     #[inline(always)]
-    pub fn push_choice(&mut self, choice: Choice) -> Result<(), Stop> {
-        require(self.newest_choice < self.last_choice, Stop::Room(0))?;
+    pub fn push_choice(&mut self, choice: Choice) -> Option<()> {
+        self.require(self.newest_choice < self.last_choice, Stop::Room(0))?;
         self.newest_choice = self.newest_choice.wrapping_add(1);
         // SAFETY: `last_choice` is within the vector's capacity.
         unsafe { self.newest_choice.write(choice) };
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
@@ -314,14 +330,14 @@ impl<'run> Cursor<'run> {
     }
 }
 
-/// Stops the loop unless `condition` holds.
+/// None, which stops the loop and leaves the instruction to the slow path, unless `condition` holds.
 #[inline(always)]
-pub fn require(condition: bool, otherwise: Stop) -> Result<(), Stop> {
+pub fn require(condition: bool) -> Option<()> {
     if !condition {
         std::hint::cold_path();
-        return Err(otherwise);
+        return None;
     }
-    Ok(())
+    Some(())
 }
 
 /// A `for` loop that is quickest for four rounds or fewer. LLVM would vectorise it, which pays only for many.

@@ -12,17 +12,19 @@ use crate::bytecode::{Address, Bytecode, Instruction, Slot};
 use crate::runtime::{Position, Runtime, floor_div, floor_mod};
 use crate::value::{Kind, Value};
 
-/// Runs from `position` until an instruction needs more than the loop has, and says where and why.
+/// Runs from `position` until an instruction needs more than the loop has, and gives its position.
+/// The reason goes to `stop`: were it returned, LLVM would set it anew in every instruction.
 #[inline(never)]
-pub fn dispatch(runtime: &mut Runtime, code: &Bytecode, position: Position) -> (Position, Stop) {
-    let mut cursor = Cursor::open(runtime, code, position);
-    let Err(stop) = cursor.run();
-    (cursor.close(), stop)
+pub fn dispatch(runtime: &mut Runtime, code: &Bytecode, position: Position, stop: &mut Stop) -> Position {
+    *stop = Stop::Slow;
+    let mut cursor = Cursor::open(runtime, code, position, stop);
+    cursor.run();
+    cursor.close()
 }
 
 impl Cursor<'_> {
     #[inline(always)]
-    fn run(&mut self) -> Result<Infallible, Stop> {
+    fn run(&mut self) -> Option<Infallible> {
         use Instruction as I;
         loop {
             match *self.instruction() {
@@ -30,7 +32,7 @@ impl Cursor<'_> {
                 I::Load { to, value } => self.give(to, value.value()),
                 I::LoadGlobal { to, global } => {
                     let value = self.globals()[global as usize];
-                    require(value != Value::ABSENT, Stop::Slow)?;
+                    require(value != Value::ABSENT)?;
                     self.give(to, value);
                 }
                 I::StoreGlobal { global, from } => {
@@ -82,7 +84,7 @@ impl Cursor<'_> {
                     self.give(to, self.matrix_member(self.get(matrix), self.get(row), self.get(column))?)
                 }
                 I::AfterPrefix { to, list, prefix } => {
-                    require(self.start_differently(self.get(list), self.get(prefix)), Stop::Slow)?;
+                    require(self.start_differently(self.get(list), self.get(prefix)))?;
                     self.give(to, Value::ABSENT);
                 }
                 I::Assign { target, content } => {
@@ -186,7 +188,7 @@ impl Cursor<'_> {
                 }
                 I::NextInRange { to } => {
                     let [latest, last] = self.newest_choice().remaining;
-                    require(latest.both_small(last), Stop::Slow)?;
+                    require(latest.both_small(last))?;
                     let next = Value(latest.0.wrapping_add(2));
                     self.next_result(to, next, (next != last).then_some(next));
                 }
@@ -211,7 +213,9 @@ impl Cursor<'_> {
                 | I::Receive { .. }
                 | I::Fault { .. }
                 | I::Halt
-                | I::Exhausted => return Err(Stop::Slow),
+                | I::Exhausted => {
+                    return None;
+                }
             }
         }
     }
@@ -235,28 +239,28 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn step(&mut self) -> Result<(), Stop> {
-        require(self.fuel > 0, Stop::OutOfFuel)?;
+    fn step(&mut self) -> Option<()> {
+        self.require(self.fuel > 0, Stop::OutOfFuel)?;
         self.fuel -= 1;
-        Ok(())
+        Some(())
     }
 
     /// The word of a small Integer, which is the Integer doubled.
     #[inline(always)]
-    fn small(&self, slot: Slot) -> Result<i64, Stop> {
-        require(self.get(slot).is_small(), Stop::Slow).map(|()| self.get(slot).signed())
+    fn small(&self, slot: Slot) -> Option<i64> {
+        require(self.get(slot).is_small()).map(|()| self.get(slot).signed())
     }
 
     #[inline(always)]
-    fn real(&self, value: Value) -> Result<f64, Stop> {
-        require(value.is_object() && self.word(value, 0).is_kind(Kind::Real), Stop::Slow)?;
-        Ok(f64::from_bits(self.word(value, 1).0))
+    fn real(&self, value: Value) -> Option<f64> {
+        (value.is_object() && self.word(value, 0).is_kind(Kind::Real))
+            .then(|| f64::from_bits(self.word(value, 1).0))
     }
 
     #[inline(always)]
-    fn on_small(&mut self, to: Slot, from: Slot, on_word: impl Fn(i64) -> Option<i64>) -> Result<(), Stop> {
-        self.give(to, Value(on_word(self.small(from)?).ok_or(Stop::Slow)? as u64));
-        Ok(())
+    fn on_small(&mut self, to: Slot, from: Slot, on_word: impl Fn(i64) -> Option<i64>) -> Option<()> {
+        self.give(to, Value(on_word(self.small(from)?)? as u64));
+        Some(())
     }
 
     #[inline(always)]
@@ -267,34 +271,33 @@ impl Cursor<'_> {
         right: Slot,
         on_words: impl Fn(i64, i64) -> Option<i64>,
         on_reals: impl Fn(f64, f64) -> f64,
-    ) -> Result<(), Stop> {
+    ) -> Option<()> {
         let (left, right) = (self.get(left), self.get(right));
         if left.both_small(right) {
-            self.give(to, Value(on_words(left.signed(), right.signed()).ok_or(Stop::Slow)? as u64));
+            self.give(to, Value(on_words(left.signed(), right.signed())? as u64));
         } else {
             std::hint::cold_path();
-            let real = on_reals(self.real(left)?, self.real(right)?);
-            require(real.is_finite(), Stop::Slow)?;
+            let real = Some(on_reals(self.real(left)?, self.real(right)?)).filter(|real| real.is_finite())?;
             let address = self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?;
             self.give(to, Value::object_at(address));
         }
-        Ok(())
+        Some(())
     }
 
     /// Compares words, which is enough unless the value is on the heap.
     #[inline(always)]
-    fn equal(&self, left: Slot, right: Slot) -> Result<bool, Stop> {
-        require(!self.get(left).is_pointer(), Stop::Slow).map(|()| self.get(left) == self.get(right))
+    fn equal(&self, left: Slot, right: Slot) -> Option<bool> {
+        require(!self.get(left).is_pointer()).map(|()| self.get(left) == self.get(right))
     }
 
     #[inline(always)]
-    fn less(&self, left: Slot, right: Slot) -> Result<bool, Stop> {
+    fn less(&self, left: Slot, right: Slot) -> Option<bool> {
         let (left, right) = (self.get(left), self.get(right));
         if left.both_small(right) || !left.is_pointer() && !right.is_pointer() {
-            return Ok(left.signed() < right.signed());
+            return Some(left.signed() < right.signed());
         }
         std::hint::cold_path();
-        Ok(self.real(left)? < self.real(right)?)
+        Some(self.real(left)? < self.real(right)?)
     }
 
     #[inline(always)]
@@ -321,15 +324,15 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn array_member(&self, array: Value, index: Value) -> Result<Value, Stop> {
-        require(array.is_object() && self.word(array, 0).is_kind(Kind::Array), Stop::Slow)?;
-        Ok(self.word(array, 1 + offset(index, self.word(array, 0).length())?))
+    fn array_member(&self, array: Value, index: Value) -> Option<Value> {
+        require(array.is_object() && self.word(array, 0).is_kind(Kind::Array))?;
+        Some(self.word(array, 1 + index.as_offset(self.word(array, 0).length())?))
     }
 
     #[inline(always)]
-    fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Result<Value, Stop> {
+    fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Option<Value> {
         let (rows, columns) = (self.word(matrix, 1).as_index(), self.word(matrix, 2).as_index());
-        Ok(self.word(matrix, 3 + offset(row, rows)? * columns + offset(column, columns)?))
+        Some(self.word(matrix, 3 + row.as_offset(rows)? * columns + column.as_offset(columns)?))
     }
 
     #[inline(always)]
@@ -343,7 +346,7 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn first_suffix(&mut self, to: Slot, list: Slot, skips_empty: bool, frame_size: u32) -> Result<(), Stop> {
+    fn first_suffix(&mut self, to: Slot, list: Slot, skips_empty: bool, frame_size: u32) -> Option<()> {
         let list = self.get(list);
         self.first_result(
             to,
@@ -371,21 +374,21 @@ impl Cursor<'_> {
 
     /// Makes a frame above the current one and those that choice points need, and gives its start.
     #[inline(always)]
-    fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Result<u32, Stop> {
+    fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Option<u32> {
         let start = self.newest_choice().stack_top.max(self.position().frame + frame_size);
         self.make_frame(start, link, arguments)?;
         self.step().map(|()| start)
     }
 
     #[inline(always)]
-    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Result<(), Stop> {
+    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
         let frame = self.push_frame(self.position().following().as_link(), arguments, frame_size)?;
         self.go_to(Position { frame, address });
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
-    fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Result<(), Stop> {
+    fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
         let frame = self.push_frame(self.get(0), arguments, frame_size)?;
         if self.newest_choice().stack_top <= self.position().frame {
             each_of_few(arguments.len(), |index| {
@@ -395,15 +398,15 @@ impl Cursor<'_> {
         } else {
             self.go_to(Position { frame, address });
         }
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
-    fn fail(&mut self) -> Result<(), Stop> {
+    fn fail(&mut self) -> Option<()> {
         self.step()?;
         self.note_failure();
         self.backtrack();
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
@@ -413,13 +416,13 @@ impl Cursor<'_> {
         result: Value,
         remaining: Option<[Value; 2]>,
         frame_size: u32,
-    ) -> Result<(), Stop> {
+    ) -> Option<()> {
         if let Some(remaining) = remaining {
             self.fork(self.position().following().address, frame_size, remaining)?;
         }
         self.set(to, result);
         self.advance(2);
-        Ok(())
+        Some(())
     }
 
     #[inline(always)]
@@ -430,10 +433,4 @@ impl Cursor<'_> {
         }
         self.give(to, result);
     }
-}
-
-/// The slow path words the fault for an index that is out of range.
-#[inline(always)]
-fn offset(index: Value, length: usize) -> Result<usize, Stop> {
-    index.as_offset(length).ok_or(Stop::Slow)
 }

@@ -1,6 +1,6 @@
 //! Forking, assigning and failing, as the dispatch loop does them.
 
-use super::cursor::{Cursor, Stop, require};
+use super::cursor::{Cursor, Stop};
 use crate::bytecode::{Address, Bytecode};
 use crate::runtime::Position;
 use crate::runtime::choices::{CONTENT, Choice, STAMP, TrailEntry};
@@ -9,7 +9,7 @@ use crate::value::{Kind, Value};
 impl Cursor<'_> {
     /// Leaves a thread waiting at `address` in this frame, if there is room.
     #[inline(always)]
-    pub fn fork(&mut self, address: Address, frame_size: u32, remaining: [Value; 2]) -> Result<(), Stop> {
+    pub fn fork(&mut self, address: Address, frame_size: u32, remaining: [Value; 2]) -> Option<()> {
         let frame = self.position().frame;
         let stack_top = self.newest_choice().stack_top.max(frame + frame_size);
         let tops = [self.heap_top() as u32, self.trail().len() as u32, stack_top];
@@ -33,18 +33,18 @@ impl Cursor<'_> {
 
     /// Even a box younger than the choice point is trailed: it may get out through a shared box.
     #[inline(always)]
-    pub fn assign(&mut self, target: Value, content: Value) -> Result<(), Stop> {
+    pub fn assign(&mut self, target: Value, content: Value) -> Option<()> {
         let stamp = self.newest_choice().stamp;
         if self.word(target, 0).is_kind(Kind::SharedBox) {
             self.protect(content);
         } else if self.word(target, STAMP) != stamp {
             let old_content = self.word(target, CONTENT);
-            require(self.trail_has_room(), Stop::Room(0))?;
+            self.require(self.trail_has_room(), Stop::Room(0))?;
             self.trail().push(TrailEntry { target, old_content });
             self.set_word(target, STAMP, stamp);
         }
         self.set_word(target, CONTENT, content);
-        Ok(())
+        Some(())
     }
 
     /// Makes sure that failure never resumes at the choice point with index `mark`.

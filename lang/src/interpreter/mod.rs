@@ -14,9 +14,9 @@ use cursor::Stop;
 /// Runs from `position` until an instruction traps, and leaves the runtime's position at that instruction.
 pub fn run(runtime: &mut Runtime, mut position: Position, streams: &mut dyn Streams) -> Trap {
     let program = runtime.program.clone();
+    let mut stop = Stop::Slow;
     let trap = loop {
-        let stop;
-        (position, stop) = dispatch::dispatch(runtime, program.code(), position);
+        position = dispatch::dispatch(runtime, program.code(), position, &mut stop);
         position.address = match stop {
             Stop::Room(words) => break Trap::Room(words as usize),
             Stop::OutOfFuel => break Trap::OutOfFuel,
