@@ -1,29 +1,66 @@
-//! Random well-typed programs must do on the machine what a small, plain evaluator says that they do.
+//! Random well-typed programs must do on the machine what a small, plain evaluator says that they do,
+//! however the run is cut into slices.
 //!
 //! `PROPTEST_CASES=100000 cargo test --release --test differential` tries more of them.
 
 mod generate;
+mod machine;
 mod reference;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
+mod types;
 
-use astarte_lang::Limits;
+use machine::{Run, Runner};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use support::{End, Mode};
+
+fn config() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 2000,
+        // A few programs in a hundred do too much, which must not end a long run.
+        max_global_rejects: u32::MAX,
+        ..ProptestConfig::default()
+    }
+}
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 2000, ..ProptestConfig::default() })]
+    #![proptest_config(config())]
 
     #[test]
-    fn the_machine_agrees_with_the_reference(choices in proptest::collection::vec(any::<u8>(), 0..600)) {
+    fn the_machine_agrees_with_the_reference(
+        choices in proptest::collection::vec(any::<u8>(), 0..1200),
+        small_budget in 2..40_u64,
+        percent_of_steps in 0..100_u64,
+    ) {
         let program = generate::program(&choices);
-        let code = format!("Execute Try Writeln[$({program})]. {{false}} %Try %Execute");
-        let Some(expected) = reference::output(&program) else { return Err(TestCaseError::reject("it runs too long")) };
-        for mode in Mode::ALL {
-            let (outcome, output) = support::run_code(&code, mode, Limits::default());
-            prop_assert_eq!((outcome.end, &output), (End::Finished, &expected), "{:?}\n{}", mode, code);
+        let code = tree::source(&program);
+        let Some((end, output)) = reference::run(&program) else {
+            return Err(TestCaseError::reject("it does too much"));
+        };
+        for runner in Runner::in_every_mode(&code) {
+            let whole = run_in_any_slices(&runner, None, small_budget)?;
+            prop_assert_eq!((whole.end, &whole.output), (end, &output), "{}", runner);
+
+            let step_limit = whole.steps * percent_of_steps / 100;
+            let limited = run_in_any_slices(&runner, Some(step_limit), small_budget)?;
+            prop_assert!(output.starts_with(&limited.output), "{:?}\n{}", limited, runner);
         }
     }
+}
+
+/// Runs in one slice, and checks that shorter slices give the same run.
+fn run_in_any_slices(
+    runner: &Runner,
+    step_limit: Option<u64>,
+    small_budget: u64,
+) -> Result<Run, TestCaseError> {
+    let unbroken = runner.run(step_limit, u64::MAX);
+    for budget in [1, small_budget] {
+        let sliced = runner.run(step_limit, budget);
+        prop_assert_eq!(&sliced, &unbroken, "budget {}, step limit {:?}, {}", budget, step_limit, runner);
+    }
+    Ok(unbroken)
 }

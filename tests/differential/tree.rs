@@ -2,36 +2,45 @@
 
 use std::fmt::{self, Display};
 
+use num_bigint::BigInt;
+
+use crate::types::{SPECIES, Type, Variant};
+
+/// A whole program, which prints each result of `text` on a line.
+pub fn source(text: &Expr) -> String {
+    format!("Import \"collect/table\".\n{SPECIES}\nExecute Try Writeln[{text}]. {{false}} %Try %Execute")
+}
+
 pub type Name = usize;
 pub type Part = Box<Expr>;
 
 #[derive(Debug)]
 pub enum Expr {
-    Integer(i64),
+    Integer(BigInt),
+    /// A Real, as it is written.
+    Real(&'static str),
     Boolean(bool),
+    Char(char),
+    String(String),
     Name(Name),
-    /// One of `+ - * < == and or :: ++`.
-    Binary(&'static str, Part, Part),
-    Not(Part),
-    Length(Part),
+    /// An operator or a library function, and its operands. With none, it is a library value.
+    Call(&'static str, Vec<Expr>),
+    /// `$`, of a value of this type.
+    Show(Type, Part),
     List(Vec<Expr>),
     Pair(Part, Part),
-    /// From the first to the second, each taken modulo 4.
-    Range(Part, Part),
+    Variant(Variant, Vec<Expr>),
     If(Part, Part, Part),
     Let(Name, Part, Part),
     /// Binds the name and the next to a pair's members.
     LetPair(Name, Part, Part),
-    /// `case x :: xs => body when guard`, `else => otherwise`, binding the name and the next.
-    /// With `splits`, the pattern is `? ++ x :: xs`; with `all`, the last case is `case ?`.
-    Cases {
+    ListCases(ListCases),
+    /// A case for each of these variants, which binds its parts to the name and those after it.
+    VariantCases {
         name: Name,
-        list: Part,
-        splits: bool,
-        all: bool,
-        guard: Part,
-        body: Part,
-        otherwise: Part,
+        subject: Part,
+        cases: Vec<(Variant, Expr)>,
+        otherwise: Option<Part>,
     },
     Lambda(Name, Part),
     Apply(Part, Part),
@@ -39,7 +48,7 @@ pub enum Expr {
     /// A local function of a count and a value that calls itself last, on `step`, until the count is 0.
     Iterate {
         name: Name,
-        times: i64,
+        times: usize,
         start: Part,
         step: Part,
     },
@@ -67,25 +76,45 @@ pub enum Expr {
     While(Part, Part, Part),
 }
 
+/// `case x :: xs => body when guard`, `else => otherwise`, binding the name and the next.
+#[derive(Debug)]
+pub struct ListCases {
+    pub name: Name,
+    pub list: Part,
+    /// Whether the pattern is `? ++ x :: xs`.
+    pub splits: bool,
+    /// Whether it is a `Choose all`, whose last case is `case ?`.
+    pub all: bool,
+    pub guard: Part,
+    pub body: Part,
+    pub otherwise: Part,
+}
+
 impl Display for Expr {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         use Expr::*;
         match self {
             Integer(integer) => write!(out, "({integer})"),
+            Real(digits) => write!(out, "({digits})"),
             Boolean(truth) => write!(out, "{truth}"),
+            // Rust writes the generated characters as astarte does.
+            Char(character) => write!(out, "{character:?}"),
+            String(text) => write!(out, "{text:?}"),
             Name(name) => write!(out, "v{name}"),
-            // Keeps Integers small, so that the reference needs no big ones.
-            Binary(operator @ ("+" | "-" | "*"), left, right) => {
-                write!(out, "(({left} {operator} {right}) _mod_ 100)")
+            Call(operator, operands)
+                if let [left, right] = &operands[..]
+                    && is_infix(operator) =>
+            {
+                write!(out, "({left} {operator} {right})")
             }
-            Binary(operator, left, right) => write!(out, "({left} {operator} {right})"),
-            Not(truth) => write!(out, "(not {truth})"),
-            Length(list) => write!(out, "(length {list})"),
-            List(members) => {
-                write!(out, "[{}]", members.iter().map(Expr::to_string).collect::<Vec<_>>().join(", "))
+            Call(function, operands) => write!(out, "({})", applied(function, operands)),
+            // Inference may leave the type open, and it decides whether an empty list is `""` or `[]`.
+            Show(its_type, value) => {
+                write!(out, "(Assume shown: {its_type}. Let shown = {value} %Let $shown)")
             }
+            List(members) => write!(out, "[{}]", with_commas(members)),
             Pair(left, right) => write!(out, "({left}, {right})"),
-            Range(first, last) => write!(out, "({first} _mod_ 4 _upto_ {last} _mod_ 4)"),
+            Variant(variant, parts) => write!(out, "({})", applied(variant.name, parts)),
             If(condition, then, otherwise) => {
                 write!(out, "(If {condition} then {then} else {otherwise} %If)")
             }
@@ -93,11 +122,16 @@ impl Display for Expr {
             LetPair(name, pair, body) => {
                 write!(out, "(Match (?v{name}, ?v{}) = {pair} %Match {body})", name + 1)
             }
-            Cases { name, list, splits, all, guard, body, otherwise } => {
-                let (mode, last) = if *all { ("all", "case ?") } else { ("", "else") };
-                let front = if *splits { "? ++" } else { "" };
-                let case = format!("case {front} ?v{name} :: ?v{} => {body} when {guard}", name + 1);
-                write!(out, "(Choose {mode} matching {list} {case} {last} => {otherwise} %Choose)")
+            ListCases(cases) => cases.fmt(out),
+            VariantCases { name, subject, cases, otherwise } => {
+                write!(out, "(Choose matching {subject} ")?;
+                for (variant, body) in cases {
+                    let parts: Vec<_> =
+                        (*name..).take(variant.parts.len()).map(|it| format!("?v{it}")).collect();
+                    write!(out, "case {} => {body} ", applied(variant.name, &parts))?;
+                }
+                otherwise.iter().try_for_each(|body| write!(out, "else => {body} "))?;
+                write!(out, "%Choose)")
             }
             Lambda(name, body) => write!(out, "(?v{name} => {body})"),
             Apply(function, argument) => write!(out, "({function} {argument})"),
@@ -119,16 +153,39 @@ impl Display for Expr {
             NewBox { is_shared: false, content } => write!(out, "<:% {content} %:>"),
             Content(holder) => write!(out, "(!{holder})"),
             Assign(holder, content, value) => write!(out, "(Assign {holder} := {content} %Assign {value})"),
-            Print(shown, value) => write!(out, "(Write[${shown}, \" \"] %Write {value})"),
+            Print(text, value) => write!(out, "(Write[{text}, \" \"] %Write {value})"),
             For(name, list, body, value) => {
                 write!(out, "(For ?v{name} from {list} do Ignore {body} %Ignore %For {value})")
             }
             While(condition, body, value) => {
                 write!(
                     out,
-                    "(Var{{nonshared}} round := 0. While !round < 2 and {condition} do Increment round. Ignore {body} %Ignore %While {value})"
+                    "(Var{{nonshared}} rounds := 0. While !rounds < 2 and {condition} do Increment rounds. Ignore {body} %Ignore %While {value})"
                 )
             }
         }
     }
+}
+
+impl Display for ListCases {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, list, splits, all, guard, body, otherwise } = self;
+        let (mode, last) = if *all { ("all", "case ?") } else { ("", "else") };
+        let front = if *splits { "? ++" } else { "" };
+        let case = format!("case {front} ?v{name} :: ?v{} => {body} when {guard}", name + 1);
+        write!(out, "(Choose {mode} matching {list} {case} {last} => {otherwise} %Choose)")
+    }
+}
+
+fn is_infix(name: &str) -> bool {
+    matches!(name, "and" | "or") || !name.starts_with(char::is_alphabetic)
+}
+
+/// `name(a, b)`, or the name alone if there are no operands.
+fn applied(name: &str, operands: &[impl Display]) -> String {
+    if operands.is_empty() { name.to_owned() } else { format!("{name}({})", with_commas(operands)) }
+}
+
+fn with_commas(items: &[impl Display]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }

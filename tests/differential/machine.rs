@@ -1,0 +1,67 @@
+//! Runs a program on the machine, in slices of a chosen length.
+
+use std::fmt::{self, Display};
+
+use astarte_lang::{Diagnostic, Machine, MemoryHost, Program, Settings, Status, Task};
+
+use crate::support::{self, End, Mode};
+
+/// A program that is compiled once and run many times.
+pub struct Runner<'code> {
+    code: &'code str,
+    mode: Mode,
+    program: Program,
+}
+
+/// All that must not depend on the slices.
+#[derive(Debug, PartialEq)]
+pub struct Run {
+    pub end: End,
+    /// Where and why it stopped, unless it finished.
+    pub why: Option<Diagnostic>,
+    pub output: String,
+    pub steps: u64,
+}
+
+impl<'code> Runner<'code> {
+    /// One for each mode. Compiling takes most of the test's time, so modes share it where they can.
+    pub fn in_every_mode(code: &'code str) -> impl Iterator<Item = Self> {
+        [true, false].into_iter().flat_map(move |optimised| {
+            let (compilation, _) = support::compile_code(code, Mode { optimised, ..Mode::USUAL });
+            let Some(program) = &compilation.program else {
+                panic!("it does not compile:\n{}", support::reports(&compilation))
+            };
+            [false, true].map(|stressed| Self {
+                code,
+                mode: Mode { optimised, stressed },
+                program: program.clone(),
+            })
+        })
+    }
+
+    pub fn run(&self, step_limit: Option<u64>, budget: u64) -> Run {
+        let mut settings = Settings::default();
+        settings.limits.steps = step_limit;
+        settings.stress_collector = self.mode.stressed;
+        let mut machine = Machine::new(&self.program, Task::Execute, settings);
+        let mut host = MemoryHost::default();
+        let (end, why) = loop {
+            match machine.run(&mut host, budget) {
+                Status::Paused => {}
+                Status::Finished => break (End::Finished, None),
+                Status::Failed(why) => break (End::Failed, Some(why)),
+                Status::Faulted(why) => break (End::Faulted, Some(why)),
+                Status::LimitReached(limit, why) => break (End::Limit(limit), Some(why)),
+                other => panic!("unexpected {other:?}"),
+            }
+        };
+        Run { end, why, output: host.output().to_owned(), steps: machine.stats().steps }
+    }
+}
+
+/// What a person needs to repeat a run.
+impl Display for Runner<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:?}\n{}", self.mode, self.code)
+    }
+}
