@@ -1,90 +1,23 @@
 //! Weaves one document, for a page of its own or for a book.
 
-use std::collections::HashSet;
-use std::io;
 use std::path::Path;
 
-use astarte_lang::analysis::{self, Analysis, Definition};
-use astarte_lang::{Diagnostic, library};
+use astarte_lang::{Diagnostic, analysis, library};
 use astarte_tangle::Format;
 
 use super::blocks::Blocks;
 use super::layout::Layout;
 use super::listing::Listings;
 use super::sample::Files;
-use super::writer::Writer;
-use super::{Report, Runnable, Source, Term, prose, runnable};
+use super::writer::{Woven, Writer};
+use super::{Report, Runnable, Setting, Source, prose, runnable};
 
-/// What a document is woven among.
-pub trait Setting {
-    /// Reads a package that a program imports, or a style sheet.
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
-
-    /// What to write for a link to the file at `path`, as the author spelt it, or why it is broken.
-    /// An empty `path` is this page. `None` leaves the link as it is.
-    fn address(
-        &mut self,
-        path: &str,
-        fragment: Option<&str>,
-        purpose: Purpose,
-    ) -> Result<Option<String>, String>;
-
-    /// A diagnostic with the weight that a broken link has here.
-    fn broken(&self, message: &str) -> Diagnostic;
-
-    /// The address of the page that shows a package, if there is one.
-    fn page_of(&self, origin: Origin) -> Option<String>;
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    /// A reader may follow it.
-    Link,
-    /// The page loads it: a picture, say.
-    Part,
-}
-
-/// Where an imported name is defined.
-pub enum Origin<'a> {
-    Library(&'a str),
-    File(&'a Path),
-}
-
-impl<'a> Origin<'a> {
-    pub fn of(definition: &'a Definition, analysis: &'a Analysis) -> Self {
-        match definition.package {
-            Some(package) => Self::Library(package),
-            None => Self::File(Path::new(analysis.sources.name(definition.place.file))),
-        }
-    }
-}
-
-/// What to make of the outputs shown for the document's own program. A sample's are always checked.
+/// Whether the outputs shown for the document's own program are checked. A sample's always are.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outputs {
     Check,
-    /// The program may be unfinished, as a handout is. Its warnings are no news either.
+    /// The program may be unfinished, as a handout is. Its warnings are not reported either.
     Trust,
-}
-
-/// A document as HTML, yet to be put in a page.
-pub struct Woven {
-    /// Its first heading, or else its `<title>`.
-    pub title: Option<String>,
-    pub has_main_heading: bool,
-    pub language: Option<String>,
-    /// The author's style sheets.
-    pub styles: Vec<String>,
-    /// The attributes of the author's `<body>`, written out.
-    pub body_attributes: String,
-    pub body: String,
-    /// Every place that a link can lead to.
-    pub ids: HashSet<String>,
-    pub terms: Vec<Term>,
-    pub has_code: bool,
-    pub has_samples: bool,
-    pub programs: Vec<Runnable>,
-    pub source: Source,
 }
 
 /// Weaves the document `bytes`, which stands at `path`. `None` if it cannot even be read.

@@ -16,16 +16,19 @@ mod prose;
 mod report;
 mod runnable;
 mod sample;
+mod setting;
 mod writer;
 
 use std::path::PathBuf;
 
 use crate::terminal::{self, Exit};
-pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
+pub use document::{Outputs, weave};
 pub use index::Term;
 pub use panel::Markup;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
+pub use setting::{Origin, Purpose, Setting};
+pub use writer::Woven;
 
 /// The look of listings, outputs and indexes, in a page and in a book.
 pub const STYLE: &str = include_str!("listing.css");

@@ -17,7 +17,7 @@ use super::html::{Address, escape, slug, title};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
 use super::prose::OPEN;
-use super::{Purpose, Report, Setting, Source, Woven, index};
+use super::{Purpose, Report, Runnable, Setting, Source, Term, index};
 
 const VOID: [&str; 10] = ["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"];
 const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
@@ -27,6 +27,26 @@ static CSS_URL: LazyLock<Regex> =
 /// Text is escaped, so in what was written this matches attributes alone.
 static ID: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#" (?:id|name)="([^"]*)""#).expect("the pattern is valid"));
+
+/// A document as HTML, yet to be put in a page.
+pub struct Woven {
+    /// Its first heading, or else its `<title>`.
+    pub title: Option<String>,
+    pub has_main_heading: bool,
+    pub language: Option<String>,
+    /// The author's style sheets.
+    pub styles: Vec<String>,
+    /// The attributes of the author's `<body>`, written out.
+    pub body_attributes: String,
+    pub body: String,
+    /// Every place that a link can lead to.
+    pub ids: HashSet<String>,
+    pub terms: Vec<Term>,
+    pub has_code: bool,
+    pub has_samples: bool,
+    pub programs: Vec<Runnable>,
+    pub source: Source,
+}
 
 pub struct Writer<'a> {
     path: &'a Path,

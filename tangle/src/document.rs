@@ -1,46 +1,12 @@
-//! The crate's front door: a document is read once, then tangled from any of its roots.
+//! The crate's entry point: a document is read once, and can then be tangled from any root chunk.
 
 use std::ops::Range;
-use std::path::Path;
 
-use crate::chunks::Chunks;
+use crate::chunks::{Chunks, OutputFile};
 use crate::diagnostic::Findings;
 use crate::listing::{Listing, Reader};
 use crate::written::Written;
-use crate::{Code, Diagnostic, MAX_DOCUMENT_BYTES, Strings, decode, html, markdown, text};
-
-/// How a document is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// A web page, typed by hand or saved by a tool.
-    Html,
-    /// CommonMark.
-    Markdown,
-    /// Plain text with marks.
-    Text,
-    /// Nothing but code: no marks and no chunks.
-    Source,
-}
-
-impl Format {
-    /// The format that a file's last ending stands for, in any letter case.
-    ///
-    /// ```
-    /// # use astarte_tangle::Format;
-    /// assert_eq!(Format::of_path("queens.ast.HTM".as_ref()), Format::Html);
-    /// assert_eq!(Format::of_path("queens.ast".as_ref()), Format::Source);
-    /// assert_eq!(Format::of_path("queens.ast.txt".as_ref()), Format::Text);
-    /// ```
-    pub fn of_path(path: &Path) -> Self {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("html" | "htm") => Self::Html,
-            Some("md" | "markdown") => Self::Markdown,
-            Some("ast") => Self::Source,
-            _ => Self::Text,
-        }
-    }
-}
+use crate::{Code, Diagnostic, Format, MAX_DOCUMENT_BYTES, Strings, decode, html, markdown, text};
 
 /// A decoded document, with its code found. Every place is a byte range of [`Document::text`].
 #[derive(Debug)]
@@ -49,18 +15,6 @@ pub struct Document {
     listing: Listing,
     chunks: Chunks,
     diagnostics: Vec<Diagnostic>,
-}
-
-/// What a `<<file: path>>=` chunk asks to have written.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct OutputFile {
-    /// The path as the document spells it. Check it before writing there: it may lead anywhere.
-    pub path: String,
-    /// Where the chunk is first defined.
-    pub place: Range<usize>,
-    /// The content.
-    pub code: Code,
 }
 
 impl Document {

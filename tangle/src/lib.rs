@@ -23,6 +23,7 @@ mod code;
 mod decode;
 mod diagnostic;
 mod document;
+mod format;
 mod html;
 mod listing;
 mod markdown;
@@ -31,9 +32,11 @@ mod text;
 #[doc(hidden)]
 pub mod written;
 
+pub use chunks::OutputFile;
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, Severity};
-pub use document::{Document, Format, OutputFile};
+pub use document::Document;
+pub use format::Format;
 pub use strings::Strings;
 
 /// The size of the largest document that [`Document::read`] takes.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Chunks, MAIN, Part, Use, normalise};
+use super::{Chunks, MAIN, OutputFile, Part, Use, normalise};
 use crate::listing::Listing;
-use crate::{Code, Diagnostic, MAX_EXPANSION_BYTES, OutputFile};
+use crate::{Code, Diagnostic, MAX_EXPANSION_BYTES};
 
 impl Chunks {
     pub fn expand_main(&self, listing: &Listing) -> Result<Code, Diagnostic> {

@@ -6,6 +6,7 @@ mod expand;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::Code;
 use crate::diagnostic::Findings;
 use crate::listing::Listing;
 
@@ -14,6 +15,18 @@ const MAIN: usize = 0;
 /// noweb's name for that chunk.
 pub const MAIN_NAME: &str = "*";
 const FILE_PREFIX: &str = "file:";
+
+/// What a `<<file: path>>=` chunk asks to have written.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct OutputFile {
+    /// The path as the document spells it. Check it before writing there: it may lead anywhere.
+    pub path: String,
+    /// Where the chunk is first defined.
+    pub place: Range<usize>,
+    /// The content.
+    pub code: Code,
+}
 
 /// Every chunk that a document defines or names. All ranges here are of the listing's code.
 #[derive(Debug)]

@@ -9,6 +9,7 @@ mod code_line;
 mod draft;
 mod element;
 mod entity;
+mod open;
 mod saved_by;
 mod token;
 
@@ -17,7 +18,8 @@ use std::ops::Range;
 
 use crate::listing::{MARK, Reader, is_blank};
 use crate::text::{after_markers, first_marked_line};
-use element::{Element, OpenElements, Role};
+use element::{Element, Role};
+use open::OpenElements;
 use saved_by::SavedBy;
 use token::{Tag, Token};
 

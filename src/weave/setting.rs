@@ -1,0 +1,51 @@
+//! What differs between weaving a single page and weaving a chapter of a book.
+
+use std::io;
+use std::path::Path;
+
+use astarte_lang::Diagnostic;
+use astarte_lang::analysis::{Analysis, Definition};
+
+/// Gives the weaver the files and pages around a document.
+pub trait Setting {
+    /// Reads a package that a program imports, or a style sheet.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// What to write for a link to the file at `path`, as the author spelt it, or why it is broken.
+    /// An empty `path` is this page. `None` leaves the link as it is.
+    fn address(
+        &mut self,
+        path: &str,
+        fragment: Option<&str>,
+        purpose: Purpose,
+    ) -> Result<Option<String>, String>;
+
+    /// The diagnostic for a broken link, which is an error in a book and a warning in a single page.
+    fn broken(&self, message: &str) -> Diagnostic;
+
+    /// The address of the page that shows a package, if there is one.
+    fn page_of(&self, origin: Origin) -> Option<String>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// A reader may follow it.
+    Link,
+    /// The page loads it: a picture, say.
+    Part,
+}
+
+/// Where an imported name is defined.
+pub enum Origin<'a> {
+    Library(&'a str),
+    File(&'a Path),
+}
+
+impl<'a> Origin<'a> {
+    pub fn of(definition: &'a Definition, analysis: &'a Analysis) -> Self {
+        match definition.package {
+            Some(package) => Self::Library(package),
+            None => Self::File(Path::new(analysis.sources.name(definition.place.file))),
+        }
+    }
+}
