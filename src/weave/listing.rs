@@ -41,25 +41,18 @@ impl<'a> Listings<'a> {
     pub fn new(code: Written<'a>, analysis: Option<&'a Analysis>, number: usize) -> Self {
         let mut chunks: BTreeMap<ChunkName, Chunk> = BTreeMap::new();
         let mut unvisited = Vec::new();
-        let mut owner = None;
-        let mut owners = Vec::new();
         for (index, line) in code.lines.iter().enumerate() {
-            owner = owner.filter(|_| !line.starts_run);
             match &line.kind {
-                LineKind::Header(name) => {
-                    owner = Some(name).filter(|name| !name.is_main());
-                    chunks.entry(name.clone()).or_default().headers.push(index);
-                }
+                LineKind::Header(name) => chunks.entry(name.clone()).or_default().headers.push(index),
                 LineKind::Use(name) => {
                     chunks.entry(name.clone()).or_default().uses.push(index);
-                    match owner {
+                    match code.owner(line) {
                         Some(owner) => chunks.entry(owner.clone()).or_default().parts.push(name.clone()),
                         None => unvisited.push(name.clone()),
                     }
                 }
                 LineKind::Code | LineKind::Escaped => {}
             }
-            owners.push(owner);
         }
         let mut in_program = BTreeSet::new();
         while let Some(name) = unvisited.pop() {
@@ -68,7 +61,8 @@ impl<'a> Listings<'a> {
                 unvisited.extend(parts.iter().cloned());
             }
         }
-        let is_astarte = owners.iter().map(|owner| owner.is_none_or(|name| in_program.contains(name)));
+        let is_astarte =
+            code.lines.iter().map(|line| code.owner(line).is_none_or(|name| in_program.contains(name)));
         Self { is_astarte: is_astarte.collect(), code, analysis, chunks, borrowed: BTreeSet::new(), number }
     }
 

@@ -17,19 +17,15 @@ pub struct Runnable {
     pub markup: Option<Markup>,
 }
 
-/// The code of a listing as one run of lines, which tangles as its several runs did.
+/// Joins a listing's runs of marked lines into one. `<<*>>=` ends a chunk where the end of a run did.
 pub fn as_one_run(code: &Written, lines: Range<usize>) -> String {
     let mut written = Vec::new();
-    let mut in_chunk = false;
-    for line in &code.lines[lines] {
+    for (index, line) in lines.clone().zip(&code.lines[lines]) {
         if line.starts_run && !written.is_empty() {
             written.push("");
-            if !matches!(line.kind, LineKind::Header(_)) && std::mem::take(&mut in_chunk) {
+            if code.lines[index - 1].header.is_some() && !matches!(line.kind, LineKind::Header(_)) {
                 written.push("<<*>>=");
             }
-        }
-        if let LineKind::Header(name) = &line.kind {
-            in_chunk = !name.is_main();
         }
         written.push(&code.code.text()[line.code.clone()]);
     }

@@ -1,10 +1,13 @@
-//! A document's code in the order written, which is what a weaver shows.
+//! A document's code in the order written, and the chunk that each line belongs to.
 
 use std::ops::Range;
 
 use crate::Code;
-use crate::chunks::{MAIN_NAME, is_escaped, name_in_header, name_in_use, normalise};
 use crate::listing::Listing;
+
+/// noweb's name for the main program, which is the code outside all other chunks.
+pub(crate) const MAIN_NAME: &str = "*";
+pub(crate) const FILE_PREFIX: &str = "file:";
 
 /// Every line of a document's code, with no chunk filled in.
 pub struct Written<'a> {
@@ -21,8 +24,10 @@ pub struct Line {
     pub code: Range<usize>,
     /// Its bytes in the document, from the mark on. `None` in plain source.
     pub place: Option<Range<usize>>,
-    /// Whether it follows no marked line, and so is outside any chunk unless it starts one.
+    /// Whether it is the first of a run of consecutive marked lines. A chunk ends with its run.
     pub starts_run: bool,
+    /// The index of the `<<name>>=` line that opens its chunk. `None` in the main program.
+    pub header: Option<usize>,
     pub kind: LineKind,
 }
 
@@ -50,34 +55,34 @@ impl ChunkName {
 impl<'a> Written<'a> {
     /// Whether any code stands outside the named chunks.
     pub fn has_main_program(&self) -> bool {
-        let mut in_main = true;
-        self.lines.iter().any(|line| {
-            in_main |= line.starts_run;
-            match &line.kind {
-                LineKind::Header(name) => {
-                    in_main = name.is_main();
-                    false
-                }
-                _ => in_main,
-            }
-        })
+        self.lines.iter().any(|line| line.header.is_none() && !matches!(line.kind, LineKind::Header(_)))
+    }
+
+    /// The chunk that a line belongs to. `None` in the main program.
+    pub fn owner(&self, line: &Line) -> Option<&ChunkName> {
+        let LineKind::Header(name) = &self.lines[line.header?].kind else { return None };
+        Some(name)
     }
 
     pub(crate) fn of(listing: &'a Listing) -> Self {
-        let mut end = 0;
-        let lines = listing.code.text().split_terminator('\n').enumerate().map(|(index, text)| {
-            let start = end;
-            end += text.len() + 1;
-            let place = listing.places.get(index).cloned();
-            Line {
-                code: start..end - 1,
-                starts_run: listing.run_starts.binary_search(&start).is_ok(),
-                kind: if place.is_some() { kind_of(text.trim()) } else { LineKind::Code },
-                place,
-            }
-        });
-        Self { code: &listing.code, lines: lines.collect(), markup: &listing.markup }
+        Self { code: &listing.code, lines: lines(listing).collect(), markup: &listing.markup }
     }
+}
+
+pub(crate) fn lines(listing: &Listing) -> impl Iterator<Item = Line> {
+    let (mut end, mut header) = (0, None);
+    listing.code.text().split_terminator('\n').enumerate().map(move |(index, text)| {
+        let start = end;
+        end += text.len() + 1;
+        let place = listing.places.get(index).cloned();
+        let starts_run = listing.run_starts.binary_search(&start).is_ok();
+        let kind = if listing.run_starts.is_empty() { LineKind::Code } else { kind_of(text.trim()) };
+        header = match &kind {
+            LineKind::Header(name) => (!name.is_main()).then_some(index),
+            _ => header.filter(|_| !starts_run),
+        };
+        Line { code: start..end - 1, place, starts_run, header, kind }
+    })
 }
 
 fn kind_of(line: &str) -> LineKind {
@@ -86,5 +91,28 @@ fn kind_of(line: &str) -> LineKind {
         (_, Some(name)) => LineKind::Use(ChunkName(normalise(name))),
         _ if is_escaped(line) => LineKind::Escaped,
         _ => LineKind::Code,
+    }
+}
+
+pub(crate) fn name_in_use(line: &str) -> Option<&str> {
+    let name = line.strip_prefix("<<")?.strip_suffix(">>")?;
+    (!name.trim().is_empty() && !name.contains("<<") && !name.contains(">>")).then_some(name)
+}
+
+fn name_in_header(line: &str) -> Option<&str> {
+    name_in_use(line.strip_suffix('=')?.trim_end())
+}
+
+/// Whether the line is `@<<name>>` or `@<<name>>=`, which as in noweb is code once its `@` is gone.
+fn is_escaped(line: &str) -> bool {
+    line.strip_prefix('@').is_some_and(|rest| name_in_use(rest).or(name_in_header(rest)).is_some())
+}
+
+/// Collapses the white space in a name, as a browser does, because editors wrap and pad lines.
+pub(crate) fn normalise(name: &str) -> String {
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    match name.strip_prefix(FILE_PREFIX) {
+        Some(path) => format!("{FILE_PREFIX} {}", path.trim_start()),
+        None => name,
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Chunks, MAIN, OutputFile, Part, Use, normalise};
+use super::{Chunks, MAIN, OutputFile, Part, Use};
 use crate::listing::Listing;
+use crate::written::{name_in_use, normalise};
 use crate::{Code, Diagnostic, MAX_EXPANSION_BYTES};
 
 impl Chunks {
@@ -16,7 +17,7 @@ impl Chunks {
     }
 
     pub fn expand_named(&self, name: &str, listing: &Listing) -> Result<Code, Diagnostic> {
-        let name = normalise(name_without_brackets(name));
+        let name = normalise(name_in_use(name).unwrap_or(name));
         match self.by_name.get(&name) {
             Some(&MAIN) => self.expand_main(listing),
             Some(&index) if self.all[index].header.is_some() => self.expand(index, listing, &mut 0),
@@ -116,8 +117,4 @@ fn too_large(outermost: Option<&Use>, listing: &Listing) -> Diagnostic {
         }
         None => error,
     }
-}
-
-fn name_without_brackets(name: &str) -> &str {
-    super::name_in_use(name).unwrap_or(name)
 }

@@ -1,4 +1,4 @@
-//! Named chunks: which lines belong to which, and which chunk uses which.
+//! Named chunks: the code of each, and the chunks that it uses.
 
 mod check;
 mod expand;
@@ -9,12 +9,10 @@ use std::ops::Range;
 use crate::Code;
 use crate::diagnostic::Findings;
 use crate::listing::Listing;
+use crate::written::{self, FILE_PREFIX, LineKind, MAIN_NAME};
 
 /// The index of the chunk that holds the code outside all others.
 const MAIN: usize = 0;
-/// noweb's name for that chunk.
-pub const MAIN_NAME: &str = "*";
-const FILE_PREFIX: &str = "file:";
 
 /// What a `<<file: path>>=` chunk asks to have written.
 #[derive(Debug)]
@@ -64,14 +62,10 @@ struct Use {
 impl Chunks {
     pub fn gather(listing: &Listing, findings: &mut Findings) -> Self {
         let mut chunks = Self { all: Vec::new(), by_name: HashMap::new() };
-        chunks.index_of(MAIN_NAME);
-        let code = listing.code.text();
-        if listing.run_starts.is_empty() {
-            chunks.all[MAIN].add_lines(0..code.len());
-        }
-        let run_ends = listing.run_starts.iter().skip(1).copied().chain([code.len()]);
-        for (&start, end) in listing.run_starts.iter().zip(run_ends) {
-            chunks.gather_run(&code[start..end], start);
+        chunks.index_of(MAIN_NAME.to_owned());
+        match listing.run_starts.is_empty() {
+            true => chunks.all[MAIN].add_lines(0..listing.code.text().len()),
+            false => chunks.gather_lines(listing),
         }
         chunks.report_undefined(listing, findings);
         chunks.report_empty(listing, findings);
@@ -79,33 +73,35 @@ impl Chunks {
         chunks
     }
 
-    fn gather_run(&mut self, run: &str, mut start: usize) {
-        let mut current = MAIN;
-        for line in run.split_inclusive('\n') {
-            let content = line.trim();
-            let content_start = start + line.len() - line.trim_start().len();
-            let place = content_start..content_start + content.len();
-            let end = start + line.len();
-            if let Some(name) = name_in_header(content) {
-                current = self.index_of(name);
-                self.all[current].header.get_or_insert(place);
-            } else if let Some(name) = name_in_use(content) {
-                let chunk = self.index_of(name);
-                self.all[chunk].used = true;
-                let used = Use { chunk, indentation: start..content_start, place, closes_cycle: false };
-                self.all[current].parts.push(Part::Use(used));
-            } else if is_escaped(content) {
-                self.all[current].add_lines(start..content_start);
-                self.all[current].add_lines(content_start + 1..end);
-            } else {
-                self.all[current].add_lines(start..end);
+    fn gather_lines(&mut self, listing: &Listing) {
+        let mut last_defined = MAIN;
+        for line in written::lines(listing) {
+            let (start, end, text) = (line.code.start, line.code.end + 1, &listing.code.text()[line.code]);
+            let content_start = start + text.len() - text.trim_start().len();
+            let place = content_start..content_start + text.trim().len();
+            let owner = if line.header.is_some() { last_defined } else { MAIN };
+            match line.kind {
+                LineKind::Header(name) => {
+                    last_defined = self.index_of(name.0);
+                    self.all[last_defined].header.get_or_insert(place);
+                }
+                LineKind::Use(name) => {
+                    let chunk = self.index_of(name.0);
+                    self.all[chunk].used = true;
+                    let used = Use { chunk, indentation: start..content_start, place, closes_cycle: false };
+                    self.all[owner].parts.push(Part::Use(used));
+                }
+                LineKind::Escaped => {
+                    self.all[owner].add_lines(start..content_start);
+                    self.all[owner].add_lines(content_start + 1..end);
+                }
+                LineKind::Code => self.all[owner].add_lines(start..end),
             }
-            start = end;
         }
     }
 
-    fn index_of(&mut self, name: &str) -> usize {
-        *self.by_name.entry(normalise(name)).or_insert_with_key(|name| {
+    fn index_of(&mut self, name: String) -> usize {
+        *self.by_name.entry(name).or_insert_with_key(|name| {
             self.all.push(Chunk { name: name.clone(), ..Chunk::default() });
             self.all.len() - 1
         })
@@ -128,28 +124,5 @@ impl Chunk {
 
     fn path(&self) -> Option<&str> {
         self.name.strip_prefix(FILE_PREFIX).map(str::trim_start)
-    }
-}
-
-pub fn name_in_use(line: &str) -> Option<&str> {
-    let name = line.strip_prefix("<<")?.strip_suffix(">>")?;
-    (!name.trim().is_empty() && !name.contains("<<") && !name.contains(">>")).then_some(name)
-}
-
-pub fn name_in_header(line: &str) -> Option<&str> {
-    name_in_use(line.strip_suffix('=')?.trim_end())
-}
-
-/// Whether the line is `@<<name>>` or `@<<name>>=`, which as in noweb is code once its `@` is gone.
-pub fn is_escaped(line: &str) -> bool {
-    line.strip_prefix('@').is_some_and(|rest| name_in_use(rest).or(name_in_header(rest)).is_some())
-}
-
-/// Spaces in a name count as a browser shows them, since editors wrap and pad them.
-pub fn normalise(name: &str) -> String {
-    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-    match name.strip_prefix(FILE_PREFIX) {
-        Some(path) => format!("{FILE_PREFIX} {}", path.trim_start()),
-        None => name,
     }
 }
