@@ -1,19 +1,18 @@
 //! Weaves the chapters, takes in the files that they name, and checks every link.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::reason;
 use astarte_lang::{Diagnostic, library, tidy};
+use maud::{Markup, html};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
 use super::playground::{self, Route};
 use super::shelf::{Public, Shelf};
 use super::{Site, styles};
 use crate::files::cannot_read;
-use crate::weave::html::escape;
 use crate::weave::{self, Origin, Outputs, Purpose, Report, Runnable, Setting, Term, Woven};
 
 /// The folder of the site that holds pictures and downloads.
@@ -28,7 +27,7 @@ pub struct WovenBook {
 pub struct Page {
     pub title: String,
     pub language: Option<String>,
-    pub html: String,
+    pub html: Markup,
     pub terms: Vec<Term>,
 }
 
@@ -120,23 +119,9 @@ impl<'a> Book<'a> {
         let source = &self.chapter().source;
         let title = woven.title.clone().unwrap_or_else(|| stem(source));
         let scope = format!("chapter-{}", self.current);
-        let mut html = format!("<div class=\"{scope}\">{}", styles::scoped(&woven.styles, &scope));
-        if !woven.has_main_heading {
-            let _ = write!(html, "<h1>{}</h1>", escape(&title));
-        }
-        html += &woven.body;
-        if woven.has_code && library::with_document(&public.bytes).is_none() {
-            html += "<p class=\"downloads\">Download:";
-            for file in [source].into_iter().chain(&public.given) {
-                let name = escape(&file.file_name().unwrap_or_default().to_string_lossy());
-                match self.take_in(file) {
-                    Ok(address) => html += &format!(" <a download=\"{name}\" href=\"{address}\">{name}</a>"),
-                    Err(why) => report.error(format!("{}: {why}", source.display())),
-                }
-            }
-            html += "</p>";
-        }
-        if let Some(route) = route.filter(|_| !woven.programs.is_empty()) {
+        let has_downloads = woven.has_code && library::with_document(&public.bytes).is_none();
+        let downloads = has_downloads.then(|| self.downloads(&public.given, report));
+        let playground = route.filter(|_| !woven.programs.is_empty()).map(|route| {
             let programs = woven.programs.iter().filter_map(|program| {
                 let warn = |why| {
                     let message = format!("{}: a reader cannot run a program here: {why}", source.display());
@@ -144,9 +129,27 @@ impl<'a> Book<'a> {
                 };
                 self.describe(program).map_err(warn).ok()
             });
-            html += &route.element(&self.chapter().page, &Vec::from_iter(programs));
-        }
-        Page { title, language: woven.language.clone(), html: html + "</div>", terms: woven.terms.clone() }
+            route.element(&self.chapter().page, &Vec::from_iter(programs))
+        });
+        let html = html! {
+            div class=(scope) {
+                (styles::scoped(&woven.styles, &scope))
+                @if !woven.has_main_heading { h1 { (title) } }
+                (woven.body) (downloads.unwrap_or_default()) (playground.unwrap_or_default())
+            }
+        };
+        Page { title, language: woven.language.clone(), html, terms: woven.terms.clone() }
+    }
+
+    /// Links to the chapter's document, and to the files that its exercise gives to students.
+    fn downloads(&mut self, given: &[PathBuf], report: &mut Report) -> Markup {
+        let source = &self.chapter().source;
+        let links = [source].into_iter().chain(given).filter_map(|file| {
+            let address =
+                self.take_in(file).map_err(|why| report.error(format!("{}: {why}", source.display())));
+            Some((file.file_name().unwrap_or_default().to_string_lossy(), address.ok()?))
+        });
+        html! { p.downloads { "Download:" @for (name, href) in links { " " a download=(name) href=(href) { (name) } } } }
     }
 
     /// A program with all that it needs to run in its page.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use maud::{DOCTYPE, html};
 use mdbook_core::book::{Book, BookItem, Chapter, SectionNumber};
 use mdbook_core::config::Config;
 use mdbook_core::errors::Result;
@@ -52,11 +53,11 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     // mdBook's front page is a copy of the first chapter, whose links work only from its own folder.
     let first = &contents.chapters[0].page;
     if first.contains('/') && contents.chapters.iter().all(|chapter| chapter.page != "index.html") {
-        let page = format!(
-            "<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<meta http-equiv=\"refresh\" content=\"0; \
-             url={first}\">\n<a href=\"{first}\">The first chapter</a>\n"
-        );
-        site.insert("index.html".to_owned(), page.into());
+        let page = html! {
+            (DOCTYPE) meta charset="utf-8"; meta http-equiv="refresh" content={ "0; url=" (first) };
+            a href=(first) { "The first chapter" }
+        };
+        site.insert("index.html".to_owned(), page.into_string().into());
     }
     Ok(site)
 }
@@ -92,7 +93,7 @@ fn items(contents: &Contents, pages: &[Page]) -> Vec<BookItem> {
         chapter.number = (!number.is_empty()).then(|| SectionNumber::new(number.clone()));
         if let Some(index) = *index {
             chapter.name = name.as_ref().unwrap_or(&pages[index].title).clone();
-            chapter.content = ALL_HTML.to_owned() + &pages[index].html;
+            chapter.content = ALL_HTML.to_owned() + &pages[index].html.0;
             chapter.path = Some(contents.chapters[index].page.clone().into());
         }
         siblings.push(BookItem::Chapter(chapter));

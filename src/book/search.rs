@@ -3,13 +3,13 @@
 
 use elasticlunr::lang::English;
 use elasticlunr::{IndexBuilder, Language, Pipeline};
+use maud::html;
 use mdbook_core::errors::{Error, Result};
 use serde_json::Value;
 
 use super::chapters::Page;
 use super::contents::Chapter;
 use crate::weave::Term;
-use crate::weave::html::escape;
 
 pub const INDEX: &str = "searchindex.js";
 
@@ -28,15 +28,14 @@ pub fn rebuild(script: &str, chapters: &[Chapter], pages: &[Page]) -> Result<Str
     for (id, section) in old.index.document_store.docs {
         let field = |name: &str| section[name].as_str().unwrap_or_default();
         // mdBook's script puts the breadcrumbs into the page as HTML.
-        index.add_doc(&id, [field("title"), field("body"), &escape(field("breadcrumbs"))]);
+        index.add_doc(&id, [field("title"), field("body"), &html! { (field("breadcrumbs")) }.0]);
     }
     for (chapter, page) in chapters.iter().zip(pages) {
         for Term { name, id, summary } in &page.terms {
-            let (spellings, breadcrumbs) =
-                (format!("{name} _{name}_"), escape(&format!("{} » {name}", page.title)));
+            let (spellings, breadcrumbs) = (format!("{name} _{name}_"), html! { (page.title) " » " (name) });
             index.add_doc(
                 &old.doc_urls.len().to_string(),
-                [spellings, summary.replace('\n', " – "), breadcrumbs],
+                [spellings, summary.replace('\n', " – "), breadcrumbs.0],
             );
             old.doc_urls.push(format!("{}#{id}", chapter.page));
         }

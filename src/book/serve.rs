@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use astarte_kit::playground::{LIMITS, Playground};
 use astarte_lang::wording::reason;
+use maud::{PreEscaped, html};
 use walkdir::WalkDir;
 
 use super::http::{self, Request, Response};
@@ -88,8 +89,8 @@ impl State {
             return Response::found(media_type(name.as_ref()).unwrap_or("text/plain"), body);
         }
         if may_change && !name.starts_with(super::chapters::FILES) {
-            let script = include_str!("reload.js");
-            body.extend(format!("<script data-edition=\"{}\">\n{script}</script>\n", self.edition).bytes());
+            let script = PreEscaped(include_str!("reload.js"));
+            body.extend(html! { script data-edition=(self.edition) { "\n" (script) } "\n" }.0.bytes());
         }
         Response::found("text/html", body)
     }

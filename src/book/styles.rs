@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use cssparser::{ParseError, Parser, ParserInput, Token};
+use maud::{Markup, PreEscaped, html};
 use regex::Regex;
 
 /// How deeply `@media` rules may nest.
@@ -16,16 +17,12 @@ static REM: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(^|[\s:(,/])(-?[0-9]*\.?[0-9]+)rem\b").expect("the pattern is valid"));
 
 /// A `<style>` that reaches only the inside of the element whose class is `scope`.
-pub fn scoped(sheets: &[String], scope: &str) -> String {
+pub fn scoped(sheets: &[String], scope: &str) -> Markup {
     let mut css = String::new();
     for sheet in sheets {
         rules(&mut Parser::new(&mut ParserInput::new(sheet)), 0, &mut css);
     }
-    if css.is_empty() {
-        css
-    } else {
-        format!("<style>@scope (.{scope}) to (.listing, .panel) {{\n{css}}}</style>")
-    }
+    html! { @if !css.is_empty() { style { "@scope (." (scope) ") to (.listing, .panel) {\n" (PreEscaped(css)) "}" } } }
 }
 
 fn rules(parser: &mut Parser, depth: usize, css: &mut String) {

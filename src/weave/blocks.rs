@@ -1,15 +1,16 @@
-//! Writes the samples of a page, and holds each output that it shows against a run.
+//! Writes the samples of a page, and checks each output that it shows against a run.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::{Diagnostic, analysis};
 use ego_tree::NodeId;
+use maud::{Markup, html};
 use scraper::Html;
 
 use super::listing::Listings;
 use super::sample::{self, Block, Files, Promise};
-use super::{Markup, Report, Runnable, Setting, Source, panel};
+use super::{OutputFormat, Report, Runnable, Setting, Source, panel};
 
 pub struct Blocks<'a> {
     pub path: &'a Path,
@@ -23,11 +24,13 @@ pub struct Blocks<'a> {
 #[derive(Default)]
 pub struct WrittenBlocks {
     /// What to write in place of each block.
-    pub html: HashMap<NodeId, String>,
+    pub html: HashMap<NodeId, Markup>,
+    /// The ids of the elements in `html`.
+    pub ids: Vec<String>,
     /// The samples that are whole programs.
     pub samples: Vec<Runnable>,
-    /// What the document's own program prints.
-    pub markup: Option<Markup>,
+    /// The format that the document's own program prints.
+    pub format: Option<OutputFormat>,
 }
 
 impl Blocks<'_> {
@@ -36,17 +39,17 @@ impl Blocks<'_> {
         let mut blocks = sample::blocks(page).into_iter().peekable();
         let mut samples = 0;
         while let Some((first, block)) = blocks.next() {
-            let (mut last, mut html) = (first, String::new());
-            let (mut sample, mut input, mut shown, mut markup) = (None, None, None, None);
+            let (mut last, mut html) = (first, Markup::default());
+            let (mut sample, mut input, mut shown, mut format) = (None, None, None, None);
             let mut imports = Vec::new();
             match block {
                 Block::Sample { code, promise } => {
                     samples += 1;
-                    (html, imports) = self.sample(&code, samples);
+                    (html, imports) = self.sample(&code, samples, &mut written.ids);
                     sample = promise.map(|promise| (code, promise));
                 }
                 Block::Input(text) => input = Some(text),
-                Block::Output(text, tag) => (shown, markup) = (Some(text), tag),
+                Block::Output(text, tag) => (shown, format) = (Some(text), tag),
             }
             let number = if sample.is_some() { samples } else { 0 };
             if sample.is_some()
@@ -56,31 +59,30 @@ impl Blocks<'_> {
                 written.html.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
                 input = Some(text);
             }
-            html.extend(input.as_deref().map(|input| panel::text(number, "input", input)));
+            html = html! { (html) (panel::text(number, "input", input.as_deref().unwrap_or_default())) };
             if (sample.is_some() || input.is_some())
                 && let Some((id, Block::Output(text, tag))) =
                     blocks.next_if(|(_, it)| matches!(it, Block::Output(..)))
             {
                 written.html.insert(std::mem::replace(&mut last, id), std::mem::take(&mut html));
-                (shown, markup) = (Some(text), tag);
+                (shown, format) = (Some(text), tag);
             }
             match &sample {
                 Some((code, _)) => {
                     let listings = vec![code.strip_suffix('\n').unwrap_or(code).to_owned()];
-                    written.samples.push(Runnable { number, listings, imports, markup });
+                    written.samples.push(Runnable { number, listings, imports, format });
                 }
-                None => written.markup = written.markup.or(markup),
+                None => written.format = written.format.or(format),
             }
-            html += &self.outcome(number, sample, &input.unwrap_or_default(), shown, markup);
-            written.html.insert(last, html);
+            let outcome = self.outcome(number, sample, &input.unwrap_or_default(), shown, format);
+            written.html.insert(last, html! { (html) (outcome) });
         }
         written
     }
 
-    /// Its listing, and the files that it imports.
-    fn sample(&mut self, code: &str, number: usize) -> (String, Vec<PathBuf>) {
+    /// A sample's listing, and the files that it imports. The listing's ids are added to `ids`.
+    fn sample(&mut self, code: &str, number: usize, ids: &mut Vec<String>) -> (Markup, Vec<PathBuf>) {
         let path = self.path.with_file_name(sample::FILE_NAME);
-        let mut html = String::new();
         let Some((_, document)) = Source::read(&path, code.as_bytes(), self.report) else {
             return Default::default();
         };
@@ -89,7 +91,8 @@ impl Blocks<'_> {
         // The types of a fragment or of a mistake would mislead.
         let is_sound = !analysis.diagnostics.iter().any(Diagnostic::is_error);
         let mut listings = Listings::new(document.as_written(), is_sound.then_some(&analysis), number);
-        listings.write(0..listings.code.lines.len(), self.setting, &mut html);
+        let html = listings.write(0..listings.code.lines.len(), self.setting);
+        ids.extend(listings.ids);
         (html, files.imports)
     }
 
@@ -100,18 +103,18 @@ impl Blocks<'_> {
         sample: Option<(String, Promise)>,
         input: &str,
         shown: Option<String>,
-        markup: Option<Markup>,
-    ) -> String {
+        format: Option<OutputFormat>,
+    ) -> Markup {
         let sample_path = self.path.with_file_name(sample::FILE_NAME);
         let (path, content, promise) = match (&sample, self.program, &shown) {
             (Some((code, promise)), ..) => (&*sample_path, code.as_bytes(), *promise),
             (None, Some(program), Some(_)) => (self.path, program, Promise::Runs),
-            _ => return shown.map(|shown| panel::output(number, markup, &shown)).unwrap_or_default(),
+            _ => return shown.map(|shown| panel::output(number, format, &shown)).unwrap_or_default(),
         };
-        let run = sample::run(&mut Files::new(self.setting, path, content), input, markup);
+        let run = sample::run(&mut Files::new(self.setting, path, content), input, format);
         let quoted = sample.as_ref().map(|(code, _)| code).or(shown.as_ref()).map_or("", |it| it.trim());
-        // Markup is long and is not for reading, so an empty block leaves it to the run.
-        let promised = shown.as_deref().filter(|shown| markup.is_none() || !shown.trim().is_empty());
+        // HTML and SVG are too long to quote, so an empty block of either accepts any output.
+        let promised = shown.as_deref().filter(|shown| format.is_none() || !shown.trim().is_empty());
         let difference = promised.and_then(|shown| sample::difference(shown, &run.output));
         let mistake = match (promise, run.errors.is_empty(), difference) {
             (Promise::Runs, false, _) => {
@@ -135,6 +138,6 @@ impl Blocks<'_> {
             self.report.add_at(self.source, quoted, "this block", mistake);
         }
         let errors: String = run.errors.iter().map(|error| run.sources.render(error, false)).collect();
-        panel::output(number, markup, &run.output) + &panel::text(number, "errors", &errors)
+        html! { (panel::output(number, format, &run.output)) (panel::text(number, "errors", &errors)) }
     }
 }

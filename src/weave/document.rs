@@ -62,9 +62,10 @@ pub fn weave(
     if is_program && package.is_none() {
         let listings = layout.listings.iter().chain([&layout.left_over]).filter(|lines| !lines.is_empty());
         let listings = listings.map(|lines| runnable::as_one_run(&code, lines.clone())).collect();
-        programs.push(Runnable { number: 0, listings, imports, markup: blocks.markup });
+        programs.push(Runnable { number: 0, listings, imports, format: blocks.format });
     }
     let listings = Listings::new(code, analysis.as_ref(), 0);
-    let woven = Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks.html);
+    let mut woven = Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks.html);
+    woven.ids.extend(blocks.ids);
     Some(Woven { programs, ..woven })
 }

@@ -1,22 +1,27 @@
-//! Small facts of the web: escapes, addresses and media types.
+//! Small facts of the web: tags, addresses and media types.
 
 use std::path::Path;
 
+use maud::{Markup, PreEscaped, Render, html};
 use percent_encoding::percent_decode_str;
 
-/// `text` as the content of an element or of a quoted attribute.
+/// `text` as the content of an element, for filling in a template that is not maud's.
 pub fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            _ => escaped.push(character),
-        }
+    text.render().into_string()
+}
+
+/// A start tag whose names are known only at run time, for which maud has no syntax.
+pub fn start_tag(name: &str, attributes: &[(impl Render, impl Render)]) -> Markup {
+    let quote = PreEscaped("\"");
+    html! {
+        (PreEscaped("<")) (name)
+        @for (name, value) in attributes { " " (name) "=" (quote) (value) (quote) }
+        (PreEscaped(">"))
     }
-    escaped
+}
+
+pub fn end_tag(name: &str) -> Markup {
+    html! { (PreEscaped("</")) (name) (PreEscaped(">")) }
 }
 
 /// `text` as a browser shows it, with one space for each stretch of white space.
@@ -24,7 +29,7 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The start of a heading, which is repeated for each section. One that is never closed holds all the rest.
+/// A heading's text, cut short because a heading that is never closed holds the rest of the page.
 pub fn title<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
     const MAX_CHARACTERS: usize = 200;
     one_line(&texts.into_iter().flat_map(str::chars).take(MAX_CHARACTERS).collect::<String>())

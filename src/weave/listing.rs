@@ -1,13 +1,13 @@
 //! Code as HTML: highlighted, with its names and chunks linked.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
 use std::ops::Range;
 
 use astarte_lang::analysis::{self, Analysis, Class, Definition, Kind};
 use astarte_tangle::written::{ChunkName, Line, LineKind, Written};
+use maud::{Markup, html};
 
-use super::html::{escape, one_line};
+use super::html::one_line;
 use super::{Origin, Setting};
 
 /// How many uses a chunk's header links to, which keeps the page linear in the document.
@@ -20,7 +20,9 @@ pub struct Listings<'a> {
     pub code: Written<'a>,
     pub analysis: Option<&'a Analysis>,
     pub chunks: BTreeMap<ChunkName, Chunk>,
-    /// The definitions of other files that were shown so far, and that no page explains.
+    /// The ids of the elements written so far.
+    pub ids: Vec<String>,
+    /// The imported definitions used so far that have no page to link to, so the index lists them.
     pub borrowed: BTreeSet<usize>,
     /// Which of the page's programs this is. The document's own is 0, and only it has an index.
     number: usize,
@@ -63,20 +65,20 @@ impl<'a> Listings<'a> {
         }
         let is_astarte =
             code.lines.iter().map(|line| code.owner(line).is_none_or(|name| in_program.contains(name)));
-        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, borrowed: BTreeSet::new(), number }
+        let (ids, borrowed) = Default::default();
+        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, ids, borrowed, number }
     }
 
-    pub fn write(&mut self, lines: Range<usize>, setting: &dyn Setting, out: &mut String) {
-        let _ = write!(out, "<pre class=\"listing\" data-program=\"{}\">", self.number);
-        out.push_str("<code class=\"nohighlight\">");
-        for index in lines.clone() {
-            if index > lines.start && self.code.lines[index].starts_run {
-                out.push('\n');
-            }
-            self.line(index, setting, out);
-            out.push('\n');
+    pub fn write(&mut self, lines: Range<usize>, setting: &dyn Setting) -> Markup {
+        html! {
+            pre.listing data-program=(self.number) { code.nohighlight {
+                @for index in lines.clone() {
+                    @if index > lines.start && self.code.lines[index].starts_run { "\n" }
+                    (self.line(index, setting)) "\n"
+                }
+            } }
+            "\n"
         }
-        out.push_str("</code></pre>\n");
     }
 
     /// The id of a definition that stands in this program.
@@ -88,64 +90,56 @@ impl<'a> Listings<'a> {
         if self.number == 0 { id } else { format!("p{}-{id}", self.number) }
     }
 
-    fn line(&mut self, index: usize, setting: &dyn Setting, out: &mut String) {
+    fn line(&mut self, index: usize, setting: &dyn Setting) -> Markup {
         let Line { code: range, kind, .. } = &self.code.lines[index];
         let (start, text) = (range.start, &self.code.code.text()[range.clone()]);
-        let indentation = &text[..text.len() - text.trim_start().len()];
+        if matches!(kind, LineKind::Header(_) | LineKind::Use(_)) {
+            self.ids.push(chunk_id(index));
+        }
         match kind {
-            LineKind::Header(name) => self.header(name, index, text, out),
+            LineKind::Header(name) => self.header(name, index, text),
             LineKind::Use(name) => {
-                let target = self.chunks[name].headers.first().unwrap_or(&index);
-                let name = escape(text.trim_start());
-                let _ = write!(
-                    out,
-                    "{indentation}<a class=\"chunk\" id=\"chunk-{index}\" href=\"#chunk-{target}\">{name}</a>"
-                );
+                let target = *self.chunks[name].headers.first().unwrap_or(&index);
+                let (indentation, name) = text.split_at(text.len() - text.trim_start().len());
+                html! { (indentation) a.chunk id=(chunk_id(index)) href={ "#" (chunk_id(target)) } { (name) } }
             }
-            LineKind::Escaped => out.push_str(&escape(&text.replacen('@', "", 1))),
-            LineKind::Code if !self.is_astarte[index] => out.push_str(&escape(text)),
+            LineKind::Escaped => html! { (text.replacen('@', "", 1)) },
+            LineKind::Code if !self.is_astarte[index] => html! { (text) },
             LineKind::Code => {
                 let mut written = 0;
-                for (class, word) in analysis::words(text) {
-                    out.push_str(&escape(&text[written..word.start]));
-                    written = word.end;
-                    self.word(class, start + word.start..start + word.end, setting, out);
+                html! {
+                    @for (class, word) in analysis::words(text) {
+                        (text[std::mem::replace(&mut written, word.end)..word.start])
+                        (self.word(class, start + word.start..start + word.end, setting))
+                    }
+                    (text[written..])
                 }
-                out.push_str(&escape(&text[written..]));
             }
         }
     }
 
-    /// The links' words come from the style sheet, so that what is copied from the page is only code.
-    fn header(&self, name: &ChunkName, index: usize, text: &str, out: &mut String) {
-        let _ = write!(out, "<span class=\"chunk\" id=\"chunk-{index}\">{}</span>", escape(text));
+    /// The links are empty and the style sheet shows their labels, so copying a listing copies only code.
+    fn header(&self, name: &ChunkName, index: usize, text: &str) -> Markup {
         let Chunk { headers, uses, .. } = &self.chunks[name];
         let position = headers.partition_point(|&header| header < index);
-        let mut link = |line: usize, label: &str| {
-            let _ = write!(out, "<a class=\"chunk-link\" href=\"#chunk-{line}\" aria-label=\"{label}\"></a>");
-        };
-        for (count, &line) in uses.iter().take(MAX_USES_SHOWN).enumerate() {
-            link(line, if count == 0 { "used here" } else { "and here" });
-        }
-        if let Some(earlier) = position.checked_sub(1) {
-            link(headers[earlier], "earlier part");
-        }
-        if let Some(&later) = headers.get(position + 1) {
-            link(later, "next part");
+        let link = |line, label| html! { a.chunk-link href={ "#" (chunk_id(line)) } aria-label=(label) {} };
+        html! {
+            span.chunk id=(chunk_id(index)) { (text) }
+            @for (count, &line) in uses.iter().take(MAX_USES_SHOWN).enumerate() {
+                (link(line, if count == 0 { "used here" } else { "and here" }))
+            }
+            @if let Some(&earlier) = headers[..position].last() { (link(earlier, "earlier part")) }
+            @if let Some(&later) = headers.get(position + 1) { (link(later, "next part")) }
         }
     }
 
-    fn word(&mut self, class: Class, range: Range<usize>, setting: &dyn Setting, out: &mut String) {
-        let text = escape(&self.code.code.text()[range.clone()]);
+    fn word(&mut self, class: Class, range: Range<usize>, setting: &dyn Setting) -> Markup {
+        let text = &self.code.code.text()[range.clone()];
         let place = self.code.code.range_in_document(range);
         let named =
             self.analysis.and_then(|analysis| Some((analysis, analysis.definition_in(place.clone())?)));
         let Some((analysis, index)) = named else {
-            let _ = match class.style() {
-                Some(style) => write!(out, "<span class=\"{style}\">{text}</span>"),
-                None => write!(out, "{text}"),
-            };
-            return;
+            return html! { @if let Some(style) = class.style() { span class=(style) { (text) } } @else { (text) } };
         };
         let definition = &analysis.definitions[index];
         let style = match definition.kind {
@@ -155,15 +149,15 @@ impl<'a> Listings<'a> {
             Kind::Type => "name type",
         };
         let own = analysis.defines(definition).then_some(&definition.place);
-        let link = match own {
-            Some(own) if place.contains(&own.range.start) => {
-                format!(" id=\"{}\"", escape(&self.id(definition)))
-            }
-            Some(_) => href(&format!("#{}", self.id(definition))),
-            None => self.foreign_address(analysis, index, setting).as_deref().map(href).unwrap_or_default(),
+        let (id, href) = match own {
+            Some(own) if place.contains(&own.range.start) => (Some(self.id(definition)), None),
+            Some(_) => (None, Some(format!("#{}", self.id(definition)))),
+            None => (None, self.foreign_address(analysis, index, setting)),
         };
-        let _ =
-            write!(out, "<a class=\"{style}\"{link} title=\"{}\">{text}</a>", escape(&summary(definition)));
+        self.ids.extend(id.clone());
+        // A listing has too many names to tab through, and the index has the same links.
+        let tabindex = href.is_some().then_some(-1);
+        html! { a class=(style) id=[id] href=[href] tabindex=[tabindex] title=(summary(definition)) { (text) } }
     }
 
     fn foreign_address(
@@ -187,9 +181,9 @@ pub fn top_level_id(definition: &Definition) -> String {
     format!("{kind}-{}", definition.name.replace('?', "-q").replace('\'', "-p"))
 }
 
-/// Names are many, so the Tab key passes them by. The index has the same links.
-fn href(address: &str) -> String {
-    format!(" href=\"{}\" tabindex=\"-1\"", escape(address))
+/// The id of the line with this index, which defines or uses a chunk.
+pub fn chunk_id(line: usize) -> String {
+    format!("chunk-{line}")
 }
 
 /// The name and its type, and on a second line its description.

@@ -24,7 +24,9 @@ use std::path::PathBuf;
 use crate::terminal::{self, Exit};
 pub use document::{Outputs, weave};
 pub use index::Term;
-pub use panel::Markup;
+pub use panel::OutputFormat;
+// `sample` knows the type by this name.
+use panel::OutputFormat as Markup;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
 pub use setting::{Origin, Purpose, Setting};
@@ -58,6 +60,6 @@ pub fn run(args: Args) -> Exit {
     report.print();
     let Some(page) = page else { return Exit::BadInput };
     terminal::finish(
-        terminal::deliver(&page.html, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
+        terminal::deliver(&page.html.0, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
     )
 }

@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::Diagnostic;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::html::{escape, media_type};
+use super::html::{end_tag, media_type, start_tag};
 use super::{Origin, Outputs, Purpose, Report, SCRIPT, STYLE, Setting};
 use crate::files;
 
 /// The look of a document that brings no style sheet of its own.
 const PAGE_STYLE: &str = include_str!("page.css");
 
-/// For all that goes into a page. A file goes in once for each time that it is named.
+/// The limit on all the files embedded in a page. A file counts each time that it is named.
 const MAX_EMBEDDED_MIB: usize = 256;
 
 pub struct Page {
-    pub html: String,
+    pub html: Markup,
     /// The files that it was made from.
     pub sources: Vec<PathBuf>,
 }
@@ -40,18 +41,21 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
         return None;
     }
     let title = woven.title.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
-    let language = woven.language.map(|it| format!(" lang=\"{}\"", escape(&it))).unwrap_or_default();
     let own_styles = if woven.styles.is_empty() { vec![PAGE_STYLE.to_owned()] } else { woven.styles };
-    let styles = own_styles.iter().map(String::as_str).chain([STYLE]);
-    let styles: String = styles.map(|css| format!("<style>\n{css}</style>\n")).collect();
-    let html = format!(
-        "<!DOCTYPE html>\n<html{language}>\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{}</title>\n{styles}</head>\n<body{}>\n{}\n<script>\n{SCRIPT}</script>\n</body>\n</html>\n",
-        escape(&title),
-        woven.body_attributes,
-        woven.body.trim(),
-    );
+    let html = html! {
+        (DOCTYPE) "\n"
+        html lang=[woven.language] {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                @for css in own_styles.iter().map(String::as_str).chain([STYLE]) { style { "\n" (PreEscaped(css)) } }
+            }
+            (start_tag("body", &woven.body_attributes)) "\n" (PreEscaped(woven.body.0.trim())) "\n"
+            script { "\n" (PreEscaped(SCRIPT)) } (end_tag("body"))
+        }
+        "\n"
+    };
     Some(Page { html, sources: alone.read.into_inner() })
 }
 

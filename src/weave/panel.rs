@@ -1,15 +1,15 @@
 //! What went into a run and what came out, as a page shows it.
 
-use super::html::escape;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-/// A language in which the author says that a program prints. Any other output is text.
+/// The markup language that the author says a program prints. Any other output is plain text.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Markup {
+pub enum OutputFormat {
     Html,
     Svg,
 }
 
-impl Markup {
+impl OutputFormat {
     pub const ALL: [Self; 2] = [Self::Html, Self::Svg];
 
     /// The tag of an `output` block, which the program also gets as its argument.
@@ -20,35 +20,33 @@ impl Markup {
         }
     }
 
-    /// What stands before the output in its frame. It lets nothing load, and sends links to a new
+    /// The HTML that precedes the output in its frame. It blocks all loads, and sends links to a new
     /// window, which the frame may not open.
-    pub fn opening(self) -> String {
-        let style = match self {
-            Self::Html => "",
-            Self::Svg => "<style>body { text-align: center } svg { max-width: 100%; height: auto }</style>",
-        };
-        format!(
-            "<!DOCTYPE html><meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
-             style-src 'unsafe-inline'; img-src data:\"><base target=\"_blank\">{style}"
-        )
+    pub fn opening(self) -> Markup {
+        html! {
+            (DOCTYPE)
+            meta http-equiv="Content-Security-Policy"
+                content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+            base target="_blank";
+            @if self == Self::Svg { style { "body { text-align: center } svg { max-width: 100%; height: auto }" } }
+        }
     }
 }
 
 /// A panel of the page's program with this number, or nothing if there is no text.
-pub fn text(program: usize, kind: &str, text: &str) -> String {
-    if text.is_empty() {
-        return String::new();
-    }
-    let text = escape(text.trim_end());
-    format!("<pre class=\"panel {kind}\" data-program=\"{program}\"><samp>{text}</samp></pre>\n")
+pub fn text(program: usize, kind: &str, text: &str) -> Markup {
+    html! { @if !text.is_empty() { pre.panel.(kind) data-program=(program) { samp { (text.trim_end()) } } "\n" } }
 }
 
-pub fn output(program: usize, markup: Option<Markup>, output: &str) -> String {
-    let Some(markup) = markup.filter(|_| !output.is_empty()) else { return text(program, "output", output) };
-    // No script runs in the frame. It shares the page's origin so that the page can measure it.
-    format!(
-        "<div class=\"panel output-frame\" data-program=\"{program}\">\
-         <iframe title=\"Output\" sandbox=\"allow-same-origin\" srcdoc=\"{}\"></iframe></div>\n",
-        escape(&(markup.opening() + output))
-    )
+pub fn output(program: usize, format: Option<OutputFormat>, output: &str) -> Markup {
+    let Some(format) = format.filter(|_| !output.is_empty()) else { return text(program, "output", output) };
+    // The frame's document is an attribute's value, so it must be a string, to be escaped again.
+    let document = html! { (format.opening()) (PreEscaped(output)) }.into_string();
+    html! {
+        div.panel.output-frame data-program=(program) {
+            // No script runs in the frame. It shares the page's origin so that the page can measure it.
+            iframe title="Output" sandbox="allow-same-origin" srcdoc=(document) {}
+        }
+        "\n"
+    }
 }

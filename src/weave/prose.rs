@@ -5,10 +5,11 @@ use std::fmt::Write;
 use astarte_tangle::Format;
 use astarte_tangle::written::Written;
 use html5ever::tendril::TendrilSink;
+use maud::{PreEscaped, html};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use scraper::{Html, HtmlTreeSink};
 
-use super::html::escape;
+use super::html::start_tag;
 
 /// A stand-in is a line's number between these two, which Unicode keeps for a program's own use.
 pub const OPEN: char = '\u{fdd0}';
@@ -61,8 +62,8 @@ fn from_markdown(prose: &str) -> String {
         // Every tag of a fence becomes a class, where pulldown-cmark would keep the first word.
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !info.is_empty() => {
             let tags = info.split([' ', '\t', ',', '{', '}', '.']).filter(|tag| !tag.is_empty());
-            let classes = escape(&tags.collect::<Vec<_>>().join(" "));
-            Event::Html(format!("<pre><code class=\"language-{classes}\">").into())
+            let classes = format!("language-{}", tags.collect::<Vec<_>>().join(" "));
+            Event::Html(html! { (PreEscaped("<pre>")) (start_tag("code", &[("class", classes)])) }.0.into())
         }
         other => other,
     });
@@ -81,7 +82,7 @@ fn without_front_matter(prose: &str) -> &str {
 }
 
 fn from_text(prose: &str) -> String {
-    prose.split("\n\n").map(|part| format!("<p class=\"as-typed\">{}</p>\n", escape(part))).collect()
+    html! { @for part in prose.split("\n\n") { p.as-typed { (part) } "\n" } }.into_string()
 }
 
 fn parse_html(mut html: &str) -> Result<Html, String> {

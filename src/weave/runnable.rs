@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use astarte_tangle::written::{LineKind, Written};
 
-use super::Markup;
+use super::OutputFormat;
 
 pub struct Runnable {
     /// Its listings and panels have this as `data-program`. The document's own program is 0.
@@ -14,7 +14,7 @@ pub struct Runnable {
     pub listings: Vec<String>,
     /// The files that it imports, as paths from the document's folder.
     pub imports: Vec<PathBuf>,
-    pub markup: Option<Markup>,
+    pub format: Option<OutputFormat>,
 }
 
 /// Joins a listing's runs of marked lines into one. `<<*>>=` ends a chunk where the end of a run did.

@@ -1,7 +1,7 @@
 //! Writes the prose out again, with the listings in it and its addresses put right.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -9,11 +9,12 @@ use astarte_lang::Diagnostic;
 use astarte_lang::wording::reason;
 use ego_tree::iter::Edge;
 use ego_tree::{NodeId, NodeRef};
+use maud::{Markup, PreEscaped, Render, html};
 use regex::{Captures, Regex};
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node};
 
-use super::html::{Address, escape, slug, title};
+use super::html::{Address, end_tag, slug, start_tag, title};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
 use super::prose::OPEN;
@@ -24,9 +25,6 @@ const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
 
 static CSS_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
-/// Text is escaped, so in what was written this matches attributes alone.
-static ID: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#" (?:id|name)="([^"]*)""#).expect("the pattern is valid"));
 
 /// A document as HTML, yet to be put in a page.
 pub struct Woven {
@@ -36,9 +34,9 @@ pub struct Woven {
     pub language: Option<String>,
     /// The author's style sheets.
     pub styles: Vec<String>,
-    /// The attributes of the author's `<body>`, written out.
-    pub body_attributes: String,
-    pub body: String,
+    /// The attributes of the author's `<body>`.
+    pub body_attributes: Vec<(String, String)>,
+    pub body: Markup,
     /// Every place that a link can lead to.
     pub ids: HashSet<String>,
     pub terms: Vec<Term>,
@@ -54,7 +52,9 @@ pub struct Writer<'a> {
     setting: &'a mut dyn Setting,
     report: &'a mut Report,
     woven: Woven,
-    /// The last number that told apart the headings of one text.
+    /// The `name` attributes written so far, which a link can lead to as it can to an id.
+    names: Vec<String>,
+    /// For each slug, the last suffix that was added to make a heading's id unique.
     repeats: HashMap<String, usize>,
 }
 
@@ -71,8 +71,8 @@ impl<'a> Writer<'a> {
             has_main_heading: false,
             language: None,
             styles: Vec::new(),
-            body_attributes: String::new(),
-            body: String::new(),
+            body_attributes: Vec::new(),
+            body: Markup::default(),
             ids: HashSet::new(),
             terms: index::terms(&listings),
             has_samples: false,
@@ -80,79 +80,82 @@ impl<'a> Writer<'a> {
             has_code: !listings.code.lines.is_empty(),
             source,
         };
-        Self { path, listings, setting, report, woven, repeats: HashMap::new() }
+        Self { path, listings, setting, report, woven, names: Vec::new(), repeats: HashMap::new() }
     }
 
     /// `blocks` is what to write in place of certain elements.
-    pub fn write(mut self, page: &Html, layout: &Layout, blocks: HashMap<NodeId, String>) -> Woven {
+    pub fn write(mut self, page: &Html, layout: &Layout, blocks: HashMap<NodeId, Markup>) -> Woven {
         self.woven.has_samples = !blocks.is_empty();
         let authors_ids = page.tree.values().filter_map(|node| node.as_element()?.id());
         self.woven.ids.extend(authors_ids.map(str::to_owned));
-        // What closes each open element, or `None` where its content is passed over.
-        let mut closers: Vec<Option<String>> = Vec::new();
+        // The end tags of each open element, or `None` if its content is skipped.
+        let mut closers: Vec<Option<Markup>> = Vec::new();
         for edge in page.tree.root().traverse() {
             match edge {
                 Edge::Open(_) if closers.last().is_some_and(Option::is_none) => closers.push(None),
                 Edge::Open(node) => closers.push(match blocks.get(&node.id()) {
                     Some(block) => {
-                        self.woven.body.push_str(block);
+                        self.push(block);
                         None
                     }
                     None => self.open(node, layout),
                 }),
-                Edge::Close(_) => self.woven.body.extend(closers.pop().flatten()),
+                Edge::Close(_) => self.push(closers.pop().flatten().unwrap_or_default()),
             }
         }
         if !layout.left_over.is_empty() {
-            self.listings.write(layout.left_over.clone(), self.setting, &mut self.woven.body);
+            self.push_listing(layout.left_over.clone());
         }
-        let index = index::index(&self.listings);
-        if !index.is_empty() {
+        if let Some(index) = index::index(&mut self.listings) {
             let id = self.unused_id("index");
-            let heading = format!("<h2 id=\"{id}\"><a class=\"header\" href=\"#{id}\">Index</a></h2>");
-            let _ = write!(self.woven.body, "\n{heading}\n{index}");
+            self.push(html! { "\n" h2 id=(id) { a.header href={ "#" (id) } { "Index" } } "\n" (index) });
         }
-        self.woven.ids.extend(ID.captures_iter(&self.woven.body).map(|found| found[1].to_owned()));
+        self.woven.ids.extend(self.names.into_iter().chain(self.listings.ids));
         self.woven
     }
 
-    fn open(&mut self, node: NodeRef<Node>, layout: &Layout) -> Option<String> {
+    /// Appends to the body. Text is escaped, and [`Markup`] is not.
+    fn push(&mut self, content: impl Render) {
+        content.render_to(&mut self.woven.body.0);
+    }
+
+    fn push_listing(&mut self, lines: Range<usize>) {
+        let listing = self.listings.write(lines, self.setting);
+        self.push(listing);
+    }
+
+    /// Writes the start of a node, and returns its end tags, or `None` to skip its content.
+    fn open(&mut self, node: NodeRef<Node>, layout: &Layout) -> Option<Markup> {
         if let Some(pieces) = layout.replaced.get(&node.id()) {
             for piece in pieces {
                 match *piece {
-                    Piece::Text(text) => self.woven.body.push_str(&escape(text)),
-                    Piece::Listing(index) => {
-                        self.listings.write(
-                            layout.listings[index].clone(),
-                            self.setting,
-                            &mut self.woven.body,
-                        );
-                    }
+                    Piece::Text(text) => self.push(text),
+                    Piece::Listing(index) => self.push_listing(layout.listings[index].clone()),
                 }
             }
             return None;
         }
         match (node.value(), ElementRef::wrap(node)) {
             (_, Some(element)) => return self.element(element, layout),
-            (Node::Text(text), _) => self.woven.body.push_str(&escape(text)),
+            (Node::Text(text), _) => self.push(&**text),
             _ => {}
         }
-        Some(String::new())
+        Some(Markup::default())
     }
 
-    fn element(&mut self, node: ElementRef, layout: &Layout) -> Option<String> {
+    fn element(&mut self, node: ElementRef, layout: &Layout) -> Option<Markup> {
         let element = node.value();
         let text = || node.text().collect::<String>();
         let is_in_drawing = &*element.name.ns != "http://www.w3.org/1999/xhtml";
         let name = match element.name() {
             "html" => {
                 self.woven.language = element.attr("lang").map(str::to_owned);
-                return Some(String::new());
+                return Some(Markup::default());
             }
-            "head" => return Some(String::new()),
+            "head" => return Some(Markup::default()),
             "body" => {
                 self.woven.body_attributes = self.attributes(element);
-                return Some(String::new());
+                return Some(Markup::default());
             }
             "title" if !is_in_drawing => {
                 self.woven.title.get_or_insert_with(|| title(node.text()));
@@ -162,8 +165,8 @@ impl<'a> Writer<'a> {
             "link" => return self.linked_style(element),
             "meta" | "base" | "template" | "noscript" | "noembed" | "noframes" => return None,
             name if layout.is_wrapping(node.id(), name) => {
-                self.woven.body.extend(element.id().map(|id| format!("<span id=\"{}\"></span>", escape(id))));
-                return Some(String::new());
+                self.push(html! { @if let Some(id) = element.id() { span id=(id) {} } });
+                return Some(Markup::default());
             }
             "p" if layout.holds_listing(node.id()) => "div",
             "textarea" if layout.holds_listing(node.id()) => "pre",
@@ -171,44 +174,40 @@ impl<'a> Writer<'a> {
             name => name,
         };
         let attributes = self.attributes(element);
+        self.names.extend(element.attr("name").map(str::to_owned));
         if HEADINGS.contains(&name) {
-            return Some(self.heading(node, &attributes));
+            return Some(self.heading(node, attributes));
         }
-        let _ = match name {
-            "table" => write!(self.woven.body, "<div class=\"table-wrapper\"><table{attributes}>"),
-            _ => write!(self.woven.body, "<{name}{attributes}>"),
-        };
+        if name == "table" {
+            self.push(start_tag("div", &[("class", "table-wrapper")]));
+        }
+        self.push(start_tag(name, &attributes));
         match name {
             "script" if !is_in_drawing => {
-                let _ = write!(self.woven.body, "{}</script>", text());
+                self.push(html! { (PreEscaped(text())) (end_tag(name)) });
                 None
             }
-            "table" => Some("</table></div>".to_owned()),
+            "table" => Some(html! { (end_tag(name)) (end_tag("div")) }),
             _ if VOID.contains(&name) => None,
-            _ => Some(format!("</{name}>")),
+            _ => Some(end_tag(name)),
         }
     }
 
-    fn heading(&mut self, node: ElementRef, attributes: &str) -> String {
+    fn heading(&mut self, node: ElementRef, mut attributes: Vec<(String, String)>) -> Markup {
         let name = node.value().name();
         let texts = node.text().filter(|text| !text.contains(OPEN));
         let text = title(texts);
         if name == "h1" && !text.is_empty() && !std::mem::replace(&mut self.woven.has_main_heading, true) {
             self.woven.title = Some(text.clone());
         }
-        let (id, id_attribute) = match node.value().id() {
-            Some(id) => (escape(id), String::new()),
-            None => {
-                let id = self.unused_id(&slug(&text));
-                (id.clone(), format!(" id=\"{id}\""))
-            }
-        };
-        let _ = write!(self.woven.body, "<{name}{attributes}{id_attribute}>");
+        let id = node.value().id().map_or_else(|| self.unused_id(&slug(&text)), str::to_owned);
+        attributes.extend(node.value().id().is_none().then(|| ("id".to_owned(), id.clone())));
+        self.push(start_tag(name, &attributes));
         if node.descendent_elements().any(|inner| inner.value().name() == "a") {
-            return format!("</{name}>");
+            return end_tag(name);
         }
-        let _ = write!(self.woven.body, "<a class=\"header\" href=\"#{id}\">");
-        format!("</a></{name}>")
+        self.push(start_tag("a", &[("class", "header"), ("href", &format!("#{id}"))]));
+        html! { (end_tag("a")) (end_tag(name)) }
     }
 
     fn unused_id(&mut self, wanted: &str) -> String {
@@ -221,57 +220,56 @@ impl<'a> Writer<'a> {
         id
     }
 
-    fn attributes(&mut self, element: &Element) -> String {
-        let mut written = String::new();
+    fn attributes(&mut self, element: &Element) -> Vec<(String, String)> {
+        let mut written = Vec::new();
         for (name, value) in element.attrs() {
-            let value = match (element.name(), name) {
+            let rewritten = match (element.name(), name) {
                 // The plain `src` beside it is enough.
                 (_, "srcset") => continue,
                 ("a" | "area" | "use", "href") | ("iframe", "src") => self.address(value, "", Purpose::Link),
                 ("image", "href") | ("object", "data") | (_, "src" | "poster") => {
                     self.address(value, "", Purpose::Part)
                 }
-                (_, "style") => self.with_addresses(value, ""),
-                _ => value.to_owned(),
+                (_, "style") => Some(self.with_addresses(value, "")),
+                _ => None,
             };
-            let _ = write!(written, " {}=\"{}\"", escape(name), escape(&value));
+            written.push((name.to_owned(), rewritten.unwrap_or_else(|| value.to_owned())));
         }
         written
     }
 
-    /// `folder` leads from the document to the file in which `url` is written.
-    fn address(&mut self, url: &str, folder: &str, purpose: Purpose) -> String {
+    /// The address to write in place of `url`, or `None` to keep it. `folder` is the path from the
+    /// document to the file that holds `url`.
+    fn address(&mut self, url: &str, folder: &str, purpose: Purpose) -> Option<String> {
         let (diagnostic, label) = match Address::parse(url) {
             Address::Remote if purpose == Purpose::Part => (
                 Diagnostic::warning("this part of the page needs a network")
                     .help("Keep a copy beside the document, and name that."),
                 "it is on another site".to_owned(),
             ),
-            Address::Local { path, .. } if path.is_empty() && purpose == Purpose::Part => {
-                return url.to_owned();
-            }
+            Address::Local { path, .. } if path.is_empty() && purpose == Purpose::Part => return None,
             Address::Local { path, fragment } => {
                 match self.setting.address(&format!("{folder}{path}"), fragment.as_deref(), purpose) {
-                    Ok(address) => return address.unwrap_or_else(|| url.to_owned()),
+                    Ok(address) => return address,
                     Err(why) => (self.setting.broken("this link is broken"), why),
                 }
             }
-            Address::Remote | Address::Inline => return url.to_owned(),
+            Address::Remote | Address::Inline => return None,
         };
         self.report.add_at(&self.woven.source, url, &label, diagnostic);
-        url.to_owned()
+        None
     }
 
     fn with_addresses(&mut self, css: &str, folder: &str) -> String {
         let replace = |found: &Captures| match self.address(&found[1], folder, Purpose::Part) {
-            same if same == found[1] => found[0].to_owned(),
-            address => format!("url(\"{address}\")"),
+            None => found[0].to_owned(),
+            Some(address) => format!("url(\"{address}\")"),
         };
         CSS_URL.replace_all(css, replace).into_owned()
     }
 
-    fn style(&mut self, css: &str, folder: &str, element: &Element) -> Option<String> {
-        // A sheet that was a file of its own may hold anything, and now stands in a `<style>`.
+    fn style(&mut self, css: &str, folder: &str, element: &Element) -> Option<Markup> {
+        // A linked sheet may contain `</style>`, which would end the element that it is embedded in.
         let css = self.with_addresses(css, folder).replace("</", "<\\/");
         self.woven.styles.push(match element.attr("media") {
             Some(media) => format!("@media {} {{\n{css}\n}}", media.replace('<', "")),
@@ -280,12 +278,12 @@ impl<'a> Writer<'a> {
         None
     }
 
-    fn linked_style(&mut self, element: &Element) -> Option<String> {
+    fn linked_style(&mut self, element: &Element) -> Option<Markup> {
         element.attr("rel").filter(|rel| rel.eq_ignore_ascii_case("stylesheet"))?;
         let url = element.attr("href")?;
         let Address::Local { path, .. } = Address::parse(url) else {
             let address = self.address(url, "", Purpose::Part);
-            let _ = write!(self.woven.body, "<link rel=\"stylesheet\" href=\"{}\">", escape(&address));
+            self.push(html! { link rel="stylesheet" href=(address.as_deref().unwrap_or(url)); });
             return None;
         };
         let file = self.path.parent()?.join(&path);

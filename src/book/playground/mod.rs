@@ -6,13 +6,13 @@ use std::path::Path;
 use astarte_kit::playground::{STAMP, Texts};
 use astarte_tangle::{Document, Format, Strings};
 use include_dir::{Dir, include_dir};
+use maud::{Markup, html};
 use serde_json::{Value, json};
 
 use super::Site;
 use crate::exercise::{Exercise, handout};
 use crate::files::{cannot_read, read_regular, with_slashes};
-use crate::weave::html::escape;
-use crate::weave::{Markup, Runnable};
+use crate::weave::{OutputFormat, Runnable};
 
 /// Where `book serve` answers a page. `engine.js` knows it too.
 pub const SERVER_PATH: &str = "/.astarte-run";
@@ -53,11 +53,11 @@ impl Route {
         scripts.chain(module).map(|(name, bytes)| (format!("{FOLDER}/{name}"), bytes)).collect()
     }
 
-    /// The element that tells the scripts of the programs in the chapter at `page`.
-    pub fn element(&self, page: &str, programs: &[Value]) -> String {
+    /// A hidden element from which the scripts read the programs of the chapter at `page`.
+    pub fn element(&self, page: &str, programs: &[Value]) -> Markup {
         let route = if matches!(self, Self::Server) { "server" } else { "wasm" };
         let chapter = json!({ "route": route, "page": page, "programs": programs });
-        format!("<div hidden data-playground=\"{}\"></div>", escape(&chapter.to_string()))
+        html! { div hidden data-playground=(chapter) {} }
     }
 }
 
@@ -76,8 +76,8 @@ pub fn describe(
         "number": program.number,
         "listings": program.listings,
         "imports": imports,
-        "arguments": Vec::from_iter(program.markup.map(Markup::name)),
-        "frameOpening": program.markup.map(Markup::opening),
+        "arguments": Vec::from_iter(program.format.map(OutputFormat::name)),
+        "frameOpening": program.format.map(|format| format.opening().into_string()),
         "exercise": described,
     }))
 }
