@@ -1,11 +1,11 @@
-//! As much HTTP as one browser on this machine needs: one request to a connection, and no strangers.
+//! A minimal HTTP server for a local browser. It takes one request per connection, and refuses other sites.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
-use percent_encoding::percent_decode_str;
+use crate::weave::html::path_and_fragment;
 
 const MAX_HEAD_BYTES: usize = 64 << 10;
 const MAX_BODY_BYTES: usize = 16 << 20;
@@ -104,8 +104,7 @@ fn respond(
     if !is_own_host || !is_own_origin || is_borrowed {
         return Ok(Response::refusal("403 Forbidden"));
     }
-    let path = request.path.unwrap_or_default().split('?').next().unwrap_or_default();
-    let path = percent_decode_str(path).decode_utf8_lossy();
+    let (path, _) = path_and_fragment(request.path.unwrap_or_default());
     Ok(match (request.method, header("Content-Length").and_then(|length| length.parse().ok())) {
         (Some("GET" | "HEAD"), _) => answer(Request::Get(&path)),
         (Some("POST"), Some(length @ 0..=MAX_BODY_BYTES)) => {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use maud::{Markup, PreEscaped, Render, html};
 use percent_encoding::percent_decode_str;
+use url::{ParseError, Url};
 
 /// `text` as the content of an element, for filling in a template that is not maud's.
 pub fn escape(text: &str) -> String {
@@ -48,21 +49,24 @@ pub enum Address {
 impl Address {
     pub fn parse(url: &str) -> Self {
         let url = url.trim();
-        let scheme = url.split_once(':').map(|(scheme, _)| scheme).filter(|scheme| {
-            scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-                && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-        });
-        match scheme {
-            Some(scheme) if scheme.eq_ignore_ascii_case("data") => return Self::Inline,
-            Some(_) => return Self::Remote,
-            None if url.starts_with("//") => return Self::Remote,
-            None => {}
+        match Url::parse(url) {
+            Ok(url) if url.scheme() == "data" => Self::Inline,
+            Err(ParseError::RelativeUrlWithoutBase) if !url.starts_with("//") => {
+                let (path, fragment) = path_and_fragment(url);
+                Self::Local { path, fragment }
+            }
+            _ => Self::Remote,
         }
-        let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-        let (rest, fragment) = url.split_once('#').unwrap_or((url, ""));
-        let path = decode(rest.split('?').next().unwrap_or(rest));
-        Self::Local { path, fragment: (!fragment.is_empty()).then(|| decode(fragment)) }
     }
+}
+
+/// The decoded path and fragment of a relative address. The path keeps its `..` and `\`.
+pub fn path_and_fragment(relative: &str) -> (String, Option<String>) {
+    // `Url::join` would drop a `..` that leaves the base. An opaque path, like that of `mailto:`, is
+    // not normalised, and the `_` keeps the path opaque even if `relative` starts with `/`.
+    let Ok(url) = Url::parse(&format!("relative:_{relative}")) else { return Default::default() };
+    let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+    (decode(&url.path()[1..]), url.fragment().filter(|it| !it.is_empty()).map(decode))
 }
 
 /// The media type of a file that a page can load, by its ending.
