@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::reason;
-use astarte_lang::{Diagnostic, library, tidy};
+use astarte_lang::{Diagnostic, Sources, library, tidy};
 use maud::{Markup, html};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
@@ -40,19 +40,19 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: 
         let public = shelf.read(source).map_err(|error| report.error(cannot_read(source, &error)));
         woven.push(public.ok().and_then(|public| {
             let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
-            let chapter = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
+            let (chapter, text) = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
             pages.push(book.page(&chapter, &public, route, report));
-            Some(chapter)
+            Some((chapter.ids, text))
         }));
     }
     for PlaceLink { from, to, fragment } in &book.place_links {
-        if let (Some(from), Some(target)) = (&woven[*from], &woven[*to])
-            && !target.ids.contains(fragment)
+        if let (Some((_, text)), Some((ids, _))) = (&woven[*from], &woven[*to])
+            && !ids.contains(fragment)
             && fragment != "top"
         {
             let label = format!("{} has no heading or id like this", contents.chapters[*to].source.display());
             let error = Diagnostic::error("this link is broken");
-            report.add_at(&from.source, &format!("#{fragment}"), &label, error);
+            report.add_at(text, &format!("#{fragment}"), &label, error);
         }
     }
     book.files.extend(route.map(Route::files).unwrap_or_default());
@@ -96,19 +96,8 @@ impl<'a> Book<'a> {
             let package = shelf.read(source).ok().and_then(|file| library::with_document(&file.bytes));
             by_package.extend(package.map(|package| (package.name, index)));
         }
-        let (files, taken_in, place_links) = Default::default();
-        Self {
-            shelf,
-            contents,
-            current: 0,
-            by_path,
-            by_package,
-            folders,
-            files,
-            taken_in,
-            names,
-            place_links,
-        }
+        let (current, files, taken_in, place_links) = Default::default();
+        Self { shelf, contents, current, by_path, by_package, folders, files, taken_in, names, place_links }
     }
 
     fn chapter(&self) -> &'a Chapter {
@@ -125,7 +114,7 @@ impl<'a> Book<'a> {
             let programs = woven.programs.iter().filter_map(|program| {
                 let warn = |why| {
                     let message = format!("{}: a reader cannot run a program here: {why}", source.display());
-                    report.add(&woven.source.sources, Diagnostic::warning(message));
+                    report.add(&Sources::default(), Diagnostic::warning(message));
                 };
                 self.describe(program).map_err(warn).ok()
             });
@@ -149,7 +138,11 @@ impl<'a> Book<'a> {
                 self.take_in(file).map_err(|why| report.error(format!("{}: {why}", source.display())));
             Some((file.file_name().unwrap_or_default().to_string_lossy(), address.ok()?))
         });
-        html! { p.downloads { "Download:" @for (name, href) in links { " " a download=(name) href=(href) { (name) } } } }
+        html! {
+            p.downloads {
+                "Download:" @for (name, href) in links { " " a download=(name) href=(href) { (name) } }
+            }
+        }
     }
 
     /// A program with all that it needs to run in its page.

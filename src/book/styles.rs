@@ -22,7 +22,8 @@ pub fn scoped(sheets: &[String], scope: &str) -> Markup {
     for sheet in sheets {
         rules(&mut Parser::new(&mut ParserInput::new(sheet)), 0, &mut css);
     }
-    html! { @if !css.is_empty() { style { "@scope (." (scope) ") to (.listing, .panel) {\n" (PreEscaped(css)) "}" } } }
+    let scoped = format!("@scope (.{scope}) to (.listing, .panel) {{\n{css}}}");
+    html! { @if !css.is_empty() { style { (PreEscaped(scoped)) } } }
 }
 
 fn rules(parser: &mut Parser, depth: usize, css: &mut String) {

@@ -27,7 +27,7 @@ pub fn weave(
     outputs: Outputs,
     setting: &mut dyn Setting,
     report: &mut Report,
-) -> Option<Woven> {
+) -> Option<(Woven, Source)> {
     let (source, document) = Source::read(path, bytes, report)?;
     let code = document.as_written();
     let is_program = code.has_main_program();
@@ -65,7 +65,7 @@ pub fn weave(
         programs.push(Runnable { number: 0, listings, imports, format: blocks.format });
     }
     let listings = Listings::new(code, analysis.as_ref(), 0);
-    let mut woven = Writer::new(path, source, listings, setting, report).write(&page, &layout, blocks.html);
+    let mut woven = Writer::new(path, &source, listings, setting, report).write(&page, &layout, blocks.html);
     woven.ids.extend(blocks.ids);
-    Some(Woven { programs, ..woven })
+    Some((Woven { programs, ..woven }, source))
 }

@@ -12,6 +12,7 @@ use scraper::{Html, Node};
 
 use super::prose::{CLOSE, OPEN};
 
+#[derive(Default)]
 pub struct Layout<'a> {
     /// The lines of each listing.
     pub listings: Vec<Range<usize>>,
@@ -58,16 +59,7 @@ pub const UNSEEN: [&str; 8] =
 
 impl<'a> Layout<'a> {
     pub fn of(page: &'a Html, lines: &[Line]) -> Self {
-        let mut layout = Self {
-            listings: Vec::new(),
-            replaced: HashMap::new(),
-            left_over: 0..lines.len(),
-            holds_prose: HashSet::new(),
-            holds_code: HashSet::new(),
-            holds_listing: HashSet::new(),
-            in_listing: false,
-            container: None,
-        };
+        let mut layout = Self { left_over: 0..lines.len(), ..Self::default() };
         let mut unseen = HashSet::new();
         for node in page.tree.root().descendants() {
             let name = node.value().as_element().map_or("", |element| element.name());

@@ -99,9 +99,9 @@ impl<'a> Listings<'a> {
         match kind {
             LineKind::Header(name) => self.header(name, index, text),
             LineKind::Use(name) => {
-                let target = *self.chunks[name].headers.first().unwrap_or(&index);
+                let target = chunk_id(*self.chunks[name].headers.first().unwrap_or(&index));
                 let (indentation, name) = text.split_at(text.len() - text.trim_start().len());
-                html! { (indentation) a.chunk id=(chunk_id(index)) href={ "#" (chunk_id(target)) } { (name) } }
+                html! { (indentation) a.chunk id=(chunk_id(index)) href={ "#" (target) } { (name) } }
             }
             LineKind::Escaped => html! { (text.replacen('@', "", 1)) },
             LineKind::Code if !self.is_astarte[index] => html! { (text) },
@@ -139,7 +139,8 @@ impl<'a> Listings<'a> {
         let named =
             self.analysis.and_then(|analysis| Some((analysis, analysis.definition_in(place.clone())?)));
         let Some((analysis, index)) = named else {
-            return html! { @if let Some(style) = class.style() { span class=(style) { (text) } } @else { (text) } };
+            let Some(style) = class.style() else { return html! { (text) } };
+            return html! { span class=(style) { (text) } };
         };
         let definition = &analysis.definitions[index];
         let style = match definition.kind {
@@ -156,8 +157,8 @@ impl<'a> Listings<'a> {
         };
         self.ids.extend(id.clone());
         // A listing has too many names to tab through, and the index has the same links.
-        let tabindex = href.is_some().then_some(-1);
-        html! { a class=(style) id=[id] href=[href] tabindex=[tabindex] title=(summary(definition)) { (text) } }
+        let (tabindex, title) = (href.is_some().then_some(-1), summary(definition));
+        html! { a class=(style) id=[id] href=[href] tabindex=[tabindex] title=(title) { (text) } }
     }
 
     fn foreign_address(

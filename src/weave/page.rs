@@ -32,16 +32,17 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
         bytes_read: Cell::new(0),
     };
     let bytes = files::read_document(path).map_err(|error| report.error(files::cannot_read(path, &error)));
-    let woven = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
+    let (woven, source) = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
     if !woven.has_code && !woven.has_samples {
         let error = Diagnostic::error(format!("{}: there is no code in this file", path.display()));
-        report.add(&woven.source.sources, error.help("Start each line of code with the mark `%+`."));
+        report.add(&source.sources, error.help("Start each line of code with the mark `%+`."));
     }
     if report.has_errors() {
         return None;
     }
     let title = woven.title.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
     let own_styles = if woven.styles.is_empty() { vec![PAGE_STYLE.to_owned()] } else { woven.styles };
+    let styles = own_styles.iter().map(String::as_str).chain([STYLE]);
     let html = html! {
         (DOCTYPE) "\n"
         html lang=[woven.language] {
@@ -49,7 +50,7 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
-                @for css in own_styles.iter().map(String::as_str).chain([STYLE]) { style { "\n" (PreEscaped(css)) } }
+                @for css in styles { style { "\n" (PreEscaped(css)) } }
             }
             (start_tag("body", &woven.body_attributes)) "\n" (PreEscaped(woven.body.0.trim())) "\n"
             script { "\n" (PreEscaped(SCRIPT)) } (end_tag("body"))

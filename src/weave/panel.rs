@@ -23,19 +23,21 @@ impl OutputFormat {
     /// The HTML that precedes the output in its frame. It blocks all loads, and sends links to a new
     /// window, which the frame may not open.
     pub fn opening(self) -> Markup {
+        let centred = "body { text-align: center } svg { max-width: 100%; height: auto }";
         html! {
             (DOCTYPE)
             meta http-equiv="Content-Security-Policy"
                 content="default-src 'none'; style-src 'unsafe-inline'; img-src data:";
             base target="_blank";
-            @if self == Self::Svg { style { "body { text-align: center } svg { max-width: 100%; height: auto }" } }
+            @if self == Self::Svg { style { (centred) } }
         }
     }
 }
 
 /// A panel of the page's program with this number, or nothing if there is no text.
 pub fn text(program: usize, kind: &str, text: &str) -> Markup {
-    html! { @if !text.is_empty() { pre.panel.(kind) data-program=(program) { samp { (text.trim_end()) } } "\n" } }
+    let panel = || html! { pre.panel.(kind) data-program=(program) { samp { (text.trim_end()) } } "\n" };
+    if text.is_empty() { Markup::default() } else { panel() }
 }
 
 pub fn output(program: usize, format: Option<OutputFormat>, output: &str) -> Markup {

@@ -27,6 +27,7 @@ static CSS_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
 
 /// A document as HTML, yet to be put in a page.
+#[derive(Default)]
 pub struct Woven {
     /// Its first heading, or else its `<title>`.
     pub title: Option<String>,
@@ -43,11 +44,11 @@ pub struct Woven {
     pub has_code: bool,
     pub has_samples: bool,
     pub programs: Vec<Runnable>,
-    pub source: Source,
 }
 
 pub struct Writer<'a> {
     path: &'a Path,
+    source: &'a Source,
     listings: Listings<'a>,
     setting: &'a mut dyn Setting,
     report: &'a mut Report,
@@ -61,30 +62,19 @@ pub struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(
         path: &'a Path,
-        source: Source,
+        source: &'a Source,
         listings: Listings<'a>,
         setting: &'a mut dyn Setting,
         report: &'a mut Report,
     ) -> Self {
-        let woven = Woven {
-            title: None,
-            has_main_heading: false,
-            language: None,
-            styles: Vec::new(),
-            body_attributes: Vec::new(),
-            body: Markup::default(),
-            ids: HashSet::new(),
-            terms: index::terms(&listings),
-            has_samples: false,
-            programs: Vec::new(),
-            has_code: !listings.code.lines.is_empty(),
-            source,
-        };
-        Self { path, listings, setting, report, woven, names: Vec::new(), repeats: HashMap::new() }
+        let (woven, names, repeats) = Default::default();
+        Self { path, source, listings, setting, report, woven, names, repeats }
     }
 
     /// `blocks` is what to write in place of certain elements.
     pub fn write(mut self, page: &Html, layout: &Layout, blocks: HashMap<NodeId, Markup>) -> Woven {
+        self.woven.terms = index::terms(&self.listings);
+        self.woven.has_code = !self.listings.code.lines.is_empty();
         self.woven.has_samples = !blocks.is_empty();
         let authors_ids = page.tree.values().filter_map(|node| node.as_element()?.id());
         self.woven.ids.extend(authors_ids.map(str::to_owned));
@@ -195,8 +185,7 @@ impl<'a> Writer<'a> {
 
     fn heading(&mut self, node: ElementRef, mut attributes: Vec<(String, String)>) -> Markup {
         let name = node.value().name();
-        let texts = node.text().filter(|text| !text.contains(OPEN));
-        let text = title(texts);
+        let text = title(node.text().filter(|text| !text.contains(OPEN)));
         if name == "h1" && !text.is_empty() && !std::mem::replace(&mut self.woven.has_main_heading, true) {
             self.woven.title = Some(text.clone());
         }
@@ -256,7 +245,7 @@ impl<'a> Writer<'a> {
             }
             Address::Remote | Address::Inline => return None,
         };
-        self.report.add_at(&self.woven.source, url, &label, diagnostic);
+        self.report.add_at(self.source, url, &label, diagnostic);
         None
     }
 
@@ -298,7 +287,7 @@ impl<'a> Writer<'a> {
             }
             Err(why) => {
                 let broken = self.setting.broken("cannot read this style sheet");
-                self.report.add_at(&self.woven.source, url, &why, broken);
+                self.report.add_at(self.source, url, &why, broken);
                 None
             }
         }

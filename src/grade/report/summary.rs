@@ -34,7 +34,7 @@ pub fn page(exercise: &Exercise, class: &[Marked], feedback_files: &[String]) ->
             dl { @for (name, value) in figures(class) { div { dt { (name) } dd { (value) } } } }
             (attention(class))
             h2 { "By test" }
-            @for (index, test) in exercise.tests.iter().enumerate() { (test_section(index, test, class)) "\n" }
+            @for (index, test) in exercise.tests.iter().enumerate() { (test_section(index, test, class)) }
             h2 { "By student" }
             p.faint {
                 "✓ passed · w waived · ✗ not passed · – unreadable · ? not graded. "
