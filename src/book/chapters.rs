@@ -1,19 +1,18 @@
 //! Weaves the chapters, takes in the files that they name, and checks every link.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::reason;
-use astarte_lang::{Diagnostic, library, tidy};
+use astarte_lang::{Diagnostic, Sources, library, tidy};
+use maud::{Markup, html};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
 use super::playground::{self, Route};
 use super::shelf::{Public, Shelf};
 use super::{Site, styles};
 use crate::files::cannot_read;
-use crate::weave::html::escape;
 use crate::weave::{self, Origin, Outputs, Purpose, Report, Runnable, Setting, Term, Woven};
 
 /// The folder of the site that holds pictures and downloads.
@@ -28,7 +27,7 @@ pub struct WovenBook {
 pub struct Page {
     pub title: String,
     pub language: Option<String>,
-    pub html: String,
+    pub html: Markup,
     pub terms: Vec<Term>,
 }
 
@@ -41,19 +40,19 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: 
         let public = shelf.read(source).map_err(|error| report.error(cannot_read(source, &error)));
         woven.push(public.ok().and_then(|public| {
             let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
-            let chapter = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
+            let (chapter, text) = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
             pages.push(book.page(&chapter, &public, route, report));
-            Some(chapter)
+            Some((chapter.ids, text))
         }));
     }
     for PlaceLink { from, to, fragment } in &book.place_links {
-        if let (Some(from), Some(target)) = (&woven[*from], &woven[*to])
-            && !target.ids.contains(fragment)
+        if let (Some((_, text)), Some((ids, _))) = (&woven[*from], &woven[*to])
+            && !ids.contains(fragment)
             && fragment != "top"
         {
             let label = format!("{} has no heading or id like this", contents.chapters[*to].source.display());
             let error = Diagnostic::error("this link is broken");
-            report.add_at(&from.source, &format!("#{fragment}"), &label, error);
+            report.add_at(text, &format!("#{fragment}"), &label, error);
         }
     }
     book.files.extend(route.map(Route::files).unwrap_or_default());
@@ -97,19 +96,8 @@ impl<'a> Book<'a> {
             let package = shelf.read(source).ok().and_then(|file| library::with_document(&file.bytes));
             by_package.extend(package.map(|package| (package.name, index)));
         }
-        let (files, taken_in, place_links) = Default::default();
-        Self {
-            shelf,
-            contents,
-            current: 0,
-            by_path,
-            by_package,
-            folders,
-            files,
-            taken_in,
-            names,
-            place_links,
-        }
+        let (current, files, taken_in, place_links) = Default::default();
+        Self { shelf, contents, current, by_path, by_package, folders, files, taken_in, names, place_links }
     }
 
     fn chapter(&self) -> &'a Chapter {
@@ -120,33 +108,41 @@ impl<'a> Book<'a> {
         let source = &self.chapter().source;
         let title = woven.title.clone().unwrap_or_else(|| stem(source));
         let scope = format!("chapter-{}", self.current);
-        let mut html = format!("<div class=\"{scope}\">{}", styles::scoped(&woven.styles, &scope));
-        if !woven.has_main_heading {
-            let _ = write!(html, "<h1>{}</h1>", escape(&title));
-        }
-        html += &woven.body;
-        if woven.has_code && library::with_document(&public.bytes).is_none() {
-            html += "<p class=\"downloads\">Download:";
-            for file in [source].into_iter().chain(&public.given) {
-                let name = escape(&file.file_name().unwrap_or_default().to_string_lossy());
-                match self.take_in(file) {
-                    Ok(address) => html += &format!(" <a download=\"{name}\" href=\"{address}\">{name}</a>"),
-                    Err(why) => report.error(format!("{}: {why}", source.display())),
-                }
-            }
-            html += "</p>";
-        }
-        if let Some(route) = route.filter(|_| !woven.programs.is_empty()) {
+        let has_downloads = woven.has_code && library::with_document(&public.bytes).is_none();
+        let downloads = has_downloads.then(|| self.downloads(&public.given, report));
+        let playground = route.filter(|_| !woven.programs.is_empty()).map(|route| {
             let programs = woven.programs.iter().filter_map(|program| {
                 let warn = |why| {
                     let message = format!("{}: a reader cannot run a program here: {why}", source.display());
-                    report.add(&woven.source.sources, Diagnostic::warning(message));
+                    report.add(&Sources::default(), Diagnostic::warning(message));
                 };
                 self.describe(program).map_err(warn).ok()
             });
-            html += &route.element(&self.chapter().page, &Vec::from_iter(programs));
+            route.element(&self.chapter().page, &Vec::from_iter(programs))
+        });
+        let html = html! {
+            div class=(scope) {
+                (styles::scoped(&woven.styles, &scope))
+                @if !woven.has_main_heading { h1 { (title) } }
+                (woven.body) (downloads.unwrap_or_default()) (playground.unwrap_or_default())
+            }
+        };
+        Page { title, language: woven.language.clone(), html, terms: woven.terms.clone() }
+    }
+
+    /// Links to the chapter's document, and to the files that its exercise gives to students.
+    fn downloads(&mut self, given: &[PathBuf], report: &mut Report) -> Markup {
+        let source = &self.chapter().source;
+        let links = [source].into_iter().chain(given).filter_map(|file| {
+            let address =
+                self.take_in(file).map_err(|why| report.error(format!("{}: {why}", source.display())));
+            Some((file.file_name().unwrap_or_default().to_string_lossy(), address.ok()?))
+        });
+        html! {
+            p.downloads {
+                "Download:" @for (name, href) in links { " " a download=(name) href=(href) { (name) } }
+            }
         }
-        Page { title, language: woven.language.clone(), html: html + "</div>", terms: woven.terms.clone() }
     }
 
     /// A program with all that it needs to run in its page.

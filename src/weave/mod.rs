@@ -16,16 +16,21 @@ mod prose;
 mod report;
 mod runnable;
 mod sample;
+mod setting;
 mod writer;
 
 use std::path::PathBuf;
 
 use crate::terminal::{self, Exit};
-pub use document::{Origin, Outputs, Purpose, Setting, Woven, weave};
+pub use document::{Outputs, weave};
 pub use index::Term;
-pub use panel::Markup;
+pub use panel::OutputFormat;
+// `sample` knows the type by this name.
+use panel::OutputFormat as Markup;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
+pub use setting::{Origin, Purpose, Setting};
+pub use writer::Woven;
 
 /// The look of listings, outputs and indexes, in a page and in a book.
 pub const STYLE: &str = include_str!("listing.css");
@@ -55,6 +60,6 @@ pub fn run(args: Args) -> Exit {
     report.print();
     let Some(page) = page else { return Exit::BadInput };
     terminal::finish(
-        terminal::deliver(&page.html, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
+        terminal::deliver(&page.html.0, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
     )
 }
