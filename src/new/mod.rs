@@ -7,7 +7,6 @@ use astarte_tangle::{Document, Format, Strings};
 
 use crate::exercise::manifest::FILE_NAME;
 use crate::terminal::{self, Exit};
-use crate::weave::html::escape;
 use crate::{files, interrupt, manual};
 
 const EXAMPLES: &str = "\
@@ -126,7 +125,7 @@ fn plain_source() -> String {
 
 /// A title must not start with what a reader would see as a mark.
 fn escape_text(title: &str) -> String {
-    escape(title).replace("%+", "% +")
+    maud::html! { (title) }.0.replace("%+", "% +")
 }
 
 fn escape_markdown(title: &str) -> String {

@@ -6,11 +6,6 @@ use maud::{Markup, PreEscaped, Render, html};
 use percent_encoding::percent_decode_str;
 use url::{ParseError, Url};
 
-/// `text` as the content of an element, for filling in a template that is not maud's.
-pub fn escape(text: &str) -> String {
-    text.render().into_string()
-}
-
 /// A start tag whose names are known only at run time, for which maud has no syntax.
 pub fn start_tag(name: &str, attributes: &[(impl Render, impl Render)]) -> Markup {
     let quote = PreEscaped("\"");

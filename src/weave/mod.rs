@@ -25,8 +25,6 @@ use crate::terminal::{self, Exit};
 pub use document::{Outputs, weave};
 pub use index::Term;
 pub use panel::OutputFormat;
-// `sample` knows the type by this name.
-use panel::OutputFormat as Markup;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
 pub use setting::{Origin, Purpose, Setting};
@@ -59,7 +57,5 @@ pub fn run(args: Args) -> Exit {
     let page = page::weave(&args.file, &mut report);
     report.print();
     let Some(page) = page else { return Exit::BadInput };
-    terminal::finish(
-        terminal::deliver(&page.html.0, args.output.as_deref(), &page.sources).map(|()| Exit::Fine),
-    )
+    terminal::finish(terminal::deliver(&page.html.0, args.output.as_deref(), &page.sources))
 }

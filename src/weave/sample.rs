@@ -10,7 +10,7 @@ use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
 use super::prose::OPEN;
-use super::{Markup, Setting};
+use super::{OutputFormat, Setting};
 
 /// What one run may use, so that a build always ends.
 const LIMITS: Limits = Limits { steps: Some(200_000_000), memory: 256 << 20, output: Some(1 << 20) };
@@ -26,7 +26,7 @@ pub enum Block {
         promise: Option<Promise>,
     },
     Input(String),
-    Output(String, Option<Markup>),
+    Output(String, Option<OutputFormat>),
 }
 
 /// How a sample is said to end. One with no promise only illustrates, and is not run.
@@ -51,7 +51,7 @@ pub fn blocks(page: &Html) -> Vec<(NodeId, Block)> {
 }
 
 /// Runs a program and then its examples.
-pub fn run(files: &mut Files, input: &str, markup: Option<Markup>) -> Run {
+pub fn run(files: &mut Files, input: &str, format: Option<OutputFormat>) -> Run {
     // By its bare name, so that the messages in a page do not depend on where its folder was.
     let name = PathBuf::from(files.path.file_name().unwrap_or_default());
     files.folder = files.path.parent().unwrap_or(&name).to_owned();
@@ -60,7 +60,7 @@ pub fn run(files: &mut Files, input: &str, markup: Option<Markup>) -> Run {
         Run { output: String::new(), errors: compilation.diagnostics, sources: compilation.sources };
     run.errors.retain(Diagnostic::is_error);
     let Some(program) = &compilation.program else { return run };
-    let settings = Settings::new(LIMITS, markup.iter().map(|markup| markup.name().to_owned()).collect());
+    let settings = Settings::new(LIMITS, format.iter().map(|format| format.name().to_owned()).collect());
     let (mut streams, mut examples) = (Buffers::reading(input), Examples::new(program, settings.clone()));
     let main =
         drive(&mut Machine::new(program, Task::Execute, settings), &mut streams, u64::MAX, |_, _| true);
@@ -131,7 +131,9 @@ fn block(pre: ElementRef) -> Option<Block> {
     match language {
         "astarte" => Some(Block::Sample { code: text, promise }),
         "input" => Some(Block::Input(text)),
-        "output" => Some(Block::Output(text, Markup::ALL.into_iter().find(|it| tags.contains(&it.name())))),
+        "output" => {
+            Some(Block::Output(text, OutputFormat::ALL.into_iter().find(|it| tags.contains(&it.name()))))
+        }
         _ => None,
     }
 }

@@ -376,8 +376,10 @@ impl Cursor<'_> {
     #[inline(always)]
     fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Option<u32> {
         let start = self.newest_choice().stack_top.max(self.position().frame + frame_size);
+        self.require(self.fuel > 0, Stop::OutOfFuel)?;
         self.make_frame(start, link, arguments)?;
-        self.step().map(|()| start)
+        self.fuel -= 1;
+        Some(start)
     }
 
     #[inline(always)]

@@ -25,6 +25,8 @@ pub struct Resolver<'run, 'ast> {
     pub(super) past_locals: FxHashMap<&'ast str, Span>,
     /// Unknown names that have had their message.
     pub(super) reported: FxHashSet<&'ast str>,
+    /// The index in `problems` of the latest error about a name that lacks its `?`.
+    pub missing_mark: Option<usize>,
 }
 
 /// Code that becomes a function of its own, and so must be given the outer names that it uses.
@@ -52,6 +54,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             definitions: Vec::new(),
             past_locals: FxHashMap::default(),
             reported: FxHashSet::default(),
+            missing_mark: None,
         }
     }
 

@@ -70,7 +70,7 @@ impl<'ast> Resolver<'_, 'ast> {
 
     pub(super) fn report_unbound_in_pattern(&mut self, name: &'ast Name) {
         // `(a, b)` is one mistake, not two.
-        if let Some(last) = self.problems.last_mut().filter(|last| last.message.ends_with(NEEDS_MARK))
+        if let Some([last]) = self.missing_mark.and_then(|index| self.problems.get_mut(index..))
             && last.labels.last().is_some_and(|it| {
                 it.place.file == name.span.file && name.span.start.abs_diff(it.place.end) <= 4
             })
@@ -87,9 +87,10 @@ impl<'ast> Resolver<'_, 'ast> {
         let is_variant = |id| matches!(self.names.binding(id).kind, BindingKind::Variant { .. });
         let variants = self.package.values.iter().filter(|&(_, id)| is_variant(id)).map(|(name, _)| name);
         let near = if self.problems.len() < MAX_ERRORS { nearest(text, variants) } else { None };
-        let problem = Problem::error(format!("`{text}` {NEEDS_MARK}"))
+        let problem = Problem::error(format!("`{text}` needs a `?` to get its value from this pattern"))
             .label(name.span, format!("write `?{text}`"))
             .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
+        self.missing_mark = Some(self.problems.len());
         self.problems.push(match near {
             Some(variant) => problem.help(format!("Or did you mean the variant `{variant}`?")),
             None => problem
@@ -150,5 +151,3 @@ impl<'ast> Resolver<'_, 'ast> {
         !self.package.is_incomplete && errors <= MAX_ERRORS && self.reported.insert(&name.text)
     }
 }
-
-const NEEDS_MARK: &str = "needs a `?` to get its value from this pattern";

@@ -14,6 +14,8 @@ pub const BRIEF: usize = 200;
 pub struct Shown {
     pub text: String,
     pub is_whole: bool,
+    /// Whether it has a box or a function in it, whose text says nothing.
+    pub is_opaque: bool,
     /// What working out the digits of big numbers takes, those that were left out too.
     pub steps: u64,
 }
@@ -28,6 +30,7 @@ impl Runtime {
             arguments: vec![Vec::new()],
             later: vec![Later::Value(value, Typed { shape, arguments: 0 })],
             text: String::new(),
+            is_opaque: false,
             longest,
             steps: 0,
             most_steps,
@@ -37,7 +40,8 @@ impl Runtime {
         {
             writer.write(next);
         }
-        Shown { is_whole: writer.text.len() <= writer.longest, text: writer.text, steps: writer.steps }
+        let Writer { text, is_opaque, longest, steps, .. } = writer;
+        Shown { is_whole: text.len() <= longest, is_opaque, text, steps }
     }
 
     /// The text of `value`, cut short for a message.
@@ -92,6 +96,7 @@ struct Writer<'run> {
     arguments: Vec<Vec<Typed>>,
     later: Vec<Later>,
     text: String,
+    is_opaque: bool,
     longest: usize,
     steps: u64,
     most_steps: u64,
@@ -160,8 +165,10 @@ impl Writer<'_> {
         match header.kind() {
             Kind::Real => self.text += &real_text(heap.real(object).unwrap_or_default()),
             Kind::BigInteger => self.big_integer(object),
-            Kind::Closure => self.text += "<function>",
-            Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => self.text += "<box>",
+            kind @ (Kind::Closure | Kind::SharedBox | Kind::NonsharedBox | Kind::Moved) => {
+                self.text += if kind == Kind::Closure { "<function>" } else { "<box>" };
+                self.is_opaque = true;
+            }
             Kind::Tuple => self.tuple(heap.fields(object), |this, index| this.part(typed, index)),
             Kind::Variant => {
                 self.text += &self.variants[header.tag() as usize];

@@ -49,7 +49,7 @@ impl Runtime {
     pub(super) fn text(&mut self, value: Value, shape: Value, width: Value) -> Outcome {
         let shape = ShapeId(shape.as_index() as u32);
         let (by_memory, by_steps) = (self.memory_limit() / BYTES_PER_CHARACTER, self.meter.steps_left());
-        let Shown { text, is_whole, steps } =
+        let Shown { text, is_whole, steps, .. } =
             self.show(value, shape, by_memory.min(by_steps) as usize, by_steps);
         self.meter.pay(steps)?;
         if !is_whole {

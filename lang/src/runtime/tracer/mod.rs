@@ -152,13 +152,12 @@ impl Runtime {
 
     /// A name and its value, as a failed test shows them. Nothing for a value that has no useful text.
     fn name_and_value(&self, name: &str, value: Value) -> Option<(String, String)> {
-        let (name, text) = match self.heap.kind(value) {
-            Some(Kind::SharedBox | Kind::NonsharedBox) => {
-                (format!("!{name}"), self.glimpse(self.heap.field(value, 0)))
-            }
-            _ => (name.to_owned(), self.glimpse(value)),
+        let (name, value) = match self.heap.kind(value) {
+            Some(Kind::SharedBox | Kind::NonsharedBox) => (format!("!{name}"), self.heap.field(value, 0)),
+            _ => (name.to_owned(), value),
         };
-        (!text.contains("<box>") && !text.contains("<function>")).then_some((name, text))
+        let is_opaque = self.show(value, ShapeId::UNKNOWN, LONGEST_VALUE, u64::MAX).is_opaque;
+        (!is_opaque).then(|| (name, self.glimpse(value)))
     }
 
     fn place_in_search(&mut self) -> Value {
