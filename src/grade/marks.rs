@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use astarte_kit::judge::{Verdict, Work};
 
-use super::intake::{GradedFile, Opened, Submission, Unopened};
+use super::intake::{Opened, Submission, Unopened, listed};
 use crate::exercise::{self, Exercise, Test};
 
 /// A submission and its marks: one row of the gradebook.
@@ -12,6 +12,14 @@ pub struct Marked<'a> {
     pub submission: Submission,
     pub file: Option<GradedFile>,
     pub marks: Marks<'a>,
+}
+
+/// The file that is graded.
+pub struct GradedFile {
+    pub shown: String,
+    pub own_name: std::path::PathBuf,
+    pub has_company: bool,
+    pub rivals: usize,
 }
 
 pub struct Marks<'a> {
@@ -45,7 +53,27 @@ const NOT_GRADED: Mark = Mark::Judged(Verdict::NotGraded);
 impl<'a> Marked<'a> {
     pub fn new(exercise: &'a Exercise, mut submission: Submission) -> Self {
         let (file, marks) = match submission.open(exercise) {
-            Ok(Opened { files, main }) => {
+            Ok(Opened { files, mut programs }) => {
+                let main = programs.remove(0);
+                if main.is_repeat {
+                    submission
+                        .notes
+                        .push(format!("The zip has {} more than once. The last was graded.", main.shown));
+                }
+                let others: Vec<String> =
+                    programs.iter().map(|it| crate::files::with_slashes(&it.own_name)).collect();
+                if !others.is_empty() {
+                    submission
+                        .notes
+                        .push(format!("Also handed in, and used only if imported: {}.", listed(&others)));
+                }
+                let rivals = programs.iter().filter(|it| it.has_execute).count();
+                let main = GradedFile {
+                    shown: main.shown,
+                    own_name: main.own_name,
+                    has_company: !others.is_empty(),
+                    rivals,
+                };
                 let marks = match exercise.compile(files, main.own_name.clone()) {
                     Ok(work) => Marks::earned_by(&work, exercise),
                     Err(trouble) => Marks::all(NOT_GRADED, format!("Nothing was run: {trouble}."), exercise),

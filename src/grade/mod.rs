@@ -13,8 +13,8 @@ use astarte_lang::wording::counted;
 use crate::exercise::Exercise;
 use crate::files;
 use crate::terminal::{self, Exit, say};
-use intake::{GradedFile, Intake};
-use marks::{Marked, Status};
+use intake::Intake;
+use marks::{GradedFile, Marked, Status};
 
 /// The file by which a folder of marks is known.
 pub const GRADEBOOK: &str = "gradebook.csv";

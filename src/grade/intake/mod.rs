@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 use listing::{Entry, Source};
-pub use open::{GradedFile, Opened, Unopened};
+pub use open::{Opened, Unopened, listed};
 use sites::Claim;
 
 const MOST_METADATA_BYTES: u64 = 256 << 20;

@@ -1,4 +1,4 @@
-//! Reads one submission's files, within limits, and chooses the one to grade.
+//! Reads one submission's files, within limits, and finds the programs among them.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use astarte_kit::judge::Files;
 use astarte_lang::wording::reason;
+use serde::{Deserialize, Serialize};
 
 use super::Submission;
 use super::listing::{self, Entry, Source};
@@ -24,21 +25,23 @@ const MOST_ZIPS: usize = 3;
 const MOST_LISTED: usize = 5;
 
 /// A submission, ready to compile.
+#[derive(Clone)]
 pub struct Opened {
     pub files: Files,
-    pub main: GradedFile,
+    /// At least one. By their names alone, the first is the likeliest to be the work.
+    pub programs: Vec<Candidate>,
 }
 
-/// The file that is graded.
-pub struct GradedFile {
+/// A file that may be the one to grade.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Candidate {
     /// As the instructor would find it.
     pub shown: String,
     /// As the student knows it.
     pub own_name: PathBuf,
-    /// Whether it came with other programs, which count only if it imports them.
-    pub has_company: bool,
-    /// How many of those could run by themselves.
-    pub rivals: usize,
+    pub has_execute: bool,
+    /// Whether its zip has an earlier file of the same name.
+    pub is_repeat: bool,
 }
 
 /// Why there is nothing to compile.
@@ -63,7 +66,7 @@ impl Submission {
         let mut programs: Vec<&Text> =
             texts.iter().filter(|text| text.is_program() && !is_supplied(text)).collect();
         programs.sort_by_cached_key(|text| Reverse(text.claim_to_be(exercise.document())));
-        let Some((main, others)) = programs.split_first() else {
+        if programs.is_empty() {
             let no_code =
                 texts.iter().map(|text| format!("{} (no code of yours)", text.entry.path.join("/")));
             let advice = if has_binary {
@@ -77,24 +80,17 @@ impl Submission {
                 "Expected {}, and found {found}.{advice}",
                 exercise.document()
             )));
-        };
+        }
 
         let notable: Vec<String> =
             skipped.into_iter().filter(|(_, notable)| *notable).map(|(file, _)| file).collect();
         if !notable.is_empty() {
             self.notes.push(format!("Not read: {}.", listed(&notable)));
         }
-        if main.entry.is_repeat {
-            self.notes.push(format!("The zip has {} more than once. The last was graded.", main.entry.shown));
-        }
-        let rivals = others.iter().filter(|text| text.mentions("Execute")).count();
-        let others: Vec<String> = others.iter().map(|text| text.entry.path.join("/")).collect();
-        if !others.is_empty() {
-            self.notes.push(format!("Also handed in, and used only if imported: {}.", listed(&others)));
-        }
-        let (shown, own_name) = (main.entry.shown.clone(), main.path());
-        let main = GradedFile { shown, own_name, has_company: !others.is_empty(), rivals };
-        Ok(Opened { files: importable(&texts), main })
+        Ok(Opened {
+            files: importable(&texts),
+            programs: programs.into_iter().map(Text::candidate).collect(),
+        })
     }
 }
 
@@ -107,6 +103,11 @@ struct Text {
 impl Text {
     fn path(&self) -> PathBuf {
         self.entry.path.iter().collect()
+    }
+
+    fn candidate(&self) -> Candidate {
+        let (shown, is_repeat) = (self.entry.shown.clone(), self.entry.is_repeat);
+        Candidate { shown, own_name: self.path(), has_execute: self.mentions("Execute"), is_repeat }
     }
 
     fn is_program(&self) -> bool {
@@ -232,7 +233,7 @@ fn is_binary(bytes: &[u8]) -> bool {
     bytes.starts_with(b"%PDF-") || (!is_utf16 && bytes.iter().take(1024).any(|byte| *byte == 0))
 }
 
-fn listed(files: &[String]) -> String {
+pub fn listed(files: &[String]) -> String {
     match files.split_at_checked(MOST_LISTED) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
         _ => files.join(", "),
