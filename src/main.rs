@@ -52,12 +52,14 @@ enum Command {
     Assign(assign::Args),
     Lsp(lsp::Args),
     Completions(completions::Args),
+    #[command(name = grade::worker::COMMAND, hide = true)]
+    GradeWorker,
 }
 
 fn main() -> ExitCode {
     let command = Command::parse_from(arguments());
-    // The prompt sees to Ctrl-C itself, since for a person it stops only the entry.
-    if !matches!(command, Command::Repl(_)) {
+    // At the prompt Ctrl-C stops only the entry, and a worker leaves it to the grader.
+    if !matches!(command, Command::Repl(_) | Command::GradeWorker) {
         interrupt::catch();
     }
     ExitCode::from(match command {
@@ -74,6 +76,7 @@ fn main() -> ExitCode {
         Command::Assign(args) => assign::run(args),
         Command::Lsp(args) => lsp::run(args),
         Command::Completions(args) => completions::run(args, Command::command()),
+        Command::GradeWorker => grade::worker::serve(),
     })
 }
 

@@ -143,7 +143,7 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
         Status::OutputFailed(error) => return terminal::output_failed(&error),
         Status::Failed(why) => {
             let explained = replay(&args, &streams, |traced, input| {
-                search::explain_failure(traced, settings.clone(), input, why.clone())
+                search::explain_failure(traced, Task::Execute, settings.clone(), input, why.clone())
             });
             Status::Failed(explained.unwrap_or(why))
         }

@@ -355,3 +355,14 @@ fn the_book_gives_each_limit_as_it_is() {
         assert!(page.lines().any(is_its_row), "{start}: {limit}");
     }
 }
+
+#[test]
+fn the_optimiser_grows_a_whole_program_only_so_far() {
+    let calls = format!("{}n{}", "step(".repeat(48), ")".repeat(48));
+    let mut code =
+        "Define step(?n) = If n > 5 then n * 3 + 1 else If n < 0 then 0 - n else n * n + 2 %If %If.\n"
+            .to_owned();
+    code.extend((0..600).map(|index| format!("Define f{index}(?n) = {calls}.\nLet v{index} = f{index}.\n")));
+    let instructions = |mode| support::compile_code(&code, mode).0.program.unwrap().listing().lines().count();
+    assert!(instructions(Mode::USUAL) < 150_000 + 2 * instructions(Mode { optimised: false, ..Mode::USUAL }));
+}

@@ -6,9 +6,10 @@ use crate::ir::{self, Purpose};
 use crate::limits::MAX_ERRORS;
 use crate::load::{self, Probe, Unit};
 use crate::names::{self, Names};
+use crate::rules::{Ban, Facts, Rules};
 use crate::types::{self, Typing};
 use crate::world::FileSystem;
-use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, lints};
+use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, lints, slice};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
@@ -24,6 +25,8 @@ pub struct Options {
     pub traced: bool,
     #[doc(hidden)]
     pub probe: Option<Probe>,
+    #[doc(hidden)]
+    pub ban: Ban,
 }
 
 impl Options {
@@ -47,6 +50,8 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// None if there is an error, or after [`check`].
     pub program: Option<Program>,
+    #[doc(hidden)]
+    pub facts: Facts,
 }
 
 /// Compiles the document at `path` and what it imports. It makes a large stack for itself, so any
@@ -57,9 +62,14 @@ pub fn compile(mut host: &mut dyn Host, path: &Path, options: &Options) -> Compi
 
 /// [`compile`], for a caller that has only files.
 pub fn compile_from(files: &mut dyn FileSystem, path: &Path, options: &Options) -> Compilation {
-    let (sources, diagnostics, program) =
-        front_end(files, path, options, |checked| back_end(checked, options));
-    Compilation { sources, diagnostics, program }
+    let (sources, diagnostics, (facts, program)) = front_end(files, path, options, |mut checked| {
+        let rules = Rules { sources: checked.sources, units: checked.units, names: checked.names };
+        let breaches = rules.breaches(&options.ban, options.probe.as_ref());
+        checked.has_errors |= !breaches.is_empty();
+        checked.problems.extend(breaches);
+        (rules.facts(checked.unmarked_lines), back_end(checked, options))
+    });
+    Compilation { sources, diagnostics, program, facts }
 }
 
 /// Finds the errors that [`compile`] would, but for a program that grows too large, and makes none.
@@ -77,7 +87,7 @@ pub fn check_from(files: &mut dyn FileSystem, path: &Path, options: &Options) ->
             lints::unreachable_cases(checked.names, unit.file, checked.problems);
         }
     });
-    Compilation { sources, diagnostics, program: None }
+    Compilation { sources, diagnostics, program: None, facts: Facts::default() }
 }
 
 /// A program that has been through every phase that can find a mistake.
@@ -88,6 +98,7 @@ pub(crate) struct Checked<'run> {
     pub names: &'run Names<'run>,
     pub typing: Typing,
     pub has_errors: bool,
+    pub unmarked_lines: usize,
     pub problems: &'run mut Vec<Problem>,
 }
 
@@ -98,7 +109,14 @@ pub(crate) fn front_end<T>(
     options: &Options,
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
-    check_loaded(|| load::load(files, path, options.probe.as_ref()), then)
+    let load = || {
+        let mut loaded = load::load(files, path, options.probe.as_ref());
+        if options.probe.as_ref().is_some_and(|probe| probe.slices) {
+            slice::keep_what_the_probe_needs(&mut loaded);
+        }
+        loaded
+    };
+    check_loaded(load, then)
 }
 
 /// [`front_end`], for whatever `load` reads.
@@ -107,15 +125,17 @@ pub(crate) fn check_loaded<T>(
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
     on_large_stack(|| {
-        let load::Loaded { sources, units, mut diagnostics, mut problems } = load();
+        let load::Loaded { sources, units, mut diagnostics, mut problems, is_sliced } = load();
         let names = names::resolve(&units, &mut problems);
         let typing = types::check(&units, &names, &sources, &mut problems);
-        diagnostics.extend(lints::forgotten_marks(&units, &names, &sources));
+        let forgotten = lints::forgotten_marks(&units, &names, &sources);
+        let unmarked_lines = forgotten.len();
+        diagnostics.extend(forgotten);
 
         let is_reported =
             diagnostics.iter().any(Diagnostic::is_error) || problems.iter().any(Problem::is_error);
         let has_errors = is_reported || !typing.is_sound || units.iter().any(|it| it.package.has_gap());
-        debug_assert_eq!(has_errors, is_reported, "a mistake has no message");
+        debug_assert!(is_sliced || has_errors == is_reported, "a mistake has no message");
         if !has_errors {
             lints::lets_meant_as_assignments(&units, &names, &mut problems);
         } else if !is_reported {
@@ -128,6 +148,7 @@ pub(crate) fn check_loaded<T>(
             names: &names,
             typing,
             has_errors,
+            unmarked_lines,
             problems: &mut problems,
         });
         diagnostics

@@ -37,11 +37,14 @@ mod machine;
 mod names;
 mod program;
 mod report;
+#[doc(hidden)]
+pub mod rules;
 mod runtime;
 #[doc(hidden)]
 pub mod search;
 #[doc(hidden)]
 pub mod session;
+mod slice;
 mod source;
 mod syntax;
 mod types;
@@ -63,6 +66,7 @@ pub use world::Input;
 pub use {
     compile::{check_from, compile_from, dump_ir},
     load::{Probe, import_name},
+    names::is_in_library,
     world::tidy,
 };
 

@@ -25,6 +25,8 @@ pub struct Loaded {
     pub units: Vec<Unit>,
     pub diagnostics: Vec<Diagnostic>,
     pub problems: Vec<Problem>,
+    /// Whether declarations have been dropped, and with them perhaps the message for a mistake that is left.
+    pub is_sliced: bool,
 }
 
 /// One file's package.
@@ -35,6 +37,8 @@ pub struct Unit {
     pub role: Role,
     /// Whether the file, or one that it imports, could not be read.
     pub is_incomplete: bool,
+    /// For a probe, the names of its subject that it does not see.
+    pub unseen: Vec<String>,
 }
 
 pub struct Import {
@@ -65,6 +69,12 @@ pub struct Probe {
     pub name: String,
     /// Its code.
     pub code: String,
+    /// Names that mean the library's here, even if the program has its own. None if that is not known.
+    pub library_names: Option<Vec<String>>,
+    /// Whether to refuse the library's other names, which stand for what the program should define.
+    pub is_strict: bool,
+    /// Whether to leave out all of the program that it does not need, mistakes included.
+    pub slices: bool,
 }
 
 /// What was typed at the prompt. It is parsed once, though every later entry loads it again.
@@ -79,6 +89,10 @@ pub fn load(files: &mut dyn FileSystem, path: &Path, probe: Option<&Probe>) -> L
     if let (Some(subject), Some(probe)) = (loader.main(path), probe) {
         let role = Role::Probe { subject };
         loader.root(&path.with_file_name(&probe.name), &probe.name, probe.code.as_bytes(), role);
+        if let Some(unit) = loader.loaded.units.last_mut() {
+            unit.unseen = probe.library_names.clone().unwrap_or_default();
+            loader.loaded.sources.probe = Some(unit.file);
+        }
     }
     loader.loaded
 }
@@ -197,7 +211,7 @@ impl<'files> Loader<'files> {
         let package = self.parsed_already.take().unwrap_or_else(|| {
             Rc::new(parse(file, self.loaded.sources.code(file), &mut self.loaded.problems))
         });
-        Unit { file, package, imports: Vec::new(), role, is_incomplete }
+        Unit { file, package, imports: Vec::new(), role, is_incomplete, unseen: Vec::new() }
     }
 
     fn finish(&mut self) {

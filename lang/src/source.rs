@@ -51,6 +51,11 @@ impl Span {
         Span { end: self.start, ..self }
     }
 
+    /// Whether `other` starts inside this span, or at its end.
+    pub fn has_start_of(self, other: Span) -> bool {
+        self.file == other.file && (self.start..=self.end).contains(&other.start)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -60,6 +65,7 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<File>>,
+    pub(crate) probe: Option<FileId>,
 }
 
 #[derive(Debug)]
@@ -96,7 +102,7 @@ impl Sources {
     /// [`render`](Self::render) what it has to say.
     #[doc(hidden)]
     pub fn add_document(&mut self, name: &str, bytes: &[u8]) -> (FileId, Result<Arc<Document>, Diagnostic>) {
-        let document = read(Format::of_path(Path::new(name)), bytes);
+        let document = read(Format::of_file(Path::new(name), bytes), bytes);
         let file = self.push(name, document.clone().ok(), Code::default());
         (file, document.map_err(|error| self.locate(file, error)))
     }
@@ -113,7 +119,7 @@ impl Sources {
     /// Decodes and tangles a file. One that is no document still gets an id, with empty code and an
     /// error. `name` is what messages show, and decides the format.
     pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
-        self.add_as(name, Format::of_path(Path::new(name)), bytes)
+        self.add_as(name, Format::of_file(Path::new(name), bytes), bytes)
     }
 
     pub(crate) fn add_as(&mut self, name: &str, format: Format, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
@@ -133,6 +139,12 @@ impl Sources {
         let added = self.add(&package.file_name(), package.text.as_bytes());
         self.files.last_mut().and_then(Arc::get_mut).expect("it is not shared yet").is_library = true;
         added
+    }
+
+    /// The file of the [`Probe`](crate::Probe), whose lines the program's author has never seen.
+    #[doc(hidden)]
+    pub fn probe(&self) -> Option<FileId> {
+        self.probe
     }
 
     pub(crate) fn is_library(&self, file: FileId) -> bool {

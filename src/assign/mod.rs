@@ -2,6 +2,7 @@
 
 mod binary;
 mod gradescope;
+mod trials;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,6 @@ use astarte_tangle::Format;
 
 use crate::exercise::{Audience, Exercise, handout};
 use crate::files;
-use crate::grade::marks::Marks;
 use crate::terminal::{self, Exit, say};
 
 const EXAMPLES: &str = "\
@@ -34,6 +34,9 @@ pub struct Args {
     /// An astarte for x86-64 Linux, to go in the Gradescope package [default: this one, if it fits]
     #[arg(long, value_name = "PATH", requires = "out")]
     grader_binary: Option<PathBuf>,
+    /// Let Gradescope name and explain the hidden tests too, once grades are published
+    #[arg(long, requires = "out")]
+    show_hidden: bool,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -52,17 +55,17 @@ fn assign(args: &Args) -> Result<(), String> {
             format!("{}:{}: {}", exercise.folder.join(exercise.document()).display(), bad.line, bad.message)
         })?;
     exercise.calibrate()?;
-    check_handout(&exercise, &handout)?;
-    warn_of_waivers(&exercise);
+    trials::run(&exercise, &handout)?;
 
     let (folder, package) = (out.join("handout"), out.join("gradescope.zip"));
     let mut outputs = exercise.export(Audience::Students, &handout)?;
     outputs.iter_mut().for_each(|(path, _)| *path = folder.join(&path));
     let binary = binary::choose(args.grader_binary.as_deref())?;
     if let Some(binary) = &binary {
+        gradescope::warn_of_limits(&exercise);
         let files = exercise.export(Audience::Gradescope, &handout)?;
-        let zip =
-            gradescope::package(&files, binary).map_err(|error| format!("cannot make the zip: {error}"))?;
+        let zip = gradescope::package(&files, binary, args.show_hidden)
+            .map_err(|error| format!("cannot make the zip: {error}"))?;
         outputs.push((package.clone(), zip));
     }
     let sources: Vec<PathBuf> = exercise.sources().into_iter().chain(args.grader_binary.clone()).collect();
@@ -98,44 +101,4 @@ fn regenerate(exercise: &Path) -> Result<(), String> {
     }
     say(format!("{} of {} changed.", changed.len(), counted(count, "expected output")));
     Ok(())
-}
-
-/// A handout must compile, and must leave something to do.
-fn check_handout(exercise: &Exercise, handout: &[u8]) -> Result<(), String> {
-    let work = exercise.compile_document(handout)?;
-    if !work.compiles() {
-        return Err(format!(
-            "the handout does not compile. Its lines are numbered as they are after the cuts:\n{}\
-             `Expect` a definition that is cut out, or leave a `%% STARTER:` line in its place.",
-            work.messages()
-        ));
-    }
-    let marks = Marks::earned_by(&work, exercise);
-    let Some(score) = marks.score() else {
-        return Err("the handout could not be graded: a test stalled, or met a bug in astarte".into());
-    };
-    if marks.are_full() {
-        return Err("the handout earns full marks. Put what students must write between the comments \
-                    `%% BEGIN SOLUTION` and `%% END SOLUTION`"
-            .into());
-    }
-    let max_score = exercise.max_score();
-    say(format!("The solution earns {max_score} / {max_score}, and the handout {score}."));
-    for result in marks.results.iter().filter(|result| result.score().is_some_and(|score| score > 0.0)) {
-        terminal::report_warning(format!("the handout already passes the test {:?}", result.test.name));
-    }
-    Ok(())
-}
-
-/// Hidden expression tests catch nothing if the public outputs are enough to have them waived.
-fn warn_of_waivers(exercise: &Exercise) {
-    let has = |hidden, of_output| {
-        exercise.tests.iter().any(|it| it.hidden == hidden && it.is_of_output() == of_output)
-    };
-    if has(true, false) && has(false, true) && !has(true, true) {
-        terminal::report_warning(
-            "a program that only prints the public tests' answers earns full marks, since the hidden \
-             expression tests are then waived. Hide a test of output too",
-        );
-    }
 }

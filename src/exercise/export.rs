@@ -21,6 +21,7 @@ impl Exercise {
             generated_for: Some(audience),
             show_solution: false,
             setup: self.manifest.setup.clone().filter(|_| has_expressions),
+            hidden_setup: self.manifest.hidden_setup.clone().filter(|_| audience == Audience::Gradescope),
             limits: Limits::default(),
             tests,
             ..self.manifest.clone()
@@ -40,7 +41,8 @@ impl Exercise {
 
     /// A test's entry, with nothing left to look up or to measure.
     fn settled(&self, test: &Test) -> manifest::Test {
-        let limits = test.judged.limits;
+        let Some(judged) = &test.judged else { return test.entry.clone() };
+        let limits = judged.limits;
         let mut entry = manifest::Test {
             input_file: None,
             expected_file: None,
@@ -52,9 +54,13 @@ impl Exercise {
             },
             ..test.entry.clone()
         };
-        if let Kind::Output(output) = &test.judged.kind {
-            entry.input = Some(output.input.clone());
-            entry.expected = Some(output.expected.clone());
+        match &judged.kind {
+            Kind::Output(output) => {
+                entry.input = Some(output.input.clone());
+                entry.expected = (test.entry.expected.is_some() || test.entry.expected_file.is_some())
+                    .then(|| output.expected.clone());
+            }
+            Kind::Expression(expression) => entry.library_names = expression.library_names.clone(),
         }
         entry
     }

@@ -1,12 +1,13 @@
 //! `exercise.toml`, key for key. The instructor's guide documents it, and it only ever grows.
 
+use astarte_kit::judge::Requirement;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 /// The name of the file.
 pub const FILE_NAME: &str = "exercise.toml";
 /// The newest format that this release reads.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
 
 #[derive(Clone, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -23,11 +24,17 @@ pub struct Manifest {
     pub compare: Option<Compare>,
     pub checker: Option<String>,
     pub setup: Option<String>,
+    pub hidden_setup: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+    pub late_penalty: Option<f64>,
     pub blocks: Option<Blocks>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: Limits,
     #[serde(default, rename = "test")]
     pub tests: Vec<Spanned<Test>>,
+    #[serde(default, rename = "answer", skip_serializing)]
+    pub answers: Vec<Answer>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
@@ -44,6 +51,7 @@ pub enum Compare {
     Lines,
     Tokens,
     Blocks,
+    Checker,
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -78,8 +86,25 @@ pub struct Test {
     pub expected_file: Option<String>,
     pub compare: Option<Compare>,
     pub expression: Option<String>,
+    /// Set in the copies that `assign` writes, which have no master to ask.
+    pub library_names: Option<Vec<String>>,
+    pub waive: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<Requirement>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub manual: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: Limits,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Answer {
+    pub name: String,
+    pub score: f64,
+    pub file: Option<String>,
+    #[serde(default)]
+    pub replace: Vec<(String, String)>,
 }
 
 impl Manifest {
@@ -91,11 +116,11 @@ impl Manifest {
         }
         // The version comes first, so that a later format's keys are not reported as misspelt.
         match toml::from_str::<Version>(text)?.format {
-            Some(format) if *format.get_ref() != FORMAT => Err(Mistake {
+            Some(format) if !(1..=FORMAT).contains(format.get_ref()) => Err(Mistake {
                 offset: Some(format.span().start),
-                message: format!("this astarte reads format {FORMAT}, not {format}; a newer one may"),
+                message: format!("this astarte reads formats 1 to {FORMAT}, not {format}; a newer one may"),
             }),
-            _ => Ok(toml::from_str::<Self>(text)?.with_forward_slashes()),
+            _ => toml::from_str::<Self>(text)?.with_forward_slashes().within_its_format(),
         }
     }
 
@@ -105,11 +130,44 @@ impl Manifest {
         hidden.flat_map(|test| [&test.input_file, &test.expected_file]).flatten()
     }
 
+    /// Format 1 keeps its meaning, so a later key is refused in it and not half obeyed.
+    fn within_its_format(self) -> Result<Self, Mistake> {
+        let checker = ("compare = \"checker\"", self.compare == Some(Compare::Checker));
+        let own = [
+            checker,
+            ("hidden_setup", self.hidden_setup.is_some()),
+            ("forbid", !self.forbid.is_empty()),
+            ("late_penalty", self.late_penalty.is_some()),
+            ("[[answer]]", !self.answers.is_empty()),
+        ];
+        let of_tests = self.tests.iter().flat_map(|spanned| {
+            let test = spanned.get_ref();
+            let keys = [
+                (checker.0, test.compare == Some(Compare::Checker)),
+                ("waive", test.waive.is_some()),
+                ("requires", !test.requires.is_empty()),
+                ("manual", test.manual),
+            ];
+            keys.map(|key| (key, Some(spanned.span().start)))
+        });
+        let later = own.map(|key| (key, None)).into_iter().chain(of_tests).find(|((_, is_set), _)| *is_set);
+        let Some(((key, _), offset)) = later.filter(|_| self.format == 1) else { return Ok(self) };
+        let message =
+            format!("`{key}` needs `format = 2`, in which a test is waived only if it says `waive = true`");
+        Err(Mistake { offset, message })
+    }
+
     /// An exercise that was written on Windows must mean the same on Gradescope's Linux.
     fn with_forward_slashes(mut self) -> Self {
         let tests = self.tests.iter_mut().map(Spanned::get_mut);
         let of_tests = tests.flat_map(|test| test.input_file.iter_mut().chain(&mut test.expected_file));
-        for path in of_tests.chain(&mut self.given).chain(&mut self.checker).chain([&mut self.document]) {
+        let of_answers = self.answers.iter_mut().flat_map(|answer| &mut answer.file);
+        for path in of_tests
+            .chain(of_answers)
+            .chain(&mut self.given)
+            .chain(&mut self.checker)
+            .chain([&mut self.document])
+        {
             *path = path.replace('\\', "/");
         }
         self

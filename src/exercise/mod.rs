@@ -1,21 +1,25 @@
 //! An exercise: a folder with a master document and `exercise.toml`.
 
+mod answers;
 mod disk;
 mod export;
 pub mod handout;
 mod load;
 pub mod manifest;
 mod solution;
+mod test;
 mod watchdog;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use astarte_kit::judge::{self, Files, Outcome, Verdict, Work};
+use astarte_kit::judge::{self, Checker, Files, Outcome, Verdict, Work};
+use astarte_lang::rules::Ban;
 
 pub use manifest::Audience;
 use manifest::Manifest;
+pub use test::Test;
 
 /// An exercise whose files have been read and checked.
 pub struct Exercise {
@@ -27,20 +31,11 @@ pub struct Exercise {
     pub public_only: bool,
     /// Whether one test has been picked out of the rest.
     pub single_test: bool,
-    checker: Option<(PathBuf, Arc<[u8]>)>,
+    /// Whether students may see the hidden tests, as they may once marks are out.
+    pub shows_hidden: bool,
+    checker_file: Option<(PathBuf, Arc<[u8]>)>,
+    checker: Option<Checker>,
     manifest: Manifest,
-}
-
-/// A test, and what it is worth.
-pub struct Test {
-    pub name: String,
-    pub points: f64,
-    pub hidden: bool,
-    pub hint: Option<String>,
-    pub judged: judge::Test,
-    /// The last resort, should the other limits not end a run.
-    clock: Duration,
-    entry: manifest::Test,
 }
 
 impl Exercise {
@@ -58,14 +53,27 @@ impl Exercise {
         self.manifest.generated_for.is_none()
     }
 
+    pub fn format(&self) -> i64 {
+        self.manifest.format
+    }
+
+    pub fn shows_solution(&self) -> bool {
+        self.manifest.show_solution
+    }
+
+    /// The library's names that a student's code may not use.
+    pub fn forbidden(&self) -> &[String] {
+        &self.manifest.forbid
+    }
+
     /// The given files and the checker: what students get beside the document and the tests.
     pub fn supplied_files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
-        let checker = self.checker.iter().map(|(path, bytes)| (path, bytes));
+        let checker = self.checker_file.iter().map(|(path, bytes)| (path, bytes));
         self.given.iter().chain(checker).map(|(path, bytes)| (path.as_path(), &**bytes))
     }
 
     pub fn checker_path(&self) -> Option<&Path> {
-        self.checker.as_ref().map(|(path, _)| path.as_path())
+        self.checker_file.as_ref().map(|(path, _)| path.as_path())
     }
 
     pub fn max_score(&self) -> f64 {
@@ -87,39 +95,34 @@ impl Exercise {
         Ok(())
     }
 
-    /// Compiles a program, with the given files beside it in place of any of its own that an
-    /// `Import` of them would find.
-    pub fn compile(&self, mut files: Files, main: PathBuf) -> Result<Arc<Work>, String> {
+    /// A program's files, with the given ones beside it in place of any of its own that an `Import` of
+    /// them would find; and what its own may not use.
+    pub fn surround(&self, mut files: Files, main: &Path) -> (Files, Ban) {
         let folder = main.parent().unwrap_or(Path::new(""));
-        let given: Vec<PathBuf> =
-            self.given.keys().map(|path| judge::import_name(&folder.join(path))).collect();
-        files.retain(|path, _| *path == main || !given.contains(&judge::import_name(path)));
-        files.extend(self.given.iter().map(|(path, bytes)| (folder.join(path), bytes.clone())));
-        let clock = self.tests.iter().map(|test| test.clock).fold(load::DEFAULT_CLOCK, Duration::max);
-        watchdog::run(clock, move |_| Arc::new(Work::compile(files, &main)))
+        let exempt: Vec<PathBuf> = self.given.keys().map(|path| folder.join(path)).collect();
+        let given: Vec<PathBuf> = exempt.iter().map(|path| judge::import_name(path)).collect();
+        files.retain(|path, _| path == main || !given.contains(&judge::import_name(path)));
+        files.extend(exempt.iter().cloned().zip(self.given.values().cloned()));
+        (files, Ban { names: self.forbidden().to_vec(), exempt })
+    }
+
+    /// How long compiling may take.
+    pub fn longest_clock(&self) -> Duration {
+        self.tests.iter().map(|test| test.clock).fold(test::DEFAULT_CLOCK, Duration::max)
+    }
+
+    /// Compiles `text`, which is the instructor's own, as the exercise's document.
+    pub fn compile_document(&self, text: &[u8]) -> Result<Arc<Work>, String> {
+        let main = PathBuf::from(self.document());
+        let (files, ban) = self.surround(Files::from([(main.clone(), text.into())]), &main);
+        watchdog::run(self.longest_clock(), move |_| Arc::new(Work::compile(files, &main, ban)))
             .map_err(|trouble| format!("the compiler {trouble}"))
     }
 
-    /// Compiles `text` as the exercise's document.
-    pub fn compile_document(&self, text: &[u8]) -> Result<Arc<Work>, String> {
-        let main = PathBuf::from(self.document());
-        self.compile(Files::from([(main.clone(), text.into())]), main)
-    }
-}
-
-impl Test {
-    pub fn is_of_output(&self) -> bool {
-        matches!(self.judged.kind, judge::Kind::Output(_))
-    }
-
-    /// Puts `work` to this test. If the judge itself breaks or stalls, the test is not graded.
-    pub fn run(&self, work: &Arc<Work>) -> Outcome {
-        self.run_as(self.judged.clone(), work)
-    }
-
-    fn run_as(&self, judged: judge::Test, work: &Arc<Work>) -> Outcome {
-        let work = Arc::clone(work);
-        watchdog::run(self.clock, move |stop| work.judge(&judged, stop))
+    /// Puts the instructor's own `work` to a test. A student's is judged in another process.
+    fn judge(&self, work: &Arc<Work>, test: judge::Test, clock: Duration) -> Outcome {
+        let (work, checker) = (Arc::clone(work), self.checker.clone());
+        watchdog::run(clock, move |stop| work.judge(&test, checker.as_ref(), stop))
             .unwrap_or_else(|trouble| Outcome::new(Verdict::NotGraded, format!("The test {trouble}.\n")))
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use astarte_kit::judge::{Kind, Outcome, Verdict, Work};
+use astarte_kit::judge::{Comparison, Kind, Outcome, Verdict, Work};
 
-use super::load::{self, Expected};
-use super::{Exercise, Test, disk, manifest};
-use crate::files::same_file;
+use super::test::{Expected, default_output_limit};
+use super::{Exercise, Test, disk, load, manifest};
+use crate::files::{self, same_file};
 
 /// By default a program may take this many times the solution's steps.
 const STEP_FACTOR: u64 = 20;
@@ -25,13 +25,9 @@ impl Exercise {
             return Ok(());
         }
         let solution = self.compile_solution()?;
-        for test in &mut self.tests {
-            let outcome = test.run(&solution);
-            if outcome.verdict != Verdict::Passed {
-                return Err(not_passed(test, &outcome));
-            }
-            test.judged.limits.steps.get_or_insert(outcome.steps.saturating_mul(STEP_FACTOR).max(STEP_FLOOR));
-        }
+        let mut tests = std::mem::take(&mut self.tests);
+        tests.iter_mut().try_for_each(|test| self.calibrate_test(test, &solution))?;
+        self.tests = tests;
         Ok(())
     }
 
@@ -43,6 +39,9 @@ impl Exercise {
         let mut outputs = BTreeMap::new();
         for test in &exercise.tests {
             let Some(file) = &test.entry.expected_file else { continue };
+            files::join_under(&exercise.folder.join("."), file).map_err(|error| {
+                format!("the test {:?} would write its output to {file:?}, and only the exercise's folder may be written: {error}", test.name)
+            })?;
             let file = exercise.folder.join(file);
             if sources.iter().any(|source| same_file(source, &file)) {
                 return Err(format!(
@@ -51,7 +50,7 @@ impl Exercise {
                     file.display()
                 ));
             }
-            let output = output_of(&solution, test)?;
+            let output = exercise.output_of(&solution, test)?;
             if outputs.insert(file.clone(), output.clone()).is_some_and(|earlier| earlier != output) {
                 return Err(format!("two tests with different outputs both name {}", file.display()));
             }
@@ -70,37 +69,69 @@ impl Exercise {
     /// The files that the instructor wrote, which nothing may replace.
     pub fn sources(&self) -> Vec<PathBuf> {
         let inputs = self.tests.iter().filter_map(|test| test.entry.input_file.as_deref());
-        let named = [manifest::FILE_NAME, self.document()].into_iter().chain(inputs).map(Path::new);
+        let answers = self.manifest.answers.iter().filter_map(|answer| answer.file.as_deref());
+        let named =
+            [manifest::FILE_NAME, self.document()].into_iter().chain(inputs).chain(answers).map(Path::new);
         named.chain(self.supplied_files().map(|(path, _)| path)).map(|path| self.folder.join(path)).collect()
     }
 
     fn compile_solution(&self) -> Result<Arc<Work>, String> {
         let solution = self.compile_document(&self.read_solution()?)?;
         if !solution.compiles() {
-            let errors = solution.messages();
+            let errors = solution.compiled().messages;
             return Err(format!(
                 "the solution does not compile with only the library and the `given` files:\n{errors}"
             ));
         }
         Ok(solution)
     }
-}
 
-fn output_of(solution: &Arc<Work>, test: &Test) -> Result<String, String> {
-    let mut judged = test.judged.clone();
-    judged.limits.output = Some(MOST_EXPECTED_BYTES);
-    if let Kind::Output(output) = &mut judged.kind {
-        output.checker = None;
+    fn calibrate_test(&self, test: &mut Test, solution: &Arc<Work>) -> Result<(), String> {
+        let Some(mut judged) = test.judged.clone() else { return Ok(()) };
+        // With no `expected`, only the solution can say how long a right answer is.
+        let is_open_ended = matches!(&judged.kind, Kind::Output(it) if it.comparison == Comparison::Checker)
+            && test.entry.limits.or(self.manifest.limits).output_bytes.is_none();
+        if is_open_ended {
+            judged.limits.output = Some(MOST_EXPECTED_BYTES);
+        }
+        let outcome = self.judge(solution, judged.clone(), test.clock);
+        if outcome.verdict != Verdict::Passed {
+            return Err(not_passed(test, &outcome));
+        }
+        if is_open_ended {
+            judged.limits.output = Some(default_output_limit(outcome.output.len()));
+        }
+        if let Kind::Expression(expression) = &mut judged.kind {
+            expression.library_names = Some(solution.library_names(expression));
+        }
+        judged.limits.steps.get_or_insert(outcome.steps.saturating_mul(STEP_FACTOR).max(STEP_FLOOR));
+        (test.judged, test.solution_steps) = (Some(judged), outcome.steps);
+        Ok(())
     }
-    let outcome = test.run_as(judged, solution);
-    match outcome.verdict {
-        Verdict::Passed | Verdict::WrongAnswer => Ok(outcome.output),
-        _ => Err(not_passed(test, &outcome)),
+
+    fn output_of(&self, solution: &Arc<Work>, test: &Test) -> Result<String, String> {
+        let Some(mut judged) = test.judged.clone() else { return Ok(String::new()) };
+        judged.limits.output = Some(MOST_EXPECTED_BYTES);
+        if let Kind::Output(output) = &mut judged.kind {
+            // A checker could not decide without the expected output, which is yet to be written.
+            output.comparison = Comparison::Exact;
+        }
+        let outcome = self.judge(solution, judged, test.clock);
+        match outcome.verdict {
+            Verdict::Passed | Verdict::WrongAnswer => Ok(outcome.output),
+            _ => Err(not_passed(test, &outcome)),
+        }
     }
 }
 
 fn not_passed(test: &Test, outcome: &Outcome) -> String {
     let is_stale = outcome.verdict == Verdict::WrongAnswer && test.entry.expected_file.is_some();
     let advice = if is_stale { "If the solution is right, run `astarte assign --regenerate`." } else { "" };
-    format!("the solution does not pass the test {:?}\n{}{advice}", test.name, outcome.explanation)
+    let trouble = outcome.checker_trouble.as_deref().filter(|_| outcome.verdict == Verdict::NotGraded);
+    format!(
+        "the solution does not pass the test {:?}\n{}{}{advice}",
+        test.name,
+        outcome.explanation,
+        trouble.unwrap_or_default()
+    )
 }

@@ -1,4 +1,4 @@
-//! Keeps a bug of ours, a panic or a stall, from costing more than the one job that met it.
+//! Turns a stall or a panic, while the instructor's own code is compiled or run, into a message.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -6,12 +6,17 @@ use std::{panic, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::intake::Submission;
-use super::marks::Marked;
+use super::authorship::Handout;
+use super::grader::Grader;
 use crate::exercise::Exercise;
 
-/// The marks, in the order of `submissions`. The progress bar shows only on a terminal.
-pub fn grade(exercise: &Exercise, submissions: Vec<Submission>) -> Vec<Marked<'_>> {
+/// What `grade` gives for each of `submissions`, in their order. The progress bar shows only on a terminal.
+pub fn grade<Job: Send, Done: Send>(
+    exercise: &Exercise,
+    handout: Option<&Handout>,
+    submissions: Vec<Job>,
+    grade: impl Fn(&mut Grader, Job) -> Done + Sync,
+) -> Vec<Done> {
     let count = submissions.len();
     let progress = if count > 1 { ProgressBar::new(count as u64) } else { ProgressBar::hidden() };
     if let Ok(style) = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}") {
@@ -21,8 +26,9 @@ pub fn grade(exercise: &Exercise, submissions: Vec<Submission>) -> Vec<Marked<'_
     let queue = Mutex::new(submissions.into_iter().enumerate());
     let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
     let work = || {
+        let mut grader = Grader::new(exercise, handout);
         let marked =
-            std::iter::from_fn(next).map(|(index, submission)| (index, Marked::new(exercise, submission)));
+            std::iter::from_fn(next).map(|(index, submission)| (index, grade(&mut grader, submission)));
         marked.inspect(|_| progress.inc(1)).collect::<Vec<_>>()
     };
     let cores = thread::available_parallelism().map_or(1, NonZero::get);

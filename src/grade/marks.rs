@@ -1,25 +1,41 @@
-//! Puts one submission to every test, and turns the verdicts into marks.
+//! Turns the verdicts on a program into marks.
 
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use astarte_kit::judge::{Verdict, Work};
+use astarte_kit::judge::{Compiled, Outcome, Verdict};
+use serde::{Deserialize, Serialize};
 
-use super::intake::{Opened, Submission, Unopened, listed};
+use super::grader::{Graded, GradedFile};
+use super::intake::{Student, Submission};
 use crate::exercise::{self, Exercise, Test};
 
 /// A submission and its marks: one row of the gradebook.
 pub struct Marked<'a> {
-    pub submission: Submission,
+    pub student: Student,
+    pub late: bool,
+    /// The path on the command line, if that is this submission and no other.
+    pub argument: Option<PathBuf>,
     pub file: Option<GradedFile>,
     pub marks: Marks<'a>,
+    /// About the files, for the student too.
+    pub file_notes: Vec<String>,
+    pub remarks: Vec<String>,
 }
 
-/// The file that is graded.
-pub struct GradedFile {
-    pub shown: String,
-    pub own_name: std::path::PathBuf,
-    pub has_company: bool,
-    pub rivals: usize,
+/// What the compiler and each test made of one program.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Judgement {
+    /// One for each test, in the exercise's order.
+    pub rulings: Vec<Ruling>,
+    /// Where nothing was compiled, its message says why.
+    pub compiled: Compiled,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Ruling {
+    pub mark: Mark,
+    pub explanation: String,
+    pub checker_trouble: Option<String>,
 }
 
 pub struct Marks<'a> {
@@ -34,72 +50,19 @@ pub struct Marks<'a> {
 pub struct TestResult<'a> {
     pub test: &'a Test,
     pub mark: Mark,
-    /// For a hidden test, this is for the instructor's eyes alone.
-    pub explanation: String,
-    pub checker_trouble: Option<String>,
+    /// The test's own verdict, which a waiver does not change. Of a hidden test, students see none of it.
+    pub ruling: Ruling,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Mark {
     Judged(Verdict),
-    /// Not passed, but worth full points, since the whole program works.
+    /// Not passed, but worth full points, since every test of the output is passed.
     Waived,
     /// There was no program to run.
     Unreadable,
-}
-
-const NOT_GRADED: Mark = Mark::Judged(Verdict::NotGraded);
-
-impl<'a> Marked<'a> {
-    pub fn new(exercise: &'a Exercise, mut submission: Submission) -> Self {
-        let (file, marks) = match submission.open(exercise) {
-            Ok(Opened { files, mut programs }) => {
-                let main = programs.remove(0);
-                if main.is_repeat {
-                    submission
-                        .notes
-                        .push(format!("The zip has {} more than once. The last was graded.", main.shown));
-                }
-                let others: Vec<String> =
-                    programs.iter().map(|it| crate::files::with_slashes(&it.own_name)).collect();
-                if !others.is_empty() {
-                    submission
-                        .notes
-                        .push(format!("Also handed in, and used only if imported: {}.", listed(&others)));
-                }
-                let rivals = programs.iter().filter(|it| it.has_execute).count();
-                let main = GradedFile {
-                    shown: main.shown,
-                    own_name: main.own_name,
-                    has_company: !others.is_empty(),
-                    rivals,
-                };
-                let marks = match exercise.compile(files, main.own_name.clone()) {
-                    Ok(work) => Marks::earned_by(&work, exercise),
-                    Err(trouble) => Marks::all(NOT_GRADED, format!("Nothing was run: {trouble}."), exercise),
-                };
-                (Some(main), marks)
-            }
-            Err(Unopened::Unreadable(why)) => (None, Marks::all(Mark::Unreadable, why, exercise)),
-            Err(Unopened::Ours(why)) => (None, Marks::all(NOT_GRADED, why, exercise)),
-        };
-        Self { submission, file, marks }
-    }
-
-    /// What the instructor should look at by hand. It may name hidden tests.
-    pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.submission.notes.clone();
-        let stalled =
-            self.marks.results.iter().filter(|it| it.mark == NOT_GRADED && !it.explanation.is_empty());
-        let stalled: Vec<String> =
-            stalled.map(|it| format!("{}: {}", it.test.name, it.explanation.trim_end())).collect();
-        if stalled.is_empty() && matches!(self.marks.status(), Status::Unreadable | Status::NotGraded) {
-            notes.push(self.marks.message.clone());
-        }
-        notes.extend(self.marks.first_error.iter().map(|error| format!("It does not compile: {error}.")));
-        notes.extend(stalled);
-        notes
-    }
+    /// A manual test that nobody has marked yet.
+    Waiting,
 }
 
 /// How far a submission got.
@@ -111,39 +74,89 @@ pub enum Status {
     NotGraded,
 }
 
+impl<'a> Marked<'a> {
+    pub fn new(exercise: &'a Exercise, submission: Submission, graded: Graded) -> Self {
+        let Submission { student, late, argument, notes, .. } = submission;
+        let (marks, file_notes) = (Marks::new(exercise, &graded.judgement), [notes, graded.notes].concat());
+        Self { student, late, argument, file: graded.file, marks, file_notes, remarks: graded.remarks }
+    }
+
+    /// What the instructor should look at by hand. It may name hidden tests.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.file_notes.clone();
+        let stalled = self
+            .marks
+            .results
+            .iter()
+            .filter(|it| it.mark == Mark::NOT_GRADED && !it.explanation().is_empty());
+        let stalled: Vec<String> =
+            stalled.map(|it| format!("{}: {}", it.test.name, it.explanation().trim_end())).collect();
+        if stalled.is_empty() && matches!(self.marks.status(), Status::Unreadable | Status::NotGraded) {
+            notes.push(self.marks.message.clone());
+        }
+        notes.extend(self.marks.first_error.iter().map(|error| format!("It does not compile: {error}.")));
+        [notes, stalled, self.remarks.clone()].concat()
+    }
+}
+
+impl Judgement {
+    /// The same mark for every test that is not manual.
+    pub fn all(mark: Mark, why: String, exercise: &Exercise) -> Self {
+        let ruling = |test: &Test| Ruling::new(if test.is_manual() { Mark::Waiting } else { mark });
+        Self {
+            rulings: exercise.tests.iter().map(ruling).collect(),
+            compiled: Compiled { messages: why, ..Compiled::default() },
+        }
+    }
+}
+
+impl Ruling {
+    pub fn new(mark: Mark) -> Self {
+        Self { mark, explanation: String::new(), checker_trouble: None }
+    }
+}
+
+impl From<Outcome> for Ruling {
+    fn from(Outcome { verdict, explanation, checker_trouble, .. }: Outcome) -> Self {
+        Self { mark: Mark::Judged(verdict), explanation, checker_trouble }
+    }
+}
+
 impl<'a> Marks<'a> {
-    pub fn earned_by(work: &Arc<Work>, exercise: &'a Exercise) -> Self {
-        let run = |test: &'a Test| {
-            let outcome = test.run(work);
-            let mark = Mark::Judged(outcome.verdict);
-            TestResult {
-                test,
-                mark,
-                explanation: outcome.explanation,
-                checker_trouble: outcome.checker_trouble,
-            }
+    pub fn new(exercise: &'a Exercise, judgement: &Judgement) -> Self {
+        let result = |(test, ruling): (&'a Test, &Ruling)| TestResult {
+            test,
+            mark: ruling.mark,
+            ruling: ruling.clone(),
         };
-        let mut results: Vec<TestResult> = exercise.tests.iter().map(run).collect();
+        let mut results: Vec<TestResult> =
+            exercise.tests.iter().zip(&judgement.rulings).map(result).collect();
 
         // Tests of single definitions assume names and types, which a working program is free to change.
         let mut of_output = results.iter().filter(|result| result.test.is_of_output()).peekable();
         if of_output.peek().is_some() && of_output.all(TestResult::earns_points) {
-            for result in results.iter_mut().filter(|result| !result.earns_points()) {
-                (result.mark, result.explanation) = (Mark::Waived, String::new());
+            for result in
+                results.iter_mut().filter(|result| result.test.can_be_waived && !result.earns_points())
+            {
+                result.mark = Mark::Waived;
             }
         }
-        Self { results, message: work.messages(), first_error: work.first_error().map(str::to_owned) }
+        let Compiled { messages, first_error, .. } = judgement.compiled.clone();
+        Self { results, message: messages, first_error }
     }
 
     pub fn status(&self) -> Status {
-        let has = |mark| self.results.iter().any(|result| result.mark == mark);
-        if has(NOT_GRADED) {
+        if self.has(Mark::NOT_GRADED) {
             Status::NotGraded
-        } else if has(Mark::Unreadable) {
+        } else if self.has(Mark::Unreadable) {
             Status::Unreadable
         } else {
             Status::Graded
         }
+    }
+
+    pub fn has(&self, mark: Mark) -> bool {
+        self.results.iter().any(|result| result.mark == mark)
     }
 
     pub fn does_not_compile(&self) -> bool {
@@ -159,12 +172,12 @@ impl<'a> Marks<'a> {
     }
 
     pub fn are_full(&self) -> bool {
-        self.score() == Some(self.max_score())
+        self.score() >= Some(self.max_score())
     }
 
-    fn all(mark: Mark, message: String, exercise: &'a Exercise) -> Self {
-        let result = |test| TestResult { test, mark, explanation: String::new(), checker_trouble: None };
-        Self { results: exercise.tests.iter().map(result).collect(), message, first_error: None }
+    /// Whether they are full, but for the tests that wait for a person.
+    pub fn lose_nothing(&self) -> bool {
+        self.results.iter().all(|it| it.mark == Mark::Waiting || it.score() == Some(it.test.points))
     }
 }
 
@@ -180,16 +193,24 @@ impl TestResult<'_> {
 
     /// `None`, and never zero, when the fault is ours.
     pub fn score(&self) -> Option<f64> {
-        (self.mark != NOT_GRADED).then_some(if self.earns_points() { self.test.points } else { 0.0 })
+        (self.mark != Mark::NOT_GRADED).then_some(if self.earns_points() { self.test.points } else { 0.0 })
+    }
+
+    /// Why it lost its points.
+    pub fn explanation(&self) -> &str {
+        if self.mark == Mark::Waived { "" } else { &self.ruling.explanation }
     }
 }
 
 impl Mark {
+    pub const NOT_GRADED: Self = Self::Judged(Verdict::NotGraded);
+
     /// Its name in JSON and CSV.
     pub fn code(self) -> &'static str {
         match self {
             Self::Judged(Verdict::Passed) => "passed",
             Self::Judged(Verdict::WrongAnswer) => "wrong_answer",
+            Self::Judged(Verdict::WrongMethod) => "wrong_method",
             Self::Judged(Verdict::CompileError) => "compile_error",
             Self::Judged(Verdict::Failure) => "failure",
             Self::Judged(Verdict::Fault) => "fault",
@@ -199,6 +220,7 @@ impl Mark {
             Self::Judged(Verdict::NotGraded) => "not_graded",
             Self::Waived => "waived",
             Self::Unreadable => "unreadable",
+            Self::Waiting => "waiting",
         }
     }
 

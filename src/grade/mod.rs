@@ -1,9 +1,12 @@
 //! `astarte grade`: marks and feedback for one student or a whole class.
 
+mod authorship;
 mod class;
-mod intake;
+pub mod grader;
+pub mod intake;
 pub mod marks;
 mod report;
+pub mod worker;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -13,8 +16,10 @@ use astarte_lang::wording::counted;
 use crate::exercise::Exercise;
 use crate::files;
 use crate::terminal::{self, Exit, say};
+use authorship::Handout;
+use grader::GradedFile;
 use intake::Intake;
-use marks::{GradedFile, Marked, Status};
+use marks::{Marked, Status};
 
 /// The file by which a folder of marks is known.
 pub const GRADEBOOK: &str = "gradebook.csv";
@@ -45,6 +50,9 @@ pub struct Args {
     /// Run only the test with this name
     #[arg(long, value_name = "NAME", conflicts_with = "out")]
     test: Option<String>,
+    /// Name and explain the hidden tests too, in what students read
+    #[arg(long)]
+    show_hidden: bool,
     /// Exit with status 1 unless every submission earns full marks
     #[arg(long)]
     require_full_marks: bool,
@@ -85,7 +93,11 @@ fn grade(args: &Args) -> Result<Exit, String> {
     }
     exercise.calibrate()?;
 
-    let class = class::grade(&exercise, submissions);
+    let handout = (!one_student_each).then(|| Handout::of(&exercise));
+    let class = class::grade(&exercise, handout.as_ref(), submissions, |grader, mut submission| {
+        let graded = grader.grade(&submission.open(&exercise), None);
+        Marked::new(&exercise, submission, graded)
+    });
     let printed = match args.format {
         Format::Text if args.out.is_some() => report::table(&exercise, &class),
         Format::Text => report::text(&exercise, &class, &args.exercise),
@@ -104,7 +116,8 @@ fn grade(args: &Args) -> Result<Exit, String> {
     }
 
     let falls_short = |marked: &Marked| {
-        marked.marks.status() == Status::NotGraded || (args.require_full_marks && !marked.marks.are_full())
+        marked.marks.status() == Status::NotGraded
+            || (args.require_full_marks && !marked.marks.lose_nothing())
     };
     Ok(if class.iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
 }
@@ -113,6 +126,7 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
     if args.public {
         exercise.drop_hidden_tests();
     }
+    exercise.shows_hidden = args.show_hidden;
     if let Some(name) = &args.test {
         exercise.keep_only_test(name)?;
     }
@@ -124,10 +138,8 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
 
 /// Among files that came by e-mail, one nearly always keeps the handout's name.
 fn warn_of_classes_taken_for_one(class: &[Marked]) {
-    for Marked { submission, file, .. } in class {
-        if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) =
-            (&submission.argument, file)
-        {
+    for Marked { argument, file, .. } in class {
+        if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) = (argument, file) {
             terminal::report_warning(format!(
                 "{} was graded as one student's work, and {rivals} other programs in it were not run. \
                  If it is a class, name {shown} after its student",
@@ -139,12 +151,10 @@ fn warn_of_classes_taken_for_one(class: &[Marked]) {
 
 fn report_our_faults(class: &[Marked]) {
     let results = class.iter().flat_map(|marked| &marked.marks.results);
-    let troubles: BTreeSet<&String> = results.filter_map(|result| result.checker_trouble.as_ref()).collect();
+    let troubles: BTreeSet<&String> =
+        results.filter_map(|result| result.ruling.checker_trouble.as_ref()).collect();
     if let Some(trouble) = troubles.first() {
-        terminal::report_warning(format!(
-            "the exercise's checker broke. No mark depends on it.\n{}",
-            trouble.trim_end()
-        ));
+        terminal::report_warning(format!("the exercise's checker broke:\n{}", trouble.trim_end()));
     }
     let ungraded: Vec<&Marked> =
         class.iter().filter(|marked| marked.marks.status() == Status::NotGraded).collect();

@@ -46,10 +46,18 @@ fn copy_example(folder: &Path) -> Result<(), String> {
     let name = names.iter().find(|name| folder.file_name() == Some(name.as_ref()));
     let name =
         name.ok_or_else(|| format!("there is no such example; the examples are {}", names.join(", ")))?;
-    let contents = manual::files_under(&Path::new(manual::EXAMPLES).join(name));
-    contents
-        .and_then(|contents| create_folder(folder, &contents))
-        .map_err(|error| refusal(folder, &error))?;
+    let copy = || {
+        let contents = manual::files_under(&Path::new(manual::EXAMPLES).join(name))?;
+        // Our own book shows the solution. A course that starts from the copy has not decided to.
+        let manifest = contents.iter().find(|(name, _)| name == Path::new(FILE_NAME));
+        let lines = manifest.map_or(&[][..], |(_, bytes)| bytes).split_inclusive(|&byte| byte == b'\n');
+        let manifest = lines.filter(|line| !line.starts_with(b"show_solution")).collect::<Vec<_>>().concat();
+        let kept = |(name, bytes): (PathBuf, _)| {
+            (name.clone(), if name == Path::new(FILE_NAME) { &manifest[..] } else { bytes })
+        };
+        create_folder(folder, &contents.into_iter().map(kept).collect::<Vec<_>>())
+    };
+    copy().map_err(|error| refusal(folder, &error))?;
     terminal::say(format!("Wrote the folder {}.", folder.display()));
     Ok(())
 }
@@ -82,7 +90,7 @@ fn write(args: &Args) -> Result<(), String> {
     let (path, written, command) = if args.exercise {
         let [title, document_name] = [title, &document].map(toml::Value::from);
         let manifest = format!(
-            "format = 1\ntitle = {title}\ndocument = {document_name}\n{}",
+            "format = 2\ntitle = {title}\ndocument = {document_name}\n{}",
             include_str!("tests.toml")
         );
         let written = create_folder(

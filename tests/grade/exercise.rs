@@ -10,7 +10,7 @@ fn a_mistake_is_named_with_its_place() {
         ("input = \"3\"", "limits = { step = 5 }"),
         ("input = \"3\"", "limits = { steps = 0 }"),
         ("format = 1\n", ""),
-        ("format = 1\n", "format = 2\nnovelty = 1\n"),
+        ("format = 1\n", "format = 3\nnovelty = 1\n"),
         ("points = 2", "points = -2"),
         ("points = 2", "points = nan"),
         ("points = 2", "points = \"2\""),

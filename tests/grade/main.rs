@@ -5,8 +5,11 @@ mod class;
 mod exercise;
 mod marks;
 mod queens;
+mod remarks;
 mod reports;
+mod rules;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod support;
+mod trials;
 mod variants;

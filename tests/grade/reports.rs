@@ -1,10 +1,11 @@
 //! What `--out` writes, and what a terminal shows.
 
-use crate::support::{Scratch, assert_holds, program, tree, zip};
+use crate::support::{MASTER, Scratch, assert_holds, program, tree, zip};
 
 #[test]
 fn names_and_output_stay_text_everywhere() {
     let scratch = Scratch::new();
+    let program = |body| MASTER.replace("secret + secret.", &format!("Let n = secret. {body} %Define"));
     let markup = program("Writeln[\"<script>\", [char 27], \"[2J\"]. n");
     let download = zip(&[
         ("=1+1_1_assignsubmission_file/double.ast", program("2 * n").as_bytes()),

@@ -59,6 +59,13 @@ impl Scratch {
         Self::with(&[("ex/exercise.toml", MANIFEST), ("ex/double.ast", MASTER)])
     }
 
+    pub fn in_format_2() -> Self {
+        Self::with(&[
+            ("ex/exercise.toml", &MANIFEST.replace("format = 1", "format = 2")),
+            ("ex/double.ast", MASTER),
+        ])
+    }
+
     pub fn run_in(&self, folder: &str, arguments: &[&str]) -> Ran {
         Ran::of(astarte(&self.path(folder), arguments), "")
     }

@@ -10,7 +10,7 @@ use astarte_tangle::Document;
 
 use astarte_lang::driver::drive;
 use astarte_lang::world::{Buffers, FileSystem};
-use astarte_lang::{Compilation, Limits, Machine, Options, Probe, Program, Settings, Sources, Status, Task};
+use astarte_lang::{Compilation, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
 /// How many steps run between two looks at the request to stop.
 const STEPS_PER_SLICE: u64 = 1_000_000;
 /// How much code a program may have. Compiling takes some 200 times as much memory, outside any test's limit.
@@ -40,10 +40,8 @@ pub(crate) struct Run {
     pub steps: u64,
 }
 
-pub(crate) fn compile(files: &Files, main: &Path, probe: Option<Probe>) -> Compilation {
-    let mut options = Options::default();
-    options.probe = probe;
-    compile_as(&GRADING, files, main, &options)
+pub(crate) fn compile(files: &Files, main: &Path, options: &Options) -> Compilation {
+    compile_as(&GRADING, files, main, options)
 }
 
 pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {

@@ -122,7 +122,11 @@ fn first_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'ast>]
         scope.import(&units[file].imports, units, interfaces);
     }
     if let Role::Probe { subject: whole } | Role::Entry { file: Some(whole) } = unit.role {
-        interfaces[whole].own.iter().for_each(|own| scope.offer(own, Origin::Own));
+        let seen = interfaces[whole]
+            .own
+            .iter()
+            .filter(|own| !unit.unseen.iter().any(|name| **name == *own.name.text));
+        seen.for_each(|own| scope.offer(own, Origin::Own));
         scope.is_incomplete |= interfaces[whole].is_incomplete;
     }
     scope

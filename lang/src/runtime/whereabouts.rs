@@ -68,8 +68,10 @@ impl Runtime {
         for &(span, times) in at.calls.iter().take(LISTED_CALLS) {
             let (line, column) = sources.line_column(span.file, sources.place(span).range.start);
             let repeats = if times > 1 { format!("  ({times} times)") } else { String::new() };
+            let place =
+                if sources.probe() == Some(span.file) { String::new() } else { format!(":{line}:{column}") };
             lines.push(format!(
-                "  {}:{line}:{column}  {}{repeats}",
+                "  {}{place}  {}{repeats}",
                 sources.name(span.file),
                 self.program.excerpt(span)
             ));

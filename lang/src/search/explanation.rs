@@ -5,7 +5,7 @@ use crate::limits::MAX_EXPLANATION_STEPS;
 use crate::runtime::tracer::{Detail, Event, EventKind};
 use crate::source::Span;
 use crate::wording::counted;
-use crate::{Diagnostic, Program, Settings, Status};
+use crate::{Diagnostic, Program, Settings, Status, Task};
 
 /// How many of a thread's choices are listed, the latest ones.
 const LISTED_CHOICES: usize = 12;
@@ -13,26 +13,28 @@ const LISTED_CHOICES: usize = 12;
 /// Plays a failed run again, within a bound, and adds to its message what the deepest thread did.
 pub fn explain_failure(
     traced: &Program,
+    task: Task,
     mut settings: Settings,
     input: &[u8],
     mut failure: Diagnostic,
 ) -> Diagnostic {
     settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
     let mut search = Search::default();
-    let status = replay(traced, settings, input, Detail::Texts, |event| search.observe(event));
+    let status = replay(traced, task, settings, input, Detail::Texts, |event| search.observe(event));
     // A replay that was cut short may not have come to the `Execute` that failed.
     let entry = traced.sources().place(search.entry);
     let is_the_same =
         matches!(status, Some(Status::Failed(_))) || failure.labels.iter().any(|it| it.place == entry);
-    let Some(deepest) =
-        search.records.last().filter(|it| is_the_same && (it.depth > 0 || !it.values.is_empty()))
+    // An `Example` that is false has not run out of threads.
+    let applies = is_the_same && (task == Task::Execute || search.is_between_threads);
+    let Some(deepest) = search.records.last().filter(|it| applies && (it.depth > 0 || !it.values.is_empty()))
     else {
         return failure;
     };
 
-    let located = |span: Span, text: String| {
-        let (file, line) = traced.line_of(span);
-        format!("  {file}:{line}  {text}")
+    let located = |span: Span, text: String| match traced.line_of(span) {
+        (file, _) if traced.sources().probe() == Some(span.file) => format!("  {file}  {text}"),
+        (file, line) => format!("  {file}:{line}  {text}"),
     };
     let mut lines = vec![match status {
         _ if deepest.depth == 0 => "No choice had been made.".to_owned(),
@@ -69,6 +71,8 @@ struct Search {
     /// Each failure that was deeper than all before it, and that no `else` or `[: :]` has dealt with.
     records: Vec<Failure>,
     failures: u64,
+    /// Whether the latest event was a failure.
+    is_between_threads: bool,
 }
 
 struct Failure {
@@ -82,6 +86,7 @@ struct Failure {
 impl Search {
     fn observe(&mut self, Event { depth, span, kind }: Event) {
         self.path.truncate(depth);
+        self.is_between_threads = matches!(kind, EventKind::Failed { .. });
         match kind {
             EventKind::Started { .. } => *self = Self { entry: span, ..Self::default() },
             EventKind::Chose { text, .. } => self.path.push((span, text)),

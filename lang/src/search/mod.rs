@@ -3,10 +3,12 @@
 //! Each reads the events of a program that was compiled with [`Options::traced`](crate::Options).
 //! A run depends on nothing but its input, so it can be played again to be looked at.
 
+mod backtracking;
 mod explanation;
 mod statistics;
 mod trace;
 
+pub use backtracking::{Backtracking, backtracking};
 pub use explanation::explain_failure;
 pub use statistics::statistics;
 pub use trace::Trace;
@@ -39,12 +41,13 @@ pub fn follow(
 /// Runs a traced program again on the input that it had, and shows `observe` every event.
 fn replay(
     traced: &Program,
+    task: Task,
     settings: Settings,
     input: &[u8],
     detail: Detail,
     mut observe: impl FnMut(Event),
 ) -> Option<Status> {
-    let mut machine = Machine::new(traced, Task::Execute, settings);
+    let mut machine = Machine::new(traced, task, settings);
     machine.runtime.tracer.detail = detail;
     follow(&mut machine, &mut Buffers::unheard(input), |event| {
         observe(event);

@@ -8,7 +8,7 @@ use super::replay;
 use crate::runtime::tracer::{Detail, EventKind};
 use crate::source::Span;
 use crate::wording::printable_line;
-use crate::{Program, Settings, Status};
+use crate::{Program, Settings, Status, Task};
 
 /// How many of the places where threads failed are listed.
 const LISTED_PLACES: usize = 5;
@@ -17,7 +17,7 @@ const LISTED_PLACES: usize = 5;
 pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String {
     let (mut forks, mut choices, mut greatest_depth) = (0_u64, 0_u64, 0);
     let mut failures: FxHashMap<Span, u64> = FxHashMap::default();
-    let status = replay(traced, settings, input, Detail::Counts, |event| match event.kind {
+    let status = replay(traced, Task::Execute, settings, input, Detail::Counts, |event| match event.kind {
         EventKind::Forked => forks += 1,
         EventKind::Chose { .. } => {
             (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1))

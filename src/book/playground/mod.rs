@@ -96,6 +96,7 @@ fn describe_exercise(exercise: &Exercise, listings: &[String]) -> Result<Value, 
     let tests = exercise
         .tests
         .iter()
+        .filter(|test| !test.is_manual())
         .map(|test| json!({ "name": test.name, "hint": test.hint, "judged": test.judged }));
     let checker = match exercise.checker_path() {
         Some(path) => Some((with_slashes(path), texts(exercise.supplied_files())?)),
@@ -104,5 +105,7 @@ fn describe_exercise(exercise: &Exercise, listings: &[String]) -> Result<Value, 
     // A page that shows the solution offers to take it out. A region may span listings, and then it cannot.
     let cut = |listing: &String| String::from_utf8(handout::cut(listing.as_bytes()).ok()?).ok();
     let unsolved = listings.iter().map(cut).collect::<Option<Vec<_>>>().filter(|cut| cut != listings);
-    Ok(json!({ "tests": Vec::from_iter(tests), "checker": checker, "unsolved": unsolved }))
+    Ok(
+        json!({ "tests": Vec::from_iter(tests), "checker": checker, "forbid": exercise.forbidden(), "unsolved": unsolved }),
+    )
 }

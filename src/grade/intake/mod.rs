@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files;
 use listing::{Entry, Source};
-pub use open::{Opened, Unopened, listed};
+pub use open::{Candidate, Opened, Unopened, listed};
 use sites::Claim;
 
 const MOST_METADATA_BYTES: u64 = 256 << 20;

@@ -23,15 +23,14 @@ pub fn gradebook(exercise: &Exercise, class: &[Marked]) -> String {
     let tests = exercise.tests.iter().map(|test| cell(&format!("test: {}", test.name)));
     let mut rows: Vec<Vec<String>> = vec![header.into_iter().chain(tests).collect()];
     for marked in class {
-        let Marked { submission, file, marks } = marked;
-        let student = &submission.student;
+        let Marked { student, late, file, marks, .. } = marked;
         let row = [
             cell(&student.name),
             cell(student.id.as_deref().unwrap_or_default()),
             cell(student.email.as_deref().unwrap_or_default()),
             number(marks.score()),
             number(Some(marks.max_score())),
-            if submission.late { "yes" } else { "" }.into(),
+            if *late { "yes" } else { "" }.into(),
             marks.status().code().into(),
             cell(file.as_ref().map_or("", |file| &file.shown)),
             cell(&marked.notes().join(" ")),
@@ -42,13 +41,13 @@ pub fn gradebook(exercise: &Exercise, class: &[Marked]) -> String {
 }
 
 fn submission(marked: &Marked) -> Value {
-    let Marked { submission, file, marks } = marked;
+    let Marked { student, late, file, marks, .. } = marked;
     json!({
-        "name": submission.student.name,
-        "id": submission.student.id,
-        "email": submission.student.email,
+        "name": student.name,
+        "id": student.id,
+        "email": student.email,
         "file": file.as_ref().map(|file| &file.shown),
-        "late": submission.late,
+        "late": late,
         "status": marks.status().code(),
         "score": marks.score(),
         "max_score": marks.max_score(),
@@ -65,7 +64,7 @@ fn test(result: &TestResult) -> Value {
         "verdict": result.mark.code(),
         "score": result.score(),
         "max_score": result.test.points,
-        "explanation": result.explanation,
+        "explanation": result.explanation(),
     })
 }
 

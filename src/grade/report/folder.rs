@@ -46,7 +46,7 @@ pub fn write_folder(
 fn feedback_files(class: &[Marked]) -> Vec<String> {
     let (mut taken, mut copies) = (HashSet::new(), HashMap::new());
     let file = |marked: &Marked| {
-        let student = &marked.submission.student;
+        let student = &marked.student;
         let parts = [Some(&student.name), student.id.as_ref()].into_iter().flatten();
         let safe = |c: char| if c.is_alphanumeric() { c } else { '-' };
         let parts: Vec<String> =

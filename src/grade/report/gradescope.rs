@@ -1,15 +1,19 @@
 //! Gradescope's `results.json`, all of which a student may come to see.
 
+use astarte_kit::judge::Verdict;
 use astarte_lang::wording::printable;
 use serde_json::{Value, json};
 
 use super::feedback::{self, Rerun, WAIVED};
-use crate::exercise::Exercise;
+use crate::exercise::{Exercise, total};
 use crate::grade::marks::{Mark, Marked, TestResult};
+
+const MAY_BE_WAIVED: &str =
+    "If your program passes every test of its output, the hidden ones too, it earns these points anyway.";
 
 pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
     let mut results = json!({
-        "output": printable(&feedback::preamble(marked)),
+        "output": printable(&feedback::preamble(marked, true)),
         // Gradescope would otherwise read a student's text as HTML.
         "output_format": "text",
         "test_output_format": "text",
@@ -20,28 +24,55 @@ pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
     if let Some(score) = marked.marks.score() {
         let rerun = Rerun::in_handout(exercise, marked);
         results["score"] = score.into();
-        results["tests"] =
-            (1..).zip(&marked.marks.results).map(|(number, it)| test(number, it, &rerun)).collect();
+        // Whether a test is waived would tell a student how the hidden ones went.
+        let waiver_is_secret = exercise.tests.iter().any(|test| test.hidden && test.is_of_output());
+        let is_withheld = |it: &TestResult| waiver_is_secret && it.test.can_be_waived && !it.test.hidden;
+        let tests = marked.marks.results.iter().map(|it| test(exercise, it, is_withheld(it), &rerun));
+        let waived = marked.marks.results.iter().filter(|it| is_withheld(it) && it.mark == Mark::Waived);
+        let waived = total(waived.map(|it| it.test.points));
+        let mut tests: Vec<Value> = tests.chain((waived > 0.0).then(|| waiver(waived))).collect();
+        (1..).zip(&mut tests).for_each(|(number, test): (u32, _)| test["number"] = number.to_string().into());
+        results["tests"] = tests.into();
     }
     format!("{results:#}\n")
 }
 
-fn test(number: usize, result: &TestResult, rerun: &Rerun) -> Value {
-    let (name, visibility, output) = if result.test.hidden {
-        ("Hidden test", "after_published", String::new())
-    } else if result.mark == Mark::Waived {
-        (result.test.name.as_str(), "visible", WAIVED.into())
-    } else {
-        let advice = feedback::advice(result, rerun).unwrap_or_default();
-        (result.test.name.as_str(), "visible", format!("{}\n{advice}", result.mark.words()))
+/// If `hides_waiver`, it shows the test's own verdict and score, whether it is waived or not.
+fn test(exercise: &Exercise, result: &TestResult, hides_waiver: bool, rerun: &Rerun) -> Value {
+    let mark = if hides_waiver { result.ruling.mark } else { result.mark };
+    let is_passed = matches!(mark, Mark::Judged(Verdict::Passed) | Mark::Waived);
+    let is_secret = feedback::is_secret(exercise, result);
+    let output = match mark {
+        _ if is_secret => String::new(),
+        Mark::Waived => WAIVED.into(),
+        Mark::Waiting => "This waits for your instructor, who marks it by hand.".into(),
+        _ => {
+            let advice = feedback::advice(exercise, result, rerun).unwrap_or_default();
+            format!(
+                "{}\n{advice}{}",
+                mark.words(),
+                if hides_waiver && !is_passed { MAY_BE_WAIVED } else { "" }
+            )
+        }
     };
     json!({
-        "number": number.to_string(),
-        "name": name,
-        "score": result.score(),
+        "name": if is_secret { "Hidden test" } else { &result.test.name },
+        "score": if is_passed { result.test.points } else { 0.0 },
         "max_score": result.test.points,
-        "status": if result.earns_points() { "passed" } else { "failed" },
+        "status": if is_passed { "passed" } else { "failed" },
         "output": printable(output.trim_end()),
-        "visibility": visibility,
+        "visibility": if result.test.hidden { "after_published" } else { "visible" },
+    })
+}
+
+/// The points that public tests earn by the waiver, which show only when the hidden tests do.
+fn waiver(points: f64) -> Value {
+    json!({
+        "name": "Waived tests",
+        "score": points,
+        "max_score": 0.0,
+        "status": "passed",
+        "output": WAIVED,
+        "visibility": "after_published",
     })
 }

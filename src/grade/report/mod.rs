@@ -18,13 +18,13 @@ use feedback::Rerun;
 pub use folder::write_folder;
 pub use gradescope::gradescope;
 
-use super::marks::{Marked, Status};
+use super::marks::{Mark, Marked, Status};
 use crate::exercise::Exercise;
 
 /// Each student's feedback, and after a class's, its table.
 pub fn text(exercise: &Exercise, class: &[Marked], exercise_argument: &Path) -> String {
     let feedback = |marked: &Marked| {
-        let rerun = match &marked.submission.argument {
+        let rerun = match &marked.argument {
             Some(submission) => Rerun::as_typed(exercise_argument, submission),
             None => Rerun::in_handout(exercise, marked),
         };
@@ -61,7 +61,7 @@ pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
 
 /// A student's name, and id if there is one.
 pub fn who(marked: &Marked) -> String {
-    let student = &marked.submission.student;
+    let student = &marked.student;
     printable_line(
         &student.id.as_ref().map_or_else(|| student.name.clone(), |id| format!("{} ({id})", student.name)),
     )
@@ -71,11 +71,12 @@ pub fn who(marked: &Marked) -> String {
 fn flags(marked: &Marked) -> impl Iterator<Item = &'static str> {
     let status = match marked.marks.status() {
         Status::Graded if marked.marks.does_not_compile() => Some("does not compile"),
-        Status::Graded => (!marked.submission.notes.is_empty()).then_some("see notes"),
+        Status::Graded => (!marked.notes().is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
     };
-    marked.submission.late.then_some("late").into_iter().chain(status)
+    let waiting = marked.marks.has(Mark::Waiting).then_some("to mark by hand");
+    marked.late.then_some("late").into_iter().chain(status).chain(waiting)
 }
 
 /// Follows a score that is not the whole story.

@@ -66,7 +66,7 @@ fn figures(class: &[Marked]) -> Vec<(&'static str, f64)> {
         let middle = &scores[(scores.len() - 1) / 2..=scores.len() / 2];
         figures.extend([("median", mean(middle)), ("mean", mean(&scores))]);
     }
-    figures.extend(Some(("late", count(|it| it.submission.late))).filter(|(_, late)| *late > 0.0));
+    figures.extend(Some(("late", count(|it| it.late))).filter(|(_, late)| *late > 0.0));
     figures
 }
 
@@ -89,8 +89,8 @@ fn test_section(index: usize, test: &Test, class: &[Marked]) -> Markup {
     for marked in class {
         let result = &marked.marks.results[index];
         *by_mark.entry(result.mark).or_default() += 1;
-        if !result.explanation.is_empty() {
-            by_failure.entry(&result.explanation).or_default().push(marked);
+        if !result.explanation().is_empty() {
+            by_failure.entry(result.explanation()).or_default().push(marked);
         }
     }
     let mut failures: Vec<_> = by_failure.into_iter().collect();
@@ -138,6 +138,7 @@ fn mark_cell(result: &TestResult) -> Markup {
         Mark::Judged(Verdict::Passed) => ("good", "✓"),
         Mark::Waived => ("good", "w"),
         Mark::Judged(Verdict::NotGraded) => ("faint", "?"),
+        Mark::Waiting => ("faint", "…"),
         Mark::Unreadable => ("faint", "–"),
         Mark::Judged(_) => ("bad", "✗"),
     };

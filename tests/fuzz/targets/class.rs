@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(!class.is_empty());
     for mut submission in class {
         if let Ok(opened) = submission.open(&EXERCISE) {
-            assert!(opened.files.contains_key(&opened.main));
+            assert!(opened.programs.iter().all(|program| opened.files.contains_key(&program.own_name)));
         }
     }
 });

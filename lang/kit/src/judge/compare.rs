@@ -16,6 +16,8 @@ pub enum Comparison {
     Tokens,
     /// As [`Comparison::Lines`], but with the blocks in any order.
     Blocks(Blocks),
+    /// Any output, as far as comparing goes: the checker decides.
+    Checker,
 }
 
 impl Comparison {
@@ -30,6 +32,7 @@ impl Comparison {
             Self::Lines => first_difference("Line", lines(expected), numbered(lines(found))),
             Self::Tokens => first_difference("A word on line", expected.split_whitespace(), words(found)),
             Self::Blocks(blocks) => blocks.difference(&lines(expected), &lines(found)),
+            Self::Checker => None,
         }
     }
 }

@@ -6,7 +6,9 @@
 mod blocks;
 mod checker;
 mod compare;
+mod messages;
 mod text;
+mod trial;
 mod work;
 
 pub use crate::sandbox::Files;
@@ -14,7 +16,7 @@ pub use astarte_lang::import_name;
 pub use blocks::Blocks;
 pub use checker::Checker;
 pub use compare::Comparison;
-pub use work::Work;
+pub use work::{Compiled, Work};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,18 @@ pub struct Test {
     /// What it may spend on it.
     #[serde(with = "StoredLimits")]
     pub limits: Limits,
+    /// What the run must do on its way to the right answer.
+    pub requires: Vec<Requirement>,
+}
+
+/// A part of backtracking, by its name in `exercise.toml`.
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Requirement {
+    /// Going back to a fork, and taking another way.
+    Fork,
+    /// Undoing an assignment to a nonshared box.
+    Restore,
 }
 
 /// The two ways to test a program.
@@ -48,9 +62,6 @@ pub struct OutputTest {
     pub expected: String,
     /// How closely.
     pub comparison: Comparison,
-    /// What explains a wrong answer further.
-    #[serde(skip)]
-    pub checker: Option<Checker>,
 }
 
 /// An expression over the program's definitions.
@@ -60,30 +71,38 @@ pub struct ExpressionTest {
     pub setup: String,
     /// Its first result must be true.
     pub expression: String,
+    /// The names in it that mean the library's, whatever the program defines. None if they are not known.
+    pub library_names: Option<Vec<String>>,
+    /// Whether it depends on the definitions that it needs and on nothing else: a mistake elsewhere does
+    /// not stop it, and the library does not stand in for a definition that is missing.
+    pub stands_alone: bool,
 }
 
 /// What came of a test.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Outcome {
     /// In a word.
     pub verdict: Verdict,
     /// Why it did not pass, bounded in size and safe to print. It gives the test away.
     pub explanation: String,
     /// All that the program printed.
+    #[serde(skip)]
     pub output: String,
     /// How many steps it took.
     pub steps: u64,
-    /// What went wrong in the checker, for the instructor. The verdict stands.
+    /// What went wrong in the checker, for the instructor.
     pub checker_trouble: Option<String>,
 }
 
 /// How a test ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Verdict {
     /// The right output, or a true expression.
     Passed,
     /// Some other output, or an expression that is false or has no result.
     WrongAnswer,
+    /// The right answer, without the backtracking that the test requires.
+    WrongMethod,
     /// The program does not compile, or the expression does not compile with it.
     CompileError,
     /// Every thread of an `Execute` failed.

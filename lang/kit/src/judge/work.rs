@@ -1,31 +1,43 @@
 //! A student's program, compiled once and then put to each test.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
-use super::text::{bounded, excerpt};
-use super::{ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict};
-use crate::sandbox::{self, Files, Run};
-use astarte_lang::wording::counted;
-use astarte_lang::{Compilation, Limit, Probe, Status, Task};
+use astarte_lang::rules::Ban;
+use astarte_lang::{Compilation, Options, Probe, Program, Task};
+use serde::{Deserialize, Serialize};
 
-/// How many errors or warnings are shown. The later ones often follow from the first.
-const MOST_DIAGNOSTICS: usize = 5;
-/// How many lines of each are shown.
-const MOST_LINES: usize = 40;
+use super::text::excerpt;
+use super::trial::Trial;
+use super::{Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages};
+use crate::sandbox::{self, Files};
 
 /// A program and the files that it may import.
 pub struct Work {
     files: Files,
     main: PathBuf,
+    ban: Ban,
     compilation: Compilation,
+    traced: OnceLock<Option<Program>>,
+}
+
+/// What the compiler made of a program. It depends on no test, so anyone may see it.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Compiled {
+    /// Its errors, or if it has none its warnings.
+    pub messages: String,
+    /// The opening line of its first error.
+    pub first_error: Option<String>,
+    /// How many of its lines look like code but lack their mark.
+    pub unmarked_lines: usize,
 }
 
 impl Work {
     /// Compiles the program at `main`, which can import the library and `files` and nothing else.
-    pub fn compile(files: Files, main: &Path) -> Self {
-        let compilation = sandbox::compile(&files, main, None);
-        Self { files, main: main.to_owned(), compilation }
+    pub fn compile(files: Files, main: &Path, ban: Ban) -> Self {
+        let compilation = sandbox::compile(&files, main, &options(&ban, None, false));
+        Self { files, main: main.to_owned(), ban, compilation, traced: OnceLock::new() }
     }
 
     /// Whether it can be run.
@@ -33,27 +45,39 @@ impl Work {
         self.compilation.program.is_some()
     }
 
-    /// Its errors, or if it has none its warnings. They depend on no test, so anyone may see them.
-    pub fn messages(&self) -> String {
-        messages(&self.compilation)
+    /// What the compiler said.
+    pub fn compiled(&self) -> Compiled {
+        let first_error = self.compilation.diagnostics.iter().find(|it| it.is_error());
+        Compiled {
+            messages: messages::of(&self.compilation),
+            first_error: first_error.and_then(|it| it.message.lines().next()).map(str::to_owned),
+            unmarked_lines: self.compilation.facts.unmarked_lines,
+        }
     }
 
-    /// The opening line of its first error.
-    pub fn first_error(&self) -> Option<&str> {
-        self.compilation.diagnostics.iter().find(|it| it.is_error())?.message.lines().next()
+    /// What it expects and does not define, each with its number of curried parameters.
+    pub fn undefined(&self) -> &[(String, usize)] {
+        &self.compilation.facts.undefined
+    }
+
+    /// The names in a test that mean the library's when it is put to this program.
+    pub fn library_names(&self, test: &ExpressionTest) -> Vec<String> {
+        self.compile_again(Some(self.probe(test)), false).facts.library_names_in_probe
     }
 
     /// Runs one test, from a fresh state. Setting `stop` ends it early, as [`Verdict::NotGraded`].
-    pub fn judge(&self, test: &Test, stop: &AtomicBool) -> Outcome {
-        let Some(program) = &self.compilation.program else {
-            return Outcome::new(Verdict::CompileError, String::new());
-        };
-        match &test.kind {
-            Kind::Output(output) => {
-                let run = sandbox::run(program, Task::Execute, &output.input, Vec::new(), test.limits, stop);
-                self.judge_output(output, run, stop)
+    pub fn judge(&self, test: &Test, checker: Option<&Checker>, stop: &AtomicBool) -> Outcome {
+        match (&test.kind, &self.compilation.program) {
+            (Kind::Output(output), Some(program)) => {
+                let traced = || self.traced.get_or_init(|| self.compile_again(None, true).program).clone();
+                let trial =
+                    Trial { program, traced: &traced, task: Task::Execute, input: &output.input, test, stop };
+                judge_output(&trial, output, checker)
             }
-            Kind::Expression(expression) => self.judge_expression(expression, test, stop),
+            (Kind::Expression(expression), program) if program.is_some() || expression.stands_alone => {
+                self.judge_expression(expression, test, stop)
+            }
+            _ => Outcome::new(Verdict::CompileError, String::new()),
         }
     }
 
@@ -61,84 +85,120 @@ impl Work {
         &self.compilation
     }
 
-    fn judge_output(&self, test: &OutputTest, run: Run, stop: &AtomicBool) -> Outcome {
-        let mut outcome = outcome_of(run, &self.compilation);
-        let mut explanation = match test.input.as_str() {
-            "" => "There is no input.\n".to_owned(),
-            input => format!("Input:\n{}", excerpt(input.lines())),
-        };
-        if outcome.verdict == Verdict::Passed {
-            let Some(difference) = test.comparison.difference(&test.expected, &outcome.output) else {
-                return outcome;
-            };
-            outcome.verdict = Verdict::WrongAnswer;
-            explanation += if outcome.output.is_empty() { "Your program printed nothing.\n" } else { "" };
-            explanation += &difference;
-            match test
-                .checker
-                .as_ref()
-                .map(|it| it.explain(&test.input, &test.expected, &outcome.output, stop))
-            {
-                Some(Ok(reason)) => explanation += &reason,
-                Some(Err(trouble)) => outcome.checker_trouble = Some(trouble),
-                None => {}
-            }
-        } else {
-            if !outcome.output.is_empty() {
-                explanation += &format!("Your program printed:\n{}", excerpt(outcome.output.lines()));
-            }
-            explanation += &outcome.explanation;
-        }
-        Outcome { explanation, ..outcome }
-    }
-
     /// Each expression is compiled alone, so that one that does not fit the program costs no other.
     fn judge_expression(&self, expression: &ExpressionTest, test: &Test, stop: &AtomicBool) -> Outcome {
-        let ExpressionTest { setup, expression } = expression;
-        let code = format!("{}\nExample\n{}\n%Example\n", setup.trim_end(), expression.trim_end());
-        let probe = Probe { name: "the test".into(), code };
-        let compilation = sandbox::compile(&self.files, &self.main, Some(probe));
+        let claim = format!("This should be true:\n{}", excerpt(expression.expression.trim_end().lines()));
+        let compilation = self.compile_again(Some(self.probe(expression)), false);
         let Some(program) = &compilation.program else {
-            let explanation = format!("This test does not fit your definitions:\n{}", messages(&compilation));
-            return Outcome::new(Verdict::CompileError, explanation);
+            let first =
+                compilation.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.labels.first());
+            // A mistake in the program has its message among the program's own.
+            let is_misfit =
+                self.compiles() || first.is_some_and(|it| Some(it.place.file) == compilation.sources.probe());
+            let explanation =
+                format!("{claim}But it does not fit your definitions:\n{}", messages::of(&compilation));
+            return Outcome::new(Verdict::CompileError, if is_misfit { explanation } else { String::new() });
         };
+        let traced = || self.compile_again(Some(self.probe(expression)), true).program;
         let task = Task::Example(program.example_count().saturating_sub(1));
-        let mut outcome =
-            outcome_of(sandbox::run(program, task, "", Vec::new(), test.limits, stop), &compilation);
+        let trial = Trial { program, traced: &traced, task, input: "", test, stop };
+        let mut outcome = trial.run();
         match outcome.verdict {
-            Verdict::Passed => {}
+            Verdict::Passed => match trial.wrong_method() {
+                Some(shortfall) => (outcome.verdict, outcome.explanation) = shortfall,
+                None => return outcome,
+            },
             Verdict::Failure => outcome.verdict = Verdict::WrongAnswer,
-            // These point into the student's code, and so do not show what was asked of it.
-            _ => outcome
-                .explanation
-                .insert_str(0, &format!("This should be true:\n{}", excerpt(expression.lines()))),
+            _ => {}
         }
-        outcome
+        Outcome { explanation: claim + &outcome.explanation, ..outcome }
+    }
+
+    fn probe(&self, test: &ExpressionTest) -> Probe {
+        Probe {
+            name: "the test".into(),
+            code: format!("{}\nExample\n{}\n%Example\n", test.setup.trim_end(), test.expression.trim_end()),
+            library_names: test.library_names.clone(),
+            is_strict: test.stands_alone,
+            slices: !self.compiles(),
+        }
+    }
+
+    fn compile_again(&self, probe: Option<Probe>, is_traced: bool) -> Compilation {
+        sandbox::compile(&self.files, &self.main, &options(&self.ban, probe, is_traced))
     }
 }
 
-/// Judges how a run ended. One that finished counts as passed, until its output is looked at.
-fn outcome_of(run: Run, compilation: &Compilation) -> Outcome {
-    let (verdict, why) = match run.status {
-        Status::Finished => (Verdict::Passed, None),
-        Status::Failed(why) => (Verdict::Failure, Some(why)),
-        Status::Faulted(why) => (Verdict::Fault, Some(why)),
-        Status::LimitReached(Limit::Steps, why) => (Verdict::StepLimit, Some(why)),
-        Status::LimitReached(Limit::Memory, why) => (Verdict::MemoryLimit, Some(why)),
-        Status::LimitReached(Limit::Output, why) => (Verdict::OutputLimit, Some(why)),
-        _ => (Verdict::NotGraded, None),
-    };
-    let explanation = why.map(|why| bounded(&compilation.sources.render(&why, false), MOST_LINES));
-    Outcome { steps: run.steps, output: run.output, ..Outcome::new(verdict, explanation.unwrap_or_default()) }
+fn options(ban: &Ban, probe: Option<Probe>, is_traced: bool) -> Options {
+    let mut options = Options::default();
+    // The program's own examples earn nothing, so no code is made for them.
+    options.skips_examples = probe.is_none();
+    (options.ban, options.probe, options.traced) = (ban.clone(), probe, is_traced);
+    options
 }
 
-fn messages(compilation: &Compilation) -> String {
-    let errors = compilation.program.is_none();
-    let mut chosen = compilation.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() == errors);
-    let shown = chosen.by_ref().take(MOST_DIAGNOSTICS);
-    let shown: String = shown.map(|it| bounded(&compilation.sources.render(it, false), MOST_LINES)).collect();
-    match chosen.count() {
-        0 => shown,
-        rest => format!("{shown}({})\n", counted(rest, if errors { "more error" } else { "more warning" })),
+fn judge_output(trial: &Trial, test: &OutputTest, checker: Option<&Checker>) -> Outcome {
+    let mut outcome = trial.run();
+    if outcome.verdict != Verdict::Passed {
+        if !outcome.output.is_empty() {
+            outcome.explanation.insert_str(0, &printed(&outcome.output));
+        }
+    } else if test.comparison == Comparison::Checker {
+        let_checker_decide(&mut outcome, test, checker, trial.stop);
+    } else if let Some(difference) = test.comparison.difference(&test.expected, &outcome.output) {
+        let nothing = if outcome.output.is_empty() { printed("") } else { String::new() };
+        (outcome.verdict, outcome.explanation) = (Verdict::WrongAnswer, nothing + &difference);
+        match checker.map(|checker| checker.check(test, &outcome.output, trial.stop)) {
+            Some(Ok(opinion)) if opinion.accepts => outcome.explanation += &opinion.printed,
+            Some(Ok(opinion)) => {
+                // One that also decides other tests prints its reason and then fails.
+                outcome.checker_trouble = opinion.why.filter(|_| opinion.printed.is_empty());
+                outcome.explanation += &opinion.printed;
+            }
+            Some(Err(trouble)) => outcome.checker_trouble = Some(trouble),
+            None => {}
+        }
+    }
+    if outcome.verdict == Verdict::Passed {
+        let Some(shortfall) = trial.wrong_method() else { return outcome };
+        (outcome.verdict, outcome.explanation) = shortfall;
+    }
+    let input = match test.input.as_str() {
+        _ if outcome.verdict == Verdict::NotGraded => String::new(),
+        "" => "There is no input.\n".to_owned(),
+        input => format!("Input:\n{}", excerpt(input.lines())),
+    };
+    Outcome { explanation: input + &outcome.explanation, ..outcome }
+}
+
+fn let_checker_decide(
+    outcome: &mut Outcome,
+    test: &OutputTest,
+    checker: Option<&Checker>,
+    stop: &AtomicBool,
+) {
+    match checker
+        .ok_or_else(|| "there is none".to_owned())
+        .and_then(|it| it.check(test, &outcome.output, stop))
+    {
+        Ok(opinion) if opinion.accepts => {}
+        Ok(opinion) => {
+            let reason =
+                if opinion.printed.is_empty() { "That is not a right answer.\n" } else { &opinion.printed };
+            (outcome.verdict, outcome.explanation) =
+                (Verdict::WrongAnswer, printed(&outcome.output) + reason);
+        }
+        Err(trouble) => {
+            (outcome.verdict, outcome.explanation) =
+                (Verdict::NotGraded, "The exercise's checker broke.\n".into());
+            outcome.checker_trouble = Some(trouble);
+        }
+    }
+}
+
+fn printed(output: &str) -> String {
+    match output {
+        "" => "Your program printed nothing.\n".into(),
+        _ => format!("Your program printed:\n{}", excerpt(output.lines())),
     }
 }

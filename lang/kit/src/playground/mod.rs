@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use crate::judge::{self, Checker, Kind, Verdict, Work};
 use astarte_lang::Limits;
 use astarte_lang::analysis;
+use astarte_lang::rules::Ban;
 use astarte_lang::world::Buffers;
 pub use program::Texts;
 use program::{Program, files};
@@ -54,7 +55,7 @@ enum Request {
     /// Runs a program from its start on all of `input`, for the page of its search.
     Tree { program: Program, arguments: Vec<String>, input: String, ends_input: bool },
     /// Puts a program to one test of an exercise. The checker is its name, and its files.
-    Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)> },
+    Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)>, forbid: Vec<String> },
 }
 
 impl Playground {
@@ -93,7 +94,9 @@ impl Playground {
                 let console = Buffers { awaits_more: !ends_input, ..Buffers::reading(input) };
                 tree::tree(&program, arguments, console, self.limits)?
             }
-            Request::Judge { program, test, checker } => self.judge(&program, test, checker)?,
+            Request::Judge { program, test, checker, forbid } => {
+                self.judge(&program, test, checker, forbid)?
+            }
         })
     }
 
@@ -102,10 +105,11 @@ impl Playground {
         program: &Program,
         mut test: judge::Test,
         checker: Option<(String, Texts)>,
+        forbid: Vec<String>,
     ) -> Result<Value, String> {
-        if let (Kind::Output(test), Some((main, texts))) = (&mut test.kind, checker) {
-            test.checker = Some(Checker::compile(files(&texts), main.as_ref())?);
-        }
+        let checker = checker.filter(|_| matches!(test.kind, Kind::Output(_)));
+        let checker =
+            checker.map(|(main, texts)| Checker::compile(files(&texts), main.as_ref())).transpose()?;
         let least = |asked: Option<u64>, most| asked.into_iter().chain(most).min();
         test.limits = Limits {
             steps: least(test.limits.steps, self.limits.steps),
@@ -113,7 +117,12 @@ impl Playground {
             output: least(test.limits.output, self.limits.output),
         };
         let assembly = program.assemble();
-        let outcome = Work::compile(assembly.files, assembly.main).judge(&test, &AtomicBool::new(false));
+        let exempt = assembly.files.keys().filter(|path| *path != assembly.main).cloned().collect();
+        let work = Work::compile(assembly.files, assembly.main, Ban { names: forbid, exempt });
+        let mut outcome = work.judge(&test, checker.as_ref(), &AtomicBool::new(false));
+        if outcome.verdict == Verdict::CompileError && outcome.explanation.is_empty() {
+            outcome.explanation = work.compiled().messages;
+        }
         Ok(json!({ "passed": outcome.verdict == Verdict::Passed, "explanation": outcome.explanation }))
     }
 

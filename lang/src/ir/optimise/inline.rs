@@ -23,7 +23,8 @@ impl Optimiser<'_> {
     /// True if it inlined anything.
     pub(super) fn inline(&mut self, function: &mut Function) -> bool {
         let size = function.size();
-        let mut room = FULL.saturating_sub(size);
+        let allowed = FULL.saturating_sub(size).min(self.growth_left);
+        let mut room = allowed;
         let mut fits = |this: &Self, callee| {
             this.inlined_size(callee)
                 .and_then(|size| room.checked_sub(size))
@@ -59,6 +60,7 @@ impl Optimiser<'_> {
                 _ => exit,
             };
         }
+        self.growth_left -= allowed - room;
         function.blocks.len() > block_count
     }
 

@@ -20,6 +20,10 @@ use super::{Function, FunctionId, Operand, Program, Variable, graph};
 /// One round of inlining shows the next what a closure is. More rounds than this gain nothing.
 const INLINING_ROUNDS: usize = 4;
 
+/// Inlining and copying may add this much to a program, as [`Function::size`] counts, and as much again
+/// as it had. A bound for each function is not enough: thousands of small ones would each grow to it.
+const LEAST_GROWTH: usize = 100_000;
+
 pub fn optimise(program: &mut Program) {
     let functions = &program.functions;
     let mut references = vec![0; functions.len()];
@@ -30,6 +34,7 @@ pub fn optimise(program: &mut Program) {
     let mut optimiser = Optimiser {
         is_finished: vec![false; functions.len()],
         original_count: functions.len(),
+        growth_left: LEAST_GROWTH + functions.iter().map(Function::size).sum::<usize>(),
         program,
         references,
         copies: FxHashMap::default(),
@@ -51,6 +56,7 @@ struct Optimiser<'run> {
     copies: FxHashMap<(FunctionId, Vec<specialise::KnownClosure>), FunctionId>,
     /// How many copies are being optimised, each for a call in the one before.
     depth: usize,
+    growth_left: usize,
 }
 
 impl Optimiser<'_> {

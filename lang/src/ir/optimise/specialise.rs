@@ -71,11 +71,12 @@ impl Optimiser<'_> {
         if !has_room
             || is_copy
             || self.depth == DEEPEST
-            || function.size() > LARGEST
+            || function.size() > LARGEST.min(self.growth_left)
             || !known.iter().any(|it| passes_to_call(function, it.index))
         {
             return None;
         }
+        self.growth_left -= function.size();
         let copy = FunctionId(self.program.functions.len() as u32);
         self.program.functions.push(function.clone());
         self.is_finished.push(false);

@@ -39,6 +39,24 @@ pub struct Tracer {
     /// What the statement that is printing has printed.
     output: String,
     pub(super) boxes: boxes::Boxes,
+    pub backtracking: Backtracking,
+    /// When a nonshared box was last assigned.
+    assigned_time: u64,
+}
+
+/// What the program has done at least once. What a probe's own code does is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Backtracking {
+    /// It went back to a fork, and took another way. A `Try` is no fork, nor is the trying of cases.
+    pub fork: bool,
+    /// It undid an assignment to a nonshared box.
+    pub restore: bool,
+}
+
+impl Backtracking {
+    pub fn covers(self, wanted: Self) -> bool {
+        self.fork >= wanted.fork && self.restore >= wanted.restore
+    }
 }
 
 /// How much the events tell. Texts and boxes take most of the time.
@@ -77,10 +95,15 @@ impl Runtime {
         let is_hidden = self.tracer.thread.is_trying_case || self.program.is_library(own.file);
         match *watch {
             Watch::Fork => return Ok(self.place_in_search()),
-            Watch::Resume(to) => self.resume(operands[0], to, own),
+            Watch::Resume(to) => self.resume(operands[0], to, own, at),
             Watch::BeginCase => self.tracer.thread.is_trying_case = true,
             Watch::TakeCase => self.tracer.thread = self.unpack(operands[0]).0,
-            Watch::Assigned => self.note_assignment(operands[0], at),
+            Watch::Assigned => {
+                if self.heap.header(operands[0]).is_kind(Kind::NonsharedBox) && !self.is_in_probe(at) {
+                    self.tracer.assigned_time = self.tracer.time;
+                }
+                self.note_assignment(operands[0], at)
+            }
             Watch::Printed if self.tracer.output.is_empty() => {}
             Watch::Printed => {
                 let text = std::mem::take(&mut self.tracer.output);
@@ -150,6 +173,10 @@ impl Runtime {
             .unwrap_or(self.tracer.entry)
     }
 
+    fn is_in_probe(&self, position: Position) -> bool {
+        self.program.sources().probe().is_some_and(|probe| self.user_span(position).file == probe)
+    }
+
     /// A name and its value, as a failed test shows them. Nothing for a value that has no useful text.
     fn name_and_value(&self, name: &str, value: Value) -> Option<(String, String)> {
         let (name, value) = match self.heap.kind(value) {
@@ -180,13 +207,15 @@ impl Runtime {
         (thread, self.heap.field(place, 4).0 >> 1)
     }
 
-    fn resume(&mut self, place: Value, to: Return, span: Span) {
+    fn resume(&mut self, place: Value, to: Return, span: Span, at: Position) {
         let (thread, fork_time) = self.unpack(place);
         let is_first_way = to == Return::NextWay && fork_time + 1 == self.tracer.time;
+        self.tracer.backtracking.restore |= self.tracer.assigned_time > fork_time;
         if is_first_way || to == Return::NextCase || thread.is_trying_case {
             self.tracer.thread = thread;
             return;
         }
+        self.tracer.backtracking.fork |= to == Return::NextWay && !self.is_in_probe(at);
         self.note_failure();
         (self.tracer.thread, self.tracer.resumed_time) = (thread, fork_time);
         if to != Return::NextWay && !self.program.is_library(span.file) {

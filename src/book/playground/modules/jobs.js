@@ -16,6 +16,7 @@ import { counted } from "./dom.js";
  * @typedef {object} Exercise
  * @property {{name: string, hint: string | null, judged: object}[]} tests
  * @property {object | null} checker
+ * @property {string[]} forbid
  * @property {string[] | null} unsolved The listings without their solutions, if the page shows those.
  */
 
@@ -86,13 +87,13 @@ export function seeSearch(job) {
  * @param {Job} job
  * @param {Exercise} exercise
  */
-export function check(job, { tests, checker }) {
+export function check(job, { tests, checker, forbid }) {
   const { engine, signal, console, program, say } = job;
   return compiled(job, async () => {
     let passed = 0;
     for (const test of tests) {
       say(`Testing: ${test.name}`);
-      const outcome = await engine.ask({ judge: { program, test: test.judged, checker } }, signal);
+      const outcome = await engine.ask({ judge: { program, test: test.judged, checker, forbid } }, signal);
       console.mark(test, outcome);
       passed += Number(outcome.passed);
     }
