@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{Scratch, assert_holds, program, zip};
 
 /// Each row as `name|id|score|file`, with `|late` if it is.
-fn rows(class: &[Value]) -> Vec<String> {
+pub fn rows(class: &[Value]) -> Vec<String> {
     let row = |row: &Value| {
         let [name, id, file] =
             ["name", "id", "file"].map(|key| row[key].as_str().unwrap_or("-").replace('\\', "/"));
@@ -14,11 +14,11 @@ fn rows(class: &[Value]) -> Vec<String> {
     class.iter().map(row).collect()
 }
 
-fn grade_zip(entries: &[(&str, &[u8])]) -> Vec<Value> {
+pub fn grade_zip(entries: &[(&str, &[u8])]) -> Vec<Value> {
     Scratch::new().write("class.zip", zip(entries)).grade(&["ex", "class.zip"])
 }
 
-fn right_and_wrong() -> (Vec<u8>, Vec<u8>) {
+pub fn right_and_wrong() -> (Vec<u8>, Vec<u8>) {
     (program("2 * n").into(), program("n").into())
 }
 
@@ -222,7 +222,10 @@ fn a_zip_of_very_deep_folders_is_read() {
 fn a_date_in_a_name_merges_no_students() {
     let (right, wrong) = right_and_wrong();
     let class = grade_zip(&[("one_2026_12_24.ast", &right), ("two_2026_12_25.ast", &wrong)]);
-    assert_eq!(rows(&class), ["one|2026|7.0|one_2026_12_24.ast", "two|2026|0.0|two_2026_12_25.ast"]);
+    assert_eq!(
+        rows(&class),
+        ["one_2026_12_24|-|7.0|one_2026_12_24.ast", "two_2026_12_25|-|0.0|two_2026_12_25.ast"]
+    );
 }
 
 #[test]

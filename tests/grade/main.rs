@@ -2,6 +2,7 @@
 
 mod assign;
 mod class;
+mod downloads;
 mod exercise;
 mod marks;
 mod queens;

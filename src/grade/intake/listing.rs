@@ -1,10 +1,10 @@
-//! Lists what is in a folder or a zip, and reads one entry at a time, up to a limit.
+//! Lists what is in a folder, and reads one entry of a folder or a zip at a time, up to a limit.
 //!
 //! Nothing is ever unpacked to disk, so no entry's name can reach outside anything.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,10 +14,7 @@ use zip::ZipArchive;
 use crate::files::{read_past, same_file};
 
 /// How many entries a folder or a zip may have.
-const MOST_ENTRIES: usize = 200_000;
-
-/// A longer name in a zip loses its middle, since it is copied into the name of all that is inside it.
-const LONGEST_NAME: usize = 1000;
+pub const MOST_ENTRIES: usize = 200_000;
 
 /// A file or a folder among those handed in.
 #[derive(Clone)]
@@ -51,7 +48,7 @@ impl<T: Read + Seek + Send> Seekable for T {}
 impl Entry {
     /// A file named on the command line.
     pub fn file(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = text_of(path.file_name().unwrap_or_default());
         Self::new(vec![name], path.display().to_string(), Source::File(path.to_owned()))
     }
 
@@ -78,7 +75,7 @@ impl Entry {
         Ok(bytes)
     }
 
-    fn new(path: Vec<String>, shown: String, source: Source) -> Self {
+    pub fn new(path: Vec<String>, shown: String, source: Source) -> Self {
         Self { path, shown, upload: 0, is_repeat: false, source }
     }
 }
@@ -86,6 +83,7 @@ impl Entry {
 /// Everything under `root`, but for the folder `skipped`, in order of path.
 pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
+    let way_to_skipped = skipped.and_then(|skipped| fs::canonicalize(skipped).ok());
     let mut pending = vec![(root.to_owned(), Vec::new())];
     while let Some((folder, parts)) = pending.pop() {
         let children = fs::read_dir(&folder).and_then(|children| children.collect::<io::Result<Vec<_>>>());
@@ -94,7 +92,11 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
             Err(error) if parts.is_empty() => return Err(io::Error::other(reason(error))),
             Err(error) => Source::Failed(reason(error)),
         };
-        if !parts.is_empty() {
+        // A folder that was made only to hold `skipped` must not pass for a student's empty one.
+        let holds_skipped = way_to_skipped
+            .as_ref()
+            .is_some_and(|way| fs::canonicalize(&folder).is_ok_and(|it| way.starts_with(it)));
+        if !parts.is_empty() && !holds_skipped {
             entries.push(Entry::new(
                 [&parts[..], &[String::new()]].concat(),
                 folder.display().to_string(),
@@ -102,7 +104,7 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
             ));
         }
         for child in children.unwrap_or_default() {
-            let (path, name) = (child.path(), child.file_name().to_string_lossy().into_owned());
+            let (path, name) = (child.path(), text_of(&child.file_name()));
             if is_clutter(&name) {
                 continue;
             }
@@ -128,80 +130,28 @@ pub fn folder(root: &Path, skipped: Option<&Path>) -> io::Result<Vec<Entry>> {
     Ok(entries)
 }
 
-pub fn zip_file(path: &Path) -> io::Result<Vec<Entry>> {
-    zip(Box::new(BufReader::new(File::open(path)?)))
+/// The file at `path`, and then the other files in its folder.
+pub fn with_neighbours(path: &Path) -> Vec<Entry> {
+    let children = path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    let files = children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_file()));
+    let others = files.map(|file| file.path()).filter(|other| other != path).map(|other| Entry::file(&other));
+    let others = others.filter(|other| !is_clutter(other.name())).take(MOST_ENTRIES);
+    std::iter::once(Entry::file(path)).chain(others).collect()
 }
 
-/// The entries of a zip, in order of path. Of two with one path, the later is listed.
-pub fn zip(reader: Box<dyn Seekable>) -> io::Result<Vec<Entry>> {
-    let mut zip = ZipArchive::new(reader)?;
-    if zip.len() > MOST_ENTRIES {
-        return Err(too_many());
-    }
-    let mut repeats = HashSet::new();
-    if zip.has_duplicate_names() {
-        let start = zip.central_directory_start();
-        let mut reader = zip.into_inner();
-        repeats = repeated_names(&mut reader, start)?;
-        zip = ZipArchive::new(reader)?;
-    }
-    let metadata = zip.metadata();
-    let zip = Arc::new(Mutex::new(zip));
-    let mut entries = Vec::new();
-    for index in 0..metadata.len() {
-        let entry = metadata.entry(index)?;
-        // Many tools write UTF-8 names and do not say so.
-        let mut shown = match str::from_utf8(entry.name_raw()) {
-            Ok(name) => name.to_owned(),
-            Err(_) => entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw())).into_owned(),
-        };
-        if shown.len() > LONGEST_NAME {
-            let kept = LONGEST_NAME / 2;
-            shown.replace_range(
-                shown.floor_char_boundary(kept)..shown.ceil_char_boundary(shown.len() - kept),
-                "…",
-            );
-        }
-        let parts = shown.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
-        let mut path: Vec<String> = parts.map(String::from).collect();
-        if path.is_empty() || path.iter().any(|part| is_clutter(part)) {
-            continue;
-        }
-        let source = if entry.is_dir() {
-            path.push(String::new());
-            Source::Folder
-        } else if entry.is_symlink() {
-            Source::NotFollowed
-        } else {
-            Source::Zipped(Arc::clone(&zip), index)
-        };
-        entries
-            .push(Entry { is_repeat: repeats.contains(entry.name_raw()), ..Entry::new(path, shown, source) });
-    }
-    entries.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(entries)
-}
-
-/// The zip library keeps one entry for a name, so the repeats are found in the directory itself.
-fn repeated_names(reader: &mut impl Seekable, directory_start: u64) -> io::Result<HashSet<Vec<u8>>> {
-    let (mut seen, mut repeats) = (HashSet::new(), HashSet::new());
-    let mut header = [0; 46];
-    reader.seek(SeekFrom::Start(directory_start))?;
-    while reader.read_exact(&mut header).is_ok() && header.starts_with(b"PK\x01\x02") {
-        let [name, extra, comment] = [28, 30, 32].map(|at| u16::from_le_bytes([header[at], header[at + 1]]));
-        let mut name = vec![0; name.into()];
-        reader.read_exact(&mut name)?;
-        reader.seek_relative(i64::from(extra) + i64::from(comment))?;
-        repeats.extend(seen.replace(name));
-    }
-    Ok(repeats)
+/// Spells out the bytes that are not UTF-8, so that two different names stay different.
+pub fn text_of(name: &OsStr) -> String {
+    let chunks = name.as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
 /// What operating systems, editors and version control leave about.
-fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || name.ends_with('~') || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini")
+pub fn is_clutter(name: &str) -> bool {
+    // In some code pages, the byte of `~` can be the second half of a character.
+    let is_backup = name.strip_suffix('~').is_some_and(|rest| rest.ends_with(|last: char| last.is_ascii()));
+    name.starts_with('.') || is_backup || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini")
 }
 
-fn too_many() -> io::Error {
+pub fn too_many() -> io::Error {
     io::Error::other(format!("it has more than {MOST_ENTRIES} entries"))
 }

@@ -1,26 +1,17 @@
-//! Reads one submission's files, within limits, and finds the programs among them.
+//! Finds the programs among one submission's files.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
-use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use astarte_kit::judge::Files;
-use astarte_lang::wording::reason;
 use serde::{Deserialize, Serialize};
 
 use super::Submission;
-use super::listing::{self, Entry, Source};
-use super::sites::without_copy_number;
+use super::names::{has_program_name, is_named_as, without_copy_number};
+use super::reader::{Reader, Text, mentions};
 use crate::exercise::Exercise;
 
-const MOST_FILE_MIB: u64 = 8;
-/// For all of a submission's files, unpacked.
-const MOST_TOTAL_MIB: u64 = 64;
-const MOST_FILES: usize = 1000;
-/// How many zips deep a file may be.
-const MOST_ZIPS: usize = 3;
 /// How many files a note names.
 const MOST_LISTED: usize = 5;
 
@@ -55,17 +46,15 @@ pub enum Unopened {
 impl Submission {
     /// Reads the files, and adds to the notes whatever it passes over.
     pub fn open(&mut self, exercise: &Exercise) -> Result<Opened, Unopened> {
-        let mut reader =
-            Reader { bytes_left: MOST_TOTAL_MIB << 20, files_left: MOST_FILES, ..Reader::default() };
-        let outcome = reader.read_all(std::mem::take(&mut self.entries));
-        let Reader { texts, skipped, has_binary, .. } = reader;
-        outcome.map_err(Unopened::Ours)?;
+        let Reader { texts, skipped, has_binary, packed, .. } =
+            Reader::read_all(std::mem::take(&mut self.entries)).map_err(Unopened::Ours)?;
 
         let is_supplied =
             |text: &Text| exercise.supplied_files().any(|(path, _)| text.path().ends_with(path));
         let mut programs: Vec<&Text> =
             texts.iter().filter(|text| text.is_program() && !is_supplied(text)).collect();
         programs.sort_by_cached_key(|text| Reverse(text.claim_to_be(exercise.document())));
+        check_nothing_is_missed(&packed, programs.first().copied(), exercise.document())?;
         if programs.is_empty() {
             let no_code =
                 texts.iter().map(|text| format!("{} (no code of yours)", text.entry.path.join("/")));
@@ -94,10 +83,18 @@ impl Submission {
     }
 }
 
-/// A file that has been read, and is not binary.
-struct Text {
-    entry: Entry,
-    bytes: Arc<[u8]>,
+/// A mark must not suffer for a file that is sound, but `packed` in a way that we cannot unpack.
+fn check_nothing_is_missed(packed: &[String], best: Option<&Text>, document: &str) -> Result<(), Unopened> {
+    let is_main = |text: &Text| is_named_as(text.entry.name(), document) || mentions(&text.bytes, "Execute");
+    let is_code = |path: &String| path.rsplit('/').next().is_some_and(has_program_name);
+    if packed.is_empty() || (best.is_some_and(is_main) && !packed.iter().any(is_code)) {
+        return Ok(());
+    }
+    Err(Unopened::Ours(format!(
+        "Cannot unpack {}: astarte reads only zips, compressed in a common way and with no password. \
+         Unpack it, and grade what is inside.",
+        listed(packed)
+    )))
 }
 
 impl Text {
@@ -107,30 +104,21 @@ impl Text {
 
     fn candidate(&self) -> Candidate {
         let (shown, is_repeat) = (self.entry.shown.clone(), self.entry.is_repeat);
-        Candidate { shown, own_name: self.path(), has_execute: self.mentions("Execute"), is_repeat }
+        Candidate { shown, own_name: self.path(), has_execute: mentions(&self.bytes, "Execute"), is_repeat }
     }
 
     fn is_program(&self) -> bool {
-        has_program_name(self.entry.name()) || self.mentions("%+")
+        has_program_name(self.entry.name()) || mentions(&self.bytes, "%+")
     }
 
     /// The greatest claim is the main file's: by its name, by its having an `Execute`, by being the latest.
     fn claim_to_be(&self, document: &str) -> impl Ord + use<> {
         let name = self.entry.name();
-        let (original, copy) = without_copy_number(name);
-        let is_exact = name.eq_ignore_ascii_case(document);
         // The document's own name may end in what looks like a copy's number.
-        let is_copy = !is_exact
-            && (original.eq_ignore_ascii_case(document)
-                || name.replace(&format!("-{copy}."), ".").eq_ignore_ascii_case(document));
-        let by_name = (is_exact || is_copy, self.mentions("Execute"), has_program_name(name));
-        (by_name, self.entry.upload, Reverse(self.entry.path.len()), if is_copy { copy } else { 0 })
-    }
-
-    /// Zero bytes are passed over, so that this finds a word in UTF-16 too.
-    fn mentions(&self, word: &str) -> bool {
-        let narrow: Vec<u8> = self.bytes.iter().copied().filter(|byte| *byte != 0).collect();
-        narrow.windows(word.len()).any(|window| window == word.as_bytes())
+        let is_copy = is_named_as(name, document) && !name.eq_ignore_ascii_case(document);
+        let copy = if is_copy { without_copy_number(name).1 } else { 0 };
+        let by_name = (is_named_as(name, document), mentions(&self.bytes, "Execute"), has_program_name(name));
+        (by_name, self.entry.upload, Reverse(self.entry.path.len()), copy)
     }
 }
 
@@ -142,95 +130,6 @@ fn importable(texts: &[Text]) -> Files {
     let renamed = by_upload.iter().filter(|text| text.entry.upload > 0).map(|text| (original(text), text));
     let named = by_upload.iter().map(|text| (text.path(), text));
     renamed.chain(named).map(|(path, text)| (path, Arc::clone(&text.bytes))).collect()
-}
-
-#[derive(Default)]
-struct Reader {
-    bytes_left: u64,
-    files_left: usize,
-    texts: Vec<Text>,
-    /// Each with its reason, and whether it might have been code.
-    skipped: Vec<(String, bool)>,
-    has_binary: bool,
-}
-
-impl Reader {
-    /// An error is no fault of the student's. One inside the student's own zip only skips that file.
-    fn read_all(&mut self, entries: Vec<Entry>) -> Result<(), String> {
-        let mut queue: VecDeque<(Entry, usize)> = likeliest_first(entries).map(|entry| (entry, 0)).collect();
-        while let Some((entry, zips)) = queue.pop_front() {
-            if self.files_left == 0 || self.bytes_left == 0 {
-                let limits = format!("over {MOST_FILES} files or {MOST_TOTAL_MIB} MiB in all");
-                self.skipped.push((format!("{} further files ({limits})", queue.len() + 1), true));
-                break;
-            }
-            self.files_left -= 1;
-            let most =
-                if entry.is_zip() { self.bytes_left } else { self.bytes_left.min(MOST_FILE_MIB << 20) };
-            let bytes = match entry.read(most) {
-                Ok(bytes) => bytes,
-                Err(error) if zips == 0 => {
-                    return Err(format!("Cannot read {}: {}.", entry.shown, reason(&error)));
-                }
-                Err(error) => {
-                    // It may have been unpacked in full before the damage showed.
-                    self.bytes_left = self.bytes_left.saturating_sub(MOST_FILE_MIB << 20);
-                    self.skip(&entry, &error.to_string(), true);
-                    continue;
-                }
-            };
-            self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
-            if matches!(entry.source, Source::NotFollowed) {
-                self.skip(&entry, "a link, not a file", true);
-            } else if bytes.len() as u64 > most {
-                self.skip(&entry, "too large", true);
-            } else if entry.is_zip() && zips == MOST_ZIPS {
-                self.skip(&entry, "inside too many zips", true);
-            } else if entry.is_zip() {
-                match listing::zip(Box::new(Cursor::new(bytes))) {
-                    Ok(inner) => {
-                        let inner: Vec<_> = likeliest_first(inner)
-                            .take(2 * MOST_FILES)
-                            .map(|it| (inside(&entry, it), zips + 1))
-                            .collect();
-                        queue = inner.into_iter().chain(queue).take(2 * MOST_FILES).collect();
-                    }
-                    Err(error) => self.skip(&entry, &error.to_string(), true),
-                }
-            } else if is_binary(&bytes) {
-                self.has_binary = true;
-                self.skip(&entry, "not text", has_program_name(entry.name()));
-            } else {
-                self.texts.push(Text { entry, bytes: bytes.into() });
-            }
-        }
-        Ok(())
-    }
-
-    fn skip(&mut self, entry: &Entry, why: &str, notable: bool) {
-        self.skipped.push((format!("{} ({why})", entry.path.join("/")), notable));
-    }
-}
-
-/// Programs, then zips, then the rest, so that the limits fall on what matters least.
-fn likeliest_first(mut entries: Vec<Entry>) -> impl Iterator<Item = Entry> {
-    entries.retain(|entry| !matches!(entry.source, Source::Folder));
-    entries.sort_by_cached_key(|entry| (!has_program_name(entry.name()), !entry.is_zip(), entry.path.len()));
-    entries.into_iter()
-}
-
-fn inside(zip: &Entry, entry: Entry) -> Entry {
-    let path = [&zip.path[..], &entry.path].concat();
-    Entry { path, shown: format!("{}/{}", zip.shown, entry.shown), upload: zip.upload, ..entry }
-}
-
-fn has_program_name(name: &str) -> bool {
-    without_copy_number(name).0.split('.').skip(1).any(|ending| ending.eq_ignore_ascii_case("ast"))
-}
-
-fn is_binary(bytes: &[u8]) -> bool {
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    bytes.starts_with(b"%PDF-") || (!is_utf16 && bytes.iter().take(1024).any(|byte| *byte == 0))
 }
 
 pub fn listed(files: &[String]) -> String {
