@@ -4,6 +4,8 @@ mod class;
 mod intake;
 pub mod marks;
 mod report;
+#[allow(dead_code, unused_imports, reason = "the command does not call it yet")]
+mod sheets;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

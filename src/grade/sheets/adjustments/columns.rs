@@ -1,0 +1,113 @@
+//! Finds which column of `adjustments.csv` holds what.
+
+use astarte_lang::wording::nearest;
+
+use super::super::cells::{as_label, bare, folded};
+use super::super::sheet::{Row, Sheet, column_in, place};
+
+pub const NO_HEADER: &str =
+    "no row has the headings \"name\" and \"id\", with commas, semicolons or tabs between";
+
+const FIXED: [&str; 5] = ["name", "id", "file", "adjustment", "comment"];
+
+/// Each column's index, if the sheet has it.
+pub struct Columns {
+    pub name: Option<usize>,
+    pub id: Option<usize>,
+    pub file: Option<usize>,
+    pub adjustment: Option<usize>,
+    pub comment: Option<usize>,
+    pub tests: Vec<ManualTest>,
+}
+
+pub struct ManualTest {
+    pub name: String,
+    pub points: f64,
+    pub column: Option<usize>,
+}
+
+impl Columns {
+    pub fn find(sheet: &Sheet, manual_tests: &[(String, f64)]) -> Result<Self, String> {
+        let [name, id, file, adjustment, comment] =
+            FIXED.map(|fixed| only_column(sheet, |cell| is_heading(cell, fixed)));
+        let test = |(name, points): &(String, f64)| {
+            Ok(ManualTest {
+                name: name.clone(),
+                points: *points,
+                column: test_column(sheet, name, manual_tests)?,
+            })
+        };
+        let tests = manual_tests.iter().map(test).collect::<Result<_, String>>()?;
+        let columns =
+            Self { name: name?, id: id?, file: file?, adjustment: adjustment?, comment: comment?, tests };
+        columns.check_spelling(sheet)?;
+        Ok(columns)
+    }
+
+    /// The headings of the manual tests that have no column.
+    pub fn missing_tests(&self) -> impl Iterator<Item = String> {
+        self.tests.iter().filter(|test| test.column.is_none()).map(|test| test_heading(&test.name))
+    }
+
+    /// Other columns are the instructor's own, but a slip in this heading would drop points in silence.
+    fn check_spelling(&self, sheet: &Sheet) -> Result<(), String> {
+        let is_slip = |column: &usize| {
+            self.tests.iter().all(|test| test.column != Some(*column))
+                && nearest(bare(&sheet.headings()[*column]), ["adjustment"].into_iter()).is_some()
+        };
+        match (0..sheet.headings().len()).find(is_slip).filter(|_| self.adjustment.is_none()) {
+            Some(column) => Err(sheet.complaint(sheet.header, column, "should be \"adjustment\"")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The header of a new sheet.
+pub fn header(manual_tests: &[(String, f64)]) -> Row {
+    let mut header = FIXED.map(String::from).to_vec();
+    let after_file = 3;
+    header.splice(after_file..after_file, manual_tests.iter().map(|(name, _)| test_heading(name)));
+    header
+}
+
+/// The first row with `name` and `id`, or failing that, with one of them beside another heading.
+pub fn find_header(rows: &[Row]) -> Option<usize> {
+    let count = |row: &Row| ["name", "id"].iter().filter(|heading| column_in(row, heading).is_some()).count();
+    let both = rows.iter().position(|row| count(row) == 2);
+    both.or_else(|| rows.iter().position(|row| count(row) == 1 && row.len() > 1))
+}
+
+/// A plural will do.
+fn is_heading(cell: &str, fixed: &str) -> bool {
+    matches!(folded(cell).strip_prefix(fixed), Some("" | "s"))
+}
+
+fn is_fixed(name: &str) -> bool {
+    FIXED.iter().any(|fixed| is_heading(name, fixed))
+}
+
+/// A test that is named as a fixed column is gets the heading that it has in the gradebook.
+fn test_heading(name: &str) -> String {
+    as_label(&if is_fixed(name) { format!("test: {name}") } else { name.to_owned() })
+}
+
+/// Letter case and spacing count only where they tell two tests apart.
+fn test_column(sheet: &Sheet, name: &str, tests: &[(String, f64)]) -> Result<Option<usize>, String> {
+    let heading = test_heading(name);
+    if tests.iter().any(|(other, _)| other != name && folded(other) == folded(name)) {
+        return only_column(sheet, |cell| bare(cell) == bare(&heading));
+    }
+    let spellings = [folded(&heading), folded(&format!("test: {name}"))];
+    only_column(sheet, |cell| spellings.contains(&folded(cell)))
+}
+
+fn only_column(sheet: &Sheet, fits: impl Fn(&str) -> bool) -> Result<Option<usize>, String> {
+    let mut columns = (0..sheet.headings().len()).filter(|column| fits(&sheet.headings()[*column]));
+    match (columns.next(), columns.next()) {
+        (Some(first), Some(second)) => {
+            let repeat = format!("repeats the heading at {}; keep one", place(sheet.header, first));
+            Err(sheet.complaint(sheet.header, second, repeat))
+        }
+        (first, _) => Ok(first),
+    }
+}

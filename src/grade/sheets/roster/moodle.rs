@@ -1,0 +1,160 @@
+//! Fills in Moodle's worksheet, and names its feedback files.
+//!
+//! The number in a download's folder is a participant's, or for teams a group's, and the two can be
+//! equal. So a team is matched by its name, and a participant by both number and name.
+
+use super::super::cells::{as_text, bare, folded, plain_id};
+use super::super::sheet::Row;
+use super::worksheet::{IMPORTED_HEADINGS, Worksheet};
+use super::{Draft, Origin, Returned, mark_text, replaces_mark};
+
+pub fn fill_in<'a>(worksheet: &Worksheet, max_score: f64, class: &'a [Returned]) -> Draft<'a> {
+    let mut draft = Draft::default();
+    let (scale, maximum) = (draft.scale("Moodle", max_score, worksheet.maximum), worksheet.maximum);
+    let groups = group_column(worksheet, class);
+    let owners = draft.assign_rows(class, |work| rows_of(worksheet, groups, work));
+    let [mut limited, mut locked, mut replaced, mut groupless] = [const { Vec::new() }; 4];
+    draft.rows.push(header(worksheet));
+    for &row in &worksheet.rows {
+        let participant = participant(worksheet, row);
+        let Some(owner) = owners.get(&row) else {
+            draft.absent.push(participant);
+            continue;
+        };
+        let Some((work, score)) = owner.and_then(|work| Some((work, work.score? * scale))) else { continue };
+        let mark = score.clamp(0.0, maximum);
+        for (list, applies) in [
+            (&mut limited, mark_text(mark) != mark_text(score)),
+            (&mut locked, worksheet.is_locked(row)),
+            (&mut replaced, replaces_mark(&worksheet.sheet, row, worksheet.grade_column, mark)),
+        ] {
+            list.extend(applies.then(|| participant.clone()));
+        }
+        draft.rows.push(marked_row(worksheet, row, mark));
+        match feedback_file(work) {
+            Some(name) => drop(draft.feedback.insert(name, work.feedback)),
+            None => groupless.push(participant),
+        }
+    }
+    draft.warn_of(
+        &format!("Moodle skips a mark outside 0 to {maximum}, so the nearest was sent for"),
+        &limited,
+    );
+    draft.warn_of("Moodle will skip the marks that it has locked", &locked);
+    draft.warn_of("the upload replaces a different mark in Moodle for", &replaced);
+    draft.warn_of("Moodle takes no feedback file for those who are in no group", &groupless);
+    draft
+}
+
+/// The column of groups, if the assignment is for teams.
+fn group_column(worksheet: &Worksheet, class: &[Returned]) -> Option<usize> {
+    let names: Vec<String> = class.iter().map(|work| as_in_folder(&work.student.name)).collect();
+    let names_a_team = |column: &usize| {
+        worksheet.rows.iter().any(|row| names.contains(&as_in_folder(worksheet.sheet.cell(*row, *column))))
+    };
+    worksheet.possible_group_columns().into_iter().find(names_a_team)
+}
+
+fn rows_of(
+    worksheet: &Worksheet,
+    groups: Option<usize>,
+    work: &Returned,
+) -> Result<Vec<usize>, &'static str> {
+    let Origin::Moodle { known_group, .. } = work.origin else {
+        return Err("this work did not come from Moodle");
+    };
+    if let Some(column) = groups {
+        let group = |row: &usize| bare(worksheet.sheet.cell(*row, column));
+        let name = as_in_folder(&work.student.name);
+        let members: Vec<usize> =
+            worksheet.rows.iter().copied().filter(|row| as_in_folder(group(row)) == name).collect();
+        if members.iter().any(|row| group(row) != group(&members[0])) {
+            return Err("two groups of the roster would have this folder's name");
+        } else if !members.is_empty() {
+            return Ok(members);
+        }
+    }
+    let id =
+        work.student.id.as_deref().filter(|_| !known_group).ok_or("no group of the roster has this name")?;
+    let row = *worksheet
+        .rows_by_id
+        .get(plain_id(id))
+        .ok_or("no participant has this id, and no group this name")?;
+    match has_name(worksheet, row, &work.student.name) {
+        true => Ok(vec![row]),
+        false => Err("the participant with this id has another name, and no group has this one"),
+    }
+}
+
+/// Whether a folder with this name is the participant's. When marking is blind, it has the identifier's
+/// word. Older releases of Moodle put a group's name and a hyphen first.
+fn has_name(worksheet: &Worksheet, row: usize, folder: &str) -> bool {
+    let (name, (word, _)) = (worksheet.name(row), worksheet.identifier(row));
+    // Saving in an old code page spoils the letters outside ASCII, so then only the rest are compared.
+    let is_spoilt = name.contains('?');
+    let letters = |text: &str| {
+        let mut letters: Vec<char> = text.to_lowercase().chars().collect();
+        letters.retain(|letter| letter.is_alphabetic() && (letter.is_ascii() || !is_spoilt));
+        // A site can put the family name first in one place and last in another.
+        letters.sort_unstable();
+        letters
+    };
+    let after_hyphens = folder.match_indices('-').map(|(at, _)| &folder[at..]);
+    let mut spellings = [folder].into_iter().chain(after_hyphens).map(letters);
+    spellings.any(|spelling| spelling == letters(name) || spelling == letters(word))
+}
+
+/// A group's name with what Moodle changes in a folder's name left out.
+fn as_in_folder(name: &str) -> String {
+    let is_kept = |character: &char| !character.is_whitespace() && !"_&<>\"`|':\\/*?".contains(*character);
+    name.chars().filter(is_kept).collect()
+}
+
+fn participant(worksheet: &Worksheet, row: usize) -> String {
+    let ((word, id), sheet) = (worksheet.identifier(row), &worksheet.sheet);
+    let is_blind = sheet.column("Full name").is_none()
+        && (sheet.column("Status").is_some() || worksheet.grade_column <= worksheet.id_column + 2);
+    let name = if is_blind { word.trim_end() } else { worksheet.name(row) };
+    format!("{name} ({id})")
+}
+
+/// Moodle cannot import feedback for the folder with no id.
+fn feedback_file(work: &Returned) -> Option<String> {
+    let (Origin::Moodle { folder_prefix, .. }, Some(id)) = (work.origin, &work.student.id) else {
+        return None;
+    };
+    // Moodle takes what follows the first underscore for the id.
+    let (name, rest) = folder_prefix.split_at(folder_prefix.rfind(&format!("_{id}_assignsubmission_"))?);
+    Some(format!("{}{rest}feedback.txt", name.replace(['_', '\\'], " ")))
+}
+
+/// The columns that have a heading. Moodle refuses a sheet with two empty headings, or rows of two lengths.
+fn columns(worksheet: &Worksheet) -> impl Iterator<Item = (usize, &str)> {
+    worksheet
+        .sheet
+        .headings()
+        .iter()
+        .map(|it| bare(it))
+        .enumerate()
+        .filter(|(_, heading)| !heading.is_empty())
+}
+
+fn header(worksheet: &Worksheet) -> Row {
+    let respelt = |heading| IMPORTED_HEADINGS.into_iter().find(|known| folded(known) == folded(heading));
+    columns(worksheet).map(|(_, heading)| respelt(heading).unwrap_or(heading).to_owned()).collect()
+}
+
+/// The row as it was, with the mark. Moodle reads back its date and its comment, so what follows the
+/// grade must not change.
+fn marked_row(worksheet: &Worksheet, row: usize, mark: f64) -> Row {
+    let cell = |(column, _)| {
+        let text = worksheet.sheet.cell(row, column);
+        match column {
+            _ if column == worksheet.grade_column => mark_text(mark),
+            _ if column == worksheet.id_column => bare(text).to_owned(),
+            _ if column < worksheet.grade_column => as_text(text.trim()),
+            _ => text.to_owned(),
+        }
+    };
+    columns(worksheet).map(cell).collect()
+}
