@@ -7,6 +7,8 @@ pub mod intake;
 pub mod marks;
 mod report;
 pub mod worker;
+#[allow(dead_code, unused_imports, reason = "the command does not call it yet")]
+mod sheets;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
