@@ -8,12 +8,14 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use astarte_lang::wording::reason;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::interrupt;
 
 /// The size of the largest file that is read whole: a picture, a test's output, a binary.
 const MAX_FILE_MIB: u64 = 256;
+
+const DRAFT_PREFIX: &str = ".astarte-";
 
 /// The time and size of a file, if it is there.
 pub type Stamp = Option<(SystemTime, u64)>;
@@ -71,18 +73,43 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> String {
     format!("cannot write {}: {}", path.display(), reason(error))
 }
 
-/// Writes each output whole, and none at all if one would replace a file among `sources`.
+/// Writes each output whole, and none at all if one would replace a file among `sources` or does not fit the disk.
 pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], sources: &[PathBuf]) -> Result<(), String> {
-    let sources = Protected::new(sources);
-    for (path, _) in outputs {
+    write_with_copies(outputs, &[], sources)
+}
+
+/// [`write_all`], with many further files that can be made again from the first. Nobody waits for those
+/// to reach the disk. The files take their places in order.
+pub fn write_with_copies(
+    lasting: &[(PathBuf, Vec<u8>)],
+    copies: &[(PathBuf, Vec<u8>)],
+    sources: &[PathBuf],
+) -> Result<(), String> {
+    let (sources, outputs) = (Protected::new(sources), || lasting.iter().chain(copies));
+    for (path, _) in outputs() {
         sources.refuse(path).map_err(|error| cannot_write(path, &error))?;
     }
     // Half a class's feedback would be out of step with the gradebook.
-    let _hold = (outputs.len() > 1).then(interrupt::hold);
-    for (path, bytes) in outputs {
-        write_atomically(path, bytes).map_err(|error| cannot_write(path, &error))?;
+    let _hold = (outputs().count() > 1).then(interrupt::hold);
+    let mut drafts = Vec::new();
+    for (index, (path, bytes)) in outputs().enumerate() {
+        drafts.push(
+            Draft::new(path, bytes, index < lasting.len()).map_err(|error| cannot_write(path, &error))?,
+        );
     }
-    Ok(())
+    let finish = |(draft, (path, _)): (Option<Draft>, &(PathBuf, _))| {
+        draft.map_or(Ok(()), Draft::finish).map_err(|error| cannot_write(path, &error))
+    };
+    drafts.into_iter().zip(outputs()).try_for_each(finish)
+}
+
+/// Removes what a killed run has left in `folder` and the folders in it. No other run may be writing there.
+pub fn remove_drafts(folder: &Path) {
+    let entries = walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten();
+    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
+        // One that stays does no harm.
+        let _ = fs::remove_file(draft.path());
+    }
 }
 
 /// What else is in `folder` than was just written, left perhaps by an earlier run.
@@ -98,31 +125,48 @@ pub fn strays(folder: &Path, written: &[(PathBuf, Vec<u8>)]) -> Vec<PathBuf> {
 ///
 /// Missing folders are made. A file that is replaced keeps its permissions, and a link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    match &existing {
-        Some(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-        // A device or a pipe, such as `/dev/stdout`, must not be replaced.
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        // It keeps its time, so that `make` stays quiet.
-        Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
-            return Ok(());
+    Draft::new(path, bytes, true)?.map_or(Ok(()), Draft::finish)
+}
+
+/// A file's new content, written beside it. Dropping it leaves the file as it was.
+struct Draft {
+    content: TempPath,
+    destination: PathBuf,
+    _hold: interrupt::Hold,
+}
+
+impl Draft {
+    /// None if nothing is left to do.
+    fn new(path: &Path, bytes: &[u8], waits_for_disk: bool) -> io::Result<Option<Self>> {
+        let existing = fs::metadata(path).ok();
+        match &existing {
+            Some(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+            // A device or a pipe, such as `/dev/stdout`, must not be replaced.
+            Some(old) if !old.is_file() => return fs::write(path, bytes).map(|()| None),
+            // It keeps its time, so that `make` stays quiet.
+            Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
+                return Ok(None);
+            }
+            Some(old) if old.permissions().readonly() => return Err(refusal("it is read-only")),
+            _ => {}
         }
-        Some(old) if old.permissions().readonly() => return Err(refusal("it is read-only")),
-        _ => {}
+        let (destination, _hold) = (resolve(path)?, interrupt::hold());
+        let draft = draft_beside(&destination, bytes, waits_for_disk)?;
+        if let Some(old) = existing {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Some(Self { content: draft.into_temp_path(), destination, _hold }))
     }
-    let (path, _hold) = (resolve(path)?, interrupt::hold());
-    let draft = draft_beside(&path, bytes)?;
-    if let Some(old) = existing {
-        draft.as_file().set_permissions(old.permissions())?;
+
+    fn finish(self) -> io::Result<()> {
+        Ok(self.content.persist(self.destination)?)
     }
-    draft.persist(path)?;
-    Ok(())
 }
 
 /// The whole file appears at once, and only if nothing has its name.
 pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (path, _hold) = (resolve(path)?, interrupt::hold());
-    draft_beside(&path, bytes)?.persist_noclobber(path)?;
+    draft_beside(&path, bytes, true)?.persist_noclobber(path)?;
     Ok(())
 }
 
@@ -176,15 +220,17 @@ pub fn join_under(folder: &Path, relative: &str) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-fn draft_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn draft_beside(path: &Path, bytes: &[u8], waits_for_disk: bool) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     // Opened by hand, since a temporary file is otherwise readable by its owner alone.
     let mut draft =
-        tempfile::Builder::new().prefix(".astarte-").make_in(folder, |path| File::create_new(path))?;
+        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
     // The wrapper's errors would name the draft, which the user never asked for.
     draft.as_file_mut().write_all(bytes)?;
-    draft.as_file().sync_all()?;
+    if waits_for_disk {
+        draft.as_file().sync_all()?;
+    }
     Ok(draft)
 }
 

@@ -146,7 +146,7 @@ fn earns_something(result: &TestResult) -> bool {
 
 /// A line for each test, and why the program does not compile if it does not.
 fn losses(marks: &Marks) -> String {
-    let lines = marks.results.iter().map(|it| format!("  {:<14}{}\n", it.mark.words(), it.test.name));
+    let lines = marks.results.iter().map(|it| format!("  {:<14}{}\n", it.words(), it.test.name));
     lines.collect::<String>() + if marks.does_not_compile() { &marks.message } else { "" }
 }
 

@@ -66,6 +66,23 @@ impl Exercise {
         &self.manifest.forbid
     }
 
+    /// The points that late work loses.
+    pub fn late_penalty(&self) -> f64 {
+        self.manifest.late_penalty.unwrap_or(0.0)
+    }
+
+    /// Text that changes whenever anything does on which a verdict or a remark depends.
+    pub fn fingerprint(&self) -> String {
+        let tests: Vec<_> = self
+            .tests
+            .iter()
+            .map(|it| (&it.name, it.points, it.hidden, it.can_be_waived, it.clock, &it.judged))
+            .collect();
+        let files = (Vec::from_iter(self.supplied_files()), self.read_solution().ok());
+        serde_json::json!([env!("CARGO_PKG_VERSION"), tests, files, self.forbidden(), self.shows_solution()])
+            .to_string()
+    }
+
     /// The given files and the checker: what students get beside the document and the tests.
     pub fn supplied_files(&self) -> impl Iterator<Item = (&Path, &[u8])> {
         let checker = self.checker_file.iter().map(|(path, bytes)| (path, bytes));

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use astarte_lang::Sources;
 use astarte_lang::analysis::{Class, words};
-use astarte_tangle::Format;
+use astarte_tangle::{Document, Format};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use super::prose::paragraphs;
 use crate::exercise::{Exercise, handout};
 use crate::manual;
 
@@ -21,6 +23,7 @@ const SHORTEST_TELLING_SOLUTION: usize = 3;
 pub struct Handout {
     pub document: Vec<u8>,
     lines: Vec<Line>,
+    paragraphs: HashSet<String>,
     /// The words of the lines that the solution keeps, as opposed to those that it replaces.
     lasting: HashSet<String>,
     /// The lines of each solution that students can find.
@@ -50,14 +53,21 @@ impl Handout {
         let Ok(document) = handout::cut(&master) else { return Self::default() };
         let own = exercise.shows_solution().then(|| solution_lines(name, &master));
         let folders = manual::example_names().into_iter().map(|name| Path::new(manual::EXAMPLES).join(name));
-        let examples: Vec<_> = folders.filter_map(|folder| manual::files_under(&folder).ok()).flatten().collect();
+        let examples: Vec<_> =
+            folders.filter_map(|folder| manual::files_under(&folder).ok()).flatten().collect();
         let masters =
             examples.iter().filter(|(name, bytes)| handout::is_master(bytes, Format::of_path(name)));
         let mut published: Vec<_> =
             masters.map(|(name, bytes)| solution_lines(name, bytes)).chain(own).collect();
         published.retain(|lines| lines.len() >= SHORTEST_TELLING_SOLUTION);
         let lasting = lines(name, &master).into_iter().map(|line| line.words).collect();
-        Self { lines: lines(name, &document), document, lasting, published }
+        Self {
+            lines: lines(name, &document),
+            paragraphs: prose(name, &document).into_iter().collect(),
+            document,
+            lasting,
+            published,
+        }
     }
 
     pub fn compare(&self, name: &Path, document: &[u8]) -> Comparison<'_> {
@@ -88,6 +98,11 @@ impl Handout {
         Comparison { lines, missing }
     }
 
+    /// The paragraphs of a document that the handout does not have.
+    pub fn new_prose(&self, name: &Path, document: &[u8]) -> Vec<String> {
+        prose(name, document).into_iter().filter(|paragraph| !self.paragraphs.contains(paragraph)).collect()
+    }
+
     /// Whether the code holds every line of a solution that students can find.
     pub fn is_published(&self, lines: &[Line]) -> bool {
         let written: HashSet<&String> = lines.iter().map(|line| &line.words).collect();
@@ -101,11 +116,17 @@ impl Line {
     }
 }
 
+fn read(name: &Path, document: &[u8]) -> Option<Arc<Document>> {
+    Sources::default().add_document(&name.to_string_lossy(), document).1.ok()
+}
+
+fn prose(name: &Path, document: &[u8]) -> Vec<String> {
+    read(name, document).map(|read| paragraphs(&read, Format::of_file(name, document))).unwrap_or_default()
+}
+
 /// The code of a document in the order written. There is none if it cannot be read.
 fn lines(name: &Path, document: &[u8]) -> Vec<Line> {
-    let (_, Ok(document)) = Sources::default().add_document(&name.to_string_lossy(), document) else {
-        return Vec::new();
-    };
+    let Some(document) = read(name, document) else { return Vec::new() };
     let line = |text: &str| {
         let tokens = words(text).filter(|(class, _)| *class != Class::Comment);
         let words = tokens.map(|(_, range)| &text[range]).collect::<Vec<_>>().join(" ");

@@ -1,6 +1,6 @@
 //! Puts one student's work to every test: chooses the file, judges it, and notes what deserves a look.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use astarte_kit::judge::{Files, Verdict};
 use astarte_lang::wording::counted;
@@ -41,6 +41,12 @@ pub struct GradedFile {
     pub rivals: usize,
 }
 
+impl Graded {
+    pub fn without_file(judgement: Judgement) -> Self {
+        Self { file: None, judgement, notes: Vec::new(), remarks: Vec::new() }
+    }
+}
+
 pub struct Grader<'a> {
     exercise: &'a Exercise,
     /// None when the student sees the result at once. Then no remarks are made, and hidden tests have
@@ -61,12 +67,11 @@ impl<'a> Grader<'a> {
             Err(Unopened::Unreadable(why)) => (Mark::Unreadable, why),
             Err(Unopened::Ours(why)) => (Mark::NOT_GRADED, why),
         };
-        let judgement = Judgement::all(mark, why.clone(), self.exercise);
-        Graded { file: None, judgement, notes: Vec::new(), remarks: Vec::new() }
+        Graded::without_file(Judgement::all(mark, why.clone(), self.exercise))
     }
 
     /// Puts the program at `main` to every test.
-    pub fn judge(&mut self, files: Files, main: &std::path::Path) -> Judgement {
+    pub fn judge(&mut self, files: Files, main: &Path) -> Judgement {
         let compiled = match self.worker.compile(files, main) {
             Ok(compiled) => compiled,
             Err(trouble) => {

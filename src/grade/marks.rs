@@ -1,26 +1,9 @@
 //! Turns the verdicts on a program into marks.
 
-use std::path::PathBuf;
-
 use astarte_kit::judge::{Compiled, Outcome, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::grader::{Graded, GradedFile};
-use super::intake::{Student, Submission};
 use crate::exercise::{self, Exercise, Test};
-
-/// A submission and its marks: one row of the gradebook.
-pub struct Marked<'a> {
-    pub student: Student,
-    pub late: bool,
-    /// The path on the command line, if that is this submission and no other.
-    pub argument: Option<PathBuf>,
-    pub file: Option<GradedFile>,
-    pub marks: Marks<'a>,
-    /// About the files, for the student too.
-    pub file_notes: Vec<String>,
-    pub remarks: Vec<String>,
-}
 
 /// What the compiler and each test made of one program.
 #[derive(Clone, Deserialize, Serialize)]
@@ -44,14 +27,20 @@ pub struct Marks<'a> {
     /// What holds for all the tests: why nothing ran, or the compiler's errors or warnings.
     pub message: String,
     /// The first error in a few words, if the program does not compile.
-    first_error: Option<String>,
+    pub first_error: Option<String>,
+    /// Points that the instructor adds, or takes away.
+    pub adjustment: f64,
+    pub late_penalty: f64,
 }
 
+#[derive(Clone)]
 pub struct TestResult<'a> {
     pub test: &'a Test,
     pub mark: Mark,
     /// The test's own verdict, which a waiver does not change. Of a hidden test, students see none of it.
     pub ruling: Ruling,
+    /// Its points, if its mark is [`Mark::Given`].
+    pub given: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -63,6 +52,8 @@ pub enum Mark {
     Unreadable,
     /// A manual test that nobody has marked yet.
     Waiting,
+    /// Its points come from a person, or from an earlier gradebook.
+    Given,
 }
 
 /// How far a submission got.
@@ -72,31 +63,6 @@ pub enum Status {
     Unreadable,
     /// Through no fault of the student's, it has no score.
     NotGraded,
-}
-
-impl<'a> Marked<'a> {
-    pub fn new(exercise: &'a Exercise, submission: Submission, graded: Graded) -> Self {
-        let Submission { student, late, argument, notes, .. } = submission;
-        let (marks, file_notes) = (Marks::new(exercise, &graded.judgement), [notes, graded.notes].concat());
-        Self { student, late, argument, file: graded.file, marks, file_notes, remarks: graded.remarks }
-    }
-
-    /// What the instructor should look at by hand. It may name hidden tests.
-    pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.file_notes.clone();
-        let stalled = self
-            .marks
-            .results
-            .iter()
-            .filter(|it| it.mark == Mark::NOT_GRADED && !it.explanation().is_empty());
-        let stalled: Vec<String> =
-            stalled.map(|it| format!("{}: {}", it.test.name, it.explanation().trim_end())).collect();
-        if stalled.is_empty() && matches!(self.marks.status(), Status::Unreadable | Status::NotGraded) {
-            notes.push(self.marks.message.clone());
-        }
-        notes.extend(self.marks.first_error.iter().map(|error| format!("It does not compile: {error}.")));
-        [notes, stalled, self.remarks.clone()].concat()
-    }
 }
 
 impl Judgement {
@@ -128,6 +94,7 @@ impl<'a> Marks<'a> {
             test,
             mark: ruling.mark,
             ruling: ruling.clone(),
+            given: 0.0,
         };
         let mut results: Vec<TestResult> =
             exercise.tests.iter().zip(&judgement.rulings).map(result).collect();
@@ -142,7 +109,7 @@ impl<'a> Marks<'a> {
             }
         }
         let Compiled { messages, first_error, .. } = judgement.compiled.clone();
-        Self { results, message: messages, first_error }
+        Self { results, message: messages, first_error, adjustment: 0.0, late_penalty: 0.0 }
     }
 
     pub fn status(&self) -> Status {
@@ -163,8 +130,9 @@ impl<'a> Marks<'a> {
         self.first_error.is_some()
     }
 
+    /// It may go over the maximum, but not below 0.
     pub fn score(&self) -> Option<f64> {
-        score(&self.results)
+        Some(exercise::total([score(&self.results)?, self.adjustment, -self.late_penalty]).max(0.0))
     }
 
     pub fn max_score(&self) -> f64 {
@@ -189,11 +157,23 @@ pub fn score<'a>(results: impl IntoIterator<Item = &'a TestResult<'a>>) -> Optio
 impl TestResult<'_> {
     pub fn earns_points(&self) -> bool {
         matches!(self.mark, Mark::Judged(Verdict::Passed) | Mark::Waived)
+            || self.mark == Mark::Given && self.given >= self.test.points
+    }
+
+    /// Its mark, for a person. An expression test that lacks a definition is no mistake in the program.
+    pub fn words(&self) -> String {
+        let is_misfit =
+            self.mark == Mark::Judged(Verdict::CompileError) && !self.ruling.explanation.is_empty();
+        if is_misfit { "does not fit".into() } else { self.mark.words() }
     }
 
     /// `None`, and never zero, when the fault is ours.
     pub fn score(&self) -> Option<f64> {
-        (self.mark != Mark::NOT_GRADED).then_some(if self.earns_points() { self.test.points } else { 0.0 })
+        (self.mark != Mark::NOT_GRADED).then_some(if self.earns_points() {
+            self.test.points
+        } else {
+            self.given
+        })
     }
 
     /// Why it lost its points.
@@ -221,6 +201,7 @@ impl Mark {
             Self::Waived => "waived",
             Self::Unreadable => "unreadable",
             Self::Waiting => "waiting",
+            Self::Given => "marked",
         }
     }
 

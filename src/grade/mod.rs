@@ -2,16 +2,20 @@
 
 mod authorship;
 mod class;
+mod folder;
 pub mod grader;
 pub mod intake;
+mod marked;
 pub mod marks;
+mod prose;
+mod record;
 mod report;
-pub mod worker;
-#[allow(dead_code, unused_imports, reason = "the command does not call it yet")]
 mod sheets;
+mod uploads;
+pub mod worker;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::counted;
 
@@ -19,9 +23,12 @@ use crate::exercise::Exercise;
 use crate::files;
 use crate::terminal::{self, Exit, say};
 use authorship::Handout;
-use grader::GradedFile;
-use intake::Intake;
-use marks::{Marked, Status};
+use folder::Folder;
+use grader::{GradedFile, Grader};
+use intake::{Intake, Submission};
+use marked::Marked;
+use marks::Status;
+use record::Record;
 
 /// The file by which a folder of marks is known.
 pub const GRADEBOOK: &str = "gradebook.csv";
@@ -29,7 +36,8 @@ pub const GRADEBOOK: &str = "gradebook.csv";
 const EXAMPLES: &str = "\
 Examples:
   astarte grade . week1.ast.md                      a student, in the handout's folder
-  astarte grade week1 submissions.zip --out marks   the instructor";
+  astarte grade week1 submissions.zip --out marks   the instructor
+  astarte grade week1 --out marks --roster all.csv  that class again, with the files to upload";
 
 /// Grade one submission, or a whole class
 #[derive(clap::Args)]
@@ -37,15 +45,18 @@ Examples:
 pub struct Args {
     /// The folder that holds exercise.toml
     exercise: PathBuf,
-    /// Files, folders or zips: each one student's, or a class as Canvas, Moodle or Gradescope gives it
-    #[arg(required = true, value_name = "SUBMISSION")]
+    /// Files, folders or zips: each one student's, or a class as a course site gives it
+    #[arg(required_unless_present = "out", value_name = "SUBMISSION")]
     submissions: Vec<PathBuf>,
     /// What to print
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Write gradebook.csv, summary.html and each student's feedback here
+    /// Add to the class in this folder of marks, and write its reports. With no SUBMISSION, grade that class again
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
+    /// Canvas's gradebook export or Moodle's grading worksheet, from which to make upload.csv and upload.zip
+    #[arg(long, value_name = "FILE", requires = "out", conflicts_with = "public")]
+    roster: Option<PathBuf>,
     /// Run only the public tests
     #[arg(long)]
     public: bool,
@@ -78,13 +89,16 @@ pub fn run(args: Args) -> Exit {
 
 fn grade(args: &Args) -> Result<Exit, String> {
     let one_student_each = args.format == Format::Gradescope;
-    if one_student_each && args.submissions.len() > 1 {
+    if one_student_each && args.submissions.len() != 1 {
         return Err("--format gradescope takes one submission".into());
     }
     if let Some(out) = &args.out
         && args.submissions.iter().any(|submission| files::same_file(submission, out))
     {
         return Err(format!("{} holds the work to grade; give --out a folder of its own", out.display()));
+    }
+    if let Some(out) = args.out.as_ref().filter(|out| args.submissions.is_empty() && !Record::is_in(out)) {
+        return Err(format!("{} holds no class yet; name the work to grade", out.display()));
     }
     let mut exercise = Exercise::load(&args.exercise)?;
     choose_tests(&mut exercise, args)?;
@@ -96,22 +110,25 @@ fn grade(args: &Args) -> Result<Exit, String> {
     exercise.calibrate()?;
 
     let handout = (!one_student_each).then(|| Handout::of(&exercise));
-    let class = class::grade(&exercise, handout.as_ref(), submissions, |grader, mut submission| {
-        let graded = grader.grade(&submission.open(&exercise), None);
-        Marked::new(&exercise, submission, graded)
-    });
-    let printed = match args.format {
+    let class = match &args.out {
+        Some(folder) => grade_into(folder, &exercise, handout.as_ref(), submissions, args)?,
+        None => class::on_every_core(
+            "Grading",
+            submissions,
+            || Grader::new(&exercise, handout.as_ref()),
+            |grader, mut submission| {
+                let graded = grader.grade(&submission.open(&exercise), None);
+                Marked::new(&exercise, submission, graded)
+            },
+        ),
+    };
+    terminal::print(&match args.format {
         Format::Text if args.out.is_some() => report::table(&exercise, &class),
         Format::Text => report::text(&exercise, &class, &args.exercise),
         Format::Json => report::json(&exercise, &class),
         Format::Csv => report::gradebook(&exercise, &class),
         Format::Gradescope => class.iter().map(|marked| report::gradescope(&exercise, marked)).collect(),
-    };
-    terminal::print(&printed)?;
-    if let Some(folder) = &args.out {
-        report::write_folder(folder, &exercise, &class, &args.submissions)?;
-        say(format!("Wrote gradebook.csv, summary.html and feedback in {}", folder.display()));
-    }
+    })?;
     report_our_faults(&class);
     if !one_student_each {
         warn_of_classes_taken_for_one(&class);
@@ -122,6 +139,26 @@ fn grade(args: &Args) -> Result<Exit, String> {
             || (args.require_full_marks && !marked.marks.lose_nothing())
     };
     Ok(if class.iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
+}
+
+/// Gives the folder's whole class, or for Gradescope the one submission.
+fn grade_into<'a>(
+    path: &'a Path,
+    exercise: &'a Exercise,
+    handout: Option<&'a Handout>,
+    submissions: Vec<Submission>,
+    args: &Args,
+) -> Result<Vec<Marked<'a>>, String> {
+    let roster = args.roster.as_deref().map(uploads::Site::read).transpose()?;
+    let mut folder = Folder::open(path, exercise, handout)?;
+    let arguments: Vec<_> = submissions.iter().map(|submission| submission.argument.clone()).collect();
+    let rows = folder.add(submissions)?;
+    let mut class = folder.grade(rows.is_empty())?;
+    rows.iter().zip(arguments).for_each(|(&row, argument)| class[row].argument = argument);
+    let sources: Vec<PathBuf> =
+        exercise.sources().into_iter().chain(args.submissions.iter().chain(&args.roster).cloned()).collect();
+    folder.write(&class, roster.as_ref(), &sources)?;
+    Ok(if args.format == Format::Gradescope { vec![class.swap_remove(rows[0])] } else { class })
 }
 
 fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {

@@ -25,6 +25,7 @@ use crate::terminal::{self, Exit};
 pub use document::{Outputs, weave};
 pub use index::Term;
 pub use panel::OutputFormat;
+pub use prose::parse_html;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
 pub use setting::{Origin, Purpose, Setting};

@@ -85,7 +85,8 @@ fn from_text(prose: &str) -> String {
     html! { @for part in prose.split("\n\n") { p.as-typed { (part) } "\n" } }.into_string()
 }
 
-fn parse_html(mut html: &str) -> Result<Html, String> {
+/// Refuses a page that is built to make the parser slow.
+pub fn parse_html(mut html: &str) -> Result<Html, String> {
     let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
     let (mut known, mut room) = (0, MAX_GROWTH * (html.len() + SLICE_BYTES));
     while !html.is_empty() {

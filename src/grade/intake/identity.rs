@@ -48,6 +48,16 @@ impl Student {
     }
 }
 
+/// As messages name a student: `Ada Quill (501)`.
+impl std::fmt::Display for Student {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.id {
+            Some(id) => write!(out, "{} ({id})", self.name),
+            None => write!(out, "{}", self.name),
+        }
+    }
+}
+
 impl Submission {
     /// The same for one student in two downloads from a site, and different for two people in one.
     pub fn key(&self) -> String {

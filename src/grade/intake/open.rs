@@ -23,8 +23,8 @@ pub struct Opened {
     pub programs: Vec<Candidate>,
 }
 
-/// A file that may be the one to grade.
-#[derive(Clone, Deserialize, Serialize)]
+/// A file that may be the one to grade. Folders of marks store it.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub struct Candidate {
     /// As the instructor would find it.
     pub shown: String,

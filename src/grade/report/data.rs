@@ -1,10 +1,11 @@
 //! The reports that programs read: JSON, and the gradebook. Their fields are only ever added to.
 
-use astarte_lang::wording::printable_line;
 use serde_json::{Value, json};
 
 use crate::exercise::Exercise;
-use crate::grade::marks::{Marked, TestResult};
+use crate::grade::marked::Marked;
+use crate::grade::marks::TestResult;
+use crate::grade::sheets::{HEADINGS, TEST_PREFIX, as_text};
 
 pub fn json(exercise: &Exercise, class: &[Marked]) -> String {
     let report = json!({
@@ -15,13 +16,16 @@ pub fn json(exercise: &Exercise, class: &[Marked]) -> String {
     format!("{report:#}\n")
 }
 
-/// CSV, with a row for each student and a last column for each test.
+/// CSV, with a row for each student and a column for each test. If a score has been adjusted or
+/// penalised, or has a comment, three more columns follow.
 pub fn gradebook(exercise: &Exercise, class: &[Marked]) -> String {
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
-    let header =
-        ["name", "id", "email", "score", "max_score", "late", "status", "file", "notes"].map(String::from);
-    let tests = exercise.tests.iter().map(|test| cell(&format!("test: {}", test.name)));
-    let mut rows: Vec<Vec<String>> = vec![header.into_iter().chain(tests).collect()];
+    let has_changes = class.iter().any(|marked| !marked.changes().is_empty());
+    let tests = exercise.tests.iter().map(|test| cell(&format!("{TEST_PREFIX}{}", test.name)));
+    let changes =
+        ["adjustment", "late_penalty", "comment"].into_iter().filter(|_| has_changes).map(String::from);
+    let mut rows: Vec<Vec<String>> =
+        vec![HEADINGS.map(String::from).into_iter().chain(tests).chain(changes).collect()];
     for marked in class {
         let Marked { student, late, file, marks, .. } = marked;
         let row = [
@@ -35,7 +39,10 @@ pub fn gradebook(exercise: &Exercise, class: &[Marked]) -> String {
             cell(file.as_ref().map_or("", |file| &file.shown)),
             cell(&marked.notes().join(" ")),
         ];
-        rows.push(row.into_iter().chain(marks.results.iter().map(|result| number(result.score()))).collect());
+        let tests = marks.results.iter().map(|result| number(result.score()));
+        let nonzero = |points| number(Some(points).filter(|&points| points != 0.0));
+        let changes = [nonzero(marks.adjustment), nonzero(marks.late_penalty), cell(&marked.comment)];
+        rows.push(row.into_iter().chain(tests).chain(changes.into_iter().filter(|_| has_changes)).collect());
     }
     rows.iter().map(|row| row.join(",") + "\r\n").collect()
 }
@@ -53,6 +60,9 @@ fn submission(marked: &Marked) -> Value {
         "max_score": marks.max_score(),
         "message": marks.message,
         "notes": marked.notes(),
+        "adjustment": marks.adjustment,
+        "late_penalty": marks.late_penalty,
+        "comment": marked.comment,
         "tests": marks.results.iter().map(test).collect::<Value>(),
     })
 }
@@ -68,10 +78,9 @@ fn test(result: &TestResult) -> Value {
     })
 }
 
-/// A field of text. A spreadsheet would run one that starts like a formula; an apostrophe keeps it text.
+/// A field of text. A semicolon is quoted too, since some spreadsheets part fields at one.
 fn cell(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    let text = format!("{guard}{}", printable_line(text));
+    let text = as_text(text);
     if text.contains([',', ';', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 

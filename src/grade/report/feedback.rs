@@ -7,7 +7,8 @@ use astarte_lang::wording::{counted, printable, printable_line};
 
 use super::{fraction, scope, who};
 use crate::exercise::{self, Exercise};
-use crate::grade::marks::{self, Mark, Marked, Status, TestResult};
+use crate::grade::marked::Marked;
+use crate::grade::marks::{self, Mark, Status, TestResult};
 use crate::terminal::shell_word;
 
 /// How many tests that end alike are explained. One mistake tends to fail them all.
@@ -45,6 +46,14 @@ pub fn feedback(exercise: &Exercise, marked: &Marked, rerun: &Rerun) -> String {
     let marks = &marked.marks;
     let mut text = format!("{}: {}\n", printable_line(exercise.title()), who(marked));
     text += &format!("Score: {}{}\n", fraction(marks.score(), marks.max_score()), scope(exercise));
+    text.extend(marked.changes().into_iter().map(|line| line + "\n"));
+    if let Some(earlier) = &marked.earlier_feedback {
+        return if marked.changes().is_empty() {
+            earlier.clone()
+        } else {
+            format!("{}\nBefore that change:\n\n{earlier}", printable(&text))
+        };
+    }
     text += &preamble(marked, !marks.are_full());
     // A program with a mistake may still have been put to the tests of its sound definitions.
     let has_run = |result: &TestResult| result.mark != Mark::Judged(Verdict::CompileError);
@@ -111,7 +120,7 @@ fn overview(exercise: &Exercise, results: &[TestResult]) -> String {
     let (hidden, public): (Vec<_>, Vec<_>) = results.iter().partition(|result| is_secret(exercise, result));
     let mut text = String::new();
     for result in &public {
-        text += &line(result.mark.words(), fraction(result.score(), result.test.points), &result.test.name);
+        text += &line(result.words(), fraction(result.score(), result.test.points), &result.test.name);
     }
     if !hidden.is_empty() {
         let passed = hidden.iter().filter(|result| result.earns_points()).count();
@@ -137,7 +146,7 @@ fn explanations(exercise: &Exercise, results: &[TestResult], rerun: &Rerun) -> S
         let Some(advice) = advice(exercise, result, rerun) else { continue };
         let ending = (result.test.is_of_output(), result.mark);
         if endings.iter().filter(|earlier| **earlier == ending).count() < EXPLAINED_ALIKE {
-            text += &format!("\n--- {}: {}\n{advice}", result.test.name, result.mark.words());
+            text += &format!("\n--- {}: {}\n{advice}", result.test.name, result.words());
             endings.push(ending);
         } else {
             unexplained += 1;

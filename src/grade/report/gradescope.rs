@@ -1,12 +1,12 @@
 //! Gradescope's `results.json`, all of which a student may come to see.
 
-use astarte_kit::judge::Verdict;
 use astarte_lang::wording::printable;
 use serde_json::{Value, json};
 
 use super::feedback::{self, Rerun, WAIVED};
 use crate::exercise::{Exercise, total};
-use crate::grade::marks::{Mark, Marked, TestResult};
+use crate::grade::marked::Marked;
+use crate::grade::marks::{Mark, TestResult};
 
 const MAY_BE_WAIVED: &str =
     "If your program passes every test of its output, the hidden ones too, it earns these points anyway.";
@@ -39,10 +39,11 @@ pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
 
 /// If `hides_waiver`, it shows the test's own verdict and score, whether it is waived or not.
 fn test(exercise: &Exercise, result: &TestResult, hides_waiver: bool, rerun: &Rerun) -> Value {
-    let mark = if hides_waiver { result.ruling.mark } else { result.mark };
-    let is_passed = matches!(mark, Mark::Judged(Verdict::Passed) | Mark::Waived);
+    let result =
+        &TestResult { mark: if hides_waiver { result.ruling.mark } else { result.mark }, ..result.clone() };
+    let is_passed = result.earns_points();
     let is_secret = feedback::is_secret(exercise, result);
-    let output = match mark {
+    let output = match result.mark {
         _ if is_secret => String::new(),
         Mark::Waived => WAIVED.into(),
         Mark::Waiting => "This waits for your instructor, who marks it by hand.".into(),
@@ -50,14 +51,14 @@ fn test(exercise: &Exercise, result: &TestResult, hides_waiver: bool, rerun: &Re
             let advice = feedback::advice(exercise, result, rerun).unwrap_or_default();
             format!(
                 "{}\n{advice}{}",
-                mark.words(),
+                result.words(),
                 if hides_waiver && !is_passed { MAY_BE_WAIVED } else { "" }
             )
         }
     };
     json!({
         "name": if is_secret { "Hidden test" } else { &result.test.name },
-        "score": if is_passed { result.test.points } else { 0.0 },
+        "score": result.score(),
         "max_score": result.test.points,
         "status": if is_passed { "passed" } else { "failed" },
         "output": printable(output.trim_end()),

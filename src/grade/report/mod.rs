@@ -5,20 +5,24 @@
 
 mod data;
 mod feedback;
-mod folder;
 mod gradescope;
+mod review;
 mod summary;
 
 use std::path::Path;
 
-use astarte_lang::wording::{counted, printable_line};
+use astarte_kit::judge::Verdict;
+use astarte_lang::wording::{counted, printable, printable_line};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use data::{gradebook, json};
 use feedback::Rerun;
-pub use folder::write_folder;
 pub use gradescope::gradescope;
+pub use review::Review;
+pub use summary::summary;
 
-use super::marks::{Mark, Marked, Status};
+use super::marked::Marked;
+use super::marks::{Mark, Status, TestResult};
 use crate::exercise::Exercise;
 
 /// Each student's feedback, and after a class's, its table.
@@ -35,6 +39,11 @@ pub fn text(exercise: &Exercise, class: &[Marked], exercise_argument: &Path) -> 
         parts.push(table(exercise, class));
     }
     parts.join(&format!("\n{}\n\n", "=".repeat(72)))
+}
+
+/// For a student who reads it away from the instructor's files.
+pub fn feedback_for_handout(exercise: &Exercise, marked: &Marked) -> String {
+    feedback::feedback(exercise, marked, &Rerun::in_handout(exercise, marked))
 }
 
 /// A line for each student.
@@ -61,10 +70,7 @@ pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
 
 /// A student's name, and id if there is one.
 pub fn who(marked: &Marked) -> String {
-    let student = &marked.student;
-    printable_line(
-        &student.id.as_ref().map_or_else(|| student.name.clone(), |id| format!("{} ({id})", student.name)),
-    )
+    printable_line(&marked.student.to_string())
 }
 
 /// What sets a row apart, a word or two each.
@@ -76,7 +82,42 @@ fn flags(marked: &Marked) -> impl Iterator<Item = &'static str> {
         Status::NotGraded => Some("not graded"),
     };
     let waiting = marked.marks.has(Mark::Waiting).then_some("to mark by hand");
-    marked.late.then_some("late").into_iter().chain(status).chain(waiting)
+    marked
+        .late
+        .then_some("late")
+        .into_iter()
+        .chain(status)
+        .chain(waiting)
+        .chain((marked.marks.adjustment != 0.0).then_some("adjusted"))
+}
+
+fn flag_labels(marked: &Marked) -> Markup {
+    html! { @for flag in flags(marked) { " " span.flag { (flag) } } }
+}
+
+/// The class that colours a test's mark.
+fn style(result: &TestResult) -> &'static str {
+    match result.mark {
+        _ if result.earns_points() => "good",
+        Mark::Judged(Verdict::NotGraded) | Mark::Waiting | Mark::Unreadable | Mark::Given => "faint",
+        _ => "bad",
+    }
+}
+
+/// A whole page, which can load nothing and run no script.
+fn frame(title: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            title { (printable(title)) }
+            style { (PreEscaped(include_str!("pages.css"))) }
+            (body)
+        }
+    };
+    page.into_string()
 }
 
 /// Follows a score that is not the whole story.

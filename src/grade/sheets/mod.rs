@@ -5,11 +5,13 @@
 
 mod adjustments;
 mod cells;
+mod gradebook;
 mod roster;
 mod sheet;
 
-pub use adjustments::{Adjustment, Adjustments, Matched};
+pub use adjustments::{Adjustment, Adjustments};
 pub use cells::as_text;
+pub use gradebook::{Gradebook, GradebookRow, HEADINGS, TEST_PREFIX};
 pub use roster::{Returned, Roster, Uploads};
 
 use super::intake::Student;

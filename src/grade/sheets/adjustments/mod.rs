@@ -27,12 +27,19 @@ pub struct Adjustments {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Adjustment {
     /// Which of several files to grade.
-    pub file: Option<String>,
+    pub file: Option<ChosenFile>,
     /// The marks given so far, by the manual test's name.
     pub manual: BTreeMap<String, f64>,
     /// To add to the score. It may be negative.
     pub points: f64,
     pub comment: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChosenFile {
+    pub name: String,
+    /// Its cell's row and column, for a message if the student has no such file.
+    pub place: String,
 }
 
 #[derive(Debug)]
@@ -162,8 +169,11 @@ impl Entry {
         sheet.check_alignment(row)?;
         let text = |column: Option<usize>| column.map_or("", |column| sheet.cell(row, column));
         let points = columns.adjustment.map(|column| points(sheet, row, column)).transpose()?;
+        let file = columns
+            .file
+            .map(|at| ChosenFile { name: bare(sheet.cell(row, at)).into(), place: sheet::place(row, at) });
         let adjustment = Adjustment {
-            file: Some(bare(text(columns.file)).to_owned()).filter(|file| !file.is_empty()),
+            file: file.filter(|file| !file.name.is_empty()),
             manual: manual_marks(sheet, columns, row)?,
             points: points.flatten().unwrap_or(0.0),
             comment: prose(text(columns.comment)),
