@@ -148,6 +148,16 @@ fn names_that_only_look_like_a_sites_merge_nobody() {
 }
 
 #[test]
+fn a_zip_named_as_canvas_names_them_may_be_a_class() {
+    let (right, wrong) = right_and_wrong();
+    let scratch = Scratch::new();
+    scratch.write("cs_101_2026_all.zip", zip(&[("a/double.ast", &right), ("b/double.ast", &wrong)]));
+    scratch.write("ada_102_9001_mine.zip", zip(&[("main.ast", &right), ("other.ast", b"Let two = 2.")]));
+    let class = scratch.grade(&["ex", "cs_101_2026_all.zip", "ada_102_9001_mine.zip"]);
+    assert_eq!(marks(&class), ["a|-|7.0", "b|-|0.0", "ada|102|7.0"]);
+}
+
+#[test]
 fn downloads_side_by_side_are_one_class() {
     let (right, wrong) = right_and_wrong();
     let section = zip(&[("ada_101_900_double.ast", &right), ("bo_102_901_double.ast", &wrong)]);

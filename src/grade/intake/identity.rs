@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Submission;
 
@@ -67,7 +68,8 @@ impl Submission {
             (None, Some(id)) => ("id", id),
             (None, None) => ("name", name),
         };
-        format!("{site}/{kind}/{value}{}", self.tiebreak)
+        // macOS may store `ë` as `e` and an accent.
+        format!("{site}/{kind}/{}{}", value.nfc(), self.tiebreak)
     }
 }
 

@@ -58,17 +58,25 @@ impl Intake<'_> {
             true => listing::folder(path, self.reports).map_err(cannot_read)?,
             false => vec![Entry::file(path)],
         };
-        if let Some(owners) = self.part_of_download(path, &entries) {
-            return Ok(owners);
-        }
+        let owners = self.part_of_download(path, &entries);
         let class = if self.one_student_each {
             None
         } else if is_folder {
-            self.as_class(entries.clone())
+            owners.is_none().then(|| self.as_class(entries.clone())).flatten()
         } else {
+            // A class's zip may be named like one student's: `cs_101_2026_week1.zip`.
             self.zip_as_class(path, &mut entries[0])
+                .filter(|class| owners.is_none() || self.is_surely_a_class(class))
         };
-        Ok(class.unwrap_or_else(|| vec![self.named_after_path(path, entries)]))
+        Ok(class.or(owners).unwrap_or_else(|| vec![self.named_after_path(path, entries)]))
+    }
+
+    fn is_surely_a_class(&self, class: &[Submission]) -> bool {
+        let is_a_student = |submission: &&Submission| {
+            submission.student.id.is_some()
+                || submission.entries.iter().any(|entry| entry.name() == self.document)
+        };
+        class.iter().filter(is_a_student).count() > 1
     }
 
     /// A zip that is not a class is listed again later, so that a few hundred are not all open at once.

@@ -131,9 +131,9 @@ fn separates(name: &str, backslash: usize) -> bool {
     !name.contains('/') && (before.ends_with(|last: char| last.is_ascii()) || is_plain_name)
 }
 
-/// A tool writes `?` or `_` for each letter that its code page lacks.
+/// A tool writes `?` or `_` for each letter that its code page lacks. Moodle ends its folders in `_file_`.
 fn has_lost_letters(name: &str) -> bool {
-    name.contains('?') || name.contains("__") || name.ends_with('_')
+    name.contains('?') || name.contains("__") || (name.ends_with('_') && !name.ends_with("_file_"))
 }
 
 #[cfg(test)]

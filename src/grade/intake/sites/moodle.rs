@@ -27,6 +27,8 @@ pub fn claim(path: &[String]) -> Option<Claim> {
         _ => Student::new(owner, None),
     };
     let (kind, flat_name, ending) = match rest.split_once('_') {
+        // Someone has zipped the student's folder.
+        None if rest.starts_with("file.") => ("file", Some(rest.to_owned()), "/"),
         None => (rest, None, "/"),
         Some((kind, "")) => (kind, None, "_/"),
         Some((kind, name)) => (kind, Some(name.to_owned()), "_"),
@@ -51,6 +53,7 @@ mod tests {
             ("A_B Ö_7_assignsubmission_file/a_b.ast", "A_B Ö|7|a_b.ast", "A_B Ö_7_assignsubmission_file/"),
             ("A_7_assignsubmission_file_/x/a.ast", "A|7|x/a.ast", "A_7_assignsubmission_file_/"),
             ("course/A_7_assignsubmission_file_1_2_a.ast", "A|7|1_2_a.ast", "A_7_assignsubmission_file_"),
+            ("A_7_assignsubmission_file.zip", "A|7|file.zip", "A_7_assignsubmission_file/"),
             ("A_7_assignsubmission_onlinetext/t.html", "A|7|", "A_7_assignsubmission_file/"),
             ("No group_assignsubmission_file/a.ast", "No group|-|a.ast", "No group_assignsubmission_file/"),
         ] {
