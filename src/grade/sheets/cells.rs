@@ -1,6 +1,7 @@
 //! What one cell means, after a spreadsheet has had its way with it.
 
 use astarte_lang::wording::printable_line;
+use unicode_normalization::UnicodeNormalization;
 
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// Excel saves a longer number as `1.23457E+11`.
@@ -39,9 +40,10 @@ pub fn prose(cell: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// For comparing headers and names: in lower case, with no spaces or underscores.
+/// For comparing headers and names: in lower case, with no spaces or underscores, and one spelling of
+/// each accent.
 pub fn folded(cell: &str) -> String {
-    bare(cell).to_lowercase().chars().filter(|it| !it.is_whitespace() && *it != '_').collect()
+    bare(cell).to_lowercase().nfkc().filter(|it| !it.is_whitespace() && *it != '_').collect()
 }
 
 /// An id without the zeros before it, which a spreadsheet drops, or a `.0` after it, which one adds.
@@ -66,14 +68,16 @@ pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
         Some(size) => (-1.0, size.trim_start()),
         None => (1.0, text.strip_prefix('+').unwrap_or(text).trim_start()),
     };
-    let (whole, fraction) = size.split_once(['.', ',']).unwrap_or((size, ""));
-    let value = format!("{whole}.{fraction}").parse::<f64>().ok();
+    // A cell in scientific format is saved as `3.5E+00`.
+    let (digits, exponent) = size.split_once('E').unwrap_or((size, "0"));
+    let (whole, fraction) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
+    let value = format!("{whole}.{fraction}e{exponent}").parse::<f64>().ok();
     let Some(value) = value.filter(|value| value.is_finite() && is_digits(&[whole, fraction].concat()))
     else {
         return Err("is not a number".into());
     };
     let could_be_thousands = fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-    if could_be_thousands && !size.contains(usual_mark) {
+    if could_be_thousands && digits == size && !size.contains(usual_mark) {
         return Err(format!("could be {whole}{fraction} or {value}; write {whole}{fraction} or {size}0"));
     }
     // Adding zero turns -0 into 0.
@@ -101,9 +105,14 @@ mod tests {
 
     #[test]
     fn numbers() {
-        for (cell, value) in
-            [("+2", 2.0), (" '-1,5 ", -1.5), ("− .5", -0.5), ("1.125", 1.125), ("0,125", 0.125)]
-        {
+        for (cell, value) in [
+            ("+2", 2.0),
+            ("3,5E+01", 35.0),
+            (" '-1,5 ", -1.5),
+            ("− .5", -0.5),
+            ("1.125", 1.125),
+            ("0,125", 0.125),
+        ] {
             assert_eq!(number(cell, '.'), Ok(Some(value)));
         }
         for cell in ["NaN", "inf", "1e3", "10%", "-", ".", "1.2.3", "3/4", "--1", "1,500", &"9".repeat(400)] {

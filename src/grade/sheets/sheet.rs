@@ -64,6 +64,11 @@ impl Sheet {
         column_in(self.headings(), heading)
     }
 
+    /// The indexes of the columns that have a heading.
+    pub fn named_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.headings().len()).filter(|column| !cells::bare(&self.headings()[*column]).is_empty())
+    }
+
     pub fn width(&self) -> usize {
         self.rows.iter().map(Vec::len).max().unwrap_or(0)
     }
@@ -132,7 +137,11 @@ impl Sheet {
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
     match Document::read(bytes, Format::Source, &Strings::NONE) {
         Ok(document) => Ok(document.text().to_owned()),
-        Err(error) => Err(format!("{}; save the sheet as \"CSV UTF-8\"", error.message)),
+        Err(error) => {
+            // The rest of the message is about programs.
+            let what_it_is = error.message.split(", which").next().unwrap_or_default();
+            Err(format!("{what_it_is}; save the sheet as \"CSV UTF-8\""))
+        }
     }
 }
 

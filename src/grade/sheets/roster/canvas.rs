@@ -66,23 +66,15 @@ impl Gradebook {
         let column = self.assignment_column(title)?;
         let scale = self.start(&mut draft, column, title, max_score)?;
         let owners = draft.assign_rows(class, |work| self.row_of(work).map(|row| vec![row]));
-        let (mut excused, mut replaced) = (Vec::new(), Vec::new());
         for row in self.student_rows() {
-            let Some(owner) = owners.get(&row) else {
-                draft.absent.extend(Some(self.who(row)).filter(|who| !who.starts_with(TEST_STUDENT)));
-                continue;
-            };
-            let Some(mark) = owner.and_then(|work| Some(work.score? * scale)) else { continue };
-            if column.is_some_and(|column| folded(self.sheet.cell(row, column)) == "ex") {
-                excused.push(self.who(row));
-                continue;
-            } else if column.is_some_and(|column| replaces_mark(&self.sheet, row, column, mark)) {
-                replaced.push(self.who(row));
+            match owners.get(&row) {
+                None if !self.who(row).starts_with(TEST_STUDENT) => draft.absent.push(self.who(row)),
+                Some(Some(Returned { score: Some(score), .. })) => {
+                    self.add_mark(&mut draft, row, column, score * scale)
+                }
+                _ => {}
             }
-            draft.rows.push(self.student_cells(row).chain([mark_text(mark)]).collect());
         }
-        draft.warn_of("excused in Canvas, and left so", &excused);
-        draft.warn_of("the upload replaces a different mark in Canvas for", &replaced);
         if class.iter().any(|work| matches!(work.origin, Origin::Canvas { anonymous: true, .. })) {
             draft.absent.clear();
             draft
@@ -91,6 +83,17 @@ impl Gradebook {
         }
         add_feedback(&mut draft, class);
         Ok(draft)
+    }
+
+    fn add_mark(&self, draft: &mut Draft, row: usize, column: Option<usize>, mark: f64) {
+        if let Some(column) = column {
+            if folded(self.sheet.cell(row, column)) == "ex" {
+                return draft.warn_of("excused in Canvas, and left so", self.who(row));
+            } else if replaces_mark(&self.sheet, row, column, mark) {
+                draft.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
+            }
+        }
+        draft.rows.push(self.student_cells(row).chain([mark_text(mark)]).collect());
     }
 
     /// Writes the rows above the students', and gives the scale of the marks.
@@ -113,10 +116,16 @@ impl Gradebook {
             draft.rows.push(self.points_possible(max_score));
             return Ok(1.0);
         };
+        let Some(site_max) = self.points_row.map(|row| self.sheet.number(row, column)).transpose()?.flatten()
+        else {
+            draft
+                .warnings
+                .push(format!("the roster gives no Points Possible, so the marks stay out of {max_score}"));
+            return Ok(1.0);
+        };
         // Canvas changes the assignment's maximum to whatever this row says.
-        let site_max = self.points_row.map(|row| self.sheet.number(row, column)).transpose()?.flatten();
-        draft.rows.extend(site_max.map(|site_max| self.points_possible(site_max)));
-        Ok(site_max.map_or(1.0, |site_max| draft.scale("Canvas", max_score, site_max)))
+        draft.rows.push(self.points_possible(site_max));
+        Ok(draft.scale("Canvas", max_score, site_max))
     }
 
     fn points_possible(&self, points: f64) -> Row {
@@ -181,7 +190,6 @@ fn without_id(heading: &str) -> &str {
 
 /// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.
 fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
-    let mut without_file = Vec::new();
     for work in class.iter().filter(|work| work.score.is_some()) {
         let (Origin::Canvas { name_prefix, attachment_id, anonymous }, Some(id)) =
             (work.origin, &work.student.id)
@@ -189,13 +197,12 @@ fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
             continue;
         };
         let Some(attachment_id) = attachment_id else {
-            without_file.push(who(work.student));
+            draft.warn_of("Canvas takes no feedback file for those who uploaded no file", who(work.student));
             continue;
         };
         let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };
         draft.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
     }
-    draft.warn_of("Canvas takes no feedback file for those who uploaded no file", &without_file);
 }
 
 /// Canvas takes the first two numbers between underscores for the ids, so `team_1` becomes `team1`.

@@ -127,10 +127,11 @@ impl<'a> Draft<'a> {
         site_max / our_max
     }
 
-    /// Warns once about all of `students`, if there are any.
-    fn warn_of(&mut self, what: &str, students: &[String]) {
-        if !students.is_empty() {
-            self.warnings.push(format!("{what}: {}", students.join("; ")));
+    /// The students for whom `what` is true share one warning.
+    fn warn_of(&mut self, what: &str, student: String) {
+        match self.warnings.iter_mut().find(|warning| warning.starts_with(what)) {
+            Some(warning) => *warning += &format!("; {student}"),
+            None => self.warnings.push(format!("{what}: {student}")),
         }
     }
 }

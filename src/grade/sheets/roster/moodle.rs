@@ -3,47 +3,50 @@
 //! The number in a download's folder is a participant's, or for teams a group's, and the two can be
 //! equal. So a team is matched by its name, and a participant by both number and name.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::super::cells::{as_text, bare, folded, plain_id};
 use super::super::sheet::Row;
 use super::worksheet::{IMPORTED_HEADINGS, Worksheet};
 use super::{Draft, Origin, Returned, mark_text, replaces_mark};
 
 pub fn fill_in<'a>(worksheet: &Worksheet, max_score: f64, class: &'a [Returned]) -> Draft<'a> {
-    let mut draft = Draft::default();
-    let (scale, maximum) = (draft.scale("Moodle", max_score, worksheet.maximum), worksheet.maximum);
+    let mut draft = Draft { rows: vec![header(worksheet)], ..Draft::default() };
+    let scale = draft.scale("Moodle", max_score, worksheet.maximum);
     let groups = group_column(worksheet, class);
     let owners = draft.assign_rows(class, |work| rows_of(worksheet, groups, work));
-    let [mut limited, mut locked, mut replaced, mut groupless] = [const { Vec::new() }; 4];
-    draft.rows.push(header(worksheet));
     for &row in &worksheet.rows {
-        let participant = participant(worksheet, row);
-        let Some(owner) = owners.get(&row) else {
-            draft.absent.push(participant);
-            continue;
-        };
-        let Some((work, score)) = owner.and_then(|work| Some((work, work.score? * scale))) else { continue };
-        let mark = score.clamp(0.0, maximum);
-        for (list, applies) in [
-            (&mut limited, mark_text(mark) != mark_text(score)),
-            (&mut locked, worksheet.is_locked(row)),
-            (&mut replaced, replaces_mark(&worksheet.sheet, row, worksheet.grade_column, mark)),
-        ] {
-            list.extend(applies.then(|| participant.clone()));
-        }
-        draft.rows.push(marked_row(worksheet, row, mark));
-        match feedback_file(work) {
-            Some(name) => drop(draft.feedback.insert(name, work.feedback)),
-            None => groupless.push(participant),
+        match owners.get(&row) {
+            None => draft.absent.push(worksheet.who(row)),
+            Some(Some(work @ Returned { score: Some(score), .. })) => {
+                add_mark(&mut draft, worksheet, row, score * scale);
+                if let Some(name) = feedback_file(work) {
+                    draft.feedback.insert(name, work.feedback);
+                } else {
+                    draft.warn_of(
+                        "Moodle takes no feedback file for those who are in no group",
+                        worksheet.who(row),
+                    );
+                }
+            }
+            Some(_) => {}
         }
     }
-    draft.warn_of(
-        &format!("Moodle skips a mark outside 0 to {maximum}, so the nearest was sent for"),
-        &limited,
-    );
-    draft.warn_of("Moodle will skip the marks that it has locked", &locked);
-    draft.warn_of("the upload replaces a different mark in Moodle for", &replaced);
-    draft.warn_of("Moodle takes no feedback file for those who are in no group", &groupless);
     draft
+}
+
+fn add_mark(draft: &mut Draft, worksheet: &Worksheet, row: usize, score: f64) {
+    let mark = score.clamp(0.0, worksheet.maximum);
+    if mark_text(mark) != mark_text(score) {
+        let warning = "Moodle skips a mark below 0 or above its maximum, so the nearest was sent for";
+        draft.warn_of(warning, worksheet.who(row));
+    }
+    if worksheet.is_locked(row) {
+        draft.warn_of("Moodle will skip the marks that it has locked", worksheet.who(row));
+    } else if replaces_mark(&worksheet.sheet, row, worksheet.grade_column, mark) {
+        draft.warn_of("the upload replaces a different mark in Moodle for", worksheet.who(row));
+    }
+    draft.rows.push(marked_row(worksheet, row, mark));
 }
 
 /// The column of groups, if the assignment is for teams.
@@ -93,7 +96,7 @@ fn has_name(worksheet: &Worksheet, row: usize, folder: &str) -> bool {
     // Saving in an old code page spoils the letters outside ASCII, so then only the rest are compared.
     let is_spoilt = name.contains('?');
     let letters = |text: &str| {
-        let mut letters: Vec<char> = text.to_lowercase().chars().collect();
+        let mut letters: Vec<char> = folded(text).chars().collect();
         letters.retain(|letter| letter.is_alphabetic() && (letter.is_ascii() || !is_spoilt));
         // A site can put the family name first in one place and last in another.
         letters.sort_unstable();
@@ -101,21 +104,14 @@ fn has_name(worksheet: &Worksheet, row: usize, folder: &str) -> bool {
     };
     let after_hyphens = folder.match_indices('-').map(|(at, _)| &folder[at..]);
     let mut spellings = [folder].into_iter().chain(after_hyphens).map(letters);
-    spellings.any(|spelling| spelling == letters(name) || spelling == letters(word))
+    let names = [name, word].into_iter().filter(|name| !name.is_empty());
+    spellings.any(|spelling| names.clone().any(|name| spelling == letters(name)))
 }
 
 /// A group's name with what Moodle changes in a folder's name left out.
 fn as_in_folder(name: &str) -> String {
     let is_kept = |character: &char| !character.is_whitespace() && !"_&<>\"`|':\\/*?".contains(*character);
-    name.chars().filter(is_kept).collect()
-}
-
-fn participant(worksheet: &Worksheet, row: usize) -> String {
-    let ((word, id), sheet) = (worksheet.identifier(row), &worksheet.sheet);
-    let is_blind = sheet.column("Full name").is_none()
-        && (sheet.column("Status").is_some() || worksheet.grade_column <= worksheet.id_column + 2);
-    let name = if is_blind { word.trim_end() } else { worksheet.name(row) };
-    format!("{name} ({id})")
+    name.nfc().filter(is_kept).collect()
 }
 
 /// Moodle cannot import feedback for the folder with no id.
@@ -128,26 +124,19 @@ fn feedback_file(work: &Returned) -> Option<String> {
     Some(format!("{}{rest}feedback.txt", name.replace(['_', '\\'], " ")))
 }
 
-/// The columns that have a heading. Moodle refuses a sheet with two empty headings, or rows of two lengths.
-fn columns(worksheet: &Worksheet) -> impl Iterator<Item = (usize, &str)> {
-    worksheet
-        .sheet
-        .headings()
-        .iter()
-        .map(|it| bare(it))
-        .enumerate()
-        .filter(|(_, heading)| !heading.is_empty())
-}
-
+/// Only the columns that have a heading go back, since Moodle refuses rows of different lengths.
 fn header(worksheet: &Worksheet) -> Row {
-    let respelt = |heading| IMPORTED_HEADINGS.into_iter().find(|known| folded(known) == folded(heading));
-    columns(worksheet).map(|(_, heading)| respelt(heading).unwrap_or(heading).to_owned()).collect()
+    let heading = |column: usize| {
+        let typed = bare(&worksheet.sheet.headings()[column]);
+        IMPORTED_HEADINGS.into_iter().find(|known| folded(known) == folded(typed)).unwrap_or(typed).to_owned()
+    };
+    worksheet.sheet.named_columns().map(heading).collect()
 }
 
 /// The row as it was, with the mark. Moodle reads back its date and its comment, so what follows the
 /// grade must not change.
 fn marked_row(worksheet: &Worksheet, row: usize, mark: f64) -> Row {
-    let cell = |(column, _)| {
+    let cell = |column| {
         let text = worksheet.sheet.cell(row, column);
         match column {
             _ if column == worksheet.grade_column => mark_text(mark),
@@ -156,5 +145,5 @@ fn marked_row(worksheet: &Worksheet, row: usize, mark: f64) -> Row {
             _ => text.to_owned(),
         }
     };
-    columns(worksheet).map(cell).collect()
+    worksheet.sheet.named_columns().map(cell).collect()
 }

@@ -147,7 +147,7 @@ fn a_worksheet_in_another_language_is_read_by_its_order() {
     let worksheet = "Woche 1;;;;;;;\n\
         ID;Vollständiger Name;Matrikel;Status;Bewertung;Bestwertung;Änderbar;Zuletzt geändert\n\
         Teilnehmer/in7;Zoë O'Neil;123;Abgegeben;10,00;10,00;Ja;-\n";
-    let named = uploads(worksheet, "", &[moodle("Zoë ONeil", Some("7"), 2.25)]).unwrap();
+    let named = uploads(worksheet, "", &[moodle("Zoe\u{308} ONeil", Some("7"), 2.25)]).unwrap();
     assert_eq!(lines(&named)[1..], ["Teilnehmer/in7,Zoë O'Neil,123,Abgegeben,4.5,\"10,00\",Ja,-"]);
     let blind = uploads(worksheet, "", &[moodle("Teilnehmerin", Some("7"), 2.25)]).unwrap();
     assert_eq!(blind.csv, named.csv);
@@ -158,6 +158,7 @@ fn a_sheet_that_the_site_would_not_take_is_refused() {
     for (roster, expected) in [
         ("name,id\nAda,1".to_owned(), "this is neither"),
         (String::new(), "this is neither"),
+        (WORKSHEET.replace("5.00,No", "9,No"), "row 4, column F: \"9\" must be the maximum grade"),
         (GRADEBOOK.replace(",102,", ",101.0,"), "row 5, column B: \"101.0\" is in row 4 too"),
         (GRADEBOOK.replace(",102,", ",1.2E+15,"), "row 5, column B: \"1.2E+15\" is not a Canvas id"),
         (

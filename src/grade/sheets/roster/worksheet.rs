@@ -19,7 +19,7 @@ pub const IMPORTED_HEADINGS: [&str; 4] =
     ["Identifier", "Grade", "Last modified (grade)", "Feedback comments"];
 
 const NO_MAXIMUM: &str = "this Moodle worksheet has no column of grades followed by one with the maximum grade; \
-    the assignment must be graded in points, not on a scale, and the worksheet must have all its columns";
+    the assignment must be graded in points, not on a scale, and the columns must be as Moodle wrote them";
 
 pub struct Worksheet {
     pub sheet: Sheet,
@@ -34,10 +34,9 @@ pub struct Worksheet {
 /// The row that has the English headings, or else the one above the first identifier.
 pub fn find_header(rows: &[Row]) -> Option<usize> {
     const FEWEST_COLUMNS: usize = 5;
-    let is_english = |row: &Row| ["Identifier", "Grade"].iter().all(|it| column_in(row, it).is_some());
     let starts_with_identifier =
         |row: &Row| row.len() >= FEWEST_COLUMNS && identifier(first_cell(row).1).is_some();
-    rows.iter().position(is_english).or_else(|| {
+    rows.iter().position(|row| has_english_headings(row)).or_else(|| {
         // A title such as `Week 1` looks like an identifier, but has no full row above it.
         let is_full = |row: &Row| row.iter().filter(|cell| !cell.trim().is_empty()).count() >= FEWEST_COLUMNS;
         let header = rows.iter().position(is_full)?;
@@ -52,13 +51,15 @@ impl Worksheet {
         let rows = participant_rows(&sheet, id_column)?;
         let ids = rows.iter().filter_map(|row| Some((*row, identifier(sheet.cell(*row, id_column))?.1)));
         let rows_by_id = rows_by_id(&sheet, ids, id_column)?;
-        let is_english = sheet.column("Identifier").is_some() && sheet.column("Maximum grade").is_some();
-        if is_english
+        if has_english_headings(sheet.headings())
             && let Some(missing) = IMPORTED_HEADINGS[..3].iter().find(|it| sheet.column(it).is_none())
         {
             return Err(format!("Moodle needs the column \"{missing}\"; download the worksheet again"));
         }
-        let (grade_column, maximum) = find_grades(&sheet, &rows).ok_or(NO_MAXIMUM)?;
+        let (grade_column, maximum) = match (sheet.column("Grade"), sheet.column("Maximum grade")) {
+            (Some(grade), Some(maximum)) => (grade, maximum_in(&sheet, &rows, maximum)?),
+            _ => grades_by_order(&sheet, &rows).ok_or(NO_MAXIMUM)?,
+        };
         Ok(Self { sheet, rows, rows_by_id, id_column, grade_column, maximum })
     }
 
@@ -67,22 +68,45 @@ impl Worksheet {
         identifier(self.sheet.cell(row, self.id_column)).unwrap_or_default()
     }
 
-    /// The full name. When marking is blind, this may be the status instead.
+    /// The full name, or when marking is blind, the identifier's word.
     pub fn name(&self, row: usize) -> &str {
-        bare(self.sheet.cell(row, self.sheet.column("Full name").unwrap_or(self.id_column + 1)))
+        let by_order = || if let [name, _status, ..] = self.details()[..] { Some(name) } else { None };
+        let column = if self.is_english() { self.sheet.column("Full name") } else { by_order() };
+        column.map_or(self.identifier(row).0.trim_end(), |column| bare(self.sheet.cell(row, column)))
+    }
+
+    pub fn who(&self, row: usize) -> String {
+        format!("{} ({})", self.name(row), self.identifier(row).1)
     }
 
     /// Where the groups' names may be. A marker's name can come between them and the grade.
     pub fn possible_group_columns(&self) -> Vec<usize> {
-        let after_status = self.id_column + 2;
-        let by_order = || (after_status..self.grade_column).rev().take(2).collect();
-        self.sheet.column("Group").map_or_else(by_order, |column| vec![column])
+        match self.is_english() {
+            true => self.sheet.column("Group").into_iter().collect(),
+            false => self.details().into_iter().skip(1).rev().take(2).collect(),
+        }
+    }
+
+    /// The columns between the identifier and the grade.
+    fn details(&self) -> Vec<usize> {
+        self.sheet
+            .named_columns()
+            .filter(|column| (self.id_column + 1..self.grade_column).contains(column))
+            .collect()
+    }
+
+    fn is_english(&self) -> bool {
+        has_english_headings(self.sheet.headings())
     }
 
     /// Whether Moodle will refuse a new mark. This can be told only from an English worksheet.
     pub fn is_locked(&self, row: usize) -> bool {
         self.sheet.column("Grade can be changed").is_some_and(|it| folded(self.sheet.cell(row, it)) == "no")
     }
+}
+
+fn has_english_headings(row: &[String]) -> bool {
+    ["Identifier", "Grade"].iter().all(|heading| column_in(row, heading).is_some())
 }
 
 /// `Participant 501` or `Teilnehmer/in501`, as its word and its number.
@@ -111,23 +135,26 @@ fn participant_rows(sheet: &Sheet, id_column: usize) -> Result<Vec<usize>, Strin
     }
 }
 
-/// The column of grades, and the maximum grade.
-///
-/// Without English headings, the maximum is the last column that has one number in every row and
-/// follows a column of numbers or blanks.
-fn find_grades(sheet: &Sheet, rows: &[usize]) -> Option<(usize, f64)> {
-    let maximum_in = |column: usize| {
-        let maximum = sheet.number(*rows.first()?, column).ok()??;
-        (maximum > 0.0 && rows.iter().all(|row| sheet.number(*row, column) == Ok(Some(maximum))))
-            .then_some(maximum)
-    };
-    if let (Some(grade), Some(maximum)) = (sheet.column("Grade"), sheet.column("Maximum grade")) {
-        return Some((grade, maximum_in(maximum)?));
-    }
-    // `Grade can be changed` and `Last modified (grade)` always come later.
-    (1..sheet.headings().len().saturating_sub(2)).rev().find_map(|column| {
-        let maximum = maximum_in(column)?;
-        let grade = (0..column).rfind(|before| !bare(&sheet.headings()[*before]).is_empty())?;
-        rows.iter().all(|row| sheet.number(*row, grade).is_ok()).then_some((grade, maximum))
+/// The column of grades and the maximum grade, without English headings to go by. The maximum is the
+/// last column that has one number in every row, and follows a column of numbers or blanks.
+fn grades_by_order(sheet: &Sheet, rows: &[usize]) -> Option<(usize, f64)> {
+    let columns: Vec<usize> = sheet.named_columns().collect();
+    // The maximum is never last: `Last modified (grade)` comes later.
+    columns.windows(3).rev().find_map(|columns| {
+        let maximum = maximum_in(sheet, rows, columns[1]).ok()?;
+        rows.iter().all(|row| sheet.number(*row, columns[0]).is_ok()).then_some((columns[0], maximum))
     })
+}
+
+fn maximum_in(sheet: &Sheet, rows: &[usize], column: usize) -> Result<f64, String> {
+    let mut maximum = None;
+    for &row in rows {
+        match sheet.number(row, column)? {
+            Some(number) if number > 0.0 && *maximum.get_or_insert(number) == number => {}
+            _ => {
+                return Err(sheet.complaint(row, column, "must be the maximum grade, the same in every row"));
+            }
+        }
+    }
+    maximum.ok_or_else(|| NO_MAXIMUM.into())
 }
