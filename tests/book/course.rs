@@ -115,13 +115,8 @@ fn a_build_replaces_an_earlier_book_and_nothing_else() {
     assert_eq!(scratch.read("_book/CNAME"), "mine");
 
     scratch.write("course/c.html", "<p>Mine");
-    assert!(
-        scratch
-            .run(&["book", "build", "course", "--out", "course"])
-            .ended(2)
-            .1
-            .contains("c.html is in the way")
-    );
+    let said = scratch.run(&["book", "build", "course", "--out", "course"]).refused();
+    assert!(said.contains("c.html is in the way"));
     assert_eq!(files_under(&scratch.path("course")).len(), 2);
 }
 

@@ -66,24 +66,16 @@ fn every_document_that_it_quotes_works() {
 #[test]
 fn every_command_and_flag_is_in_the_reference() {
     let reference = fs::read_to_string(repository("book/src/reference/commands.md")).unwrap();
-    let scratch = Scratch::with(&[]);
-    let mut commands = vec![String::new()];
-    while let Some(command) = commands.pop() {
-        let args: Vec<&str> = command.split_whitespace().chain(["--help"]).collect();
-        let (help, _) = scratch.run(&args).ended(0);
-        if let Some((_, list)) = help.split_once("Commands:\n") {
-            let names = list.lines().map_while(|line| line.split_whitespace().next());
-            commands.extend(names.filter(|&name| name != "help").map(|name| format!("{command} {name}")));
-            continue;
-        }
-        let heading = format!("## `astarte{command}`\n");
+    let helps = Scratch::with(&[]).helps("astarte");
+    for (command, help) in helps.iter().filter(|(_, help)| !help.contains("Commands:\n")) {
+        let heading = format!("## `{command}`\n");
         let section = reference.split_once(&heading).unwrap_or_else(|| panic!("no {heading}")).1;
         let section = section.split("\n## ").next().unwrap();
         let declarations = help.lines().filter(|line| line.trim_start().starts_with('-'));
         for flag in
             declarations.filter_map(|line| line.split_whitespace().find(|word| word.starts_with("--")))
         {
-            assert!(flag == "--help" || section.contains(flag), "astarte{command} {flag}");
+            assert!(flag == "--help" || section.contains(flag), "{command} {flag}");
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use crate::scratch::{Ran, Scratch, words};
+use crate::scratch::{Scratch, words};
 
 impl Scratch {
     #[track_caller]
@@ -69,8 +69,8 @@ fn the_prompt_shows_before_the_program_waits() {
 fn wrong_input_is_told_what_was_expected_and_found() {
     let folder = Scratch::with(&[("asks.ast", ASKS)]);
     for (input, found) in [(&b"eight\n"[..], "`eight`"), (b"-4\n", "`-4`"), (b"", "the end of the input")] {
-        let Ran { status, stdout: output, stderr: said } = folder.feed(&words("asks.ast"), input);
-        assert_eq!((status, &*output), (1, "Size? "));
+        let (output, said) = folder.feed(&words("asks.ast"), input).ended(1);
+        assert_eq!(output, "Size? ");
         assert!(
             said.contains("expected a Natural") && said.contains(&format!("but found {found}")),
             "{said}"
@@ -98,9 +98,8 @@ fn check_runs_nothing_and_also_speaks_json() {
     ]);
     folder.expect("check unused.ast", 0, "", "`x` is never used");
     folder.expect("run unused.ast", 0, "hi\n", "");
-    let Ran { status, stdout: output, stderr: said } =
-        folder.run(&words("check --format json unused.ast wrong.ast.md"));
-    assert_eq!((status, &*said), (2, ""));
+    let (output, said) = folder.run(&words("check --format json unused.ast wrong.ast.md")).ended(2);
+    assert_eq!(said, "");
     insta::assert_snapshot!(output);
 }
 
@@ -116,11 +115,9 @@ fn test_runs_the_examples_of_a_folder() {
         ("endless.ast", "Example (While true do () %While true). Example true."),
         ("empty/notes.txt", ""),
     ]);
-    let Ran { status, stdout: output, stderr: said } = folder.run(&words("test course"));
-    assert_eq!(
-        (status, output.replace('\\', "/")),
-        (1, "course/a.ast: 2 of 2 passed\ncourse/deep/b.ast.md: 0 of 1 passed\n2 passed, 1 failed\n".into())
-    );
+    let (output, said) = folder.run(&words("test course")).ended(1);
+    let expected = "course/a.ast: 2 of 2 passed\ncourse/deep/b.ast.md: 0 of 1 passed\n2 passed, 1 failed\n";
+    assert_eq!(output.replace('\\', "/"), expected);
     assert!(said.contains("left:  2") && said.contains("right: 3"), "{said}");
     folder.expect(
         "test endless.ast --max-steps 1000",
@@ -134,8 +131,7 @@ fn test_runs_the_examples_of_a_folder() {
 #[test]
 fn the_readme_prints_what_it_says() {
     let readme = include_str!("../../README.md");
-    let Ran { status, stdout: output, stderr: said } =
-        Scratch::with(&[("README.md", readme)]).run(&words("README.md"));
-    assert_eq!((status, &*said), (0, ""));
+    let (output, said) = Scratch::with(&[("README.md", readme)]).run(&["README.md"]).ended(0);
+    assert_eq!(said, "");
     assert!(readme.replace('\r', "").contains(&format!("```text\n{output}```")), "{output}");
 }

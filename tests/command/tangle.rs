@@ -10,22 +10,19 @@ fn notes(document: &str) -> Scratch {
 }
 
 impl Scratch {
-    /// The exit status, standard output and standard error.
-    fn tangle(&self, args: &str) -> (i32, String, String) {
-        let Ran { status, stdout, stderr } = self.run(&words(&format!("tangle {args}")));
-        (status, stdout, stderr)
+    fn tangle(&self, args: &str) -> Ran {
+        self.run(&words(&format!("tangle {args}")))
     }
 
     #[track_caller]
     fn prints(&self, args: &str, code: &str) {
-        assert_eq!(self.tangle(args), (0, code.to_owned(), String::new()));
+        assert_eq!(self.tangle(args).ended(0), (code.to_owned(), String::new()));
     }
 
     #[track_caller]
     fn refuses(&self, args: &str, reason: &str) {
-        let (status, output, message) = self.tangle(args);
-        assert_eq!((status, output.as_str()), (2, ""), "{message}");
-        assert!(message.contains(reason), "no `{reason}` in:\n{message}");
+        let (output, message) = self.tangle(args).ended(2);
+        assert!(output.is_empty() && message.contains(reason), "no `{reason}` in:\n{output}{message}");
     }
 }
 
@@ -34,8 +31,8 @@ fn prints_the_program_or_one_chunk() {
     let folder = notes("%+ main\n\n%+ <<other>>=\n%+ root\n");
     folder.prints("notes.md --chunk other", "root\n");
     folder.refuses("notes.md --chunk otter", "Did you mean `<<other>>`?");
-    let (status, code, warning) = folder.tangle("notes.md");
-    assert_eq!((status, code.as_str()), (0, "main\n"));
+    let (code, warning) = folder.tangle("notes.md").ended(0);
+    assert_eq!(code, "main\n");
     assert!(warning.contains("notes.md:3:4") && warning.contains("never used"), "{warning}");
 }
 
@@ -50,7 +47,7 @@ fn says_what_it_cannot_read() {
 #[test]
 fn a_bad_document_leaves_the_output_alone() {
     let folder = notes("%+ <<missing>>\n");
-    fs::write(folder.path("out"), "old").unwrap();
+    folder.write("out", "old");
     folder.refuses("notes.md -o out", "no chunk named");
     assert_eq!(folder.read("out"), "old");
 }
@@ -59,13 +56,9 @@ fn a_bad_document_leaves_the_output_alone() {
 fn writes_only_the_files_that_changed() {
     let folder = notes("%+ <<file: a>>=\n%+ same\n%+ <<file: src\\b>>=\n%+ old\n");
     folder.prints("notes.md --out-dir out", "");
-    File::options()
-        .write(true)
-        .open(folder.path("out/a"))
-        .unwrap()
-        .set_modified(SystemTime::UNIX_EPOCH)
-        .unwrap();
-    fs::write(folder.path("notes.md"), folder.read("notes.md").replace("old", "new")).unwrap();
+    let unchanged = File::options().write(true).open(folder.path("out/a")).unwrap();
+    unchanged.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    folder.edit("notes.md", "old", "new");
     folder.prints("notes.md --out-dir out", "");
     assert_eq!(folder.read("out/src/b"), "new\n");
     assert_eq!(fs::metadata(folder.path("out/a")).unwrap().modified().unwrap(), SystemTime::UNIX_EPOCH);
@@ -102,8 +95,7 @@ fn one_bad_path_stops_every_file() {
 #[test]
 fn an_absolute_path_is_refused() {
     let folder = notes("");
-    fs::write(folder.path("notes.md"), format!("%+ <<file: {}>>=\n%+ x", folder.path("a").display()))
-        .unwrap();
+    folder.write("notes.md", format!("%+ <<file: {}>>=\n%+ x", folder.path("a").display()));
     folder.refuses("notes.md --out-dir out", "relative");
 }
 
@@ -116,7 +108,7 @@ fn no_link_leads_out_of_the_folder() {
         ("../new", "link", "broken link"),
     ] {
         let folder = notes(&format!("%+ <<file: {path}>>=\n%+ x\n"));
-        fs::write(folder.path("kept"), "kept").unwrap();
+        folder.write("kept", "kept");
         fs::create_dir(folder.path("out")).unwrap();
         std::os::unix::fs::symlink(target, folder.path("out/link")).unwrap();
         folder.refuses("notes.md --out-dir out", reason);
@@ -132,7 +124,7 @@ fn no_link_leads_out_of_the_folder() {
 fn a_script_stays_executable() {
     use std::os::unix::fs::PermissionsExt;
     let folder = notes("%+ new\n");
-    fs::write(folder.path("script"), "old").unwrap();
+    folder.write("script", "old");
     fs::set_permissions(folder.path("script"), fs::Permissions::from_mode(0o750)).unwrap();
     folder.prints("notes.md -o script", "");
     assert_eq!(folder.read("script"), "new\n");

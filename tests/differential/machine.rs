@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 
-use astarte_lang::{Diagnostic, Machine, MemoryHost, Program, Settings, Status, Task};
+use astarte_lang::driver::drive;
+use astarte_lang::world::Buffers;
+use astarte_lang::{Diagnostic, Limits, Machine, Program, Task};
 
 use crate::support::{self, End, Mode};
 
@@ -28,9 +30,7 @@ impl<'code> Runner<'code> {
     pub fn in_every_mode(code: &'code str) -> impl Iterator<Item = Self> {
         [true, false].into_iter().flat_map(move |optimised| {
             let (compilation, _) = support::compile_code(code, Mode { optimised, ..Mode::USUAL });
-            let Some(program) = &compilation.program else {
-                panic!("it does not compile:\n{}", support::reports(&compilation))
-            };
+            let program = support::program(&compilation);
             [false, true].map(|stressed| Self {
                 code,
                 mode: Mode { optimised, stressed },
@@ -40,22 +40,12 @@ impl<'code> Runner<'code> {
     }
 
     pub fn run(&self, step_limit: Option<u64>, budget: u64) -> Run {
-        let mut settings = Settings::default();
-        settings.limits.steps = step_limit;
-        settings.stress_collector = self.mode.stressed;
+        let settings = self.mode.settings(Limits { steps: step_limit, ..Limits::default() });
         let mut machine = Machine::new(&self.program, Task::Execute, settings);
-        let mut host = MemoryHost::default();
-        let (end, why) = loop {
-            match machine.run(&mut host, budget) {
-                Status::Paused => {}
-                Status::Finished => break (End::Finished, None),
-                Status::Failed(why) => break (End::Failed, Some(why)),
-                Status::Faulted(why) => break (End::Faulted, Some(why)),
-                Status::LimitReached(limit, why) => break (End::Limit(limit), Some(why)),
-                other => panic!("unexpected {other:?}"),
-            }
-        };
-        Run { end, why, output: host.output().to_owned(), steps: machine.stats().steps }
+        let mut streams = Buffers::default();
+        let status = drive(&mut machine, &mut streams, budget, |_, _| true);
+        let (end, why) = (End::of(&status), status.why().cloned());
+        Run { end, why, output: streams.output, steps: machine.stats().steps }
     }
 }
 

@@ -7,8 +7,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::{iter, thread};
 
 use lsp_server::{Message, Notification, Request};
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
+use url::Url;
 
 use crate::support::{PATIENCE, Scratch};
 
@@ -35,17 +35,8 @@ impl Client {
         thread::spawn(move || {
             iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|it| sender.send(it))
         });
-        let (texts, published) = Default::default();
-        let mut client = Self {
-            scratch,
-            capabilities: Value::Null,
-            texts,
-            server,
-            input,
-            messages,
-            version: 0,
-            published,
-        };
+        let (capabilities, texts, version, published) = Default::default();
+        let mut client = Self { scratch, capabilities, texts, server, input, messages, version, published };
         client.capabilities =
             client.request("initialize", json!({ "capabilities": {} })).unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
@@ -53,9 +44,7 @@ impl Client {
     }
 
     pub fn uri(&self, name: &str) -> String {
-        const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
-        let path = self.scratch.path(name).display().to_string().replace('\\', "/");
-        format!("file:///{}", utf8_percent_encode(path.trim_start_matches(['/', '?']), ESCAPED))
+        Url::from_file_path(self.scratch.path(name)).unwrap().into()
     }
 
     /// Opens or changes a document, and gives its diagnostics.

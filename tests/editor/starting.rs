@@ -64,14 +64,7 @@ fn each_shell_learns_the_commands_and_flags() {
 
 #[test]
 fn every_help_has_an_example() {
-    let scratch = Scratch::with(&[]);
-    let mut commands = vec![String::new()];
-    while let Some(command) = commands.pop() {
-        let args: Vec<&str> = command.split_whitespace().chain(["--help"]).collect();
-        let (help, _) = scratch.run(&args).ended(0);
-        assert!(help.contains("Examples:\n  "), "astarte{command}");
-        let list = help.split_once("Commands:\n").map_or("", |(_, list)| list);
-        let names = list.lines().map_while(|line| line.split_whitespace().next());
-        commands.extend(names.filter(|&name| name != "help").map(|name| format!("{command} {name}")));
+    for (command, help) in Scratch::with(&[]).helps("astarte") {
+        assert!(help.contains("Examples:\n  "), "{command}");
     }
 }

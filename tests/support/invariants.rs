@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use astarte_lang::driver::drive;
+use astarte_lang::world::Buffers;
 use astarte_lang::{
     Compilation, Diagnostic, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task,
     analysis, check, compile,
@@ -29,13 +31,9 @@ pub fn analyses_cleanly(files: &MemoryHost, path: &Path) {
 /// A program ends within its limits, and does the same whether it is optimised and its collector
 /// stressed, or traced.
 pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
-    let compiled = |traced| {
-        let mut options = Options::default();
-        options.traced = traced;
-        compile(&mut files.clone(), path, &options)
-    };
-    let Compilation { program: Some(optimised), sources, .. } = compiled(false) else { return };
-    let traced = compiled(true).program.expect("tracing adds no error");
+    let compiled = |options| compile(&mut files.clone(), path, &options);
+    let Compilation { program: Some(optimised), sources, .. } = compiled(Options::default()) else { return };
+    let traced = compiled(Options::traced()).program.expect("tracing adds no error");
     for task in [Task::Execute].into_iter().chain((0..optimised.example_count().min(3)).map(Task::Example)) {
         let (fast, slow) = (run(&optimised, &sources, task, true), run(&traced, &sources, task, false));
         // The two take different numbers of steps, so only one may have reached a limit.
@@ -43,44 +41,32 @@ pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
             assert_eq!(fast, slow);
         }
     }
-    astarte_kit::search_page::tree(&traced, settings(false), &mut &mut host(), "", 100);
+    astarte_kit::search_page::tree(&traced, settings(false), &mut Buffers::reading(INPUT), "", 100);
 }
 
 /// How it ended and what it printed, unless it reached a limit.
 fn run(program: &Program, sources: &Sources, task: Task, is_stressed: bool) -> Option<(String, String)> {
-    let (mut machine, mut host) = (Machine::new(program, task, settings(is_stressed)), host());
-    let end = loop {
-        match machine.run(&mut host, 97) {
-            Status::Paused => {}
-            Status::Finished => break "finished".to_owned(),
-            Status::Failed(why) => {
-                assert_located(sources, &why);
-                break "failed".to_owned();
-            }
-            Status::Faulted(why) => {
-                assert_located(sources, &why);
-                break why.message;
-            }
-            Status::LimitReached(_, why) => {
-                sources.render(&why, false);
-                return None;
-            }
-            other => panic!("unexpected {other:?}"),
+    let mut streams = Buffers::reading(INPUT);
+    let status =
+        drive(&mut Machine::new(program, task, settings(is_stressed)), &mut streams, 97, |_, _| true);
+    let end = match &status {
+        Status::Finished => "finished",
+        Status::Failed(_) => "failed",
+        Status::Faulted(why) => &why.message,
+        Status::LimitReached(_, why) => {
+            sources.render(why, false);
+            return None;
         }
+        other => panic!("unexpected {other:?}"),
     };
-    Some((end, host.output().to_owned()))
+    status.why().inspect(|why| assert_located(sources, why));
+    Some((end.to_owned(), streams.output))
 }
 
 fn settings(is_stressed: bool) -> Settings {
     let mut settings = Settings::default();
     (settings.limits, settings.stress_collector) = (LIMITS, is_stressed);
     settings
-}
-
-fn host() -> MemoryHost {
-    let mut host = MemoryHost::default();
-    host.set_input(INPUT);
-    host
 }
 
 /// An error names a place in a file, or else the file.

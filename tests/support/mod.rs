@@ -4,8 +4,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use astarte_lang::driver::drive;
 use astarte_lang::{
-    Compilation, Host, Input, Limit, Limits, Machine, MemoryHost, Options, Settings, Stats, Status, Task,
+    Compilation, Host, Input, Limit, Limits, Machine, MemoryHost, Options, Program, Settings, Stats, Status,
+    Task,
 };
 
 /// How to compile and run. No mode may change what a program does.
@@ -23,6 +25,12 @@ impl Mode {
         Mode { optimised: true, stressed: true },
         Mode { optimised: false, stressed: true },
     ];
+
+    pub fn settings(self, limits: Limits) -> Settings {
+        let mut settings = Settings::new(limits, Vec::new());
+        settings.stress_collector = self.stressed;
+        settings
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +39,18 @@ pub enum End {
     Failed,
     Faulted,
     Limit(Limit),
+}
+
+impl End {
+    pub fn of(status: &Status) -> Self {
+        match status {
+            Status::Finished => Self::Finished,
+            Status::Failed(_) => Self::Failed,
+            Status::Faulted(_) => Self::Faulted,
+            Status::LimitReached(limit, _) => Self::Limit(*limit),
+            other => panic!("unexpected {other:?}"),
+        }
+    }
 }
 
 pub struct Outcome {
@@ -112,32 +132,22 @@ pub fn reports(compilation: &Compilation) -> String {
     compilation.diagnostics.iter().map(|it| compilation.sources.render(it, false)).collect()
 }
 
+pub fn program(compilation: &Compilation) -> &Program {
+    compilation.program.as_ref().unwrap_or_else(|| panic!("it does not compile:\n{}", reports(compilation)))
+}
+
 /// Runs in short slices, so that every test also pauses and resumes.
 pub fn run(
     compilation: &Compilation,
     task: Task,
-    host: &mut dyn Host,
+    host: &mut impl Host,
     mode: Mode,
     limits: Limits,
 ) -> Outcome {
-    let Some(program) = &compilation.program else {
-        panic!("it does not compile:\n{}", reports(compilation))
-    };
-    let mut settings = Settings::default();
-    settings.limits = limits;
-    settings.stress_collector = mode.stressed;
-    let mut machine = Machine::new(program, task, settings);
-    let (end, why) = loop {
-        match machine.run(host, if mode.stressed { 3 } else { 10_000 }) {
-            Status::Paused => {}
-            Status::Finished => break (End::Finished, None),
-            Status::Failed(why) => break (End::Failed, Some(why)),
-            Status::Faulted(why) => break (End::Faulted, Some(why)),
-            Status::LimitReached(limit, why) => break (End::Limit(limit), Some(why)),
-            other => panic!("unexpected {other:?}"),
-        }
-    };
-    Outcome { end, message: why.map(|why| compilation.sources.render(&why, false)), stats: machine.stats() }
+    let mut machine = Machine::new(program(compilation), task, mode.settings(limits));
+    let status = drive(&mut machine, &mut &mut *host, if mode.stressed { 3 } else { 10_000 }, |_, _| true);
+    let message = status.why().map(|why| compilation.sources.render(why, false));
+    Outcome { end: End::of(&status), message, stats: machine.stats() }
 }
 
 /// Runs plain source, and gives how it ended and what it printed.

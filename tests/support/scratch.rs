@@ -73,6 +73,16 @@ impl Scratch {
     pub fn feed(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
         Ran::of(self.command(args), input)
     }
+
+    /// `command` and every command below it, such as `astarte book build`, each with its help.
+    pub fn helps(&self, command: &str) -> Vec<(String, String)> {
+        let help = self.run(&words(&format!("{command} --help"))[1..]).succeeded();
+        let list = help.split_once("Commands:\n").map_or("", |(_, list)| list);
+        let names =
+            list.lines().map_while(|line| line.split_whitespace().next()).filter(|&name| name != "help");
+        let below = names.flat_map(|name| self.helps(&format!("{command} {name}")));
+        below.chain([(command.to_owned(), help.clone())]).collect()
+    }
 }
 
 impl Ran {
