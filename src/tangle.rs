@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use astarte_lang::Sources;
 use astarte_lang::wording::reason;
-use astarte_lang::{FileId, Sources};
 use astarte_tangle::{Diagnostic, Document, OutputFile};
 
 use crate::terminal::{self, Exit};
@@ -38,25 +38,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Exit {
-    let mut reporter = Reporter { sources: Sources::default(), failed: false };
-    if let Err(error) = tangle(&args, &mut reporter) {
-        reporter.tell(&error);
-    }
-    if reporter.failed { Exit::BadInput } else { Exit::Fine }
+    let mut sources = Sources::default();
+    tangle(&args, &mut sources).unwrap_or_else(|error| {
+        terminal::report(&sources, &error);
+        Exit::BadInput
+    })
 }
 
-fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diagnostic> {
-    let name = args.file.display().to_string();
+fn tangle(args: &Args, sources: &mut Sources) -> Result<Exit, astarte_lang::Diagnostic> {
     let bytes = files::read_document(&args.file)
         .map_err(|error| Diagnostic::error(files::cannot_read(&args.file, &error)))?;
-    let (file, document) = reporter.sources.add_document(&name, &bytes);
+    let (file, document) = sources.add_document(&args.file.display().to_string(), &bytes);
     let document = document?;
-    reporter.tell_all(file, document.diagnostics().to_vec());
-    if reporter.failed {
-        return Ok(());
+    let locate = |diagnostic| sources.locate(file, diagnostic);
+    let tell = |diagnostic: &Diagnostic| terminal::report(sources, &locate(diagnostic.clone()));
+    document.diagnostics().iter().for_each(tell);
+    if document.diagnostics().iter().any(Diagnostic::is_error) {
+        return Ok(Exit::BadInput);
     }
 
-    let locate = |error| reporter.sources.locate(file, error);
     if let Some(folder) = &args.out_dir {
         write_files(&document, &args.file, folder).map_err(locate)?;
     } else {
@@ -68,9 +68,9 @@ fn tangle(args: &Args, reporter: &mut Reporter) -> Result<(), astarte_lang::Diag
             .map_err(Diagnostic::error)?;
     }
     if args.chunk.is_none() {
-        reporter.tell_all(file, document.unused_chunks());
+        document.unused_chunks().iter().for_each(tell);
     }
-    Ok(())
+    Ok(Exit::Fine)
 }
 
 /// Checks every path before it writes to any.
@@ -109,22 +109,4 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
             .map_err(|error| cannot_write(output, &reason(&error)))?;
     }
     Ok(())
-}
-
-struct Reporter {
-    sources: Sources,
-    failed: bool,
-}
-
-impl Reporter {
-    fn tell_all(&mut self, file: FileId, diagnostics: Vec<Diagnostic>) {
-        for diagnostic in diagnostics {
-            self.tell(&self.sources.locate(file, diagnostic));
-        }
-    }
-
-    fn tell(&mut self, diagnostic: &astarte_lang::Diagnostic) {
-        self.failed |= diagnostic.is_error();
-        terminal::report(&self.sources, diagnostic);
-    }
 }

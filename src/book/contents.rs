@@ -124,23 +124,16 @@ impl Contents {
                 }
             };
             let source = link.location.map(|location| tidy(&self.root.join(location)));
-            match &source {
-                Some(source) if !shelf.has(source) => {
-                    return Err(format!(
-                        "the chapter {:?} is {}, and there is no such file",
-                        link.name,
-                        source.display()
-                    ));
+            if let Some(source) = &source {
+                let shown = source.display();
+                if !shelf.has(source) {
+                    return Err(format!("the chapter {:?} is {shown}, and there is no such file", link.name));
+                } else if self.chapters.iter().any(|chapter| chapter.source == *source) {
+                    return Err(format!("{shown} is listed twice"));
                 }
-                Some(source) if self.chapters.iter().any(|chapter| chapter.source == *source) => {
-                    return Err(format!("{} is listed twice", source.display()));
-                }
-                _ => self.add(
-                    Some(title([&*link.name])),
-                    source,
-                    link.number.map(|it| it.to_vec()).unwrap_or_default(),
-                ),
             }
+            let number = link.number.map(|it| it.to_vec()).unwrap_or_default();
+            self.add(Some(title([&*link.name])), source, number);
             self.add_items(shelf, link.nested_items)?;
         }
         Ok(())

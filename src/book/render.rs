@@ -78,16 +78,11 @@ fn items(contents: &Contents, pages: &[Page]) -> Vec<BookItem> {
         };
         let (mut siblings, mut parents) = (&mut items, Vec::new());
         for _ in 1..number.len() {
-            let Some(parent) = siblings.iter().rposition(|item| matches!(item, BookItem::Chapter(_))) else {
-                break;
-            };
-            siblings = match &mut siblings[parent] {
-                BookItem::Chapter(parent) => {
-                    parents.push(parent.name.clone());
-                    &mut parent.sub_items
-                }
-                _ => unreachable!("it was just found to be a chapter"),
-            };
+            let is_chapter = |item: &BookItem| matches!(item, BookItem::Chapter(_));
+            let Some(index) = siblings.iter().rposition(is_chapter) else { break };
+            let BookItem::Chapter(parent) = &mut siblings[index] else { unreachable!("it was just found") };
+            parents.push(parent.name.clone());
+            siblings = &mut parent.sub_items;
         }
         let mut chapter = Chapter::new_draft(name.as_deref().unwrap_or_default(), parents);
         chapter.number = (!number.is_empty()).then(|| SectionNumber::new(number.clone()));

@@ -21,51 +21,26 @@ const MAX_WORD_BYTES: usize = 40;
 pub fn rebuild(script: &str, chapters: &[Chapter], pages: &[Page]) -> Result<String> {
     let unknown = || Error::msg("mdBook's search index has an unknown form");
     let quoted = script.split_once('\'').and_then(|(_, rest)| rest.rsplit_once('\'')).ok_or_else(unknown)?.0;
-    let mut old: Old = serde_json::from_str(&unquote(quoted))?;
+    let mut search: Value = serde_json::from_str(&unquote(quoted))?;
+    let sections = search["index"]["documentStore"]["docs"].as_object().ok_or_else(unknown)?;
 
     let builder = IndexBuilder::with_language(Box::new(EveryWord));
     let mut index = builder.add_fields(FIELDS).build();
-    for (id, section) in old.index.document_store.docs {
+    for (id, section) in sections {
         let field = |name: &str| section[name].as_str().unwrap_or_default();
         // mdBook's script puts the breadcrumbs into the page as HTML.
-        index.add_doc(&id, [field("title"), field("body"), &html! { (field("breadcrumbs")) }.0]);
+        index.add_doc(id, [field("title"), field("body"), &html! { (field("breadcrumbs")) }.0]);
     }
+    let urls = search["doc_urls"].as_array_mut().ok_or_else(unknown)?;
     for (chapter, page) in chapters.iter().zip(pages) {
         for Term { name, id, summary } in &page.terms {
             let (spellings, breadcrumbs) = (format!("{name} _{name}_"), html! { (page.title) " » " (name) });
-            index.add_doc(
-                &old.doc_urls.len().to_string(),
-                [spellings, summary.replace('\n', " – "), breadcrumbs.0],
-            );
-            old.doc_urls.push(format!("{}#{id}", chapter.page));
+            index.add_doc(&urls.len().to_string(), [spellings, summary.replace('\n', " – "), breadcrumbs.0]);
+            urls.push(format!("{}#{id}", chapter.page).into());
         }
     }
-    let search = serde_json::json!({
-        "doc_urls": old.doc_urls,
-        "results_options": old.results_options,
-        "search_options": old.search_options,
-        "index": index,
-    });
+    search["index"] = serde_json::to_value(index)?;
     Ok(format!("Object.assign(window.search, JSON.parse({}));\n", Value::from(search.to_string())))
-}
-
-#[derive(serde::Deserialize)]
-struct Old {
-    doc_urls: Vec<String>,
-    results_options: Value,
-    search_options: Value,
-    index: OldIndex,
-}
-
-#[derive(serde::Deserialize)]
-struct OldIndex {
-    #[serde(rename = "documentStore")]
-    document_store: Store,
-}
-
-#[derive(serde::Deserialize)]
-struct Store {
-    docs: serde_json::Map<String, Value>,
 }
 
 /// English, with no word left out.

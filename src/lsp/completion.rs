@@ -30,10 +30,7 @@ pub fn complete(workspace: &Workspace, params: lsp::CompletionParams) -> Option<
     // The editor's idea of a word is that of HTML or Markdown, so each item says what it replaces.
     let range = lines.range(&(offset - word.len()..offset));
     for item in &mut items {
-        item.text_edit = Some(lsp::CompletionItemTextEdit::TextEdit(lsp::TextEdit {
-            range,
-            new_text: item.label.clone(),
-        }));
+        item.text_edit = Some(lsp::TextEdit { range, new_text: item.label.clone() }.into());
     }
     Some(items)
 }

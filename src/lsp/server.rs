@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gen_lsp_types::{self as lsp, Notification as _, Request as _};
 use lsp_server::{ErrorCode, Notification, Request, Response};
-use serde_json::{Value, json};
+use serde_json::{Value, from_value, json};
 
 use super::workspace::Workspace;
 use super::{completion, diagnostics, navigation, tokens};
@@ -82,21 +82,12 @@ impl Server {
     fn apply(&mut self, method: &str, params: Value) -> serde_json::Result<()> {
         match method.into() {
             lsp::DidOpenTextDocumentNotification::METHOD => {
-                let document =
-                    serde_json::from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
+                let document = from_value::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
                 self.workspace.open(document.uri, document.version, document.text);
             }
-            lsp::DidChangeTextDocumentNotification::METHOD => {
-                let params: lsp::DidChangeTextDocumentParams = serde_json::from_value(params)?;
-                let document = params.text_document;
-                self.workspace.change(
-                    document.text_document_identifier.uri,
-                    document.version,
-                    params.content_changes,
-                );
-            }
+            lsp::DidChangeTextDocumentNotification::METHOD => self.workspace.change(from_value(params)?),
             lsp::DidCloseTextDocumentNotification::METHOD => {
-                let params: lsp::DidCloseTextDocumentParams = serde_json::from_value(params)?;
+                let params: lsp::DidCloseTextDocumentParams = from_value(params)?;
                 self.workspace.close(&params.text_document.uri);
             }
             lsp::DidSaveTextDocumentNotification::METHOD | lsp::DidChangeWatchedFilesNotification::METHOD => {
@@ -132,8 +123,7 @@ fn call<Params: serde::de::DeserializeOwned, Found: serde::Serialize>(
     workspace: &Workspace,
     params: Value,
 ) -> Answer {
-    let params =
-        serde_json::from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
+    let params = from_value(params).map_err(|error| (ErrorCode::InvalidParams, error.to_string()))?;
     Ok(json!(handler(workspace, params)))
 }
 

@@ -8,7 +8,7 @@ use std::{fs, io};
 use astarte_lang::analysis::{Analysis, analyse, analyse_library};
 use astarte_lang::world::FileSystem;
 use astarte_lang::{Compilation, FileId, Options, Place, Sources, check_from, library};
-use gen_lsp_types::{Location, TextDocumentContentChangeEvent as Change, Uri};
+use gen_lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentContentChangeEvent as Change, Uri};
 use tempfile::TempDir;
 
 use super::addresses::{path_of, uri_of};
@@ -54,9 +54,10 @@ impl Workspace {
             .insert(identity(&path), Document { uri, version, text, path, findings: Findings::default() });
     }
 
-    pub fn change(&mut self, uri: Uri, version: i32, changes: Vec<Change>) {
+    pub fn change(&mut self, params: DidChangeTextDocumentParams) {
+        let uri = params.text_document.text_document_identifier.uri;
         let Some(mut text) = self.document(&uri).map(|document| document.text.clone()) else { return };
-        for change in changes {
+        for change in params.content_changes {
             match change {
                 Change::TextDocumentContentChangeWholeDocument(whole) => text = whole.text,
                 Change::TextDocumentContentChangePartial(part) => {
@@ -66,7 +67,7 @@ impl Workspace {
                 }
             }
         }
-        self.open(uri, version, text);
+        self.open(uri, params.text_document.version, text);
     }
 
     pub fn close(&mut self, uri: &Uri) {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::Diagnostic;
+use astarte_tangle::MAX_DOCUMENT_BYTES;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -87,11 +88,8 @@ impl Setting for Alone<'_> {
         let kind =
             media_type(&file).ok_or("only pictures, fonts, scripts, sound and video go into a page")?;
         let bytes = self.read(&file).map_err(|error| files::cannot_read(&file, &error))?;
-        if bytes.len() > astarte_tangle::MAX_DOCUMENT_BYTES {
-            return Err(format!(
-                "it is larger than the limit of {} MiB",
-                astarte_tangle::MAX_DOCUMENT_BYTES >> 20
-            ));
+        if bytes.len() > MAX_DOCUMENT_BYTES {
+            return Err(format!("it is larger than the limit of {} MiB", MAX_DOCUMENT_BYTES >> 20));
         }
         Ok(Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))))
     }

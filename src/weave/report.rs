@@ -7,7 +7,7 @@ use astarte_lang::limits::MAX_ERRORS;
 use astarte_lang::{Diagnostic, FileId, Place, Sources};
 use astarte_tangle::Document;
 
-use crate::terminal::{self};
+use crate::terminal;
 
 /// Errors and warnings, each with the files that it points into.
 #[derive(Default)]

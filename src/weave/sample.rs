@@ -74,19 +74,11 @@ pub fn run(files: &mut Files, input: &str, format: Option<OutputFormat>) -> Run 
 pub fn difference(shown: &str, printed: &str) -> Option<String> {
     let (mut shown, mut printed) = (shown.trim_end().lines(), printed.trim_end().lines());
     let quote = |line: Option<&str>| line.map_or("nothing".to_owned(), |line| format!("{line:?}"));
-    for number in 1.. {
-        match (shown.next().map(str::trim_end), printed.next().map(str::trim_end)) {
-            (None, None) => break,
-            (shown, printed) if shown == printed => {}
-            (shown, printed) => {
-                let (shown, printed) = (quote(shown), quote(printed));
-                return Some(format!(
-                    "On line {number} the page has {shown}, and the program prints {printed}."
-                ));
-            }
-        }
-    }
-    None
+    let pairs = std::iter::repeat_with(|| [shown.next(), printed.next()].map(|line| line.map(str::trim_end)));
+    let mut numbered = (1..).zip(pairs.take_while(|pair| *pair != [None, None]));
+    let (number, pair) = numbered.find(|(_, [shown, printed])| shown != printed)?;
+    let [shown, printed] = pair.map(quote);
+    Some(format!("On line {number} the page has {shown}, and the program prints {printed}."))
 }
 
 /// What a program in a page can read: its own text, and the files of its setting.
