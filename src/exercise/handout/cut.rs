@@ -1,0 +1,85 @@
+//! Replaces each region of code by a hole, and removes each region of prose.
+
+use std::ops::Range;
+
+use super::BadMark;
+use super::bytes::{ascii_compatible, find, is_line_end, next_line};
+use super::marks::{self, Comment, Mark, STARTER};
+
+/// What stands in the handout where code was cut.
+const HOLE: &[u8] = b"YOUR CODE HERE";
+
+/// Cuts the regions out of a document, or out of plain code.
+pub fn cut(master: &[u8]) -> Result<Vec<u8>, BadMark> {
+    let text = &*ascii_compatible(master);
+    let bad = |mark: &Mark, message| BadMark::at(text, mark.words.start, message);
+    let comment_of = |mark: &Mark| mark.comment.clone().ok_or_else(|| no_comment(text, mark));
+    let mut handout = Vec::with_capacity(text.len());
+    let mut copied = 0;
+    let mut marks = marks::all(text);
+    while let Some(begin) = marks.next() {
+        let opening = comment_of(&begin)?;
+        if !begin.begins {
+            return Err(bad(&begin, "this END SOLUTION has no BEGIN SOLUTION before it"));
+        }
+        let end = marks.next().filter(|end| !end.begins).ok_or_else(|| bad(&begin, NOT_ENDED))?;
+        copied = match (opening, comment_of(&end)?) {
+            (Comment::Code, Comment::Code) => {
+                handout.extend(text.get(copied..begin.words.start).unwrap_or_default());
+                write_hole(&mut handout, text, &begin, &end).ok_or_else(|| bad(&end, SAME_LINE))?
+            }
+            (Comment::Prose(first), Comment::Prose(last)) => {
+                let region = with_its_lines(text, first.start..last.end);
+                handout.extend(text.get(copied..region.start).unwrap_or_default());
+                region.end
+            }
+            _ => return Err(bad(&end, "a region must end with the kind of comment that begins it")),
+        };
+    }
+    handout.extend(&text[copied..]);
+    Ok(handout)
+}
+
+const NOT_ENDED: &str = "this BEGIN SOLUTION has no END SOLUTION before the next region or the end";
+const SAME_LINE: &str = "in code, BEGIN SOLUTION and END SOLUTION each need a line of the file to themselves";
+
+fn no_comment(text: &[u8], mark: &Mark) -> BadMark {
+    let found = marks::quote(text, mark.words.clone());
+    let rule = "a mark is a comment: `%% BEGIN SOLUTION` in code, or `<!-- BEGIN SOLUTION -->` in prose";
+    BadMark::at(text, mark.words.start, format!("`{found}` cuts nothing out, since {rule}"))
+}
+
+/// Writes what stands for a region of code, and says where the master goes on.
+fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Mark, end: &Mark) -> Option<usize> {
+    let body_start = next_line(text, begin.words.end);
+    let body = text.get(body_start..end.words.start)?;
+    handout.extend(HOLE);
+    handout.extend(without_code(&text[begin.words.end..body_start])?);
+    let mut start = 0;
+    while start < body.len() {
+        let line = &body[start..next_line(body, start)];
+        if let Some(at) = find(line, STARTER) {
+            let code = &line[at + STARTER.len()..];
+            handout.extend(line[..at].iter().chain(code.strip_prefix(b" ").unwrap_or(code)));
+        }
+        start += line.len();
+    }
+    // The last line goes too, but for a tag such as `</pre>` that the page needs.
+    let after = next_line(text, end.words.end);
+    let resume = find(&text[end.words.end..after], b"</").map_or(after, |at| end.words.end + at);
+    without_code(&text[end.words.end..resume]).map(|_| resume)
+}
+
+/// After a `<br>`, the rest of a mark's line may be a line of code.
+fn without_code(rest_of_line: &[u8]) -> Option<&[u8]> {
+    find(rest_of_line, b"%+").is_none().then_some(rest_of_line)
+}
+
+/// Widens a region that has its lines to itself, so that it leaves no blank one behind.
+fn with_its_lines(text: &[u8], region: Range<usize>) -> Range<usize> {
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let start = region.start - text[..region.start].iter().rev().take_while(is_blank).count();
+    let end = region.end + text[region.end..].iter().take_while(is_blank).count();
+    let is_alone = text[..start].last().is_none_or(is_line_end) && text.get(end).is_none_or(is_line_end);
+    if is_alone { start..next_line(text, end) } else { region }
+}

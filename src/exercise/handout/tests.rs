@@ -1,0 +1,154 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn handout(master: &str) -> String {
+    String::from_utf8(cut(master.as_bytes()).unwrap()).unwrap()
+}
+
+#[test]
+fn code_leaves_a_hole_with_its_advice_and_its_starter() {
+    let master = "a\n%+  %% BEGIN SOLUTION: Add.\n%+  1 + 2\n%+  %% STARTER: 0\n%+  %% END SOLUTION\nb\n";
+    for line_end in ["\n", "\r\n", "\r"] {
+        let expected = "a\n%+  %% YOUR CODE HERE: Add.\n%+  0\nb\n".replace('\n', line_end);
+        assert_eq!(handout(&master.replace('\n', line_end)), expected);
+    }
+}
+
+#[test]
+fn tags_on_the_lines_of_the_marks_stay() {
+    let master = "<pre>%+ %% begin solution\n%+ x\n%+ %% End Solution of x</pre>\n";
+    assert_eq!(handout(master), "<pre>%+ %% YOUR CODE HERE\n</pre>\n");
+}
+
+#[test]
+fn prose_leaves_nothing() {
+    assert_eq!(handout("a\n <!-- BEGIN SOLUTION -->\nx\n<!--END SOLUTION-->\nb"), "a\nb");
+    assert_eq!(handout("a <!-- BEGIN SOLUTION -->x<!-- END SOLUTION -->b"), "a b");
+}
+
+#[test]
+fn an_editors_spaces_and_wrapping_hide_no_mark() {
+    assert_eq!(handout("%%&nbsp;BEGIN&nbsp;SOLUTION\nx\n%% END\u{a0}SOLUTION\n"), "%%&nbsp;YOUR CODE HERE\n");
+    assert_eq!(handout("a<!-- BEGIN\n  SOLUTION -->x<!-- END\r\nSOLUTION -->b"), "ab");
+    let highlighted = "<pre>\n%+ %% <b>BEGIN</b> SOLUTION\n%+ x\n%+ %% <b>END</b> SOLUTION</pre>";
+    assert_eq!(of(highlighted.as_bytes(), Format::Html).map_err(|bad| bad.line), Err(2));
+}
+
+#[test]
+fn a_quoted_mark_makes_no_master() {
+    let region = "<!-- BEGIN SOLUTION -->x<!-- END SOLUTION -->";
+    assert!(is_master(region.as_bytes(), Format::Html) && is_master(region.as_bytes(), Format::Markdown));
+    assert!(is_master(format!("<pre>{region}</pre>").as_bytes(), Format::Markdown));
+    assert!(!is_master(format!("Write `{region}`.").as_bytes(), Format::Markdown));
+}
+
+#[test]
+fn ordinary_words_are_no_marks() {
+    let text = "Do not send solutions. SEND SOLUTIONS LATER. An end-to-end solution.";
+    assert_eq!(handout(text), text);
+}
+
+#[test]
+fn encodings_are_kept_or_made_plain() {
+    let master = "é\n%% BEGIN SOLUTION\nx\n%% END SOLUTION\n";
+    let utf16: Vec<u8> = format!("\u{feff}{master}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(cut(&utf16).unwrap(), "\u{feff}é\n%% YOUR CODE HERE\n".as_bytes());
+    assert_eq!(cut(b"\xe9\n%% BEGIN SOLUTION\nx\n%% END SOLUTION").unwrap(), b"\xe9\n%% YOUR CODE HERE\n");
+}
+
+#[test]
+fn a_doubtful_mark_is_an_error_at_its_line() {
+    for (master, line) in [
+        ("a\n%% BEGIN SOLUTION\nx\n", 2),
+        ("%% BEGIN SOLUTON\nx\n%% END SOLUTION\n", 3),
+        ("%% BEGIN SOLUTION\n%% BEGIN SOLUTION\n%% END SOLUTION\n", 1),
+        ("\r\n% BEGIN SOLUTION\nx\n% END SOLUTION\n", 2),
+        ("%% BEGIN SOLUTION\nx\n<!-- END SOLUTION -->\n", 3),
+        ("%% BEGIN SOLUTION x %% END SOLUTION\n", 1),
+        ("%% BEGIN SOLUTION<br>%+ x\n%% END SOLUTION\n", 2),
+        ("%% BEGIN SOLUTION\n%% END SOLUTION<br>%+ x\n", 2),
+    ] {
+        assert_eq!(cut(master.as_bytes()).map_err(|bad| bad.line), Err(line), "{master:?}");
+    }
+}
+
+#[test]
+fn a_near_mark_is_quoted_with_its_line_and_the_right_spelling() {
+    #[rustfmt::skip]
+        let in_code = [
+            "%% SOLUTION BEGIN", "%% BEGIN ANSWER Add them", "%% BEGIN HIDDEN TESTS", "%% START SOLUTION: Add.",
+            "%% SOLUTION STARTS HERE", "%% SOLUTION", "%% <solution>", "%% </solution>", "%% BEGIN_SOLN",
+            "%% BEGIN SOLUTON", "%% begni soltuion", "%% end of the solution", "%% --- BeginAnswer ---",
+            "### BEGIN SOLUTION", "// begin solution", "/* end answer */", "# HIDDEN", "x + 1 %% SOLUTION NO PROMPT",
+        ];
+    #[rustfmt::skip]
+        let in_prose = [
+            "<!-- BEGIN ANSWER -->", "<!--solution ends-->", "<!-- /solution -->", "### BEGIN SOLUTION", "START SOLUTION",
+            "begin solution", "\\begin{solution}", "<solution>x</solution>", "<p>BEGIN&nbsp;ANSWER</p>",
+        ];
+    for (prefix, near) in in_code.map(|it| ("%+ ", it)).into_iter().chain(in_prose.map(|it| ("", it))) {
+        for format in [Format::Markdown, Format::Html] {
+            let master = format!("%+ x\r\n\r\n{prefix}{near}\r\n");
+            let bad = of(master.as_bytes(), format).expect_err(near);
+            assert!(bad.line == 3 && bad.message.contains(&format!("`{near}`")), "{bad}");
+            assert!(bad.message.contains(" SOLUTION -->`") && is_master(master.as_bytes(), format), "{bad}");
+        }
+        assert!(prefix.is_empty() || has_marks(format!("{prefix}{near}").as_bytes()), "{near}");
+    }
+}
+
+#[test]
+fn ordinary_comments_and_quotations_are_no_near_marks() {
+    #[rustfmt::skip]
+        let texts = [
+            "%+ %% print the solution", "%+ %% end of the search", "%+ %% the answer begins with 1", "%+ x %% solution",
+            "%+ %% YOUR ANSWER HERE", "%+ %% Your solution starts here", "%+ %% begin selection", "%+ %% send answer",
+            "%+ %% the solution begins, as ever, at 1", "%+ %% end of the solution's path",
+            "%+ %% a smart solution", "%+ %% Started: Monday", "%+ %% STARTER CODE", "%+ start answer", "%+ <<solution>>=",
+            "%+ <solution>1</solution>", "%+ Write[\"%% SOLUTION\"].", "## Solution", "# SOLUTION", "This is where the\nsolution ends.",
+            "Write `%% BEGIN ANSWER` or <code>%% STARTER: 0</code>.", "```text,ignore\n%+ %% START SOLUTION\n```", "Type grade <solution>.",
+        ];
+    for text in texts.map(str::as_bytes) {
+        assert_eq!(of(text, Format::Markdown).as_deref(), Ok(text));
+        assert!(!is_master(text, Format::Markdown) && stray_region(text, Format::Markdown).is_none());
+    }
+}
+
+#[test]
+fn a_starter_is_spelt_right_and_stands_in_a_region() {
+    let check = |inside: &str, after: &str| {
+        let master = format!("%% BEGIN SOLUTION\n{inside}\n%% END SOLUTION\n{after}");
+        of(master.as_bytes(), Format::Source).map(drop).map_err(|bad| bad.line)
+    };
+    assert_eq!(check("%% STARTER: 0", ""), Ok(()));
+    assert_eq!(check("", "%% STARTER: 0"), Err(4));
+    for misspelt in ["%% STARTR: 0", "%% starter: 0", "%% STARTER 0", "%%STARTER: 0", "%% STARTER CODE: 0"] {
+        assert_eq!(check(misspelt, ""), Err(2), "{misspelt}");
+    }
+}
+
+#[test]
+fn no_repetition_takes_quadratic_time() {
+    for piece in
+        ["<!-- BEGIN SOLUTION ", "<code>", "<pre><tt></tt>", "<solution>", "%% ", "<b ", "%% a ", "\n "]
+    {
+        is_master(piece.repeat(30_000).as_bytes(), Format::Html);
+    }
+}
+
+proptest! {
+    #[test]
+    fn any_pieces_can_be_judged(text in "(%% |%\\+ |<!--|-->|BEGIN |answer|STARTER|:|`|<b>|<pre>|é|\n|\r| ){0,14}") {
+        for format in [Format::Html, Format::Markdown, Format::Source] {
+            let _ = (of(text.as_bytes(), format), stray_region(text.as_bytes(), format));
+        }
+    }
+
+    #[test]
+    fn no_mark_survives(master in "(%% |<!-- | -->|BEGIN SOLUTION|END SOLUTION|\n|\r|</p>|x){0,14}") {
+        if let Ok(handout) = cut(master.as_bytes()) {
+            prop_assert!(!has_marks(&handout));
+        }
+    }
+}
