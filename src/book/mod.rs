@@ -12,6 +12,7 @@ mod output;
 mod playground;
 mod render;
 mod search;
+mod secrets;
 mod serve;
 mod shelf;
 mod styles;

@@ -12,6 +12,7 @@ use astarte_tangle::{Document, Format, Strings};
 use tempfile::TempDir;
 
 use super::output::LEDGER;
+use super::secrets;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
 use crate::exercise::{Exercise, handout};
 use crate::grade::GRADEBOOK;
@@ -48,7 +49,11 @@ impl Shelf {
     pub fn read(&self, path: &Path) -> io::Result<Public> {
         let bytes = self.read_raw(path)?;
         let real = self.real_path(path)?;
+        if self.is_among_marks(&real) {
+            return Err(refusal(format!("it lies in a folder of marks, which is one with a {GRADEBOOK}")));
+        }
         let Some((folder, manifest)) = self.exercise_around(&real)? else {
+            secrets::check(path, &bytes).map_err(refusal)?;
             let is_master = handout::is_master(&bytes, Format::of_path(path));
             let bytes = if is_master { cut(&bytes, path)? } else { bytes };
             return Ok(Public { bytes, is_handout: is_master, given: Vec::new() });
@@ -60,14 +65,17 @@ impl Shelf {
             let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
             return Ok(Public { bytes, is_handout, given });
         }
-        let is_hidden = manifest.hidden_files().any(is);
         let is_public = manifest.given.iter().any(is) || media_type(&real).is_some();
-        if is_hidden || !is_public || handout::has_marks(&bytes) {
+        if !is_public || manifest.hidden_files().any(is) {
             let reason = "it belongs to an exercise, of which a book shows only the document, its pictures \
                           and the `given` files";
-            return Err(io::Error::new(ErrorKind::PermissionDenied, reason));
+            return Err(refusal(reason));
         }
-        Ok(Public { bytes, is_handout: false, given: Vec::new() })
+        secrets::check(path, &bytes).map_err(refusal)?;
+        match handout::first_mark(&bytes) {
+            Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
+            None => Ok(Public { bytes, is_handout: false, given: Vec::new() }),
+        }
     }
 
     pub fn has(&self, path: &Path) -> bool {
@@ -110,6 +118,15 @@ impl Shelf {
     /// The files on disk that have been read, or were looked for.
     pub fn files_read(&self) -> Vec<PathBuf> {
         self.read.borrow().iter().cloned().collect()
+    }
+
+    /// Whether a file lies in a folder of marks. A course's folder may hold the instructor's own
+    /// gradebook, so one around the whole book counts only if it has the grader's feedback too.
+    fn is_among_marks(&self, real: &Path) -> bool {
+        let book = self.real_path(&self.folder).unwrap_or_default();
+        real.ancestors().skip(1).filter(|folder| self.has(&folder.join(GRADEBOOK))).any(|folder| {
+            !book.starts_with(folder) || folder.join("feedback").is_dir() || real == folder.join(GRADEBOOK)
+        })
     }
 
     fn exercise_around(&self, real: &Path) -> io::Result<Option<(PathBuf, Manifest)>> {
@@ -166,6 +183,9 @@ fn unpack(folder: &Path) -> io::Result<TempDir> {
 }
 
 fn cut(master: &[u8], path: &Path) -> io::Result<Vec<u8>> {
-    handout::of(master, Format::of_path(path))
-        .map_err(|bad| io::Error::other(format!("on line {}, {}", bad.line, bad.message)))
+    handout::of(master, Format::of_path(path)).map_err(|bad| refusal(bad.to_string()))
+}
+
+fn refusal(reason: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::PermissionDenied, reason.into())
 }

@@ -17,6 +17,7 @@ mod report;
 mod runnable;
 mod sample;
 mod setting;
+pub mod solution;
 mod writer;
 
 use std::path::PathBuf;

@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
-use super::{Origin, Outputs, Purpose, Report, SCRIPT, STYLE, Setting};
+use super::{Origin, Outputs, Purpose, Report, SCRIPT, STYLE, Setting, solution};
 use crate::files;
 
 /// The look of a document that brings no style sheet of its own.
@@ -33,13 +33,21 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
         bytes_read: Cell::new(0),
     };
     let bytes = files::read_document(path).map_err(|error| report.error(files::cannot_read(path, &error)));
-    let (woven, source) = super::weave(path, &bytes.ok()?, Outputs::Trust, &mut alone, report)?;
+    let bytes = bytes.ok()?;
+    let (woven, source) = super::weave(path, &bytes, Outputs::Trust, &mut alone, report)?;
     if !woven.has_code && !woven.has_samples {
         let error = Diagnostic::error(format!("{}: there is no code in this file", path.display()));
         report.add(&source.sources, error.help("Start each line of code with the mark `%+`."));
     }
     if report.has_errors() {
         return None;
+    }
+    let solution_tag = solution::tag(path, &bytes);
+    if solution_tag == Some(solution::PRIVATE) {
+        let warning =
+            Diagnostic::warning(format!("the page shows the solution that is in {}", path.display()))
+                .help("For students, weave the handout that `astarte assign` writes.");
+        report.add(&source.sources, warning);
     }
     let title = woven.title.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
     let own_styles = if woven.styles.is_empty() { vec![PAGE_STYLE.to_owned()] } else { woven.styles };
@@ -50,6 +58,7 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
+                (PreEscaped(solution_tag.unwrap_or_default()))
                 title { (title) }
                 @for css in styles { style { "\n" (PreEscaped(css)) } }
             }

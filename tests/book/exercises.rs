@@ -1,5 +1,10 @@
 //! A book shows an exercise's handout, and none of its secrets. Each secret here has the word `zebra`.
 
+use std::io::{Cursor, Write};
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
 use crate::support::{Scratch, files_under, texts};
 
 const MANIFEST: &str = "format = 1\ntitle = 'T'\ndocument = 'task.ast.md'\ngiven = ['help.ast']\n\
@@ -40,6 +45,22 @@ fn course() -> Scratch {
 fn leaks(scratch: &Scratch) -> Vec<String> {
     let files = files_under(&scratch.path("_book")).into_iter();
     files.filter(|(_, text)| text.contains("zebra")).map(|(path, _)| path.display().to_string()).collect()
+}
+
+fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in members {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+/// The course, with a chapter that links to a file.
+fn linking(name: &str, content: impl AsRef<[u8]>) -> Scratch {
+    let scratch = course();
+    scratch.write(&format!("course/{name}"), content).write("course/a.md", format!("[a]({name})"));
+    scratch
 }
 
 #[test]
@@ -93,4 +114,79 @@ fn an_unclear_exercise_is_not_published() {
     scratch.refuses(&["no END SOLUTION"]);
     scratch.write("course/task/exercise.toml", format!("show_solutions = false\n{MANIFEST}"));
     scratch.refuses(&["exercise.toml", "show_solutions"]);
+}
+
+#[test]
+fn a_near_mark_fails_the_build_wherever_it_is() {
+    let master = MASTER.replace("SOLUTION", "ANSWER");
+    let said = ["on line 3", "`<!-- BEGIN ANSWER -->`", "`<!-- BEGIN SOLUTION -->`"];
+    course().write("course/task/task.ast.md", &master).refuses(&said);
+    course().write("course/loose.md", &master).refuses(&said);
+    course()
+        .write("course/task/help.ast", "%% SOLUTION\nLet one = 1.")
+        .refuses(&["on line 1", "`%% SOLUTION`"]);
+    let refusal = course()
+        .write("course/task/task.ast.md", &master)
+        .write("course/task/answer.svg", "2")
+        .run(&["assign", "course/task", "--out", "out"])
+        .refused();
+    assert!(refusal.contains("task.ast.md:3: `<!-- BEGIN ANSWER -->`"), "{refusal}");
+}
+
+#[test]
+fn a_secret_is_known_under_any_name_and_in_any_zip() {
+    let made_by = |command| course().run(&[command, "course/task/task.ast.md"]).succeeded().into_bytes();
+    let package = zip(&[("run_autograder", b""), ("exercise/exercise.toml", MANIFEST.as_bytes())]);
+    for (content, reason) in [
+        (package, "exercise.toml: it lists an exercise's hidden tests"),
+        (MANIFEST.into(), "hidden tests"),
+        (zip(&[("week/task.ast.md", MASTER.as_bytes())]), "a master document"),
+        (zip(&[("marks/gradebook.csv", b"")]), "students' marks"),
+        (b"PK\x03\x04 cut short".into(), "cannot be checked"),
+        (made_by("weave"), "woven from a master"),
+        (made_by("tangle"), "tangled from a master"),
+    ] {
+        for name in ["_files/notes.txt", "_files/notes.html", "_files/notes.png"] {
+            linking(name, &content).refuses(&[reason]);
+        }
+        linking("all.zip", zip(&[("inner", &content)])).refuses(&["holds inner", reason]);
+    }
+}
+
+#[test]
+fn a_page_woven_from_a_master_is_private_unless_the_solution_is_shown() {
+    let scratch = course();
+    let weave = ["weave", "course/task/task.ast.md", "-o", "course/page.html"];
+    // Only the region of prose is left, of which a page keeps no mark.
+    scratch.write(
+        "course/task/task.ast.md",
+        MASTER.replace("%+ %% BEGIN", "%+ %%").replace("%+ %% END SOLUTION", "%+").replace(" SOLUTION:", ""),
+    );
+    assert!(scratch.run(&weave).ended(0).1.contains("the page shows the solution"));
+    scratch.refuses(&["page.html", "woven from a master"]);
+
+    scratch.write("course/task/task.ast.md", MASTER);
+    scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}"));
+    assert_eq!(scratch.run(&weave).ended(0).1, "");
+    scratch.builds();
+}
+
+#[test]
+fn a_zip_of_a_handout_or_of_a_shown_solution_is_published() {
+    let public = MANIFEST.replace("hidden = true\n", "");
+    let shown = format!("show_solution = true\n{public}");
+    for (manifest, document) in [(&public, "%+ %% YOUR CODE HERE"), (&shown, MASTER)] {
+        let members = [("t/exercise.toml", manifest.as_bytes()), ("t/task.ast.md", document.as_bytes())];
+        linking("task.zip", zip(&members)).builds();
+    }
+}
+
+#[test]
+fn an_unpacked_package_and_a_folder_of_marks_stay_out() {
+    linking("package/exercise/exercise.toml", MANIFEST)
+        .write("course/package/exercise/task.ast.md", "# T")
+        .refuses(&["belongs to an exercise"]);
+    linking("marks/work/ada.txt", "").write("course/marks/gradebook.csv", "").refuses(&["a folder of marks"]);
+    linking("gradebook.csv", "").refuses(&["a folder of marks"]);
+    course().write("course/gradebook.csv", "").builds();
 }
