@@ -103,9 +103,11 @@ fn supplied(
     let mut secrets = [FILE_NAME, &manifest.document]
         .into_iter()
         .chain(manifest.hidden_files().chain(answers).map(String::as_str));
-    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || handout::has_marks(&bytes) {
+    let mark = handout::first_mark(&bytes).map(|mark| format!(": {mark}"));
+    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || mark.is_some() {
         return Err(format!(
-            "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test"
+            "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test{}",
+            mark.unwrap_or_default()
         ));
     }
     Ok((relative, bytes.into()))

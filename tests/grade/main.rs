@@ -4,6 +4,7 @@ mod assign;
 mod class;
 mod downloads;
 mod exercise;
+mod folder;
 mod marks;
 mod queens;
 mod remarks;
@@ -11,6 +12,7 @@ mod reports;
 mod rules;
 #[path = "../support/scratch.rs"]
 mod scratch;
+mod sites;
 mod support;
 mod trials;
 mod variants;

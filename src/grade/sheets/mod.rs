@@ -13,13 +13,3 @@ pub use adjustments::{Adjustment, Adjustments};
 pub use cells::as_text;
 pub use gradebook::{Gradebook, GradebookRow, HEADINGS, TEST_PREFIX};
 pub use roster::{Returned, Roster, Uploads};
-
-use super::intake::Student;
-
-/// A student as messages name them: `Ada Quill (501)`.
-fn who(student: &Student) -> String {
-    match &student.id {
-        Some(id) => format!("{} ({id})", student.name),
-        None => student.name.clone(),
-    }
-}

@@ -9,7 +9,6 @@ use std::collections::BTreeMap;
 
 use super::cells::{as_label, bare, is_digits, prose};
 use super::sheet::{self, Row, Sheet, quoted};
-use super::who;
 use crate::grade::intake::Student;
 use columns::Columns;
 use owners::{Label, Owner};
@@ -82,13 +81,13 @@ impl Adjustments {
             match owner {
                 Owner::One(student) => {
                     if let Some(earlier) = found[student].replace(entry) {
-                        return Err(two_rows(earlier, entry, &who(class[student])));
+                        return Err(two_rows(earlier, entry, &class[student].to_string()));
                     }
                 }
                 _ if entry.is_empty() => {}
                 Owner::Nobody => unmatched.push(format!("row {} ({})", entry.row + 1, entry.label)),
                 Owner::Either(students) => {
-                    let [one, other] = [0, 1].map(|at| quoted(&who(class[students[at]])));
+                    let [one, other] = [0, 1].map(|at| quoted(&class[students[at]].to_string()));
                     return Err(format!(
                         "row {} ({}) could be for {one} or for {other}; give it the name and id of just one",
                         entry.row + 1,

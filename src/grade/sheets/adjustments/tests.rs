@@ -27,7 +27,8 @@ fn points(rows: &str, class: &[Student]) -> Vec<f64> {
 fn a_spreadsheets_copy_is_read() {
     let text = b"Week 1;;\r\n;;\r\n; Name ;ID;File;STYLE;Adjustment;Comments\r\n;Zo\xeb;7.0;b.ast;3,5;'-1;'- late\r\n";
     let manual = [("style".to_owned(), 3.5)].into();
-    let expected = Adjustment { file: Some("b.ast".into()), manual, points: -1.0, comment: "- late".into() };
+    let file = Some(ChosenFile { name: "b.ast".into(), place: "row 4, column D".into() });
+    let expected = Adjustment { file, manual, points: -1.0, comment: "- late".into() };
     let class = [student("Bo", "8"), student("Zoë", "007")];
     assert_eq!(matched(text, &class).unwrap().each, [Adjustment::default(), expected]);
 }

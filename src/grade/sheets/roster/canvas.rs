@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::super::cells::{as_text, bare, folded, is_digits, plain_id};
 use super::super::sheet::{Row, Sheet, column_in, place, quoted};
-use super::{Draft, Origin, Returned, mark_text, replaces_mark, rows_by_id, who};
+use super::{Draft, Origin, Returned, mark_text, replaces_mark, rows_by_id};
 
 /// The columns that say who a row is, as Canvas must have them spelt and ordered.
 const STUDENT_HEADINGS: [&str; 9] = [
@@ -197,7 +197,10 @@ fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
             continue;
         };
         let Some(attachment_id) = attachment_id else {
-            draft.warn_of("Canvas takes no feedback file for those who uploaded no file", who(work.student));
+            draft.warn_of(
+                "Canvas takes no feedback file for those who uploaded no file",
+                work.student.to_string(),
+            );
             continue;
         };
         let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };

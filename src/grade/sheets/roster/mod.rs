@@ -16,7 +16,6 @@ use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 
 use super::sheet::{self, Row, Sheet};
-use super::who;
 use crate::grade::intake::{Origin, Student};
 
 const NOT_A_ROSTER: &str = "this is neither a Canvas gradebook export, whose columns start with Student, ID and \
@@ -107,7 +106,7 @@ impl<'a> Draft<'a> {
                 Ok(_) => "other work matches the same row of the roster",
                 Err(why) => why,
             };
-            self.unmatched.push(format!("{}: {why}", who(work.student)));
+            self.unmatched.push(format!("{}: {why}", work.student));
         }
         owners
     }

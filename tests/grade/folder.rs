@@ -1,0 +1,222 @@
+//! The folder of marks as the class's record.
+
+use crate::support::{MASTER, Scratch, assert_holds, program, tree, zip};
+
+/// Each row's name and score.
+pub fn scores(gradebook: &str) -> Vec<String> {
+    let mut rows = csv::Reader::from_reader(gradebook.as_bytes());
+    rows.records().map(Result::unwrap).map(|row| format!("{} {}", &row[0], &row[3])).collect()
+}
+
+/// A class of two in `marks`, whose work is nowhere else any more.
+fn graded() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("class/ada.ast", program("2 * n")).write("class/bo.ast", program("6"));
+    scratch.run(&["grade", "ex", "class", "--out", "marks"]).succeeded();
+    std::fs::remove_dir_all(scratch.path("class")).unwrap();
+    scratch
+}
+
+impl Scratch {
+    /// Grades into `marks`, and gives what is said on standard error.
+    pub fn regrade(&self, arguments: &[&str]) -> String {
+        self.run(&[&["grade", "ex", "--out", "marks"], arguments].concat()).ended(0).1
+    }
+
+    fn scores(&self) -> Vec<String> {
+        scores(&self.read("marks/gradebook.csv"))
+    }
+}
+
+#[test]
+fn later_work_adds_to_the_class_and_one_student_has_one_row() {
+    let scratch = graded();
+    let said = scratch
+        .write("bo.ast", program("n + n"))
+        .write("cy.ast", program("n"))
+        .regrade(&["bo.ast", "cy.ast"]);
+    assert_holds(&said, "New work replaces the earlier for bo.");
+    assert_eq!(scratch.scores(), ["ada 7", "bo 7", "cy 0"]);
+    assert!(tree(&scratch.path("marks/record/work")).iter().any(|(_, text)| *text == program("6")));
+}
+
+#[test]
+fn a_changed_exercise_grades_everyone_again() {
+    let scratch = graded();
+    scratch.edit("ex/exercise.toml", "input = \"3\"\nexpected = \"6\"", "input = \"4\"\nexpected = \"8\"");
+    scratch.write("cy.ast", program("8")).regrade(&["cy.ast"]);
+    assert_eq!(scratch.scores(), ["ada 7", "bo 0", "cy 3"]);
+}
+
+#[test]
+fn namesakes_from_two_places_stay_two_people() {
+    let scratch = Scratch::new();
+    scratch.write("a/work.ast", program("2 * n")).write("b/work.ast", program("n"));
+    scratch.regrade(&["a/work.ast", "b/work.ast"]);
+    scratch.write("b/work.ast", program("6")).regrade(&["b/work.ast"]);
+    assert_eq!(scratch.scores(), ["a/work.ast 7", "b/work.ast 2"]);
+
+    let scratch = Scratch::new();
+    for (name, body) in [("one/ada", "2 * n"), ("one/bo", "n"), ("two/ada", "6"), ("two/cy", "n")] {
+        scratch.write(&format!("{name}.ast"), program(body));
+    }
+    scratch.regrade(&["one", "two"]);
+    assert_eq!(scratch.scores(), ["ada 7", "bo 0", "ada (2) 2", "cy 0"]);
+}
+
+#[test]
+fn an_older_or_damaged_download_replaces_nothing() {
+    let scratch = Scratch::new();
+    let download =
+        |upload, body| zip(&[(&format!("quillada_101_{upload}_double.ast"), program(body).as_bytes())]);
+    scratch
+        .write("new.zip", download(9002, "2 * n"))
+        .write("old.zip", download(9001, "n"))
+        .regrade(&["new.zip"]);
+    assert_holds(&scratch.regrade(&["old.zip"]), "it is later than the one in this download");
+    scratch.write("bad.zip", zip(&[("quillada_101_9003_work.7z", b"7z\xbc\xaf\x27\x1c\0\x04")]));
+    assert_holds(&scratch.regrade(&["bad.zip"]), "the new work cannot be opened");
+    assert_eq!(scratch.scores(), ["quillada 7"]);
+}
+
+#[test]
+fn an_edited_gradebook_is_never_overwritten() {
+    let scratch = graded();
+    let edited = scratch.edit("marks/gradebook.csv", "bo,,,2", "bo,,,5").read("marks/gradebook.csv");
+    assert_holds(&scratch.write("cy.ast", program("n")).regrade(&["cy.ast"]), "has been edited");
+    assert_eq!(scratch.read("marks/gradebook.csv"), edited);
+    assert_eq!(scores(&scratch.read("marks/gradebook-new.csv")), ["ada 7", "bo 2", "cy 0"]);
+}
+
+#[test]
+fn adjustments_last_and_show_everywhere() {
+    let scratch = graded();
+    scratch.edit("marks/adjustments.csv", "bo,,,,", "bo,,,1.5,Nearly <b>there</b>");
+    scratch.write("bo/double.ast", program("6")).write("bo/other.ast", program("n")).regrade(&["bo"]);
+    assert_eq!(scratch.scores(), ["ada 7", "bo 3.5"]);
+    assert_holds(&scratch.read("marks/gradebook.csv"), ",1.5,,Nearly <b>there</b>\r\n");
+    assert_holds(
+        &scratch.read("marks/feedback/bo.txt"),
+        "Score: 3.5 / 7\nAdjustment: +1.5\nComment: Nearly <b>",
+    );
+    for page in ["marks/summary.html", "marks/students/bo.html"] {
+        assert_holds(&scratch.read(page), "Comment: Nearly &lt;b&gt;there");
+    }
+    scratch.edit("marks/adjustments.csv", "bo,,,", "bo,,Other.ast,").regrade(&[]);
+    assert_eq!(scratch.scores(), ["ada 7", "bo 1.5"]);
+}
+
+#[test]
+fn a_run_that_stops_changes_no_report() {
+    let scratch = graded();
+    let refusal = || {
+        let reports =
+            || tree(&scratch.path("marks")).into_iter().filter(|(name, _)| !name.starts_with("record/work/"));
+        let before: Vec<_> = reports().collect();
+        let said =
+            scratch.write("cy.ast", program("n")).run(&["grade", "ex", "cy.ast", "--out", "marks"]).refused();
+        assert_eq!(reports().collect::<Vec<_>>(), before);
+        said
+    };
+    scratch.edit("marks/adjustments.csv", "bo,,,,", "bo,,,two,");
+    assert_holds(&refusal(), "adjustments.csv: row 3, column D: \"two\" is not a number");
+    scratch.edit("marks/adjustments.csv", "bo,,,two,", "bo,,draft.ast,,");
+    assert_holds(
+        &refusal(),
+        "row 3, column C: \"draft.ast\" does not name one of the programs of bo; they are bo.ast",
+    );
+
+    // The last of the files to be written cannot be, as on a full disk.
+    scratch.edit("marks/adjustments.csv", "draft.ast", "");
+    std::fs::remove_file(scratch.path("marks/summary.html")).unwrap();
+    scratch.write("marks/summary.html/in the way", "");
+    assert_holds(&refusal(), "cannot write");
+}
+
+#[test]
+fn a_folder_serves_one_exercise_and_one_run_at_a_time() {
+    let scratch = graded();
+    let refusal = |folder| scratch.run(&["grade", "ex", "--out", folder]).refused();
+    assert_holds(&refusal("nothing"), "holds no class yet");
+    let lock = std::fs::File::open(scratch.path("marks/record/lock")).unwrap();
+    lock.lock().unwrap();
+    assert_holds(&refusal("marks"), "another astarte is grading");
+    drop(lock);
+    scratch.edit("ex/exercise.toml", "Doubling", "Other").edit("ex/exercise.toml", "double.ast", "other.ast");
+    scratch.write("ex/other.ast", MASTER);
+    assert_holds(&refusal("marks"), "holds the marks for \"Doubling\"");
+}
+
+/// The files in `stored/` are as the releases that first had each format wrote them.
+fn with_stored(folder: &str) -> Scratch {
+    let (scratch, stored) =
+        (Scratch::new(), crate::scratch::repository(&format!("tests/grade/stored/{folder}")));
+    for (name, _) in tree(stored.as_ref()) {
+        scratch.write(&format!("marks/{name}"), std::fs::read(format!("{stored}/{name}")).unwrap());
+    }
+    scratch
+}
+
+#[test]
+fn a_folder_from_before_the_record_keeps_its_rows() {
+    let scratch = with_stored("reports-only");
+    let feedback = scratch.read("marks/feedback/quillada_101.txt");
+    scratch.write("reedbo_102_9005_double.ast", program("2 * n")).regrade(&["reedbo_102_9005_double.ast"]);
+    assert_eq!(scratch.scores(), ["quillada 7", "reedbo 7", "stonecy 0"]);
+    assert_eq!(scratch.read("marks/feedback/quillada_101.txt"), feedback);
+    assert_holds(&scratch.read("marks/feedback/reedbo_102.txt"), "Score: 7 / 7");
+
+    let scratch = with_stored("reports-only");
+    let edited =
+        scratch.edit("marks/gradebook.csv", "stonecy,103,,0", "stonecy,103,,4").read("marks/gradebook.csv");
+    scratch.regrade(&[]);
+    assert_eq!(scratch.read("marks/gradebook.csv"), edited);
+    assert_eq!(scores(&scratch.read("marks/gradebook-new.csv")), ["quillada 7", "reedbo 2", "stonecy 4"]);
+}
+
+#[test]
+fn a_record_of_format_1_opens() {
+    let scratch = with_stored("record-1");
+    scratch.regrade(&[]);
+    assert_eq!(scratch.scores(), ["quillada 7", "reedbo 3", "stonecy 0"]);
+}
+
+#[test]
+fn a_students_page_and_code_set_their_own_work_apart() {
+    let marked: String = MASTER.lines().map(|line| format!("%+ {line}\n")).collect();
+    let master = format!("<p>Say why\nit works.</p>\n<pre>\n{marked}</pre>");
+    let scratch = Scratch::new();
+    scratch.edit("ex/exercise.toml", "double.ast", "double.html").write("ex/double.html", &master);
+    let answer = "<p>Say\nwhy it works.</p><p onclick=x>Since 2 &lt; <i>3</i>.</p><script>alert(1)</script>";
+    let work = master.replace("<p>Say why\nit works.</p>", answer).replace("secret + secret", "2 * secret");
+    scratch.write("ada.html", work.replace("%+ %% BEGIN SOLUTION\n", "").replace("%+ %% END SOLUTION\n", ""));
+    scratch.regrade(&["ada.html"]);
+
+    assert_eq!(scratch.read("marks/code/ada.txt").trim(), "Define twice(?secret) = 2 * secret.");
+    let page = scraper::Html::parse_document(&scratch.read("marks/students/ada.html"));
+    let texts = |selector| {
+        let selector = scraper::Selector::parse(selector).unwrap();
+        page.select(&selector).map(|it| it.text().collect::<String>().trim().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(texts("blockquote"), ["Since 2 < 3."]);
+    assert_eq!(texts(".own"), ["Define twice(?secret) = 2 * secret."]);
+    assert_eq!((texts(".given").len(), texts("script, [onclick]").len()), (2, 0));
+    assert_holds(&scratch.read("marks/summary.html"), "<a href=\"students/ada.html\">ada</a>");
+}
+
+#[test]
+fn the_summary_groups_failures_and_leaves_none_out() {
+    let scratch = Scratch::new();
+    for student in 0..14 {
+        scratch.write(&format!("class/a{student}.ast"), "\n".repeat(student) + &program("n _div_ 0"));
+    }
+    for student in 0..7 {
+        scratch.write(&format!("class/b{student}.ast"), program(&(100 + student).to_string()));
+    }
+    scratch.write("class/c.ast", "Execute Writeln[\"6\"]. %Execute").regrade(&["class"]);
+    let page = scratch.read("marks/summary.html");
+    for wanted in ["<b>14 students:</b>", " and 2 more</p>", "And 3 more, in other ways:", "1 does not fit"] {
+        assert_holds(&page, wanted);
+    }
+    assert!(!page.contains("compile error"));
+}
