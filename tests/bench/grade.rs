@@ -1,4 +1,5 @@
-//! Grades a Canvas download of 300 n-queens submissions, a tenth of them runaway, twice over.
+//! Grades a Canvas download of 300 n-queens submissions, a tenth of them runaway, twice over,
+//! and then one of them again.
 //!
 //! `cargo bench --bench grade`
 
@@ -26,6 +27,9 @@ fn main() {
     assert_eq!(first.lines().count(), 1 + STUDENTS);
     assert!(first == second, "the two gradebooks differ");
     println!("the same marks both times");
+    let one = folder.path().join("student_7_7_nqueens.ast.html");
+    fs::write(&one, page_with(WRONG[0].1)).unwrap();
+    assert_eq!(grade(&one, &folder.path().join("first")).lines().count(), 1 + STUDENTS);
 }
 
 fn write_download(path: &Path) {
@@ -51,14 +55,26 @@ fn grade(download: &Path, out: &Path) -> String {
     let mut child = command.arg("--out").arg(out).stdout(Stdio::null()).spawn().unwrap();
     let mut peak = None;
     while child.try_wait().unwrap().is_none() {
-        peak = peak.max(peak_kib(child.id()));
+        peak = peak.max(family_peak_kib(child.id()));
         thread::sleep(Duration::from_millis(10));
     }
     assert!(child.wait().unwrap().success());
     let memory = peak.map_or("memory not measured".into(), |kib| format!("{} MiB at most", kib / 1024));
     let cores = thread::available_parallelism().unwrap();
-    println!("{STUDENTS} submissions on {cores} cores: {:.1} s, {memory}", start.elapsed().as_secs_f64());
+    let name = download.file_name().unwrap().display();
+    println!("{name} on {cores} cores: {:.1} s, {memory}", start.elapsed().as_secs_f64());
     fs::read_to_string(out.join("gradebook.csv")).unwrap()
+}
+
+/// The sum for a process and its workers.
+fn family_peak_kib(process: u32) -> Option<u64> {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).ok()?.flatten();
+    let children: String =
+        threads.filter_map(|it| fs::read_to_string(it.path().join("children")).ok()).collect();
+    Some(
+        peak_kib(process)?
+            + children.split_whitespace().filter_map(|it| peak_kib(it.parse().ok()?)).sum::<u64>(),
+    )
 }
 
 /// Linux keeps a process's greatest resident size.

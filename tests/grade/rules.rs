@@ -62,7 +62,7 @@ fn a_waiver_tells_nothing_of_the_hidden_tests() {
 
 #[test]
 fn a_test_can_require_backtracking() {
-    let backtracks = "Var b := 0. Try Assign b := each [1, 2]. {!b == 2} %Try !b";
+    let backtracks = "Var{nonshared} b := 0. Try Assign b := each [1, 2]. {!b == 2} %Try !b";
     let define = |body| format!("Import \"collect/choice\". Define two() = {body} %Define");
     for (requires, body, verdict) in [
         ("'fork', 'restore'", backtracks, "passed"),
@@ -72,15 +72,16 @@ fn a_test_can_require_backtracking() {
         ("'fork'", "each [2, 3]", "wrong_method"),
         ("'fork'", "Try {false} 1 else 2 %Try", "wrong_method"),
         ("'fork'", "Choose matching [1, 2] case ? ++ [2] => 2 else => 0 %Choose", "wrong_method"),
-        ("'restore'", "Var b := 2. Try Assign b := 1. {false} %Try !b", "passed"),
+        ("'restore'", "Var{nonshared} b := 2. Try Assign b := 1. {false} %Try !b", "passed"),
         ("'restore'", "Var{shared} b := 1. Try Assign b := 2. {false} %Try !b", "wrong_method"),
-        ("'restore'", "Var b := 1. Assign b := 2. Try {false} %Try !b", "wrong_method"),
+        ("'restore'", "Var{nonshared} b := 1. Assign b := 2. Try {false} %Try !b", "wrong_method"),
         ("'restore'", "3", "wrong_answer"),
     ] {
         // What the test's own code does is no credit to the student.
-        let expression = "(Var own := 0. Assign own := each [1, 2]. {!own == 2} two()) == 2";
+        let expression = "(Var{nonshared} own := 0. Assign own := each [1, 2]. {!own == 2} two()) == 2";
         let keys = format!("requires = [{requires}]\nexpression = '{expression}'");
-        let scratch = with_test("", &keys, &define("Var b := 0. Assign b := each [1, 2]. {!b == 2} 2"));
+        let scratch =
+            with_test("", &keys, &define("Var{nonshared} b := 0. Assign b := each [1, 2]. {!b == 2} 2"));
         assert_eq!(verdicts(&scratch.grade_program(&define(body))), [verdict], "{requires}: {body}");
     }
 }
