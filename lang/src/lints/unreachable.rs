@@ -1,4 +1,4 @@
-//! Cases that earlier ones leave nothing for, by Maranget's test of usefulness.
+//! Finds the cases that earlier ones make unreachable, by Maranget's test of usefulness.
 
 use crate::names::{BindingKind, Names};
 use crate::source::Span;
@@ -56,7 +56,7 @@ fn unreachable(function: &Function, names: &Names) -> impl Iterator<Item = Span>
     found.into_iter()
 }
 
-/// A pattern, or more than it matches if it compares with names or splits lists.
+/// A simplified pattern. A part that compares with a name or splits a list is widened to `Any`.
 enum Form {
     Any,
     Made(Maker, Vec<Form>),

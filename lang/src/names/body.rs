@@ -142,11 +142,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             }
             Item::Extract(extract) => {
                 self.expr(&extract.source);
-                for item in &extract.items {
-                    if let ExtractItem::Value(target) = item {
-                        self.pattern(target, self.next_binding());
-                    }
-                }
+                extract.targets().for_each(|target| self.pattern(target, self.next_binding()));
             }
             Item::Expr(expr) => self.expr(expr),
             Item::Broken(broken) => {

@@ -341,12 +341,16 @@ impl Expr {
     /// The expression that gives this one's value: a body's last item, or else itself.
     pub fn result(&self) -> &Expr {
         match &self.kind {
-            ExprKind::Body(items) => match items.last() {
-                Some(Item::Expr(last)) => last.result(),
-                _ => self,
-            },
+            ExprKind::Body(items) if let Some(Item::Expr(last)) = items.last() => last.result(),
             _ => self,
         }
+    }
+}
+
+impl Extract {
+    /// The patterns that receive what is read.
+    pub fn targets(&self) -> impl Iterator<Item = &Pattern> {
+        self.items.iter().filter_map(|it| if let ExtractItem::Value(it) = it { Some(it) } else { None })
     }
 }
 

@@ -96,23 +96,17 @@ impl<'ast> Checker<'_, 'ast> {
             self.arena.exhaust();
             return Type::UNKNOWN;
         }
-        let mut translate_all = |parts: &mut dyn Iterator<Item = &'ast TypeExpr>| -> Vec<Type> {
-            parts.map(|part| self.translate(part, variables, depth + 1)).collect()
-        };
+        let mut translate = |part| self.translate(part, variables, depth + 1);
         let (maker, parts) = match &written.kind {
             TypeExprKind::Variable(name) => return self.variable(name, variables),
             TypeExprKind::Named(name, arguments) => {
-                let arguments = translate_all(&mut arguments.iter());
+                let arguments: Vec<Type> = arguments.iter().map(translate).collect();
                 return self.named(name, &arguments, depth);
             }
-            TypeExprKind::List(member) => {
-                (Maker::Collection, vec![Type::LIST_KIND, self.translate(member, variables, depth + 1)])
-            }
-            TypeExprKind::Box(content) => (Maker::Box, translate_all(&mut [&**content].into_iter())),
-            TypeExprKind::Tuple(members) => (Maker::Tuple, translate_all(&mut members.iter())),
-            TypeExprKind::Function(from, to) => {
-                (Maker::Function, translate_all(&mut [&**from, to].into_iter()))
-            }
+            TypeExprKind::List(member) => (Maker::Collection, vec![Type::LIST_KIND, translate(member)]),
+            TypeExprKind::Box(content) => (Maker::Box, vec![translate(content)]),
+            TypeExprKind::Tuple(members) => (Maker::Tuple, members.iter().map(translate).collect()),
+            TypeExprKind::Function(from, to) => (Maker::Function, vec![translate(from), translate(to)]),
         };
         self.arena.make(maker, &parts)
     }
@@ -167,12 +161,10 @@ impl<'ast> Checker<'_, 'ast> {
         } else {
             format!("{text}({})", vec!["T"; needed.min(9)].join(", "))
         };
-        let problem = Problem::error(format!(
-            "`{text}` takes {}",
-            crate::wording::counted(needed, "type") + " in parentheses"
-        ))
-        .label(name.span, format!("this gives it {}", arguments.len()))
-        .help(format!("Write `{form}`."));
+        let takes = crate::wording::counted(needed, "type");
+        let problem = Problem::error(format!("`{text}` takes {takes} in parentheses"))
+            .label(name.span, format!("this gives it {}", arguments.len()))
+            .help(format!("Write `{form}`."));
         self.report(problem);
         Type::UNKNOWN
     }

@@ -42,14 +42,13 @@ impl<'ast> Checker<'_, 'ast> {
         for (index, argument) in arguments.iter().enumerate() {
             let mistake = match self.as_function(function) {
                 Some((parameter, result)) => {
-                    match self.wrong_grouping(callee, parameter, result, &arguments[index..]) {
-                        Some(problem) => problem,
-                        None => {
-                            self.check(argument, parameter, Reason::Argument(callee));
-                            function = result;
-                            continue;
-                        }
-                    }
+                    let Some(problem) = self.wrong_grouping(callee, parameter, result, &arguments[index..])
+                    else {
+                        self.check(argument, parameter, Reason::Argument(callee));
+                        function = result;
+                        continue;
+                    };
+                    problem
                 }
                 None if self.mistakes > mistakes || self.is_unknown_name(argument) => return Type::UNKNOWN,
                 None => self.not_a_function(callee, function, index, argument),
@@ -163,16 +162,10 @@ impl<'ast> Checker<'_, 'ast> {
                 .label(callee.span, "this is called")
                 .label(argument.span, "with this argument")
         } else {
+            let takes = crate::wording::counted(taken, "argument");
             Problem::error(format!("{subject} is given too many arguments"))
                 .label(argument.span, "this one is left over")
-                .label(
-                    callee.span,
-                    format!(
-                        "this takes {}, and gives {}",
-                        crate::wording::counted(taken, "argument"),
-                        self.describe(found)
-                    ),
-                )
+                .label(callee.span, format!("this takes {takes}, and gives {}", self.describe(found)))
         };
         problem.help(help)
     }

@@ -302,7 +302,7 @@ impl Arena {
         Ok(())
     }
 
-    /// Prepares `part` to stand inside the meaning of a variable of the given level.
+    /// The occurs check: refuses a `part` that contains `variable`, and lowers its levels to `level`.
     fn adopt(&mut self, variable: Type, level: u32, part: Type, depth: usize) -> Result<(), Clash> {
         let part = self.find_and_shorten(part);
         if !self.step(depth) {
@@ -322,7 +322,7 @@ impl Arena {
         Ok(())
     }
 
-    /// [`Self::find`], which also shortens the way for next time.
+    /// [`Self::find`] with path compression.
     fn find_and_shorten(&mut self, mut of: Type) -> Type {
         let end = self.find(of);
         while let Node::Link(next) = self.nodes[of.0 as usize]

@@ -53,7 +53,7 @@ pub enum Reason<'ast> {
     Members(Span),
 }
 
-/// Something of one type, where another is needed.
+/// The type that was found at a place, and the type that is needed there.
 pub struct Mismatch<'ast> {
     pub expr: Option<&'ast Expr>,
     pub span: Span,
@@ -64,22 +64,15 @@ pub struct Mismatch<'ast> {
 
 impl<'ast> Checker<'_, 'ast> {
     pub(super) fn require(&mut self, span: Span, found: Type, expected: Type, reason: Reason<'ast>) {
-        self.require_of(None, span, found, expected, reason);
+        self.unify_or_report(Mismatch { expr: None, span, found, expected, reason });
     }
 
-    pub(super) fn require_of(
-        &mut self,
-        expr: Option<&'ast Expr>,
-        span: Span,
-        found: Type,
-        expected: Type,
-        reason: Reason<'ast>,
-    ) {
+    pub(super) fn unify_or_report(&mut self, mismatch: Mismatch<'ast>) {
+        let Mismatch { span, found, expected, reason, .. } = mismatch;
         let Err(clash) = self.arena.unify(found, expected) else { return };
         if self.reported > MAX_ERRORS {
             return self.mistakes += 1;
         }
-        let mismatch = Mismatch { expr, span, found, expected, reason };
         let problem = match clash {
             Clash::Infinite => Problem::error("this would need a type that contains itself")
                 .label(span, "used both as a whole and as its own part")
@@ -98,7 +91,7 @@ impl<'ast> Checker<'_, 'ast> {
             }
         };
         self.report(problem);
-        // Whatever waits for this type would only repeat the complaint.
+        // The open parts of `expected` become `Unknown`, so that their later uses do not repeat the error.
         if matches!(
             reason,
             Reason::Target | Reason::Infix | Reason::Must(_) | Reason::Operand { left: None, .. }
@@ -178,7 +171,7 @@ impl<'ast> Checker<'_, 'ast> {
         }
     }
 
-    /// Where the name that `expr` is was bound, if by `Let` or a pattern.
+    /// If `expr` is a name that a `Let` or a pattern binds, the place where it is bound.
     pub(super) fn plain_binding(&self, expr: Option<&Expr>) -> Option<Span> {
         let ExprKind::Name(name) = &expr?.kind else { return None };
         let binding = self.names.binding(self.names.lookup(name)?);

@@ -15,12 +15,9 @@ use crate::syntax::ast::*;
 impl<'ast> Checker<'_, 'ast> {
     pub(super) fn package(&mut self, package: &'ast Package) {
         let definitions: Vec<(BindingId, &Definition)> = (package.declarations.iter())
-            .filter_map(|it| {
-                if let Declaration::Definition(it) = it {
-                    Some((self.names.lookup(&it.name)?, it))
-                } else {
-                    None
-                }
+            .filter_map(|it| match it {
+                Declaration::Definition(it) => Some((self.names.lookup(&it.name)?, it)),
+                _ => None,
             })
             .collect();
         // The uses of a definition whose type is stated need not wait for it.
@@ -95,7 +92,7 @@ impl<'ast> Checker<'_, 'ast> {
         self.finish_binding(id, its_type, mistakes);
     }
 
-    /// The type that a new binding must have, as far as anything states it, and what does.
+    /// The type that an `Expect` or `Assume` gives a new binding, or else a fresh one, with the reason.
     pub(super) fn begin_binding(&mut self, id: BindingId) -> (Type, Reason<'ast>) {
         let binding = self.names.binding(id);
         let stated = |word, written: &TypeExpr| Reason::Stated {
@@ -185,11 +182,8 @@ impl<'ast> Checker<'_, 'ast> {
         for (index, clause) in function.clauses.iter().enumerate() {
             for (at, pattern) in clause.parameters.iter().enumerate() {
                 let as_first = Reason::SameAs { first: first.parameters[at].span, what: "patterns" };
-                self.pattern(
-                    pattern,
-                    parameters[at],
-                    if index > 0 && open_parameters[at] { as_first } else { parameter_reason },
-                );
+                let reason = if index > 0 && open_parameters[at] { as_first } else { parameter_reason };
+                self.pattern(pattern, parameters[at], reason);
             }
             if let Some(guard) = &clause.guard {
                 self.check(guard, Type::BOOLEAN, Reason::Must("a guard"));

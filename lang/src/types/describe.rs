@@ -35,19 +35,15 @@ impl Checker<'_, '_> {
                 None => return "a list, array or matrix".into(),
             }
             .into(),
-            _ => {
-                return format!(
-                    "{} {text}",
-                    if text.starts_with(['A', 'E', 'I', 'O', 'U']) { "an" } else { "a" }
-                );
-            }
+            _ if text.starts_with(['A', 'E', 'I', 'O', 'U']) => return format!("an {text}"),
+            _ => return format!("a {text}"),
         };
         let is_known = |&part: &Type| matches!(arena.node(part), Node::Made(..) | Node::Rigid(_));
         let says_more = parts.iter().skip(usize::from(maker == Maker::Collection)).any(is_known);
         if says_more { format!("{noun} `{text}`") } else { noun }
     }
 
-    /// Descriptions of two types that differ, which differ too.
+    /// Describes two different types, and never in the same words.
     pub(super) fn describe_both(&self, found: Type, expected: Type) -> (String, String) {
         let short = |of| self.describe(of).replace(", which is no value", "");
         let (found, expected) = (short(found), short(expected));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::arena::{Maker, Node, Type};
-use super::clash::Reason;
+use super::clash::{Mismatch, Reason};
 use crate::builtin::Primitive;
 use crate::syntax::ast::*;
 
@@ -22,13 +22,8 @@ impl<'ast> Checker<'_, 'ast> {
             // An operator or function that was misused may have been meant to give anything.
             let is_doubtful = self.mistakes > mistakes
                 && matches!(expr.kind, ExprKind::Apply(..) | ExprKind::Chain(..) | ExprKind::Prefix(..));
-            self.require_of(
-                Some(expr),
-                expr.span,
-                if is_doubtful { Type::UNKNOWN } else { found },
-                expected,
-                reason,
-            );
+            let found = if is_doubtful { Type::UNKNOWN } else { found };
+            self.unify_or_report(Mismatch { expr: Some(expr), span: expr.span, found, expected, reason });
         }
         self.check_size(expr.span);
     }
@@ -234,7 +229,9 @@ impl<'ast> Checker<'_, 'ast> {
     fn statement(&mut self, statement: &'ast Expr) {
         match &statement.kind {
             ExprKind::Assign(target, value) => {
-                let content = self.content(target, Reason::Target);
+                let content = self.arena.fresh();
+                let holder = self.arena.make(Maker::Box, &[content]);
+                self.check(target, holder, Reason::Target);
                 self.check(value, content, Reason::Content(target.span));
             }
             ExprKind::Test(condition) => self.condition(condition),
@@ -253,21 +250,11 @@ impl<'ast> Checker<'_, 'ast> {
         }
     }
 
-    /// The type of what the box that `expr` gives holds.
-    pub(super) fn content(&mut self, expr: &'ast Expr, reason: Reason<'ast>) -> Type {
-        let content = self.arena.fresh();
-        let holder = self.arena.make(Maker::Box, &[content]);
-        self.check(expr, holder, reason);
-        content
-    }
-
     fn extract(&mut self, extract: &'ast Extract) {
         self.check(&extract.source, Type::INPUT, Reason::Must("what an `Extract` reads from"));
-        for item in &extract.items {
-            if let ExtractItem::Value(target) = item {
-                let found = self.readable(target);
-                self.pattern(target, found, Reason::Matched(target.span));
-            }
+        for target in extract.targets() {
+            let found = self.readable(target);
+            self.pattern(target, found, Reason::Matched(target.span));
         }
     }
 }

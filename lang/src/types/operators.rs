@@ -7,13 +7,6 @@ use super::clash::Reason;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Infix, Link, Prefix};
 
-/// The left side of an operator: the first operand, or what the operators before it gave.
-#[derive(Clone, Copy)]
-enum Left<'ast> {
-    Unchecked(&'ast Expr),
-    Checked(Type, Span),
-}
-
 impl<'ast> Checker<'_, 'ast> {
     pub(super) fn prefix(&mut self, operator: Prefix, span: Span, operand: &'ast Expr) -> Type {
         let (parameter, result) = self.prefix_signature(operator, span);
@@ -61,26 +54,21 @@ impl<'ast> Checker<'_, 'ast> {
 
     /// Also serves `^`, `and` and `or`, whose types come out the same however they group.
     fn left_to_right(&mut self, first: &'ast Expr, links: &'ast [Link]) -> Type {
-        let mut left = Left::Unchecked(first);
-        let mut result = Type::UNKNOWN;
-        for link in links {
+        // The left operand is `first`, and from then on the result of the operators so far.
+        let (mut result, mut left_span) = (Type::UNKNOWN, first.span);
+        for (index, link) in links.iter().enumerate() {
             let mistakes = self.mistakes;
             let [left_type, right_type, gives] = self.infix_signature(&link.operator, link.span);
             let reason = |left| match &link.operator {
                 Infix::Named(name) => Reason::Argument(Callee { name: Some(name), span: name.span }),
                 operator => Reason::Operand { operator: operator.spelling(), span: link.span, left },
             };
-            let (left_span, left_expr) = match left {
-                Left::Unchecked(expr) if self.is_negative_argument(expr, link) => return Type::UNKNOWN,
-                Left::Unchecked(expr) => {
-                    self.check(expr, left_type, reason(None));
-                    (expr.span, Some(expr))
-                }
-                Left::Checked(found, span) => {
-                    self.require(span, found, left_type, reason(None));
-                    (span, None)
-                }
-            };
+            let left_expr = (index == 0).then_some(first);
+            match left_expr {
+                Some(expr) if self.is_negative_argument(expr, link) => return Type::UNKNOWN,
+                Some(expr) => self.check(expr, left_type, reason(None)),
+                None => self.require(left_span, result, left_type, reason(None)),
+            }
             if self.mistakes > mistakes {
                 self.infer(&link.operand);
             } else {
@@ -90,7 +78,7 @@ impl<'ast> Checker<'_, 'ast> {
                 }
             }
             result = if self.mistakes > mistakes { Type::UNKNOWN } else { gives };
-            left = Left::Checked(result, left_span.to(link.operand.span));
+            left_span = left_span.to(link.operand.span);
         }
         result
     }
@@ -108,7 +96,7 @@ impl<'ast> Checker<'_, 'ast> {
         list
     }
 
-    /// Reports `f -3`, which subtracts from a function, and says whether this is that.
+    /// Reports `f -3`, which subtracts from a function. Returns true if it reported.
     fn is_negative_argument(&mut self, left: &Expr, link: &Link) -> bool {
         let (ExprKind::Name(name), Infix::Subtract) = (&left.kind, &link.operator) else { return false };
         let scheme = self.names.lookup(name).and_then(|id| self.schemes[id.0 as usize]);

@@ -17,13 +17,10 @@ impl<'ast> Checker<'_, 'ast> {
                 self.bind(name, matched)
             }
             PatternKind::Name(name) if let Some((_, parts @ 1..)) = self.names.variant(name) => {
-                let problem = Problem::error(format!(
-                    "the variant `{}` has {}",
-                    name.text,
-                    crate::wording::counted(parts, "part")
-                ))
-                .label(name.span, "no pattern for that follows")
-                .help(format!("Write `{} ?`, in parentheses if it is a parameter.", name.text));
+                let parts = crate::wording::counted(parts, "part");
+                let problem = Problem::error(format!("the variant `{}` has {parts}", name.text))
+                    .label(name.span, "no pattern for that follows")
+                    .help(format!("Write `{} ?`, in parentheses if it is a parameter.", name.text));
                 self.report(problem);
             }
             PatternKind::Bind(name) | PatternKind::Name(name) => {
@@ -45,11 +42,8 @@ impl<'ast> Checker<'_, 'ast> {
             PatternKind::Sequence(fronts, rest) => {
                 let (member, list) = self.list_shape(pattern, matched, reason);
                 for front in fronts {
-                    self.pattern(
-                        front.pattern(),
-                        if let Front::Member(_) = front { member } else { list },
-                        reason,
-                    );
+                    let part = if let Front::Member(_) = front { member } else { list };
+                    self.pattern(front.pattern(), part, reason);
                 }
                 self.pattern(rest, list, reason);
             }

@@ -16,6 +16,7 @@ use crate::syntax::token::Token;
 const REREADINGS: usize = 16;
 
 /// Positions are indices of lexemes.
+#[derive(Default)]
 pub struct State<'code> {
     code: &'code str,
     pub lexemes: &'code [Lexeme],
@@ -59,21 +60,7 @@ pub struct Open {
 
 impl<'code> State<'code> {
     pub fn strict(code: &'code str, lexemes: &'code [Lexeme]) -> Self {
-        Self {
-            code,
-            lexemes,
-            lambda_starts: layout::lambda_starts(lexemes),
-            open: Vec::new(),
-            depth: 0,
-            stuck: false,
-            stuck_at: 0,
-            rereading_left: 0,
-            problems: Vec::new(),
-            recovers: false,
-            intended_closers: FxHashMap::default(),
-            excused: FxHashSet::default(),
-            current: Attempt::default(),
-        }
+        Self { code, lexemes, lambda_starts: layout::lambda_starts(lexemes), ..Self::default() }
     }
 
     pub fn recovering(code: &'code str, lexemes: &'code [Lexeme]) -> Self {

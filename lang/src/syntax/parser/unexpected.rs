@@ -27,7 +27,7 @@ impl State<'_> {
         self.give_up(at, problem);
     }
 
-    /// Gives up quietly, and says so, if the word at `at` is part of a mistake that has its message.
+    /// If the word at `at` is part of a mistake already reported, gives up quietly and returns true.
     pub fn excuses(&mut self, at: usize) -> bool {
         let is_excused = self.token(at) == Token::Invalid || self.excused.contains(self.text(at));
         if is_excused {
