@@ -159,6 +159,7 @@ impl Emitter<'_> {
     fn primitive(&mut self, primitive: Primitive, to: Slot, operands: &[Operand]) -> Instruction {
         use Instruction::*;
         let integer = |operand: &Operand| short(*operand).filter(|word| word % 2 == 0 && *word != i32::MIN);
+        let mut slot = |index: usize| self.slot(operands[index]);
         match (primitive, operands) {
             (ir::Primitive::Add, [left, right] | [right, left]) if let Some(constant) = integer(right) => {
                 AddConstant { to, left: self.slot(*left), constant }
@@ -171,32 +172,18 @@ impl Emitter<'_> {
             {
                 MultiplyConstant { to, left: self.slot(*left), constant }
             }
-            (ir::Primitive::Add, &[left, right]) => {
-                Add { to, left: self.slot(left), right: self.slot(right) }
+            (ir::Primitive::Add, [_, _]) => Add { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Subtract, [_, _]) => Subtract { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Multiply, [_, _]) => Multiply { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Div, [_, _]) => Div { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Mod, [_, _]) => Mod { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Index, [_, _]) => Index { to, collection: slot(0), index: slot(1) },
+            (ir::Primitive::MatrixMember, [_, _, _]) => {
+                MatrixMember { to, matrix: slot(0), row: slot(1), column: slot(2) }
             }
-            (ir::Primitive::Subtract, &[left, right]) => {
-                Subtract { to, left: self.slot(left), right: self.slot(right) }
-            }
-            (ir::Primitive::Multiply, &[left, right]) => {
-                Multiply { to, left: self.slot(left), right: self.slot(right) }
-            }
-            (ir::Primitive::Div, &[left, right]) => {
-                Div { to, left: self.slot(left), right: self.slot(right) }
-            }
-            (ir::Primitive::Mod, &[left, right]) => {
-                Mod { to, left: self.slot(left), right: self.slot(right) }
-            }
-            (ir::Primitive::Index, &[collection, index]) => {
-                Index { to, collection: self.slot(collection), index: self.slot(index) }
-            }
-            (ir::Primitive::MatrixMember, &[matrix, row, column]) => {
-                MatrixMember { to, matrix: self.slot(matrix), row: self.slot(row), column: self.slot(column) }
-            }
-            (ir::Primitive::AfterPrefix, &[list, prefix]) => {
-                AfterPrefix { to, list: self.slot(list), prefix: self.slot(prefix) }
-            }
-            (ir::Primitive::Abs, &[from]) => Abs { to, from: self.slot(from) },
-            (ir::Primitive::Negate, &[from]) => Negate { to, from: self.slot(from) },
+            (ir::Primitive::AfterPrefix, [_, _]) => AfterPrefix { to, list: slot(0), prefix: slot(1) },
+            (ir::Primitive::Abs, [_]) => Abs { to, from: slot(0) },
+            (ir::Primitive::Negate, [_]) => Negate { to, from: slot(0) },
             _ => Primitive { primitive, to, operands: self.operands(operands) },
         }
     }

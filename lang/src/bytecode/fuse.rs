@@ -1,4 +1,4 @@
-//! Puts one instruction in the place of the first of a common run of them.
+//! Superinstructions: the first of a common run of instructions is replaced by one that does them all.
 //!
 //! The others stay where they are, so no address changes and a jump into the run still works.
 
@@ -17,11 +17,11 @@ pub fn fuse(instructions: &mut [Instruction]) {
             [JumpUnlessSame { left, constant, to }, ..] if is_nil(constant) => {
                 split_list(instructions, left, to, next)
             }
-            [Field { to, object, index }, Field { to: second, object: same, index: following }, ..] => (same
-                == object
-                && to != object
-                && following == index + 1)
-                .then_some(TwoFields { to: [to, second], object, index }),
+            [Field { to, object, index }, Field { to: second, object: same, index: following }, ..]
+                if same == object && to != object && following == index + 1 =>
+            {
+                Some(TwoFields { to: [to, second], object, index })
+            }
             _ => None,
         };
         instructions[at] = fused.unwrap_or(instructions[at]);

@@ -120,7 +120,7 @@ impl Lowering<'_, '_> {
         self.builder.function.blocks[self.builder.current].exit = Exit { transfer, operands, site };
     }
 
-    /// Takes room for a statement or an exit. Some constructs multiply, as cases do with their checks.
+    /// Counts a statement or an exit against the size limit, since code can grow faster than its source.
     fn counted(&mut self, operands: Vec<Operand>, span: Span) -> Vec<Operand> {
         self.room = self.room.saturating_sub(1 + operands.len());
         if self.room == 0 {
@@ -166,7 +166,7 @@ impl Lowering<'_, '_> {
         self.switch_to(next);
     }
 
-    /// Goes on, with a thread waiting to go to `alternative`. Gives what a tracer knows the fork by.
+    /// Pushes a choice point that resumes at `alternative`. Gives the value that names the fork in a trace.
     pub(super) fn fork(
         &mut self,
         mark: Option<Operand>,

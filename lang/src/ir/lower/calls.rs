@@ -7,7 +7,7 @@ use crate::builtin::Builtin;
 use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
 use crate::names::BindingKind;
 use crate::source::Span;
-use crate::syntax::ast::{Definition, DefinitionKind, Expr, ExprKind, Infix, Name, Prefix};
+use crate::syntax::ast::{Definition, DefinitionKind, Expr, Infix, Name, Prefix};
 use crate::value::{Kind, Value};
 
 /// Something that can be called without a closure. Operators come with their own spans.
@@ -53,27 +53,11 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.primitive(primitive, [], name.span)
             }
             _ => self.joined(|this, _| {
-                this.fault(
-                    Complaint::Undefined { name: name.text.to_string(), expected: binding.name.span },
-                    [],
-                    name.span,
-                );
+                let complaint =
+                    Complaint::Undefined { name: name.text.to_string(), expected: binding.name.span };
+                this.fault(complaint, [], name.span);
             }),
         }
-    }
-
-    pub(super) fn application(
-        &mut self,
-        function: &'ast Expr,
-        arguments: &'ast [Expr],
-        span: Span,
-        destination: Destination,
-    ) {
-        if let ExprKind::Name(name) = &function.kind {
-            return self.call(name, arguments, span, destination);
-        }
-        let function = self.value(function);
-        self.apply(function, arguments, span, destination);
     }
 
     pub(super) fn call(
@@ -230,7 +214,8 @@ impl<'ast> Lowering<'_, 'ast> {
         }
     }
 
-    fn apply(
+    /// Calls a closure with one argument after another.
+    pub(super) fn apply(
         &mut self,
         mut function: Operand,
         arguments: &'ast [Expr],

@@ -15,7 +15,11 @@ impl<'ast> Lowering<'_, 'ast> {
         match &expr.kind {
             ExprKind::Apply(function, arguments) => {
                 let unparenthesised = arguments.iter().fold(function.span, |span, it| span.to(it.span));
-                self.application(function, arguments, unparenthesised, destination);
+                if let ExprKind::Name(name) = &function.kind {
+                    return self.call(name, arguments, unparenthesised, destination);
+                }
+                let function = self.value(function);
+                self.apply(function, arguments, unparenthesised, destination);
             }
             ExprKind::Call(procedure, argument) => {
                 self.call(procedure, std::slice::from_ref(argument), span, destination)
@@ -182,14 +186,9 @@ impl<'ast> Lowering<'_, 'ast> {
         let index = Value::index(self.program.data.extractions.len() - 1);
         let read = self.primitive(Primitive::Extract, [index.into()], extract.span);
 
-        let targets: Vec<&Pattern> = extract
-            .items
-            .iter()
-            .filter_map(|it| if let ExtractItem::Value(it) = it { Some(it) } else { None })
-            .collect();
-        let values: Vec<Subject> =
-            self.fields(read, targets.len(), extract.span).into_iter().map(Subject::Whole).collect();
+        let fields = self.fields(read, extract.targets().count(), extract.span);
+        let values: Vec<Subject> = fields.into_iter().map(Subject::Whole).collect();
         let miss = self.failing_block(Role::Pattern, extract.span);
-        self.patterns(targets.into_iter().zip(&values), miss);
+        self.patterns(extract.targets().zip(&values), miss);
     }
 }

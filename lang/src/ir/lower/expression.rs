@@ -152,12 +152,8 @@ impl<'ast> Lowering<'_, 'ast> {
             let (yes, no) = self.truth_blocks(destination, last.span);
             for operand in [first].into_iter().chain(earlier.iter().map(|link| &link.operand)) {
                 let next = self.new_block();
-                let branch = if let Infix::And = last.operator {
-                    Destination::Branch { yes: next, no }
-                } else {
-                    Destination::Branch { yes, no: next }
-                };
-                self.expr(operand, branch);
+                let (yes, no) = if let Infix::And = last.operator { (next, no) } else { (yes, next) };
+                self.expr(operand, Destination::Branch { yes, no });
                 self.switch_to(next);
             }
             return self.expr(&last.operand, destination);

@@ -36,9 +36,9 @@ impl<'ast> Lowering<'_, 'ast> {
         if let Some(known) = self.known.get(&id) {
             return known.clone();
         }
-        let code = self.new_function(&self.names.binding(id).name.text);
-        let known =
-            Known { code, widths: widths(function), captures: Rc::new([]), is_library: self.is_library(id) };
+        let name = &self.names.binding(id).name;
+        let (code, is_library) = (self.new_function(&name.text), self.sources.is_library(name.span.file));
+        let known = Known { code, widths: widths(function), captures: Rc::new([]), is_library };
         self.known.insert(id, known.clone());
         self.unlowered.push(id);
         known

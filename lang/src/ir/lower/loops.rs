@@ -59,18 +59,17 @@ impl<'ast> Lowering<'_, 'ast> {
         let start =
             range.map_or_else(|| vec![self.value(&it.members)], |range| vec![range.first, range.last]);
         self.repeat(span, start, destination, |this, state, done| {
-            let (member, rest) = match range {
+            let member = match range {
                 Some(range) => {
                     let ordered = if range.descends { [state[0], state[1]] } else { [state[1], state[0]] };
                     this.require(Test::Less, ordered, false, done, span);
-                    (state[0], state[0])
+                    state[0]
                 }
                 None => {
                     this.require(Test::Equal, [state[0], Value::NIL.into()], false, done, span);
-                    (
-                        this.emit(Operation::Head, [state[0]], span),
-                        this.emit(Operation::Tail, [state[0]], span),
-                    )
+                    let head = this.emit(Operation::Head, [state[0]], span);
+                    state[0] = this.emit(Operation::Tail, [state[0]], span);
+                    head
                 }
             };
             let next_round = this.new_block();
@@ -78,13 +77,10 @@ impl<'ast> Lowering<'_, 'ast> {
             this.value(&it.body);
             this.jump(next_round, span);
             this.switch_to(next_round);
-            state[0] = match range {
-                Some(range) => {
-                    let step = if range.descends { Primitive::Subtract } else { Primitive::Add };
-                    this.primitive(step, [member, Value::index(1).into()], span)
-                }
-                None => rest,
-            };
+            if let Some(range) = range {
+                let step = if range.descends { Primitive::Subtract } else { Primitive::Add };
+                state[0] = this.primitive(step, [member, Value::index(1).into()], span);
+            }
         });
     }
 

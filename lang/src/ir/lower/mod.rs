@@ -141,15 +141,10 @@ impl<'ast> Lowering<'_, 'ast> {
             {
                 let sides = [self.value(left), self.value(right)];
                 self.compare(*comparison, sides, *span, Destination::Branch { yes, no });
-                let shape = self.typing.shown[span];
-                (
-                    Complaint::FalseComparison {
-                        operator: comparison.spelling(),
-                        shape,
-                        sides: [left.span, right.span],
-                    },
-                    sides.to_vec(),
-                )
+                let (operator, shape) = (comparison.spelling(), self.typing.shown[span]);
+                let complaint =
+                    Complaint::FalseComparison { operator, shape, sides: [left.span, right.span] };
+                (complaint, sides.to_vec())
             }
             _ => {
                 self.expr(claim, Destination::Branch { yes, no });
@@ -186,10 +181,6 @@ impl<'ast> Lowering<'_, 'ast> {
             self.program.data.globals.push((name.text.to_string(), name.span));
             self.program.data.globals.len() as u32 - 1
         })
-    }
-
-    fn is_library(&self, id: BindingId) -> bool {
-        self.sources.is_library(self.names.binding(id).name.span.file)
     }
 
     fn is_too_large(&self) -> bool {
