@@ -67,21 +67,20 @@ impl Chunks {
     }
 
     pub(super) fn only_chunks(&self, listing: &Listing) -> Diagnostic {
-        let roots: Vec<&Chunk> = self.defined().filter(|chunk| !chunk.used).collect();
+        let root = self.defined().find(|chunk| !chunk.used);
         let mut error = Diagnostic::error("all the code in this file is inside chunks")
             .note("A chunk runs from its `<<name>>=` line to the next unmarked line or chunk.");
-        if let Some(root) = roots.first() {
-            let place = root.place(listing);
-            error = error.label(place, "nothing uses this chunk");
+        if let Some(root) = root {
+            error = error.label(root.place(listing), "nothing uses this chunk");
         }
-        error.help(match roots.first() {
+        error.help(match root {
             Some(root) if root.path().is_some() => "To write the files, tangle with `--out-dir`.".to_owned(),
             Some(root) => format!("Add the line `%+ <<{}>>` outside any chunk.", root.name),
             None => "Put the main program outside any chunk.".to_owned(),
         })
     }
 
-    /// Reports and disarms each use that leads back to a chunk which it is within.
+    /// Reports each use that closes a cycle of chunks, and marks it so that expansion skips it.
     pub(super) fn break_cycles(&mut self, listing: &Listing, findings: &mut Findings) {
         #[derive(Clone, Copy, PartialEq)]
         enum Visit {

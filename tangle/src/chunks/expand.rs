@@ -29,13 +29,9 @@ impl Chunks {
         let mut spent = 0;
         let mut files = Vec::new();
         for (index, chunk) in self.all.iter().enumerate() {
-            if let (Some(path), Some(header)) = (chunk.path(), chunk.header.clone()) {
+            if let Some(path) = chunk.path().filter(|_| chunk.header.is_some()) {
                 let code = self.expand(index, listing, &mut spent)?;
-                files.push(OutputFile {
-                    path: path.to_owned(),
-                    place: listing.code.range_in_document(header),
-                    code,
-                });
+                files.push(OutputFile { path: path.to_owned(), place: chunk.place(listing), code });
             }
         }
         files.sort_by_key(|file| file.place.start);

@@ -14,7 +14,7 @@ use crate::listing::{MARK, is_blank, is_no_break_space};
 use crate::strings::Within;
 
 /// What a scan assumes of the whole line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Guess {
     /// A tool escapes `<`, so on its lines a tag is markup even within a string.
     pub tool_wrote: bool,
@@ -24,6 +24,7 @@ pub struct Guess {
     pub unclosed_string: usize,
 }
 
+#[derive(Default)]
 pub struct Draft<'a> {
     pub guess: Guess,
     pub at: usize,
@@ -58,22 +59,8 @@ impl<'a> Draft<'a> {
     /// Scans from the mark to the end of its line, or until a better guess is known.
     pub fn scan(walk: &Walk<'a, '_>, mark: Range<usize>, guess: Guess) -> Result<Self, Guess> {
         let context = walk.open.context();
-        let mut draft = Self {
-            guess,
-            at: mark.start,
-            code: Code::default(),
-            content_end: mark.end,
-            within: Within::Code,
-            string: OpenString::default(),
-            markup: Vec::new(),
-            comments: Vec::new(),
-            quote_depth: (context.quoted && !context.preformatted).then_some(1),
-            hider: None,
-            wrapped: false,
-            prose_after_quote: None,
-            shown_wrongly: None,
-            rewritten: None,
-        };
+        let quote_depth = (context.quoted && !context.preformatted).then_some(1);
+        let mut draft = Self { guess, at: mark.start, content_end: mark.end, quote_depth, ..Self::default() };
         while let Some((token, length)) = walk.token_at(draft.at) {
             let range = draft.at..draft.at + length;
             if range.start < mark.end {
