@@ -54,6 +54,7 @@ fn assign(args: &Args) -> Result<(), String> {
         .map_err(|bad| {
             format!("{}:{}: {}", exercise.folder.join(exercise.document()).display(), bad.line, bad.message)
         })?;
+    exercise.check_supplied_files()?;
     exercise.calibrate()?;
     trials::run(&exercise, &handout)?;
 

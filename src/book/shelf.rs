@@ -110,6 +110,7 @@ impl Shelf {
             folder = scratch.path().to_owned();
         }
         let mut exercise = Exercise::load(&folder)?;
+        exercise.check_supplied_files()?;
         exercise.drop_hidden_tests();
         exercise.calibrate()?;
         Ok(Some(exercise))

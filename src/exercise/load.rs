@@ -18,6 +18,16 @@ impl Exercise {
     pub fn load(path: &Path) -> Result<Self, String> {
         load(path, Expected::Read)
     }
+
+    /// Refuses a given file or a checker with something like a mark in it. That matters only when they are
+    /// handed out, so it does not keep a class from being graded.
+    pub fn check_supplied_files(&self) -> Result<(), String> {
+        let marked =
+            self.supplied_files().find_map(|(path, bytes)| Some((path, handout::first_mark(bytes)?)));
+        marked.map_or(Ok(()), |(path, mark)| {
+            Err(format!("students get {} whole, and {mark}", self.folder.join(path).display()))
+        })
+    }
 }
 
 pub(super) fn load(path: &Path, expected: Expected) -> Result<Exercise, String> {
@@ -103,11 +113,9 @@ fn supplied(
     let mut secrets = [FILE_NAME, &manifest.document]
         .into_iter()
         .chain(manifest.hidden_files().chain(answers).map(String::as_str));
-    let mark = handout::first_mark(&bytes).map(|mark| format!(": {mark}"));
-    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || mark.is_some() {
+    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || handout::has_marks(&bytes) {
         return Err(format!(
-            "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test{}",
-            mark.unwrap_or_default()
+            "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test"
         ));
     }
     Ok((relative, bytes.into()))

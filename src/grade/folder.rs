@@ -46,17 +46,11 @@ impl<'a> Folder<'a> {
     ) -> Result<Self, String> {
         let manual = exercise.tests.iter().filter(|test| test.is_manual());
         let manual: Vec<_> = manual.map(|test| (test.name.clone(), test.points)).collect();
+        let record = Record::open(path, exercise)?;
         let adjustments_as_read = read_adjustments(path)?;
         let adjustments =
             Adjustments::read(&adjustments_as_read, &manual).map_err(|why| about_adjustments(path, why))?;
-        Ok(Self {
-            path,
-            exercise,
-            handout,
-            record: Record::open(path, exercise)?,
-            adjustments,
-            adjustments_as_read,
-        })
+        Ok(Self { path, exercise, handout, record, adjustments, adjustments_as_read })
     }
 
     /// Copies the submissions into the record, and gives the row of each.

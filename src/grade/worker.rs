@@ -21,6 +21,9 @@ use crate::terminal::Exit;
 /// The hidden command that starts a worker.
 pub const COMMAND: &str = "grade-worker";
 
+/// How much freed memory a worker may keep.
+const KEPT_BYTES: usize = 256 << 20;
+
 #[derive(Deserialize, Serialize)]
 enum Request {
     UseChecker(Program),
@@ -93,6 +96,9 @@ struct Process {
 impl Process {
     fn start() -> io::Result<Self> {
         let mut command = Command::new(env::current_exe()?);
+        // These make glibc keep the memory that one test frees for the next. Asking the system for it
+        // again takes twice as long as a runaway recursion takes to fill it.
+        command.env("MALLOC_MMAP_MAX_", "0").env("MALLOC_TRIM_THRESHOLD_", KEPT_BYTES.to_string());
         let mut child = command
             .arg(COMMAND)
             .stdin(Stdio::piped())

@@ -75,3 +75,15 @@ fn limits_that_gradescope_cannot_meet_are_warned_of() {
     assert_holds(&said, "for 13 minutes on Gradescope");
     assert_holds(&said, "Gradescope gives an autograder 768");
 }
+
+#[test]
+fn a_near_mark_in_a_given_file_stops_the_handout_and_not_the_grading() {
+    let scratch = Scratch::new();
+    scratch.edit("ex/exercise.toml", "[[test]]", "given = ['two.ast']\n[[test]]");
+    scratch.write("ex/two.ast", "Let two = 2.\n%% SOLUTION BEGIN\n");
+    assert_holds(
+        &scratch.run(&["assign", "ex", "--out", "release"]).refused(),
+        "on line 2, `%% SOLUTION BEGIN`",
+    );
+    assert_eq!(scratch.grade_program(&crate::support::program("2 * n"))["score"], 7.0);
+}

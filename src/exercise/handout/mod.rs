@@ -91,9 +91,9 @@ pub fn stray_region(bytes: &[u8], format: Format) -> Option<usize> {
     Some(line_number(document.text().as_bytes(), mark.words.start))
 }
 
-/// Whether there is a solution region in `file`, part of one, or a near mark.
+/// Whether there is a solution region in `file`, or part of one.
 pub fn has_marks(file: &[u8]) -> bool {
-    first_mark(file).is_some()
+    marks::all(&ascii_compatible(file)).next().is_some()
 }
 
 /// The first mark or near mark in a file that students get whole.
