@@ -206,7 +206,8 @@ fn remarks_on_code(
     let comparison = handout.compare(&main.own_name, &opened.files[&main.own_name]);
     let mut remarks = Vec::new();
     if let [first, ..] = comparison.missing[..] {
-        let first = &first[..first.floor_char_boundary(LONGEST_QUOTE)];
+        let (start, rest) = first.split_at(first.floor_char_boundary(LONGEST_QUOTE));
+        let first = format!("{start}{}", if rest.is_empty() { "" } else { "…" });
         let count = counted(comparison.missing.len(), "line");
         remarks.push(format!("Given code is changed or gone: {count}, starting with `{first}`."));
     }

@@ -94,7 +94,7 @@ fn a_near_mark_is_quoted_with_its_line_and_the_right_spelling() {
             assert!(bad.line == 3 && bad.message.contains(&format!("`{near}`")), "{bad}");
             assert!(bad.message.contains(" SOLUTION -->`") && is_master(master.as_bytes(), format), "{bad}");
         }
-        assert!(prefix.is_empty() || has_marks(format!("{prefix}{near}").as_bytes()), "{near}");
+        assert!(prefix.is_empty() || first_mark(format!("{prefix}{near}").as_bytes()).is_some(), "{near}");
     }
 }
 
