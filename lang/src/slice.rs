@@ -89,7 +89,8 @@ fn spans(declaration: &Declaration) -> Vec<Span> {
             DefinitionKind::Value(value) => definition.name.span.to(value.span),
             DefinitionKind::Var(var) => definition.name.span.to(var.initial.span),
             DefinitionKind::Function(function) => {
-                function.clauses.iter().fold(definition.name.span, |span, it| span.to(it.body.span))
+                let parts = function.clauses.iter().flat_map(|it| it.guard.iter().chain([&it.body]));
+                parts.fold(definition.name.span, |span, part| span.to(part.span))
             }
         }],
         Declaration::Type(declared) => vec![match &declared.kind {

@@ -194,6 +194,39 @@ fn a_mistake_costs_only_the_tests_that_need_it() {
 }
 
 #[test]
+fn a_guard_keeps_the_definitions_that_it_needs() {
+    let code = "Define big?(?n) = n > 0.\nDefine case twice(0) = 0 case twice(?n) = 2 * n when big? n %Define\n\
+                Execute Writln[]. %Execute";
+    assert_eq!(verdicts(&Scratch::in_format_2().grade_program(code))[0], "passed");
+}
+
+#[test]
+fn a_top_level_value_that_cannot_be_worked_out_costs_only_the_tests_that_need_it() {
+    let scratch = Scratch::in_format_2();
+    for value in ["1 _div_ 0", "cube 2", "({false} 1)", "spin 0"] {
+        let other =
+            format!("Expect cube: Integer -> Integer.\nDefine spin(?n) = 1 * spin n.\nLet v = {value}.\n");
+        let verdict =
+            |body| verdicts(&scratch.grade_program(&(other.clone() + &program(body))))[0].to_owned();
+        assert_eq!([verdict("2 * n"), verdict("n")], ["passed", "wrong_answer"], "{value}");
+        assert_ne!(verdict("v"), "passed");
+    }
+}
+
+#[test]
+fn a_students_variants_do_not_take_the_names_of_a_tests_variables() {
+    let scratch = with_test(
+        "setup = 'Define same(?o) = o.'",
+        "expression = 'map (?x => twice x) [same 1] == [2]'",
+        MASTER,
+    );
+    assert_eq!(
+        verdicts(&scratch.grade_program(&(program("2 * n") + "Species Mark = x | o | same."))),
+        ["passed"]
+    );
+}
+
+#[test]
 fn a_manual_test_counts_in_the_maximum_and_waits() {
     let scratch = Scratch::in_format_2();
     scratch.edit(

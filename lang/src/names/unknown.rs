@@ -122,7 +122,8 @@ impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn refuse_variant_as_name(&mut self, name: &Name) {
         let Some(entry) = self.package.values.get(&name.text) else { return };
         let existing = self.names.binding(entry.meaning);
-        if let BindingKind::Variant { .. } = existing.kind {
+        let may_hide = self.package.may_hide_variants && existing.name.span.file != name.span.file;
+        if matches!(existing.kind, BindingKind::Variant { .. }) && !may_hide {
             let problem =
                 Problem::error(format!("`{}` is a variant, so it cannot name something else", name.text))
                     .label(name.span, "this would hide the variant")

@@ -22,7 +22,7 @@ static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?mRx-u)
         (?: (?<comment> ["`]? (?: %% | <!-- \s* )) | ^ [\ \t>]* (?<code> %\+ )? )
         (?<signs> [^A-Za-z\r\n"`]*? )
-        (?<words> [A-Za-z]+ (?: [\ \t_{0-9-]+ [A-Za-z]+ ){0,5} )"#,
+        (?<words> [A-Za-z]+ (?: [\ \t_*{0-9-]+ [A-Za-z]+ ){0,5} )"#,
     )
 });
 

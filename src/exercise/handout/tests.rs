@@ -86,6 +86,7 @@ fn a_near_mark_is_quoted_with_its_line_and_the_right_spelling() {
         let in_prose = [
             "<!-- BEGIN ANSWER -->", "<!--solution ends-->", "<!-- /solution -->", "### BEGIN SOLUTION", "START SOLUTION",
             "begin solution", "\\begin{solution}", "<solution>x</solution>", "<p>BEGIN&nbsp;ANSWER</p>",
+            "<!-- BEGIN **SOLUTION** -->",
         ];
     for (prefix, near) in in_code.map(|it| ("%+ ", it)).into_iter().chain(in_prose.map(|it| ("", it))) {
         for format in [Format::Markdown, Format::Html] {

@@ -62,7 +62,7 @@ impl Work {
 
     /// The names in a test that mean the library's when it is put to this program.
     pub fn library_names(&self, test: &ExpressionTest) -> Vec<String> {
-        self.compile_again(Some(self.probe(test)), false).facts.library_names_in_probe
+        self.compile_again(Some(probe(test, !self.compiles())), false).facts.library_names_in_probe
     }
 
     /// Runs one test, from a fresh state. Setting `stop` ends it early, as [`Verdict::NotGraded`].
@@ -75,7 +75,17 @@ impl Work {
                 judge_output(&trial, output, checker)
             }
             (Kind::Expression(expression), program) if program.is_some() || expression.stands_alone => {
-                self.judge_expression(expression, test, stop)
+                let outcome = self.judge_expression(expression, program.is_none(), test, stop);
+                let may_be_spoilt = expression.stands_alone
+                    && program.is_some()
+                    && !matches!(
+                        outcome.verdict,
+                        Verdict::Passed | Verdict::CompileError | Verdict::NotGraded
+                    );
+                if may_be_spoilt && !self.starts(test, stop) {
+                    return self.judge_expression(expression, true, test, stop);
+                }
+                outcome
             }
             _ => Outcome::new(Verdict::CompileError, String::new()),
         }
@@ -85,10 +95,24 @@ impl Work {
         &self.compilation
     }
 
+    /// Whether all its top-level values can be worked out, which every run begins with.
+    fn starts(&self, test: &Test, stop: &AtomicBool) -> bool {
+        let (setup, expression) = (String::new(), "0 == 0".into());
+        let trivial = ExpressionTest { setup, expression, library_names: None, stands_alone: false };
+        let outcome = self.judge_expression(&trivial, false, test, stop);
+        matches!(outcome.verdict, Verdict::Passed | Verdict::WrongMethod)
+    }
+
     /// Each expression is compiled alone, so that one that does not fit the program costs no other.
-    fn judge_expression(&self, expression: &ExpressionTest, test: &Test, stop: &AtomicBool) -> Outcome {
+    fn judge_expression(
+        &self,
+        expression: &ExpressionTest,
+        slices: bool,
+        test: &Test,
+        stop: &AtomicBool,
+    ) -> Outcome {
         let claim = format!("This should be true:\n{}", excerpt(expression.expression.trim_end().lines()));
-        let compilation = self.compile_again(Some(self.probe(expression)), false);
+        let compilation = self.compile_again(Some(probe(expression, slices)), false);
         let Some(program) = &compilation.program else {
             let first =
                 compilation.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.labels.first());
@@ -99,7 +123,7 @@ impl Work {
                 format!("{claim}But it does not fit your definitions:\n{}", messages::of(&compilation));
             return Outcome::new(Verdict::CompileError, if is_misfit { explanation } else { String::new() });
         };
-        let traced = || self.compile_again(Some(self.probe(expression)), true).program;
+        let traced = || self.compile_again(Some(probe(expression, slices)), true).program;
         let task = Task::Example(program.example_count().saturating_sub(1));
         let trial = Trial { program, traced: &traced, task, input: "", test, stop };
         let mut outcome = trial.run();
@@ -114,18 +138,18 @@ impl Work {
         Outcome { explanation: claim + &outcome.explanation, ..outcome }
     }
 
-    fn probe(&self, test: &ExpressionTest) -> Probe {
-        Probe {
-            name: "the test".into(),
-            code: format!("{}\nExample\n{}\n%Example\n", test.setup.trim_end(), test.expression.trim_end()),
-            library_names: test.library_names.clone(),
-            is_strict: test.stands_alone,
-            slices: !self.compiles(),
-        }
-    }
-
     fn compile_again(&self, probe: Option<Probe>, is_traced: bool) -> Compilation {
         sandbox::compile(&self.files, &self.main, &options(&self.ban, probe, is_traced))
+    }
+}
+
+fn probe(test: &ExpressionTest, slices: bool) -> Probe {
+    Probe {
+        name: "the test".into(),
+        code: format!("{}\nExample\n{}\n%Example\n", test.setup.trim_end(), test.expression.trim_end()),
+        library_names: test.library_names.clone(),
+        is_strict: test.stands_alone,
+        slices,
     }
 }
 
