@@ -145,3 +145,8 @@ fn solution_lines(name: &Path, master: &[u8]) -> Vec<String> {
         .filter(|it| !it.is_empty() && !given.contains(it))
         .collect()
 }
+
+/// The code that a document runs, if it has any.
+pub fn code_of(name: &Path, document: &[u8]) -> Option<String> {
+    Some(read(name, document)?.tangle().ok()?.text().to_owned())
+}

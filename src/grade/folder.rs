@@ -10,7 +10,7 @@ use super::authorship::Handout;
 use super::grader::{Graded, Grader};
 use super::intake::{Candidate, Submission, listed};
 use super::marked::Marked;
-use super::record::{Arrival, Entry, Record, Work, digest};
+use super::record::{Admitted, Arrival, Entry, Record, Work, digest};
 use super::report::{self, Review};
 use super::sheets::{Adjustment, Adjustments};
 use super::{GRADEBOOK, class, uploads};
@@ -28,6 +28,7 @@ pub struct Folder<'a> {
     record: Record,
     adjustments: Adjustments,
     adjustments_as_read: Vec<u8>,
+    admitted: Admitted,
 }
 
 /// A grading, and what it depends on besides the work.
@@ -50,7 +51,15 @@ impl<'a> Folder<'a> {
         let adjustments_as_read = read_adjustments(path)?;
         let adjustments =
             Adjustments::read(&adjustments_as_read, &manual).map_err(|why| about_adjustments(path, why))?;
-        Ok(Self { path, exercise, handout, record, adjustments, adjustments_as_read })
+        Ok(Self {
+            path,
+            exercise,
+            handout,
+            record,
+            adjustments,
+            adjustments_as_read,
+            admitted: Admitted::default(),
+        })
     }
 
     /// Copies the submissions into the record, and gives the row of each.
@@ -64,7 +73,12 @@ impl<'a> Folder<'a> {
                 Ok(Arrival { submission, work })
             },
         );
-        let admitted = self.record.class.admit(arrivals.into_iter().collect::<Result<_, String>>()?);
+        self.admitted = self.record.class.admit(arrivals.into_iter().collect::<Result<_, String>>()?);
+        Ok(self.admitted.rows.clone())
+    }
+
+    fn report_admitted(&self) {
+        let admitted = &self.admitted;
         let who = |row: usize| self.record.class.students[row].student.to_string();
         if !admitted.replaced.is_empty() {
             let names: Vec<String> = admitted.replaced.iter().map(|&row| who(row)).collect();
@@ -73,7 +87,6 @@ impl<'a> Folder<'a> {
         for &(row, reason) in &admitted.kept {
             report_warning(format!("the work that was here for {} still counts, since {reason}", who(row)));
         }
-        Ok(admitted.rows)
     }
 
     /// The whole class. Unless `again`, a grading is kept for as long as what it depends on is the same.
@@ -135,6 +148,7 @@ impl<'a> Folder<'a> {
         lasting.extend(self.extended_adjustments(class)?);
         files::write_with_copies(&lasting, &reports, sources)?;
 
+        self.report_admitted();
         say(format!("Wrote {gradebook_name}, summary.html and feedback in {}", self.path.display()));
         match sent {
             Some(sent) => sent.report(),

@@ -1,12 +1,14 @@
 //! Puts one student's work to every test: chooses the file, judges it, and notes what deserves a look.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use astarte_kit::judge::{Files, Verdict};
 use astarte_lang::wording::counted;
+use astarte_tangle::Format;
 use serde::{Deserialize, Serialize};
 
-use super::authorship::Handout;
+use super::authorship::{Handout, code_of};
 use super::intake::{Candidate, Opened, Unopened, listed};
 use super::marks::{Judgement, Mark, Marks, Ruling};
 use super::worker::Worker;
@@ -92,11 +94,10 @@ impl<'a> Grader<'a> {
     /// A name says little about which file is the finished one, so each is tried.
     fn grade_best(&mut self, opened: &Opened, chosen: Option<usize>) -> Graded {
         let mut tried: Vec<(&Candidate, Judgement)> = Vec::new();
-        for candidate in chosen
-            .map_or(&opened.programs[..], |index| &opened.programs[index..=index])
-            .iter()
-            .take(MOST_CANDIDATES)
-        {
+        let candidates =
+            chosen.map_or_else(|| distinct_programs(opened), |index| vec![&opened.programs[index]]);
+        let (first, untried) = candidates.split_at(candidates.len().min(MOST_CANDIDATES));
+        for &candidate in first {
             if tried.last().is_none_or(|(_, last)| self.loses_points(last)) {
                 tried.push((candidate, self.judge(opened.files.clone(), &candidate.own_name)));
             }
@@ -113,6 +114,11 @@ impl<'a> Grader<'a> {
         let mut remarks = Vec::new();
         if let Some(handout) = self.handout {
             remarks.extend(self.choice_that_mattered(main, &judgement, &tried));
+            if !untried.is_empty() && self.loses_points(&judgement) {
+                let names: Vec<String> = untried.iter().map(|it| with_slashes(&it.own_name)).collect();
+                remarks
+                    .push(format!("Only {MOST_CANDIDATES} programs were tried, and not {}.", listed(&names)));
+            }
             remarks.extend(remarks_on_code(handout, opened, main, &judgement));
             remarks.extend(self.slow_answer(opened, main, &judgement));
         }
@@ -123,7 +129,9 @@ impl<'a> Grader<'a> {
             has_company: !others.is_empty(),
             rivals: others.iter().filter(|it| it.has_execute).count(),
         };
-        Graded { file: Some(file), judgement, notes: notes_on_files(main, &others), remarks }
+        let mut notes = notes_on_files(main, &others);
+        notes.extend(judgement.compiled.first_error.as_ref().and_then(|_| note_on_ending(opened, main)));
+        Graded { file: Some(file), judgement, notes, remarks }
     }
 
     fn loses_points(&self, judgement: &Judgement) -> bool {
@@ -187,6 +195,18 @@ impl<'a> Grader<'a> {
     }
 }
 
+/// The first of the programs in one folder that have the same code.
+fn distinct_programs(opened: &Opened) -> Vec<&Candidate> {
+    if let [only] = &opened.programs[..] {
+        return vec![only];
+    }
+    let mut seen = HashSet::new();
+    let is_new = |Candidate { own_name, .. }: &&Candidate| {
+        seen.insert((own_name.with_file_name(""), code_of(own_name, &opened.files[own_name])))
+    };
+    opened.programs.iter().filter(is_new).collect()
+}
+
 fn notes_on_files(main: &Candidate, others: &[&Candidate]) -> Vec<String> {
     let others: Vec<String> = others.iter().map(|it| with_slashes(&it.own_name)).collect();
     let repeat =
@@ -194,6 +214,14 @@ fn notes_on_files(main: &Candidate, others: &[&Candidate]) -> Vec<String> {
     let company = (!others.is_empty())
         .then(|| format!("Also handed in, and used only if imported: {}.", listed(&others)));
     repeat.into_iter().chain(company).collect()
+}
+
+/// Prose is taken for code in a document that is named as plain source is.
+fn note_on_ending(opened: &Opened, Candidate { own_name, .. }: &Candidate) -> Option<String> {
+    let has_marks = opened.files[own_name].windows(2).any(|pair| pair == b"%+");
+    (has_marks && Format::of_path(own_name) == Format::Source).then(|| {
+        "The file has `%+` marks, but its name ends in `.ast`, so every line of it was read as code.".into()
+    })
 }
 
 fn remarks_on_code(

@@ -109,7 +109,7 @@ impl<'a> Marked<'a> {
             has_company: false,
             rivals: 0,
         });
-        self.earlier_feedback = Some(feedback.clone());
+        (self.earlier_feedback, self.marks.late_penalty) = (Some(feedback.clone()), 0.0);
         let Some(score) = *score else { return };
         for result in self.marks.results.iter_mut().filter(|result| !result.test.is_manual()) {
             (result.mark, result.given) = (Mark::Given, tests.get(&result.test.name).copied().unwrap_or(0.0));

@@ -42,6 +42,12 @@ impl Site {
         class: &[Marked],
         feedback: &[String],
     ) -> Result<Sent, String> {
+        if let Some(marked) = class.iter().find(|marked| marked.earlier_feedback.is_some()) {
+            return Err(format!(
+                "--roster needs the site's own download, and only the marks are on record for {}; name the download too",
+                marked.student
+            ));
+        }
         let rows = entries.iter().zip(class).zip(feedback);
         let returned = rows.map(|((entry, marked), feedback)| Returned {
             student: &entry.student,

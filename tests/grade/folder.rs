@@ -1,6 +1,6 @@
 //! The folder of marks as the class's record.
 
-use crate::support::{MASTER, Scratch, assert_holds, program, tree, zip};
+use crate::support::{MANIFEST, MASTER, Scratch, assert_holds, program, tree, zip};
 
 /// Each row's name and score.
 pub fn scores(gradebook: &str) -> Vec<String> {
@@ -62,6 +62,9 @@ fn namesakes_from_two_places_stay_two_people() {
     }
     scratch.regrade(&["one", "two"]);
     assert_eq!(scratch.scores(), ["ada 7", "bo 0", "ada (2) 2", "cy 0"]);
+    scratch.write("two/ada.ast", program("n")).regrade(&["two"]);
+    scratch.regrade(&["two", "one"]);
+    assert_eq!(scratch.scores(), ["ada 7", "bo 0", "ada (2) 0", "cy 0"]);
 }
 
 #[test]
@@ -76,7 +79,35 @@ fn an_older_or_damaged_download_replaces_nothing() {
     assert_holds(&scratch.regrade(&["old.zip"]), "it is later than the one in this download");
     scratch.write("bad.zip", zip(&[("quillada_101_9003_work.7z", b"7z\xbc\xaf\x27\x1c\0\x04")]));
     assert_holds(&scratch.regrade(&["bad.zip"]), "the new work cannot be opened");
+    scratch.write("pdf.zip", zip(&[("quillada_101_9004_why.pdf", b"%PDF-1.4\n\0")]));
+    assert_holds(&scratch.regrade(&["pdf.zip"]), "the new work holds no program");
     assert_eq!(scratch.scores(), ["quillada 7"]);
+}
+
+#[test]
+fn a_download_graded_again_undoes_no_regrade() {
+    let scratch = Scratch::new();
+    let download = |upload| zip(&[(&format!("quillada_101_{upload}_double.ast"), program("6").as_bytes())]);
+    scratch.write("all.zip", download(9001)).regrade(&["all.zip"]);
+    scratch.write("quillada.ast", program("2 * n")).regrade(&["quillada.ast"]);
+    assert_holds(&scratch.regrade(&["all.zip"]), "it has already replaced the one in this download");
+    assert_eq!(scratch.scores(), ["quillada 7"]);
+    scratch.write("all.zip", download(9002)).regrade(&["all.zip"]);
+    assert_eq!(scratch.scores(), ["quillada 2"]);
+}
+
+#[test]
+fn copies_do_not_crowd_out_the_finished_file() {
+    let scratch = Scratch::new();
+    scratch.write("ada/double.ast", program("n")).write("ada/final.ast", program("2 * n"));
+    let with_copies = |body: fn(usize) -> String| {
+        (1..7).for_each(|copy| _ = scratch.write(&format!("ada/double ({copy}).ast"), program(&body(copy))));
+        scratch.regrade(&["ada"]);
+    };
+    with_copies(|_| "n".into());
+    assert_eq!(scratch.scores(), ["ada 7"]);
+    with_copies(|copy| format!("n + 0 * {copy}"));
+    assert_holds(&scratch.read("marks/gradebook.csv"), "and not double (1).ast, double.ast, final.ast.");
 }
 
 #[test]
@@ -142,9 +173,17 @@ fn a_folder_serves_one_exercise_and_one_run_at_a_time() {
     lock.lock().unwrap();
     assert_holds(&refusal("marks"), "another astarte is grading");
     drop(lock);
-    scratch.edit("ex/exercise.toml", "Doubling", "Other").edit("ex/exercise.toml", "double.ast", "other.ast");
+    assert_holds(
+        &scratch.run(&["grade", "ex", "--public", "--out", "marks"]).refused(),
+        "count hidden tests",
+    );
+    assert_holds(
+        &scratch.edit("ex/exercise.toml", "Doubling", "Twice").regrade(&[]),
+        "is now graded for \"Twice\"",
+    );
+    scratch.edit("ex/exercise.toml", "Twice", "Other").edit("ex/exercise.toml", "double.ast", "other.ast");
     scratch.write("ex/other.ast", MASTER);
-    assert_holds(&refusal("marks"), "holds the marks for \"Doubling\"");
+    assert_holds(&refusal("marks"), "holds the marks for \"Twice\"");
 }
 
 /// The files in `stored/` are as the releases that first had each format wrote them.
@@ -172,6 +211,16 @@ fn a_folder_from_before_the_record_keeps_its_rows() {
     scratch.regrade(&[]);
     assert_eq!(scratch.read("marks/gradebook.csv"), edited);
     assert_eq!(scores(&scratch.read("marks/gradebook-new.csv")), ["quillada 7", "reedbo 2", "stonecy 4"]);
+}
+
+#[test]
+fn marks_without_their_work_serve_no_other_exercise_and_no_upload() {
+    let scratch = with_stored("reports-only");
+    scratch.write("roster.csv", "Student,ID,SIS User ID,SIS Login ID,Section\n\"Quill, Ada\",101,,,One\n");
+    let refusal = |more: &[&str]| scratch.run(&[&["grade", "ex", "--out", "marks"], more].concat()).refused();
+    assert_holds(&refusal(&["--roster", "roster.csv"]), "only the marks are on record for quillada");
+    scratch.write("ex/exercise.toml", MANIFEST.replace("name = \"", "name = \"new "));
+    assert_holds(&refusal(&[]), "holds the marks for other tests");
 }
 
 #[test]

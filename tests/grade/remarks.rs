@@ -88,3 +88,9 @@ fn an_abort_costs_only_its_own_test() {
     assert_eq!(verdicts(&class[0]), ["passed", "not_graded", "passed"]);
     assert_eq!(class[1]["score"], 7.0);
 }
+
+#[test]
+fn a_document_that_is_named_as_plain_source_is_told_so() {
+    let row = Scratch::new().grade_program("# Doubling\n%+ Define twice(?n) = 2 * n.\n");
+    assert_holds(&row["notes"].to_string(), "its name ends in `.ast`, so every line of it was read as code");
+}

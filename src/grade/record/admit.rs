@@ -1,5 +1,6 @@
 //! Adds new work to the class, so that one student has one row and two people never share one.
 
+use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -38,7 +39,7 @@ impl Class {
         for mut arrival in arrivals {
             if arrival.submission.origin == Origin::NoSite {
                 let is_shared = uses[&arrival.submission.key()] > 1;
-                self.tell_namesakes_apart(&mut arrival.submission, is_shared, &admitted.rows);
+                self.tell_namesakes_apart(&mut arrival, is_shared, &admitted.rows);
             }
             let key = arrival.submission.key();
             let found =
@@ -62,20 +63,30 @@ impl Class {
 
     /// `a/work.ast` and `b/work.ast` are two people, so each is named by its whole path, now and later.
     /// Namesakes out of two classes' folders have no path of their own, and are numbered.
-    fn tell_namesakes_apart(&self, submission: &mut Submission, is_shared: bool, taken: &[usize]) {
-        let short = submission.student.name.clone();
-        if let Some(path) = &submission.argument {
-            submission.student.name = path.display().to_string();
-            if !is_shared && self.row_with(&submission.key()).is_none() {
-                submission.student.name = short;
-            }
-            return;
-        }
-        let mut copy = 1;
-        while self.row_with(&submission.key()).is_some_and(|row| taken.contains(&row)) {
-            copy += 1;
-            submission.student.name = format!("{short} ({copy})");
-        }
+    fn tell_namesakes_apart(
+        &self,
+        Arrival { submission, work }: &mut Arrival,
+        is_shared: bool,
+        taken: &[usize],
+    ) {
+        let (short, path) = (submission.student.name.clone(), submission.argument.clone());
+        let mut row_named = |name: &String| {
+            submission.student.name.clone_from(name);
+            self.row_with(&submission.key())
+        };
+        let is_from_here = |row: &usize| self.students[*row].all_work().any(|it| it.shares_place_with(work));
+        let name = if let Some(path) = path {
+            let whole = path.display().to_string();
+            if is_shared || row_named(&whole).is_some() { whole } else { short }
+        } else {
+            let numbered =
+                |index: usize| if index == 0 { short.clone() } else { format!("{short} ({})", index + 1) };
+            let rows: Vec<usize> = (0..).map_while(|index| row_named(&numbered(index))).collect();
+            let is_theirs =
+                |row: &usize| !taken.contains(row) && (rows.len() == 1 && !is_shared || is_from_here(row));
+            numbered(rows.iter().position(is_theirs).unwrap_or(rows.len()))
+        };
+        submission.student.name = name;
     }
 
     /// Where one of the two did not come with a site's key, the only earlier row that has its id, or else
@@ -103,17 +114,26 @@ impl Entry {
         Self { key, stem, student, origin, late, notes, work, replaced: Vec::new(), marks: Value::Null }
     }
 
-    fn reason_to_keep(&self, arrival: &Arrival) -> Option<&'static str> {
+    fn all_work(&self) -> impl Iterator<Item = &Work> {
+        self.replaced.iter().chain([&self.work])
+    }
+
+    fn reason_to_keep(&self, Arrival { submission, work }: &Arrival) -> Option<&'static str> {
         let upload = |origin: &Origin| {
             if let Origin::Canvas { attachment_id, .. } = origin { *attachment_id } else { None }
         };
-        match (&self.work, &arrival.work) {
-            (Work::Files { .. } | Work::MarksOnly { .. }, Work::Unopened { .. }) => {
-                Some("the new work cannot be opened")
-            }
-            _ if upload(&arrival.submission.origin).is_some_and(|new| Some(new) < upload(&self.origin)) => {
-                Some("it is later than the one in this download")
-            }
+        let order = upload(&submission.origin).map(|new| Some(new).cmp(&upload(&self.origin)));
+        let has_program = matches!(self.work, Work::Files { .. } | Work::MarksOnly { .. });
+        // A second download repeats the first. Work that is named by itself is meant to count.
+        let is_repeat = submission.argument.is_none()
+            && order != Some(Ordering::Greater)
+            && !work.is_same_as(&self.work)
+            && self.replaced.iter().any(|old| old.is_same_as(work));
+        match work {
+            Work::Unopened { .. } if has_program => Some("the new work cannot be opened"),
+            Work::Unreadable { .. } if has_program => Some("the new work holds no program"),
+            _ if order == Some(Ordering::Less) => Some("it is later than the one in this download"),
+            _ if is_repeat => Some("it has already replaced the one in this download"),
             _ => None,
         }
     }
@@ -127,10 +147,7 @@ impl Entry {
         }
         (self.notes, self.marks) = (submission.notes, Value::Null);
         let old = std::mem::replace(&mut self.work, work);
-        let is_other = match (&old, &self.work) {
-            (Work::Files { files: old, .. }, Work::Files { files: new, .. }) => old != new,
-            (old, new) => old != new,
-        };
+        let is_other = !old.is_same_as(&self.work);
         self.replaced.extend(is_other.then_some(old));
         is_other
     }

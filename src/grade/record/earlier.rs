@@ -7,7 +7,7 @@ use std::path::Path;
 use scraper::Html;
 
 use super::admit::MARKS_ONLY;
-use super::{Arrival, Class, Entry, Store, Work};
+use super::{Arrival, Class, Entry, Store, Subject, Work};
 use crate::exercise::{Exercise, total};
 use crate::files::{self, cannot_read};
 use crate::grade::GRADEBOOK;
@@ -24,6 +24,9 @@ pub fn class_in(folder: &Path, store: &Store, exercise: &Exercise) -> Result<Cla
     let gradebook = Gradebook::read(&bytes).map_err(|why| format!("{}: {why}", path.display()))?;
     let summary = fs::read_to_string(folder.join("summary.html")).unwrap_or_default();
     let summary: String = Html::parse_document(&summary).root_element().text().collect();
+
+    let tests = gradebook.rows.iter().flat_map(|row| row.tests.keys().cloned());
+    class.subject = Subject::known_only_by(Vec::from_iter(tests.collect::<HashSet<_>>()));
 
     // Such a folder has no digest, so an edit shows only as a disagreement among its files.
     let (mut is_unedited, mut stems) = (gradebook.is_as_written, HashSet::new());

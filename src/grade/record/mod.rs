@@ -6,6 +6,7 @@
 
 mod admit;
 mod earlier;
+mod subject;
 mod work;
 
 use std::fs::{self, File};
@@ -17,7 +18,8 @@ use serde::{Deserialize, Serialize};
 use super::intake::{Origin, Student};
 use crate::exercise::Exercise;
 use crate::files::{self, cannot_read, cannot_write};
-pub use admit::Arrival;
+pub use admit::{Admitted, Arrival};
+use subject::Subject;
 pub use work::{Store, Work, digest};
 
 /// The newest format that this release reads.
@@ -34,8 +36,8 @@ pub struct Record {
 #[derive(Deserialize, Serialize)]
 pub struct Class {
     format: u32,
-    title: String,
-    document: String,
+    #[serde(flatten)]
+    subject: Subject,
     /// The digests of the gradebooks that we wrote. Any other has been edited.
     pub gradebooks: Vec<String>,
     pub students: Vec<Entry>,
@@ -76,14 +78,7 @@ impl Record {
             Err(error) if error.kind() == ErrorKind::NotFound => earlier::class_in(folder, &store, exercise)?,
             Err(error) => return Err(cannot_read(&path, &error)),
         };
-        if class.title != exercise.title() && class.document != exercise.document() {
-            return Err(format!(
-                "{} holds the marks for {:?}; give --out a folder of its own",
-                folder.display(),
-                class.title
-            ));
-        }
-        (class.title, class.document) = (exercise.title().to_owned(), exercise.document().to_owned());
+        class.subject.change_to(Subject::of(exercise), folder)?;
         Ok(Self { class, store, path, _lock })
     }
 
@@ -97,8 +92,7 @@ impl Record {
 
 impl Class {
     fn new(exercise: &Exercise) -> Self {
-        let (title, document) = (exercise.title().to_owned(), exercise.document().to_owned());
-        Self { format: FORMAT, title, document, gradebooks: Vec::new(), students: Vec::new() }
+        Self { format: FORMAT, subject: Subject::of(exercise), gradebooks: Vec::new(), students: Vec::new() }
     }
 
     fn read(bytes: &[u8]) -> Result<Self, String> {

@@ -1,7 +1,7 @@
 //! The copies of what students handed in.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -30,6 +30,23 @@ pub enum Work {
 pub struct Store(PathBuf);
 
 impl Work {
+    /// Whether it is the same work, wherever it was found.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Files { files, .. }, Self::Files { files: others, .. }) => files == others,
+            _ => self == other,
+        }
+    }
+
+    /// Whether the two were found in one folder.
+    pub(super) fn shares_place_with(&self, other: &Self) -> bool {
+        let (Self::Files { programs, .. }, Self::Files { programs: others, .. }) = (self, other) else {
+            return self == other;
+        };
+        let place = |program: &Candidate| Path::new(&program.shown).with_file_name("");
+        programs.iter().any(|ours| others.iter().any(|theirs| place(ours) == place(theirs)))
+    }
+
     /// Whether every digest is one, and so leads to no other folder.
     pub(super) fn is_sound(&self) -> bool {
         let Self::Files { files, programs } = self else { return true };

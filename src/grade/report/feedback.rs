@@ -84,7 +84,7 @@ pub fn preamble(marked: &Marked, has_warnings: bool) -> String {
         Status::Unreadable => format!("\nThere is no program to grade. {}\n", printable_line(message)),
         Status::Graded if marks.does_not_compile() => {
             let outcome = if marks.results.iter().any(|it| it.test.stands_alone()) {
-                "only the definitions with no mistake were tested"
+                "a test was run only if it needs nothing that a mistake spoils"
             } else {
                 "no test was run"
             };
