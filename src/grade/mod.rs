@@ -180,7 +180,7 @@ fn warn_of_classes_taken_for_one(class: &[Marked]) {
     for Marked { argument, file, .. } in class {
         if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) = (argument, file) {
             terminal::report_warning(format!(
-                "{} was graded as one student's work, and {rivals} other programs in it were not run. \
+                "{} was graded as one student's work, and {rivals} other programs in it got no mark. \
                  If it is a class, name {shown} after its student",
                 argument.display()
             ));

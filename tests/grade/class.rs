@@ -198,7 +198,7 @@ fn a_class_that_is_taken_for_one_student_gets_a_warning() {
         scratch.write(&format!("class/{name}"), program("2 * n"));
     }
     let (_, said) = scratch.run(&["grade", "ex", "class"]).ended(0);
-    assert_holds(&said, "class was graded as one student's work, and 2 other programs in it were not run");
+    assert_holds(&said, "class was graded as one student's work, and 2 other programs in it got no mark");
 }
 
 #[test]
