@@ -9,7 +9,7 @@ use astarte_tangle::Format;
 use serde::{Deserialize, Serialize};
 
 use super::authorship::{Handout, code_of};
-use super::intake::{Candidate, Opened, Unopened, listed};
+use super::intake::{Candidate, Opened, Unopened, listed, mentions};
 use super::marks::{Judgement, Mark, Marks, Ruling};
 use super::worker::Worker;
 use crate::exercise::{Exercise, total};
@@ -218,7 +218,7 @@ fn notes_on_files(main: &Candidate, others: &[&Candidate]) -> Vec<String> {
 
 /// Prose is taken for code in a document that is named as plain source is.
 fn note_on_ending(opened: &Opened, Candidate { own_name, .. }: &Candidate) -> Option<String> {
-    let has_marks = opened.files[own_name].windows(2).any(|pair| pair == b"%+");
+    let has_marks = mentions(&opened.files[own_name], "%+");
     (has_marks && Format::of_path(own_name) == Format::Source).then(|| {
         "The file has `%+` marks, but its name ends in `.ast`, so every line of it was read as code.".into()
     })

@@ -19,7 +19,9 @@ use std::path::{Path, PathBuf};
 use crate::files;
 pub use identity::{Origin, Student};
 use listing::{Entry, Source};
+pub use names::is_number;
 pub use open::{Candidate, Opened, Unopened, listed};
+pub use reader::mentions;
 
 /// What one student handed in.
 #[derive(Clone, Default)]

@@ -3,6 +3,8 @@
 use astarte_lang::wording::printable_line;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::grade::intake::is_number;
+
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// Excel saves a longer number as `1.23457E+11`.
 const MOST_DIGITS_KEPT: usize = 11;
@@ -22,7 +24,7 @@ pub fn as_label(text: &str) -> String {
     let letters: String = text.to_lowercase().chars().filter(|character| character.is_alphabetic()).collect();
     let could_be_value =
         matches!(&*letters, "" | "e" | "am" | "pm") || MONTHS.iter().any(|it| letters.starts_with(it));
-    let is_kept = text.len() <= MOST_DIGITS_KEPT && is_digits(text);
+    let is_kept = text.len() <= MOST_DIGITS_KEPT && is_number(text);
     match could_be_value && !is_kept && text.contains(|character: char| character.is_ascii_digit()) {
         true => format!("'{}", printable_line(text)),
         false => as_text(text),
@@ -53,7 +55,7 @@ pub fn plain_id(cell: &str) -> &str {
         Some((whole, zeros)) if zeros.len() <= 2 && zeros.bytes().all(|digit| digit == b'0') => whole,
         _ => id,
     };
-    if is_digits(whole) { &whole[whole.find(|digit| digit != '0').unwrap_or(whole.len() - 1)..] } else { id }
+    if is_number(whole) { &whole[whole.find(|digit| digit != '0').unwrap_or(whole.len() - 1)..] } else { id }
 }
 
 /// A number with either decimal mark, or `None` for an empty cell. The error completes "`cell` ...".
@@ -72,7 +74,7 @@ pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
     let (digits, exponent) = size.split_once('E').unwrap_or((size, "0"));
     let (whole, fraction) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
     let value = format!("{whole}.{fraction}e{exponent}").parse::<f64>().ok();
-    let Some(value) = value.filter(|value| value.is_finite() && is_digits(&[whole, fraction].concat()))
+    let Some(value) = value.filter(|value| value.is_finite() && is_number(&[whole, fraction].concat()))
     else {
         return Err("is not a number".into());
     };
@@ -82,10 +84,6 @@ pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
     }
     // Adding zero turns -0 into 0.
     Ok(Some(sign * value + 0.0))
-}
-
-pub fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[cfg(test)]

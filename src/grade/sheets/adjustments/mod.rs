@@ -7,9 +7,9 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use super::cells::{as_label, bare, is_digits, prose};
+use super::cells::{as_label, bare, prose};
 use super::sheet::{self, Row, Sheet, quoted};
-use crate::grade::intake::Student;
+use crate::grade::intake::{Student, is_number};
 use columns::Columns;
 use owners::{Label, Owner};
 
@@ -202,7 +202,7 @@ fn manual_marks(sheet: &Sheet, columns: &Columns, row: usize) -> Result<BTreeMap
 /// A number, unless it seems to be the first half of one whose decimal comma split it in two.
 fn points(sheet: &Sheet, row: usize, column: usize) -> Result<Option<f64>, String> {
     let (number, next) = (sheet.number(row, column)?, sheet.cell(row, column + 1));
-    if number.is_some() && is_digits(next) && sheet.rows[row].len() > sheet.headings().len() {
+    if number.is_some() && is_number(next) && sheet.rows[row].len() > sheet.headings().len() {
         let doubt =
             format!("is followed by {}, in a row with a cell too many; write 1,5 as 1.5", quoted(next));
         return Err(sheet.complaint(row, column, doubt));

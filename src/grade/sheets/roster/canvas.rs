@@ -5,9 +5,10 @@
 
 use std::collections::HashMap;
 
-use super::super::cells::{as_text, bare, folded, is_digits, plain_id};
+use super::super::cells::{as_text, bare, folded, plain_id};
 use super::super::sheet::{Row, Sheet, column_in, place, quoted};
 use super::{Draft, Origin, Returned, mark_text, replaces_mark, rows_by_id};
+use crate::grade::intake::is_number;
 
 /// The columns that say who a row is, as Canvas must have them spelt and ordered.
 const STUDENT_HEADINGS: [&str; 9] = [
@@ -48,7 +49,7 @@ impl Gradebook {
         let id_column = sheet.column("ID").ok_or("it has no column \"ID\"")?;
         let ids = sheet.body().map(|row| (row, plain_id(sheet.cell(row, id_column))));
         let ids = ids.filter(|(_, id)| !id.is_empty());
-        if let Some((row, _)) = ids.clone().find(|(_, id)| !is_digits(id)) {
+        if let Some((row, _)) = ids.clone().find(|(_, id)| !is_number(id)) {
             return Err(sheet.complaint(row, id_column, "is not a Canvas id; export the gradebook again"));
         }
         let rows_by_id = rows_by_id(&sheet, ids, id_column)?;
@@ -185,7 +186,7 @@ impl Gradebook {
 /// `Week 1 (4321)` as `Week 1`.
 fn without_id(heading: &str) -> &str {
     let split = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    split.filter(|(_, id)| is_digits(id)).map_or(heading, |(title, _)| title.trim_end())
+    split.filter(|(_, id)| is_number(id)).map_or(heading, |(title, _)| title.trim_end())
 }
 
 /// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.
@@ -212,7 +213,7 @@ fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
 fn without_numbers(name: &str) -> String {
     let mut joined = String::new();
     for word in name.split('_') {
-        match (joined.is_empty(), is_digits(word)) {
+        match (joined.is_empty(), is_number(word)) {
             (true, true) => joined.push_str("group"),
             (false, false) => joined.push('_'),
             _ => {}

@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use super::super::cells::{bare, folded};
 use super::super::sheet::{Row, Sheet, column_in, is_blank};
 use super::rows_by_id;
+use crate::grade::intake::is_number;
 
 /// In English, the headings that Moodle looks for when it imports the sheet.
 pub const IMPORTED_HEADINGS: [&str; 4] =
@@ -113,7 +114,7 @@ fn has_english_headings(row: &[String]) -> bool {
 fn identifier(cell: &str) -> Option<(&str, &str)> {
     let cell = bare(cell);
     let (word, number) = cell.split_at(cell.find(|character: char| character.is_ascii_digit())?);
-    (!word.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())).then_some((word, number))
+    (!word.is_empty() && is_number(number)).then_some((word, number))
 }
 
 fn first_cell(row: &Row) -> (usize, &str) {
