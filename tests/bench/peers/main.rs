@@ -11,7 +11,7 @@ use std::process::Command;
 use measure::{Cost, Trial, median_costs};
 
 /// Each one's name, its argument, and what it must print. The first six are in every language.
-const WORKLOADS: [(&str, &str, &str); 8] = [
+const WORKLOADS: [(&str, &str, &str); 13] = [
     ("queens_boxes", "9", "352"),
     ("queens_list", "11", "2680"),
     ("triples", "500", "386"),
@@ -20,7 +20,15 @@ const WORKLOADS: [(&str, &str, &str); 8] = [
     ("fib", "32", "2178309"),
     ("slide", "24", "140135"),
     ("rewrite", "24", "578 13896"),
+    ("edit_distance", "700", "376"),
+    ("reachable", "500", "250000"),
+    ("reachable_table", "500", "250000"),
+    ("queens_constraint", "11", "2680"),
+    ("queens_first", "100", "89"),
 ];
+
+/// Workloads that differ from another only in our program, each with the one whose peers it shares.
+const BORROWED_PEERS: [(&str, &str); 1] = [("reachable_table", "reachable")];
 
 /// In its commands, `SOURCE` is the workload's file and `BUILT` is what it is compiled to.
 struct Peer {
@@ -59,11 +67,11 @@ const PEERS: [Peer; 8] = [
 fn main() {
     let filter = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let scratch = tempfile::tempdir().unwrap();
-    let names: Vec<&str> = PEERS[1..].iter().map(|peer| peer.name).collect();
     println!("Processor time of the whole process. A peer's figure is its time divided by ours.\n");
-    println!("| workload | ms | MB | {} |\n| --- |{}", names.join(" | "), " ---: |".repeat(names.len() + 2));
+    print_heading(&["ms", "MB"], &PEERS[1..]);
 
-    let mut ratios = vec![Vec::new(); names.len()];
+    let mut ratios = vec![Vec::new(); PEERS.len() - 1];
+    let mut memory_rows = Vec::new();
     for (index, (name, argument, answer)) in
         WORKLOADS.into_iter().enumerate().filter(|(_, it)| it.0.contains(&filter))
     {
@@ -78,11 +86,22 @@ fn main() {
             cells(row.iter().copied())
         );
         ratios.iter_mut().zip(row).filter(|_| index < 6).for_each(|(all, ratio)| all.extend(ratio));
+        let megabytes = costs.iter().map(|cost| cost.map_or("-".into(), |it| format!("{:.0}", it.megabytes)));
+        memory_rows.push(format!("| {name} | {} |", megabytes.collect::<Vec<_>>().join(" | ")));
     }
     let mean = |all: &Vec<f64>| {
         (!all.is_empty()).then(|| (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp())
     };
     println!("| geometric mean of the first six | | | {} |\n", cells(ratios.iter().map(mean)));
+
+    println!("Peak memory in the same runs, in MB.\n");
+    print_heading(&[], &PEERS);
+    println!("{}", memory_rows.join("\n"));
+}
+
+fn print_heading(first: &[&str], peers: &[Peer]) {
+    let columns: Vec<&str> = first.iter().copied().chain(peers.iter().map(|peer| peer.name)).collect();
+    println!("| workload | {} |\n| --- |{}", columns.join(" | "), " ---: |".repeat(columns.len()));
 }
 
 fn cells(ratios: impl Iterator<Item = Option<f64>>) -> String {
@@ -109,6 +128,8 @@ fn compare(name: &str, argument: &str, answer: &str, scratch: &Path) -> Vec<Opti
 }
 
 fn prepare(peer: &Peer, name: &str, argument: &str, scratch: &Path) -> Option<Command> {
+    let lender = BORROWED_PEERS.iter().find(|(borrower, _)| *borrower == name && peer.ending != "ast");
+    let name = lender.map_or(name, |(_, lender)| lender);
     let source = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join(format!("tests/bench/workloads/{name}/{name}.{}", peer.ending));
     let command = |words: &[&str]| {
