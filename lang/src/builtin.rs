@@ -42,8 +42,12 @@ builtins! {
     Add, Subtract, Multiply, Divide, Power, Negate,
     Abs = "abs" [1], Div = "div" [2], Mod = "mod" [2], Gcd = "gcd" [2], Sqrt = "sqrt" [1],
     Real = "real" [1], Floor = "floor" [1], Ceiling = "ceiling" [1], Round = "round" [1],
+    Exp = "exp" [1], Ln = "ln" [1], Sin = "sin" [1], Cos = "cos" [1], Atan2 = "atan2" [2],
+    BitAnd = "bitAnd" [2], BitOr = "bitOr" [2], BitXor = "bitXor" [2], BitCount = "bitCount" [1],
+    ShiftLeft = "shiftLeft" [2], ShiftRight = "shiftRight" [2],
 
     Rank = "rank" [1], Char = "char" [1], IsLetter = "letter?" [1], IsWhite = "white?" [1],
+    IsUpper = "upper?" [1], IsLower = "lower?" [1],
     ToUpper = "toUpper" [1], ToLower = "toLower" [1], Fixed = "fixed" [1, 1],
     StringToInteger = "stringToInteger" [1], StringToReal = "stringToReal" [1],
     /// `$`: a value and its shape.
@@ -72,7 +76,17 @@ builtins! {
     Insert = "insert" [3], Remove = "remove" [2], At = "at" [2], IsKey = "keyMember?" [2],
     ToList = "toList" [1], TableSize = "tableSize" [1],
 
-    Write = "Write" [1], Writeln = "Writeln" [1], ReadLine = "readLine" [1], IsAtEnd = "atEnd?" [1],
+    SharedTable = "sharedTable" [0], NonsharedTable = "nonsharedTable" [0],
+    Put = "Put" [3], Delete = "Delete" [2], Get = "get" [2], Has = "has?" [2],
+    Entries = "entries" [1], EntryCount = "entryCount" [1],
+    /// Takes a remembered function's table, a key and its number. Gives the list of results, or opens the
+    /// call and gives `ABSENT`.
+    Recall,
+    /// Closes the newest open call with its results, latest first, and gives them in order.
+    Remember,
+
+    Write = "Write" [1], Writeln = "Writeln" [1],
+    ReadLine = "readLine" [1], ReadAll = "readAll" [1], IsAtEnd = "atEnd?" [1],
     CommandLine = "commandLine" [], Error = "error" [1],
     /// Takes an index of the program's extractions, and gives the tuple of what it read.
     Extract,
@@ -84,6 +98,11 @@ impl Primitive {
 
     pub fn can_fail(self) -> bool {
         use Primitive::*;
-        matches!(self, StringToInteger | StringToReal | At | ReadLine | Extract)
+        matches!(self, StringToInteger | StringToReal | At | Get | ReadLine | Extract)
+    }
+
+    /// Whether it may change something that backtracking puts back.
+    pub fn assigns(self) -> bool {
+        matches!(self, Primitive::Put | Primitive::Delete)
     }
 }

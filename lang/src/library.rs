@@ -38,6 +38,10 @@ pub const PACKAGES: &[Package] = &[
     package!("array", None),
     package!("matrix", None),
     package!("table", None),
+    package!("hashtable", None),
+    package!("bits", None),
+    package!("random", None),
+    package!("math", None),
 ];
 
 impl Package {

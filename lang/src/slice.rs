@@ -96,7 +96,7 @@ fn spans(declaration: &Declaration) -> Vec<Span> {
         Declaration::Type(declared) => vec![match &declared.kind {
             TypeDeclarationKind::Abbrev(meaning) => declared.name.span.to(meaning.span),
             TypeDeclarationKind::Species(variants) => variants.iter().fold(declared.name.span, |span, it| {
-                span.to(it.parts.last().map_or(it.name.span, |part| part.span))
+                span.to(it.parts.last().map_or(it.name.span, |part| part.written.span))
             }),
         }],
         Declaration::Expect(expect) => vec![expect.name.span.to(expect.expected.span)],

@@ -200,7 +200,9 @@ fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'st
 fn form(binding: &Binding) -> (Span, bool) {
     let is_expected_function =
         binding.expected.is_some_and(|it| matches!(it.expected.kind, ast::TypeExprKind::Function(..)));
-    let Some(definition) = binding.definition() else { return (binding.name.span, is_expected_function) };
+    let Some(definition) = binding.definition() else {
+        return (binding.name.span, is_expected_function || matches!(binding.kind, BindingKind::Part { .. }));
+    };
     match definition {
         DefinitionKind::Value(value) => (value.span, is_expected_function),
         DefinitionKind::Var(var) => (var.initial.span, false),

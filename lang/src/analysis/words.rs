@@ -50,15 +50,25 @@ impl Class {
 
 /// Each word of `code`, with its bytes. No word spans lines, so one line can be given at a time.
 pub fn words(code: &str) -> impl Iterator<Item = (Class, Range<usize>)> {
-    // The braces of `Var{shared}` are no test.
-    let (mut previous, mut in_mode) = (Token::End, false);
-    lexer::words(code).map(move |(token, range)| {
-        in_mode = match token {
-            Token::OpenCurly => previous == Token::Var,
-            _ => in_mode && previous != Token::CloseCurly,
+    let words: Vec<_> = lexer::words(code).collect();
+    // For each brace that is open, the class of its pair. Those of `Var{shared}` and `s{pc := 1}` are no test.
+    let mut braces = Vec::new();
+    (0..words.len()).map(move |at| {
+        let token = |at: usize| words.get(at).map_or(Token::End, |word| word.0);
+        let class = match token(at) {
+            Token::OpenCurly => {
+                braces.push(match (token(at.wrapping_sub(1)), token(at + 2)) {
+                    (Token::Var | Token::Define | Token::Let, _) => Class::Keyword,
+                    (_, Token::Becomes) => Class::Sign,
+                    _ => Class::Search,
+                });
+                braces[braces.len() - 1]
+            }
+            Token::CloseCurly => braces.pop().unwrap_or(Class::Search),
+            _ if braces.last() == Some(&Class::Keyword) => Class::Keyword,
+            other => class(other),
         };
-        previous = token;
-        (if in_mode { Class::Keyword } else { class(token) }, range)
+        (class, words[at].1.clone())
     })
 }
 
@@ -84,7 +94,7 @@ fn class(token: Token) -> Class {
         Integer | Real => Class::Number,
         Char | Text | LineText => Class::Text,
         Comment => Class::Comment,
-        OpenCurly | CloseCurly | OpenCollect | CloseCollect | Fail => Class::Search,
+        OpenCollect | CloseCollect | Fail => Class::Search,
         Invalid | ForeignOperator | CurlyText | CurlyChar | UnclosedText => Class::Invalid,
         _ => Class::Sign,
     }

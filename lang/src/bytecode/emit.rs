@@ -177,6 +177,11 @@ impl Emitter<'_> {
             (ir::Primitive::Multiply, [_, _]) => Multiply { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Div, [_, _]) => Div { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Mod, [_, _]) => Mod { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitAnd, [_, _]) => BitAnd { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitOr, [_, _]) => BitOr { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitXor, [_, _]) => BitXor { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::ShiftLeft, [_, _]) => ShiftLeft { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::ShiftRight, [_, _]) => ShiftRight { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Index, [_, _]) => Index { to, collection: slot(0), index: slot(1) },
             (ir::Primitive::MatrixMember, [_, _, _]) => {
                 MatrixMember { to, matrix: slot(0), row: slot(1), column: slot(2) }

@@ -41,6 +41,11 @@ pub enum Instruction {
     Mod { to: Slot, left: Slot, right: Slot },
     Abs { to: Slot, from: Slot },
     Negate { to: Slot, from: Slot },
+    BitAnd { to: Slot, left: Slot, right: Slot },
+    BitOr { to: Slot, left: Slot, right: Slot },
+    BitXor { to: Slot, left: Slot, right: Slot },
+    ShiftLeft { to: Slot, left: Slot, right: Slot },
+    ShiftRight { to: Slot, left: Slot, right: Slot },
     /// Any other built-in operation.
     Primitive { primitive: Primitive, to: Slot, operands: Operands },
 

@@ -54,15 +54,21 @@ impl Cursor<'_> {
                     self.on_small(to, left, |a| a.checked_mul(i64::from(constant) >> 1))?
                 }
                 I::Div { to, left, right } => {
-                    let divisor = self.small(right)?;
-                    self.on_small(to, left, |a| floor_div(a, divisor)?.checked_mul(2))?;
+                    self.on_two_small(to, left, right, |a, b| floor_div(a, b)?.checked_mul(2))?
                 }
-                I::Mod { to, left, right } => {
-                    let divisor = self.small(right)?;
-                    self.on_small(to, left, |a| floor_mod(a, divisor))?;
-                }
+                I::Mod { to, left, right } => self.on_two_small(to, left, right, floor_mod)?,
                 I::Abs { to, from } => self.on_small(to, from, i64::checked_abs)?,
                 I::Negate { to, from } => self.on_small(to, from, i64::checked_neg)?,
+                I::BitAnd { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a & b))?,
+                I::BitOr { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a | b))?,
+                I::BitXor { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a ^ b))?,
+                I::ShiftLeft { to, left, right } => self.on_two_small(to, left, right, |a, b| {
+                    let places = shift_places(b)?;
+                    Some(a << places).filter(|shifted| shifted >> places == a)
+                })?,
+                I::ShiftRight { to, left, right } => {
+                    self.on_two_small(to, left, right, |a, b| Some(a >> shift_places(b)? & !1))?
+                }
 
                 I::Cons { to, head, tail } => {
                     let address = self.allocate_pair([self.get(head), self.get(tail)])?;
@@ -264,6 +270,18 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
+    fn on_two_small(
+        &mut self,
+        to: Slot,
+        left: Slot,
+        right: Slot,
+        on_words: impl Fn(i64, i64) -> Option<i64>,
+    ) -> Option<()> {
+        let right = self.small(right)?;
+        self.on_small(to, left, |left| on_words(left, right))
+    }
+
+    #[inline(always)]
     fn on_numbers(
         &mut self,
         to: Slot,
@@ -435,4 +453,10 @@ impl Cursor<'_> {
         }
         self.give(to, result);
     }
+}
+
+/// The Integer whose word this is, if a word can be shifted by so many places.
+#[inline(always)]
+fn shift_places(word: i64) -> Option<u32> {
+    (0..2 * i64::from(i64::BITS)).contains(&word).then_some(word as u32 / 2)
 }

@@ -26,6 +26,7 @@ pub fn carry_out(
     let integer = |constant: i32| Value(i64::from(constant) as u64);
     let jump_if = |condition, to| Ok(if condition { to } else { at.address + 1 });
     let unused = Value::ZERO;
+    let pair = |left, right| [get(left), get(right), unused, unused];
     let (to, result) = match code.instructions[at.address as usize] {
         I::Primitive { primitive, to, operands } => {
             let slots = code.slots(operands);
@@ -33,11 +34,16 @@ pub fn carry_out(
             (to, runtime.primitive(primitive, operands, streams))
         }
         I::Index { to, collection, index } => {
-            (to, runtime.primitive(Index, [get(collection), get(index), unused, unused], streams))
+            (to, runtime.primitive(Index, pair(collection, index), streams))
         }
         I::AfterPrefix { to, list, prefix } => {
-            (to, runtime.primitive(AfterPrefix, [get(list), get(prefix), unused, unused], streams))
+            (to, runtime.primitive(AfterPrefix, pair(list, prefix), streams))
         }
+        I::BitAnd { to, left, right } => (to, runtime.primitive(BitAnd, pair(left, right), streams)),
+        I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, pair(left, right), streams)),
+        I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, pair(left, right), streams)),
+        I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, pair(left, right), streams)),
+        I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, pair(left, right), streams)),
         I::MatrixMember { to, matrix, row, column } => {
             (to, runtime.primitive(MatrixMember, [get(matrix), get(row), get(column), unused], streams))
         }

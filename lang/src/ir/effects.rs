@@ -9,7 +9,7 @@ pub struct Effects {
     /// It may end with a thread waiting.
     pub forks: bool,
     pub fails: bool,
-    /// It may assign a box, which backtracking would have to undo.
+    /// It may assign a box or change a hash table, which backtracking would have to undo.
     pub assigns: bool,
 }
 
@@ -25,7 +25,9 @@ impl Effects {
                 Effects { assigns: false, ..Effects::ANY }
             }
             Operation::Assign => Effects { assigns: true, ..Effects::NONE },
-            Operation::Primitive(primitive) => Effects { fails: primitive.can_fail(), ..Effects::NONE },
+            Operation::Primitive(primitive) => {
+                Effects { forks: false, fails: primitive.can_fail(), assigns: primitive.assigns() }
+            }
             _ => Effects::NONE,
         }
     }

@@ -37,11 +37,33 @@ pub struct Data {
     pub complaints: Vec<Complaint>,
     /// Each top-level value's name and where it is defined.
     pub globals: Vec<(String, Span)>,
-    pub variants: Vec<String>,
+    pub variants: Vec<Look>,
+    pub memos: Vec<Memo>,
     /// What each `Extract` looks for.
     pub extractions: Vec<Vec<Wanted>>,
     pub watches: Vec<Watch>,
     pub is_traced: bool,
+}
+
+/// How `$` shows a variant. A program cannot write the library's variants, so it is not shown them.
+#[derive(Debug)]
+pub enum Look {
+    /// By this name, with its parts.
+    Written(String),
+    /// As `set[1,2]`. Its part is a table, whose keys are the members.
+    Set,
+    /// As this noun in angle brackets.
+    Opaque(String),
+}
+
+/// A remembered function.
+#[derive(Debug)]
+pub struct Memo {
+    pub name: String,
+    /// How many operands each curried argument makes. A key of its table is the tuple of them all.
+    pub widths: Vec<usize>,
+    /// The global that holds its table, if it stands at the top level.
+    pub global: Option<u32>,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,8 @@ pub enum Role {
     Pattern,
     NoCase,
     Each,
+    /// A remembered function, which forks over what it has gathered.
+    Remembered,
 }
 
 /// A fault that the compiler arranges. It is reported with the operands of its exit.

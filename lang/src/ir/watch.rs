@@ -18,12 +18,18 @@ pub enum Watch {
     TakeCase,
     /// The thread is about to fail. The operands are the values of these names.
     Failing(Vec<String>),
-    /// The operand is a result for a `[: :]`.
+    /// The first operand is a result for a `[: :]`, and the second what `Fork` gave at its start.
     Collected,
+    /// Likewise, for a remembered call.
+    Gathered,
+    /// The operands are the key of a call of this remembered function, and the list of its results.
+    Recalled { function: u32, is_new: bool },
     /// The operand has been given the site's name, by which any boxes in it are then known.
     Bound,
     /// The operand is a box that has just been assigned.
     Assigned,
+    /// The operand is a hash table that has just been changed.
+    TableChanged,
     /// Something has just been printed.
     Printed,
 }

@@ -20,7 +20,7 @@ pub fn forgotten_marks(units: &[Unit], names: &Names, sources: &Sources) -> Vec<
             own.chain(visible.iter().map(|&id| names.binding(id))).map(|binding| &*binding.name.text);
         let types = names.types.iter().map(|declaration| &*declaration.name.text);
         let known: FxHashSet<&str> =
-            values.chain(types).chain(BUILTIN_TYPES).chain(["shared", "nonshared"]).collect();
+            values.chain(types).chain(BUILTIN_TYPES).chain(["shared", "nonshared", "memo"]).collect();
         for (place, _) in neighbours.into_iter().filter(|(_, line)| looks_like_code(line, &known)) {
             let warning =
                 Diagnostic::warning("this line looks like code, but has no `%+`, so it does not run");

@@ -78,7 +78,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                         variants
                             .iter()
                             .flat_map(|variant| &variant.parts)
-                            .for_each(|part| self.type_expr(part));
+                            .for_each(|part| self.type_expr(&part.written));
                     }
                 },
                 Declaration::Import(_) | Declaration::Broken(_) => {}
@@ -185,6 +185,13 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             Literal(_) | InfixValue(..) | PrefixValue(..) | Fail | Broken => {}
             Name(name) => self.use_value(name),
             List(members) | Tuple(members) | Stream(members) => self.exprs(members),
+            Copy(original, replacements) => {
+                self.expr(original);
+                for (part, value) in replacements {
+                    self.use_part(part);
+                    self.expr(value);
+                }
+            }
             Lambda(function) => self.enclosed(function.clauses[0].head, |this| this.function(function, true)),
             Apply(function, arguments) => self.exprs([&**function].into_iter().chain(arguments)),
             Call(procedure, argument) => {
@@ -304,6 +311,16 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             }
         } else {
             self.report_unknown_value(name);
+        }
+    }
+
+    /// No local name hides a part here.
+    fn use_part(&mut self, name: &'ast Name) {
+        let is_part = |id| matches!(self.names.binding(id).kind, BindingKind::Part { .. });
+        match self.package.values.get(&name.text).filter(|entry| is_part(entry.meaning)) {
+            Some(entry) if self.is_ambiguous(name, entry) => {}
+            Some(entry) => self.record_use(name, entry.meaning),
+            None => self.report_unknown_part(name),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::builtin::{Builtin, Primitive};
 use crate::load::Unit;
 use crate::source::Span;
 use crate::syntax::ast::{
-    Choose, Definition, DefinitionKind, Expect, Function, Name, TypeDeclaration, TypeExpr,
+    Choose, Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
 };
 pub use offers::is_in_library;
 
@@ -82,7 +82,12 @@ pub enum BindingKind<'ast> {
     Variant {
         species: usize,
         number: u32,
-        parts: &'ast [TypeExpr],
+        parts: &'ast [Part],
+    },
+    /// A named part, by its variant and its place there.
+    Part {
+        variant: BindingId,
+        index: u32,
     },
     /// Expected by the library, and provided by the machine.
     Builtin(Builtin),
@@ -101,8 +106,19 @@ pub enum TypeName {
     Broken,
 }
 
-pub const BUILTIN_TYPES: [&str; 10] =
-    ["Integer", "Natural", "Real", "Boolean", "Char", "String", "Input", "Array", "Matrix", "Table"];
+pub const BUILTIN_TYPES: [&str; 11] = [
+    "Integer",
+    "Natural",
+    "Real",
+    "Boolean",
+    "Char",
+    "String",
+    "Input",
+    "Array",
+    "Matrix",
+    "Table",
+    "HashTable",
+];
 
 impl<'ast> Names<'ast> {
     pub fn binding(&self, id: BindingId) -> &Binding<'ast> {
@@ -128,6 +144,14 @@ impl<'ast> Names<'ast> {
     pub fn variant(&self, name: &Name) -> Option<(u32, usize)> {
         match self.binding(self.lookup(name)?).kind {
             BindingKind::Variant { number, parts, .. } => Some((number, parts.len())),
+            _ => None,
+        }
+    }
+
+    /// The variant that has the part `name`, and the part's place there.
+    pub fn part(&self, name: &Name) -> Option<(BindingId, u32)> {
+        match self.binding(self.lookup(name)?).kind {
+            BindingKind::Part { variant, index } => Some((variant, index)),
             _ => None,
         }
     }
@@ -165,6 +189,10 @@ impl<'ast> Binding<'ast> {
 
     pub fn is_local(&self) -> bool {
         matches!(self.kind, BindingKind::Matched | BindingKind::Local(_))
+    }
+
+    pub fn is_remembered(&self) -> bool {
+        matches!(self.definition(), Some(DefinitionKind::Function(Function { is_remembered: true, .. })))
     }
 
     pub fn is_local_function(&self) -> bool {

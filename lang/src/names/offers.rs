@@ -7,34 +7,48 @@ use crate::source::Sources;
 use crate::syntax::ast::Declaration;
 use crate::wording::nearest;
 
-/// Each name that needs an `Import`, with its package. Only an error message makes this be read.
-static OFFERS: LazyLock<Vec<(String, &str)>> =
-    LazyLock::new(|| PACKAGES.iter().flat_map(offers_of).collect());
+struct Offer {
+    name: String,
+    is_type: bool,
+    package: &'static str,
+}
 
-fn offers_of(package: &Package) -> Vec<(String, &'static str)> {
+/// Each name that needs an `Import`. Only an error message makes this be read.
+static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| PACKAGES.iter().flat_map(offers_of).collect());
+
+fn offers_of(package: &Package) -> Vec<Offer> {
     let mut sources = Sources::default();
     let (file, _) = sources.add_library(package);
     let parsed = crate::syntax::parse(file, sources.code(file), &mut Vec::new());
     let exported = parsed.declarations.iter().take(parsed.exported.unwrap_or(usize::MAX));
-    let offer = |declaration: &Declaration| match declaration {
-        Declaration::Expect(expect) => Some((expect.name.text.to_string(), package.name)),
-        _ => None,
+    let offer = |declaration: &Declaration| {
+        let (name, is_type) = match declaration {
+            Declaration::Expect(expect) => (&expect.name, false),
+            Declaration::Type(declared) => (&declared.name, true),
+            _ => return None,
+        };
+        Some(Offer { name: name.text.to_string(), is_type, package: package.name })
     };
     exported.filter_map(offer).collect()
 }
 
 /// Whether the library has a value of this name, with or without an `Import`.
 pub fn is_in_library(name: &str) -> bool {
-    offering(name).is_some() || offers_of(PRELUDE).iter().any(|(offered, _)| offered == name)
+    offering(name).is_some() || offers_of(PRELUDE).iter().any(|offer| offer.name == name)
 }
 
-/// The package that offers `name`.
+/// The package that offers the value `name`.
 pub fn offering(name: &str) -> Option<&'static str> {
-    OFFERS.iter().find(|(offered, _)| offered == name).map(|&(_, package)| package)
+    OFFERS.iter().find(|offer| !offer.is_type && offer.name == name).map(|offer| offer.package)
+}
+
+pub fn offering_type(name: &str) -> Option<&'static str> {
+    OFFERS.iter().find(|offer| offer.is_type && offer.name == name).map(|offer| offer.package)
 }
 
 /// A name that `wanted` may be a misspelling of, and its package.
 pub fn offering_near(wanted: &str) -> Option<(&'static str, &'static str)> {
-    let near = nearest(wanted, OFFERS.iter().map(|(name, _)| name.as_str()))?;
+    let near =
+        nearest(wanted, OFFERS.iter().filter(|offer| !offer.is_type).map(|offer| offer.name.as_str()))?;
     Some((near, offering(near)?))
 }

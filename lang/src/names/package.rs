@@ -148,7 +148,9 @@ fn meet_earlier_expectation<'ast>(own: &Own, scope: &PackageScope<'ast>, names: 
 impl<'ast> PackageScope<'ast> {
     fn import(&mut self, imports: &[Import], units: &[Unit], interfaces: &[Interface<'ast>]) {
         for &Import { unit, span } in imports {
-            self.offer_exports(&interfaces[unit], Origin::Import(span), units[unit].role);
+            let role = units[unit].role;
+            let origin = if role == Role::Library { Origin::Library(span) } else { Origin::File(span) };
+            self.offer_exports(&interfaces[unit], origin, role);
         }
     }
 
@@ -218,8 +220,13 @@ impl<'ast> Declarer<'_, 'ast> {
         let id = self.names.declare(name, kind);
         let own = Own { name, meaning: Meaning::Value(id), is_exported };
         if let Some(first) = add(&mut self.own, &mut self.values, own) {
-            let help =
-                "Rename one. To define a function case by case, write `Define case ... case ... %Define`.";
+            let is_part = |name| self.names.part(name).is_some();
+            let help = match is_part(first) || is_part(name) {
+                true => "Rename one. A part's name is a function of the package, which gives that part.",
+                false => {
+                    "Rename one. To define a function case by case, write `Define case ... case ... %Define`."
+                }
+            };
             self.problems.push(defined_twice(first, name).help(help));
         }
         id
@@ -234,14 +241,18 @@ impl<'ast> Declarer<'_, 'ast> {
             self.problems.push(defined_twice(first, name).help("Rename one."));
         }
         if let TypeDeclarationKind::Species(variants) = &declaration.kind {
+            // How the library builds its types may change, so programs get only the types' names.
+            let offers_variants = is_exported && self.unit.role != Role::Library;
             for variant in variants {
                 let number = self.names.variants.len() as u32;
-                let id = self.value(
-                    &variant.name,
-                    BindingKind::Variant { species, number, parts: &variant.parts },
-                    is_exported,
-                );
+                let kind = BindingKind::Variant { species, number, parts: &variant.parts };
+                let id = self.value(&variant.name, kind, offers_variants);
                 self.names.variants.push(id);
+                for (index, part) in (0..).zip(&variant.parts) {
+                    if let Some(name) = &part.name {
+                        self.value(name, BindingKind::Part { variant: id, index }, offers_variants);
+                    }
+                }
             }
         }
     }
@@ -283,7 +294,7 @@ impl<'ast> Declarer<'_, 'ast> {
         let binding = self.names.binding_mut(id);
         let first = match (binding.expected, binding.kind) {
             (Some(first), _) => first.name.span,
-            (None, BindingKind::Variant { .. }) => binding.name.span,
+            (None, BindingKind::Variant { .. } | BindingKind::Part { .. }) => binding.name.span,
             (None, _) => return binding.expected = Some(expect),
         };
         let problem = Problem::error(format!("the type of `{}` is stated twice", name.text))

@@ -63,7 +63,9 @@ pub struct Entry<T> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Always,
-    Import(Span),
+    /// The `Import` of one of the library's packages. A file's names hide these, so that the library can grow.
+    Library(Span),
+    File(Span),
     Own,
 }
 
@@ -79,12 +81,14 @@ impl<'ast, T: Copy + PartialEq> TopLevel<'ast, T> {
     /// Those that are always there must be offered first.
     pub fn offer(&mut self, name: &'ast str, meaning: T, origin: Origin) {
         match (self.entries.get_mut(name), origin) {
-            (Some(entry @ Entry { origin: Origin::Import(_), .. }), Origin::Import(import)) => {
+            (Some(entry @ Entry { origin: Origin::Library(_), .. }), Origin::Library(import))
+            | (Some(entry @ Entry { origin: Origin::File(_), .. }), Origin::File(import)) => {
                 if entry.meaning != meaning {
                     entry.rival = Some(import);
                 }
             }
-            (Some(Entry { origin: Origin::Own, .. }), Origin::Import(_)) => {}
+            (Some(Entry { origin: Origin::Own, .. }), Origin::Library(_) | Origin::File(_))
+            | (Some(Entry { origin: Origin::File(_), .. }), Origin::Library(_)) => {}
             _ => drop(self.entries.insert(name, Entry { meaning, origin, rival: None })),
         }
     }

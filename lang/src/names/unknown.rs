@@ -30,9 +30,7 @@ impl<'ast> Resolver<'_, 'ast> {
                 .label(kept, "defined here, but not exported")
                 .help("`Expect` it in that package's `export` part.")
         } else if let Some(package) = offers::offering(text) {
-            problem
-                .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
-                .fix(format!("Import \"{package}\""), self.package.start, format!("Import \"{package}\".\n"))
+            self.with_import(problem, package)
         } else if let Some(advice) = foreign::name(text) {
             problem.help(advice)
         } else if let Some(near) = nearest(text, known.chain(foreign::KEYWORDS)) {
@@ -55,6 +53,11 @@ impl<'ast> Resolver<'_, 'ast> {
             return;
         }
         let text = &*name.text;
+        if let Some(package) = offers::offering_type(text) {
+            let problem =
+                Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type");
+            return self.problems.push(self.with_import(problem, package));
+        }
         let near = foreign::type_name(text)
             .or_else(|| nearest(text, self.package.types.iter().map(|(name, _)| name)));
         let problem = foreign::unavailable(text, name.span).unwrap_or_else(|| {
@@ -66,6 +69,36 @@ impl<'ast> Resolver<'_, 'ast> {
             )
         });
         self.problems.push(problem);
+    }
+
+    fn with_import(&self, problem: Problem, package: &str) -> Problem {
+        problem
+            .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
+            .fix(format!("Import \"{package}\""), self.package.start, format!("Import \"{package}\".\n"))
+    }
+
+    /// `name` stands before the `:=` in `s{name := value}`.
+    pub(super) fn report_unknown_part(&mut self, name: &'ast Name) {
+        let text = &*name.text;
+        let existing = self.package.values.get(text).map(|entry| self.names.binding(entry.meaning));
+        if existing.is_some_and(|it| matches!(it.kind, BindingKind::Broken)) || !self.is_news(name) {
+            return;
+        }
+        let is_part = |id| matches!(self.names.binding(id).kind, BindingKind::Part { .. });
+        let parts = self.package.values.iter().filter(|&(_, id)| is_part(id)).map(|(name, _)| name);
+        let problem = Problem::error(format!("no species has a part named `{text}`"))
+            .label(name.span, "in braces after a value, `:=` replaces a part");
+        self.problems.push(match nearest(text, parts) {
+            Some(near) => problem.help(format!("Did you mean `{near}`?")).fix(
+                format!("Write `{near}`"),
+                name.span,
+                near,
+            ),
+            None => problem.help(format!(
+                "Name the parts where the species is defined: `Species T = t({text}: Integer, ...).` \
+                 To change a box, write `Assign {text} := ... .`"
+            )),
+        });
     }
 
     pub(super) fn report_unbound_in_pattern(&mut self, name: &'ast Name) {
@@ -135,7 +168,9 @@ impl<'ast> Resolver<'_, 'ast> {
 
     /// Reports a name that two imports define differently, and says whether this is one.
     pub(super) fn is_ambiguous<T>(&mut self, name: &'ast Name, entry: Entry<T>) -> bool {
-        let (Origin::Import(first), Some(second)) = (entry.origin, entry.rival) else { return false };
+        let (Origin::Library(first) | Origin::File(first), Some(second)) = (entry.origin, entry.rival) else {
+            return false;
+        };
         if self.reported.insert(&name.text) {
             let problem = Problem::error(format!("two imported packages define `{}`", name.text))
                 .label(name.span, "I cannot tell which is meant")

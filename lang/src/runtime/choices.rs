@@ -1,7 +1,7 @@
 //! Choice points and the trail, as every engine and the collector see them.
 
 use super::{Position, Runtime};
-use crate::value::Value;
+use crate::value::{Kind, Value};
 
 /// A choice point: where a waiting thread resumes, and how far to cut the heap and the trail back then.
 #[derive(Clone, Copy)]
@@ -46,10 +46,31 @@ impl Runtime {
         self.choices.push(Choice::new(resume, remaining, self.choices_made, tops));
     }
 
+    /// What the instruction `Assign` does, for a built-in operation.
+    #[inline]
+    pub(super) fn assign(&mut self, target: Value, content: Value) {
+        let (address, stamp) = (target.address(), self.choices.last().map_or(Value::ZERO, |it| it.stamp));
+        if self.heap.header(target).is_kind(Kind::SharedBox) {
+            self.protect(content);
+        } else if std::mem::replace(&mut self.heap.words[address + STAMP], stamp) != stamp {
+            self.trail.push(TrailEntry { target, old_content: self.heap.words[address + CONTENT] });
+        }
+        self.heap.words[address + CONTENT] = content;
+    }
+
+    /// Keeps failure from freeing what `value` points to.
+    #[inline]
+    pub(super) fn protect(&mut self, value: Value) {
+        if value.is_pointer() && value.address() >= self.floor {
+            self.floor = self.heap.top();
+        }
+    }
+
     /// Drops every waiting thread, so that what has been assigned stays.
     pub fn commit(&mut self) {
         self.position = None;
         self.choices.clear();
         self.trail.clear();
+        self.open_calls.clear();
     }
 }

@@ -31,6 +31,7 @@ impl Runtime {
         self.globals
             .iter_mut()
             .chain(waiting)
+            .chain(self.open_calls.iter_mut().map(|call| &mut call.table))
             .chain(&mut self.tracer.boxes.values)
             .for_each(|root| *root = copier.copy(*root));
         self.copy_frames(program.code(), &mut copier);

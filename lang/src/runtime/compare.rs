@@ -143,7 +143,12 @@ impl Runtime {
                     "To compare what they hold, write `!` before each.",
                 );
             }
-            Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => return Ok(left.0.cmp(&right.0)),
+            Kind::HashTable if purpose == Purpose::Order => {
+                return fault_with_help("hash tables have no order", "Compare their `entries`, sorted.");
+            }
+            Kind::SharedBox | Kind::NonsharedBox | Kind::HashTable | Kind::Moved => {
+                return Ok(left.0.cmp(&right.0));
+            }
             Kind::Variant => {
                 let number = |value: Value| {
                     if let View::Variant(number) = value.view() { number } else { heap.header(value).tag() }

@@ -4,6 +4,7 @@
 //! alone, so that a run meets its limit at the same place on every machine.
 
 use super::Runtime;
+use super::builtins::OpenCall;
 use super::choices::{Choice, TrailEntry};
 use super::settings::Limit;
 use super::trap::{Outcome, Trap};
@@ -59,6 +60,7 @@ impl Runtime {
         (self.heap.top() + self.stack_top()) as u64 * WORD_BYTES
             + bytes(self.choices.len(), size_of::<Choice>())
             + bytes(self.trail.len(), size_of::<TrailEntry>())
+            + bytes(self.open_calls.len(), size_of::<OpenCall>())
     }
 
     /// The end of the frames that are needed.

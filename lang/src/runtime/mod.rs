@@ -7,6 +7,7 @@ mod builtins;
 pub mod choices;
 mod collector;
 pub mod compare;
+mod hash;
 mod input;
 mod memory;
 mod meter;
@@ -20,7 +21,7 @@ mod whereabouts;
 
 use crate::bytecode::{Address, Bytecode};
 use crate::program::Program;
-use crate::value::{Heap, Value};
+use crate::value::{Heap, Kind, Value, hash_table};
 pub use builtins::{floor_div, floor_mod};
 use choices::{Choice, TrailEntry};
 use settings::Settings;
@@ -43,6 +44,8 @@ pub struct Runtime {
     pub trail: Vec<TrailEntry>,
     /// How many choice points have been made, which gives each a stamp of its own.
     pub choices_made: u64,
+    /// The calls of remembered functions that are under way, oldest first.
+    open_calls: Vec<builtins::OpenCall>,
 
     pub thresholds: memory::Thresholds,
     pub meter: meter::Meter,
@@ -81,18 +84,25 @@ impl Position {
 impl Runtime {
     pub fn new(program: &Program, settings: Settings) -> Self {
         let code = program.code();
+        let (mut heap, mut globals) =
+            (code.data.constants.clone(), vec![Value::ABSENT; code.data.globals.len()]);
+        // A top-level value may call any function, so these tables are there before the first is made.
+        for global in code.data.memos.iter().filter_map(|memo| memo.global) {
+            globals[global as usize] = hash_table::new(&mut heap, Kind::SharedBox);
+        }
         Self {
             program: program.clone(),
             settings,
             position: None,
             last_failure: Position::default(),
-            heap: code.data.constants.clone(),
+            heap,
             floor: 0,
-            globals: vec![Value::ABSENT; code.data.globals.len()],
+            globals,
             stack: vec![Value::ZERO; code.largest_frame],
             choices: Vec::new(),
             trail: Vec::new(),
             choices_made: 0,
+            open_calls: Vec::new(),
             thresholds: memory::Thresholds::default(),
             meter: meter::Meter::default(),
             input: input::Reader::default(),

@@ -4,17 +4,20 @@ use std::fmt::Write;
 
 use super::Runtime;
 use super::meter::product_cost;
+use crate::ir::Look;
 use crate::value::table::nth_pair;
 use crate::value::{Heap, Kind, Shape, ShapeId, Shapes, Value, View};
 
 /// How much of a value a message shows, in bytes.
 pub const BRIEF: usize = 200;
+/// How many of a curried call's arguments a message shows.
+const LISTED_ARGUMENTS: usize = 8;
 
 /// A value's text, as far as it was written.
 pub struct Shown {
     pub text: String,
     pub is_whole: bool,
-    /// Whether it has a box or a function in it, whose text says nothing.
+    /// Whether it has something in it whose text says nothing, such as a box or a function.
     pub is_opaque: bool,
     /// What working out the digits of big numbers takes, those that were left out too.
     pub steps: u64,
@@ -47,6 +50,14 @@ impl Runtime {
     /// The text of `value`, cut short for a message.
     pub(super) fn brief(&self, value: Value) -> String {
         self.cut_short(value, ShapeId::UNKNOWN, BRIEF)
+    }
+
+    /// How a program would write a call whose arguments are these operands, in tuples of these widths.
+    pub(super) fn written_call(&self, name: &str, widths: &[usize], operands: &[Value]) -> String {
+        let mut operands = operands.iter().map(|&operand| self.brief(operand));
+        let argument =
+            |&width: &usize| format!("({})", Vec::from_iter(operands.by_ref().take(width)).join(", "));
+        name.to_owned() + &widths.iter().take(LISTED_ARGUMENTS).map(argument).collect::<String>()
     }
 
     pub(super) fn cut_short(&self, value: Value, shape: ShapeId, longest: usize) -> String {
@@ -86,12 +97,14 @@ enum Later {
     Rows(Value, usize, Typed),
     /// The pairs of a table from this one on, and the type of the table.
     Pairs(Value, usize, Typed),
+    /// The keys of a table from this one on, and their type.
+    Keys(Value, usize, Typed),
 }
 
 struct Writer<'run> {
     heap: &'run Heap,
     shapes: &'run Shapes,
-    variants: &'run [String],
+    variants: &'run [Look],
     /// The type arguments of the species met so far.
     arguments: Vec<Vec<Typed>>,
     later: Vec<Later>,
@@ -131,7 +144,13 @@ impl Writer<'_> {
                 self.later.push(Later::Pairs(table, index + 1, typed));
                 self.tuple(&pair, |this, index| this.part(typed, index));
             }
-            Later::Rest(..) | Later::Fields(..) | Later::Rows(..) | Later::Pairs(..) => self.text += "]",
+            Later::Keys(table, index, member) if let Some([key, _]) = nth_pair(heap, table, index) => {
+                self.text += if index == 0 { "[" } else { "," };
+                self.later.extend([Later::Keys(table, index + 1, member), Later::Value(key, member)]);
+            }
+            Later::Rest(..) | Later::Fields(..) | Later::Rows(..) | Later::Pairs(..) | Later::Keys(..) => {
+                self.text += "]"
+            }
         }
     }
 
@@ -141,7 +160,7 @@ impl Writer<'_> {
             View::Boolean(truth) => drop(write!(self.text, "{truth}")),
             View::Char(character) => self.quoted('\'', [character].into_iter()),
             View::Unit => self.text += "()",
-            View::Variant(number) => self.text += &self.variants[number as usize],
+            View::Variant(number) => self.variant(number, &[], typed),
             View::EmptyTable => self.text += "table[]",
             View::Input | View::Absent => self.text += "<input>",
             View::Nil => self.empty_list(self.part(typed, 0)),
@@ -165,18 +184,11 @@ impl Writer<'_> {
         match header.kind() {
             Kind::Real => self.text += &real_text(heap.real(object).unwrap_or_default()),
             Kind::BigInteger => self.big_integer(object),
-            kind @ (Kind::Closure | Kind::SharedBox | Kind::NonsharedBox | Kind::Moved) => {
-                self.text += if kind == Kind::Closure { "<function>" } else { "<box>" };
-                self.is_opaque = true;
-            }
+            Kind::Closure => self.opaque("function"),
+            Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => self.opaque("box"),
+            Kind::HashTable => self.opaque("hash table"),
             Kind::Tuple => self.tuple(heap.fields(object), |this, index| this.part(typed, index)),
-            Kind::Variant => {
-                self.text += &self.variants[header.tag() as usize];
-                let (parts, arguments) = (self.shapes.variant_parts(header.tag()), self.arguments_of(typed));
-                self.tuple(heap.fields(object), |this, index| {
-                    this.resolved(Typed { shape: parts[index], arguments })
-                });
-            }
+            Kind::Variant => self.variant(header.tag(), heap.fields(object), typed),
             Kind::Array => {
                 self.text += "array";
                 self.fields_as_list(object, 0, header.length(), self.part(typed, 0));
@@ -187,6 +199,38 @@ impl Writer<'_> {
             }
             Kind::Table => self.later.push(Later::Pairs(object, 0, typed)),
         }
+    }
+
+    fn variant(&mut self, number: u32, parts: &[Value], typed: Typed) {
+        match &self.variants[number as usize] {
+            Look::Written(name) if parts.is_empty() => self.text += name,
+            Look::Written(name) => {
+                self.text += name;
+                let (shapes, arguments) = (self.shapes.variant_parts(number), self.arguments_of(typed));
+                self.tuple(parts, |this, index| this.resolved(Typed { shape: shapes[index], arguments }));
+            }
+            Look::Set => self.set(parts[0], self.part(typed, 0)),
+            Look::Opaque(noun) => self.opaque(noun),
+        }
+    }
+
+    /// The keys of `table`, as `set` is given them.
+    fn set(&mut self, table: Value, member: Typed) {
+        self.text += "set";
+        let heap = self.heap;
+        let keys = (0..).map_while(|index| nth_pair(heap, table, index)).map(|[key, _]| key);
+        match keys.clone().next() {
+            None => self.empty_list(member),
+            Some(first) if matches!(first.view(), View::Char(_)) => {
+                self.quoted('"', keys.map(Value::as_char))
+            }
+            Some(_) => self.later.push(Later::Keys(table, 0, member)),
+        }
+    }
+
+    fn opaque(&mut self, noun: &str) {
+        self.text.extend(["<", noun, ">"]);
+        self.is_opaque = true;
     }
 
     /// Writing digits out takes quadratic time, so those that cannot fit or be paid for are not started.

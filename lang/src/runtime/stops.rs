@@ -34,6 +34,7 @@ impl Runtime {
             Trap::Unmade { global } => Status::Faulted(locate(self.unmade(global, &at))),
             Trap::Fault(fault) => {
                 let problem = Problem::error(fault.message).label(at.site.span, "the program stopped here");
+                let problem = fault.note.into_iter().fold(problem, Problem::note);
                 Status::Faulted(locate(fault.help.into_iter().fold(problem, Problem::help)))
             }
             Trap::Limit(limit) => Status::LimitReached(limit, locate(self.limit(limit, &at))),
@@ -66,7 +67,7 @@ impl Runtime {
             ),
         };
         let primitive = self.code().primitive_at(position.address);
-        if let Some(primitive) = primitive.filter(|&it| it != Primitive::At) {
+        if let Some(primitive) = primitive.filter(|&it| !matches!(it, Primitive::At | Primitive::Get)) {
             let help = match primitive {
                 Primitive::Extract | Primitive::ReadLine => {
                     "Give the input that is asked for. To deal with other input, put this in a `Try`."
@@ -83,6 +84,7 @@ impl Runtime {
             Role::Test => "the last one failed here: the condition was false",
             Role::Pattern => "the last one failed here: the value did not match this pattern",
             Role::NoCase => "the last one failed here: no case was left that fits",
+            Role::Remembered => "the last one failed here: this call has no result",
             Role::Each => "the last one failed here: there was nothing to choose from",
             _ => "the last one failed here",
         };
@@ -114,19 +116,11 @@ impl Runtime {
         let slots = self.code().slots(about).iter();
         let values: Vec<Value> = slots.map(|&slot| self.stack[(position.frame + slot) as usize]).collect();
         match complaint {
-            Complaint::NoCase { name, widths } => {
-                let mut values = values.iter().map(|&value| self.brief(value));
-                let arguments: String = widths
-                    .iter()
-                    .take(8)
-                    .map(|&width| format!("({})", values.by_ref().take(width).collect::<Vec<_>>().join(", ")))
-                    .collect();
-                here(
-                    format!("no case fits the call `{name}{arguments}`"),
-                    "none of this definition's cases does",
-                )
-                .help("Add a case for it, or a last one that starts with `else`.")
-            }
+            Complaint::NoCase { name, widths } => here(
+                format!("no case fits the call `{}`", self.written_call(name, widths, &values)),
+                "none of this definition's cases does",
+            )
+            .help("Add a case for it, or a last one that starts with `else`."),
             Complaint::NoMatch => {
                 here(format!("no case of this `Choose` fits {}", self.brief(values[0])), "this is the value")
                     .help("Add a case for it, or `else => ...`.")

@@ -38,15 +38,16 @@ pub enum Trap {
 #[derive(Debug)]
 pub struct Fault {
     pub message: String,
+    pub note: Option<String>,
     pub help: Option<&'static str>,
 }
 
 #[cold]
 pub fn fault<T>(message: impl Into<String>) -> Outcome<T> {
-    Err(Trap::Fault(Box::new(Fault { message: message.into(), help: None })))
+    Err(Trap::Fault(Box::new(Fault { message: message.into(), note: None, help: None })))
 }
 
 #[cold]
 pub fn fault_with_help<T>(message: impl Into<String>, help: &'static str) -> Outcome<T> {
-    Err(Trap::Fault(Box::new(Fault { message: message.into(), help: Some(help) })))
+    Err(Trap::Fault(Box::new(Fault { message: message.into(), note: None, help: Some(help) })))
 }

@@ -16,7 +16,7 @@ pub use trace::Trace;
 use crate::driver::drive;
 use crate::ir::Return;
 use crate::runtime::tracer::Detail;
-pub use crate::runtime::tracer::{Change, Event, EventKind};
+pub use crate::runtime::tracer::{Change, Event, EventKind, Results};
 pub use crate::source::Span;
 use crate::world::{Buffers, Streams};
 use crate::{Machine, Program, Settings, Status, Task};
@@ -79,6 +79,14 @@ pub fn describe(event: &Event, program: &Program) -> Option<String> {
         EventKind::Succeeded(Some(result)) => format!("collected `{result}`"),
         EventKind::Succeeded(None) => "got to the end".into(),
         EventKind::Printed(text) => format!("printed {:?}", &text[..text.floor_char_boundary(60)]),
+        EventKind::Recalled { call, results, is_new } => {
+            let verb = if *is_new { "worked out" } else { "recalled" };
+            match results {
+                Results::None => format!("{verb} `{call}`, which has no result"),
+                Results::One(result) => format!("{verb} `{call}`, which is `{result}`"),
+                Results::Several(results) => format!("{verb} `{call}`, whose results are `{results}`"),
+            }
+        }
         EventKind::Changed { name, content, change, .. } => match change {
             Change::Assigned => format!("`{name}` set to `{content}`"),
             Change::Restored => format!("`{name}` restored to `{content}`"),

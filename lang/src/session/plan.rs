@@ -88,7 +88,8 @@ fn plan(checked: Checked, history: &History, first_new: FileId) -> Option<Plan> 
     Some(Plan { program, replayed, new, examples, expression, reaches_boxes, defined })
 }
 
-/// The top-level values that the files from `first` on use, directly or not.
+/// The top-level values that the files from `first` on use, directly or not. A remembered function
+/// counts as one, for its table.
 fn values_used_from(checked: &Checked, first: FileId) -> Vec<BindingId> {
     let names = checked.names;
     let mut waiting: Vec<BindingId> =
@@ -105,6 +106,7 @@ fn values_used_from(checked: &Checked, first: FileId) -> Vec<BindingId> {
 fn is_top_level_value(binding: &Binding) -> bool {
     use DefinitionKind::{Value, Var};
     matches!(binding.kind, BindingKind::TopLevel(Definition { kind: Value(_) | Var(_), .. }))
+        || binding.is_remembered() && !binding.is_local()
 }
 
 fn names_in_scope(checked: &Checked) -> Vec<String> {

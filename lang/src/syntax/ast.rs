@@ -81,6 +81,8 @@ pub enum Sharing {
 #[derive(Debug)]
 pub struct Function {
     pub all: bool,
+    /// Whether it is defined by `Define{memo}`.
+    pub is_remembered: bool,
     pub clauses: Vec<Clause>,
 }
 
@@ -122,7 +124,13 @@ pub enum TypeDeclarationKind {
 #[derive(Debug)]
 pub struct Variant {
     pub name: Name,
-    pub parts: Vec<TypeExpr>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub struct Part {
+    pub name: Option<Name>,
+    pub written: TypeExpr,
 }
 
 #[derive(Debug)]
@@ -183,6 +191,8 @@ pub enum ExprKind {
     List(Vec<Expr>),
     /// With no members, `()`.
     Tuple(Vec<Expr>),
+    /// `s{name := value, ...}`. Of two values for one part, the later counts.
+    Copy(Box<Expr>, Vec<(Name, Expr)>),
     Lambda(Box<Function>),
     /// A function and its arguments, one after another.
     Apply(Box<Expr>, Vec<Expr>),

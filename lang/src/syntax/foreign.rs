@@ -3,6 +3,8 @@
 use crate::Problem;
 use crate::source::Span;
 
+const NO_CLASSES: &str = "Define a `Species`, and pass any operations that vary as arguments.";
+
 /// The error for a capitalised `word`, if only Astarte 0.8 has it or it is another language's keyword.
 pub fn unavailable(word: &str, span: Span) -> Option<Problem> {
     let help = match word {
@@ -13,23 +15,32 @@ pub fn unavailable(word: &str, span: Span) -> Option<Problem> {
         "Mix" => "One thread runs at a time. `Stream a then b %Stream` runs `a`'s threads, then `b`'s.",
         "Operator" => "Any function of a pair can be used infix: `a _f_ b` is `f(a, b)`.",
         "Pattern" | "Expand" => "Write an ordinary function, and `Match` its result.",
-        "Class" | "Genus" | "Community" | "Relate" | "Extend" => {
-            "Define a `Species`, and pass any operations that vary as arguments."
-        }
+        "Class" | "Genus" | "Community" | "Extend" => NO_CLASSES,
         "Exception" | "Trap" | "Untrap" | "Catch" => {
             "A thread fails with `{false}`, and `Try ... else ... %Try` takes over. A failure has no value."
         }
         "Rational" => "Use `Real`, or a pair of Integers.",
-        "Unknown" | "Unify" => "There are no unknowns. Choose among the candidates with `each`.",
+        "Unknown" | "Unify" => {
+            "Choose among the candidates with `each`, or state constraints with \"collect/constraint\"."
+        }
         "Open" => "A body's bindings end with it. Give its values as a tuple, and `Match` that.",
         "Infile" | "Outfile" | "FWrite" | "FWriteln" => {
             "A program has no files. Read `bxStdin`, and print with `Write`."
         }
         _ => return keyword(word, span),
     };
+    Some(only_in_original(word, span, help))
+}
+
+/// Like [`unavailable`], for a word that opens a declaration. In a body, `Relate` is a procedure of the library.
+pub fn unavailable_declaration(word: &str, span: Span) -> Option<Problem> {
+    if word == "Relate" { Some(only_in_original(word, span, NO_CLASSES)) } else { unavailable(word, span) }
+}
+
+fn only_in_original(word: &str, span: Span, help: &str) -> Problem {
     let problem =
         Problem::error(format!("`{word}` belongs to Astarte 0.8, and this language does not have it"));
-    Some(problem.label(span, "not available here").help(help))
+    problem.label(span, "not available here").help(help)
 }
 
 fn keyword(word: &str, span: Span) -> Option<Problem> {

@@ -45,10 +45,18 @@ impl<'ast> Checker<'_, 'ast> {
             };
             let Declared::Ready(parameters, whole) = self.declared[species].clone() else { continue };
             let mut variables = self.parameters(species, &parameters);
-            let parts: Vec<Type> = parts.iter().map(|part| self.translate(part, &mut variables, 0)).collect();
+            let (written, is_polymorphic) = (parts, !parameters.is_empty());
+            let parts: Vec<Type> =
+                written.iter().map(|part| self.translate(&part.written, &mut variables, 0)).collect();
+            for (part, &its_type) in written.iter().zip(&parts) {
+                if let Some(id) = part.name.as_ref().and_then(|name| self.names.lookup(name)) {
+                    let body = self.arena.function(whole, its_type);
+                    self.schemes[id.0 as usize] = Some(Scheme { body, is_polymorphic });
+                }
+            }
             let argument = self.arena.tuple(&parts);
             let body = if parts.is_empty() { whole } else { self.arena.function(argument, whole) };
-            self.schemes[id.0 as usize] = Some(Scheme { body, is_polymorphic: !parameters.is_empty() });
+            self.schemes[id.0 as usize] = Some(Scheme { body, is_polymorphic });
             self.variant_parts[number as usize] = parts;
             self.check_size(self.names.binding(id).name.span);
         }
@@ -182,6 +190,7 @@ impl<'ast> Checker<'_, 'ast> {
             "Input" => (0, Type::INPUT),
             "Array" => (1, self.arena.make(Maker::Collection, &[Type::ARRAY_KIND, member])),
             "Matrix" => (1, self.arena.make(Maker::Collection, &[Type::MATRIX_KIND, member])),
+            "HashTable" => (2, self.arena.make(Maker::HashTable, arguments)),
             _ => (2, self.arena.make(Maker::Table, arguments)),
         }
     }

@@ -38,6 +38,7 @@ pub enum Maker {
     Function,
     Box,
     Table,
+    HashTable,
     /// Takes a kind and a member type, so that `#` can leave the kind open and still share the members.
     Collection,
     ListKind,

@@ -8,7 +8,7 @@ use crate::Problem;
 use crate::limits::MAX_ERRORS;
 use crate::names::BindingKind;
 use crate::source::Span;
-use crate::syntax::ast::{DefinitionKind, Expr, ExprKind};
+use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name};
 
 /// Why something must have a certain type.
 #[derive(Clone, Copy)]
@@ -47,6 +47,10 @@ pub enum Reason<'ast> {
     Target,
     /// It goes into the box at this span.
     Content(Span),
+    /// It is copied with this part replaced.
+    Copied(&'ast Name),
+    /// It replaces this part.
+    Part(&'ast Name),
     /// It is a pattern for the value at this span.
     Matched(Span),
     /// It is a pattern for the members of the list at this span.
@@ -157,6 +161,14 @@ impl<'ast> Checker<'_, 'ast> {
             Reason::Content(target) => {
                 error(format!("this box holds {expected}, so it cannot be given {found}"))
                     .label(target, format!("this holds {expected}"))
+            }
+            Reason::Copied(Name { text, span }) => {
+                error(format!("`{text}` is a part of {expected}, but {subject} is {found}"))
+                    .label(*span, format!("this needs {expected}"))
+            }
+            Reason::Part(Name { text, span }) => {
+                error(format!("the part `{text}` is {expected}, so it cannot be given {found}"))
+                    .label(*span, format!("this is {expected}"))
             }
             Reason::Matched(value) | Reason::Members(value) => {
                 let whose = if let Reason::Members(_) = mismatch.reason {

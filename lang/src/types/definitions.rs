@@ -64,14 +64,7 @@ impl<'ast> Checker<'_, 'ast> {
             if let Some(expect) = self.names.binding(id).expected
                 && self.schemes[id.0 as usize].is_some_and(|scheme| scheme.is_polymorphic)
             {
-                let problem = Problem::error(format!(
-                    "`{}` is computed once, so it has only one type",
-                    definition.name.text
-                ))
-                .label(definition.name.span, "only a function or a plain constant can have many")
-                .label(expect.expected.span, "this asks for any type")
-                .help("State a type with no variables. If it is a function, give it a parameter.");
-                self.report(problem);
+                self.report(only_one_type(definition, expect));
             }
         }
         for (&(id, _), &(its_type, _)) in members.iter().zip(&types) {
@@ -212,7 +205,7 @@ impl<'ast> Checker<'_, 'ast> {
     /// Whether making the value has no effect, so that each use may as well have its own.
     fn can_be_polymorphic(&self, definition: &Definition) -> bool {
         match &definition.kind {
-            DefinitionKind::Function(_) => true,
+            DefinitionKind::Function(function) => !function.is_remembered,
             DefinitionKind::Var(_) => false,
             DefinitionKind::Value(value) => self.is_plain_value(value),
         }
@@ -250,4 +243,24 @@ impl<'ast> Checker<'_, 'ast> {
             self.problems.push(problem);
         }
     }
+}
+
+/// The error for a definition that cannot be polymorphic, and is expected to be.
+fn only_one_type(Definition { name, kind }: &Definition, expect: &Expect) -> Problem {
+    let (reason, label, help) = match kind {
+        DefinitionKind::Function(_) => (
+            "is remembered",
+            "one table holds all its arguments and results",
+            "State a type with no variables, or move the remembered function inside one that is not.",
+        ),
+        _ => (
+            "is computed once",
+            "only a function or a plain constant can have many",
+            "State a type with no variables. If it is a function, give it a parameter.",
+        ),
+    };
+    Problem::error(format!("`{}` {reason}, so it has only one type", name.text))
+        .label(name.span, label)
+        .label(expect.expected.span, "this asks for any type")
+        .help(help)
 }

@@ -28,6 +28,7 @@ impl Checker<'_, '_> {
             (Maker::Function, _) => "a function".into(),
             (Maker::Box, _) => "a box".into(),
             (Maker::Table, _) => "a table".into(),
+            (Maker::HashTable, _) => "a hash table".into(),
             (Maker::Collection, _) => match arena.maker(parts[0]) {
                 Some(Maker::ListKind) => "a list",
                 Some(Maker::ArrayKind) => "an array",
@@ -95,6 +96,7 @@ impl<'run> Writer<'run> {
             Maker::Tuple => self.bracketed("(", parts, ")"),
             Maker::Box => self.bracketed("<:", parts, ":>"),
             Maker::Table => self.bracketed("Table(", parts, ")"),
+            Maker::HashTable => self.bracketed("HashTable(", parts, ")"),
             Maker::Collection => match self.arena.maker(parts[0]) {
                 Some(Maker::ArrayKind) => self.bracketed("Array(", &parts[1..], ")"),
                 Some(Maker::MatrixKind) => self.bracketed("Matrix(", &parts[1..], ")"),

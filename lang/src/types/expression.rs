@@ -41,6 +41,7 @@ impl<'ast> Checker<'_, 'ast> {
             ExprKind::Call(procedure, argument) => return Some(self.call(procedure, argument)),
             ExprKind::List(members) => return Some(self.list(members, expected, reason)),
             ExprKind::Tuple(members) => return Some(self.tuple(members, expected, reason)),
+            ExprKind::Copy(original, replacements) => return Some(self.copy(original, replacements)),
             ExprKind::NewBox(_, content) => {
                 let content = self.infer(content);
                 return Some(self.arena.make(Maker::Box, &[content]));

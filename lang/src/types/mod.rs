@@ -11,6 +11,7 @@ mod expression;
 mod groups;
 mod operators;
 mod overloading;
+mod parts;
 mod pattern;
 mod shapes;
 
@@ -48,13 +49,15 @@ impl Typing {
         self.schemes[id.0 as usize].map(|scheme| describe::signature(&self.arena, names, scheme.body))
     }
 
-    /// Whether a box might be reached from a binding's value. A function or a variant may hide one.
+    /// Whether a box or a hash table might be reached from a binding's value. A function or a variant may hide one.
     pub fn may_hold_box(&self, id: BindingId) -> bool {
         let mut waiting: Vec<Type> = self.schemes[id.0 as usize].iter().map(|scheme| scheme.body).collect();
         let mut seen = FxHashSet::default();
         while let Some(next) = waiting.pop() {
             match self.arena.node(next) {
-                Node::Made(Maker::Box | Maker::Function | Maker::Species(_), _) => return true,
+                Node::Made(Maker::Box | Maker::HashTable | Maker::Function | Maker::Species(_), _) => {
+                    return true;
+                }
                 Node::Made(_, parts) if seen.insert(next) => waiting.extend(parts.iter()),
                 _ => {}
             }

@@ -29,6 +29,12 @@ impl Heap {
         Value::object_at(address)
     }
 
+    /// A box of either kind.
+    pub fn new_box(&mut self, kind: Kind, content: Value) -> Value {
+        let stamp = (kind == Kind::NonsharedBox).then_some(Value::ZERO);
+        self.object(kind, 0, [content].into_iter().chain(stamp))
+    }
+
     /// The list of `members`, followed by `rest`.
     pub fn list_onto(&mut self, members: impl IntoIterator<Item = Value>, rest: Value) -> Value {
         let mut members = members.into_iter();
@@ -96,6 +102,10 @@ impl Heap {
 
     pub fn field(&self, object: Value, index: usize) -> Value {
         self.words[object.address() + 1 + index]
+    }
+
+    pub fn set_field(&mut self, object: Value, index: usize, value: Value) {
+        self.words[object.address() + 1 + index] = value;
     }
 
     pub fn fields(&self, object: Value) -> &[Value] {

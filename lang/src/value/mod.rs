@@ -12,6 +12,7 @@
 //!
 //! Addresses are indices, so the heap can move, and a word is the same on every target.
 
+pub mod hash_table;
 mod heap;
 mod number;
 mod shape;
@@ -42,6 +43,8 @@ pub enum Kind {
     Matrix,
     /// A node of a balanced tree: its size, left, key, value and right.
     Table,
+    /// Three boxes, as [`hash_table`] explains.
+    HashTable,
     /// One word of raw bits.
     Real,
     /// Raw digits of 64 bits, lowest first. The tag is 1 if it is negative.
@@ -79,7 +82,7 @@ impl Value {
     pub const TRUE: Value = Value::immediate(2, 1);
     pub const EMPTY_TABLE: Value = Value::immediate(5, 0);
     pub const INPUT: Value = Value::immediate(6, 0);
-    /// No value, which a program never sees: a global not yet made, or a prefix not found.
+    /// No value, which a program never sees: a global not yet made, a prefix not found, a deleted entry.
     pub const ABSENT: Value = Value::immediate(7, 0);
     pub const ZERO: Value = Value::index(0);
 
@@ -197,8 +200,20 @@ impl Value {
     /// A header's kind.
     pub fn kind(self) -> Kind {
         use Kind::*;
-        const KINDS: [Kind; 11] =
-            [Tuple, Variant, Closure, SharedBox, NonsharedBox, Array, Matrix, Table, Real, BigInteger, Moved];
+        const KINDS: [Kind; 12] = [
+            Tuple,
+            Variant,
+            Closure,
+            SharedBox,
+            NonsharedBox,
+            Array,
+            Matrix,
+            Table,
+            HashTable,
+            Real,
+            BigInteger,
+            Moved,
+        ];
         KINDS[(self.0 as usize & 0xff) >> 3]
     }
 

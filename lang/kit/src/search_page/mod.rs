@@ -111,6 +111,7 @@ impl Data<'_> {
             EventKind::Failed { .. } => ("fail", json!([])),
             EventKind::Succeeded(_) => ("succeed", json!([])),
             EventKind::Printed(text) => ("print", json!([self.text(text)])),
+            EventKind::Recalled { .. } => ("recall", json!([])),
             EventKind::Forgotten(first) => ("forget", json!([first])),
             EventKind::Named { first, group, contents } => {
                 let head = [first, self.text(group.name), group.columns, usize::from(group.is_shared)];

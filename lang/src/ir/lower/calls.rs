@@ -17,6 +17,8 @@ pub enum Callable<'ast> {
     Each,
     /// Its number, and how many parts it has.
     Variant(u32, [usize; 1]),
+    /// A named part, by its place in the variant.
+    Part(u32),
     Infix(&'ast Infix, Span),
     Prefix(Prefix, Span),
 }
@@ -29,7 +31,7 @@ impl Callable<'_> {
             Callable::Primitive(_, widths) => widths,
             Callable::Variant(_, parts) => parts,
             Callable::Infix(..) => &[2],
-            Callable::Each | Callable::Prefix(..) => &[1],
+            Callable::Each | Callable::Part(_) | Callable::Prefix(..) => &[1],
         }
     }
 }
@@ -132,6 +134,12 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.watch(Watch::Printed, [], span);
                 Value::UNIT.into()
             }
+            Callable::Primitive(primitive, _) if primitive.assigns() => {
+                let table = operands[0];
+                self.primitive(primitive, operands, span);
+                self.watch(Watch::TableChanged, [table], span);
+                Value::UNIT.into()
+            }
             Callable::Primitive(primitive, _) => self.primitive(primitive, operands, span),
             Callable::Each => {
                 let member = self.forking(Operation::EachMember, operands, span);
@@ -139,6 +147,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 member
             }
             Callable::Variant(number, _) => self.emit(Operation::Make(Kind::Variant, number), operands, span),
+            Callable::Part(index) => self.emit(Operation::Field(index), operands, span),
         };
         self.send(value, destination, span);
     }
@@ -198,6 +207,7 @@ impl<'ast> Lowering<'_, 'ast> {
             BindingKind::Variant { number, parts, .. } if !parts.is_empty() => {
                 Some(Callable::Variant(number, [parts.len()]))
             }
+            BindingKind::Part { index, .. } => Some(Callable::Part(index)),
             BindingKind::Builtin(Builtin::Each) => Some(Callable::Each),
             BindingKind::Builtin(Builtin::Primitive(primitive, widths @ [_, ..])) => {
                 Some(Callable::Primitive(primitive, widths))

@@ -60,7 +60,8 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.send(first, destination, span);
             }
             ExprKind::Collect(body) => {
-                let results = self.collect(body, span);
+                let latest_first = self.gather(span, Watch::Collected, |this| this.value(body));
+                let results = self.primitive(Primitive::Reverse, [latest_first], span);
                 self.send(results, destination, span);
             }
             ExprKind::Choose(choose) => self.choose(choose, span, destination),
@@ -143,19 +144,24 @@ impl<'ast> Lowering<'_, 'ast> {
         write(self, last);
     }
 
-    /// The results gather in a shared box, which failure leaves alone.
-    fn collect(&mut self, body: &'ast Expr, span: Span) -> Operand {
+    /// The list of all the results of what `write` writes, latest first. They gather in a shared box, which
+    /// failure leaves alone. `watch` reports each to a trace.
+    pub(super) fn gather(
+        &mut self,
+        span: Span,
+        watch: Watch,
+        write: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
         let (results, done) = (self.new_box(Sharing::Shared, Value::NIL.into(), span), self.new_block());
-        self.fork(None, done, Return::EndOfCollection, span);
-        let result = self.value(body);
-        self.watch(Watch::Collected, [result], span);
+        let place = self.fork(None, done, Return::EndOfCollection, span);
+        let result = write(self);
+        self.watch(watch, [result, place], span);
         let earlier = self.emit(Operation::Content, [results], span);
         let all = self.emit(Operation::Cons, [result, earlier], span);
         self.emit(Operation::Assign, [results, all], span);
         self.fail(Role::Plain, span);
         self.switch_to(done);
-        let latest_first = self.emit(Operation::Content, [results], span);
-        self.primitive(Primitive::Reverse, [latest_first], span)
+        self.emit(Operation::Content, [results], span)
     }
 
     fn choose(&mut self, choose: &'ast Choose, span: Span, destination: Destination) {

@@ -6,7 +6,7 @@ use super::calls::Callable;
 use crate::ir::{Operand, Operation, Primitive, Test, Transfer, Watch};
 use crate::source::Span;
 use crate::syntax::ast::{
-    Comparison, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Literal, Prefix, Sharing,
+    Comparison, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Literal, Name, Prefix, Sharing,
 };
 use crate::value::{Kind, Value};
 
@@ -104,6 +104,7 @@ impl<'ast> Lowering<'_, 'ast> {
                     _ => self.tuple(&members, span),
                 }
             }
+            ExprKind::Copy(original, replacements) => self.copy(original, replacements, span)?,
             ExprKind::NewBox(sharing, content) => {
                 let content = self.value(content);
                 self.new_box(*sharing, content, span)
@@ -131,6 +132,27 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             _ => return None,
         })
+    }
+
+    /// `original{name := value, ...}`.
+    fn copy(
+        &mut self,
+        original: &'ast Expr,
+        replacements: &'ast [(Name, Expr)],
+        span: Span,
+    ) -> Option<Operand> {
+        let (variant, _) = self.names.part(&replacements[0].0)?;
+        let (number, count) = self.names.variant(&self.names.binding(variant).name)?;
+        let original = self.value(original);
+        let mut parts = vec![None; count];
+        for (name, value) in replacements {
+            parts[self.names.part(name)?.1 as usize] = Some(self.value(value));
+        }
+        let part = |(index, new): (u32, Option<Operand>)| {
+            new.unwrap_or_else(|| self.emit(Operation::Field(index), [original], span))
+        };
+        let parts: Vec<Operand> = (0..).zip(parts).map(part).collect();
+        Some(self.emit(Operation::Make(Kind::Variant, number), parts, span))
     }
 
     fn values(&mut self, exprs: &'ast [Expr]) -> Vec<Operand> {

@@ -8,7 +8,7 @@ use super::Lowering;
 use super::builder::Destination;
 use super::calls::Callable;
 use super::cases::{Mode, Subject};
-use crate::ir::{Complaint, FunctionId, Operand};
+use crate::ir::{Complaint, FunctionId, Operand, Primitive};
 use crate::names::{BindingId, BindingKind};
 use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind, Function, Name, PatternKind};
@@ -18,6 +18,7 @@ const WIDEST_SPREAD: usize = 16;
 
 /// A function with more captures than this gets them as one tuple. Whatever calls a function takes
 /// on its captures, so a long run of local functions would otherwise need quadratically many.
+/// A remembered function always gets them so, with its table as the last member.
 const MOST_CAPTURES: usize = 32;
 
 /// How to call a function directly: with the members of its arguments, and then its captures.
@@ -59,8 +60,11 @@ impl<'ast> Lowering<'_, 'ast> {
         let id = self.binding(name);
         let mut captures = self.captures(name.span, Some(id));
         let mut packed = Vec::new();
-        if captures.len() > MOST_CAPTURES {
-            let values = self.captured_values(&captures);
+        if captures.len() > MOST_CAPTURES || function.is_remembered {
+            let mut values = self.captured_values(&captures);
+            values.extend(
+                function.is_remembered.then(|| self.primitive(Primitive::SharedTable, [], name.span)),
+            );
             let tuple = self.tuple(&values, name.span);
             self.builder.values.insert(id, tuple);
             packed = std::mem::replace(&mut captures, vec![id]);
@@ -129,8 +133,11 @@ impl<'ast> Lowering<'_, 'ast> {
         packed: &[BindingId],
     ) {
         let subjects = self.parameters(known);
-        if !packed.is_empty() {
-            let values = self.fields(self.builder.values[&id], packed.len(), name.span);
+        let mut table = None;
+        if let Some(&tuple) = self.builder.values.get(&id) {
+            let mut values =
+                self.members(tuple, packed.len() + usize::from(function.is_remembered), name.span);
+            table = values.pop_if(|_| function.is_remembered);
             self.builder.values.extend(packed.iter().copied().zip(values));
         }
         let mode = match function.all {
@@ -139,7 +146,15 @@ impl<'ast> Lowering<'_, 'ast> {
                 Mode::First(Complaint::NoCase { name: name.text.to_string(), widths: known.widths.to_vec() })
             }
         };
-        self.cases(function, &subjects, mode, Some(id), name.span, Destination::Return);
+        let cases = |this: &mut Self, destination| {
+            this.cases(function, &subjects, mode, Some(id), name.span, destination)
+        };
+        if function.is_remembered {
+            let arguments: Vec<Operand> = subjects.iter().flat_map(Subject::operands).copied().collect();
+            self.remembered(id, &known.widths, &arguments, table, cases);
+        } else {
+            cases(self, Destination::Return);
+        }
     }
 }
 

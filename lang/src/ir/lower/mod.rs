@@ -10,6 +10,7 @@ mod control;
 mod expression;
 mod functions;
 mod loops;
+mod memo;
 mod naturals;
 mod pattern;
 mod watches;
@@ -17,11 +18,11 @@ mod watches;
 use rustc_hash::FxHashMap;
 
 use super::verify::verify_after;
-use super::{Complaint, Entry, Function, FunctionId, Operand, Operation, Program, Purpose, Transfer};
+use super::{Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Transfer};
 use crate::Problem;
 use crate::limits::{MAX_PARTS_OF_CODE, MAX_PARTS_PER_BYTE};
 use crate::load::{Role, Unit};
-use crate::names::{BindingId, Names};
+use crate::names::{BindingId, BindingKind, Names};
 use crate::source::{Sources, Span};
 use crate::syntax::ast::{Declaration, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Name};
 use crate::types::Typing;
@@ -54,8 +55,7 @@ pub fn lower<'ast>(
         named_calls: FxHashMap::default(),
     };
     lowering.program.data.is_traced = is_traced;
-    lowering.program.data.variants =
-        names.variants.iter().map(|&id| names.binding(id).name.text.to_string()).collect();
+    lowering.program.data.variants = names.variants.iter().map(|&id| look(id, names, sources)).collect();
     for (index, unit) in units.iter().enumerate() {
         lowering.is_in_library = unit.role == Role::Library;
         for declaration in &unit.package.declarations {
@@ -75,6 +75,19 @@ pub fn lower<'ast>(
         .label(span, "the limit is reached here")
         .help("Look for hundreds of parameters or parts, or for deeply nested loops that use thousands of names.");
     Err(Box::new(problem))
+}
+
+fn look(variant: BindingId, names: &Names, sources: &Sources) -> Look {
+    let binding = names.binding(variant);
+    match binding.kind {
+        BindingKind::Variant { species, .. } if sources.is_library(binding.name.span.file) => {
+            match &*names.types[species].name.text {
+                "Set" => Look::Set,
+                other => Look::Opaque(other.to_lowercase()),
+            }
+        }
+        _ => Look::Written(binding.name.text.to_string()),
+    }
 }
 
 struct Lowering<'run, 'ast> {

@@ -68,6 +68,9 @@ impl<'ast> Lowering<'_, 'ast> {
                 ExprKind::Chain(first, links) => {
                     waiting.extend(links.iter().rev().map(|link| &link.operand).chain([&**first]))
                 }
+                ExprKind::Copy(original, replacements) => {
+                    waiting.extend(replacements.iter().rev().map(|(_, value)| value).chain([&**original]))
+                }
                 ExprKind::Prefix(_, _, operand) => waiting.push(operand),
                 _ => {}
             }

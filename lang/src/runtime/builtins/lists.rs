@@ -80,11 +80,10 @@ impl Runtime {
         let count = self.size(count, "the number of boxes")?;
         let words_in_row = count.saturating_mul(5).saturating_add(2);
         self.afford_list(rows.unwrap_or(1).saturating_mul(words_in_row) / 2)?;
-        let (kind, fields) =
-            if is_shared == Value::TRUE { (Kind::SharedBox, 1) } else { (Kind::NonsharedBox, 2) };
+        let kind = if is_shared == Value::TRUE { Kind::SharedBox } else { Kind::NonsharedBox };
         let row = |heap: &mut Heap| {
             (0..count).fold(Value::NIL, |rest, _| {
-                let new_box = heap.object(kind, 0, [content, Value::ZERO].into_iter().take(fields));
+                let new_box = heap.new_box(kind, content);
                 heap.cons(new_box, rest)
             })
         };

@@ -3,19 +3,23 @@
 //! Each [reserves](Runtime::reserve) its memory and [pays](super::meter::Meter::pay) for its work
 //! before it does it. None collects, so the values that one holds stay where they are.
 
+mod bits;
 mod grids;
+mod hash_tables;
 mod lists;
+mod memo;
 mod numbers;
 mod streams;
 mod tables;
 mod text;
 
+pub use memo::OpenCall;
 pub use numbers::{floor_div, floor_mod};
 
 use super::Runtime;
 use super::trap::{Outcome, Trap, fault};
 use crate::builtin::Primitive;
-use crate::value::{Value, table};
+use crate::value::{Kind, Value, hash_table, table};
 use crate::world::Streams;
 
 impl Runtime {
@@ -53,11 +57,22 @@ impl Runtime {
             Ceiling => self.rounded(a, f64::ceil),
             Round => self.rounded(a, numbers::nearest_whole),
             Sqrt => self.square_root(a),
+            Exp => self.real_function("exp", a, libm::exp),
+            Ln => self.logarithm(a),
+            Sin => self.real_function("sin", a, libm::sin),
+            Cos => self.real_function("cos", a, libm::cos),
+            Atan2 => self.angle(a, b),
+            BitAnd | BitOr | BitXor => self.bitwise(primitive, a, b),
+            BitCount => self.bit_count(a),
+            ShiftLeft => self.shift_left(a, b),
+            ShiftRight => self.shift_right(a, b),
 
             Rank => Ok(Value::index(a.as_char() as usize)),
             Char => self.character(a),
             IsLetter => Ok(Value::boolean(a.as_char().is_alphabetic())),
             IsWhite => Ok(Value::boolean(a.as_char().is_whitespace())),
+            IsUpper => Ok(Value::boolean(a.as_char().is_uppercase())),
+            IsLower => Ok(Value::boolean(a.as_char().is_lowercase())),
             ToUpper => Ok(text::single(a, a.as_char().to_uppercase())),
             ToLower => Ok(text::single(a, a.as_char().to_lowercase())),
             Text => self.text(a, b, Value::ZERO),
@@ -95,9 +110,21 @@ impl Runtime {
             ToList => self.table_as_list(a),
             TableSize => Ok(Value::index(table::size(&self.heap, a))),
 
+            SharedTable => self.new_hash_table(Kind::SharedBox),
+            NonsharedTable => self.new_hash_table(Kind::NonsharedBox),
+            Put => self.put(a, b, c),
+            Delete => self.delete(a, b),
+            Get => self.get(a, b)?.ok_or(Trap::Fail),
+            Has => Ok(Value::boolean(self.get(a, b)?.is_some())),
+            Entries => self.entries(a),
+            EntryCount => Ok(Value::index(hash_table::count(&self.heap, a, hash_table::LIVE))),
+            Recall => self.recall(a, b, c.as_index() as u32),
+            Remember => self.remember(a),
+
             Write => self.write(a, "", streams),
             Writeln => self.write(a, "\n", streams),
             ReadLine => self.read_line(streams),
+            ReadAll => self.read_all(streams),
             IsAtEnd => self.is_at_end(streams),
             Extract => self.extract(a.as_index(), streams),
             CommandLine => self.command_line(),

@@ -1,4 +1,6 @@
 //! Arithmetic on Reals and on Integers of any size.
+//!
+//! The system's maths library differs from one machine to the next in the last digit. `libm` does not.
 
 use num_bigint::BigInt;
 use num_integer::Integer;
@@ -60,7 +62,7 @@ impl Runtime {
             Primitive::Power => {
                 self.meter.pay(self.heap.digit_count(right) - 1)?;
                 let exponent = self.heap.integer(right);
-                let size = real.abs().powf(exponent.to_f64().unwrap_or(f64::INFINITY));
+                let size = libm::pow(real.abs(), exponent.to_f64().unwrap_or(f64::INFINITY));
                 (if exponent.is_odd() { size.copysign(real) } else { size }, "^")
             }
             Primitive::Negate => (-real, ""),
@@ -137,6 +139,23 @@ impl Runtime {
         }
     }
 
+    pub(super) fn real_function(&mut self, name: &str, real: Value, function: fn(f64) -> f64) -> Outcome {
+        let result = function(self.heap.real(real).unwrap_or_default());
+        self.finite(result, |this| format!("{name}({})", this.brief(real)))
+    }
+
+    pub(super) fn logarithm(&mut self, real: Value) -> Outcome {
+        match self.heap.real(real) {
+            Some(positive) if positive > 0.0 => Ok(self.heap.new_real(libm::log(positive))),
+            _ => fault(format!("{} has no logarithm, since it is not above zero", self.brief(real))),
+        }
+    }
+
+    pub(super) fn angle(&mut self, y: Value, x: Value) -> Outcome {
+        let [y, x] = [y, x].map(|it| self.heap.real(it).unwrap_or_default());
+        Ok(self.heap.new_real(libm::atan2(y, x)))
+    }
+
     fn finite(&mut self, real: f64, calculation: impl FnOnce(&Self) -> String) -> Outcome {
         if !real.is_finite() {
             return fault_with_help(
@@ -171,8 +190,6 @@ fn ratio(dividend: &BigInt, divisor: &BigInt) -> f64 {
     if !remainder.is_zero() {
         quotient.set_bit(0, true);
     }
-    let half = -shift as i32 / 2;
-    let size =
-        quotient.to_f64().unwrap_or(f64::INFINITY) * 2_f64.powi(half) * 2_f64.powi(-shift as i32 - half);
+    let size = libm::scalbn(quotient.to_f64().unwrap_or(f64::INFINITY), -shift as i32);
     if dividend.is_negative() == divisor.is_negative() { size } else { -size }
 }

@@ -67,6 +67,15 @@ impl Runtime {
         Ok(self.heap.string(&line))
     }
 
+    pub(super) fn read_all(&mut self, streams: &mut dyn Streams) -> Outcome {
+        let mut scanner = self.scanner(streams);
+        let text = scanner.pass_while(|_| true)?.replace("\r\n", "\n");
+        let passed = scanner.passed;
+        self.afford_list(passed as u64)?;
+        self.input.take(passed);
+        Ok(self.heap.string(&text))
+    }
+
     pub(super) fn extract(&mut self, extraction: usize, streams: &mut dyn Streams) -> Outcome {
         let program = self.program.clone();
         let mut scanner = self.scanner(streams);

@@ -47,6 +47,12 @@ pub enum EventKind {
     /// The thread got to the end of its `Execute`, or gave this result to a `[: :]`.
     Succeeded(Option<String>),
     Printed(String),
+    /// A call of a remembered function has all its results: just gathered, or found in its table.
+    Recalled {
+        call: String,
+        results: Results,
+        is_new: bool,
+    },
     /// Boxes get a name, and numbers from `first` on. If they have these numbers already, it is a new name.
     Named {
         first: usize,
@@ -61,6 +67,14 @@ pub enum EventKind {
         content: String,
         change: Change,
     },
+}
+
+#[derive(Clone, Debug)]
+pub enum Results {
+    None,
+    One(String),
+    /// The text of their list.
+    Several(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

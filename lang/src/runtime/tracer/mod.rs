@@ -6,7 +6,7 @@
 mod boxes;
 mod event;
 
-pub use event::{Change, Event, EventKind};
+pub use event::{Change, Event, EventKind, Results};
 use event::{Group, Layout, Node};
 
 use super::trap::{Outcome, Trap};
@@ -14,7 +14,7 @@ use super::{Position, Runtime};
 use crate::bytecode::Address;
 use crate::ir::{Entry, Purpose, Return, Watch, Way};
 use crate::source::Span;
-use crate::value::{Kind, ShapeId, Value};
+use crate::value::{Kind, ShapeId, Value, hash_table};
 
 /// How much of a value an event shows, in bytes.
 const LONGEST_VALUE: usize = 60;
@@ -36,6 +36,8 @@ pub struct Tracer {
     has_failed: bool,
     /// The time of the fork that failure last went back to.
     resumed_time: u64,
+    /// Whether a remembered call has just given a result with no choice made. Its end is then no backtracking to show.
+    has_only_result: bool,
     /// What the statement that is printing has printed.
     output: String,
     pub(super) boxes: boxes::Boxes,
@@ -104,6 +106,11 @@ impl Runtime {
                 }
                 self.note_assignment(operands[0], at)
             }
+            Watch::TableChanged => {
+                if !hash_table::is_shared(&self.heap, operands[0]) && !self.is_in_probe(at) {
+                    self.tracer.assigned_time = self.tracer.time;
+                }
+            }
             Watch::Printed if self.tracer.output.is_empty() => {}
             Watch::Printed => {
                 let text = std::mem::take(&mut self.tracer.output);
@@ -118,14 +125,21 @@ impl Runtime {
                 let values = shown.filter_map(|(name, &value)| self.name_and_value(name, value)).collect();
                 self.end_thread(own, EventKind::Failed { values, time: self.tracer.time });
             }
-            Watch::Collected => self.end_thread(own, EventKind::Succeeded(Some(self.glimpse(operands[0])))),
+            Watch::Gathered if self.unpack(operands[1]).0.node == self.tracer.thread.node => {
+                self.tracer.has_only_result = true
+            }
+            Watch::Recalled { function, is_new } => self.note_recall(function, operands, is_new, own),
+            Watch::Collected | Watch::Gathered => {
+                self.end_thread(own, EventKind::Succeeded(Some(self.glimpse(operands[0]))))
+            }
             Watch::Bound => self.name_boxes(operands[0], own),
         }
         Ok(Value::UNIT)
     }
 
     pub fn trace_start(&mut self, entry: Entry<Address>) {
-        if self.code().data.is_traced {
+        // The library's own top-level values are no part of the program's search.
+        if self.code().data.is_traced && !self.program.is_library(entry.span.file) {
             self.tracer.thread = Thread { node: self.tracer.node_count, ..Thread::default() };
             self.tracer.node_count += 1;
             (self.tracer.entry, self.tracer.has_failed) = (entry.span, false);
@@ -215,6 +229,10 @@ impl Runtime {
             self.tracer.thread = thread;
             return;
         }
+        if std::mem::take(&mut self.tracer.has_only_result) {
+            (self.tracer.thread, self.tracer.resumed_time) = (thread, fork_time);
+            return self.review_boxes(span);
+        }
         self.tracer.backtracking.fork |= to == Return::NextWay && !self.is_in_probe(at);
         self.note_failure();
         (self.tracer.thread, self.tracer.resumed_time) = (thread, fork_time);
@@ -239,6 +257,18 @@ impl Runtime {
         self.start_node(span, |parent| EventKind::Chose { parent, text });
         self.tracer.thread.depth += 1;
         self.tracer.thread.library_has_forked = false;
+    }
+
+    fn note_recall(&mut self, function: u32, operands: &[Value], is_new: bool, span: Span) {
+        let (key, list) = (operands[0], operands[1]);
+        let call =
+            if self.tracer.detail == Detail::Counts { String::new() } else { self.call_text(function, key) };
+        let results = match Vec::from_iter(self.heap.members(list).take(2))[..] {
+            [] => Results::None,
+            [only] => Results::One(self.glimpse(only)),
+            _ => Results::Several(self.glimpse(list)),
+        };
+        self.report(span, EventKind::Recalled { call, results, is_new });
     }
 
     fn start_node(&mut self, span: Span, event: impl FnOnce(Node) -> EventKind) {

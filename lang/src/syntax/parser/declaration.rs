@@ -6,6 +6,7 @@ use super::body::{as_expr, items};
 use super::definition::{assume, defined_name, definitions, var};
 use super::expression::expression;
 use super::literal::string;
+use super::parts::{misnamed, part};
 use super::rules::{Grammar, Rule, enclosed, enclosed_by, name, need, parts, separated, spanned, token};
 use super::types::type_expr;
 use crate::Problem;
@@ -96,9 +97,13 @@ fn type_declaration<'code>() -> impl Grammar<'code, TypeDeclaration> {
         .then_ignore(need(token(Token::Equals), "`=`"))
         .boxed();
     let variant = defined_name()
-        .then(enclosed(Token::OpenRound, separated(type_expr(), Token::Comma, "a type")).or_not())
+        .then(enclosed(Token::OpenRound, separated(part(), Token::Comma, "a type")).or_not())
         .map(|(name, parts)| Variant { name, parts: parts.unwrap_or_default() });
-    let variants = need(separated(variant, Token::Bar, VARIANT), VARIANT);
+    let variants = need(separated(variant, Token::Bar, VARIANT), VARIANT).map_with(|variants, extra| {
+        let at = extra.span().end;
+        misnamed(&variants).into_iter().for_each(|problem| extra.state().report(at, problem));
+        variants
+    });
     enclosed(Token::Abbrev, head.clone().then(type_expr().map(TypeDeclarationKind::Abbrev)))
         .or(enclosed(Token::Species, head.then(variants.map(TypeDeclarationKind::Species))))
         .map(|((name, parameters), kind)| TypeDeclaration {

@@ -11,7 +11,7 @@ use super::types::type_expr;
 use crate::Problem;
 use crate::source::Span;
 use crate::syntax::ast::{
-    Assume, Clause, Definition, DefinitionKind, Expr, ExprKind, Function, Item, Name, Sharing, Var,
+    Assume, Clause, Definition, DefinitionKind, Expr, ExprKind, Function, Item, Name, Pattern, Sharing, Var,
 };
 use crate::syntax::token::Token;
 
@@ -36,7 +36,44 @@ pub fn definitions<'code, Preamble: 'code>(
         matching.map(|(pattern, value)| Item::Match(pattern, value)),
     ));
     let parts = parts(preamble.then(part).boxed(), "a name to define");
+    let memo = word(|state, at| (state.text(at) == "memo").then(|| state.span(at)));
+    let mode = enclosed(Token::OpenCurly, need(memo, "`memo`")).or_not();
+    let parts = mode
+        .then(parts)
+        .map_with(|(memo, mut parts), extra| {
+            let at = extra.span().end;
+            let problems = parts.iter_mut().filter_map(|(_, item)| remember(item, memo?));
+            problems.for_each(|problem| extra.state().report(at, problem));
+            parts
+        })
+        .boxed();
     enclosed(Token::Define, parts.clone()).or(enclosed(Token::Let, parts)).boxed()
+}
+
+/// Makes `item` a remembered function, or gives the error if it is no function. `memo` is that word.
+fn remember(item: &mut Item, memo: Span) -> Option<Problem> {
+    let (span, label, help) = match item {
+        Item::Definition(Definition { name, .. }) if name.text.starts_with(char::is_uppercase) => {
+            (name.span, "this is a procedure", "A procedure gives no value to remember. Remove `{memo}`.")
+        }
+        Item::Definition(Definition { kind: DefinitionKind::Function(function), .. }) => {
+            function.is_remembered = true;
+            return None;
+        }
+        Item::Definition(Definition {
+            kind: DefinitionKind::Value(Expr { kind: ExprKind::Broken, .. }),
+            ..
+        }) => return None,
+        Item::Definition(Definition { name: Name { span, .. }, .. })
+        | Item::Match(Pattern { span, .. }, _) => (
+            *span,
+            "this has no parameters",
+            "A value is worked out only once as it is. Remove `{memo}`, or write a function's parameters before its `=`.",
+        ),
+        _ => return None,
+    };
+    let problem = Problem::error("only a function can be remembered").label(span, label);
+    Some(problem.label(memo, "this asks for it").help(help))
 }
 
 pub fn var<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Vec<Definition>> {
@@ -141,6 +178,7 @@ fn function<'code>(clause: Rule<'code, (Name, Clause)>) -> Rule<'code, Definitio
             }
             None => DefinitionKind::Function(Function {
                 all,
+                is_remembered: false,
                 clauses: clauses.into_iter().map(|it| it.1).collect(),
             }),
         };

@@ -5,6 +5,7 @@ use chumsky::prelude::*;
 use super::body::as_expr;
 use super::literal::literal;
 use super::operators::{infix, prefix, prefix_expr, report_foreign, with_operators};
+use super::parts::{copy_with, replacements};
 use super::pattern::pattern;
 use super::rules::{
     Grammar, Input, Rule, enclosed, flag, name, need, peek, position, refuse, separated, spanned, token, word,
@@ -46,7 +47,7 @@ pub fn tuple(mut members: Vec<Expr>, span: Span) -> Expr {
 
 fn atom<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, Expr> {
     let content = need(expr.clone(), "the box's first content").map(Box::new);
-    let members = separated(expr, Token::Comma, "another member of the list").or_not();
+    let members = separated(expr.clone(), Token::Comma, "another member of the list").or_not();
     let simple = choice((
         name(Token::Name).map(ExprKind::Name),
         literal().map(ExprKind::Literal),
@@ -63,7 +64,7 @@ fn atom<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, 
     let members = separated(nonempty.ignore_then(body), Token::Comma, "another member of the tuple").or_not();
     let parenthesised = spanned(enclosed(Token::OpenRound, members))
         .map(|(members, span)| tuple(members.unwrap_or_default(), span));
-    located(simple).or(parenthesised).boxed()
+    located(simple).or(parenthesised).foldl(replacements(expr).repeated(), copy_with).boxed()
 }
 
 /// An atom after any number of `!` and `$`.
@@ -103,7 +104,9 @@ fn lambda<'code>(body: Rule<'code, Expr>) -> impl Grammar<'code, ExprKind> {
         .map(|(pattern, body)| clause(pattern, None, body));
     peek(|state, at| (state.token(at) == Token::OpenRound && state.lambda_starts.contains(&at)).then_some(()))
         .ignore_then(enclosed(Token::OpenRound, clause))
-        .map(|clause| ExprKind::Lambda(Box::new(Function { all: false, clauses: vec![clause] })))
+        .map(|clause| {
+            ExprKind::Lambda(Box::new(Function { all: false, is_remembered: false, clauses: vec![clause] }))
+        })
 }
 
 /// `(Name)` or `(operator)`.
@@ -208,7 +211,13 @@ fn choose<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> impl Gramm
             clauses.extend(
                 otherwise.map(|(span, body)| clause(Pattern { kind: PatternKind::Any, span }, None, body)),
             );
-            (ExprKind::ChooseMatching(Box::new(subject), Function { all: false, clauses }), word)
+            (
+                ExprKind::ChooseMatching(
+                    Box::new(subject),
+                    Function { all: false, is_remembered: false, clauses },
+                ),
+                word,
+            )
         });
     let plain = by_condition.repeated().collect::<Vec<_>>().then(otherwise).map(|(mut cases, otherwise)| {
         let word = otherwise.as_ref().map(|(word, _)| *word);

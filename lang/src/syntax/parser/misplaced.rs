@@ -16,6 +16,7 @@ impl State<'_> {
         let (before, after) = (self.token(at.saturating_sub(1)), self.token(at + 1));
         let error = |message: &str, label: &str, help: &str| self.error_at(at, message, label, help);
         Some(match lexeme.token {
+            CapitalName if self.open.is_empty() => foreign::unavailable_declaration(text, lexeme.span)?,
             CapitalName => foreign::unavailable(text, lexeme.span)?,
             Colon if before == OpenRound => {
                 let mut problem = foreign::unavailable("Lazy", self.span_between(at - 1, at + 1))?;

@@ -17,6 +17,7 @@ mod literal;
 mod misplaced;
 mod operators;
 mod package;
+mod parts;
 mod pattern;
 mod rules;
 mod state;

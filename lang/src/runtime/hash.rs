@@ -1,0 +1,126 @@
+//! Structural hashing, with a stack of its own. Values that are `==` have one hash, on every machine.
+
+use super::Runtime;
+use super::trap::Outcome;
+use crate::value::table::nth_pair;
+use crate::value::{Kind, Value};
+
+/// What a value holds that has no hash, as a noun phrase.
+pub type Unhashable = &'static str;
+
+/// What is still to be hashed.
+enum Later {
+    Value(Value),
+    /// The fields of an object, from this index on.
+    Fields(Value, usize),
+    /// The pairs of a table, from this index on.
+    Pairs(Value, usize),
+}
+
+#[derive(Default)]
+struct Hasher(u64);
+
+impl Hasher {
+    /// The golden ratio's fraction, in 64 bits: an odd number whose bits have no pattern.
+    const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    /// Multiplying carries each bit upward only, so the upper half is folded down.
+    fn add(&mut self, word: u64) {
+        let product = (self.0 ^ word).wrapping_add(1).wrapping_mul(Self::MULTIPLIER);
+        self.0 = product ^ product >> 32;
+    }
+
+    fn finish(self) -> u32 {
+        (self.0.wrapping_mul(Self::MULTIPLIER) >> 32) as u32
+    }
+}
+
+impl Runtime {
+    /// It pays as it goes: shared parts can make a small heap a long walk.
+    #[inline]
+    pub(super) fn hash(&mut self, value: Value) -> Outcome<Result<u32, Unhashable>> {
+        let (mut hasher, mut later) = (Hasher::default(), Vec::new());
+        let mut next = Some(Later::Value(value));
+        while let Some(work) = next {
+            next = match work {
+                Later::Value(object) if object.is_object() => match self.heap.header(object).kind() {
+                    Kind::Closure => return Ok(Err("a function")),
+                    Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => return Ok(Err("a box")),
+                    Kind::HashTable => return Ok(Err("a hash table")),
+                    Kind::Table => Some(Later::Pairs(object, 0)),
+                    Kind::Real | Kind::BigInteger => self.hash_number(object, &mut hasher).map(|()| None)?,
+                    Kind::Tuple | Kind::Variant | Kind::Array | Kind::Matrix => {
+                        hasher.add(self.heap.header(object).0);
+                        self.hash_fields(object, 0, &mut hasher, &mut later)?
+                    }
+                },
+                Later::Value(other) => self.hash_cells(other, &mut hasher, &mut later)?,
+                Later::Fields(object, from) => self.hash_fields(object, from, &mut hasher, &mut later)?,
+                Later::Pairs(table, index) => {
+                    self.meter.pay(2)?;
+                    hasher.add(index as u64);
+                    nth_pair(&self.heap, table, index).map(|[key, value]| {
+                        later.extend([Later::Pairs(table, index + 1), Later::Value(value)]);
+                        Later::Value(key)
+                    })
+                }
+            }
+            .or_else(|| later.pop());
+        }
+        Ok(Ok(hasher.finish()))
+    }
+
+    /// Goes through the fields up to one that is on the heap, and gives that.
+    #[inline]
+    fn hash_fields(
+        &mut self,
+        object: Value,
+        from: usize,
+        hasher: &mut Hasher,
+        later: &mut Vec<Later>,
+    ) -> Outcome<Option<Later>> {
+        let fields = &self.heap.fields(object)[from..];
+        let flat = fields.iter().take_while(|it| !it.is_pointer()).inspect(|it| hasher.add(it.0)).count();
+        self.meter.pay(flat as u64 + 1)?;
+        if flat + 1 < fields.len() {
+            later.push(Later::Fields(object, from + flat + 1));
+        }
+        Ok(fields.get(flat).map(|&field| Later::Value(field)))
+    }
+
+    /// Likewise for a list, or for a value that is not on the heap.
+    #[inline]
+    fn hash_cells(
+        &mut self,
+        mut list: Value,
+        hasher: &mut Hasher,
+        later: &mut Vec<Later>,
+    ) -> Outcome<Option<Later>> {
+        let mut cells = 0;
+        while let Some(member) = self.heap.next_member(&mut list) {
+            cells += 1;
+            if member.is_pointer() {
+                // Marks where a member starts, or `[[], [[]]]` would be like `[[[]], []]`.
+                hasher.add(Value::ABSENT.0);
+                later.push(Later::Value(list));
+                return self.meter.pay(cells).map(|()| Some(Later::Value(member)));
+            }
+            hasher.add(member.0);
+        }
+        hasher.add(list.0);
+        self.meter.pay(cells).map(|()| None)
+    }
+
+    fn hash_number(&mut self, number: Value, hasher: &mut Hasher) -> Outcome<()> {
+        match self.heap.real(number) {
+            // Adding zero turns -0.0 into 0.0, to which it is equal.
+            Some(real) => hasher.add((real + 0.0).to_bits()),
+            None => {
+                self.meter.pay(self.heap.digit_count(number))?;
+                hasher.add(self.heap.header(number).0);
+                self.heap.fields(number).iter().for_each(|digit| hasher.add(digit.0));
+            }
+        }
+        Ok(())
+    }
+}
