@@ -38,10 +38,14 @@ pub const PACKAGES: &[Package] = &[
     package!("array", None),
     package!("matrix", None),
     package!("table", None),
+    package!("set", None),
     package!("hashtable", None),
+    package!("queue", None),
     package!("bits", None),
     package!("random", None),
     package!("math", None),
+    package!("explore", None),
+    package!("constraint", None),
 ];
 
 impl Package {
