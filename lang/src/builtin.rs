@@ -57,8 +57,10 @@ builtins! {
 
     Join, Length = "length" [1], Reverse = "reverse" [1],
     Upto = "upto" [2], Downto = "downto" [2], Dup = "dup" [1, 1],
-    /// The members of a list that come before one of its tails.
+    /// The members of a list that come before one of its tails, followed by a third list.
     Before,
+    /// The first tail of a list that starts with a prefix, or `ABSENT`.
+    Seek,
     /// What follows a prefix in a list, or `ABSENT`.
     AfterPrefix,
     /// `Var b(n) all`: the size, the content, and whether the boxes are shared.

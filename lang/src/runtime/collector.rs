@@ -12,8 +12,8 @@ use super::{Position, Runtime};
 use crate::bytecode::{Address, Bytecode, Slot};
 use crate::value::{Kind, Value};
 
-/// The largest space that is kept for the next collection, in words.
-const LARGEST_SPARE: usize = 1 << 20;
+/// The largest heap, in words, for which the collector keeps its working space from one time to the next.
+const LARGEST_SPARE: usize = 1 << 24;
 
 impl Runtime {
     pub(super) fn collect(&mut self) {
@@ -22,7 +22,6 @@ impl Runtime {
         let earlier_entries = self.link_trail();
 
         let mut to = std::mem::take(&mut self.spare_heap);
-        to.clear();
         to.reserve_exact(self.heap.top());
         to.extend_from_slice(&self.heap.words[..constants]);
         let mut copier = Copier { from: std::mem::take(&mut self.heap.words), to, constants };
@@ -38,12 +37,21 @@ impl Runtime {
         let is_kept = copier.scan(&mut self.trail, &earlier_entries);
         self.compact_trail(&is_kept);
 
-        self.heap.words = copier.to;
-        if copier.from.capacity() <= LARGEST_SPARE {
-            self.spare_heap = copier.from;
-        }
+        self.adopt(copier);
         self.floor = self.heap.top();
         self.choices.iter_mut().for_each(|choice| choice.heap_top = self.floor as u32);
+    }
+
+    /// Makes the copy the heap. Fresh memory from the system costs several times as much as copying, so the
+    /// words go back to where they came from, and the working space need only ever hold what is alive.
+    fn adopt(&mut self, Copier { mut from, mut to, .. }: Copier) {
+        if from.len() > LARGEST_SPARE {
+            self.heap.words = to;
+        } else {
+            from.clear();
+            from.append(&mut to);
+            (self.heap.words, self.spare_heap) = (from, to);
+        }
     }
 
     /// Chains each box's trail entries from its stamp, so that old contents are only kept for boxes

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Runtime;
 use super::trap::{Outcome, fault_with_help};
 use crate::value::table::nth_pair;
-use crate::value::{Kind, Value, View};
+use crate::value::{Heap, Kind, Value, View};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -14,8 +14,12 @@ pub enum Purpose {
     Order,
 }
 
+/// The most of its stack that a comparison leaves allocated for the next.
+const LARGEST_SPARE: usize = 64;
+
 /// What is still to be compared if all before it is equal.
-enum Later {
+#[derive(Clone)]
+pub enum Later {
     Values(Value, Value),
     /// The fields of two objects, from the first index up to the second.
     Fields(Value, Value, usize, usize),
@@ -34,31 +38,32 @@ impl Runtime {
     }
 
     /// Compares two values of one type. It pays as it goes: shared parts can make a small heap a long walk.
-    #[inline]
-    pub fn compare(&mut self, mut left: Value, mut right: Value, purpose: Purpose) -> Outcome<Ordering> {
-        // Strings and lists of small numbers are the usual case, and need no stack.
-        let mut cells = 0;
-        while left.is_cell()
-            && right.is_cell()
-            && let [one, other] = [left, right].map(|it| self.heap.head(it))
-            && !one.is_pointer()
-            && !other.is_pointer()
-        {
-            cells += 1;
-            (left, right) =
-                if one == other { (self.heap.tail(left), self.heap.tail(right)) } else { (one, other) };
+    #[inline(always)]
+    pub fn compare(&mut self, left: Value, right: Value, purpose: Purpose) -> Outcome<Ordering> {
+        if let Some((order, steps)) = compare_flat(&self.heap, left, right) {
+            return self.meter.pay(steps).map(|()| order);
         }
-        self.meter.pay(cells)?;
-        if left.is_pointer() || right.is_pointer() {
-            self.compare_nested(left, right, purpose)
-        } else {
-            Ok(left.signed().cmp(&right.signed()))
-        }
+        self.compare_nested(left, right, purpose)
     }
 
     #[inline(never)]
-    fn compare_nested(&mut self, mut left: Value, mut right: Value, purpose: Purpose) -> Outcome<Ordering> {
-        let mut later = Vec::new();
+    fn compare_nested(&mut self, left: Value, right: Value, purpose: Purpose) -> Outcome<Ordering> {
+        let mut later = std::mem::take(&mut self.spare_comparisons);
+        let order = self.walk_both(left, right, purpose, &mut later);
+        later.clear();
+        later.shrink_to(LARGEST_SPARE);
+        self.spare_comparisons = later;
+        order
+    }
+
+    #[inline]
+    fn walk_both(
+        &mut self,
+        mut left: Value,
+        mut right: Value,
+        purpose: Purpose,
+        later: &mut Vec<Later>,
+    ) -> Outcome<Ordering> {
         loop {
             let mut order = match (left.is_cell(), right.is_cell()) {
                 _ if !left.is_pointer() && !right.is_pointer() => left.signed().cmp(&right.signed()),
@@ -78,7 +83,7 @@ impl Runtime {
                     }
                     continue;
                 }
-                (false, false) => self.compare_objects(left, right, purpose, &mut later)?,
+                (false, false) => self.compare_objects(left, right, purpose, later)?,
                 (left_is_longer, right_is_longer) => left_is_longer.cmp(&right_is_longer),
             };
             (left, right) = loop {
@@ -180,4 +185,37 @@ impl Runtime {
         }
         Ok(Ordering::Equal)
     }
+}
+
+/// The order of two values and the steps that it costs, if nothing nested comes before the first difference.
+/// That is the usual case (strings, and lists, tuples and variants of small numbers), and it needs no stack.
+#[inline(always)]
+fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Ordering, u64)> {
+    let order = |one: Value, other: Value| {
+        (!one.is_pointer() && !other.is_pointer()).then(|| one.signed().cmp(&other.signed()))
+    };
+    let mut steps = 0;
+    if left.is_object() && right.is_object() {
+        let header = heap.header(left);
+        if header != heap.header(right) || !header.is_kind(Kind::Tuple) && !header.is_kind(Kind::Variant) {
+            return None;
+        }
+        for (&one, &other) in heap.fields(left).iter().zip(heap.fields(right)) {
+            steps += 1;
+            if one != other || one.is_pointer() {
+                return Some((order(one, other)?, steps));
+            }
+        }
+        return Some((Ordering::Equal, steps));
+    }
+    while left.is_cell() && right.is_cell() {
+        steps += 1;
+        let (one, other) = (heap.head(left), heap.head(right));
+        if one != other || one.is_pointer() {
+            return Some((order(one, other)?, steps));
+        }
+        (left, right) = (heap.tail(left), heap.tail(right));
+    }
+    let is_longer = left.is_cell().cmp(&right.is_cell());
+    Some((if is_longer.is_ne() { is_longer } else { order(left, right)? }, steps))
 }

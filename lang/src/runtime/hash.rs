@@ -18,20 +18,31 @@ enum Later {
 }
 
 #[derive(Default)]
-struct Hasher(u64);
+struct Hasher {
+    mixed: u64,
+    /// The latest word, which is not mixed in yet.
+    latest: u64,
+}
 
 impl Hasher {
     /// The golden ratio's fraction, in 64 bits: an odd number whose bits have no pattern.
     const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+    /// The lowest six bits of a small Integer.
+    const NEARBY: u64 = 0b111_1110;
 
     /// Multiplying carries each bit upward only, so the upper half is folded down.
     fn add(&mut self, word: u64) {
-        let product = (self.0 ^ word).wrapping_add(1).wrapping_mul(Self::MULTIPLIER);
-        self.0 = product ^ product >> 32;
+        let product = (self.mixed ^ self.latest).wrapping_add(1).wrapping_mul(Self::MULTIPLIER);
+        *self = Self { mixed: product ^ product >> 32, latest: word };
     }
 
-    fn finish(self) -> u32 {
-        (self.0.wrapping_mul(Self::MULTIPLIER) >> 32) as u32
+    /// Keys that end in neighbouring numbers get neighbouring hashes. A search often takes them one after
+    /// another, and then finds their buckets in the processor's cache.
+    fn finish(mut self) -> u32 {
+        let offset = (self.latest & Self::NEARBY) >> 1;
+        self.latest &= !Self::NEARBY;
+        self.add(0);
+        ((self.mixed.wrapping_mul(Self::MULTIPLIER) >> 32) + offset) as u32
     }
 }
 

@@ -51,8 +51,9 @@ pub struct Runtime {
     pub meter: meter::Meter,
     pub input: input::Reader,
     pub tracer: tracer::Tracer,
-    /// The other half of the collector's space, kept while it is small.
+    /// The collector's working space, and a comparison's. Both are empty, and kept only for their memory.
     spare_heap: Vec<Value>,
+    spare_comparisons: Vec<compare::Later>,
     /// Why the latest attempt to read input or a number failed.
     refusal: String,
     output_bytes: u64,
@@ -108,6 +109,7 @@ impl Runtime {
             input: input::Reader::default(),
             tracer: tracer::Tracer::default(),
             spare_heap: Vec::new(),
+            spare_comparisons: Vec::new(),
             refusal: String::new(),
             output_bytes: 0,
             peak_memory: 0,

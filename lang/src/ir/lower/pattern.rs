@@ -4,6 +4,7 @@ use super::Lowering;
 use super::cases::Subject;
 use crate::ir::{BlockId, Operand, Operation, Primitive, Test, Watch, Way};
 use crate::names::BindingId;
+use crate::source::Span;
 use crate::syntax::ast::{Front, Literal, Name, Pattern, PatternKind};
 use crate::value::Value;
 
@@ -40,7 +41,7 @@ impl<'ast> Lowering<'_, 'ast> {
     /// After a guard that did not need them, copies out the fronts from number `first` on.
     pub(super) fn make_fronts(&mut self, first: usize) {
         for (name, list_and_rest) in self.unmade_fronts.split_off(first) {
-            let front = self.primitive(Primitive::Before, list_and_rest, name.span);
+            let front = self.front(list_and_rest, name.span);
             self.builder.values.insert(self.binding(name), front);
         }
     }
@@ -128,11 +129,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 let rest = fronts.iter().enumerate().fold(value, |list, (index, front)| match front {
                     Front::Member(member) => self.member(member, list, matching),
                     Front::Segment(segment) => {
-                        let needs_member = match fronts.get(index + 1) {
-                            Some(Front::Member(_)) => true,
-                            next => is_never_empty(next.map_or(last, Front::pattern)),
-                        };
-                        self.segment(segment, list, needs_member, matching)
+                        self.segment(segment, list, (fronts.get(index + 1), last), matching)
                     }
                 });
                 self.pattern(last, rest, matching);
@@ -149,13 +146,13 @@ impl<'ast> Lowering<'_, 'ast> {
         tail
     }
 
-    /// Matches a front of `list`, in every way, and gives the rest. Not trying an empty rest that
-    /// cannot match spares a choice point, and a failure that would hide the one that matters.
+    /// Matches a front of `list`, in every way, and gives the rest. `next` is the front that follows
+    /// in the pattern, if any, and `last` is the pattern's end.
     fn segment(
         &mut self,
         pattern: &'ast Pattern,
         list: Operand,
-        skips_empty: bool,
+        (next, last): (Option<&'ast Front>, &Pattern),
         matching: &mut Matching<'ast>,
     ) -> Operand {
         let span = pattern.span;
@@ -167,17 +164,57 @@ impl<'ast> Lowering<'_, 'ast> {
             self.require(Test::Equal, [rest, Value::ABSENT.into()], false, matching.miss, span);
             return rest;
         }
-        let rest = self.forking(Operation::EachSuffix { skips_empty }, [list], span);
+        // Not trying an empty rest that cannot match spares a choice point, and a failure that would hide
+        // the one that matters.
+        let skips_empty =
+            matches!(next, Some(Front::Member(_))) || is_never_empty(next.map_or(last, Front::pattern));
+        let start = self.first_split(pattern, list, next, matching);
+        let rest = self.forking(Operation::EachSuffix { skips_empty }, [start], span);
         self.watch(Watch::Chose(Way::Split), [rest], span);
         match &pattern.kind {
             PatternKind::Any => {}
             PatternKind::Bind(name) => matching.fronts.push((name, [list, rest])),
             _ => {
-                let front = self.primitive(Primitive::Before, [list, rest], span);
+                let front = self.front([list, rest], span);
                 self.pattern(pattern, front, matching);
             }
         }
         rest
+    }
+
+    /// The first tail of `list` at which it is worth splitting off `pattern`. In `?a ++ ", " ++ ?b`, one
+    /// search for the separator does the work of many forks and failures. A trace shows them all.
+    fn first_split(
+        &mut self,
+        pattern: &Pattern,
+        list: Operand,
+        next: Option<&'ast Front>,
+        matching: &mut Matching<'ast>,
+    ) -> Operand {
+        let (PatternKind::Any | PatternKind::Bind(_), Some(Front::Segment(separator))) =
+            (&pattern.kind, next)
+        else {
+            return list;
+        };
+        let is_made = match &separator.kind {
+            PatternKind::Name(name) | PatternKind::Bind(name) => {
+                let id = self.binding(name);
+                !self.names.binding(id).is_local() || self.builder.values.contains_key(&id)
+            }
+            _ => true,
+        };
+        let is_wanted = is_made && !self.program.data.is_traced;
+        let Some(prefix) = is_wanted.then(|| self.fixed_value(separator, matching)).flatten() else {
+            return list;
+        };
+        let start = self.primitive(Primitive::Seek, [list, prefix], separator.span);
+        self.require(Test::Equal, [start, Value::ABSENT.into()], false, matching.miss, separator.span);
+        start
+    }
+
+    /// The members of a list that come before one of its tails.
+    fn front(&mut self, [list, tail]: [Operand; 2], span: Span) -> Operand {
+        self.primitive(Primitive::Before, [list, tail, Value::NIL.into()], span)
     }
 
     fn bind(&mut self, name: &Name, value: Operand, matching: &mut Matching) {
@@ -188,7 +225,7 @@ impl<'ast> Lowering<'_, 'ast> {
 
     fn bind_fronts(&mut self, matching: &mut Matching) {
         for (name, list_and_rest) in std::mem::take(&mut matching.fronts) {
-            let front = self.primitive(Primitive::Before, list_and_rest, name.span);
+            let front = self.front(list_and_rest, name.span);
             self.bind(name, front, matching);
         }
     }

@@ -18,6 +18,7 @@ pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -
         constants,
         substitution: Substitution::new(function),
         made: FxHashMap::default(),
+        fronts: FxHashMap::default(),
         facts: FxHashMap::default(),
         dominated_until,
         current: 0,
@@ -47,6 +48,8 @@ struct Folder<'run> {
     substitution: Substitution,
     /// How each list cell, tuple, variant and closure was made.
     made: FxHashMap<Operand, (Operation, Vec<Operand>)>,
+    /// The list and the tail from which each front was copied.
+    fronts: FxHashMap<Operand, [Operand; 2]>,
     /// Answers, each with the last block in which it holds.
     facts: FxHashMap<(Question, Operand, Option<Operand>), (Operand, BlockId)>,
     dominated_until: Vec<BlockId>,
@@ -90,6 +93,17 @@ impl Folder<'_> {
                 let [row, column] = [0, 1].map(|index| self.part(Operation::Field(index), pair));
                 statement.operands = vec![matrix, row?, column?];
                 statement.operation = Operation::Primitive(Primitive::MatrixMember);
+                None
+            }
+            (Operation::Primitive(Primitive::Before), &[list, tail, Operand::Constant(Value::NIL)]) => {
+                self.fronts.insert(statement.result.into(), [list, tail]);
+                None
+            }
+            // The front that a pattern has split off need not be copied once to be named, and again to be joined.
+            (Operation::Primitive(Primitive::Join), &[front, rest]) => {
+                let &[list, tail] = self.fronts.get(&front)?;
+                statement.operands = vec![list, tail, rest];
+                statement.operation = Operation::Primitive(Primitive::Before);
                 None
             }
             (Operation::Primitive(primitive), &[Operand::Constant(left), Operand::Constant(right)]) => {

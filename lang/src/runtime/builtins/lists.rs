@@ -32,6 +32,7 @@ impl Runtime {
         Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
     }
 
+    #[inline(always)]
     pub(super) fn after_prefix(&mut self, mut list: Value, mut prefix: Value) -> Outcome {
         while let Some(wanted) = self.heap.next_member(&mut prefix) {
             self.meter.pay(1)?;
@@ -42,6 +43,28 @@ impl Runtime {
             }
         }
         Ok(list)
+    }
+
+    pub(super) fn seek(&mut self, mut list: Value, prefix: Value) -> Outcome {
+        if !prefix.is_cell() {
+            return Ok(list);
+        }
+        let first = self.heap.head(prefix);
+        // Words tell values apart only off the heap.
+        let may_be_first = |member: Value| member == first || first.is_pointer();
+        loop {
+            let mut passed = 0;
+            while list.is_cell() && !may_be_first(self.heap.head(list)) {
+                (list, passed) = (self.heap.tail(list), passed + 1);
+            }
+            self.meter.pay(passed)?;
+            if !list.is_cell() {
+                return Ok(Value::ABSENT);
+            } else if self.after_prefix(list, prefix)? != Value::ABSENT {
+                return Ok(list);
+            }
+            list = self.heap.tail(list);
+        }
     }
 
     /// The Integers from `first` to `last`, in steps of 1 or -1.
