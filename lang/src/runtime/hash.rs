@@ -48,8 +48,21 @@ impl Hasher {
 
 impl Runtime {
     /// It pays as it goes: shared parts can make a small heap a long walk.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hash(&mut self, value: Value) -> Outcome<Result<u32, Unhashable>> {
+        // The usual key is a number or a tuple of them, and needs no stack.
+        let is_tuple = value.is_object() && self.heap.header(value).is_kind(Kind::Tuple);
+        let words = if is_tuple { self.heap.fields(value) } else { std::slice::from_ref(&value) };
+        if words.iter().any(|word| word.is_pointer()) {
+            return self.hash_nested(value);
+        }
+        let mut hasher = Hasher::default();
+        words.iter().for_each(|word| hasher.add(word.0));
+        self.meter.pay(words.len() as u64).map(|()| Ok(hasher.finish()))
+    }
+
+    #[inline(never)]
+    fn hash_nested(&mut self, value: Value) -> Outcome<Result<u32, Unhashable>> {
         let (mut hasher, mut later) = (Hasher::default(), Vec::new());
         let mut next = Some(Later::Value(value));
         while let Some(work) = next {

@@ -83,6 +83,33 @@ impl Heap {
         })
     }
 
+    /// The first tail of `list` that is empty, or for which and whose head `is_wanted` holds, and how many
+    /// cells come before it.
+    #[inline(always)]
+    pub fn find_cell(&self, mut list: Value, is_wanted: impl Fn(Value, Value) -> bool) -> (Value, u64) {
+        let mut passed = 0;
+        while list.is_cell() {
+            // Cells mostly lie side by side. Reading on as if they did spares waiting for each tail.
+            let start = list.address();
+            for (offset, &[head, tail]) in self.words[start..].as_chunks().0.iter().enumerate() {
+                let address = start + 2 * offset;
+                if is_wanted(Value::cell_at(address), head) {
+                    return (Value::cell_at(address), passed);
+                }
+                passed += 1;
+                if tail != Value::cell_at(address + 2) {
+                    list = tail;
+                    break;
+                }
+            }
+        }
+        (list, passed)
+    }
+
+    pub fn length(&self, list: Value) -> u64 {
+        self.find_cell(list, |_, _| false).1
+    }
+
     pub fn members(&self, mut list: Value) -> impl Iterator<Item = Value> + Clone {
         std::iter::from_fn(move || self.next_member(&mut list))
     }

@@ -18,6 +18,7 @@ pub struct Node {
     pub sides: [Value; 2],
 }
 
+#[inline(always)]
 pub fn size(heap: &Heap, table: Value) -> usize {
     if table.is_object() { heap.field(table, 0).as_index() } else { 0 }
 }
@@ -50,16 +51,46 @@ pub fn table_pairs(heap: &Heap, table: Value) -> Vec<[Value; 2]> {
     pairs
 }
 
-#[inline]
+#[inline(always)]
 pub fn node(heap: &Heap, table: Value) -> Option<Node> {
-    let &[_, left, key, value, right] = table.is_object().then(|| heap.fields(table))? else { return None };
+    let &[_, _, left, key, value, right] =
+        table.is_object().then(|| heap.words[table.address()..].first_chunk())??;
     Some(Node { pair: [key, value], sides: [left, right] })
 }
 
-#[inline]
-pub fn make(heap: &mut Heap, Node { pair: [key, value], sides: [left, right] }: Node) -> Value {
-    let size = Value::index(size(heap, left) + 1 + size(heap, right));
-    heap.object(Kind::Table, 0, [size, left, key, value, right])
+pub fn make(heap: &mut Heap, node: Node) -> Value {
+    make_with_size(heap, node, size(heap, node.sides[LEFT]) + 1 + size(heap, node.sides[RIGHT]))
+}
+
+/// `table`, whose top is `top`, with `changed` on one side: a table of one key more or less at most.
+#[inline(always)]
+pub fn with_changed_side(heap: &mut Heap, table: Value, top: Node, side: usize, changed: Value) -> Value {
+    // The other side's weight follows from sizes that are in the processor's cache, as its own is not.
+    let (weight, other_weight) = (size(heap, changed) + 1, size(heap, table) - size(heap, top.sides[side]));
+    let top = with_side(top, side, changed);
+    if weight.max(other_weight) <= IMBALANCE * weight.min(other_weight) {
+        make_with_size(heap, top, weight + other_weight - 1)
+    } else {
+        balanced(heap, top)
+    }
+}
+
+#[inline(always)]
+fn make_with_size(
+    heap: &mut Heap,
+    Node { pair: [key, value], sides: [left, right] }: Node,
+    size: usize,
+) -> Value {
+    let table = Value::object_at(heap.top());
+    heap.words.extend_from_slice(&[
+        Value::header(Kind::Table, 0, 5),
+        Value::index(size),
+        left,
+        key,
+        value,
+        right,
+    ]);
+    table
 }
 
 pub fn without_least(heap: &mut Heap, table: Value) -> Option<([Value; 2], Value)> {
@@ -94,6 +125,7 @@ pub fn balanced(heap: &mut Heap, top: Node) -> Value {
     }
 }
 
+#[inline(always)]
 fn with_side(mut node: Node, side: usize, table: Value) -> Node {
     node.sides[side] = table;
     node

@@ -76,7 +76,7 @@ impl Runtime {
         }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn look_up(&mut self, table: Value, hash: u32, key: Value) -> Outcome<Lookup> {
         let (store, used) = (Store::of(&self.heap, table), count(&self.heap, table, USED));
         store.truncate(&mut self.heap, used);

@@ -9,12 +9,12 @@ use crate::value::{Heap, Kind, Value};
 
 impl Runtime {
     pub(super) fn length(&mut self, list: Value) -> Outcome<usize> {
-        let length = self.heap.members(list).count();
-        self.meter.pay(length as u64).map(|()| length)
+        let length = self.heap.length(list);
+        self.meter.pay(length).map(|()| length as usize)
     }
 
     pub(super) fn reverse(&mut self, mut list: Value) -> Outcome {
-        self.afford_list(self.heap.members(list).count() as u64)?;
+        self.afford_list(self.heap.length(list))?;
         let mut reversed = Value::NIL;
         while let Some(member) = self.heap.next_member(&mut list) {
             reversed = self.heap.cons(member, reversed);
@@ -27,12 +27,10 @@ impl Runtime {
         if end == rest {
             return Ok(list);
         }
-        let cells = std::iter::successors(Some(list), |&cell| (cell != end).then(|| self.heap.tail(cell)));
-        self.afford_list(cells.count() as u64 - 1)?;
+        self.afford_list(self.heap.find_cell(list, |cell, _| cell == end).1)?;
         Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
     }
 
-    #[inline(always)]
     pub(super) fn after_prefix(&mut self, mut list: Value, mut prefix: Value) -> Outcome {
         while let Some(wanted) = self.heap.next_member(&mut prefix) {
             self.meter.pay(1)?;
@@ -49,14 +47,17 @@ impl Runtime {
         if !prefix.is_cell() {
             return Ok(list);
         }
-        let first = self.heap.head(prefix);
-        // Words tell values apart only off the heap.
-        let may_be_first = |member: Value| member == first || first.is_pointer();
+        // Words tell values apart only off the heap. Two members rule out nearly every place.
+        let may_be = |member: Value, wanted: Value| member == wanted || wanted.is_pointer();
+        let (first, second) = (self.heap.head(prefix), self.heap.members(prefix).nth(1));
         loop {
-            let mut passed = 0;
-            while list.is_cell() && !may_be_first(self.heap.head(list)) {
-                (list, passed) = (self.heap.tail(list), passed + 1);
-            }
+            let heap = &self.heap;
+            let next = |cell| heap.members(heap.tail(cell)).next();
+            let passed;
+            (list, passed) = heap.find_cell(list, |cell, head| {
+                may_be(head, first)
+                    && second.is_none_or(|second| next(cell).is_some_and(|it| may_be(it, second)))
+            });
             self.meter.pay(passed)?;
             if !list.is_cell() {
                 return Ok(Value::ABSENT);

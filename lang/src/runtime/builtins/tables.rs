@@ -5,7 +5,9 @@ use std::cmp::Ordering;
 use crate::runtime::Runtime;
 use crate::runtime::compare::Purpose;
 use crate::runtime::trap::Outcome;
-use crate::value::table::{LEFT, Node, RIGHT, balanced, make, node, size, table_pairs, without_least};
+use crate::value::table::{
+    LEFT, Node, RIGHT, balanced, make, node, size, table_pairs, with_changed_side, without_least,
+};
 use crate::value::{Kind, Value};
 
 /// An update makes at most three nodes of six words at each level.
@@ -46,7 +48,7 @@ impl Runtime {
     }
 
     /// The side of `node` on which `key` belongs, or None if it is the node's own.
-    #[inline]
+    #[inline(always)]
     fn side_of(&mut self, key: Value, node: Node) -> Outcome<Option<usize>> {
         self.meter.count();
         let own = node.pair[0];
@@ -66,7 +68,10 @@ impl Runtime {
             }));
         };
         match (self.side_of(key, node)?, value) {
-            (Some(side), _) => node.sides[side] = self.updated(node.sides[side], key, value)?,
+            (Some(side), _) => {
+                let changed = self.updated(node.sides[side], key, value)?;
+                return Ok(with_changed_side(&mut self.heap, table, node, side, changed));
+            }
             (None, Some(value)) => node.pair = [key, value],
             (None, None) => match without_least(&mut self.heap, node.sides[RIGHT]) {
                 Some((least, rest)) => (node.pair, node.sides[RIGHT]) = (least, rest),
