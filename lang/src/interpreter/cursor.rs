@@ -15,7 +15,7 @@ use crate::value::Value;
 pub enum Stop {
     /// Only the slow path can carry it out: it is a built-in operation, or has met a big number.
     Slow,
-    /// It needs this many words of heap, or with 0 room for a frame, a choice point or a trail entry.
+    /// It needs this many words of heap, or with 0 room for a frame, a choice point or a note of an assignment.
     Room(u32),
     OutOfFuel,
 }
@@ -250,12 +250,21 @@ impl<'run> Cursor<'run> {
         self.heap_top = top.max(self.runtime.floor);
     }
 
-    /// Keeps failure from freeing what `value` points to.
+    /// Keeps failure and the collector from freeing what `value` points to, which is about to take the
+    /// place of `earlier` at `address`.
     #[inline(always)]
-    pub fn protect(&mut self, value: Value) {
+    pub fn protect(&mut self, address: usize, earlier: Value, value: Value) -> Option<()> {
+        if self.runtime.generations.must_note(address, earlier, value) {
+            let changed = &self.runtime.generations.changed;
+            let has_room =
+                changed.len() < self.runtime.thresholds.changed && changed.len() != changed.capacity();
+            self.require(has_room, Stop::Room(0))?;
+            self.runtime.generations.changed.push(address as u32);
+        }
         if value.is_pointer() && value.address() >= self.runtime.floor {
             self.runtime.floor = self.heap_top;
         }
+        Some(())
     }
 
     // Choice points

@@ -36,7 +36,7 @@ impl Cursor<'_> {
     pub fn assign(&mut self, target: Value, content: Value) -> Option<()> {
         let stamp = self.newest_choice().stamp;
         if self.word(target, 0).is_kind(Kind::SharedBox) {
-            self.protect(content);
+            self.protect(target.address() + CONTENT, self.word(target, CONTENT), content)?;
         } else if self.word(target, STAMP) != stamp {
             let old_content = self.word(target, CONTENT);
             self.require(self.trail_has_room(), Stop::Room(0))?;

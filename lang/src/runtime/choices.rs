@@ -51,18 +51,22 @@ impl Runtime {
     pub(super) fn assign(&mut self, target: Value, content: Value) {
         let (address, stamp) = (target.address(), self.choices.last().map_or(Value::ZERO, |it| it.stamp));
         if self.heap.header(target).is_kind(Kind::SharedBox) {
-            self.protect(content);
+            return self.store(address + CONTENT, content);
         } else if std::mem::replace(&mut self.heap.words[address + STAMP], stamp) != stamp {
             self.trail.push(TrailEntry { target, old_content: self.heap.words[address + CONTENT] });
         }
         self.heap.words[address + CONTENT] = content;
     }
 
-    /// Keeps failure from freeing what `value` points to.
+    /// Changes a word of the heap for good. Neither failure nor the collector then frees what it points to.
     #[inline]
-    pub(super) fn protect(&mut self, value: Value) {
+    pub(super) fn store(&mut self, address: usize, value: Value) {
         if value.is_pointer() && value.address() >= self.floor {
             self.floor = self.heap.top();
+        }
+        let earlier = std::mem::replace(&mut self.heap.words[address], value);
+        if self.generations.must_note(address, earlier, value) {
+            self.generations.changed.push(address as u32);
         }
     }
 
@@ -70,7 +74,12 @@ impl Runtime {
     pub fn commit(&mut self) {
         self.position = None;
         self.choices.clear();
-        self.trail.clear();
+        // The trail will no longer say which old boxes hold young values.
+        for address in self.trail.drain(..).map(|entry| entry.target.address() + CONTENT) {
+            if self.generations.must_note(address, Value::ZERO, self.heap.words[address]) {
+                self.generations.changed.push(address as u32);
+            }
+        }
         self.open_calls.clear();
     }
 }

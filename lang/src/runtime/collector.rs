@@ -1,4 +1,8 @@
-//! A copying collector, after Cheney. It is precise, and uses no recursion.
+//! A copying collector, after Cheney, with two generations. It is precise, and uses no recursion.
+//!
+//! What survives a collection is *old*, and lies at the bottom of the heap. Most collections copy only the
+//! *young* words above it, so they must know each old word that points there. For a nonshared box the trail
+//! says so, and for any other word [`Generations::changed`].
 //!
 //! Copying loses the order of the heap, so afterwards failure frees nothing that survived: the
 //! floor and every choice point's top become the new top.
@@ -7,24 +11,51 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use super::choices::{STAMP, TrailEntry};
+use super::choices::{CONTENT, STAMP, TrailEntry};
 use super::{Position, Runtime};
 use crate::bytecode::{Address, Bytecode, Slot};
 use crate::value::{Kind, Value};
 
-/// The largest heap, in words, for which the collector keeps its working space from one time to the next.
-const LARGEST_SPARE: usize = 1 << 24;
+/// The most working space, in words, that is kept for the next collection.
+const LARGEST_SPARE: usize = 1 << 23;
+/// Copying this many words, and dropping those too many, is quicker than a call that copies just enough.
+const SHORT_OBJECT: usize = 6;
+
+#[derive(Clone, Default)]
+pub struct Generations {
+    /// The address of the first young word.
+    pub young: usize,
+    /// The addresses of old words that have been made to point to young ones. Some may be there twice.
+    pub changed: Vec<u32>,
+    /// The working space. It is empty, and kept because fresh memory costs several times as much as copying.
+    spare: Vec<Value>,
+}
+
+impl Generations {
+    /// Whether putting `value` in place of `earlier` at `address` must be noted in [`Self::changed`].
+    #[inline(always)]
+    pub fn must_note(&self, address: usize, earlier: Value, value: Value) -> bool {
+        let is_young = |value: Value| value.is_pointer() && value.address() >= self.young;
+        is_young(value) && address < self.young && !is_young(earlier)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Young,
+    Whole,
+}
 
 impl Runtime {
-    pub(super) fn collect(&mut self) {
+    pub(super) fn collect(&mut self, extent: Extent) {
         let program = self.program.clone();
         let constants = program.code().data.constants.top();
+        let start = if extent == Extent::Young { self.generations.young.max(constants) } else { constants };
         let earlier_entries = self.link_trail();
 
-        let mut to = std::mem::take(&mut self.spare_heap);
-        to.reserve_exact(self.heap.top());
-        to.extend_from_slice(&self.heap.words[..constants]);
-        let mut copier = Copier { from: std::mem::take(&mut self.heap.words), to, constants };
+        let mut to = std::mem::take(&mut self.generations.spare);
+        to.reserve_exact(self.heap.top() - start + SHORT_OBJECT);
+        let mut copier = Copier { from: std::mem::take(&mut self.heap.words), to, start };
 
         let waiting = self.choices.iter_mut().flat_map(|choice| &mut choice.remaining);
         self.globals
@@ -34,24 +65,23 @@ impl Runtime {
             .chain(&mut self.tracer.boxes.values)
             .for_each(|root| *root = copier.copy(*root));
         self.copy_frames(program.code(), &mut copier);
-        let is_kept = copier.scan(&mut self.trail, &earlier_entries);
+        let changed = &mut self.generations.changed;
+        changed.extend(self.trail.iter().map(|entry| (entry.target.address() + CONTENT) as u32));
+        copier.copy_from_old_words(changed);
+        let mut trail =
+            Trail { is_kept: vec![false; self.trail.len()], entries: &mut self.trail, earlier_entries };
+        copier.keep_entries_of_old_boxes(&mut trail);
+        copier.scan(&mut trail);
+        let is_kept = trail.is_kept;
         self.compact_trail(&is_kept);
 
-        self.adopt(copier);
-        self.floor = self.heap.top();
+        let Copier { mut from, mut to, .. } = copier;
+        from.truncate(start);
+        from.append(&mut to);
+        to.shrink_to(LARGEST_SPARE);
+        (self.heap.words, self.generations.spare) = (from, to);
+        (self.floor, self.generations.young) = (self.heap.top(), self.heap.top());
         self.choices.iter_mut().for_each(|choice| choice.heap_top = self.floor as u32);
-    }
-
-    /// Makes the copy the heap. Fresh memory from the system costs several times as much as copying, so the
-    /// words go back to where they came from, and the working space need only ever hold what is alive.
-    fn adopt(&mut self, Copier { mut from, mut to, .. }: Copier) {
-        if from.len() > LARGEST_SPARE {
-            self.heap.words = to;
-        } else {
-            from.clear();
-            from.append(&mut to);
-            (self.heap.words, self.spare_heap) = (from, to);
-        }
     }
 
     /// Chains each box's trail entries from its stamp, so that old contents are only kept for boxes
@@ -141,69 +171,111 @@ fn as_link(stamp: Value) -> Option<u32> {
     (stamp.signed() < 0).then_some((!stamp.0 >> 1) as u32)
 }
 
+/// The trail during a collection, with each box's entries chained from its stamp.
+struct Trail<'run> {
+    entries: &'run mut [TrailEntry],
+    earlier_entries: Vec<Option<u32>>,
+    is_kept: Vec<bool>,
+}
+
 struct Copier {
     from: Vec<Value>,
+    /// What will take the place of the words from `start` on.
     to: Vec<Value>,
-    /// The words below this are the program's constants, which do not move.
-    constants: usize,
+    /// The words below this do not move: the program's constants, and perhaps the old generation.
+    start: usize,
 }
 
 impl Copier {
     #[inline(always)]
     fn copy(&mut self, value: Value) -> Value {
         let address = value.address();
-        if !value.is_pointer() || address < self.constants {
+        if !value.is_pointer() || address < self.start {
             return value;
         }
-        let (first, new_address) = (self.from[address], self.to.len());
+        let (first, new_address) = (self.from[address], self.start + self.to.len());
         if first.is_kind(Kind::Moved) {
             return value.with_address(first.new_address());
         }
         if value.is_cell() {
             self.copy_cells(value);
         } else {
-            self.to.extend_from_slice(&self.from[address..=address + first.length()]);
+            self.copy_words(address, 1 + first.length());
             self.from[address] = Value::moved_to(new_address);
         }
         value.with_address(new_address)
+    }
+
+    #[inline(always)]
+    fn copy_words(&mut self, address: usize, count: usize) {
+        let end = self.to.len() + count;
+        match self.from[address..].first_chunk::<SHORT_OBJECT>() {
+            Some(words) if count <= SHORT_OBJECT => self.to.extend_from_slice(words),
+            _ => self.to.extend_from_slice(&self.from[address..][..count]),
+        }
+        self.to.truncate(end);
     }
 
     /// Copies a list's cells side by side, so that walking it later stays in the cache.
     #[inline(always)]
     fn copy_cells(&mut self, mut list: Value) {
         while list.is_cell()
-            && list.address() >= self.constants
+            && list.address() >= self.start
             && let [head, tail, ..] = &mut self.from[list.address()..]
             && !head.is_kind(Kind::Moved)
         {
             list = *tail;
-            let moved = Value::moved_to(self.to.len());
+            let moved = Value::moved_to(self.start + self.to.len());
             self.to.extend_from_slice(&[std::mem::replace(head, moved), list]);
         }
     }
 
-    /// Copies all that the roots lead to, and says which trail entries are still needed.
-    fn scan(&mut self, trail: &mut [TrailEntry], earlier_entries: &[Option<u32>]) -> Vec<bool> {
-        let mut is_kept = vec![false; trail.len()];
-        let mut at = self.constants;
+    fn copy_from_old_words(&mut self, changed: &mut Vec<u32>) {
+        // A word that has its new address cannot be told from one that has not, so none is taken twice.
+        changed.retain(|&address| (address as usize) < self.start);
+        changed.sort_unstable();
+        changed.dedup();
+        for address in changed.drain(..) {
+            self.from[address as usize] = self.copy(self.from[address as usize]);
+        }
+    }
+
+    /// A box that does not move is taken to be alive.
+    fn keep_entries_of_old_boxes(&mut self, trail: &mut Trail) {
+        for index in 0..trail.entries.len() {
+            let address = trail.entries[index].target.address();
+            if address < self.start
+                && let Some(latest) = as_link(std::mem::replace(&mut self.from[address + STAMP], Value::ZERO))
+            {
+                self.keep_entries(trail, latest, address);
+            }
+        }
+    }
+
+    /// Copies everything that the copies so far lead to.
+    fn scan(&mut self, trail: &mut Trail) {
+        let mut at = 0;
         while let Some(&word) = self.to.get(at) {
             if !word.is_header() {
                 self.to[at] = self.copy(word);
             } else if word.is_kind(Kind::Real) || word.is_kind(Kind::BigInteger) {
                 at += word.length();
-            } else if word.is_kind(Kind::NonsharedBox) {
-                let latest = as_link(std::mem::replace(&mut self.to[at + STAMP], Value::ZERO));
-                for index in std::iter::successors(latest, |&index| earlier_entries[index as usize]) {
-                    let entry = &mut trail[index as usize];
-                    *entry = TrailEntry {
-                        target: Value::object_at(at),
-                        old_content: self.copy(entry.old_content),
-                    };
-                    is_kept[index as usize] = true;
-                }
+            } else if word.is_kind(Kind::NonsharedBox)
+                && let Some(latest) = as_link(std::mem::replace(&mut self.to[at + STAMP], Value::ZERO))
+            {
+                self.keep_entries(trail, latest, self.start + at);
             }
             at += 1;
         }
-        is_kept
+    }
+
+    /// Keeps the trail's entries for the box that will be at `address`, from its latest back.
+    fn keep_entries(&mut self, trail: &mut Trail, latest: u32, address: usize) {
+        for index in std::iter::successors(Some(latest), |&index| trail.earlier_entries[index as usize]) {
+            let entry = &mut trail.entries[index as usize];
+            *entry =
+                TrailEntry { target: Value::object_at(address), old_content: self.copy(entry.old_content) };
+            trail.is_kept[index as usize] = true;
+        }
     }
 }

@@ -6,6 +6,7 @@
 use super::Runtime;
 use super::builtins::OpenCall;
 use super::choices::{Choice, TrailEntry};
+use super::collector::Extent;
 use super::settings::Limit;
 use super::trap::{Outcome, Trap};
 use crate::limits::MAX_MEMORY_BYTES;
@@ -22,6 +23,10 @@ pub struct Thresholds {
     pub heap: usize,
     pub trail: usize,
     pub choices: usize,
+    /// For the list of old words that point to young ones.
+    pub changed: usize,
+    /// The size of the old generation at which the whole heap is collected.
+    old: usize,
 }
 
 impl Runtime {
@@ -45,6 +50,15 @@ impl Runtime {
         } else {
             self.reserve(fields + 1)
         }
+    }
+
+    /// Makes sure that a few assignments can be noted.
+    pub(super) fn reserve_changes(&self) -> Outcome<()> {
+        if self.has_room_for_changes() { Ok(()) } else { Err(Trap::Room(0)) }
+    }
+
+    fn has_room_for_changes(&self) -> bool {
+        self.trail.len() < self.thresholds.trail && self.generations.changed.len() < self.thresholds.changed
     }
 
     pub(super) fn memory_limit(&self) -> u64 {
@@ -80,42 +94,76 @@ impl Runtime {
             return Err(Trap::Limit(Limit::Memory));
         }
         let is_fresh = self.thresholds.heap == 0;
-        let is_full =
-            self.heap.top() + words >= self.thresholds.heap || self.trail.len() >= self.thresholds.trail;
-        let collects = is_full && !is_fresh || needed(self) > limit;
-        if collects {
-            self.collect();
-        }
-        let needed = needed(self);
-        if needed > limit {
+        let is_full = self.heap.top() + words >= self.thresholds.heap || !self.has_room_for_changes();
+        // Near the limit, old garbage cannot be left to pile up.
+        let is_whole = self.generations.young >= self.thresholds.old || needed(self) > limit / 2;
+        let extent = (is_full && !is_fresh || needed(self) > limit).then_some(if is_whole {
+            Extent::Whole
+        } else {
+            Extent::Young
+        });
+        extent.into_iter().for_each(|extent| self.collect(extent));
+        if needed(self) > limit {
             return Err(Trap::Limit(Limit::Memory));
         }
 
-        // Each part may double, which keeps the cost of collecting linear. Near the limit, each may
-        // only take a share of what is left, but enough that collections stay rare there too.
-        let share = |size: usize| ((limit - needed) / 4 + limit / 32) as usize / size + 1;
-        let growth =
-            |wanted: usize, size| if self.settings.stress_collector { 1 } else { wanted.min(share(size)) };
-        let live_words = (needed / WORD_BYTES) as usize;
-        let heap = self.heap.top() + words + growth(live_words.max(LEAST_HEAP_GROWTH), size_of::<Value>());
-        let trail =
-            self.trail.len() + growth((live_words / 2).max(LEAST_HEAP_GROWTH / 4), size_of::<TrailEntry>());
-        let choices =
-            self.choices.len() + self.choices.len().max(LEAST_STACK_GROWTH).min(share(size_of::<Choice>()));
-        self.thresholds = match collects || is_fresh {
-            true => Thresholds { heap, trail, choices },
-            false => Thresholds {
-                heap: heap.min(self.thresholds.heap),
-                trail: trail.min(self.thresholds.trail),
-                choices,
+        let (earlier, next) = (self.thresholds, self.next_thresholds(words));
+        self.thresholds = match extent {
+            Some(Extent::Young) => Thresholds { old: earlier.old, ..next },
+            None if !is_fresh => Thresholds {
+                heap: next.heap.min(earlier.heap),
+                trail: next.trail.min(earlier.trail),
+                choices: next.choices,
+                ..earlier
             },
+            _ => next,
         };
-        self.heap.words.reserve_exact(self.thresholds.heap - self.heap.top() + LEAST_STACK_GROWTH);
+        self.allocate(words);
+        Ok(())
+    }
+
+    /// Each part may grow by as much as a collection would have to go through, which keeps the cost of
+    /// collecting linear.
+    fn next_thresholds(&self, words: usize) -> Thresholds {
+        let growth = |wanted: usize, size| match self.settings.stress_collector {
+            true => 1,
+            false => wanted.min(self.share(words, size)),
+        };
+        let live = (self.memory_in_use() / WORD_BYTES) as usize;
+        let is_near_limit = (live + words) as u64 * WORD_BYTES > self.memory_limit() / 4;
+        let roots = live - self.heap.top() + self.globals.len();
+        let young =
+            growth(if is_near_limit { live } else { roots }.max(LEAST_HEAP_GROWTH), size_of::<Value>());
+        let choices = self.choices.len().max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Choice>()));
+        Thresholds {
+            heap: self.heap.top() + words + young,
+            old: self.heap.top() + growth(live.max(LEAST_HEAP_GROWTH), size_of::<Value>()),
+            changed: self.generations.changed.len() + young.div_ceil(2),
+            trail: self.trail.len() + young.div_ceil(4),
+            choices: self.choices.len() + choices,
+        }
+    }
+
+    /// How many more things of `size` bytes one part may take, with `words` more on the heap. Near the limit
+    /// that is only a share of what is left, but enough that collections stay rare there too.
+    fn share(&self, words: usize, size: usize) -> usize {
+        let left = self.memory_limit() - self.memory_in_use() - words as u64 * WORD_BYTES;
+        (left / 4 + self.memory_limit() / 32) as usize / size + 1
+    }
+
+    /// Gets the memory that the thresholds allow, and gives back what is far beyond them.
+    fn allocate(&mut self, words: usize) {
+        let Thresholds { heap, trail, choices, changed, old } = self.thresholds;
+        let heap = heap + LEAST_STACK_GROWTH;
+        if heap > self.heap.words.capacity() {
+            // Enough until the whole heap is next collected, so that it seldom has to move.
+            self.heap.words.reserve_exact(heap.max(old) - self.heap.top());
+        }
+        self.heap.words.shrink_to(2 * heap.max(old));
 
         let top = self.stack_top();
-        let size = top
-            + self.code().largest_frame
-            + (top / 2).max(LEAST_STACK_GROWTH).min(share(size_of::<Value>()));
+        let growth = (top / 2).max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Value>()));
+        let size = top + self.code().largest_frame + growth;
         if size > self.stack.len() {
             self.stack.reserve_exact(size - self.stack.len());
         }
@@ -123,7 +171,7 @@ impl Runtime {
         self.stack.shrink_to(2 * size);
         self.choices.shrink_to(2 * choices);
         self.choices.reserve_exact(choices - self.choices.len());
-        self.trail.reserve_exact(self.thresholds.trail - self.trail.len());
-        Ok(())
+        self.trail.reserve_exact(trail - self.trail.len());
+        self.generations.changed.reserve_exact(changed - self.generations.changed.len());
     }
 }

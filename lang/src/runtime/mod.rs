@@ -37,6 +37,7 @@ pub struct Runtime {
     pub heap: Heap,
     /// Failure frees no heap below this, since something that outlives failure may point there.
     pub floor: usize,
+    pub generations: collector::Generations,
     pub globals: Vec<Value>,
     /// Frames, each above its caller's. One that has returned stays while a choice point needs it.
     pub stack: Vec<Value>,
@@ -51,8 +52,7 @@ pub struct Runtime {
     pub meter: meter::Meter,
     pub input: input::Reader,
     pub tracer: tracer::Tracer,
-    /// The collector's working space, and a comparison's. Both are empty, and kept only for their memory.
-    spare_heap: Vec<Value>,
+    /// A comparison's stack. It is empty, and kept only for its memory.
     spare_comparisons: Vec<compare::Later>,
     /// Why the latest attempt to read input or a number failed.
     refusal: String,
@@ -98,6 +98,7 @@ impl Runtime {
             last_failure: Position::default(),
             heap,
             floor: 0,
+            generations: collector::Generations::default(),
             globals,
             stack: vec![Value::ZERO; code.largest_frame],
             choices: Vec::new(),
@@ -108,7 +109,6 @@ impl Runtime {
             meter: meter::Meter::default(),
             input: input::Reader::default(),
             tracer: tracer::Tracer::default(),
-            spare_heap: Vec::new(),
             spare_comparisons: Vec::new(),
             refusal: String::new(),
             output_bytes: 0,

@@ -13,7 +13,8 @@ pub const USED: usize = 1;
 pub const LIVE: usize = 2;
 
 /// An array of two counts, a bucket for each entry that fits, and the entries in the order in which they came.
-/// A bucket leads to its newest entry, and each entry to the one before it in that bucket.
+/// A bucket leads to its newest entry, and each entry to the one before it in that bucket. The upper half of a
+/// bucket's word has a [`flag`] for each hash that has been in it, so that a new key seldom costs a look at an entry.
 #[derive(Clone, Copy)]
 pub struct Store {
     pub object: Value,
@@ -33,7 +34,7 @@ pub struct Entry {
 const LENGTH: usize = 1;
 const DELETIONS: usize = 2;
 const BUCKETS: usize = 3;
-/// An entry's words. Its link has the hash in the upper half, and what its bucket held in the lower.
+/// An entry's words. Its link has the hash in the upper half, and in the lower what its bucket led to before.
 const LINK: usize = 0;
 const KEY: usize = 1;
 const VALUE: usize = 2;
@@ -76,14 +77,19 @@ impl Store {
         Entry { hash: (words[LINK].0 >> 32) as u32, key: words[KEY], value: words[VALUE] }
     }
 
-    pub fn set_value(self, heap: &mut Heap, number: usize, value: Value) {
-        heap.words[self.entry_address(number) + VALUE] = value;
+    pub fn key_address(self, number: usize) -> usize {
+        self.entry_address(number) + KEY
     }
 
-    /// The number of the newest entry in the bucket of `hash`.
+    pub fn value_address(self, number: usize) -> usize {
+        self.entry_address(number) + VALUE
+    }
+
+    /// The number of the newest entry in the bucket of `hash`, unless no entry there can have that hash.
     #[inline]
     pub fn newest(self, heap: &Heap, hash: u32) -> Option<usize> {
-        heap.words[self.bucket_address(hash)].as_index().checked_sub(1)
+        let bucket = heap.words[self.bucket_address(hash)];
+        lower_half(bucket).as_index().checked_sub(1).filter(|_| bucket.0 & flag(hash) != 0)
     }
 
     /// The number of the entry that came into its bucket before this one.
@@ -96,8 +102,9 @@ impl Store {
     #[inline]
     pub fn push(self, heap: &mut Heap, Entry { hash, key, value }: Entry) {
         let number = self.length(heap);
-        let earlier = std::mem::replace(&mut heap.words[self.bucket_address(hash)], Value::index(number + 1));
-        let link = Value(u64::from(hash) << 32 | earlier.0);
+        let bucket = &mut heap.words[self.bucket_address(hash)];
+        let link = with_lower_half(u64::from(hash) << 32, *bucket);
+        *bucket = with_lower_half(bucket.0 | flag(hash), Value::index(number + 1));
         heap.words[self.entry_address(number)..][..ENTRY_WORDS].copy_from_slice(&[link, key, value]);
         heap.words[self.object.address() + LENGTH] = Value::index(number + 1);
     }
@@ -107,7 +114,8 @@ impl Store {
     pub fn truncate(self, heap: &mut Heap, length: usize) {
         for number in (length..self.length(heap)).rev() {
             let (address, hash) = (self.entry_address(number), self.entry(heap, number).hash);
-            heap.words[self.bucket_address(hash)] = lower_half(heap.words[address + LINK]);
+            let (bucket, link) = (self.bucket_address(hash), heap.words[address + LINK]);
+            heap.words[bucket] = with_lower_half(heap.words[bucket].0, link);
             heap.words[address..][..ENTRY_WORDS].fill(Value::ZERO);
             heap.words[self.object.address() + LENGTH] = Value::index(number);
         }
@@ -152,4 +160,13 @@ pub fn value(heap: &Heap, table: Value, entry: Entry) -> Option<Value> {
 
 fn lower_half(link: Value) -> Value {
     Value(link.0 & u64::from(u32::MAX))
+}
+
+fn with_lower_half(word: u64, lower: Value) -> Value {
+    Value(word >> 32 << 32 | lower_half(lower).0)
+}
+
+/// One bit of a word's upper half, chosen by those bits of the hash that do not choose its bucket.
+fn flag(hash: u32) -> u64 {
+    1 << (32 + (hash >> 27))
 }

@@ -131,10 +131,6 @@ impl Heap {
         self.words[object.address() + 1 + index]
     }
 
-    pub fn set_field(&mut self, object: Value, index: usize, value: Value) {
-        self.words[object.address() + 1 + index] = value;
-    }
-
     pub fn fields(&self, object: Value) -> &[Value] {
         &self.words[object.address() + 1..][..self.header(object).length()]
     }

@@ -2,7 +2,8 @@
 //! cannot take time that the step limit does not see.
 
 use crate::runtime::Runtime;
-use crate::runtime::trap::{Outcome, Trap, fault_with_help};
+use crate::runtime::choices::CONTENT;
+use crate::runtime::trap::{Outcome, fault_with_help};
 use crate::value::hash_table::{self, Entry, LIVE, STORE, Store, USED, count, is_shared};
 use crate::value::{Kind, Value};
 
@@ -25,7 +26,7 @@ impl Runtime {
     }
 
     pub(super) fn put(&mut self, table: Value, key: Value, value: Value) -> Outcome {
-        self.reserve_trail()?;
+        self.reserve_changes()?;
         let hash = self.hash_of_key(key)?;
         match self.look_up(table, hash, key)? {
             Lookup { store, found: Some((number, _)) } => self.replace(table, store, number, value),
@@ -35,7 +36,7 @@ impl Runtime {
     }
 
     pub(super) fn delete(&mut self, table: Value, key: Value) -> Outcome {
-        self.reserve_trail()?;
+        self.reserve_changes()?;
         let hash = self.hash_of_key(key)?;
         let Lookup { store, found: Some((number, _)) } = self.look_up(table, hash, key)? else {
             return Ok(Value::UNIT);
@@ -104,9 +105,9 @@ impl Runtime {
         if !is_shared(&self.heap, table) {
             entry.value = self.heap.new_box(Kind::NonsharedBox, entry.value);
         }
-        self.protect(entry.key);
-        self.protect(entry.value);
-        store.push(&mut self.heap, entry);
+        store.push(&mut self.heap, Entry { key: Value::ZERO, value: Value::ZERO, ..entry });
+        self.store(store.key_address(number), entry.key);
+        self.store(store.value_address(number), entry.value);
         self.assign(self.heap.field(table, USED), Value::index(number + 1));
         self.assign(self.heap.field(table, LIVE), Value::index(count(&self.heap, table, LIVE) + 1));
         Ok(number)
@@ -114,8 +115,7 @@ impl Runtime {
 
     pub(super) fn replace(&mut self, table: Value, store: Store, number: usize, value: Value) {
         if is_shared(&self.heap, table) {
-            self.protect(value);
-            store.set_value(&mut self.heap, number, value);
+            self.store(store.value_address(number), value);
         } else {
             self.assign(store.entry(&self.heap, number).value, value);
         }
@@ -131,9 +131,7 @@ impl Runtime {
         }
         let deletions = store.deletions(&self.heap);
         larger.set_deletions(&mut self.heap, deletions);
-        self.protect(larger.object);
-        let holder = self.heap.field(table, STORE);
-        self.heap.set_field(holder, 0, larger.object);
+        self.store(self.heap.field(table, STORE).address() + CONTENT, larger.object);
         Ok(larger)
     }
 
@@ -145,7 +143,7 @@ impl Runtime {
         Ok(Store::new(&mut self.heap, capacity))
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash_of_key(&mut self, key: Value) -> Outcome<u32> {
         self.hash(key)?.or_else(|held| {
             fault_with_help(
@@ -153,10 +151,5 @@ impl Runtime {
                 "Make the key of values that never change: numbers, strings, tuples and lists.",
             )
         })
-    }
-
-    /// A change may put a few entries on the trail.
-    fn reserve_trail(&self) -> Outcome<()> {
-        if self.trail.len() < self.thresholds.trail { Ok(()) } else { Err(Trap::Room(0)) }
     }
 }

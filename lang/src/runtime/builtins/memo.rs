@@ -47,11 +47,12 @@ impl Runtime {
 
     /// Closes the newest open call, and gives its results in order.
     pub(super) fn remember(&mut self, mut latest_first: Value) -> Outcome {
-        // Nothing else has the list's cells, and all are safe from failure, so they can be turned round in place.
+        // Nothing else has the list's cells, so they can be turned round in place.
         let mut results = Value::NIL;
         while latest_first.is_cell() {
             self.meter.count();
-            let earlier = std::mem::replace(&mut self.heap.words[latest_first.address() + 1], results);
+            let earlier = self.heap.tail(latest_first);
+            self.store(latest_first.address() + 1, results);
             results = std::mem::replace(&mut latest_first, earlier);
         }
         if let Some(OpenCall { table, entry, .. }) = self.open_calls.pop() {
