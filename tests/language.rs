@@ -83,6 +83,22 @@ fn library_examples_hold() {
     }
 }
 
+/// Otherwise a name that is added to one package would break a program that imports both.
+#[test]
+fn the_whole_library_can_be_imported_at_once() {
+    let imports: String = library::PACKAGES.iter().map(|it| format!("Import \"{}\".", it.name)).collect();
+    let stated = library::packages().flat_map(|package| {
+        let offered = package.text.split("%+ implementation").next().unwrap();
+        offered.lines().filter_map(|line| line.strip_prefix("%+   ")?.split_once(':')).map(|(name, _)| name)
+    });
+    let mut names: Vec<&str> = stated.filter(|name| !name.contains(' ')).collect();
+    let uses: String = names.iter().map(|name| format!("Ignore ({name}). ")).collect();
+    let code = format!("{imports} Execute {uses} %Execute");
+    assert_eq!(support::run_code(&code, Mode::USUAL, Limits::default()).0.message, None);
+    names.sort_unstable();
+    assert!(names.len() > 150 && names.windows(2).all(|pair| pair[0] != pair[1]), "{names:?}");
+}
+
 fn check_folder(folder: &str, modes: &[Mode]) {
     let programs = support::programs(folder);
     let runs = programs.iter().flat_map(|path| modes.iter().map(move |&mode| (path, mode)));

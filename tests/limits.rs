@@ -366,3 +366,68 @@ fn the_optimiser_grows_a_whole_program_only_so_far() {
     let instructions = |mode| support::compile_code(&code, mode).0.program.unwrap().listing().lines().count();
     assert!(instructions(Mode::USUAL) < 150_000 + 2 * instructions(Mode { optimised: false, ..Mode::USUAL }));
 }
+
+fn with_tables(body: &str) -> String {
+    format!("Import \"collect/hashtable\". Execute Let t = nonsharedTable(). {body} %Execute")
+}
+
+fn steps(most: u64) -> Limits {
+    Limits { steps: Some(most), ..Limits::default() }
+}
+
+#[test]
+fn keys_that_collide_or_share_their_parts_are_paid_for() {
+    // The hash mixes a pair's second member into what it has made of the first, so the second can cancel that.
+    let mix = |word: u64| {
+        let product = word.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        product ^ product >> 32
+    };
+    let cancelling =
+        (0..).map(|first: u64| (first, mix(mix(0) ^ first << 1))).filter(|(_, mixed)| mixed & 0x7f == 0);
+    let putting = |pairs: Vec<(u64, u64)>| {
+        let keys = joined(pairs.len(), ",", |it| format!("({}, {})", pairs[it].0, pairs[it].1 as i64 >> 1));
+        with_tables(&format!("For ?key from [{keys}] do Put t, key, 0. %For Write[$(entryCount t)]."))
+    };
+    prints(&putting((0..2000).map(|it| (it, 0)).collect()), steps(100_000), "2000");
+    reaches(Limit::Steps, &putting(cancelling.take(2000).collect()), steps(1_000_000));
+
+    let doubled = "Species T = leaf | node(T, T).
+        Define big ?n = If n == 0 then leaf else Let half = big(n - 1). node(half, half) %If %Define";
+    reaches(Limit::Steps, &format!("{doubled} {}", with_tables("Put t, big 80, 0.")), steps(1_000_000));
+}
+
+/// Each thread takes the table over the point at which it grows, or at which it drops its deleted entries.
+#[test]
+fn backtracking_does_not_make_a_hash_table_repeat_its_costly_work() {
+    let filled = "For ?i from 1 _upto_ 4096 do Put t, i, i. %For";
+    let growing = format!("{filled} Write[$(length [: Put t, -each(1 _upto_ 5000), 0. :])].");
+    prints(&with_tables(&growing), steps(200_000), "5000");
+    let clearing = format!(
+        "{filled} For ?i from 1 _upto_ 2049 do Delete t, i. %For
+        Write[$(length [: Ignore each(1 _upto_ 5000). For ?i from 3001 _upto_ 3004 do Delete t, i. %For :])]."
+    );
+    prints(&with_tables(&clearing), steps(500_000), "5000");
+}
+
+#[test]
+fn a_hash_table_takes_space_only_for_what_is_in_it() {
+    let sliding =
+        "For ?i from 1 _upto_ 200000 do Put t, i, [i]. Delete t, i - 10. %For Write[$(entryCount t)].";
+    prints(&with_tables(sliding), memory(MEBIBYTE), "10");
+    let undone = "Try Put t, $(each(1 _upto_ 200000)), 0. {false} %Try Write[$(entryCount t)].";
+    prints(&with_tables(undone), memory(MEBIBYTE), "0");
+}
+
+#[test]
+fn remembering_and_shifting_stop_at_the_memory_limit() {
+    reaches(
+        Limit::Memory,
+        &format!("Define{{memo}} f ?n = f(n + 1) + 1. {}", showing("f 0")),
+        memory(4 * MEBIBYTE),
+    );
+    reaches(
+        Limit::Memory,
+        &format!("Import \"collect/bits\". {}", showing("1 _shiftLeft_ 10 ^ 30")),
+        Limits::default(),
+    );
+}

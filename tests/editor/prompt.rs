@@ -142,3 +142,24 @@ fn a_later_import_hides_no_definition_and_assumptions_last() {
 fn a_later_entry_that_decides_a_type_changes_no_earlier_value() {
     check(&["Var b := [].", "Let s = $(!b).", "Assign b := \"a\".", "s"], &["\"[]\""], 0);
 }
+
+#[test]
+fn what_is_remembered_drawn_or_put_in_a_table_lasts_from_one_entry_to_the_next() {
+    let lines = ["Define{memo} double ?n = Writeln[\"working\"]. 2 * n %Define", "double 2", "double 2 + 1"];
+    check(&lines, &["working", "4", "5"], 0);
+    check(&["Import \"collect/random\".", "random 1000", "random 1000"], &["589", "410"], 0);
+    let lines = [
+        "Import \"collect/hashtable\".",
+        "Let t = sharedTable().",
+        "Put t, 1, \"a\".",
+        "entries t",
+        ":type t",
+    ];
+    check(&lines, &["[(1,\"a\")]", "HashTable(Integer, String)"], 0);
+}
+
+#[test]
+fn named_parts_are_there_for_later_entries() {
+    let lines = ["Species P = p(x: Integer, y: Char).", "Let a = p(1, 'a').", "a{x :=", " 2}", ":type y"];
+    check(&lines, &["p(2,'a')", "P -> Char"], 0);
+}

@@ -49,6 +49,8 @@ fn each_quick_fix_leaves_a_document_with_nothing_to_report() {
         ("e.md", "> %+ Example sum [] = 0.\r\n", "sum", "> %+ Import \"collect/listfun\".\r\n> %+ Example sum [] = 0.\r\n"),
         ("f.ast", "Package p Example sum [] = 0. %Package", "sum", "Package p Import \"collect/listfun\". Example sum [] = 0. %Package"),
         ("g.ast", "Example 1 _uptp_ 1 = [1].", "1", "Example 1 _upto_ 1 = [1]."),
+        ("h.ast", "Species P = p(x: Char). Var b := p 'a'. Example x !b{x := 'b'} = 'b'.", "!b", "Species P = p(x: Char). Var b := p 'a'. Example x (!b){x := 'b'} = 'b'."),
+        ("i.ast", "Species P = p(x: Char). Example x (p 'a'){x = 'b'} = 'b'.", "= 'b'}", "Species P = p(x: Char). Example x (p 'a'){x := 'b'} = 'b'."),
     ];
     for (name, broken, cursor, expected) in cases {
         assert_eq!(client.edit(name, broken).len(), 1, "{name}");

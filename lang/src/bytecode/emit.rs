@@ -188,6 +188,7 @@ impl Emitter<'_> {
             }
             (ir::Primitive::AfterPrefix, [_, _]) => AfterPrefix { to, list: slot(0), prefix: slot(1) },
             (ir::Primitive::Abs, [_]) => Abs { to, from: slot(0) },
+            (ir::Primitive::BitCount, [_]) => BitCount { to, from: slot(0) },
             (ir::Primitive::Negate, [_]) => Negate { to, from: slot(0) },
             _ => Primitive { primitive, to, operands: self.operands(operands) },
         }

@@ -44,6 +44,7 @@ pub enum Instruction {
     BitAnd { to: Slot, left: Slot, right: Slot },
     BitOr { to: Slot, left: Slot, right: Slot },
     BitXor { to: Slot, left: Slot, right: Slot },
+    BitCount { to: Slot, from: Slot },
     ShiftLeft { to: Slot, left: Slot, right: Slot },
     ShiftRight { to: Slot, left: Slot, right: Slot },
     /// Any other built-in operation.

@@ -62,6 +62,9 @@ impl Cursor<'_> {
                 I::BitAnd { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a & b))?,
                 I::BitOr { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a | b))?,
                 I::BitXor { to, left, right } => self.on_two_small(to, left, right, |a, b| Some(a ^ b))?,
+                I::BitCount { to, from } => {
+                    self.on_small(to, from, |a| (a >= 0).then(|| 2 * i64::from(a.count_ones())))?
+                }
                 I::ShiftLeft { to, left, right } => self.on_two_small(to, left, right, |a, b| {
                     let places = shift_places(b)?;
                     Some(a << places).filter(|shifted| shifted >> places == a)

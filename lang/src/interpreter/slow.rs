@@ -42,6 +42,9 @@ pub fn carry_out(
         I::BitAnd { to, left, right } => (to, runtime.primitive(BitAnd, pair(left, right), streams)),
         I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, pair(left, right), streams)),
         I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, pair(left, right), streams)),
+        I::BitCount { to, from } => {
+            (to, runtime.primitive(BitCount, [get(from), unused, unused, unused], streams))
+        }
         I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, pair(left, right), streams)),
         I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, pair(left, right), streams)),
         I::MatrixMember { to, matrix, row, column } => {

@@ -255,8 +255,14 @@ impl Copier {
     /// Copies everything that the copies so far lead to.
     fn scan(&mut self, trail: &mut Trail) {
         let mut at = 0;
-        while let Some(&word) = self.to.get(at) {
-            if !word.is_header() {
+        let start = self.start;
+        let needs_work = |word: &Value| {
+            !word.is_small() && (word.is_header() || word.is_pointer() && word.address() >= start)
+        };
+        while let Some(passed) = self.to[at..].iter().position(needs_work) {
+            at += passed;
+            let word = self.to[at];
+            if word.is_pointer() {
                 self.to[at] = self.copy(word);
             } else if word.is_kind(Kind::Real) || word.is_kind(Kind::BigInteger) {
                 at += word.length();

@@ -150,6 +150,16 @@ impl Checker<'_, '_> {
                      `!{code}`."
                 )
             }
+            Reason::Target
+                if let Some(ExprKind::Apply(function, _)) = kind
+                    && let ExprKind::Name(name) = &function.kind
+                    && self.names.part(name).is_some() =>
+            {
+                format!("A part never changes. `s{{{} := ...}}` is a copy of `s` with another.", name.text)
+            }
+            Reason::Copied(_) if let Some(ExprKind::Tuple(_)) = kind => {
+                "Braces apply to what stands just before them. To copy a call's result, write `(f(a, b)){...}`.".into()
+            }
             Reason::Target => "Only boxes change. `Var cells(n) all := 0.` makes a list of boxes.".into(),
             Reason::Operand { operator: "!", .. } if is_boolean => {
                 "It is not in a box, so leave out the `!`. For the opposite of a Boolean, write `not`.".into()

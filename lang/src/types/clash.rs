@@ -139,8 +139,14 @@ impl<'ast> Checker<'_, 'ast> {
             }
             Reason::Argument(Callee { name, span }) => {
                 let callee = name.map_or("this function".to_owned(), |name| format!("`{}`", name.text));
-                error(format!("{callee} needs {expected} here, but {subject} is {found}"))
-                    .label(span, format!("this needs {expected}"))
+                let problem = error(format!("{callee} needs {expected} here, but {subject} is {found}"))
+                    .label(span, format!("this needs {expected}"));
+                match name.and_then(|name| self.names.lookup(name)) {
+                    Some(id) if self.names.binding(id).is_remembered() => {
+                        problem.note("A remembered function has one type, which all its calls must share.")
+                    }
+                    _ => problem,
+                }
             }
             Reason::Operand { operator, left: Some(left), .. } => error(format!(
                 "the two sides of `{operator}` must have one type, but they are {expected} and {found}"

@@ -9,6 +9,9 @@ use crate::syntax::ast::{Expr, ExprKind, Infix, Link, Prefix};
 
 impl<'ast> Checker<'_, 'ast> {
     pub(super) fn prefix(&mut self, operator: Prefix, span: Span, operand: &'ast Expr) -> Type {
+        if let (Prefix::Content, ExprKind::Copy(original, _)) = (operator, &operand.kind) {
+            return self.content_of_copy(span, original);
+        }
         let (parameter, result) = self.prefix_signature(operator, span);
         self.check(operand, parameter, Reason::Operand { operator: operator.spelling(), span, left: None });
         result

@@ -4,6 +4,7 @@ use super::Checker;
 use super::arena::Type;
 use super::clash::Reason;
 use crate::Problem;
+use crate::source::Span;
 use crate::syntax::ast::{Expr, Name};
 
 impl<'ast> Checker<'_, 'ast> {
@@ -11,10 +12,11 @@ impl<'ast> Checker<'_, 'ast> {
         let mut first: Option<(&Name, Type)> = None;
         let part_types: Vec<Type> =
             replacements.iter().map(|(name, _)| self.part_type(name, &mut first)).collect();
+        let mistakes = self.mistakes;
         let whole = match first {
             Some((name, whole)) => {
                 self.check(original, whole, Reason::Copied(name));
-                whole
+                if self.mistakes > mistakes { Type::UNKNOWN } else { whole }
             }
             None => self.infer(original),
         };
@@ -22,6 +24,18 @@ impl<'ast> Checker<'_, 'ast> {
             self.check(value, expected, Reason::Part(name));
         }
         whole
+    }
+
+    /// Reports `!b{...}`, whose `!` is at `mark`. No copy is a box, so it must be meant as `(!b){...}`.
+    pub(super) fn content_of_copy(&mut self, mark: Span, original: &Expr) -> Type {
+        let content = mark.to(original.span);
+        let problem = Problem::error("braces bind more tightly than `!`, so this would copy the box itself")
+            .label(content, "this needs parentheses")
+            .help(format!("To copy what the box holds, write `({}){{...}}`.", self.quote(content, "!b")))
+            .fix("Put it in parentheses", content.at_start(), "(")
+            .fix("Put it in parentheses", Span { start: content.end, ..content }, ")");
+        self.report(problem);
+        Type::UNKNOWN
     }
 
     /// The type of the part `name`. `first` is the first part that was met, with the type of the whole.

@@ -131,6 +131,7 @@ impl Heap {
         self.words[object.address() + 1 + index]
     }
 
+    #[inline(always)]
     pub fn fields(&self, object: Value) -> &[Value] {
         &self.words[object.address() + 1..][..self.header(object).length()]
     }

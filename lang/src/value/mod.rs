@@ -34,7 +34,7 @@ pub enum Kind {
     Variant,
     /// The tag is the function's number, and the fields are what it captured.
     Closure,
-    /// The content.
+    /// The content. The tag of either kind of box is 1 if the library made it for its own use.
     SharedBox,
     /// The content, and the stamp of the choice point for which it was last trailed.
     NonsharedBox,

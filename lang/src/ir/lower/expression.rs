@@ -73,10 +73,11 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     pub(super) fn new_box(&mut self, sharing: Sharing, content: Operand, span: Span) -> Operand {
+        let tag = u32::from(self.is_in_library);
         match sharing {
-            Sharing::Shared => self.emit(Operation::Make(Kind::SharedBox, 0), [content], span),
+            Sharing::Shared => self.emit(Operation::Make(Kind::SharedBox, tag), [content], span),
             Sharing::Nonshared => {
-                self.emit(Operation::Make(Kind::NonsharedBox, 0), [content, Value::ZERO.into()], span)
+                self.emit(Operation::Make(Kind::NonsharedBox, tag), [content, Value::ZERO.into()], span)
             }
         }
     }

@@ -43,10 +43,8 @@ impl Runtime {
                 "A negative number has ones without end. Keep the bits that you want with `bitAnd`.",
             );
         }
-        let digits =
-            if natural.is_small() { std::slice::from_ref(&natural) } else { self.heap.fields(natural) };
-        self.meter.pay(digits.len() as u64 - 1)?;
-        Ok(Value(digits.iter().map(|digit| u64::from(digit.0.count_ones())).sum::<u64>() << 1))
+        self.meter.pay(self.heap.digit_count(natural))?;
+        Ok(self.heap.new_integer(&self.heap.integer(natural).magnitude().count_ones().into()))
     }
 
     fn afford_digits(&mut self, digits: u64) -> Outcome<()> {

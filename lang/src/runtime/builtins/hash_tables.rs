@@ -3,6 +3,7 @@
 
 use crate::runtime::Runtime;
 use crate::runtime::choices::CONTENT;
+use crate::runtime::compare::Purpose;
 use crate::runtime::trap::{Outcome, fault_with_help};
 use crate::value::hash_table::{self, Entry, LIVE, STORE, Store, USED, count, is_shared};
 use crate::value::{Kind, Value};
@@ -83,10 +84,10 @@ impl Runtime {
         store.truncate(&mut self.heap, used);
         let mut next = store.newest(&self.heap, hash);
         while let Some(number) = next {
-            self.meter.pay(1)?;
+            self.meter.count();
             let entry = store.entry(&self.heap, number);
             // Any older entry for the key has been deleted.
-            if entry.hash == hash && self.are_equal(entry.key, key)? {
+            if entry.hash == hash && self.compare(entry.key, key, Purpose::Equality)?.is_eq() {
                 let found = hash_table::value(&self.heap, table, entry).map(|value| (number, value));
                 return Ok(Lookup { store, found });
             }

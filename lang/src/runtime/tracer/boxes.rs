@@ -47,7 +47,8 @@ impl Runtime {
     }
 
     pub(super) fn note_assignment(&mut self, target: Value, at: Position) {
-        if self.tracer.detail < Detail::Boxes {
+        let is_librarys_own = self.heap.header(target).tag() == 1;
+        if self.tracer.detail < Detail::Boxes || is_librarys_own {
             return;
         }
         let (span, content) = (self.user_span(at), self.glimpse(self.heap.field(target, 0)));

@@ -119,6 +119,8 @@ impl Runtime {
             Watch::Chose(_) if is_hidden => self.tracer.thread.library_has_forked = true,
             _ if is_hidden => {}
             Watch::LibraryResult(_) if !self.tracer.thread.library_has_forked => {}
+            // What a procedure such as `Label` has chosen is not its result.
+            Watch::LibraryResult(way) if operands == [Value::UNIT] => self.choose(way, None, own),
             Watch::Chose(way) | Watch::LibraryResult(way) => self.choose(way, operands.first().copied(), own),
             Watch::Failing(ref names) => {
                 let shown = names.iter().zip(operands).filter(|_| self.tracer.detail > Detail::Counts);

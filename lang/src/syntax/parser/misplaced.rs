@@ -177,7 +177,7 @@ impl State<'_> {
         line.any(|it| words.contains(&self.text(it)))
     }
 
-    fn touches_previous(&self, at: usize) -> bool {
+    pub fn touches_previous(&self, at: usize) -> bool {
         at > 0 && self.span(at - 1).end == self.span(at).start
     }
 }

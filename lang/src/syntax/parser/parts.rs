@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::definition::defined_name;
-use super::rules::{Grammar, Rule, enclosed, name, need, peek, separated, spanned, token};
+use super::rules::{Grammar, Rule, enclosed, name, need, peek, separated, spanned, token, word};
 use super::types::type_expr;
 use crate::Problem;
 use crate::source::Span;
@@ -38,12 +38,26 @@ pub fn misnamed(variants: &[Variant]) -> Option<Problem> {
 
 /// `{name := value, ...}` after an atom. A test never has `:=`.
 pub fn replacements<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Replacements> {
+    let becomes = word(|state, at| {
+        if matches!(state.token(at), Token::Equals | Token::Colon) {
+            let problem = Problem::error(format!("a part is replaced with `:=`, not `{}`", state.text(at)))
+                .label(state.span(at), "I expected `:=` here")
+                .help("Write `:=`.")
+                .fix("Write `:=`", state.span(at), ":=");
+            state.report(at, problem);
+        }
+        matches!(state.token(at), Token::Becomes | Token::Equals | Token::Colon).then_some(())
+    });
     let replacement = name(Token::Name)
-        .then_ignore(need(token(Token::Becomes), "`:=` and the part's new value"))
+        .then_ignore(need(becomes, "`:=` and the part's new value"))
         .then(need(expr, "the part's new value"));
-    let opens = peek(|state, at| {
-        ([0, 1, 2].map(|offset| state.token(at + offset)) == [Token::OpenCurly, Token::Name, Token::Becomes])
-            .then_some(())
+    let opens = peek(|state, at| match [0, 1, 2].map(|offset| state.token(at + offset)) {
+        [Token::OpenCurly, Token::Name, Token::Becomes] => Some(()),
+        // With a space before it, `{x = 1}` is more likely a test with a slip of its own.
+        [Token::OpenCurly, Token::Name, Token::Equals | Token::Colon] => {
+            state.touches_previous(at).then_some(())
+        }
+        _ => None,
     });
     let all = separated(replacement, Token::Comma, "the name of another part");
     opens
