@@ -104,6 +104,24 @@ fn names_lead_to_their_types_definitions_and_uses() {
 }
 
 #[test]
+fn a_named_part_leads_to_its_species_though_a_local_name_hides_it() {
+    let mut client = Client::start(&[]);
+    let text = "Species S = s(pc: Integer).\nDefine{memo} jump(?from', ?pc) = from'{pc := pc}.\nExample pc(s 1) = 1.";
+    assert_eq!(client.edit("a.ast", text), [] as [Value; 0]);
+    assert_eq!(
+        client.ask("hover", "a.ast", "from'{p")["contents"]["value"],
+        "```astarte\npc : S -> Integer\n```"
+    );
+    assert_eq!(
+        client.ask("definition", "a.ast", "from'{p")["range"]["start"],
+        json!({ "line": 0, "character": 14 })
+    );
+    assert_eq!(client.ask("references", "a.ast", "from'{p").as_array().unwrap().len(), 3);
+    assert_eq!(each(&client.ask("documentSymbol", "a.ast", ""), "name"), ["S", "s", "pc", "jump"]);
+    client.finish();
+}
+
+#[test]
 fn completion_offers_what_is_in_scope_in_half_typed_code() {
     let mut client = Client::start(&[]);
     let text = "Prose\n\n%+ Import \"collect/sort\".\n%+ Define other ?zGone = 1. %% note\n%+ Define f ?zArg =\n\
