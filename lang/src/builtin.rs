@@ -8,6 +8,8 @@ use crate::value::Value;
 pub enum Builtin {
     Each,
     Constant(Value),
+    /// A function that gives this field of its argument.
+    Field(u32),
     /// With the number of operands that each curried argument makes: `[2, 1]` for `f (a, b) c`.
     Primitive(Primitive, &'static [usize]),
 }
@@ -37,6 +39,8 @@ builtins! {
     "each" => Self::Each,
     "bxStdin" => Self::Constant(Value::INPUT),
     "emptyTable" => Self::Constant(Value::EMPTY_TABLE),
+    "nrows" => Self::Field(0),
+    "ncols" => Self::Field(1),
 
     primitives:
     Add, Subtract, Multiply, Divide, Power, Negate,
@@ -67,10 +71,12 @@ builtins! {
     Boxes,
     /// `Var b(n, m) all`, likewise.
     BoxGrid,
+    /// `array` of what [`Self::Boxes`] would give, and `matrix` of what [`Self::BoxGrid`] would.
+    BoxArray,
+    BoxMatrix,
 
     Index, Array = "array" [1], Elements = "elements" [1], ArrayLength = "arrayLength" [1],
-    Matrix = "matrix" [1], RowCount = "nrows" [1], ColumnCount = "ncols" [1],
-    Row = "row" [1, 1], Column = "column" [1, 1],
+    Matrix = "matrix" [1], Row = "row" [1, 1], Column = "column" [1, 1],
     DiagonalLeftRight = "diagLR" [2, 1], DiagonalRightLeft = "diagRL" [2, 1],
     /// `#` with the row and the column apart.
     MatrixMember,

@@ -148,6 +148,7 @@ impl Emitter<'_> {
                 let header = Word::new(Value::header(kind, tag, operands.len()));
                 (Make { to, header, fields: self.operands(operands) }, None)
             }
+            Operation::OnReals(primitive) => (self.on_reals(primitive, to, operands), None),
             Operation::Primitive(primitive) => (self.primitive(primitive, to, operands), None),
         };
         self.push(instruction);
@@ -189,8 +190,27 @@ impl Emitter<'_> {
             (ir::Primitive::AfterPrefix, [_, _]) => AfterPrefix { to, list: slot(0), prefix: slot(1) },
             (ir::Primitive::Abs, [_]) => Abs { to, from: slot(0) },
             (ir::Primitive::BitCount, [_]) => BitCount { to, from: slot(0) },
+            (ir::Primitive::Divide, [_, _]) => Divide { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::Real, [_]) => ToReal { to, from: slot(0) },
+            (ir::Primitive::Sqrt, [_]) => Sqrt { to, from: slot(0) },
+            (ir::Primitive::Floor, [_]) => Floor { to, from: slot(0) },
+            (ir::Primitive::Rank, [_]) => Rank { to, from: slot(0) },
+            (ir::Primitive::ArrayLength, [_]) => ArrayLength { to, from: slot(0) },
             (ir::Primitive::Negate, [_]) => Negate { to, from: slot(0) },
             _ => Primitive { primitive, to, operands: self.operands(operands) },
+        }
+    }
+
+    fn on_reals(&mut self, operator: Primitive, to: Slot, operands: &[Operand]) -> Instruction {
+        use Instruction::*;
+        let mut slot = |index: usize| self.slot(operands[index]);
+        match operator {
+            ir::Primitive::Add => RealAdd { to, left: slot(0), right: slot(1) },
+            ir::Primitive::Subtract => RealSubtract { to, left: slot(0), right: slot(1) },
+            ir::Primitive::Multiply => RealMultiply { to, left: slot(0), right: slot(1) },
+            ir::Primitive::Divide => RealDivide { to, left: slot(0), right: slot(1) },
+            ir::Primitive::Negate => RealNegate { to, from: slot(0) },
+            _ => RealAbs { to, from: slot(0) },
         }
     }
 
@@ -260,6 +280,10 @@ impl Emitter<'_> {
                 let (left, right) = (self.slot(operands[0]), self.slot(operands[1]));
                 either(JumpIfEqual { left, right, to }, JumpUnlessEqual { left, right, to })
             }
+            (Test::RealLess, _) => {
+                let (left, right) = (self.slot(operands[0]), self.slot(operands[1]));
+                either(JumpIfRealLess { left, right, to }, JumpUnlessRealLess { left, right, to })
+            }
             (Test::Less, _) => {
                 let (left, right) = (self.slot(operands[0]), self.slot(operands[1]));
                 either(JumpIfLess { left, right, to }, JumpUnlessLess { left, right, to })
@@ -325,7 +349,10 @@ impl Emitter<'_> {
     }
 }
 
-/// A constant as the 32 bits that an instruction can hold, unless it is larger or on the heap.
+/// A constant as the 32 bits that an instruction can hold, unless it is larger, a Real or on the heap.
 fn short(operand: Operand) -> Option<i32> {
-    i32::try_from(operand.constant().filter(|value| !value.is_pointer())?.signed()).ok()
+    i32::try_from(
+        operand.constant().filter(|value| !value.is_pointer() && value.as_real().is_none())?.signed(),
+    )
+    .ok()
 }

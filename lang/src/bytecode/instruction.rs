@@ -9,6 +9,11 @@ pub type Slot = u32;
 /// The index of an instruction.
 pub type Address = u32;
 
+/// How many of a list's members `Index` reaches by itself.
+pub const NEAR_MEMBERS: usize = 32;
+/// An Integer of less than this size is exact as a Real, and so is a Real's `Floor` as a small Integer.
+pub const EXACT_SIZE: i64 = 1 << f64::MANTISSA_DIGITS;
+
 /// A run of slots, or of a table's addresses, in [`Bytecode::operands`](super::Bytecode::operands).
 #[derive(Clone, Copy, Debug)]
 pub struct Operands {
@@ -20,7 +25,7 @@ pub struct Operands {
 #[derive(Clone, Copy)]
 pub struct Word([u32; 2]);
 
-/// Arithmetic and comparisons take any values of the right type, and are fast on small Integers.
+/// Arithmetic takes Integers unless its name says otherwise, and is fast on small ones. Comparisons take any type.
 /// A `constant` is a whole [`Value`] that happens to fit 32 bits. An instruction reads all that it
 /// needs before it writes, and one that traps has done nothing, so that it can be run again.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +52,21 @@ pub enum Instruction {
     BitCount { to: Slot, from: Slot },
     ShiftLeft { to: Slot, left: Slot, right: Slot },
     ShiftRight { to: Slot, left: Slot, right: Slot },
+    /// `/`, of two Integers.
+    Divide { to: Slot, left: Slot, right: Slot },
+
+    RealAdd { to: Slot, left: Slot, right: Slot },
+    RealSubtract { to: Slot, left: Slot, right: Slot },
+    RealMultiply { to: Slot, left: Slot, right: Slot },
+    RealDivide { to: Slot, left: Slot, right: Slot },
+    RealNegate { to: Slot, from: Slot },
+    RealAbs { to: Slot, from: Slot },
+    Sqrt { to: Slot, from: Slot },
+    ToReal { to: Slot, from: Slot },
+    Floor { to: Slot, from: Slot },
+
+    Rank { to: Slot, from: Slot },
+    ArrayLength { to: Slot, from: Slot },
     /// Any other built-in operation.
     Primitive { primitive: Primitive, to: Slot, operands: Operands },
 
@@ -56,7 +76,7 @@ pub enum Instruction {
     Make { to: Slot, header: Word, fields: Operands },
     /// Also a box's content, which is its field 0.
     Field { to: Slot, object: Slot, index: u32 },
-    /// `#`, which is fast on an array.
+    /// `#`, which is fast on an array, and up to [`NEAR_MEMBERS`] places into a list.
     Index { to: Slot, collection: Slot, index: Slot },
     MatrixMember { to: Slot, matrix: Slot, row: Slot, column: Slot },
     /// What follows the prefix, or `ABSENT`, which is fast if the first members differ.
@@ -75,6 +95,8 @@ pub enum Instruction {
     JumpUnlessEqual { left: Slot, right: Slot, to: Address },
     JumpIfLess { left: Slot, right: Slot, to: Address },
     JumpUnlessLess { left: Slot, right: Slot, to: Address },
+    JumpIfRealLess { left: Slot, right: Slot, to: Address },
+    JumpUnlessRealLess { left: Slot, right: Slot, to: Address },
     /// These two compare words, which is enough when the constant is no pointer.
     JumpIfSame { left: Slot, constant: i32, to: Address },
     JumpUnlessSame { left: Slot, constant: i32, to: Address },
@@ -144,6 +166,8 @@ impl Instruction {
             | JumpUnlessEqual { to, .. }
             | JumpIfLess { to, .. }
             | JumpUnlessLess { to, .. }
+            | JumpIfRealLess { to, .. }
+            | JumpUnlessRealLess { to, .. }
             | JumpIfSame { to, .. }
             | JumpUnlessSame { to, .. }
             | JumpIfBelow { to, .. }

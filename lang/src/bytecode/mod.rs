@@ -12,7 +12,7 @@ mod slots;
 mod switches;
 
 pub use emit::generate;
-pub use instruction::{Address, Instruction, Operands, Slot};
+pub use instruction::{Address, EXACT_SIZE, Instruction, NEAR_MEMBERS, Operands, Slot};
 pub use slots::Lifetime;
 
 use crate::ir::{Data, Entry, Primitive, SiteId};

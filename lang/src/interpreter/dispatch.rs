@@ -4,11 +4,11 @@
 //! that needs more (a built-in operation, a big number, more room or more fuel) it stops, with
 //! nothing done, and says [why](Stop).
 
+use std::cmp::Ordering;
 use std::convert::Infallible;
-use std::ops::{Add, Mul, Sub};
 
 use super::cursor::{Cursor, Stop, each_of_few, require};
-use crate::bytecode::{Address, Bytecode, Instruction, Slot};
+use crate::bytecode::{Address, Bytecode, EXACT_SIZE, Instruction, NEAR_MEMBERS, Slot};
 use crate::runtime::{Position, Runtime, floor_div, floor_mod};
 use crate::value::{Kind, Value};
 
@@ -40,12 +40,10 @@ impl Cursor<'_> {
                     self.advance(1);
                 }
 
-                I::Add { to, left, right } => self.on_numbers(to, left, right, i64::checked_add, f64::add)?,
-                I::Subtract { to, left, right } => {
-                    self.on_numbers(to, left, right, i64::checked_sub, f64::sub)?
-                }
+                I::Add { to, left, right } => self.on_two_small(to, left, right, i64::checked_add)?,
+                I::Subtract { to, left, right } => self.on_two_small(to, left, right, i64::checked_sub)?,
                 I::Multiply { to, left, right } => {
-                    self.on_numbers(to, left, right, |a, b| a.checked_mul(b >> 1), f64::mul)?
+                    self.on_two_small(to, left, right, |a, b| a.checked_mul(b >> 1))?
                 }
                 I::AddConstant { to, left, constant } => {
                     self.on_small(to, left, |a| a.checked_add(constant.into()))?
@@ -72,6 +70,31 @@ impl Cursor<'_> {
                 I::ShiftRight { to, left, right } => {
                     self.on_two_small(to, left, right, |a, b| Some(a >> shift_places(b)? & !1))?
                 }
+                // Adding zero makes -0.0 into 0.0, since no Integer is a negative zero.
+                I::Divide { to, left, right } => {
+                    self.give_real(to, self.exact(left)? / self.exact(right)? + 0.0)?
+                }
+
+                I::RealAdd { to, left, right } => self.give_real(to, self.real(left) + self.real(right))?,
+                I::RealSubtract { to, left, right } => {
+                    self.give_real(to, self.real(left) - self.real(right))?
+                }
+                I::RealMultiply { to, left, right } => {
+                    self.give_real(to, self.real(left) * self.real(right))?
+                }
+                I::RealDivide { to, left, right } => {
+                    self.give_real(to, self.real(left) / self.real(right))?
+                }
+                I::RealNegate { to, from } => self.give_real(to, -self.real(from))?,
+                I::RealAbs { to, from } => self.give_real(to, self.real(from).abs())?,
+                I::Sqrt { to, from } => self.give_real(to, self.real(from).sqrt())?,
+                I::ToReal { to, from } => self.give_real(to, self.exact(from)?)?,
+                I::Floor { to, from } => self.give(to, floor(self.real(from))?),
+
+                I::Rank { to, from } => self.give(to, Value::index(self.get(from).payload() as usize)),
+                I::ArrayLength { to, from } => {
+                    self.give(to, Value::index(self.word(self.get(from), 0).length()))
+                }
 
                 I::Cons { to, head, tail } => {
                     let address = self.allocate_pair([self.get(head), self.get(tail)])?;
@@ -87,7 +110,8 @@ impl Cursor<'_> {
                     self.give(to, self.word(self.get(object), 1 + index as usize))
                 }
                 I::Index { to, collection, index } => {
-                    self.give(to, self.array_member(self.get(collection), self.get(index))?)
+                    let member = self.member(self.get(collection), self.get(index))?;
+                    self.give(to, member);
                 }
                 I::MatrixMember { to, matrix, row, column } => {
                     self.give(to, self.matrix_member(self.get(matrix), self.get(row), self.get(column))?)
@@ -119,6 +143,10 @@ impl Cursor<'_> {
                 I::JumpUnlessEqual { left, right, to } => self.jump_if(!self.equal(left, right)?, to),
                 I::JumpIfLess { left, right, to } => self.jump_if(self.less(left, right)?, to),
                 I::JumpUnlessLess { left, right, to } => self.jump_if(!self.less(left, right)?, to),
+                I::JumpIfRealLess { left, right, to } => self.jump_if(self.real(left) < self.real(right), to),
+                I::JumpUnlessRealLess { left, right, to } => {
+                    self.jump_if(self.real(left) >= self.real(right), to)
+                }
                 I::JumpIfSame { left, constant, to } => {
                     self.jump_if(self.get(left).signed() == i64::from(constant), to)
                 }
@@ -260,10 +288,35 @@ impl Cursor<'_> {
         require(self.get(slot).is_small()).map(|()| self.get(slot).signed())
     }
 
+    /// An Integer as a Real, if that is exact.
     #[inline(always)]
-    fn real(&self, value: Value) -> Option<f64> {
-        (value.is_object() && self.word(value, 0).is_kind(Kind::Real))
-            .then(|| f64::from_bits(self.word(value, 1).0))
+    fn exact(&self, slot: Slot) -> Option<f64> {
+        let integer = self.small(slot)? >> 1;
+        require(integer.abs() < EXACT_SIZE).map(|()| integer as f64)
+    }
+
+    #[inline(always)]
+    fn real(&self, slot: Slot) -> f64 {
+        self.get(slot).as_real().unwrap_or_else(|| {
+            std::hint::cold_path();
+            f64::from_bits(self.word(self.get(slot), 1).0)
+        })
+    }
+
+    #[inline(always)]
+    fn give_real(&mut self, to: Slot, real: f64) -> Option<()> {
+        let value = match Value::real(real) {
+            Some(value) => value,
+            None => {
+                std::hint::cold_path();
+                require(real.is_finite())?;
+                Value::object_at(
+                    self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?,
+                )
+            }
+        };
+        self.give(to, value);
+        Some(())
     }
 
     #[inline(always)]
@@ -284,27 +337,6 @@ impl Cursor<'_> {
         self.on_small(to, left, |left| on_words(left, right))
     }
 
-    #[inline(always)]
-    fn on_numbers(
-        &mut self,
-        to: Slot,
-        left: Slot,
-        right: Slot,
-        on_words: impl Fn(i64, i64) -> Option<i64>,
-        on_reals: impl Fn(f64, f64) -> f64,
-    ) -> Option<()> {
-        let (left, right) = (self.get(left), self.get(right));
-        if left.both_small(right) {
-            self.give(to, Value(on_words(left.signed(), right.signed())? as u64));
-        } else {
-            std::hint::cold_path();
-            let real = Some(on_reals(self.real(left)?, self.real(right)?)).filter(|real| real.is_finite())?;
-            let address = self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?;
-            self.give(to, Value::object_at(address));
-        }
-        Some(())
-    }
-
     /// Compares words, which is enough unless the value is on the heap.
     #[inline(always)]
     fn equal(&self, left: Slot, right: Slot) -> Option<bool> {
@@ -314,11 +346,11 @@ impl Cursor<'_> {
     #[inline(always)]
     fn less(&self, left: Slot, right: Slot) -> Option<bool> {
         let (left, right) = (self.get(left), self.get(right));
-        if left.both_small(right) || !left.is_pointer() && !right.is_pointer() {
+        if left.both_small(right) {
             return Some(left.signed() < right.signed());
         }
         std::hint::cold_path();
-        Some(self.real(left)? < self.real(right)?)
+        left.order(right).map(Ordering::is_lt)
     }
 
     #[inline(always)]
@@ -345,9 +377,20 @@ impl Cursor<'_> {
     }
 
     #[inline(always)]
-    fn array_member(&self, array: Value, index: Value) -> Option<Value> {
-        require(array.is_object() && self.word(array, 0).is_kind(Kind::Array))?;
-        Some(self.word(array, 1 + index.as_offset(self.word(array, 0).length())?))
+    fn member(&mut self, collection: Value, index: Value) -> Option<Value> {
+        if collection.is_object() {
+            let header = self.word(collection, 0);
+            require(header.is_kind(Kind::Array))?;
+            return Some(self.word(collection, 1 + index.as_offset(header.length())?));
+        }
+        let (offset, mut list) = (index.as_offset(NEAR_MEMBERS)?, collection);
+        for _ in 0..offset {
+            list = list.is_cell().then(|| self.word(list, 1))?;
+        }
+        require(list.is_cell())?;
+        self.step()?;
+        self.fuel -= offset as i64;
+        Some(self.word(list, 0))
     }
 
     #[inline(always)]
@@ -462,4 +505,12 @@ impl Cursor<'_> {
 #[inline(always)]
 fn shift_places(word: i64) -> Option<u32> {
     (0..2 * i64::from(i64::BITS)).contains(&word).then_some(word as u32 / 2)
+}
+
+/// `f64::floor` is a call on some processors.
+#[inline(always)]
+fn floor(real: f64) -> Option<Value> {
+    require(real.abs() < EXACT_SIZE as f64)?;
+    let whole = real as i64;
+    Value::small(whole - i64::from(whole as f64 > real))
 }

@@ -26,6 +26,7 @@ pub fn carry_out(
     let integer = |constant: i32| Value(i64::from(constant) as u64);
     let jump_if = |condition, to| Ok(if condition { to } else { at.address + 1 });
     let unused = Value::ZERO;
+    let one = |slot| [get(slot), unused, unused, unused];
     let pair = |left, right| [get(left), get(right), unused, unused];
     let (to, result) = match code.instructions[at.address as usize] {
         I::Primitive { primitive, to, operands } => {
@@ -42,9 +43,10 @@ pub fn carry_out(
         I::BitAnd { to, left, right } => (to, runtime.primitive(BitAnd, pair(left, right), streams)),
         I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, pair(left, right), streams)),
         I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, pair(left, right), streams)),
-        I::BitCount { to, from } => {
-            (to, runtime.primitive(BitCount, [get(from), unused, unused, unused], streams))
-        }
+        I::BitCount { to, from } => (to, runtime.primitive(BitCount, one(from), streams)),
+        I::Sqrt { to, from } => (to, runtime.primitive(Sqrt, one(from), streams)),
+        I::ToReal { to, from } => (to, runtime.primitive(Real, one(from), streams)),
+        I::Floor { to, from } => (to, runtime.primitive(Floor, one(from), streams)),
         I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, pair(left, right), streams)),
         I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, pair(left, right), streams)),
         I::MatrixMember { to, matrix, row, column } => {
@@ -55,9 +57,18 @@ pub fn carry_out(
             (to, runtime.watch(&code.data.watches[watch as usize], &operands, at))
         }
 
-        I::Add { to, left, right } => (to, runtime.arithmetic(Add, get(left), get(right))),
-        I::Subtract { to, left, right } => (to, runtime.arithmetic(Subtract, get(left), get(right))),
-        I::Multiply { to, left, right } => (to, runtime.arithmetic(Multiply, get(left), get(right))),
+        I::Add { to, left, right } | I::RealAdd { to, left, right } => {
+            (to, runtime.arithmetic(Add, get(left), get(right)))
+        }
+        I::Subtract { to, left, right } | I::RealSubtract { to, left, right } => {
+            (to, runtime.arithmetic(Subtract, get(left), get(right)))
+        }
+        I::Multiply { to, left, right } | I::RealMultiply { to, left, right } => {
+            (to, runtime.arithmetic(Multiply, get(left), get(right)))
+        }
+        I::Divide { to, left, right } | I::RealDivide { to, left, right } => {
+            (to, runtime.arithmetic(Divide, get(left), get(right)))
+        }
         I::Div { to, left, right } => (to, runtime.arithmetic(Div, get(left), get(right))),
         I::Mod { to, left, right } => (to, runtime.arithmetic(Mod, get(left), get(right))),
         I::AddConstant { to, left, constant } => (to, runtime.arithmetic(Add, get(left), integer(constant))),

@@ -110,3 +110,22 @@ pub fn of_function(function: &Function, functions: &[Function]) -> Effects {
     });
     inside.chain(exits).fold(Effects::NONE, Effects::or)
 }
+
+/// Records the effects of the functions in `order`, which has callees first but for cycles. It supposes
+/// that they have none, and adds those that they turn out to have until no more do.
+pub fn estimate(functions: &mut [Function], order: &[usize]) {
+    /// An effect goes against the order once in each sweep. A program that needs more keeps [`Effects::ANY`].
+    const MOST_SWEEPS: usize = 8;
+    order.iter().for_each(|&id| functions[id].effects = Effects::NONE);
+    for _ in 0..MOST_SWEEPS {
+        let mut has_changed = false;
+        for &id in order {
+            let found = of_function(&functions[id], functions).or(functions[id].effects);
+            has_changed |= std::mem::replace(&mut functions[id].effects, found) != found;
+        }
+        if !has_changed {
+            return;
+        }
+    }
+    order.iter().for_each(|&id| functions[id].effects = Effects::ANY);
+}

@@ -142,6 +142,8 @@ pub enum Operation {
     LoadGlobal(u32),
     StoreGlobal(u32),
     Primitive(Primitive),
+    /// An arithmetic operator, on Reals. As a plain [`Operation::Primitive`], one takes Integers.
+    OnReals(Primitive),
     Call(Callee),
     /// Forks over a list's members.
     EachMember,
@@ -202,6 +204,8 @@ pub enum Transfer {
 pub enum Test {
     Equal,
     Less,
+    /// [`Test::Less`], of two values that are known to be Reals.
+    RealLess,
     /// Whether the operand is this variant, which has parts.
     IsVariant(u32),
 }

@@ -92,6 +92,7 @@ fn verify_operation(operation: Operation, operands: usize, program: &Program) ->
         LoadGlobal(global) => operands == 0 && (global as usize) < data.globals.len(),
         StoreGlobal(global) => operands == 1 && (global as usize) < data.globals.len(),
         Watch(watch) => (watch as usize) < data.watches.len(),
+        OnReals(_) => (1..=2).contains(&operands),
         Primitive(_) => operands <= self::Primitive::MAX_OPERANDS,
         Call(Callee::Known(id)) => takes(program, id.index(), operands),
         // A closure's code is called with the closure and one argument.

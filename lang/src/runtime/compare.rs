@@ -66,7 +66,7 @@ impl Runtime {
     ) -> Outcome<Ordering> {
         loop {
             let mut order = match (left.is_cell(), right.is_cell()) {
-                _ if !left.is_pointer() && !right.is_pointer() => left.signed().cmp(&right.signed()),
+                _ if let Some(order) = left.order(right) => order,
                 (true, true) => {
                     self.meter.pay(1)?;
                     let (tails, heads) = (
@@ -75,11 +75,9 @@ impl Runtime {
                     );
                     if heads.0 == heads.1 && !heads.0.is_pointer() {
                         (left, right) = tails;
-                    } else if heads.0.is_pointer() || heads.1.is_pointer() {
+                    } else {
                         later.push(Later::Values(tails.0, tails.1));
                         (left, right) = heads;
-                    } else {
-                        return Ok(heads.0.signed().cmp(&heads.1.signed()));
                     }
                     continue;
                 }
@@ -191,9 +189,6 @@ impl Runtime {
 /// That is the usual case (strings, and lists, tuples and variants of small numbers), and it needs no stack.
 #[inline(always)]
 fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Ordering, u64)> {
-    let order = |one: Value, other: Value| {
-        (!one.is_pointer() && !other.is_pointer()).then(|| one.signed().cmp(&other.signed()))
-    };
     let mut steps = 0;
     if left.is_object() && right.is_object() {
         let header = heap.header(left);
@@ -203,7 +198,7 @@ fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Order
         for (&one, &other) in heap.fields(left).iter().zip(heap.fields(right)) {
             steps += 1;
             if one != other || one.is_pointer() {
-                return Some((order(one, other)?, steps));
+                return Some((one.order(other)?, steps));
             }
         }
         return Some((Ordering::Equal, steps));
@@ -212,10 +207,10 @@ fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Order
         steps += 1;
         let (one, other) = (heap.head(left), heap.head(right));
         if one != other || one.is_pointer() {
-            return Some((order(one, other)?, steps));
+            return Some((one.order(other)?, steps));
         }
         (left, right) = (heap.tail(left), heap.tail(right));
     }
     let is_longer = left.is_cell().cmp(&right.is_cell());
-    Some((if is_longer.is_ne() { is_longer } else { order(left, right)? }, steps))
+    Some((if is_longer.is_ne() { is_longer } else { left.order(right)? }, steps))
 }

@@ -61,6 +61,15 @@ impl Runtime {
         self.trail.len() < self.thresholds.trail && self.generations.changed.len() < self.thresholds.changed
     }
 
+    /// Makes what a built-in operation has added from `start` on old at once, if it is too much to be worth
+    /// copying. So much needed a collection first, and then there is nothing young for it to point to.
+    #[inline]
+    pub(super) fn age_if_large(&mut self, start: usize) {
+        if self.heap.top() > start + LEAST_HEAP_GROWTH && start == self.generations.young {
+            (self.generations.young, self.floor) = (self.heap.top(), self.heap.top());
+        }
+    }
+
     pub(super) fn memory_limit(&self) -> u64 {
         self.settings.limits.memory.min(MAX_MEMORY_BYTES).min(usize::MAX as u64 / 4)
     }
@@ -96,7 +105,7 @@ impl Runtime {
         let is_fresh = self.thresholds.heap == 0;
         let is_full = self.heap.top() + words >= self.thresholds.heap || !self.has_room_for_changes();
         // Near the limit, old garbage cannot be left to pile up.
-        let is_whole = self.generations.young >= self.thresholds.old || needed(self) > limit / 2;
+        let is_whole = self.generations.young + words >= self.thresholds.old || needed(self) > limit / 2;
         let extent = (is_full && !is_fresh || needed(self) > limit).then_some(if is_whole {
             Extent::Whole
         } else {
@@ -137,7 +146,7 @@ impl Runtime {
         let choices = self.choices.len().max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Choice>()));
         Thresholds {
             heap: self.heap.top() + words + young,
-            old: self.heap.top() + growth(live.max(LEAST_HEAP_GROWTH), size_of::<Value>()),
+            old: self.heap.top() + words + growth((live + words).max(LEAST_HEAP_GROWTH), size_of::<Value>()),
             changed: self.generations.changed.len() + young.div_ceil(2),
             trail: self.trail.len() + young.div_ceil(4),
             choices: self.choices.len() + choices,

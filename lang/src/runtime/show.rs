@@ -157,6 +157,7 @@ impl Writer<'_> {
     fn value(&mut self, value: Value, typed: Typed) {
         match value.view() {
             View::Small(integer) => drop(write!(self.text, "{integer}")),
+            View::Real(real) => self.text += &real_text(real),
             View::Boolean(truth) => drop(write!(self.text, "{truth}")),
             View::Char(character) => self.quoted('\'', [character].into_iter()),
             View::Unit => self.text += "()",

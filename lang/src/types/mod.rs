@@ -33,6 +33,8 @@ pub struct Typing {
     pub shapes: Shapes,
     /// The shape of what each `$`, `$$` and comparison in an `Example` shows, by the operator's span.
     pub shown: FxHashMap<Span, ShapeId>,
+    /// The arithmetic operators, comparisons and uses of `abs` that are given Reals.
+    pub on_reals: FxHashSet<Span>,
     /// What each `$(?x)` of an `Extract` reads.
     pub read: FxHashMap<Span, Readable>,
     /// The parts of a binding that are assumed `Natural`.
@@ -80,6 +82,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         pending: overloading::Pending::default(),
         defaulted: FxHashMap::default(),
         shown: Vec::new(),
+        operands: Vec::new(),
         read: FxHashMap::default(),
         assumed_naturals: FxHashMap::default(),
         expected_naturals: FxHashMap::default(),
@@ -99,8 +102,10 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     checker.settle_shown(&mut shapes, &mut shown);
 
     let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
-    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
-    Typing { arena, schemes, shapes, shown, read, assumed_naturals, expected_naturals, is_sound }
+    let Checker { arena, schemes, operands, read, assumed_naturals, expected_naturals, .. } = checker;
+    let on_reals =
+        operands.into_iter().filter(|&(_, of)| arena.maker(of) == Some(Maker::Real)).map(|it| it.0).collect();
+    Typing { arena, schemes, shapes, shown, on_reals, read, assumed_naturals, expected_naturals, is_sound }
 }
 
 #[derive(Clone, Copy)]
@@ -126,6 +131,8 @@ struct Checker<'run, 'ast> {
     /// The types that nothing decided, with the operator that needed one.
     defaulted: FxHashMap<Type, overloading::Defaulted>,
     shown: Vec<(Span, Type)>,
+    /// What each arithmetic operator and comparison is given.
+    operands: Vec<(Span, Type)>,
     read: FxHashMap<Span, Readable>,
     assumed_naturals: FxHashMap<BindingId, Naturals>,
     expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,

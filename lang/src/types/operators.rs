@@ -52,6 +52,7 @@ impl<'ast> Checker<'_, 'ast> {
         let reason =
             Reason::Operand { operator: link.operator.spelling(), span: link.span, left: Some(left) };
         self.check(&link.operand, sides, reason);
+        self.operands.push((link.span, sides));
         sides
     }
 

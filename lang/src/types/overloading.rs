@@ -39,6 +39,7 @@ impl Checker<'_, '_> {
     pub(super) fn number(&mut self, operator: Span) -> Type {
         let number = self.arena.add(Node::Open { level: TOP_LEVEL, is_numeric: true });
         self.pending.numbers.push((number, operator));
+        self.operands.push((operator, number));
         number
     }
 

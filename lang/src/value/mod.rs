@@ -6,8 +6,9 @@
 //! .....0  an Integer of 63 bits. Larger ones are objects, and no small one ever is
 //! ...001  a list cell: the address of its head and tail, which have no header
 //! ...011  an object: the address of its header, which its fields follow
-//! ...101  an immediate: 5 bits of kind, then a payload such as a character's code
-//! ...111  a header: 5 bits of kind, 28 of tag, 28 of length. Never a value
+//! ...101  an immediate: 5 bits of kind, then a payload such as a character's code. Kinds from 16 on
+//!         are headers, which are never values: their payload is 28 bits of tag and 28 of length
+//! ...111  a Real of a size from 2^-127 up to 2^129. Others, and zero, are objects
 //! ```
 //!
 //! Addresses are indices, so the heap can move, and a word is the same on every target.
@@ -17,6 +18,8 @@ mod heap;
 mod number;
 mod shape;
 pub mod table;
+
+use std::cmp::Ordering;
 
 pub use heap::Heap;
 pub use number::Number;
@@ -45,7 +48,7 @@ pub enum Kind {
     Table,
     /// Three boxes, as [`hash_table`] explains.
     HashTable,
-    /// One word of raw bits.
+    /// One word of raw bits, for a Real that does not fit a value.
     Real,
     /// Raw digits of 64 bits, lowest first. The tag is 1 if it is negative.
     BigInteger,
@@ -54,9 +57,10 @@ pub enum Kind {
 }
 
 /// A value taken apart, for code that is not hot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum View {
     Small(i64),
+    Real(f64),
     Unit,
     Nil,
     Boolean(bool),
@@ -70,10 +74,16 @@ pub enum View {
     Object,
 }
 
-const CELL: u64 = 0b001;
-const OBJECT: u64 = 0b011;
-const IMMEDIATE: u64 = 0b101;
-const HEADER: u64 = 0b111;
+pub const CELL: u64 = 0b001;
+pub const OBJECT: u64 = 0b011;
+pub const IMMEDIATE: u64 = 0b101;
+pub const REAL: u64 = 0b111;
+const HEADER: u64 = 16 << 3 | IMMEDIATE;
+
+/// The exponent of a Real of a usual size starts with 0111 or 1000. Adding this to its bits makes both start
+/// with 111, and rotating them by [`REAL_ROTATION`] brings those three to the end.
+pub const REAL_BIAS: u64 = 0b0111 << 59;
+pub const REAL_ROTATION: u32 = 4;
 
 impl Value {
     pub const UNIT: Value = Value::immediate(0, 0);
@@ -95,6 +105,30 @@ impl Value {
 
     pub fn small(integer: i64) -> Option<Value> {
         integer.checked_mul(2).map(|doubled| Value(doubled as u64))
+    }
+
+    /// None for a Real that does not fit a word.
+    #[inline(always)]
+    pub fn real(real: f64) -> Option<Value> {
+        Some(Value(real.to_bits().wrapping_add(REAL_BIAS).rotate_left(REAL_ROTATION)))
+            .filter(|it| it.0 & 7 == REAL)
+    }
+
+    /// The inverse of [`Value::real`].
+    #[inline(always)]
+    pub fn as_real(self) -> Option<f64> {
+        (self.0 & 7 == REAL)
+            .then(|| f64::from_bits(self.0.rotate_right(REAL_ROTATION).wrapping_sub(REAL_BIAS)))
+    }
+
+    /// The order of two values of one type, unless either is on the heap.
+    #[inline(always)]
+    pub fn order(self, other: Value) -> Option<Ordering> {
+        match self.as_real() {
+            _ if self.both_small(other) => Some(self.signed().cmp(&other.signed())),
+            Some(real) => real.partial_cmp(&other.as_real()?),
+            None => (!self.is_pointer() && !other.is_pointer()).then(|| self.signed().cmp(&other.signed())),
+        }
     }
 
     /// A count or position, which always fits.
@@ -151,7 +185,7 @@ impl Value {
     }
 
     pub fn is_header(self) -> bool {
-        self.0 & 7 == HEADER
+        self.0 & (HEADER | 7) == HEADER
     }
 
     /// The word as a number. Small Integers add and compare like this, and so do immediates of one kind.
@@ -214,7 +248,7 @@ impl Value {
             BigInteger,
             Moved,
         ];
-        KINDS[(self.0 as usize & 0xff) >> 3]
+        KINDS[(self.0 as usize >> 3) & 0b1111]
     }
 
     /// A header's tag.
@@ -235,6 +269,7 @@ impl Value {
     pub fn view(self) -> View {
         match (self.0 & 7, (self.0 & 0xff) >> 3) {
             _ if self.is_small() => View::Small(self.signed() >> 1),
+            _ if let Some(real) = self.as_real() => View::Real(real),
             (CELL, _) => View::Cell,
             (OBJECT, _) => View::Object,
             (_, 0) => View::Unit,

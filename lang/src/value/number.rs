@@ -13,7 +13,7 @@ pub enum Number {
 
 impl Heap {
     pub fn new_real(&mut self, real: f64) -> Value {
-        self.object(Kind::Real, 0, [Value(real.to_bits())])
+        Value::real(real).unwrap_or_else(|| self.object(Kind::Real, 0, [Value(real.to_bits())]))
     }
 
     pub fn new_integer(&mut self, integer: &BigInt) -> Value {
@@ -29,8 +29,8 @@ impl Heap {
     /// The Real that `value` is, if it is one.
     #[inline]
     pub fn real(&self, value: Value) -> Option<f64> {
-        (value.is_object() && self.header(value).is_kind(Kind::Real))
-            .then(|| f64::from_bits(self.field(value, 0).0))
+        let is_object = || value.is_object() && self.header(value).is_kind(Kind::Real);
+        value.as_real().or_else(|| is_object().then(|| f64::from_bits(self.field(value, 0).0)))
     }
 
     pub fn integer(&self, value: Value) -> BigInt {
@@ -50,6 +50,6 @@ impl Heap {
 
     /// How many words of 64 bits a number's digits take.
     pub fn digit_count(&self, number: Value) -> u64 {
-        if number.is_small() { 1 } else { self.header(number).length() as u64 }
+        if number.is_object() { self.header(number).length() as u64 } else { 1 }
     }
 }

@@ -15,9 +15,11 @@ pub enum Callable<'ast> {
     Function(Known),
     Primitive(Primitive, &'static [usize]),
     Each,
+    /// `abs`, with the span of its name.
+    Abs(Span),
     /// Its number, and how many parts it has.
     Variant(u32, [usize; 1]),
-    /// A named part, by its place in the variant.
+    /// A named part, or a size of a matrix, by its place among the fields.
     Part(u32),
     Infix(&'ast Infix, Span),
     Prefix(Prefix, Span),
@@ -31,7 +33,7 @@ impl Callable<'_> {
             Callable::Primitive(_, widths) => widths,
             Callable::Variant(_, parts) => parts,
             Callable::Infix(..) => &[2],
-            Callable::Each | Callable::Part(_) | Callable::Prefix(..) => &[1],
+            Callable::Each | Callable::Abs(_) | Callable::Part(_) | Callable::Prefix(..) => &[1],
         }
     }
 }
@@ -124,8 +126,8 @@ impl<'ast> Lowering<'_, 'ast> {
             Callable::Function(ref known) => {
                 return self.call_to(Callee::Known(known.code), operands, span, destination);
             }
-            Callable::Infix(&Infix::Compare(comparison), _) => {
-                return self.compare(comparison, [operands[0], operands[1]], span, destination);
+            Callable::Infix(&Infix::Compare(comparison), at) => {
+                return self.compare(comparison, [operands[0], operands[1]], [at, span], destination);
             }
             Callable::Infix(operator, at) => self.infix(operator, at, [operands[0], operands[1]], span),
             Callable::Prefix(operator, at) => self.prefix(operator, at, operands[0], span),
@@ -141,6 +143,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 Value::UNIT.into()
             }
             Callable::Primitive(primitive, _) => self.primitive(primitive, operands, span),
+            Callable::Abs(at) => self.operator(Primitive::Abs, at, operands, span),
             Callable::Each => {
                 let member = self.forking(Operation::EachMember, operands, span);
                 self.watch(Watch::Chose(self.way_of(span)), [member], span);
@@ -208,6 +211,8 @@ impl<'ast> Lowering<'_, 'ast> {
                 Some(Callable::Variant(number, [parts.len()]))
             }
             BindingKind::Part { index, .. } => Some(Callable::Part(index)),
+            BindingKind::Builtin(Builtin::Primitive(Primitive::Abs, _)) => Some(Callable::Abs(name.span)),
+            BindingKind::Builtin(Builtin::Field(index)) => Some(Callable::Part(index)),
             BindingKind::Builtin(Builtin::Each) => Some(Callable::Each),
             BindingKind::Builtin(Builtin::Primitive(primitive, widths @ [_, ..])) => {
                 Some(Callable::Primitive(primitive, widths))

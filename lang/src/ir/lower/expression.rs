@@ -199,20 +199,22 @@ impl<'ast> Lowering<'_, 'ast> {
         }
     }
 
+    /// `at` is the operator's own span.
     pub(super) fn compare(
         &mut self,
         comparison: Comparison,
         [left, right]: [Operand; 2],
-        span: Span,
+        [at, span]: [Span; 2],
         destination: Destination,
     ) {
+        let less = if self.typing.on_reals.contains(&at) { Test::RealLess } else { Test::Less };
         let (test, operands, is_negated) = match comparison {
             Comparison::Equal => (Test::Equal, [left, right], false),
             Comparison::NotEqual => (Test::Equal, [left, right], true),
-            Comparison::Less => (Test::Less, [left, right], false),
-            Comparison::GreaterEqual => (Test::Less, [left, right], true),
-            Comparison::Greater => (Test::Less, [right, left], false),
-            Comparison::LessEqual => (Test::Less, [right, left], true),
+            Comparison::Less => (less, [left, right], false),
+            Comparison::GreaterEqual => (less, [left, right], true),
+            Comparison::Greater => (less, [right, left], false),
+            Comparison::LessEqual => (less, [right, left], true),
         };
         let (yes, no) = self.truth_blocks(destination, span);
         let (yes, no) = if is_negated { (no, yes) } else { (yes, no) };
@@ -226,10 +228,10 @@ impl<'ast> Lowering<'_, 'ast> {
             Prefix::Text => self.primitive(Primitive::Text, [operand, self.shape(at)], span),
             Prefix::Negate => match operand.constant().and_then(|it| Value::small(-it.as_small()?)) {
                 Some(negated) => negated.into(),
-                None => self.primitive(Primitive::Negate, [operand], span),
+                None => self.operator(Primitive::Negate, at, [operand], span),
             },
             Prefix::Not => self.joined(|this, to| {
-                this.compare(Comparison::NotEqual, [operand, Value::TRUE.into()], span, to)
+                this.compare(Comparison::NotEqual, [operand, Value::TRUE.into()], [at, span], to)
             }),
         }
     }
@@ -244,7 +246,7 @@ impl<'ast> Lowering<'_, 'ast> {
     ) -> Operand {
         let primitive = match operator {
             Infix::Index => Primitive::Index,
-            Infix::Power => Primitive::Power,
+            Infix::Power => return self.primitive(Primitive::Power, [left, right], span),
             Infix::Multiply => Primitive::Multiply,
             Infix::Divide => Primitive::Divide,
             Infix::Add => Primitive::Add,
@@ -253,14 +255,27 @@ impl<'ast> Lowering<'_, 'ast> {
             Infix::Cons => return self.cons(left, right, span),
             Infix::Pad => return self.primitive(Primitive::PaddedText, [left, right, self.shape(at)], span),
             Infix::Distance => {
-                let difference = self.primitive(Primitive::Subtract, [left, right], span);
-                return self.primitive(Primitive::Abs, [difference], span);
+                let difference = self.operator(Primitive::Subtract, at, [left, right], span);
+                return self.operator(Primitive::Abs, at, [difference], span);
             }
             Infix::Named(_) | Infix::Compare(_) | Infix::And | Infix::Or => {
                 unreachable!("these branch or call")
             }
         };
-        self.primitive(primitive, [left, right], span)
+        self.operator(primitive, at, [left, right], span)
+    }
+
+    /// What the operator at `at` does, to Reals if that is what it is given.
+    pub(super) fn operator(
+        &mut self,
+        primitive: Primitive,
+        at: Span,
+        operands: impl Into<Vec<Operand>>,
+        span: Span,
+    ) -> Operand {
+        let typed =
+            if self.typing.on_reals.contains(&at) { Operation::OnReals } else { Operation::Primitive };
+        self.emit(typed(primitive), operands, span)
     }
 
     fn shape(&self, operator: Span) -> Operand {

@@ -153,7 +153,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 if let [Link { operator: Infix::Compare(comparison), span, operand: right }] = &links[..] =>
             {
                 let sides = [self.value(left), self.value(right)];
-                self.compare(*comparison, sides, *span, Destination::Branch { yes, no });
+                self.compare(*comparison, sides, [*span; 2], Destination::Branch { yes, no });
                 let (operator, shape) = (comparison.spelling(), self.typing.shown[span]);
                 let complaint =
                     Complaint::FalseComparison { operator, shape, sides: [left.span, right.span] };

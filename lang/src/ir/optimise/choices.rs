@@ -108,11 +108,11 @@ pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
 }
 
 /// Whether the operation does the same whatever choice points there are.
-fn is_plain(operation: Operation, functions: &[Function]) -> bool {
+pub fn is_plain(operation: Operation, functions: &[Function]) -> bool {
     Effects::of(operation, functions) == Effects::NONE
         && !matches!(operation, Operation::Mark | Operation::Cut | Operation::Disarm)
 }
 
-fn only_fails(block: &Block) -> bool {
+pub fn only_fails(block: &Block) -> bool {
     block.statements.is_empty() && block.exit.transfer == Transfer::Fail
 }

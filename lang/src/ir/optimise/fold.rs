@@ -1,5 +1,5 @@
-//! Works out what is already known: constants, the parts of values just made, and loads and tests
-//! that every path has done before. The last is what makes a decision tree of a list of cases.
+//! Works out what is already known: constants, the parts of values just made, and loads, sums and
+//! tests that every path has done before. The last is what makes a decision tree of a list of cases.
 
 use rustc_hash::FxHashMap;
 
@@ -39,7 +39,7 @@ pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Question {
-    Load(Operation),
+    Result(Operation),
     Test(Test),
 }
 
@@ -74,6 +74,7 @@ impl Folder<'_> {
 
     /// The statement's result, if it is known.
     fn statement(&mut self, statement: &mut Statement) -> Option<Operand> {
+        use Primitive::{Add, ArrayLength, Index, Multiply, Subtract};
         let (operation, operands) = (statement.operation, &statement.operands[..]);
         match (operation, operands) {
             (Operation::Cons | Operation::Make(Kind::Tuple | Kind::Variant | Kind::Closure, _), _) => {
@@ -82,16 +83,14 @@ impl Folder<'_> {
             }
             (Operation::Head | Operation::Tail | Operation::Field(_) | Operation::LoadGlobal(_), _) => {
                 let known = operands.first().and_then(|&whole| self.part(operation, whole));
-                let known = known.or_else(|| self.recall(Question::Load(operation), operands));
-                if known.is_none() {
-                    self.learn(Question::Load(operation), operands, statement.result.into());
-                }
-                known
+                known.or_else(|| self.done_before(statement))
             }
             // A matrix's member can be found without making the pair.
-            (Operation::Primitive(Primitive::Index), &[matrix, pair]) => {
-                let [row, column] = [0, 1].map(|index| self.part(Operation::Field(index), pair));
-                statement.operands = vec![matrix, row?, column?];
+            (Operation::Primitive(Index), &[matrix, pair])
+                if let [Some(row), Some(column)] =
+                    [0, 1].map(|index| self.part(Operation::Field(index), pair)) =>
+            {
+                statement.operands = vec![matrix, row, column];
                 statement.operation = Operation::Primitive(Primitive::MatrixMember);
                 None
             }
@@ -109,15 +108,26 @@ impl Folder<'_> {
             (Operation::Primitive(primitive), &[Operand::Constant(left), Operand::Constant(right)]) => {
                 let (left, right) = (left.as_small()?, right.as_small()?);
                 let result = match primitive {
-                    Primitive::Add => left.checked_add(right),
-                    Primitive::Subtract => left.checked_sub(right),
-                    Primitive::Multiply => left.checked_mul(right),
+                    Add => left.checked_add(right),
+                    Subtract => left.checked_sub(right),
+                    Multiply => left.checked_mul(right),
                     _ => None,
                 };
                 Value::small(result?).map(Operand::Constant)
             }
+            (
+                Operation::OnReals(_) | Operation::Primitive(Add | Subtract | Multiply | Index | ArrayLength),
+                _,
+            ) => self.done_before(statement),
             _ => None,
         }
+    }
+
+    /// The result of the same operation on the same operands, if every path has done it.
+    fn done_before(&mut self, Statement { result, operation, operands, .. }: &Statement) -> Option<Operand> {
+        let known = self.recall(Question::Result(*operation), operands);
+        self.learn(Question::Result(*operation), operands, (*result).into());
+        known
     }
 
     /// A load may be from the wrong kind of value, in code that a test will turn out never to reach.

@@ -1,9 +1,11 @@
 //! Makes a program faster without changing what it does. Each pass has a file.
 //!
-//! Functions are taken callees first, so that what is inlined is already optimised, and the
-//! effects of a call are known unless it is part of a recursion through several functions.
+//! Functions are taken callees first, so that what is inlined is already optimised, and the effects of
+//! a call are known exactly. In a recursion through several functions, they are those of the code as written.
 
+mod box_arrays;
 mod choices;
+mod counting;
 mod dead_code;
 mod fold;
 mod inline;
@@ -25,12 +27,13 @@ const INLINING_ROUNDS: usize = 4;
 const LEAST_GROWTH: usize = 100_000;
 
 pub fn optimise(program: &mut Program) {
+    let order = program.reachable();
+    effects::estimate(&mut program.functions, &order);
     let functions = &program.functions;
     let mut references = vec![0; functions.len()];
     for (id, function) in functions.iter().enumerate() {
         function.references().filter(|it| it.index() != id).for_each(|it| references[it.index()] += 1);
     }
-    let order = program.reachable();
     let mut optimiser = Optimiser {
         is_finished: vec![false; functions.len()],
         original_count: functions.len(),
@@ -84,6 +87,10 @@ impl Optimiser<'_> {
         if self.pass("making loops", &mut function, |it| loops::make(id, it, functions)) {
             self.simplify(&mut function);
         }
+        if self.pass("counting", &mut function, |it| counting::make_loops(it, functions)) {
+            self.simplify(&mut function);
+        }
+        self.pass("making arrays of boxes", &mut function, box_arrays::fuse);
         self.pass("renumbering", &mut function, dead_code::renumber_variables);
         function.effects = self.program.functions[id.index()].effects;
         self.program.functions[id.index()] = function;

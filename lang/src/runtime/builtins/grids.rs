@@ -36,19 +36,20 @@ impl Runtime {
     pub(super) fn array(&mut self, list: Value) -> Outcome {
         let length = self.length(list)?;
         self.reserve_object(length as u64)?;
-        let members: Vec<Value> = self.heap.members(list).collect();
-        Ok(self.heap.object(Kind::Array, 0, members))
+        let array = Value::object_at(self.heap.top());
+        self.heap.words.push(Value::header(Kind::Array, 0, length));
+        self.push_members(list);
+        Ok(array)
     }
 
-    pub(super) fn matrix(&mut self, rows: Value) -> Outcome {
+    pub(super) fn matrix(&mut self, mut rows: Value) -> Outcome {
         let row_count = self.length(rows)?;
-        let columns = self.heap.members(rows).next().map_or(0, |first| self.heap.members(first).count());
+        let columns = self.heap.members(rows).next().map_or(0, |first| self.heap.length(first) as usize);
         let size = row_count as u64 * columns as u64;
         self.reserve_object(size + FIRST_MEMBER as u64)?;
         self.meter.pay(size)?;
-        let mut fields = vec![Value::index(row_count), Value::index(columns)];
         for (number, row) in (1..).zip(self.heap.members(rows)) {
-            let length = self.heap.members(row).count();
+            let length = self.heap.length(row) as usize;
             if length != columns {
                 let first = counted(columns, "member");
                 return fault(format!(
@@ -56,9 +57,21 @@ impl Runtime {
                      {length}"
                 ));
             }
-            fields.extend(self.heap.members(row));
         }
-        Ok(self.heap.object(Kind::Matrix, 0, fields))
+        let (matrix, header) =
+            (Value::object_at(self.heap.top()), Value::header(Kind::Matrix, 0, FIRST_MEMBER + size as usize));
+        self.heap.words.extend([header, Value::index(row_count), Value::index(columns)]);
+        while let Some(row) = self.heap.next_member(&mut rows) {
+            self.push_members(row);
+        }
+        Ok(matrix)
+    }
+
+    /// Adds the members of `list` to the object that is being made.
+    fn push_members(&mut self, mut list: Value) {
+        while let Some(member) = self.heap.next_member(&mut list) {
+            self.heap.words.push(member);
+        }
     }
 
     pub(super) fn row(&mut self, number: Value, matrix: Value) -> Outcome {

@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use crate::runtime::Runtime;
 use crate::runtime::trap::Outcome;
-use crate::value::{Heap, Kind, Value};
+use crate::value::Value;
 
 impl Runtime {
     pub(super) fn length(&mut self, list: Value) -> Outcome<usize> {
@@ -90,33 +90,5 @@ impl Runtime {
         let count = self.size(count, "the number of copies")?;
         self.afford_list(count)?;
         Ok(self.heap.list(std::iter::repeat_n(member, count as usize)))
-    }
-
-    /// A list of `count` new boxes, or a list of `rows` such lists.
-    pub(super) fn boxes(
-        &mut self,
-        rows: Option<Value>,
-        count: Value,
-        content: Value,
-        is_shared: Value,
-    ) -> Outcome {
-        let rows = rows.map(|rows| self.size(rows, "the number of rows")).transpose()?;
-        let count = self.size(count, "the number of boxes")?;
-        let words_in_row = count.saturating_mul(5).saturating_add(2);
-        self.afford_list(rows.unwrap_or(1).saturating_mul(words_in_row) / 2)?;
-        let kind = if is_shared == Value::TRUE { Kind::SharedBox } else { Kind::NonsharedBox };
-        let row = |heap: &mut Heap| {
-            (0..count).fold(Value::NIL, |rest, _| {
-                let new_box = heap.new_box(kind, content);
-                heap.cons(new_box, rest)
-            })
-        };
-        Ok(match rows {
-            None => row(&mut self.heap),
-            Some(rows) => (0..rows).fold(Value::NIL, |rest, _| {
-                let row = row(&mut self.heap);
-                self.heap.cons(row, rest)
-            }),
-        })
     }
 }

@@ -4,6 +4,7 @@
 //! before it does it. None collects, so the values that one holds stay where they are.
 
 mod bits;
+mod boxes;
 mod grids;
 mod hash_tables;
 mod lists;
@@ -33,7 +34,9 @@ impl Runtime {
         self.reserve(0)?;
         let meter = self.meter;
         self.meter.step()?;
+        let start = self.heap.top();
         let outcome = self.perform(primitive, operands, streams);
+        self.age_if_large(start);
         if let Err(Trap::Room(_) | Trap::NeedsInput) = outcome {
             self.meter = meter;
         }
@@ -89,8 +92,10 @@ impl Runtime {
             Upto => self.range(a, b, 1),
             Downto => self.range(a, b, -1),
             Dup => self.duplicate(a, b),
-            Boxes => self.boxes(None, a, b, c),
-            BoxGrid => self.boxes(Some(a), b, c, d),
+            Boxes => self.list_of_boxes(None, a, b, c),
+            BoxGrid => self.list_of_boxes(Some(a), b, c, d),
+            BoxArray => self.array_of_boxes(None, a, b, c),
+            BoxMatrix => self.array_of_boxes(Some(a), b, c, d),
 
             Index => self.index(a, b),
             MatrixMember => self.matrix_member(a, b, c),
@@ -98,8 +103,6 @@ impl Runtime {
             Elements => self.fields_as_list(a, 0, 1, self.heap.header(a).length()),
             ArrayLength => Ok(Value::index(self.heap.header(a).length())),
             Matrix => self.matrix(a),
-            RowCount => Ok(self.heap.field(a, 0)),
-            ColumnCount => Ok(self.heap.field(a, 1)),
             Row => self.row(a, b),
             Column => self.column(a, b),
             DiagonalLeftRight | DiagonalRightLeft => self.diagonal(a, b, c, primitive == DiagonalLeftRight),
