@@ -35,6 +35,11 @@ mod lints;
 mod load;
 mod machine;
 mod names;
+#[cfg(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod native;
+#[cfg(not(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[path = "native/absent.rs"]
+mod native;
 mod program;
 mod report;
 #[doc(hidden)]
@@ -72,3 +77,5 @@ pub use {
 
 /// A diagnostic whose places are still in the tangled code.
 type Problem = astarte_tangle::Diagnostic<source::Span>;
+#[doc(hidden)]
+pub use runtime::settings::Engine;

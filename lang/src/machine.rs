@@ -6,8 +6,9 @@ use crate::bytecode::{Address, Bytecode};
 use crate::host::Host;
 use crate::interpreter;
 use crate::ir::{Entry, Purpose};
+use crate::native::Native;
 use crate::program::Program;
-use crate::runtime::settings::{Settings, Stats, Status};
+use crate::runtime::settings::{Engine, Settings, Stats, Status};
 use crate::runtime::trap::Trap;
 use crate::runtime::{Position, Runtime};
 use crate::source::{Diagnostic, Span};
@@ -18,6 +19,7 @@ use crate::world::Streams;
 #[derive(Clone)]
 pub struct Machine {
     pub(crate) runtime: Runtime,
+    native: Native,
     /// The entries still to run. The first is under way if the runtime has a position.
     agenda: VecDeque<Entry<Address>>,
     /// Whether a thread has reached the end of the current entry.
@@ -43,6 +45,7 @@ impl Machine {
     pub fn new(program: &Program, task: Task, settings: Settings) -> Self {
         let mut machine = Self {
             runtime: Runtime::new(program, settings),
+            native: Native::default(),
             agenda: program.entries(Purpose::Value).collect(),
             has_succeeded: false,
             pauses_at_results: false,
@@ -73,6 +76,12 @@ impl Machine {
         Stats { steps: self.runtime.meter.steps(), memory: self.runtime.peak_memory() }
     }
 
+    /// How many stretches of the program have been compiled for the processor.
+    #[doc(hidden)]
+    pub fn native_regions(&self) -> usize {
+        self.native.region_count()
+    }
+
     /// An error that points at where a paused run has got to.
     #[doc(hidden)]
     pub fn stopped_by(&self, cause: &str) -> Diagnostic {
@@ -83,7 +92,7 @@ impl Machine {
         self.runtime.meter.start_slice(budget, self.runtime.settings.limits.steps);
         while let Some(&entry) = self.agenda.front() {
             let position = self.runtime.position.unwrap_or_else(|| self.begin(entry));
-            let trap = match interpreter::run(&mut self.runtime, position, streams) {
+            let trap = match self.run_engine(position, streams) {
                 Trap::Room(words) => match self.runtime.make_room(words) {
                     Ok(()) => continue,
                     Err(trap) => trap,
@@ -143,6 +152,14 @@ impl Machine {
     pub(crate) fn has_waiting_threads(&self) -> bool {
         // The first choice point only catches the last failure.
         self.runtime.choices.len() > 1
+    }
+
+    fn run_engine(&mut self, position: Position, streams: &mut dyn Streams) -> Trap {
+        if self.runtime.settings.engine == Engine::Interpreter || self.runtime.code().data.is_traced {
+            interpreter::run(&mut self.runtime, position, streams)
+        } else {
+            self.native.run(&mut self.runtime, position, streams)
+        }
     }
 
     fn schedule(&mut self, task: Task) {

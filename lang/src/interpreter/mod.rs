@@ -6,7 +6,7 @@ mod forks;
 mod slow;
 
 use crate::bytecode::Bytecode;
-use crate::runtime::trap::Trap;
+use crate::runtime::trap::{Outcome, Trap};
 use crate::runtime::{Position, Runtime};
 use crate::world::Streams;
 use cursor::Stop;
@@ -14,22 +14,51 @@ use cursor::Stop;
 /// Runs from `position` until an instruction traps, and leaves the runtime's position at that instruction.
 pub fn run(runtime: &mut Runtime, mut position: Position, streams: &mut dyn Streams) -> Trap {
     let program = runtime.program.clone();
-    let mut stop = Stop::Slow;
     let trap = loop {
-        position = dispatch::dispatch(runtime, program.code(), position, &mut stop);
-        position.address = match stop {
-            Stop::Room(words) => break Trap::Room(words as usize),
-            Stop::OutOfFuel => break Trap::OutOfFuel,
-            Stop::Slow => match slow::carry_out(runtime, program.code(), position, streams) {
-                Ok(next) => next,
-                Err(Trap::Fail) => {
-                    runtime.last_failure = position;
-                    Bytecode::BACKTRACK
-                }
-                Err(trap) => break trap,
-            },
-        };
+        if let Err(trap) = advance(runtime, program.code(), &mut position, None, streams) {
+            break trap;
+        }
     };
     runtime.position = Some(position);
     trap
+}
+
+/// Runs the dispatch loop once, and then the instruction at which it stops. With `most_steps`, the loop
+/// stops after about that many.
+#[inline(always)]
+pub fn advance(
+    runtime: &mut Runtime,
+    code: &Bytecode,
+    position: &mut Position,
+    most_steps: Option<i64>,
+    streams: &mut dyn Streams,
+) -> Outcome<()> {
+    let (mut stop, withheld) = (Stop::Slow, most_steps.map_or(0, |most| (runtime.meter.fuel - most).max(0)));
+    runtime.meter.fuel -= withheld;
+    *position = dispatch::dispatch(runtime, code, *position, &mut stop);
+    runtime.meter.fuel += withheld;
+    match stop {
+        Stop::Slow => finish(runtime, code, position, streams),
+        Stop::Room(words) => Err(Trap::Room(words as usize)),
+        Stop::OutOfFuel if runtime.meter.fuel > 0 => Ok(()),
+        Stop::OutOfFuel => Err(Trap::OutOfFuel),
+    }
+}
+
+/// Carries out one instruction that the dispatch loop cannot.
+#[inline]
+pub fn finish(
+    runtime: &mut Runtime,
+    code: &Bytecode,
+    position: &mut Position,
+    streams: &mut dyn Streams,
+) -> Outcome<()> {
+    position.address = match slow::carry_out(runtime, code, *position, streams) {
+        Err(Trap::Fail) => {
+            runtime.last_failure = *position;
+            Bytecode::BACKTRACK
+        }
+        outcome => outcome?,
+    };
+    Ok(())
 }

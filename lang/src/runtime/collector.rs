@@ -134,7 +134,7 @@ impl Runtime {
             if addresses != previous {
                 previous.clone_from(&addresses);
                 if !known.contains_key(&addresses) {
-                    known.insert(addresses.clone(), live_slots(code, &addresses));
+                    known.insert(addresses.clone(), code.live_slots(&addresses));
                 }
                 live.clone_from(&known[&addresses]);
             }
@@ -147,19 +147,6 @@ impl Runtime {
             }
         }
     }
-}
-
-/// The slots that are needed at any of `addresses`, which lie in one routine, latest first.
-fn live_slots(code: &Bytecode, addresses: &[Address]) -> Vec<Slot> {
-    let moments: Vec<u32> =
-        addresses.iter().rev().map(|&address| code.origins[address as usize].moment).collect();
-    let lifetimes = code.routine_at(addresses[0]).into_iter().flat_map(|routine| &routine.lifetimes);
-    let is_needed =
-        |start, end| moments.get(moments.partition_point(|&it| it < start)).is_some_and(|&it| it <= end);
-    let mut slots: Vec<Slot> = lifetimes.filter(|it| is_needed(it.start, it.end)).map(|it| it.slot).collect();
-    slots.sort_unstable();
-    slots.dedup();
-    slots
 }
 
 /// Stamps are positive, so during a collection a negative one can name a trail entry.

@@ -18,6 +18,20 @@ pub struct Settings {
     /// Collect at every chance, to bring out a slot that the collector does not know of.
     #[doc(hidden)]
     pub stress_collector: bool,
+    #[doc(hidden)]
+    pub engine: Engine,
+}
+
+/// What carries out the instructions. A run is the same with each, but for its speed.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Interpreter,
+    /// Hot code is compiled for the processor, if this build and this machine allow it.
+    Native,
+    /// The same, but all code is compiled as soon as it is reached, to test the compiler.
+    EagerNative,
 }
 
 impl Settings {

@@ -1,0 +1,149 @@
+//! The engine that compiles hot code for the processor, with Cranelift.
+//!
+//! Its unit is a *region*: the instructions that one address leads to by jumps, up to the next call, return
+//! or failure. Each region is a function that ends with a tail call of the next, found in a table by its
+//! address. So frames stay on the machine's own stack, where a call can return twice.
+//!
+//! Native code keeps the frame up to date after every instruction, and takes only the quick way through
+//! each. For anything else (a big number, no room, no fuel, a fault) it stops before the instruction, and
+//! the interpreter takes over. That is why both engines give the same steps, limits and messages.
+
+mod executable;
+mod state;
+mod translate;
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::bytecode::{Address, Bytecode, Instruction};
+use crate::interpreter;
+use crate::runtime::settings::Engine;
+use crate::runtime::trap::{Outcome, Trap};
+use crate::runtime::{Position, Runtime};
+use crate::world::Streams;
+use executable::Executable;
+use state::Exit;
+
+/// How long the interpreter runs before it looks for native code again, in steps.
+const TURN: i64 = 256;
+/// A run is interpreted for this many steps before anything is counted, so that a short one pays nothing.
+const WARM_UP: u64 = 300_000;
+/// A region is compiled when this many steps have been interpreted for want of it: about what compiling costs.
+const HOT: u32 = 40_000;
+/// Changing engines costs about as much as this many steps.
+const CHANGE_OF_ENGINE: u32 = 8;
+
+/// What one run has compiled. The lock is never contended: it only keeps a machine `Sync`.
+#[derive(Default)]
+pub struct Native(Mutex<Stage>);
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Cold,
+    Compiling(Box<Compiler>),
+    /// The processor is not supported, or the system refuses executable memory.
+    Unavailable,
+}
+
+struct Compiler {
+    executable: Executable,
+    /// For each address, the steps that the interpreter has taken from there.
+    heat: Vec<u32>,
+    hot: u32,
+    turn: i64,
+}
+
+/// A copy of a machine compiles for itself.
+impl Clone for Native {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Native {
+    /// Does what [`interpreter::run`] does.
+    pub fn run(&mut self, runtime: &mut Runtime, mut position: Position, streams: &mut dyn Streams) -> Trap {
+        let (program, stage) =
+            (runtime.program.clone(), self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let (code, is_eager) = (program.code(), runtime.settings.engine == Engine::EagerNative);
+        let trap = loop {
+            let outcome = match stage {
+                Stage::Cold if is_eager || runtime.meter.steps() >= WARM_UP => {
+                    *stage = Compiler::new(code, is_eager).map_or(Stage::Unavailable, Stage::Compiling);
+                    Ok(())
+                }
+                Stage::Cold => {
+                    interpreter::advance(runtime, code, &mut position, Some(WARM_UP as i64), streams)
+                }
+                Stage::Compiling(compiler) if compiler.executable.has_failed() => {
+                    *stage = Stage::Unavailable;
+                    Ok(())
+                }
+                Stage::Compiling(compiler) => compiler.advance(runtime, code, &mut position, streams),
+                Stage::Unavailable => return interpreter::run(runtime, position, streams),
+            };
+            if let Err(trap) = outcome {
+                break trap;
+            }
+        };
+        runtime.position = Some(position);
+        trap
+    }
+
+    /// How many regions have been compiled.
+    pub fn region_count(&self) -> usize {
+        match &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            Stage::Compiling(compiler) => compiler.executable.region_count(),
+            _ => 0,
+        }
+    }
+}
+
+impl Compiler {
+    fn new(code: &Bytecode, is_eager: bool) -> Option<Box<Self>> {
+        let (hot, turn) = if is_eager { (0, 1) } else { (HOT, TURN) };
+        let heat = vec![0; code.instructions.len()];
+        Some(Box::new(Self { executable: Executable::new(code)?, heat, hot, turn }))
+    }
+
+    /// Runs native code from `position` if there is any, and then lets the interpreter do what stopped it.
+    #[inline]
+    fn advance(
+        &mut self,
+        runtime: &mut Runtime,
+        code: &Bytecode,
+        position: &mut Position,
+        streams: &mut dyn Streams,
+    ) -> Outcome<()> {
+        // Compiling a region for one built-in operation would gain nothing.
+        if let Instruction::Primitive { .. } = code.instructions[position.address as usize] {
+            return interpreter::finish(runtime, code, position, streams);
+        }
+        self.compile_if_hot(code, position.address);
+        match self.executable.run(runtime, code, position) {
+            Exit::Slow => interpreter::finish(runtime, code, position, streams),
+            Exit::Interpret => interpreter::advance(runtime, code, position, Some(self.turn), streams),
+            Exit::Uncompiled(result) => {
+                let (wanted, steps) = (position.address, runtime.meter.steps());
+                self.compile_if_hot(code, wanted);
+                if let Instruction::Receive { to } = code.instructions[wanted as usize] {
+                    runtime.stack[(position.frame + to) as usize] = result;
+                    *position = position.following();
+                } else if self.executable.has(wanted) {
+                    return Ok(());
+                }
+                let outcome = interpreter::advance(runtime, code, position, Some(self.turn), streams);
+                let taken = (runtime.meter.steps() - steps).min(TURN as u64) as u32;
+                self.heat[wanted as usize] += taken + CHANGE_OF_ENGINE;
+                outcome
+            }
+        }
+    }
+
+    #[inline]
+    fn compile_if_hot(&mut self, code: &Bytecode, address: Address) {
+        if !self.executable.has(address) && self.heat[address as usize] >= self.hot {
+            self.executable.compile(code, address);
+        }
+    }
+}

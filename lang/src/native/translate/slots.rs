@@ -1,0 +1,147 @@
+//! Reading and setting slots. What is set goes to the frame at once, and stays in a register too.
+
+use std::collections::BTreeMap;
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_frontend::Variable;
+
+use super::{Register, Translator};
+use crate::bytecode::Slot;
+use crate::value::Value;
+
+/// The slots whose words are in registers, and what more is known of each.
+#[derive(Clone, Default)]
+pub struct Facts(BTreeMap<Slot, Known>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Known {
+    Word,
+    /// It is a small Integer.
+    Small,
+    /// It is a Real, whose value is in a register too.
+    Real,
+}
+
+impl Facts {
+    pub fn keep_common(&mut self, other: &Facts) {
+        self.0.retain(|slot, known| {
+            let theirs = other.0.get(slot);
+            *known = if theirs == Some(known) { *known } else { Known::Word };
+            theirs.is_some()
+        });
+    }
+
+    /// Those about `slots`, which are in order.
+    pub fn only(&self, slots: &[Slot]) -> Facts {
+        let mut facts = self.clone();
+        facts.0.retain(|slot, _| slots.binary_search(slot).is_ok());
+        facts
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn get(&mut self, slot: Slot) -> Register {
+        if !self.facts.0.contains_key(&slot) {
+            let frame = self.builder.use_var(self.frame);
+            let word = self.load(frame, slot as usize * size_of::<Value>());
+            self.know(slot, word, Known::Word);
+        }
+        let [word, _] = self.variables(slot);
+        self.builder.use_var(word)
+    }
+
+    pub(super) fn set(&mut self, slot: Slot, word: Register) {
+        self.set_as(slot, word, Known::Word);
+    }
+
+    pub(super) fn set_small(&mut self, slot: Slot, word: Register) {
+        self.set_as(slot, word, Known::Small);
+    }
+
+    /// `word` stands for `real`.
+    pub(super) fn set_with_real(&mut self, slot: Slot, word: Register, real: Register) {
+        self.set_as(slot, word, Known::Real);
+        let [_, variable] = self.variables(slot);
+        self.builder.def_var(variable, real);
+    }
+
+    pub(super) fn set_constant(&mut self, slot: Slot, value: Value) {
+        let word = self.constant(value.signed());
+        match self.code.data.constants.real(value) {
+            Some(real) => {
+                let real = self.ins().f64const(real);
+                self.set_with_real(slot, word, real);
+            }
+            None => self.set_as(slot, word, if value.is_small() { Known::Small } else { Known::Word }),
+        }
+    }
+
+    pub(super) fn copy(&mut self, to: Slot, from: Slot) {
+        let word = self.get(from);
+        match self.facts.0[&from] {
+            Known::Real => {
+                let real = self.real(from);
+                self.set_with_real(to, word, real);
+            }
+            known => self.set_as(to, word, known),
+        }
+    }
+
+    pub(super) fn is_known_small(&self, slot: Slot) -> bool {
+        self.facts.0.get(&slot) == Some(&Known::Small)
+    }
+
+    /// The word of an Integer, which is the Integer doubled. The interpreter takes over if it is big.
+    pub(super) fn small(&mut self, slot: Slot) -> Register {
+        let word = self.get(slot);
+        if self.facts.0.insert(slot, Known::Small) != Some(Known::Small) {
+            let is_big = self.ins().band_imm_s(word, 1);
+            self.refuse(is_big);
+        }
+        word
+    }
+
+    pub(super) fn real(&mut self, slot: Slot) -> Register {
+        let (word, [_, variable]) = (self.get(slot), self.variables(slot));
+        if self.facts.0.insert(slot, Known::Real) != Some(Known::Real) {
+            let real = self.decode_real(word);
+            self.builder.def_var(variable, real);
+        }
+        self.builder.use_var(variable)
+    }
+
+    /// Loads and checks whatever `assumed` has that is not known yet.
+    pub(super) fn establish(&mut self, assumed: &Facts) {
+        for (&slot, known) in &assumed.0 {
+            match known {
+                Known::Word => self.get(slot),
+                Known::Small => self.small(slot),
+                Known::Real => self.real(slot),
+            };
+        }
+    }
+
+    /// Makes `frame` the current one. Its slots from 1 on have just been given `arguments`.
+    pub(super) fn change_frame(&mut self, frame: Register, arguments: &[Register]) {
+        self.builder.def_var(self.frame, frame);
+        self.facts = Facts::default();
+        (1..).zip(arguments).for_each(|(slot, &word)| self.know(slot, word, Known::Word));
+    }
+
+    fn set_as(&mut self, slot: Slot, word: Register, known: Known) {
+        let frame = self.builder.use_var(self.frame);
+        self.store(frame, slot as usize * size_of::<Value>(), word);
+        self.know(slot, word, known);
+    }
+
+    fn know(&mut self, slot: Slot, word: Register, known: Known) {
+        let [variable, _] = self.variables(slot);
+        self.builder.def_var(variable, word);
+        self.facts.0.insert(slot, known);
+    }
+
+    fn variables(&mut self, slot: Slot) -> [Variable; 2] {
+        *self.variables.entry(slot).or_insert_with(|| [I64, F64].map(|of| self.builder.declare_var(of)))
+    }
+}
