@@ -1,6 +1,6 @@
 //! Chooses the instructions for each statement and exit.
 
-use super::instruction::Word;
+use super::instruction::{Bits, Word};
 use super::slots::{Allocation, allocate};
 use super::{Address, Bytecode, Instruction, Operands, Origin, Routine, Slot, moves};
 use crate::ir::{
@@ -148,6 +148,9 @@ impl Emitter<'_> {
                 let header = Word::new(Value::header(kind, tag, operands.len()));
                 (Make { to, header, fields: self.operands(operands) }, None)
             }
+            Operation::Real(bits) => (LoadReal { to, real: Bits::new(bits) }, None),
+            Operation::Wrap => (Wrap { to, from: slot(0) }, None),
+            Operation::Unwrap => (Unwrap { to, from: slot(0) }, None),
             Operation::OnReals(primitive) => (self.on_reals(primitive, to, operands), None),
             Operation::Primitive(primitive) => (self.primitive(primitive, to, operands), None),
         };
@@ -192,8 +195,6 @@ impl Emitter<'_> {
             (ir::Primitive::BitCount, [_]) => BitCount { to, from: slot(0) },
             (ir::Primitive::Divide, [_, _]) => Divide { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Real, [_]) => ToReal { to, from: slot(0) },
-            (ir::Primitive::Sqrt, [_]) => Sqrt { to, from: slot(0) },
-            (ir::Primitive::Floor, [_]) => Floor { to, from: slot(0) },
             (ir::Primitive::Rank, [_]) => Rank { to, from: slot(0) },
             (ir::Primitive::ArrayLength, [_]) => ArrayLength { to, from: slot(0) },
             (ir::Primitive::Negate, [_]) => Negate { to, from: slot(0) },
@@ -210,6 +211,8 @@ impl Emitter<'_> {
             ir::Primitive::Multiply => RealMultiply { to, left: slot(0), right: slot(1) },
             ir::Primitive::Divide => RealDivide { to, left: slot(0), right: slot(1) },
             ir::Primitive::Negate => RealNegate { to, from: slot(0) },
+            ir::Primitive::Sqrt => Sqrt { to, from: slot(0) },
+            ir::Primitive::Floor => Floor { to, from: slot(0) },
             _ => RealAbs { to, from: slot(0) },
         }
     }

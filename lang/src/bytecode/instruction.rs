@@ -25,6 +25,10 @@ pub struct Operands {
 #[derive(Clone, Copy)]
 pub struct Word([u32; 2]);
 
+/// A Real, likewise.
+#[derive(Clone, Copy)]
+pub struct Bits(Word);
+
 /// Arithmetic takes Integers unless its name says otherwise, and is fast on small ones. Comparisons take any type.
 /// A `constant` is a whole [`Value`] that happens to fit 32 bits. An instruction reads all that it
 /// needs before it writes, and one that traps has done nothing, so that it can be run again.
@@ -52,9 +56,11 @@ pub enum Instruction {
     BitCount { to: Slot, from: Slot },
     ShiftLeft { to: Slot, left: Slot, right: Slot },
     ShiftRight { to: Slot, left: Slot, right: Slot },
-    /// `/`, of two Integers.
-    Divide { to: Slot, left: Slot, right: Slot },
 
+    /// These work on bare Reals: slots that hold a Real's 64 bits, and no value.
+    LoadReal { to: Slot, real: Bits },
+    Wrap { to: Slot, from: Slot },
+    Unwrap { to: Slot, from: Slot },
     RealAdd { to: Slot, left: Slot, right: Slot },
     RealSubtract { to: Slot, left: Slot, right: Slot },
     RealMultiply { to: Slot, left: Slot, right: Slot },
@@ -62,6 +68,8 @@ pub enum Instruction {
     RealNegate { to: Slot, from: Slot },
     RealAbs { to: Slot, from: Slot },
     Sqrt { to: Slot, from: Slot },
+    /// `/`, of two Integers.
+    Divide { to: Slot, left: Slot, right: Slot },
     ToReal { to: Slot, from: Slot },
     Floor { to: Slot, from: Slot },
 
@@ -197,5 +205,21 @@ impl std::fmt::Debug for Word {
             pointer if pointer.is_pointer() => write!(out, "Constant"),
             immediate => write!(out, "{:?}", immediate.view()),
         }
+    }
+}
+
+impl Bits {
+    pub fn new(bits: u64) -> Self {
+        Self(Word::new(Value(bits)))
+    }
+
+    pub fn real(self) -> f64 {
+        f64::from_bits(self.0.value().0)
+    }
+}
+
+impl std::fmt::Debug for Bits {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.real().fmt(out)
     }
 }

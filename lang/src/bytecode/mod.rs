@@ -61,18 +61,16 @@ impl Bytecode {
         self.routines[..self.routines.partition_point(|routine| routine.start <= address)].last()
     }
 
-    /// The slots that are needed at any of `addresses`, which lie in one routine, latest first. They come in order.
-    pub fn live_slots(&self, addresses: &[Address]) -> Vec<Slot> {
+    /// The variables that are needed at any of `addresses`, which lie in one routine, latest first.
+    pub fn live_at(&self, addresses: &[Address]) -> impl Iterator<Item = &Lifetime> {
         let moments: Vec<u32> =
             addresses.iter().rev().map(|&address| self.origins[address as usize].moment).collect();
         let lifetimes = self.routine_at(addresses[0]).into_iter().flat_map(|routine| &routine.lifetimes);
-        let is_needed =
-            |start, end| moments.get(moments.partition_point(|&it| it < start)).is_some_and(|&it| it <= end);
-        let mut slots: Vec<Slot> =
-            lifetimes.filter(|it| is_needed(it.start, it.end)).map(|it| it.slot).collect();
-        slots.sort_unstable();
-        slots.dedup();
-        slots
+        lifetimes.filter(move |it| {
+            moments
+                .get(moments.partition_point(|&moment| moment < it.start))
+                .is_some_and(|&moment| moment <= it.end)
+        })
     }
 
     /// The built-in operation at `address`, if one stands there that has no instruction of its own.

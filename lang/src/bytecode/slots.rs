@@ -12,7 +12,7 @@ use std::collections::{BTreeSet, BinaryHeap};
 
 use super::Slot;
 use crate::ir::effects::Effects;
-use crate::ir::{Function, Operand, Transfer, Variable};
+use crate::ir::{Block, Function, Operand, Operation, Primitive, Transfer, Variable};
 
 /// The moments at which a slot holds a value that may be read again, both included.
 ///
@@ -23,6 +23,8 @@ pub struct Lifetime {
     pub slot: Slot,
     pub start: u32,
     pub end: u32,
+    /// Whether it holds a bare Real, which is nothing to the collector.
+    pub is_bare: bool,
 }
 
 pub struct Allocation {
@@ -57,7 +59,34 @@ pub fn allocate(function: &Function, functions: &[Function]) -> Allocation {
             in_use.push(Reverse((end.max(start), slot)));
         }
     }
+    function.blocks.iter().for_each(|block| work_out_in_place(block, function, &mut lifetimes));
     Allocation { lifetimes, first_spare }
+}
+
+/// Where a block ends by adding to a loop's counter, the sum goes straight to the counter's slot.
+fn work_out_in_place(
+    Block { statements, exit, .. }: &Block,
+    function: &Function,
+    lifetimes: &mut [Lifetime],
+) {
+    let (Transfer::Jump(target), Some(last)) = (exit.transfer, statements.last()) else { return };
+    let Lifetime { start, end, .. } = lifetimes[last.result.index()];
+    let Some(place) = exit.operands.iter().position(|&it| it == last.result.into()) else { return };
+    let counter = lifetimes[function.blocks[target].parameters[place].index()];
+    let is_in_the_way = |(at, operand): (usize, &Operand)| {
+        at != place
+            && operand
+                .variable()
+                .is_some_and(|it| it == last.result || lifetimes[it.index()].slot == counter.slot)
+    };
+    if matches!(last.operation, Operation::Primitive(Primitive::Add | Primitive::Subtract))
+        && start == end
+        && counter.start < start
+        && counter.start <= counter.end
+        && !exit.operands.iter().enumerate().any(is_in_the_way)
+    {
+        lifetimes[last.result.index()].slot = counter.slot;
+    }
 }
 
 struct Timeline {
@@ -76,7 +105,11 @@ impl Timeline {
     fn of(function: &Function, functions: &[Function]) -> Self {
         let count = function.variable_count as usize;
         let mut timeline = Timeline {
-            lifetimes: vec![Lifetime { slot: 0, start: u32::MAX, end: 0 }; count],
+            lifetimes: function
+                .bare_variables()
+                .into_iter()
+                .map(|is_bare| Lifetime { slot: 0, start: u32::MAX, end: 0, is_bare })
+                .collect(),
             definitions: Vec::new(),
             partners: vec![None; count],
             forks: Vec::new(),

@@ -70,11 +70,10 @@ impl Cursor<'_> {
                 I::ShiftRight { to, left, right } => {
                     self.on_two_small(to, left, right, |a, b| Some(a >> shift_places(b)? & !1))?
                 }
-                // Adding zero makes -0.0 into 0.0, since no Integer is a negative zero.
-                I::Divide { to, left, right } => {
-                    self.give_real(to, self.exact(left)? / self.exact(right)? + 0.0)?
-                }
 
+                I::LoadReal { to, real } => self.give(to, Value(real.real().to_bits())),
+                I::Wrap { to, from } => self.wrap(to, self.real(from))?,
+                I::Unwrap { to, from } => self.give(to, self.unwrapped(self.get(from))),
                 I::RealAdd { to, left, right } => self.give_real(to, self.real(left) + self.real(right))?,
                 I::RealSubtract { to, left, right } => {
                     self.give_real(to, self.real(left) - self.real(right))?
@@ -88,6 +87,10 @@ impl Cursor<'_> {
                 I::RealNegate { to, from } => self.give_real(to, -self.real(from))?,
                 I::RealAbs { to, from } => self.give_real(to, self.real(from).abs())?,
                 I::Sqrt { to, from } => self.give_real(to, self.real(from).sqrt())?,
+                // Adding zero makes -0.0 into 0.0, since no Integer is a negative zero.
+                I::Divide { to, left, right } => {
+                    self.give_real(to, self.exact(left)? / self.exact(right)? + 0.0)?
+                }
                 I::ToReal { to, from } => self.give_real(to, self.exact(from)?)?,
                 I::Floor { to, from } => self.give(to, floor(self.real(from))?),
 
@@ -297,26 +300,29 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn real(&self, slot: Slot) -> f64 {
-        self.get(slot).as_real().unwrap_or_else(|| {
-            std::hint::cold_path();
-            f64::from_bits(self.word(self.get(slot), 1).0)
-        })
+        f64::from_bits(self.get(slot).0)
     }
 
     #[inline(always)]
     fn give_real(&mut self, to: Slot, real: f64) -> Option<()> {
+        require(real.is_finite()).map(|()| self.give(to, Value(real.to_bits())))
+    }
+
+    #[inline(always)]
+    fn wrap(&mut self, to: Slot, real: f64) -> Option<()> {
         let value = match Value::real(real) {
             Some(value) => value,
-            None => {
-                std::hint::cold_path();
-                require(real.is_finite())?;
-                Value::object_at(
-                    self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?,
-                )
-            }
+            None => Value::object_at(
+                self.allocate_pair([Value::header(Kind::Real, 0, 1), Value(real.to_bits())])?,
+            ),
         };
         self.give(to, value);
         Some(())
+    }
+
+    #[inline(always)]
+    fn unwrapped(&self, value: Value) -> Value {
+        value.as_real().map_or_else(|| self.word(value, 1), |real| Value(real.to_bits()))
     }
 
     #[inline(always)]

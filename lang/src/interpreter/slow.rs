@@ -11,6 +11,9 @@ use crate::runtime::{Position, Runtime};
 use crate::value::Value;
 use crate::world::Streams;
 
+/// Words for two Reals that are objects, and for what arithmetic reserves.
+const ROOM_FOR_REALS: u64 = 6;
+
 /// Carries out the instruction at `at`, and gives the address of the next.
 #[inline(always)]
 pub fn carry_out(
@@ -44,9 +47,6 @@ pub fn carry_out(
         I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, pair(left, right), streams)),
         I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, pair(left, right), streams)),
         I::BitCount { to, from } => (to, runtime.primitive(BitCount, one(from), streams)),
-        I::Sqrt { to, from } => (to, runtime.primitive(Sqrt, one(from), streams)),
-        I::ToReal { to, from } => (to, runtime.primitive(Real, one(from), streams)),
-        I::Floor { to, from } => (to, runtime.primitive(Floor, one(from), streams)),
         I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, pair(left, right), streams)),
         I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, pair(left, right), streams)),
         I::MatrixMember { to, matrix, row, column } => {
@@ -57,18 +57,25 @@ pub fn carry_out(
             (to, runtime.watch(&code.data.watches[watch as usize], &operands, at))
         }
 
-        I::Add { to, left, right } | I::RealAdd { to, left, right } => {
-            (to, runtime.arithmetic(Add, get(left), get(right)))
+        I::Add { to, left, right } => (to, runtime.arithmetic(Add, get(left), get(right))),
+        I::Subtract { to, left, right } => (to, runtime.arithmetic(Subtract, get(left), get(right))),
+        I::Multiply { to, left, right } => (to, runtime.arithmetic(Multiply, get(left), get(right))),
+        I::Divide { to, left, right } => {
+            (to, runtime.arithmetic(Divide, get(left), get(right)).map(|it| bare(runtime, it)))
         }
-        I::Subtract { to, left, right } | I::RealSubtract { to, left, right } => {
-            (to, runtime.arithmetic(Subtract, get(left), get(right)))
+        I::ToReal { to, from } => {
+            (to, runtime.primitive(Real, one(from), streams).map(|it| bare(runtime, it)))
         }
-        I::Multiply { to, left, right } | I::RealMultiply { to, left, right } => {
-            (to, runtime.arithmetic(Multiply, get(left), get(right)))
+        I::RealAdd { to, left, right } => (to, on_bare_reals(runtime, Add, pair(left, right), streams)),
+        I::RealSubtract { to, left, right } => {
+            (to, on_bare_reals(runtime, Subtract, pair(left, right), streams))
         }
-        I::Divide { to, left, right } | I::RealDivide { to, left, right } => {
-            (to, runtime.arithmetic(Divide, get(left), get(right)))
+        I::RealMultiply { to, left, right } => {
+            (to, on_bare_reals(runtime, Multiply, pair(left, right), streams))
         }
+        I::RealDivide { to, left, right } => (to, on_bare_reals(runtime, Divide, pair(left, right), streams)),
+        I::Sqrt { to, from } => (to, on_bare_reals(runtime, Sqrt, one(from), streams)),
+        I::Floor { to, from } => (to, on_bare_reals(runtime, Floor, one(from), streams)),
         I::Div { to, left, right } => (to, runtime.arithmetic(Div, get(left), get(right))),
         I::Mod { to, left, right } => (to, runtime.arithmetic(Mod, get(left), get(right))),
         I::AddConstant { to, left, constant } => (to, runtime.arithmetic(Add, get(left), integer(constant))),
@@ -109,6 +116,22 @@ pub fn carry_out(
     };
     runtime.stack[(at.frame + to) as usize] = result?;
     Ok(at.address + 1)
+}
+
+fn bare(runtime: &Runtime, real: Value) -> Value {
+    Value(runtime.heap.real(real).unwrap_or_default().to_bits())
+}
+
+/// The loop leaves one of these only if it faults, or is the `Floor` of a huge Real. So no result is bare.
+fn on_bare_reals(
+    runtime: &mut Runtime,
+    primitive: Primitive,
+    [left, right, ..]: [Value; 4],
+    streams: &mut dyn Streams,
+) -> Outcome {
+    runtime.reserve(ROOM_FOR_REALS)?;
+    let [left, right] = [left, right].map(|bits| runtime.heap.new_real(f64::from_bits(bits.0)));
+    runtime.primitive(primitive, [left, right, Value::ZERO, Value::ZERO], streams)
 }
 
 /// Leaves a thread waiting for the Integers after `first`, if there are any. An empty range fails.

@@ -142,8 +142,14 @@ pub enum Operation {
     LoadGlobal(u32),
     StoreGlobal(u32),
     Primitive(Primitive),
-    /// An arithmetic operator, on Reals. As a plain [`Operation::Primitive`], one takes Integers.
+    /// An operation on *bare* Reals, which are their 64 bits and no [`Value`]. As a plain
+    /// [`Operation::Primitive`], an arithmetic operator takes Integers.
     OnReals(Primitive),
+    /// The bare Real with these bits.
+    Real(u64),
+    /// From a bare Real to a value.
+    Wrap,
+    Unwrap,
     Call(Callee),
     /// Forks over a list's members.
     EachMember,
@@ -204,7 +210,7 @@ pub enum Transfer {
 pub enum Test {
     Equal,
     Less,
-    /// [`Test::Less`], of two values that are known to be Reals.
+    /// [`Test::Less`], of two bare Reals.
     RealLess,
     /// Whether the operand is this variant, which has parts.
     IsVariant(u32),
@@ -240,6 +246,20 @@ impl Function {
 
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
+    /// For each variable of an arranged function, whether it is a bare Real.
+    pub fn bare_variables(&self) -> Vec<bool> {
+        let mut is_bare = vec![false; self.variable_count as usize];
+        for Block { statements, exit, .. } in &self.blocks {
+            statements.iter().for_each(|it| is_bare[it.result.index()] = it.operation.gives_bare());
+            if let Transfer::Jump(target) = exit.transfer {
+                for (operand, parameter) in exit.operands.iter().zip(&self.blocks[target].parameters) {
+                    is_bare[parameter.index()] = operand.variable().is_some_and(|it| is_bare[it.index()]);
+                }
+            }
+        }
+        is_bare
     }
 
     /// The functions that this one calls or makes closures of, once for each time.
@@ -306,8 +326,26 @@ impl Operation {
         use Operation::*;
         matches!(
             self,
-            Cons | Head | Tail | Make(..) | Field(_) | Content | Mark | Primitive(self::Primitive::Before)
+            Cons | Head
+                | Tail
+                | Make(..)
+                | Field(_)
+                | Content
+                | Mark
+                | Primitive(self::Primitive::Before)
+                | Real(_)
+                | Wrap
+                | Unwrap
         )
+    }
+
+    /// Whether its result is a bare Real.
+    pub fn gives_bare(self) -> bool {
+        match self {
+            Operation::OnReals(primitive) => primitive != Primitive::Floor,
+            Operation::Primitive(primitive) => matches!(primitive, Primitive::Divide | Primitive::Real),
+            other => matches!(other, Operation::Real(_) | Operation::Unwrap),
+        }
     }
 }
 

@@ -1,7 +1,9 @@
 //! Checks the rules of the intermediate form. The interpreter runs what is made from it with no
 //! bounds checks, so a pass that breaks a rule must be caught here, and not by a crash far away.
 
-use super::{BlockId, Callee, Function, Operand, Operation, Primitive, Program, Test, Transfer, graph};
+use super::{
+    Block, BlockId, Callee, Function, Operand, Operation, Primitive, Program, Test, Transfer, graph,
+};
 use crate::value::Kind;
 
 /// With debug assertions, as in the tests, panics if `pass` has left `function` broken.
@@ -33,7 +35,27 @@ fn verify(function: &Function, program: &Program) -> Verdict {
             .try_for_each(|it| verify_operation(it.operation, it.operands.len(), program))?;
         verify_exit(block.exit.transfer, block.exit.operands.len(), &function, program)?;
     }
-    Ok(())
+    verify_bare_reals(&function)
+}
+
+/// The collector would take a bare Real anywhere else for a value.
+fn verify_bare_reals(function: &Function) -> Verdict {
+    let variables = function.bare_variables();
+    let is_bare = |operand: &Operand| operand.variable().is_some_and(|it| variables[it.index()]);
+    let all_are = |operands: &[Operand], wanted| operands.iter().all(|it| is_bare(it) == wanted);
+    let fits = |Block { statements, exit, .. }: &Block| {
+        statements
+            .iter()
+            .all(|it| all_are(&it.operands, matches!(it.operation, Operation::OnReals(_) | Operation::Wrap)))
+            && match exit.transfer {
+                Transfer::Jump(to) => (exit.operands.iter().map(is_bare))
+                    .eq(function.blocks[to].parameters.iter().map(|it| variables[it.index()])),
+                transfer => {
+                    all_are(&exit.operands, matches!(transfer, Transfer::Branch { test: Test::RealLess, .. }))
+                }
+            }
+    };
+    require(function.blocks.iter().all(fits), "bare Reals go where they are expected, and nowhere else")
 }
 
 /// Where variables are set and used, and where exits lead.
@@ -86,7 +108,8 @@ fn verify_operation(operation: Operation, operands: usize, program: &Program) ->
     use Operation::*;
     let data = &program.data;
     let fits = match operation {
-        Mark => operands == 0,
+        Mark | Real(_) => operands == 0,
+        Wrap | Unwrap => operands == 1,
         Head | Tail | Field(_) | Content | EachMember | EachSuffix { .. } | Cut | Disarm => operands == 1,
         Cons | Assign | EachInRange | Call(Callee::Closure) => operands == 2,
         LoadGlobal(global) => operands == 0 && (global as usize) < data.globals.len(),
@@ -133,7 +156,7 @@ fn require(holds: bool, rule: &'static str) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Block, Exit, FunctionId, Statement, Variable};
+    use super::super::{Exit, FunctionId, Statement, Variable};
     use super::*;
 
     /// Takes the head of its argument on one of two ways, and joins them again.
@@ -179,6 +202,7 @@ mod tests {
             broken_rule(|blocks| blocks[3].exit.transfer = Transfer::Jump(1)),
             broken_rule(|blocks| blocks[2].exit.operands.clear()),
             broken_rule(|blocks| blocks[3].exit.operands.clear()),
+            broken_rule(|blocks| blocks[1].statements[0].operation = Operation::Unwrap),
             broken_rule(|blocks| blocks[3].exit = Exit { transfer: calls_itself, ..Exit::default() }),
         ];
         insta::assert_snapshot!(rules.join("\n"), @r"
@@ -192,6 +216,7 @@ mod tests {
         a loop is entered only at its head
         a block's parameters are given by each jump to it
         an exit has the operands that it needs
+        bare Reals go where they are expected, and nowhere else
         an operation has the operands that it needs, and names what exists
         ");
     }

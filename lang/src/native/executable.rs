@@ -41,7 +41,7 @@ impl Executable {
         let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
         // Tail calls need frame pointers.
         let wanted = [
-            ("opt_level", "speed"),
+            ("opt_level", &*std::env::var("OL").unwrap_or("speed".into()).leak()),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
             ("enable_verifier", verifies),
@@ -75,12 +75,15 @@ impl Executable {
         self.has_failed
     }
 
+    /// Says how many instructions the region has.
     #[cold]
-    pub fn compile(&mut self, code: &Bytecode, start: Address) {
-        match self.define(|function, target| translate::region(function, target, code, start)) {
+    pub fn compile(&mut self, code: &Bytecode, start: Address) -> usize {
+        let mut size = 0;
+        match self.define(|function, target| size = translate::region(function, target, code, start)) {
             Some(region) => self.regions[start as usize] = region,
             None => self.has_failed = true,
         }
+        size
     }
 
     fn define(&mut self, write: impl FnOnce(&mut Function, TargetFrontendConfig)) -> Option<usize> {

@@ -26,11 +26,14 @@ use state::Exit;
 /// How long the interpreter runs before it looks for native code again, in steps.
 const TURN: i64 = 256;
 /// A run is interpreted for this many steps before anything is counted, so that a short one pays nothing.
-const WARM_UP: u64 = 300_000;
-/// A region is compiled when this many steps have been interpreted for want of it: about what compiling costs.
-const HOT: u32 = 40_000;
+const WARM_UP: u64 = 1_000_000;
+/// A region is compiled when this many steps have been interpreted for want of it.
+const HOT: u64 = 20_000;
+/// For each instruction that is compiled, this many steps are interpreted before the next region is. So
+/// however large a program is, compiling it never takes much longer than interpreting it has.
+const STEPS_PER_INSTRUCTION: u64 = 2000;
 /// Changing engines costs about as much as this many steps.
-const CHANGE_OF_ENGINE: u32 = 8;
+const CHANGE_OF_ENGINE: u64 = 8;
 
 /// What one run has compiled. The lock is never contended: it only keeps a machine `Sync`.
 #[derive(Default)]
@@ -48,9 +51,10 @@ enum Stage {
 struct Compiler {
     executable: Executable,
     /// For each address, the steps that the interpreter has taken from there.
-    heat: Vec<u32>,
-    hot: u32,
-    turn: i64,
+    heat: Vec<u64>,
+    /// The steps still to be interpreted for what has been compiled.
+    debt: u64,
+    is_eager: bool,
 }
 
 /// A copy of a machine compiles for itself.
@@ -101,9 +105,8 @@ impl Native {
 
 impl Compiler {
     fn new(code: &Bytecode, is_eager: bool) -> Option<Box<Self>> {
-        let (hot, turn) = if is_eager { (0, 1) } else { (HOT, TURN) };
         let heat = vec![0; code.instructions.len()];
-        Some(Box::new(Self { executable: Executable::new(code)?, heat, hot, turn }))
+        Some(Box::new(Self { executable: Executable::new(code)?, heat, debt: 0, is_eager }))
     }
 
     /// Runs native code from `position` if there is any, and then lets the interpreter do what stopped it.
@@ -119,10 +122,10 @@ impl Compiler {
         if let Instruction::Primitive { .. } = code.instructions[position.address as usize] {
             return interpreter::finish(runtime, code, position, streams);
         }
-        self.compile_if_hot(code, position.address);
+        let turn = Some(if self.is_eager { 1 } else { TURN });
         match self.executable.run(runtime, code, position) {
             Exit::Slow => interpreter::finish(runtime, code, position, streams),
-            Exit::Interpret => interpreter::advance(runtime, code, position, Some(self.turn), streams),
+            Exit::Interpret => interpreter::advance(runtime, code, position, turn, streams),
             Exit::Uncompiled(result) => {
                 let (wanted, steps) = (position.address, runtime.meter.steps());
                 self.compile_if_hot(code, wanted);
@@ -132,9 +135,10 @@ impl Compiler {
                 } else if self.executable.has(wanted) {
                     return Ok(());
                 }
-                let outcome = interpreter::advance(runtime, code, position, Some(self.turn), streams);
-                let taken = (runtime.meter.steps() - steps).min(TURN as u64) as u32;
-                self.heat[wanted as usize] += taken + CHANGE_OF_ENGINE;
+                let outcome = interpreter::advance(runtime, code, position, turn, streams);
+                let taken = (runtime.meter.steps() - steps).min(TURN as u64) + CHANGE_OF_ENGINE;
+                self.heat[wanted as usize] += taken;
+                self.debt = self.debt.saturating_sub(taken);
                 outcome
             }
         }
@@ -142,8 +146,8 @@ impl Compiler {
 
     #[inline]
     fn compile_if_hot(&mut self, code: &Bytecode, address: Address) {
-        if !self.executable.has(address) && self.heat[address as usize] >= self.hot {
-            self.executable.compile(code, address);
+        if self.is_eager || self.debt == 0 && self.heat[address as usize] >= HOT {
+            self.debt = self.executable.compile(code, address) as u64 * STEPS_PER_INSTRUCTION;
         }
     }
 }

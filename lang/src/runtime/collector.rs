@@ -134,7 +134,7 @@ impl Runtime {
             if addresses != previous {
                 previous.clone_from(&addresses);
                 if !known.contains_key(&addresses) {
-                    known.insert(addresses.clone(), code.live_slots(&addresses));
+                    known.insert(addresses.clone(), roots_at(code, &addresses));
                 }
                 live.clone_from(&known[&addresses]);
             }
@@ -147,6 +147,14 @@ impl Runtime {
             }
         }
     }
+}
+
+/// The slots that hold values which are needed at any of `addresses`, each once.
+fn roots_at(code: &Bytecode, addresses: &[Address]) -> Vec<Slot> {
+    let mut slots: Vec<Slot> = code.live_at(addresses).filter(|it| !it.is_bare).map(|it| it.slot).collect();
+    slots.sort_unstable();
+    slots.dedup();
+    slots
 }
 
 /// Stamps are positive, so during a collection a negative one can name a trail entry.

@@ -33,7 +33,7 @@ impl Runtime {
     /// Makes sure that `words` more fit the heap. A built-in operation asks before it has any
     /// effect, since it is run again from its start once there is room.
     #[inline]
-    pub(super) fn reserve(&self, words: u64) -> Outcome<()> {
+    pub fn reserve(&self, words: u64) -> Outcome<()> {
         if (self.heap.top() as u64).saturating_add(words) < self.thresholds.heap as u64 {
             Ok(())
         } else if words > self.memory_limit() / WORD_BYTES {

@@ -142,7 +142,12 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.watch(Watch::TableChanged, [table], span);
                 Value::UNIT.into()
             }
-            Callable::Primitive(primitive, _) => self.primitive(primitive, operands, span),
+            Callable::Primitive(primitive @ (Primitive::Sqrt | Primitive::Floor), _) => {
+                self.on_reals(primitive, &operands, span)
+            }
+            Callable::Primitive(primitive, _) => {
+                self.wrapped(Operation::Primitive(primitive), operands, span)
+            }
             Callable::Abs(at) => self.operator(Primitive::Abs, at, operands, span),
             Callable::Each => {
                 let member = self.forking(Operation::EachMember, operands, span);

@@ -207,7 +207,11 @@ impl<'ast> Lowering<'_, 'ast> {
         [at, span]: [Span; 2],
         destination: Destination,
     ) {
-        let less = if self.typing.on_reals.contains(&at) { Test::RealLess } else { Test::Less };
+        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let (less, [left, right]) = match is_order && self.typing.on_reals.contains(&at) {
+            true => (Test::RealLess, [left, right].map(|it| self.unwrap(it, span))),
+            false => (Test::Less, [left, right]),
+        };
         let (test, operands, is_negated) = match comparison {
             Comparison::Equal => (Test::Equal, [left, right], false),
             Comparison::NotEqual => (Test::Equal, [left, right], true),
@@ -273,9 +277,31 @@ impl<'ast> Lowering<'_, 'ast> {
         operands: impl Into<Vec<Operand>>,
         span: Span,
     ) -> Operand {
-        let typed =
-            if self.typing.on_reals.contains(&at) { Operation::OnReals } else { Operation::Primitive };
-        self.emit(typed(primitive), operands, span)
+        if !self.typing.on_reals.contains(&at) {
+            return self.wrapped(Operation::Primitive(primitive), operands, span);
+        }
+        self.on_reals(primitive, &operands.into(), span)
+    }
+
+    /// Folding removes the unwrapping of what has just been wrapped.
+    pub(super) fn on_reals(&mut self, primitive: Primitive, operands: &[Operand], span: Span) -> Operand {
+        let bare: Vec<Operand> = operands.iter().map(|&it| self.unwrap(it, span)).collect();
+        self.wrapped(Operation::OnReals(primitive), bare, span)
+    }
+
+    /// The operation's result, as a value.
+    pub(super) fn wrapped(
+        &mut self,
+        operation: Operation,
+        operands: impl Into<Vec<Operand>>,
+        span: Span,
+    ) -> Operand {
+        let result = self.emit(operation, operands, span);
+        if operation.gives_bare() { self.emit(Operation::Wrap, [result], span) } else { result }
+    }
+
+    fn unwrap(&mut self, real: Operand, span: Span) -> Operand {
+        self.emit(Operation::Unwrap, [real], span)
     }
 
     fn shape(&self, operator: Span) -> Operand {

@@ -19,6 +19,7 @@ pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -
         substitution: Substitution::new(function),
         made: FxHashMap::default(),
         fronts: FxHashMap::default(),
+        wrapped: FxHashMap::default(),
         facts: FxHashMap::default(),
         dominated_until,
         current: 0,
@@ -50,6 +51,8 @@ struct Folder<'run> {
     made: FxHashMap<Operand, (Operation, Vec<Operand>)>,
     /// The list and the tail from which each front was copied.
     fronts: FxHashMap<Operand, [Operand; 2]>,
+    /// The bare Real that each `Wrap` was given.
+    wrapped: FxHashMap<Operand, Operand>,
     /// Answers, each with the last block in which it holds.
     facts: FxHashMap<(Question, Operand, Option<Operand>), (Operand, BlockId)>,
     dominated_until: Vec<BlockId>,
@@ -77,6 +80,16 @@ impl Folder<'_> {
         use Primitive::{Add, ArrayLength, Index, Multiply, Subtract};
         let (operation, operands) = (statement.operation, &statement.operands[..]);
         match (operation, operands) {
+            (Operation::Unwrap, &[Operand::Constant(value)]) => {
+                statement.operation = Operation::Real(self.constants.real(value)?.to_bits());
+                statement.operands.clear();
+                None
+            }
+            (Operation::Unwrap, [wrapped]) if let Some(&bare) = self.wrapped.get(wrapped) => Some(bare),
+            (Operation::Wrap, &[bare]) => {
+                self.wrapped.insert(statement.result.into(), bare);
+                None
+            }
             (Operation::Cons | Operation::Make(Kind::Tuple | Kind::Variant | Kind::Closure, _), _) => {
                 self.made.insert(statement.result.into(), (operation, operands.to_vec()));
                 None
@@ -105,18 +118,22 @@ impl Folder<'_> {
                 statement.operation = Operation::Primitive(Primitive::Before);
                 None
             }
-            (Operation::Primitive(primitive), &[Operand::Constant(left), Operand::Constant(right)]) => {
+            (
+                Operation::Primitive(primitive @ (Add | Subtract | Multiply)),
+                &[Operand::Constant(left), Operand::Constant(right)],
+            ) => {
                 let (left, right) = (left.as_small()?, right.as_small()?);
                 let result = match primitive {
                     Add => left.checked_add(right),
                     Subtract => left.checked_sub(right),
-                    Multiply => left.checked_mul(right),
-                    _ => None,
+                    _ => left.checked_mul(right),
                 };
                 Value::small(result?).map(Operand::Constant)
             }
             (
-                Operation::OnReals(_) | Operation::Primitive(Add | Subtract | Multiply | Index | ArrayLength),
+                Operation::OnReals(_)
+                | Operation::Unwrap
+                | Operation::Primitive(Add | Subtract | Multiply | Index | ArrayLength),
                 _,
             ) => self.done_before(statement),
             _ => None,

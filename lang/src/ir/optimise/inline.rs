@@ -8,6 +8,7 @@ use crate::ir::{
 
 /// As [`Function::size`] counts.
 const SMALL: usize = 40;
+const LARGEST_UNROLLED: usize = 20;
 const LARGEST_CALLED_ONCE: usize = 400;
 /// A function that has grown to this size takes in no more.
 const FULL: usize = 2000;
@@ -22,14 +23,42 @@ struct Continuation {
 impl Optimiser<'_> {
     /// True if it inlined anything.
     pub(super) fn inline(&mut self, function: &mut Function) -> bool {
+        self.inline_those(function, Self::inlined_size)
+    }
+
+    /// Inlines a small recursive function into itself, which spares most of its calls. True if it did.
+    pub(super) fn unroll(&mut self, id: FunctionId, function: &mut Function) -> bool {
+        // A function that calls a closure is copied for each, and would multiply that.
+        let calls_closure = function.statements().any(|it| it.operation == Operation::Call(Callee::Closure));
+        let (size, effects) = (function.size(), self.program.functions[id.index()].effects);
+        if size > LARGEST_UNROLLED
+            || calls_closure
+            || effects.forks
+            || function.references().all(|it| it != id)
+        {
+            return false;
+        }
+        self.program.functions[id.index()] = Function { effects, ..function.clone() };
+        let mut has_grown = false;
+        while function.size() <= SMALL
+            && self.inline_those(function, |_, callee| (callee == id).then_some(size))
+        {
+            has_grown = true;
+        }
+        has_grown
+    }
+
+    /// `size_of` gives the size of each callee that is to be inlined.
+    fn inline_those(
+        &mut self,
+        function: &mut Function,
+        size_of: impl Fn(&Self, FunctionId) -> Option<usize>,
+    ) -> bool {
         let size = function.size();
         let allowed = FULL.saturating_sub(size).min(self.growth_left);
         let mut room = allowed;
         let mut fits = |this: &Self, callee| {
-            this.inlined_size(callee)
-                .and_then(|size| room.checked_sub(size))
-                .map(|left| room = left)
-                .is_some()
+            size_of(this, callee).and_then(|size| room.checked_sub(size)).map(|left| room = left).is_some()
         };
         let block_count = function.blocks.len();
         for id in 0..block_count {

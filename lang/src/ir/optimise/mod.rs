@@ -11,6 +11,7 @@ mod fold;
 mod inline;
 mod jumps;
 mod loops;
+mod reals;
 mod specialise;
 
 use rustc_hash::FxHashMap;
@@ -88,6 +89,19 @@ impl Optimiser<'_> {
             self.simplify(&mut function);
         }
         if self.pass("counting", &mut function, |it| counting::make_loops(it, functions)) {
+            self.simplify(&mut function);
+        }
+        if self.unroll(id, &mut function) {
+            self.simplify(&mut function);
+        }
+        if self.pass("unwrapping early", &mut function, reals::unwrap_early) {
+            self.simplify(&mut function);
+        }
+        // Each time shows the next that the parameters of an inner loop are given wrapped Reals.
+        for _ in 0..INLINING_ROUNDS {
+            if !self.pass("unwrapping parameters", &mut function, reals::unwrap_parameters) {
+                break;
+            }
             self.simplify(&mut function);
         }
         self.pass("making arrays of boxes", &mut function, box_arrays::fuse);

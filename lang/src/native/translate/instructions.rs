@@ -43,8 +43,13 @@ impl Translator<'_> {
             I::BitCount { to, from } => self.bit_count(to, from),
             I::ShiftLeft { to, left, right } => self.shift(to, [left, right], true),
             I::ShiftRight { to, left, right } => self.shift(to, [left, right], false),
-            I::Divide { to, left, right } => self.divide(to, [left, right]),
 
+            I::LoadReal { to, real } => {
+                let real = self.ins().f64const(real.real());
+                self.set_real(to, real);
+            }
+            I::Wrap { to, from } => self.wrap(to, from),
+            I::Unwrap { to, from } => self.unwrap(to, from),
             I::RealAdd { to, left, right } => self.on_reals(to, [left, right], |ins, a, b| ins.fadd(a, b)),
             I::RealSubtract { to, left, right } => {
                 self.on_reals(to, [left, right], |ins, a, b| ins.fsub(a, b))
@@ -56,6 +61,7 @@ impl Translator<'_> {
             I::RealNegate { to, from } => self.on_real(to, from, |ins, a| ins.fneg(a)),
             I::RealAbs { to, from } => self.on_real(to, from, |ins, a| ins.fabs(a)),
             I::Sqrt { to, from } => self.on_real(to, from, |ins, a| ins.sqrt(a)),
+            I::Divide { to, left, right } => self.divide(to, [left, right]),
             I::ToReal { to, from } => {
                 let real = self.exact(from);
                 self.set_real(to, real);

@@ -47,19 +47,24 @@ pub fn gate(function: &mut Function, target: TargetFrontendConfig) {
     ]
     .map(|offset| builder.ins().load(I64, TRUSTED, state, offset as i32));
     let regions = builder.import_signature(region_signature());
-    let call = builder.ins().call_indirect(regions, region, &[state, frame, fuel, heap, result]);
+    let call = builder.ins().call_indirect(regions, region, &[state, frame, result, heap, fuel]);
     let exit = builder.inst_results(call)[0];
     builder.ins().return_(&[exit]);
     builder.seal_all_blocks();
     builder.finalize(target);
 }
 
-/// Writes the function for the region that starts at `start`.
-pub fn region(function: &mut Function, target: TargetFrontendConfig, code: &Bytecode, start: Address) {
+/// Writes the function for the region that starts at `start`, and says how many instructions that took in.
+pub fn region(
+    function: &mut Function,
+    target: TargetFrontendConfig,
+    code: &Bytecode,
+    start: Address,
+) -> usize {
     function.signature = region_signature();
     let mut scratch = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(function, &mut scratch);
-    let [state, frame, fuel, heap, result] = parameters(&mut builder);
+    let [state, frame, result, heap, fuel] = parameters(&mut builder);
     let [frame, fuel] = [frame, fuel].map(|initial| {
         let variable = builder.declare_var(I64);
         builder.def_var(variable, initial);
@@ -86,9 +91,11 @@ pub fn region(function: &mut Function, target: TargetFrontendConfig, code: &Byte
     translator.all(result);
     translator.builder.seal_all_blocks();
     translator.builder.finalize(target);
+    LARGEST_REGION - translator.room
 }
 
-/// A region takes the state, the frame, the fuel, the heap, and the result of a call.
+/// A region takes the state, the frame, the result of a call, the heap and the fuel. On x86-64 multiplying
+/// overwrites the third's register, so that is the one that is needed least.
 fn region_signature() -> Signature {
     signature(CallConv::Tail, 5)
 }
@@ -125,7 +132,7 @@ struct Translator<'run> {
     room: usize,
 
     facts: Facts,
-    /// Each slot's word, and the Real that it stands for.
+    /// Each slot as a word, and as a bare Real.
     variables: FxHashMap<Slot, [Variable; 2]>,
     /// The later addresses to which this sweep has jumped.
     joins: BTreeMap<Address, (Block, Facts)>,
@@ -208,7 +215,7 @@ impl<'run> Translator<'run> {
     fn jump_back(&mut self, head: Address) -> Flow {
         self.at = head;
         if !self.heads.contains_key(&head) {
-            let facts = self.facts.only(&self.code.live_slots(&[head]));
+            let facts = self.facts.only(self.code.live_at(&[head]).map(|it| it.slot));
             self.heads.insert(head, (self.builder.create_block(), facts));
             self.unswept.push_back(head);
         }
@@ -313,7 +320,7 @@ impl<'run> Translator<'run> {
         let [frame, fuel] = [self.frame, self.fuel].map(|variable| self.builder.use_var(variable));
         let (signature, passed) =
             (self.builder.import_signature(region_signature()), result.unwrap_or(region));
-        let arguments = [self.state, frame, fuel, self.heap, passed];
+        let arguments = [self.state, frame, passed, self.heap, fuel];
         self.ins().return_call_indirect(signature, region, &arguments);
 
         self.builder.switch_to_block(missing);

@@ -143,7 +143,7 @@ impl Translator<'_> {
     ) {
         let (left, right) = (self.real(left), self.real(right));
         let result = operation(self.ins(), left, right);
-        self.set_real(to, result);
+        self.set_finite(to, result);
     }
 
     pub(super) fn on_real(
@@ -154,7 +154,7 @@ impl Translator<'_> {
     ) {
         let real = self.real(from);
         let result = operation(self.ins(), real);
-        self.set_real(to, result);
+        self.set_finite(to, result);
     }
 
     pub(super) fn divide(&mut self, to: Slot, [left, right]: [Slot; 2]) {
@@ -162,7 +162,7 @@ impl Translator<'_> {
         let quotient = self.ins().fdiv(dividend, divisor);
         // No Integer is a negative zero.
         let quotient = self.ins().fadd(quotient, zero);
-        self.set_real(to, quotient);
+        self.set_finite(to, quotient);
     }
 
     pub(super) fn floor(&mut self, to: Slot, from: Slot) {
@@ -185,8 +185,17 @@ impl Translator<'_> {
         real
     }
 
+    /// Only a finite Real less itself is a number.
+    fn set_finite(&mut self, to: Slot, real: Register) {
+        let difference = self.ins().fsub(real, real);
+        let is_finite = self.ins().fcmp(FloatCC::Ordered, difference, difference);
+        self.require(is_finite);
+        self.set_real(to, real);
+    }
+
     /// Does what [`Value::real`] does, and makes an object of a Real that does not fit.
-    pub(super) fn set_real(&mut self, to: Slot, real: Register) {
+    pub(super) fn wrap(&mut self, to: Slot, from: Slot) {
+        let real = self.real(from);
         let bits = self.ins().bitcast(I64, MemFlagsData::new(), real);
         let biased = self.ins().iadd_imm_s(bits, REAL_BIAS as i64);
         let rotated = self.ins().rotl_imm_u(biased, i64::from(REAL_ROTATION));
@@ -196,18 +205,19 @@ impl Translator<'_> {
             I64,
             |_| rotated,
             |this| {
-                this.require_size_below(real, f64::INFINITY);
                 let header = this.constant(Value::header(Kind::Real, 0, 1).signed());
                 this.allocate(&[header, bits], OBJECT)
             },
         );
-        self.set_with_real(to, word, real);
+        self.set(to, word);
     }
 
-    pub(super) fn decode_real(&mut self, word: Register) -> Register {
+    pub(super) fn unwrap(&mut self, to: Slot, from: Slot) {
+        let word = self.get(from);
         let is_in_word = self.has_tag(word, REAL);
         let bits = self.usually(is_in_word, I64, |this| this.bits_of_real(word), |this| this.field(word, 0));
-        self.ins().bitcast(F64, MemFlagsData::new(), bits)
+        let real = self.ins().bitcast(F64, MemFlagsData::new(), bits);
+        self.set_real(to, real);
     }
 
     fn bits_of_real(&mut self, word: Register) -> Register {

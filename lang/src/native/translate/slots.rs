@@ -6,7 +6,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_frontend::Variable;
 
-use super::{Register, Translator};
+use super::{Register, TRUSTED, Translator};
 use crate::bytecode::Slot;
 use crate::value::Value;
 
@@ -19,7 +19,7 @@ pub enum Known {
     Word,
     /// It is a small Integer.
     Small,
-    /// It is a Real, whose value is in a register too.
+    /// It is a bare Real, and its register is one for Reals.
     Real,
 }
 
@@ -27,22 +27,20 @@ impl Facts {
     pub fn keep_common(&mut self, other: &Facts) {
         self.0.retain(|slot, known| {
             let theirs = other.0.get(slot);
+            let is_kept = theirs.is_some_and(|&theirs| (theirs == Known::Real) == (*known == Known::Real));
             *known = if theirs == Some(known) { *known } else { Known::Word };
-            theirs.is_some()
+            is_kept
         });
     }
 
-    /// Those about `slots`, which are in order.
-    pub fn only(&self, slots: &[Slot]) -> Facts {
-        let mut facts = self.clone();
-        facts.0.retain(|slot, _| slots.binary_search(slot).is_ok());
-        facts
+    pub fn only(&self, slots: impl Iterator<Item = Slot>) -> Facts {
+        Facts(slots.filter_map(|slot| Some((slot, *self.0.get(&slot)?))).collect())
     }
 }
 
 impl Translator<'_> {
     pub(super) fn get(&mut self, slot: Slot) -> Register {
-        if !self.facts.0.contains_key(&slot) {
+        if self.facts.0.get(&slot).is_none_or(|&known| known == Known::Real) {
             let frame = self.builder.use_var(self.frame);
             let word = self.load(frame, slot as usize * size_of::<Value>());
             self.know(slot, word, Known::Word);
@@ -59,33 +57,22 @@ impl Translator<'_> {
         self.set_as(slot, word, Known::Small);
     }
 
-    /// `word` stands for `real`.
-    pub(super) fn set_with_real(&mut self, slot: Slot, word: Register, real: Register) {
-        self.set_as(slot, word, Known::Real);
-        let [_, variable] = self.variables(slot);
-        self.builder.def_var(variable, real);
+    pub(super) fn set_real(&mut self, slot: Slot, real: Register) {
+        self.set_as(slot, real, Known::Real);
     }
 
     pub(super) fn set_constant(&mut self, slot: Slot, value: Value) {
         let word = self.constant(value.signed());
-        match self.code.data.constants.real(value) {
-            Some(real) => {
-                let real = self.ins().f64const(real);
-                self.set_with_real(slot, word, real);
-            }
-            None => self.set_as(slot, word, if value.is_small() { Known::Small } else { Known::Word }),
-        }
+        self.set_as(slot, word, if value.is_small() { Known::Small } else { Known::Word });
     }
 
     pub(super) fn copy(&mut self, to: Slot, from: Slot) {
-        let word = self.get(from);
-        match self.facts.0[&from] {
-            Known::Real => {
-                let real = self.real(from);
-                self.set_with_real(to, word, real);
-            }
-            known => self.set_as(to, word, known),
+        if self.facts.0.get(&from) == Some(&Known::Real) {
+            let real = self.real(from);
+            return self.set_real(to, real);
         }
+        let word = self.get(from);
+        self.set_as(to, word, self.facts.0[&from]);
     }
 
     pub(super) fn is_known_small(&self, slot: Slot) -> bool {
@@ -103,11 +90,12 @@ impl Translator<'_> {
     }
 
     pub(super) fn real(&mut self, slot: Slot) -> Register {
-        let (word, [_, variable]) = (self.get(slot), self.variables(slot));
-        if self.facts.0.insert(slot, Known::Real) != Some(Known::Real) {
-            let real = self.decode_real(word);
-            self.builder.def_var(variable, real);
+        if self.facts.0.get(&slot) != Some(&Known::Real) {
+            let frame = self.builder.use_var(self.frame);
+            let real = self.ins().load(F64, TRUSTED, frame, (slot as usize * size_of::<Value>()) as i32);
+            self.know(slot, real, Known::Real);
         }
+        let [_, variable] = self.variables(slot);
         self.builder.use_var(variable)
     }
 
@@ -136,7 +124,7 @@ impl Translator<'_> {
     }
 
     fn know(&mut self, slot: Slot, word: Register, known: Known) {
-        let [variable, _] = self.variables(slot);
+        let variable = self.variables(slot)[usize::from(known == Known::Real)];
         self.builder.def_var(variable, word);
         self.facts.0.insert(slot, known);
     }
