@@ -9,17 +9,9 @@ pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<S
     if let Some(error) = binary::by_signature(bytes) {
         return Err(error);
     }
-    let mut text = match Encoding::for_bom(bytes) {
-        Some((encoding, bom)) if encoding != UTF_8 => decode_as(encoding, &bytes[bom..], findings),
-        Some((_, bom)) => decode_mostly_utf8(&bytes[bom..], findings),
-        // An editor that saves as UTF-8 leaves an older declaration standing, and text in another
-        // encoding is hardly ever valid UTF-8. ISO-2022-JP always is.
-        None => match declared_encoding(bytes, format) {
-            Some(encoding) if encoding == ISO_2022_JP || str::from_utf8(bytes).is_err() => {
-                decode_as(encoding, bytes, findings)
-            }
-            _ => decode_mostly_utf8(bytes, findings),
-        },
+    let mut text = match encoding_of(bytes, format) {
+        (encoding, bom) if encoding == UTF_8 => decode_mostly_utf8(&bytes[bom..], findings),
+        (encoding, bom) => decode_as(encoding, &bytes[bom..], findings),
     };
     if let Some(error) = binary::by_zeros(text.as_bytes()) {
         return Err(error);
@@ -29,6 +21,15 @@ pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<S
         text.pop();
     }
     Ok(text)
+}
+
+/// The encoding, and the length of its byte order mark. A file that is said to be UTF-8 may have stray bytes.
+pub fn encoding_of(bytes: &[u8], format: Format) -> (&'static Encoding, usize) {
+    // An editor that saves as UTF-8 leaves an older declaration standing, and text in another
+    // encoding is hardly ever valid UTF-8. ISO-2022-JP always is.
+    let holds = |&declared: &&Encoding| declared == ISO_2022_JP || str::from_utf8(bytes).is_err();
+    Encoding::for_bom(bytes)
+        .unwrap_or_else(|| (declared_encoding(bytes, format).filter(holds).unwrap_or(UTF_8), 0))
 }
 
 fn decode_as(encoding: &'static Encoding, bytes: &[u8], findings: &mut Findings) -> String {
@@ -71,8 +72,8 @@ fn decode_mostly_utf8(bytes: &[u8], findings: &mut Findings) -> String {
     text
 }
 
-/// The encoding other than UTF-8 that a `<meta>` tag or an XML declaration names.
-fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
+/// The encoding that a `<meta>` tag or an XML declaration names.
+pub fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
     const HEAD_BYTES: usize = 16 << 10;
     if !matches!(format, Format::Html | Format::Markdown) {
         return None;
@@ -89,5 +90,5 @@ fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> 
         Encoding::for_label_no_replacement(value.split([' ', '"', '\'', ';', '/']).next()?.as_bytes())
     })?;
     // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-    Some(declared.output_encoding()).filter(|&encoding| encoding != UTF_8)
+    Some(declared.output_encoding())
 }

@@ -12,7 +12,9 @@ use crate::{Code, Diagnostic, Format, MAX_DOCUMENT_BYTES, Strings, decode, html,
 #[derive(Debug)]
 pub struct Document {
     text: String,
-    listing: Listing,
+    pub(crate) format: Format,
+    pub(crate) strings: Strings,
+    pub(crate) listing: Listing,
     chunks: Chunks,
     diagnostics: Vec<Diagnostic>,
 }
@@ -54,7 +56,7 @@ impl Document {
             findings.error(|| no_code(&text, format));
         }
         let chunks = Chunks::gather(&listing, &mut findings);
-        Ok(Self { text, listing, chunks, diagnostics: findings.finish() })
+        Ok(Self { text, format, strings: *strings, listing, chunks, diagnostics: findings.finish() })
     }
 
     /// The decoded text, without a byte order mark. Its line ends are the file's own.

@@ -23,6 +23,8 @@ mod code;
 mod decode;
 mod diagnostic;
 mod document;
+#[doc(hidden)]
+pub mod edit;
 mod format;
 mod html;
 mod listing;

@@ -17,8 +17,20 @@ pub struct Listing {
     pub neighbours: Vec<(Range<usize>, String)>,
     /// Where each marked line stands in the document, from its mark on.
     pub places: Vec<Range<usize>>,
+    /// How the code is written in each of those places.
+    pub spellings: Vec<Spelling>,
     /// The tags within those places that are markup, not code.
     pub markup: Vec<Range<usize>>,
+}
+
+/// How the characters of a marked line stand in the document.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spelling {
+    AsTyped,
+    /// In HTML that keeps its spaces and line ends, as a `<pre>` does.
+    Preformatted,
+    /// In HTML whose white space a browser collapses.
+    Flowed,
 }
 
 /// Makes a [`Listing`] out of the lines that a format's reader tells it of.
@@ -57,8 +69,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts a marked line. The caller appends its code and its line end.
-    pub fn marked_line(&mut self, place: Range<usize>) -> &mut Code {
+    pub fn marked_line(&mut self, place: Range<usize>, spelling: Spelling) -> &mut Code {
         self.listing.places.push(place);
+        self.listing.spellings.push(spelling);
         if let Previous::Unmarked(place) = std::mem::replace(&mut self.previous, Previous::Marked) {
             self.listing.neighbours.push((place, std::mem::take(&mut self.previous_text)));
         }
@@ -75,7 +88,7 @@ impl<'a> Reader<'a> {
 
     /// Takes the line whose mark is at `line.start` as typed, but for one space after the mark.
     pub fn marked_line_as_typed(&mut self, line: Range<usize>) {
-        self.marked_line(line.clone());
+        self.marked_line(line.clone(), Spelling::AsTyped);
         let code = &self.text[line.start + MARK.len()..line.end];
         let code = code.strip_prefix(|c| c == ' ' || is_no_break_space(c)).unwrap_or(code);
         self.copy_line(line.end - code.len()..line.end);

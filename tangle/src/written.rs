@@ -7,6 +7,7 @@ use crate::listing::Listing;
 
 /// noweb's name for the main program, which is the code outside all other chunks.
 pub(crate) const MAIN_NAME: &str = "*";
+pub(crate) const MAIN_HEADER: &str = "<<*>>=";
 pub(crate) const FILE_PREFIX: &str = "file:";
 
 /// Every line of a document's code, with no chunk filled in.
@@ -29,6 +30,13 @@ pub struct Line {
     /// The index of the `<<name>>=` line that opens its chunk. `None` in the main program.
     pub header: Option<usize>,
     pub kind: LineKind,
+}
+
+/// A line in an editor.
+pub(crate) struct Row<'a> {
+    pub text: &'a str,
+    /// For the empty row between two runs, the index of the second one's first line.
+    pub before_run: Option<usize>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -62,6 +70,34 @@ impl<'a> Written<'a> {
     pub fn owner(&self, line: &Line) -> Option<&ChunkName> {
         let LineKind::Header(name) = &self.lines[line.header?].kind else { return None };
         Some(name)
+    }
+
+    /// Some lines as an editor shows them: as a single run, which tangles as they do.
+    pub fn as_one_run(&self, lines: Range<usize>) -> String {
+        self.rows(lines).iter().map(|row| row.text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// An empty row parts two runs, and `<<*>>=` ends a chunk where the end of a run did.
+    pub(crate) fn rows(&self, lines: Range<usize>) -> Vec<Row<'a>> {
+        let added = |text| Row { text, before_run: None };
+        let mut rows = Vec::new();
+        for (index, line) in lines.clone().zip(&self.lines[lines]) {
+            let is_header = matches!(line.kind, LineKind::Header(_));
+            if rows.is_empty() {
+                rows.extend(line.header.filter(|_| !is_header).map(|header| added(self.text(header))));
+            } else if line.starts_run {
+                rows.push(Row { text: "", before_run: Some(index) });
+                rows.extend(
+                    (self.lines[index - 1].header.is_some() && !is_header).then(|| added(MAIN_HEADER)),
+                );
+            }
+            rows.push(added(self.text(index)));
+        }
+        rows
+    }
+
+    pub(crate) fn text(&self, line: usize) -> &'a str {
+        &self.code.text()[self.lines[line].code.clone()]
     }
 
     pub(crate) fn of(listing: &'a Listing) -> Self {

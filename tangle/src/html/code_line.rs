@@ -6,7 +6,7 @@ use super::draft::{Draft, Guess};
 use super::element::Role;
 use super::token::{self, Token};
 use super::{Walk, advice};
-use crate::listing::is_blank;
+use crate::listing::{Spelling, is_blank};
 
 impl<'a> Walk<'a, '_> {
     /// Takes the line that `mark` starts, unless it turns out to be prose that quotes a mark.
@@ -41,7 +41,12 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn commit(&mut self, start: usize, draft: Draft<'a>) {
-        let code = self.reader.marked_line(self.place(start..draft.at));
+        let spelling = match self.literal {
+            Some(literal) if start < literal.end && !literal.decodes_entities => Spelling::AsTyped,
+            _ if self.open.context().preformatted => Spelling::Preformatted,
+            _ => Spelling::Flowed,
+        };
+        let code = self.reader.marked_line(self.place(start..draft.at), spelling);
         let text = draft.code.text();
         code.push_from(&draft.code, usize::from(text.starts_with(' '))..text.len());
         let end = self.base + draft.content_end;

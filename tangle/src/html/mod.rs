@@ -7,11 +7,11 @@
 mod advice;
 mod code_line;
 mod draft;
-mod element;
+pub mod element;
 mod entity;
 mod open;
 mod saved_by;
-mod token;
+pub mod token;
 
 use std::cell::Cell;
 use std::ops::Range;

@@ -1,6 +1,7 @@
 //! The tangler's rules, each shown by a document and the code that it holds.
 
 mod chunks;
+mod editing;
 mod encodings;
 mod html;
 mod markdown;

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use crate::{STRINGS, read};
 
 /// Pieces that mean something to HTML, to Markdown or to the tangler.
-const PIECES: &[&str] = &[
+pub const PIECES: &[&str] = &[
     "a", "b", "é", "♛", "𝄞", " ", "  ", "\t", "<", ">", "&", "\"", "'", "\\", "%", "+", "%+", "%%", "%\"",
     "`", "```", "~~~", "*", "_", "#", "-", "=", "|", "[x]: y", "<b>", "</b>", "<br>", "<p>", "<pre>",
     "</pre>", "<!--", "-->", "&lt;", "&#60;", "<span>", "<false>", "<script>", "1.",
@@ -73,7 +73,7 @@ const MARKUP: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug)]
-enum Spelling {
+pub enum Spelling {
     Typed,
     Escaped,
     /// Every character is a numeric entity in a `<span>` of its own.
@@ -84,11 +84,11 @@ enum Spelling {
 
 /// A format, what stands around the code and around each line, and how characters are spelt.
 #[derive(Clone, Copy, Debug)]
-struct Form(Format, [&'static str; 2], [&'static str; 2], Spelling);
+pub struct Form(pub Format, [&'static str; 2], [&'static str; 2], Spelling);
 
 const RAW: Form = Form(Format::Html, ["<pre>", "</pre>"], ["%+ ", "\n"], Spelling::Typed);
 
-const FORMS: &[Form] = {
+pub const FORMS: &[Form] = {
     use {Format::*, Spelling::*};
     &[
         Form(Source, ["", ""], ["", "\n"], Typed),
@@ -108,7 +108,7 @@ const FORMS: &[Form] = {
 };
 
 /// The document, and for each character of the code but its line ends, where that was written.
-fn write(lines: &[String], form: Form, line_end: &str) -> (String, Vec<Range<usize>>) {
+pub fn write(lines: &[String], form: Form, line_end: &str) -> (String, Vec<Range<usize>>) {
     let Form(_, around_code, around_line, spelling) = form;
     let frame = |text: &str| text.replace('\n', line_end);
     let mut document = frame(around_code[0]);
@@ -134,7 +134,7 @@ fn write(lines: &[String], form: Form, line_end: &str) -> (String, Vec<Range<usi
     (document + &frame(around_code[1]), places)
 }
 
-fn encode(document: &str, encoding: &str) -> Vec<u8> {
+pub fn encode(document: &str, encoding: &str) -> Vec<u8> {
     let marked = format!("\u{feff}{document}");
     match encoding {
         "UTF-16LE" => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -153,7 +153,7 @@ fn check_round_trip(lines: &[String], form: Form, line_end: &str, encoding: &str
     assert_eq!(found, places, "in {written:?}");
 }
 
-fn lines_of(pieces: &'static [&str], gap: &'static str) -> impl Strategy<Value = Vec<String>> {
+pub fn lines_of(pieces: &'static [&str], gap: &'static str) -> impl Strategy<Value = Vec<String>> {
     let line = prop::collection::vec(select(pieces), 0..10).prop_map(move |pieces| pieces.join(gap));
     let is_chunk = |line: &str| line.trim().starts_with("<<") && line.contains(">>");
     prop::collection::vec(line.prop_filter("a chunk", move |line| !is_chunk(line)), 1..6)
