@@ -1,7 +1,8 @@
-//! `astarte assign`: the handout with its public tests, and the Gradescope package.
+//! `astarte assign`: the handout with its public tests, as a folder and as a page, and the Gradescope package.
 
 mod binary;
 mod gradescope;
+mod page;
 mod trials;
 
 use std::fs;
@@ -13,6 +14,7 @@ use astarte_tangle::Format;
 use crate::exercise::{Audience, Exercise, handout};
 use crate::files;
 use crate::terminal::{self, Exit, say};
+use crate::weave::playground::{HOW_TO_GET_MODULE, Module};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +27,7 @@ Examples:
 pub struct Args {
     /// The folder that holds exercise.toml and the master document
     exercise: PathBuf,
-    /// Write handout/, for students, and gradescope.zip, which holds the hidden tests, here
+    /// Write handout/ and the handout's page, for students, and gradescope.zip, which holds the hidden tests, here
     #[arg(long, value_name = "FOLDER", required_unless_present = "regenerate")]
     out: Option<PathBuf>,
     /// First write each test's expected_file from what the solution prints
@@ -37,6 +39,9 @@ pub struct Args {
     /// Let Gradescope name and explain the hidden tests too, once grades are published
     #[arg(long, requires = "out")]
     show_hidden: bool,
+    /// The WebAssembly module for the handout's page [default: the one in this astarte, if it has one]
+    #[arg(long, value_name = "MODULE", requires = "out")]
+    wasm: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Exit {
@@ -49,6 +54,7 @@ fn assign(args: &Args) -> Result<(), String> {
     }
     let Some(out) = &args.out else { return Ok(()) };
 
+    let module = Module::find(args.wasm.as_deref())?;
     let mut exercise = Exercise::load(&args.exercise)?;
     let handout = handout::of(&exercise.read_solution()?, Format::of_path(exercise.document().as_ref()))
         .map_err(|bad| {
@@ -69,11 +75,29 @@ fn assign(args: &Args) -> Result<(), String> {
             .map_err(|error| format!("cannot make the zip: {error}"))?;
         outputs.push((package.clone(), zip));
     }
-    let sources: Vec<PathBuf> = exercise.sources().into_iter().chain(args.grader_binary.clone()).collect();
+    let mut sources = exercise.sources();
+    sources.extend(args.grader_binary.iter().chain(&args.wasm).cloned());
+    let page_path = page::path(&exercise, out);
+    let page = module.as_ref().and_then(|module| page::weave(&exercise, &handout, module));
+    if let Some(page) = &page {
+        outputs.push((page_path.clone(), page.html.0.clone().into_bytes()));
+        sources.extend(page.sources.iter().cloned());
+    }
     files::write_all(&outputs, &sources)?;
 
     let public = exercise.tests.iter().filter(|test| !test.hidden).count();
     say(format!("Wrote {} for students, with {}.", folder.display(), counted(public, "public test")));
+    if page.is_some() {
+        say(format!("Wrote {} for students too: the same as one page, to work in.", page_path.display()));
+    } else if module.is_none() {
+        say(format!("The handout is not written as a page to work in, since {HOW_TO_GET_MODULE}."));
+    }
+    if page.is_none() && page_path.exists() {
+        terminal::report_warning(format!(
+            "{} is left from before, and may be out of date",
+            page_path.display()
+        ));
+    }
     if binary.is_some() {
         say(format!(
             "Wrote {} for Gradescope alone, with {}.",

@@ -9,11 +9,12 @@ use astarte_lang::{Diagnostic, Sources, library, tidy};
 use maud::{Markup, html};
 
 use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
-use super::playground::{self, Route};
 use super::shelf::{Public, Shelf};
-use super::{Site, styles};
+use super::{MAIN_SCRIPT, Site, handout, styles};
+use crate::exercise::Exercise;
 use crate::files::cannot_read;
-use crate::weave::{self, Origin, Outputs, Purpose, Report, Runnable, Setting, Term, Woven};
+use crate::weave::playground::{self, Home, Playground, Route};
+use crate::weave::{self, Manuscript, Origin, Outputs, Purpose, Report, Setting, Term, Woven};
 
 /// The folder of the site that holds pictures and downloads.
 pub const FILES: &str = "files/";
@@ -31,7 +32,7 @@ pub struct Page {
     pub terms: Vec<Term>,
 }
 
-pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: &mut Report) -> WovenBook {
+pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<Route>, report: &mut Report) -> WovenBook {
     let mut book = Book::new(shelf, contents);
     let mut pages = Vec::new();
     let mut woven = Vec::new();
@@ -40,7 +41,9 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: 
         let public = shelf.read(source).map_err(|error| report.error(cannot_read(source, &error)));
         woven.push(public.ok().and_then(|public| {
             let outputs = if public.is_handout { Outputs::Trust } else { Outputs::Check };
-            let (chapter, text) = weave::weave(source, &public.bytes, outputs, &mut book, report)?;
+            let master = public.unsolved.is_some().then_some(&*public.bytes);
+            let manuscript = Manuscript { path: source, bytes: public.handout(), master, outputs };
+            let (chapter, text) = weave::weave(manuscript, &mut book, report)?;
             pages.push(book.page(&chapter, &public, route, report));
             Some((chapter.ids, text))
         }));
@@ -55,7 +58,7 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<&Route>, report: 
             report.add_at(text, &format!("#{fragment}"), &label, error);
         }
     }
-    book.files.extend(route.map(Route::files).unwrap_or_default());
+    book.files.extend(route.map(|_| (MAIN_SCRIPT.to_owned(), playground::script().into())));
     WovenBook { pages, files: book.files }
 }
 
@@ -104,21 +107,22 @@ impl<'a> Book<'a> {
         &self.contents.chapters[self.current]
     }
 
-    fn page(&mut self, woven: &Woven, public: &Public, route: Option<&Route>, report: &mut Report) -> Page {
+    fn page(&mut self, woven: &Woven, public: &Public, route: Option<Route>, report: &mut Report) -> Page {
         let source = &self.chapter().source;
         let title = woven.title.clone().unwrap_or_else(|| stem(source));
         let scope = format!("chapter-{}", self.current);
         let has_downloads = woven.has_code && library::with_document(&public.bytes).is_none();
-        let downloads = has_downloads.then(|| self.downloads(&public.given, report));
+        let exercise = has_downloads.then(|| self.exercise(report)).flatten();
+        let downloads = has_downloads.then(|| self.downloads(public, exercise.as_ref(), report));
         let playground = route.filter(|_| !woven.programs.is_empty()).map(|route| {
-            let programs = woven.programs.iter().filter_map(|program| {
-                let warn = |why| {
-                    let message = format!("{}: a reader cannot run a program here: {why}", source.display());
-                    report.add(&Sources::default(), Diagnostic::warning(message));
-                };
-                self.describe(program).map_err(warn).ok()
-            });
-            route.element(&self.chapter().page, &Vec::from_iter(programs))
+            let read = |import: &Path| Ok(self.read_inside(import)?.bytes);
+            let playground = Playground {
+                path: source,
+                document: public.handout(),
+                exercise: exercise.as_ref(),
+                read: &read,
+            };
+            playground.element(&woven.programs, route, Home::Chapter(&self.chapter().page), report)
         });
         let html = html! {
             div class=(scope) {
@@ -130,41 +134,48 @@ impl<'a> Book<'a> {
         Page { title, language: woven.language.clone(), html, terms: woven.terms.clone() }
     }
 
-    /// Links to the chapter's document, and to the files that its exercise gives to students.
-    fn downloads(&mut self, given: &[PathBuf], report: &mut Report) -> Markup {
+    /// The exercise whose document the chapter is. Without its tests, the chapter can still be read.
+    fn exercise(&self, report: &mut Report) -> Option<Exercise> {
         let source = &self.chapter().source;
-        let links = [source].into_iter().chain(given).filter_map(|file| {
-            let address =
-                self.take_in(file).map_err(|why| report.error(format!("{}: {why}", source.display())));
-            Some((file.file_name().unwrap_or_default().to_string_lossy(), address.ok()?))
+        self.shelf.public_exercise(source).unwrap_or_else(|why| {
+            let message = format!("{}: a reader does not get the public tests: {why}", source.display());
+            report.add(&Sources::default(), Diagnostic::warning(message));
+            None
+        })
+    }
+
+    /// Links to the chapter's document, to the files that its exercise gives, and to all its handout.
+    fn downloads(&mut self, public: &Public, exercise: Option<&Exercise>, report: &mut Report) -> Markup {
+        let source = &self.chapter().source;
+        let mut reported = |address: Result<String, String>| {
+            address.map_err(|why| report.error(format!("{}: {why}", source.display()))).ok()
+        };
+        let name = |file: &Path| file.file_name().unwrap_or_default().display().to_string();
+        let files = [source].into_iter().chain(&public.given);
+        let links =
+            Vec::from_iter(files.filter_map(|file| Some((name(file), reported(self.take_in(file))?))));
+        let zip = exercise.and_then(|exercise| {
+            let path = source.with_file_name(exercise.handout_name() + ".zip");
+            let added = handout::zipped(exercise, public.handout()).map(|zip| self.add_file(&path, zip));
+            Some((name(&path), reported(added.map(|added| self.file_address(&added)))?))
         });
         html! {
             p.downloads {
                 "Download:" @for (name, href) in links { " " a download=(name) href=(href) { (name) } }
+                @if let Some((name, href)) = zip {
+                    br; "The handout with its public tests, for a terminal: " a download=(name) href=(href) { (name) }
+                }
             }
         }
     }
 
-    /// A program with all that it needs to run in its page.
-    fn describe(&self, program: &Runnable) -> Result<serde_json::Value, String> {
-        let source = &self.chapter().source;
-        let mut imports = Vec::new();
-        for import in &program.imports {
-            let path = tidy(&source.with_file_name(import));
-            imports.push((tidy(import), self.read_inside(&path)?));
-        }
-        let imports = playground::texts(imports.iter().map(|(path, bytes)| (path.as_path(), &bytes[..])))?;
-        let exercise = if program.number == 0 { self.shelf.public_exercise(source)? } else { None };
-        playground::describe(program, imports, exercise.as_ref())
-    }
-
     /// Reads a file that is to be published.
-    fn read_inside(&self, path: &Path) -> Result<Vec<u8>, String> {
+    fn read_inside(&self, path: &Path) -> Result<Public, String> {
         let real = self.shelf.real_path(path).map_err(|error| unreadable(path, &error))?;
         if !self.folders.iter().any(|folder| real.starts_with(folder)) {
             return Err(format!("{} lies outside the book's folder", path.display()));
         }
-        Ok(self.shelf.read(path).map_err(|error| unreadable(path, &error))?.bytes)
+        self.shelf.read(path).map_err(|error| unreadable(path, &error))
     }
 
     /// The chapter that a path names: by its document, its page, or the folder that it stands for.
@@ -183,16 +194,26 @@ impl<'a> Book<'a> {
     fn take_in(&mut self, path: &Path) -> Result<String, String> {
         let real = self.shelf.real_path(path).map_err(|error| unreadable(path, &error))?;
         if !self.taken_in.contains_key(&real) {
-            let bytes = self.read_inside(path)?;
-            let wanted = format!("{FILES}{}", site_path(&self.contents.root, path));
-            let (stem, ending) =
-                wanted.rsplit_once('.').filter(|(_, it)| !it.contains('/')).unwrap_or((&wanted, ""));
-            let name = self.names.take(stem, ending);
-            self.files.insert(name.clone(), bytes);
+            let bytes = self.read_inside(path)?.handout().to_vec();
+            let name = self.add_file(path, bytes);
             self.taken_in.insert(real.clone(), name);
         }
+        Ok(self.file_address(&self.taken_in[&real]))
+    }
+
+    /// Puts a file in the site, as near to `path` as is free, and gives its path there.
+    fn add_file(&mut self, path: &Path, bytes: Vec<u8>) -> String {
+        let wanted = format!("{FILES}{}", site_path(&self.contents.root, path));
+        let (stem, ending) =
+            wanted.rsplit_once('.').filter(|(_, it)| !it.contains('/')).unwrap_or((&wanted, ""));
+        let name = self.names.take(stem, ending);
+        self.files.insert(name.clone(), bytes);
+        name
+    }
+
+    fn file_address(&self, name: &str) -> String {
         // mdBook would turn a `.md` into `.html`.
-        Ok(self.relative(&self.taken_in[&real]).replace(".md", "%2Emd"))
+        self.relative(name).replace(".md", "%2Emd")
     }
 
     /// The address of a path of the site, from the current page.

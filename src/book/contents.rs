@@ -9,8 +9,10 @@ use astarte_tangle::{Document, Format, Strings};
 use mdbook_summary::SummaryItem;
 
 use super::shelf::{Shelf, is_passed_over, on_disk};
+use crate::files;
 use crate::files::cannot_read;
 use crate::weave::html::title;
+use crate::weave::page::RUNNABLE_TAG;
 
 const SUMMARY: &str = "SUMMARY.md";
 /// How deeply chapters may nest.
@@ -153,7 +155,9 @@ impl Contents {
             let entry = entry?;
             // A link is not followed, since it may lead out of the book or round in a circle.
             let (path, kind) = (folder.join(entry.file_name()), entry.file_type()?);
-            if (kind.is_dir() || kind.is_file() && is_document(&path)) && !is_passed_over(&path) {
+            if (kind.is_dir() || kind.is_file() && is_document(&path) && !is_runnable_page(&path))
+                && !is_passed_over(&path)
+            {
                 found.push((path, kind.is_dir()));
             }
         }
@@ -228,6 +232,12 @@ pub fn is_front_page(path: &Path) -> bool {
 fn is_document(path: &Path) -> bool {
     Format::of_path(path) != Format::Text
         || path.file_stem().is_some_and(|stem| Format::of_path(stem.as_ref()) == Format::Source)
+}
+
+/// Such a page, as `assign` writes, is whole as it is. A chapter may link to it.
+fn is_runnable_page(path: &Path) -> bool {
+    const HEAD_BYTES: u64 = 256;
+    files::read_past(path, HEAD_BYTES).is_ok_and(|head| String::from_utf8_lossy(&head).contains(RUNNABLE_TAG))
 }
 
 /// A key by which `week2` comes before `week10`.

@@ -2,14 +2,13 @@
 //!
 //! `contents` lists the chapters, `shelf` hands out only what a reader may see of each file,
 //! `chapters` weaves them and checks their links, and `render` has mdBook put the frame around them.
-//! The result is a [`Site`] in memory, which `output` writes or `serve` serves. `playground` adds what
-//! a reader needs to run its programs.
+//! The result is a [`Site`] in memory, which `output` writes or `serve` serves.
 
 mod chapters;
 mod contents;
+mod handout;
 mod http;
 mod output;
-mod playground;
 mod render;
 mod search;
 mod secrets;
@@ -24,8 +23,8 @@ use astarte_lang::wording::printable;
 
 use crate::terminal::{self, Exit};
 use crate::weave::Report;
+use crate::weave::playground::{HOW_TO_GET_MODULE, Module, Route};
 use contents::Contents;
-use playground::Route;
 use shelf::Shelf;
 
 const EXAMPLES: &str = "\
@@ -63,7 +62,7 @@ enum Command {
         #[arg(long, value_name = "FOLDER", default_value = "_book")]
         out: PathBuf,
 
-        /// Let readers run the programs, with this WebAssembly module (from book/playground/build.sh)
+        /// Run its programs with this WebAssembly module [default: the one in this astarte, if it has one]
         #[arg(long, value_name = "MODULE")]
         wasm: Option<PathBuf>,
     },
@@ -83,6 +82,10 @@ enum Command {
     },
 }
 
+/// The scripts that run a page's programs. `loader.js` and `engine.js` know their paths too.
+const MAIN_SCRIPT: &str = "playground/main.js";
+const MODULE_SCRIPT: &str = "playground/module.js";
+
 /// Every file of a book, by its path from the book's root, with `/` between the parts.
 type Site = BTreeMap<String, Vec<u8>>;
 
@@ -94,11 +97,12 @@ pub fn run(args: Args) -> Exit {
 }
 
 fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>) -> Result<Exit, String> {
-    let route = wasm.map(Route::wasm).transpose()?;
+    let module = Module::find(wasm)?;
     let (shelf, mut report) = (Shelf::new(folder), Report::default());
-    let site = build(&shelf, route.as_ref(), &mut report);
+    let site = build(&shelf, module.as_ref().map(|_| Route::Wasm), &mut report);
     report.print();
-    let Some((site, contents)) = site else { return Ok(Exit::BadInput) };
+    let Some((mut site, contents)) = site else { return Ok(Exit::BadInput) };
+    site.extend(module.as_ref().map(|module| (MODULE_SCRIPT.to_owned(), module.as_script().into())));
     output::write(&site, out, &shelf.files_read())?;
     let mut said = String::new();
     // A course's folder may also hold what students handed in.
@@ -108,15 +112,15 @@ fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>) -> Result<Exi
         said.extend(contents.chapters.iter().map(|chapter| format!("  {}\n", chapter.source.display())));
     }
     said += &format!("Wrote the book. Open {}\n", out.join("index.html").display());
-    if route.is_some() {
-        said += "Its programs run when it is read from a web server.\n";
+    if module.is_none() {
+        said += &format!("Its pages cannot run their programs, since {HOW_TO_GET_MODULE}.\n");
     }
     terminal::print(&printable(&said))?;
     Ok(Exit::Fine)
 }
 
 /// The book, or `None` after an error. With no route, its pages only show their programs.
-fn build(shelf: &Shelf, route: Option<&Route>, report: &mut Report) -> Option<(Site, Contents)> {
+fn build(shelf: &Shelf, route: Option<Route>, report: &mut Report) -> Option<(Site, Contents)> {
     let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
     let woven = chapters::weave(shelf, &contents, route, report);
     if report.has_errors() {

@@ -13,7 +13,8 @@ use walkdir::WalkDir;
 
 use super::chapters::{Page, WovenBook};
 use super::contents::{Contents, Entry};
-use super::{Site, playground, search};
+use super::{Site, search};
+use crate::weave::playground;
 use crate::{files, interrupt, weave};
 
 const CONFIG: &str = r#"
@@ -37,7 +38,10 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
         root.join("astarte.css"),
         [weave::STYLE, include_str!("book.css"), playground::STYLE].join("\n"),
     )?;
-    fs::write(root.join("astarte.js"), [weave::SCRIPT, playground::LOADER].join("\n"))?;
+    fs::write(
+        root.join("astarte.js"),
+        [weave::SCRIPT, include_str!("keys.js"), include_str!("loader.js")].join("\n"),
+    )?;
 
     let mut config: Config = CONFIG.parse()?;
     config.book.title = Some(contents.title.clone());

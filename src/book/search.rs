@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::chapters::Page;
 use super::contents::Chapter;
 use crate::weave::Term;
+use crate::weave::folds::without_folds;
 
 pub const INDEX: &str = "searchindex.js";
 
@@ -29,7 +30,10 @@ pub fn rebuild(script: &str, chapters: &[Chapter], pages: &[Page]) -> Result<Str
     for (id, section) in sections {
         let field = |name: &str| section[name].as_str().unwrap_or_default();
         // mdBook's script puts the breadcrumbs into the page as HTML.
-        index.add_doc(id, [field("title"), field("body"), &html! { (field("breadcrumbs")) }.0]);
+        index.add_doc(
+            id,
+            [field("title"), &without_folds(field("body")), &html! { (field("breadcrumbs")) }.0],
+        );
     }
     let urls = search["doc_urls"].as_array_mut().ok_or_else(unknown)?;
     for (chapter, page) in chapters.iter().zip(pages) {

@@ -14,19 +14,21 @@ use maud::{PreEscaped, html};
 use walkdir::WalkDir;
 
 use super::http::{self, Request, Response};
-use super::playground::{Route, SERVER_PATH};
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use super::{Site, build};
 use crate::files::{Stamp, stamp};
 use crate::terminal::Exit;
 use crate::weave::Report;
 use crate::weave::html::media_type;
+use crate::weave::playground::Route;
 
 const USUAL_PORT: u16 = 3000;
 /// How often the sources are looked at. Polling works alike on every system and on network drives.
 const POLL: Duration = Duration::from_millis(300);
 /// Where a page asks whether it is still current. `reload.js` knows it too.
 const STATE_PATH: &str = "/.astarte-state";
+/// Where a page has its programs run. `engine.js` knows it too.
+const SERVER_PATH: &str = "/.astarte-run";
 
 /// The last book that built, and the errors of any build since.
 struct State {
@@ -119,7 +121,7 @@ fn watch(folder: &Path, mut known: Stamps, state: &RwLock<State>) {
 fn rebuild(folder: Option<&Path>, known: &Stamps) -> (Result<Site, String>, Stamps) {
     let mut before = folder.map(|folder| stamps(folder, known)).unwrap_or_default();
     let (shelf, mut report) = (Shelf::new(folder), Report::default());
-    let site = build(&shelf, Some(&Route::Server), &mut report);
+    let site = build(&shelf, Some(Route::Server), &mut report);
     report.print();
     for path in shelf.files_read() {
         before.entry(path).or_insert_with_key(|path| stamp(path));

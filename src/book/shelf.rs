@@ -31,8 +31,17 @@ pub struct Public {
     pub bytes: Vec<u8>,
     /// Whether its solutions have been cut out, now or by `assign`.
     pub is_handout: bool,
+    /// If it is a master whose solution may be shown, its handout.
+    pub unsolved: Option<Vec<u8>>,
     /// The files that its exercise gives to students.
     pub given: Vec<PathBuf>,
+}
+
+impl Public {
+    /// What a reader works on, and downloads.
+    pub fn handout(&self) -> &[u8] {
+        self.unsolved.as_deref().unwrap_or(&self.bytes)
+    }
 }
 
 impl Shelf {
@@ -56,14 +65,16 @@ impl Shelf {
             secrets::check(path, &bytes).map_err(refusal)?;
             let is_master = handout::is_master(&bytes, Format::of_path(path));
             let bytes = if is_master { cut(&bytes, path)? } else { bytes };
-            return Ok(Public { bytes, is_handout: is_master, given: Vec::new() });
+            return Ok(Public { bytes, is_handout: is_master, unsolved: None, given: Vec::new() });
         };
         let is = |name: &String| self.real_path(&folder.join(name)).is_ok_and(|named| named == real);
         if is(&manifest.document) {
             let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
-            let bytes = if manifest.show_solution { bytes } else { cut(&bytes, path)? };
+            let unsolved = cut(&bytes, path)?;
+            let (bytes, unsolved) =
+                if manifest.show_solution { (bytes, Some(unsolved)) } else { (unsolved, None) };
             let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
-            return Ok(Public { bytes, is_handout, given });
+            return Ok(Public { bytes, is_handout, unsolved, given });
         }
         let is_public = manifest.given.iter().any(is) || media_type(&real).is_some();
         if !is_public || manifest.hidden_files().any(is) {
@@ -74,7 +85,7 @@ impl Shelf {
         secrets::check(path, &bytes).map_err(refusal)?;
         match handout::first_mark(&bytes) {
             Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
-            None => Ok(Public { bytes, is_handout: false, given: Vec::new() }),
+            None => Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() }),
         }
     }
 
@@ -92,14 +103,14 @@ impl Shelf {
         Ok(self.manifest_in(folder)?.map(|manifest| tidy(&folder.join(manifest.document))))
     }
 
-    /// The exercise whose document is at `path`, with only its public tests. `None` if there are none.
+    /// The exercise whose document is at `path`, with only its public tests. `None` if a page has no use for it.
     pub fn public_exercise(&self, path: &Path) -> Result<Option<Exercise>, String> {
         let around = self.real_path(path).and_then(|real| self.exercise_around(&real));
         let Some((mut folder, manifest)) = around.map_err(|error| error.to_string())? else {
             return Ok(None);
         };
         let is_document = self.real_path(&folder.join(&manifest.document)).ok() == self.real_path(path).ok();
-        if !is_document || manifest.tests.iter().all(|test| test.get_ref().hidden) {
+        if !is_document || manifest.tests.iter().all(|test| test.get_ref().hidden && !test.get_ref().manual) {
             return Ok(None);
         }
         // An exercise is read from disk, where the manual's are not.
@@ -109,11 +120,7 @@ impl Shelf {
             scratch = unpack(&folder).map_err(|error| format!("cannot unpack it: {error}"))?;
             folder = scratch.path().to_owned();
         }
-        let mut exercise = Exercise::load(&folder)?;
-        exercise.check_supplied_files()?;
-        exercise.drop_hidden_tests();
-        exercise.calibrate()?;
-        Ok(Some(exercise))
+        Exercise::load_public(&folder).map(Some)
     }
 
     /// The files on disk that have been read, or were looked for.

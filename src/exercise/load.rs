@@ -19,6 +19,15 @@ impl Exercise {
         load(path, Expected::Read)
     }
 
+    /// The exercise at `path` as a page has it: with only its public tests, and their limits set.
+    pub fn load_public(path: &Path) -> Result<Self, String> {
+        let mut exercise = Self::load(path)?;
+        exercise.check_supplied_files()?;
+        exercise.drop_hidden_tests();
+        exercise.calibrate()?;
+        Ok(exercise)
+    }
+
     /// Refuses a given file or a checker with something like a mark in it. That matters only when they are
     /// handed out, so it does not keep a class from being graded.
     pub fn check_supplied_files(&self) -> Result<(), String> {

@@ -48,6 +48,22 @@ impl Exercise {
         &self.manifest.document
     }
 
+    /// What a file that holds the whole handout is called, but for its ending: `queens-handout`.
+    pub fn handout_name(&self) -> String {
+        let stem = Path::new(self.document()).file_stem().unwrap_or_default().to_string_lossy();
+        format!("{}-handout", stem.strip_suffix(".ast").unwrap_or(&stem))
+    }
+
+    /// Whether a hidden test is manual, even if the hidden tests have been left out.
+    pub fn has_hidden_question(&self) -> bool {
+        self.manifest.tests.iter().any(|test| test.get_ref().hidden && test.get_ref().manual)
+    }
+
+    /// The inputs and outputs of the hidden tests, from the exercise's folder.
+    pub fn hidden_files(&self) -> impl Iterator<Item = &Path> {
+        self.manifest.hidden_files().map(Path::new)
+    }
+
     /// Whether the document is the solution, as it is not in the copies that `assign` writes.
     pub fn has_solution(&self) -> bool {
         self.manifest.generated_for.is_none()

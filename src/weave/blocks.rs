@@ -10,12 +10,13 @@ use scraper::Html;
 
 use super::listing::Listings;
 use super::sample::{self, Block, Files, Promise};
-use super::{OutputFormat, Report, Runnable, Setting, Source, panel};
+use super::{OutputFormat, Outputs, Report, Runnable, Setting, Source, panel};
 
 pub struct Blocks<'a> {
     pub path: &'a Path,
-    /// The document, if its own outputs are to be checked.
+    /// The document, if it is a program that compiles.
     pub program: Option<&'a [u8]>,
+    pub outputs: Outputs,
     pub source: &'a Source,
     pub setting: &'a dyn Setting,
     pub report: &'a mut Report,
@@ -70,7 +71,13 @@ impl Blocks<'_> {
             match &sample {
                 Some((code, _)) => {
                     let listings = vec![code.strip_suffix('\n').unwrap_or(code).to_owned()];
-                    written.samples.push(Runnable { number, listings, imports, format });
+                    written.samples.push(Runnable {
+                        number,
+                        listings,
+                        imports,
+                        format,
+                        ..Runnable::default()
+                    });
                 }
                 None => written.format = written.format.or(format),
             }
@@ -108,7 +115,14 @@ impl Blocks<'_> {
         let sample_path = self.path.with_file_name(sample::FILE_NAME);
         let (path, content, promise) = match (&sample, self.program, &shown) {
             (Some((code, promise)), ..) => (&*sample_path, code.as_bytes(), *promise),
-            (None, Some(program), Some(_)) => (self.path, program, Promise::Runs),
+            (None, Some(program), Some(_)) if self.outputs == Outputs::Check => {
+                (self.path, program, Promise::Runs)
+            }
+            // An empty drawing asks to be filled in, even by a program that may not get to its end.
+            (None, Some(program), Some(shown)) if format.is_some() && shown.trim().is_empty() => {
+                let run = sample::run(&mut Files::new(self.setting, self.path, program), input, format);
+                return panel::output(number, format, &run.output);
+            }
             _ => return shown.map(|shown| panel::output(number, format, &shown)).unwrap_or_default(),
         };
         let run = sample::run(&mut Files::new(self.setting, path, content), input, format);

@@ -2,15 +2,26 @@
 
 use std::path::Path;
 
+use astarte_lang::analysis::Analysis;
 use astarte_lang::{Diagnostic, analysis, library};
-use astarte_tangle::Format;
+use astarte_tangle::{Document, Format};
 
 use super::blocks::Blocks;
 use super::layout::Layout;
 use super::listing::Listings;
 use super::sample::Files;
 use super::writer::{Woven, Writer};
-use super::{Report, Runnable, Setting, Source, prose, runnable};
+use super::{Report, Runnable, Setting, Source, folds, prose};
+
+/// A document that is to be woven.
+#[derive(Clone, Copy)]
+pub struct Manuscript<'a> {
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    /// If it is a handout whose solution a reader may ask for, its master.
+    pub master: Option<&'a [u8]>,
+    pub outputs: Outputs,
+}
 
 /// Whether the outputs shown for the document's own program are checked. A sample's always are.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,52 +31,66 @@ pub enum Outputs {
     Trust,
 }
 
-/// Weaves the document `bytes`, which stands at `path`. `None` if it cannot even be read.
+/// `None` if the document cannot even be read.
 pub fn weave(
-    path: &Path,
-    bytes: &[u8],
-    outputs: Outputs,
+    manuscript: Manuscript,
     setting: &mut dyn Setting,
     report: &mut Report,
 ) -> Option<(Woven, Source)> {
+    let Manuscript { path, master, outputs, .. } = manuscript;
+    let format = Format::of_path(path);
+    let with_prose = master.and_then(|master| folds::handout_with_prose(master, format));
+    let bytes = with_prose.as_deref().unwrap_or(manuscript.bytes);
     let (source, document) = Source::read(path, bytes, report)?;
     let code = document.as_written();
-    let is_program = code.has_main_program();
     let package = library::with_document(bytes);
     let mut files = Files::new(setting, path, bytes);
-    let analysis = is_program.then(|| match package {
+    let analysis = code.has_main_program().then(|| match package {
         Some(package) => analysis::analyse_library(package),
         None => analysis::analyse(&mut files, path),
     });
     let imports = files.imports;
     match &analysis {
-        Some(analysis) => {
-            let is_own = |it: &Diagnostic| it.labels.first().map(|label| label.place.file) == analysis.main;
-            let is_news = |it: &&Diagnostic| it.is_error() || outputs == Outputs::Check && is_own(it);
-            let news = analysis.diagnostics.iter().filter(is_news);
-            news.for_each(|diagnostic| report.add(&analysis.sources, diagnostic.clone()));
-        }
-        // Prose alone is no mistake here.
-        None => {
-            let news = document.diagnostics().iter().filter(|it| !code.lines.is_empty() || !it.is_error());
-            news.for_each(|it| report.add(&source.sources, source.sources.locate(source.file, it.clone())));
-        }
+        Some(analysis) => report_on_program(analysis, outputs == Outputs::Check && master.is_none(), report),
+        None => report_on_prose(&document, &source, report),
     }
 
-    let page = prose::parse(document.text(), Format::of_path(path), &code);
+    let page = prose::parse(document.text(), format, &code);
     let page = page.map_err(|why| report.error(format!("{}: {why}", path.display()))).ok()?;
     let compiles = analysis.as_ref().is_some_and(|it| !it.diagnostics.iter().any(Diagnostic::is_error));
-    let program = (compiles && outputs == Outputs::Check).then_some(bytes);
-    let blocks = Blocks { path, program, source: &source, setting, report }.write(&page);
+    let program = compiles.then_some(master.unwrap_or(bytes));
+    let blocks = Blocks { path, program, outputs, source: &source, setting, report }.write(&page);
     let layout = Layout::of(&page, &code.lines);
-    let mut programs = blocks.samples;
-    if is_program && package.is_none() {
-        let listings = layout.listings.iter().chain([&layout.left_over]).filter(|lines| !lines.is_empty());
-        let listings = listings.map(|lines| runnable::as_one_run(&code, lines.clone())).collect();
-        programs.push(Runnable { number: 0, listings, imports, format: blocks.format });
-    }
-    let listings = Listings::new(code, analysis.as_ref(), 0);
+    let lines = layout.listings.iter().chain([&layout.left_over]).filter(|lines| !lines.is_empty());
+    let lines = Vec::from_iter(lines.cloned());
+    let own = Runnable {
+        number: 0,
+        listings: lines.iter().map(|lines| code.as_one_run(lines.clone())).collect(),
+        solved: master
+            .map(|master| folds::solved_listings(&document, bytes, &lines, master))
+            .unwrap_or_default(),
+        lines,
+        imports,
+        format: blocks.format,
+    };
+    let mut listings = Listings::new(code, analysis.as_ref(), 0);
+    listings.solutions = own.solutions().map(|(line, solved)| (line, folds::solution(solved))).collect();
     let mut woven = Writer::new(path, &source, listings, setting, report).write(&page, &layout, blocks.html);
     woven.ids.extend(blocks.ids);
+    let mut programs = blocks.samples;
+    programs.extend((analysis.is_some() && package.is_none()).then_some(own));
     Some((Woven { programs, ..woven }, source))
+}
+
+fn report_on_program(analysis: &Analysis, is_finished: bool, report: &mut Report) {
+    let is_own = |it: &Diagnostic| it.labels.first().map(|label| label.place.file) == analysis.main;
+    let news = analysis.diagnostics.iter().filter(|it| it.is_error() || is_finished && is_own(it));
+    news.for_each(|diagnostic| report.add(&analysis.sources, diagnostic.clone()));
+}
+
+/// Prose alone is no mistake here.
+fn report_on_prose(document: &Document, source: &Source, report: &mut Report) {
+    let has_code = !document.as_written().lines.is_empty();
+    let news = document.diagnostics().iter().filter(|it| has_code || !it.is_error());
+    news.for_each(|it| report.add(&source.sources, source.sources.locate(source.file, it.clone())));
 }

@@ -24,6 +24,8 @@ pub struct Listings<'a> {
     pub ids: Vec<String>,
     /// The imported definitions used so far that have no page to link to, so the index lists them.
     pub borrowed: BTreeSet<usize>,
+    /// What follows a listing that has a hole, by the listing's first line.
+    pub solutions: BTreeMap<usize, Markup>,
     /// Which of the page's programs this is. The document's own is 0, and only it has an index.
     number: usize,
     /// Whether each line is in the language, as those of a `<<file: path>>=` need not be.
@@ -65,8 +67,8 @@ impl<'a> Listings<'a> {
         }
         let is_astarte =
             code.lines.iter().map(|line| code.owner(line).is_none_or(|name| in_program.contains(name)));
-        let (ids, borrowed) = Default::default();
-        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, ids, borrowed, number }
+        let (ids, borrowed, solutions) = Default::default();
+        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, ids, borrowed, solutions, number }
     }
 
     pub fn write(&mut self, lines: Range<usize>, setting: &dyn Setting) -> Markup {
@@ -78,6 +80,7 @@ impl<'a> Listings<'a> {
                 }
             } }
             "\n"
+            (self.solutions.remove(&lines.start).unwrap_or_default())
         }
     }
 
@@ -156,7 +159,7 @@ impl<'a> Listings<'a> {
             None => (None, self.foreign_address(analysis, index, setting)),
         };
         self.ids.extend(id.clone());
-        // A listing has too many names to tab through, and the index has the same links.
+        // A listing has too many names to tab through, so `names.js` lets the arrow keys go among them.
         let (tabindex, title) = (href.is_some().then_some(-1), summary(definition));
         html! { a class=(style) id=[id] href=[href] tabindex=[tabindex] title=(title) { (text) } }
     }
@@ -173,6 +176,20 @@ impl<'a> Listings<'a> {
         }
         self.borrowed.insert(index);
         (self.number == 0).then(|| format!("#import-{}", top_level_id(definition)))
+    }
+}
+
+/// Code that belongs to none of the page's programs, so that its names lead nowhere.
+pub fn highlighted(code: &str) -> Markup {
+    let mut written = 0;
+    html! {
+        pre.listing { code.nohighlight {
+            @for (class, word) in analysis::words(code) {
+                (code[std::mem::replace(&mut written, word.end)..word.start])
+                @if let Some(style) = class.style() { span class=(style) { (code[word]) } } @else { (code[word]) }
+            }
+            (code[written..]) "\n"
+        } }
     }
 }
 

@@ -4,37 +4,54 @@ use std::cell::{Cell, RefCell};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_lang::Diagnostic;
+use astarte_lang::{Diagnostic, Sources};
 use astarte_tangle::MAX_DOCUMENT_BYTES;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
-use super::{Origin, Outputs, Purpose, Report, SCRIPT, STYLE, Setting, solution};
+use super::playground::{self, Home, Module, Playground, Route};
+use super::{Manuscript, Origin, Purpose, Report, SCRIPT, STYLE, Setting, Woven, solution};
+use crate::exercise::Exercise;
 use crate::files;
 
 /// The look of a document that brings no style sheet of its own.
 const PAGE_STYLE: &str = include_str!("page.css");
 
+/// Stands near the start of a page that runs its programs. Such a page is no source for a book's chapter.
+pub const RUNNABLE_TAG: &str = r#"<meta name="astarte-page" content="runnable">"#;
+
 /// The limit on all the files embedded in a page. A file counts each time that it is named.
 const MAX_EMBEDDED_MIB: usize = 256;
 
+/// What a page is to be made from.
+pub struct Order<'a> {
+    pub manuscript: Manuscript<'a>,
+    /// The exercise whose document it is.
+    pub exercise: Option<&'a Exercise>,
+    /// With none, the page only shows its programs.
+    pub module: Option<&'a Module>,
+    /// Reads each other file that the page needs.
+    pub read: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
+}
+
 pub struct Page {
     pub html: Markup,
+    pub has_programs: bool,
     /// The files that it was made from.
     pub sources: Vec<PathBuf>,
 }
 
 /// The page, or `None` after an error.
-pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
+pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
+    let Manuscript { path, bytes, master, .. } = order.manuscript;
     let mut alone = Alone {
         folder: path.parent().unwrap_or(path),
+        reader: order.read,
         read: RefCell::new(vec![path.to_owned()]),
         bytes_read: Cell::new(0),
     };
-    let bytes = files::read_document(path).map_err(|error| report.error(files::cannot_read(path, &error)));
-    let bytes = bytes.ok()?;
-    let (woven, source) = super::weave(path, &bytes, Outputs::Trust, &mut alone, report)?;
+    let (mut woven, source) = super::weave(order.manuscript, &mut alone, report)?;
     if !woven.has_code && !woven.has_samples {
         let error = Diagnostic::error(format!("{}: there is no code in this file", path.display()));
         report.add(&source.sources, error.help("Start each line of code with the mark `%+`."));
@@ -42,37 +59,66 @@ pub fn weave(path: &Path, report: &mut Report) -> Option<Page> {
     if report.has_errors() {
         return None;
     }
-    let solution_tag = solution::tag(path, &bytes);
-    if solution_tag == Some(solution::PRIVATE) {
-        let warning =
-            Diagnostic::warning(format!("the page shows the solution that is in {}", path.display()))
-                .help("For students, weave the handout that `astarte assign` writes.");
-        report.add(&source.sources, warning);
-    }
-    let title = woven.title.unwrap_or_else(|| path.file_name().unwrap_or_default().display().to_string());
+    let name = path.file_name().unwrap_or_default().display().to_string();
+    let title = woven.title.take().unwrap_or_else(|| name.clone());
+    let has_programs = !woven.programs.is_empty();
+    // The page holds its own document, and if it runs, all that its programs import.
+    let held = RefCell::new(vec![(path.to_owned(), master.unwrap_or(bytes).to_vec())]);
+    let playground = order.module.filter(|_| has_programs).map(|module| {
+        let read = |file: &Path| {
+            let bytes = alone.read(file).map_err(|error| files::cannot_read(file, &error))?;
+            held.borrow_mut().push((file.to_owned(), bytes.clone()));
+            Ok(bytes)
+        };
+        let playground = Playground { path, document: bytes, exercise: order.exercise, read: &read };
+        html! {
+            (playground.element(&woven.programs, Route::Wasm, Home::Named(&format!("{name}: {title}")), report)) "\n"
+            @for text in [module.as_script(), playground::script()] { script { "\n" (PreEscaped(text)) } "\n" }
+        }
+    });
+    let html = frame(woven, &title, solution_tag(&held.into_inner(), report), playground);
+    Some(Page { html, has_programs, sources: alone.read.into_inner() })
+}
+
+/// The tag for a page that holds these files, with a warning if one has a private solution.
+fn solution_tag(files: &[(PathBuf, Vec<u8>)], report: &mut Report) -> Option<&'static str> {
+    let tags =
+        Vec::from_iter(files.iter().filter_map(|(path, bytes)| Some((path, solution::tag(path, bytes)?))));
+    let Some((path, tag)) = tags.iter().find(|(_, tag)| *tag == solution::PRIVATE) else {
+        return tags.first().map(|(_, tag)| *tag);
+    };
+    let warning = Diagnostic::warning(format!("the page shows the solution that is in {}", path.display()))
+        .help("For students, use the handout that `astarte assign` writes.");
+    report.add(&Sources::default(), warning);
+    Some(tag)
+}
+
+fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Option<Markup>) -> Markup {
     let own_styles = if woven.styles.is_empty() { vec![PAGE_STYLE.to_owned()] } else { woven.styles };
     let styles = own_styles.iter().map(String::as_str).chain([STYLE]);
-    let html = html! {
+    let styles = styles.chain(playground.is_some().then_some(playground::STYLE));
+    html! {
         (DOCTYPE) "\n"
         html lang=[woven.language] {
             head {
                 meta charset="utf-8";
+                @if playground.is_some() { (PreEscaped(RUNNABLE_TAG)) }
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 (PreEscaped(solution_tag.unwrap_or_default()))
                 title { (title) }
                 @for css in styles { style { "\n" (PreEscaped(css)) } }
             }
             (start_tag("body", &woven.body_attributes)) "\n" (PreEscaped(woven.body.0.trim())) "\n"
-            script { "\n" (PreEscaped(SCRIPT)) } (end_tag("body"))
+            script { "\n" (PreEscaped(SCRIPT)) } (playground.unwrap_or_default()) (end_tag("body"))
         }
         "\n"
-    };
-    Some(Page { html, sources: alone.read.into_inner() })
+    }
 }
 
 /// The setting of a page that has no neighbours.
 struct Alone<'a> {
     folder: &'a Path,
+    reader: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
     read: RefCell<Vec<PathBuf>>,
     bytes_read: Cell<usize>,
 }
@@ -85,7 +131,7 @@ impl Setting for Alone<'_> {
                 "the page has reached its limit of {MAX_EMBEDDED_MIB} MiB"
             )));
         }
-        files::read_regular(path).inspect(|bytes| self.bytes_read.update(|sum| sum + bytes.len()))
+        (self.reader)(path).inspect(|bytes| self.bytes_read.update(|sum| sum + bytes.len()))
     }
 
     fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, String> {

@@ -3,31 +3,28 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use astarte_tangle::written::{LineKind, Written};
-
 use super::OutputFormat;
 
+#[derive(Default)]
 pub struct Runnable {
     /// Its listings and panels have this as `data-program`. The document's own program is 0.
     pub number: usize,
     /// The code of each listing.
     pub listings: Vec<String>,
+    /// The document's marked lines that each listing holds. A sample has none.
+    pub lines: Vec<Range<usize>>,
+    /// Each listing as it stands in the master, if the page may show that.
+    pub solved: Vec<String>,
     /// The files that it imports, as paths from the document's folder.
     pub imports: Vec<PathBuf>,
     pub format: Option<OutputFormat>,
 }
 
-/// Joins a listing's runs of marked lines into one. `<<*>>=` ends a chunk where the end of a run did.
-pub fn as_one_run(code: &Written, lines: Range<usize>) -> String {
-    let mut written = Vec::new();
-    for (index, line) in lines.clone().zip(&code.lines[lines]) {
-        if line.starts_run && !written.is_empty() {
-            written.push("");
-            if code.lines[index - 1].header.is_some() && !matches!(line.kind, LineKind::Header(_)) {
-                written.push("<<*>>=");
-            }
-        }
-        written.push(&code.code.text()[line.code.clone()]);
+impl Runnable {
+    /// For each listing that has a hole, its first line and its code in the master.
+    pub fn solutions(&self) -> impl Iterator<Item = (usize, &str)> {
+        let listings = self.lines.iter().zip(self.listings.iter().zip(&self.solved));
+        let with_holes = listings.filter(|(_, (shown, solved))| shown != solved && !solved.is_empty());
+        with_holes.map(|(lines, (_, solved))| (lines.start, &**solved))
     }
-    written.join("\n")
 }

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use astarte_tangle::Format;
+use astarte_tangle::{Document, Format, Strings};
 
 use crate::exercise::handout;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
@@ -17,7 +17,7 @@ const PUBLIC: &str = r#"<meta name="astarte-solution" content="public">"#;
 /// The tag for the page that is woven from this document, if it is a master.
 pub fn tag(path: &Path, document: &[u8]) -> Option<&'static str> {
     let is_master = handout::is_master(document, Format::of_path(path));
-    is_master.then(|| if may_be_shown(path) { PUBLIC } else { PRIVATE })
+    is_master.then(|| if manifest_of(path).is_some_and(|it| it.show_solution) { PUBLIC } else { PRIVATE })
 }
 
 /// Whether this is a woven page that shows a private solution. If it has no tag, its listings tell.
@@ -29,9 +29,10 @@ pub fn is_given_away_by(page: &str) -> bool {
         || !head.contains(PUBLIC) && comments.any(|comment| handout::first_mark(comment.as_bytes()).is_some())
 }
 
-fn may_be_shown(document: &Path) -> bool {
-    let bytes = files::read_regular(&document.with_file_name(MANIFEST)).unwrap_or_default();
-    Manifest::parse(&String::from_utf8_lossy(&bytes)).is_ok_and(|manifest| {
-        manifest.show_solution && files::same_file(document, &document.with_file_name(manifest.document))
-    })
+/// The keys of the exercise whose document this is.
+pub fn manifest_of(document: &Path) -> Option<Manifest> {
+    let bytes = files::read_regular(&document.with_file_name(MANIFEST)).ok()?;
+    let text = Document::read(&bytes, Format::Source, &Strings::NONE).ok()?;
+    let manifest = Manifest::parse(text.text()).ok()?;
+    files::same_file(document, &document.with_file_name(&manifest.document)).then_some(manifest)
 }

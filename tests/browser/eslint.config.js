@@ -7,7 +7,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", curly: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["src/book/playground/modules/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["src/weave/playground/modules/*.js"], languageOptions: { sourceType: "module" } },
   { files: ["lang/**/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

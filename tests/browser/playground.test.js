@@ -1,17 +1,18 @@
-// Running programs in a page. Each test is run over both routes.
+// Running programs in a page. Each test is run in a book that is served, hosted, and read from disk.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs/promises";
 import http from "node:http";
 import path from "node:path";
 import { after, test } from "node:test";
 
-import { astarte, binary, open, root, scratch } from "./support.js";
+import { controlsOf, edit, press, says } from "./reader.js";
+import { astarte, binary, open, scratch } from "./support.js";
 
 const QUEENS = "examples/nqueens/nqueens.html";
 
-const routes = { "book serve": await served(), WebAssembly: await hosted() };
+const routes = { "book serve": await served(), "a web server": await hosted(), disk: "manual/" };
 
 async function served() {
   const server = spawn(binary, ["book", "serve", "--port", "0"], { stdio: ["ignore", "pipe", "inherit"] });
@@ -22,8 +23,7 @@ async function served() {
 
 /** A host that has only files, and keeps the book in a subfolder. */
 async function hosted() {
-  const module = execFileSync("bash", ["book/playground/build.sh"], { cwd: root, encoding: "utf8" }).trim();
-  astarte("book", "build", "--out", "manual", "--wasm", module);
+  astarte("book", "build", "--out", "manual");
   const types = { ".html": "text/html", ".css": "text/css", ".js": "text/javascript" };
   const server = http.createServer(async (request, response) => {
     const file = path.join(scratch, new URL(request.url, "http://127.0.0.1").pathname);
@@ -35,22 +35,20 @@ async function hosted() {
   return `http://127.0.0.1:${server.address().port}/manual/`;
 }
 
-const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
-const says = (page, text) => page.locator(".play-controls [role=status]", { hasText: text }).waitFor();
-const controlsOf = (page, code) =>
-  page.locator("pre.listing[data-program]", { hasText: code }).locator("xpath=following-sibling::*[@class='play-controls'][1]");
-
-/** Opens the editor of the listing that has `old`, and puts `edited` in its place. */
-async function edit(page, old, edited) {
-  await press(controlsOf(page, old), "Edit");
-  const area = page.locator("textarea:focus");
-  await area.fill((await area.inputValue()).replace(old, () => edited));
-  return controlsOf(page, old);
+/** Opens n queens, and copies each solution into its hole. */
+async function solvedQueens(t, home) {
+  const page = await open(t, home + QUEENS);
+  const solutions = await page.locator("details.solution pre").allTextContents();
+  assert.equal(solutions.length, 3);
+  for (const [index, solution] of solutions.entries()) {
+    await page.getByRole("textbox", { name: "Code" }).nth(index).fill(solution);
+  }
+  return page;
 }
 
 for (const [route, home] of Object.entries(routes)) {
   test(`${route}: the search of n queens opens in its page`, async (t) => {
-    const page = await open(t, home + QUEENS);
+    const page = await solvedQueens(t, home);
     await press(controlsOf(page, "found := 0"), "See the search");
     await page.getByRole("textbox", { name: "Input" }).fill("4");
     await page.keyboard.press("Enter");
@@ -61,7 +59,7 @@ for (const [route, home] of Object.entries(routes)) {
   });
 
   test(`${route}: n queens is edited and run, and the edit outlives a reload`, async (t) => {
-    const page = await open(t, home + QUEENS);
+    const page = await solvedQueens(t, home);
     const solve = async (size, count) => {
       await press(controlsOf(page, "found := 0"), "Run");
       await page.getByRole("textbox", { name: "Input" }).fill(size);
@@ -83,12 +81,12 @@ for (const [route, home] of Object.entries(routes)) {
     await press(controlsOf(page, "found := 0"), "Reset");
     await page.reload();
     await solve("4", 2);
-    assert.equal(await page.locator(".play-editor").count(), 0);
+    assert.equal(await page.locator(".play-editor").count(), 3);
   });
 
   test(`${route}: an error is shown at its place, in whichever listing`, async (t) => {
-    const page = await open(t, home + QUEENS);
-    await edit(page, "Increment found", "Ignore '😀'. Increment fuond");
+    const page = await solvedQueens(t, home);
+    await edit(page, "$(!found)", "\"😀\", $(!fuond)");
     await press(page.locator(".play-controls").first(), "Run");
     await says(page, "It does not compile");
     assert.equal(await page.locator(".play-editor mark").textContent(), "fuond");
@@ -99,8 +97,8 @@ for (const [route, home] of Object.entries(routes)) {
   });
 
   test(`${route}: the exercise is checked against its public tests`, async (t) => {
-    const page = await open(t, home + QUEENS);
-    const controls = controlsOf(page, "Define attacked?");
+    const page = await solvedQueens(t, home);
+    const controls = controlsOf(page, "Expect attacked?");
     await press(controls, "Check");
     await says(page, "6 of 6 public tests passed");
 
@@ -111,8 +109,8 @@ for (const [route, home] of Object.entries(routes)) {
     assert.match(await page.locator(".test", { hasText: "4 queens" }).textContent(), /two queens on one diagonal/);
 
     await press(controls, "Reset");
-    await press(controls, "Try it yourself");
-    assert.match(await page.locator("textarea:focus").inputValue(), /YOUR CODE HERE: Task 1[^\n]*\n\nExample/);
+    const code = await page.getByRole("textbox", { name: "Code" }).first().inputValue();
+    assert.match(code, /YOUR CODE HERE: Task 1[^\n]*\n\nExample/);
     await press(controls, "Check");
     await says(page, "0 of 6 public tests passed");
   });
@@ -196,7 +194,7 @@ for (const [route, home] of Object.entries(routes)) {
     const [input, output] = await page.locator("pre.panel").allTextContents();
     assert.equal(await page.locator(".transcript").textContent(), `${input}\n${output}\n`);
 
-    await page.goto(`${home}examples/change/change.html`);
+    await page.goto(new URL("../change/change.html", page.url()).href);
     await press(page.locator(".play-controls").first(), "Check");
     await says(page, /^0 of \d+ public tests passed/);
     assert.match(await page.locator(".test").first().textContent(), /^Failed asSum[^]*right: "10 \+ 5 \+ 5"/);
@@ -211,9 +209,14 @@ for (const [route, home] of Object.entries(routes)) {
   });
 }
 
-test("with neither route, a page shows what was recorded", async (t) => {
-  const page = await open(t, "manual/running.html");
-  assert.match(await page.locator(".panel.output").textContent(), /\[1,2,4,7,14,28\]/);
-  await page.frameLocator(".output-frame iframe").getByText("The count is 0.").waitFor();
-  assert.equal(await page.locator(".play-controls").count(), 0);
+test("an exercise opens with its holes, and shows its solution only when asked", async (t) => {
+  const page = await open(t, `manual/${QUEENS}`);
+  await press(page.locator(".play-controls").first(), "Check");
+  await says(page, "0 of 6 public tests passed");
+  const secrets = /Define attacked\?\(|Increment found|whole algorithm/g;
+  assert.equal((await page.locator("main").innerText()).match(secrets), null);
+  for (const summary of await page.locator("details.solution > summary").all()) {
+    await summary.click();
+  }
+  assert.equal((await page.locator("main").innerText()).match(secrets).length, 3);
 });

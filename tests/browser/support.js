@@ -11,12 +11,10 @@ import { chromium } from "playwright-core";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
-/** The command, freshly built. */
-export const binary = execFileSync("cargo", ["build", "--quiet", "--bin", "astarte", "--message-format=json"], {
-  cwd: root,
-  encoding: "utf8",
-  maxBuffer: Infinity,
-})
+const BUILD = ["build", "--quiet", "--bin", "astarte", "--features", "wasm", "--message-format=json"];
+
+/** The command, freshly built with its WebAssembly module, as it is for a class. */
+export const binary = execFileSync("cargo", BUILD, { cwd: root, encoding: "utf8", maxBuffer: Infinity })
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line).executable)
@@ -24,7 +22,10 @@ export const binary = execFileSync("cargo", ["build", "--quiet", "--bin", "astar
 
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "astarte-browser-"));
 
-const browser = await chromium.launch({ executablePath: findChromium(), chromiumSandbox: process.getuid?.() !== 0 });
+const browser = await chromium.launch({
+  executablePath: onPath("chromium", "chromium-browser", "google-chrome", "chrome.exe"),
+  chromiumSandbox: process.getuid?.() !== 0,
+});
 
 after(async () => {
   await browser.close();
@@ -33,12 +34,12 @@ after(async () => {
 
 /** @param {string[]} args */
 export function astarte(...args) {
-  execFileSync(binary, args, { cwd: scratch });
+  return execFileSync(binary, args, { cwd: scratch, encoding: "utf8", stdio: "pipe" });
 }
 
 /**
  * @param {string} name
- * @param {string} content
+ * @param {string | Buffer} content
  */
 export function write(name, content) {
   fs.mkdirSync(path.dirname(path.join(scratch, name)), { recursive: true });
@@ -56,26 +57,28 @@ export function write(name, content) {
 export async function open(test, place, options) {
   const isServed = place.startsWith("http://127.0.0.1:");
   const home = isServed ? new URL("/", place).href : `${pathToFileURL(scratch)}/`;
-  const page = await browser.newPage(options);
+  const context = await browser.newContext(options);
+  const page = await context.newPage();
+  page.setDefaultTimeout(60_000);
   const troubles = [];
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("dialog", (dialog) => (troubles.push(`dialog: ${dialog.message()}`), dialog.dismiss()));
   await page.route(
-    (url) => !url.href.startsWith(home),
+    (url) => !url.href.startsWith(home) && url.protocol !== "blob:",
     (route) => (troubles.push(`request: ${route.request().url()}`), route.abort()),
   );
   test.after(async () => {
-    await page.close();
+    await context.close();
     assert.deepEqual(troubles, []);
   });
   await page.goto(isServed ? place : home + place);
   return page;
 }
 
-function findChromium() {
+/** @param {string[]} names What a browser may be called. */
+export function onPath(...names) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
   const found = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
-  assert(found, "these tests need Chromium on the PATH");
+  assert(found, `these tests need ${names[0]} on the PATH`);
   return found;
 }

@@ -11,6 +11,15 @@ const HOLE: &[u8] = b"YOUR CODE HERE";
 
 /// Cuts the regions out of a document, or out of plain code.
 pub fn cut(master: &[u8]) -> Result<Vec<u8>, BadMark> {
+    cut_regions(master, None)
+}
+
+/// As [`cut`], but a region of prose that has its lines to itself, and no code, is kept between these two.
+pub fn cut_and_wrap(master: &[u8], around: &[String; 2]) -> Result<Vec<u8>, BadMark> {
+    cut_regions(master, Some(around))
+}
+
+fn cut_regions(master: &[u8], around_prose: Option<&[String; 2]>) -> Result<Vec<u8>, BadMark> {
     let text = &*ascii_compatible(master);
     let bad = |mark: &Mark, message| BadMark::at(text, mark.words.start, message);
     let comment_of = |mark: &Mark| mark.comment.clone().ok_or_else(|| no_comment(text, mark));
@@ -31,6 +40,15 @@ pub fn cut(master: &[u8]) -> Result<Vec<u8>, BadMark> {
             (Comment::Prose(first), Comment::Prose(last)) => {
                 let region = with_its_lines(text, first.start..last.end);
                 handout.extend(text.get(copied..region.start).unwrap_or_default());
+                let prose = text.get(first.end..last.start).unwrap_or_default();
+                if let Some([opening, closing]) = around_prose
+                    && region.end > last.end
+                    && find(prose, b"%+").is_none()
+                {
+                    let indentation = &text[region.start..first.start];
+                    handout
+                        .extend([indentation, opening.as_bytes(), prose, closing.as_bytes(), b"\n"].concat());
+                }
                 region.end
             }
             _ => return Err(bad(&end, "a region must end with the kind of comment that begins it")),

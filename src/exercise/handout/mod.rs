@@ -19,7 +19,7 @@ use astarte_tangle::{Document, Format, Strings};
 use pulldown_cmark::{Event, Parser};
 
 use bytes::{ascii_compatible, holds_any, is_line_end, line_number};
-pub use cut::cut;
+pub use cut::{cut, cut_and_wrap};
 use marks::{Comment, Mark};
 
 /// Why a document could not be cut.
@@ -94,6 +94,11 @@ pub fn stray_region(bytes: &[u8], format: Format) -> Option<usize> {
 /// Whether there is a solution region in `file`, or part of one.
 pub fn has_marks(file: &[u8]) -> bool {
     marks::all(&ascii_compatible(file)).next().is_some()
+}
+
+/// Whether a line of a master's code only says what the handout is to have.
+pub fn is_direction(line: &str) -> bool {
+    has_marks(line.as_bytes()) || line.trim_start().as_bytes().starts_with(marks::STARTER)
 }
 
 /// The first mark or near mark in a file that students get whole.

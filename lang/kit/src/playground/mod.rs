@@ -3,6 +3,7 @@
 //! A request holds every file that its program may import. A run goes on only while the page asks
 //! for its next slice, so a page that stops asking, or is closed, has stopped its run.
 
+mod document;
 mod program;
 mod run;
 #[cfg(test)]
@@ -16,11 +17,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::judge::{self, Checker, Kind, Verdict, Work};
+use crate::judge::{self, Checker, Kind, Outcome, Verdict, Work};
 use astarte_lang::Limits;
 use astarte_lang::analysis;
-use astarte_lang::rules::Ban;
 use astarte_lang::world::Buffers;
+use document::{Document, Edits, File};
 pub use program::Texts;
 use program::{Program, files};
 use run::Run;
@@ -29,10 +30,13 @@ use run::Run;
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
 
 /// Stands in the WebAssembly module, so that a book takes only one that speaks as its pages do.
-pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), "]");
+pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 2]");
 
 /// How many unfinished runs are kept. A page has one at a time.
 const MOST_RUNS: usize = 8;
+
+const TOO_COSTLY: &str = "This test allows more than a page does, and your program has used all that a page \
+                          allows.\nLook for a loop that never ends, or save your work and use `astarte grade`.\n";
 
 /// The runs that are under way.
 pub struct Playground {
@@ -46,6 +50,8 @@ pub struct Playground {
 enum Request {
     /// The words of each line, to highlight them.
     Words(Vec<String>),
+    /// What the compiler says of a program, which may not use the names in `forbid`.
+    Inspect { program: Program, forbid: Vec<String> },
     /// Compiles a program, to run its `Execute`s and then its `Example`s.
     Start { run: String, program: Program, arguments: Vec<String> },
     /// Runs a slice. With `ends_input`, `input` is the last.
@@ -56,6 +62,10 @@ enum Request {
     Tree { program: Program, arguments: Vec<String>, input: String, ends_input: bool },
     /// Puts a program to one test of an exercise. The checker is its name, and its files.
     Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)>, forbid: Vec<String> },
+    /// The bytes of a document with the edits in it.
+    Save { document: Document, edits: Edits },
+    /// The edits in a file that was saved from a document.
+    Open { document: Document, file: File },
 }
 
 impl Playground {
@@ -74,6 +84,7 @@ impl Playground {
     fn carry_out(&self, request: Request) -> Result<Value, String> {
         Ok(match request {
             Request::Words(lines) => lines.iter().map(|line| words(line)).collect(),
+            Request::Inspect { program, forbid } => json!(program.assemble().inspect(forbid)),
             Request::Start { run: name, program, arguments } => {
                 let (messages, run) = Run::start(&program, arguments, self.limits);
                 let answer = json!({ "messages": messages, "compiles": run.is_some() });
@@ -97,6 +108,8 @@ impl Playground {
             Request::Judge { program, test, checker, forbid } => {
                 self.judge(&program, test, checker, forbid)?
             }
+            Request::Save { document, edits } => document.save(edits)?,
+            Request::Open { document, file } => document.open(&file)?,
         })
     }
 
@@ -111,19 +124,26 @@ impl Playground {
         let checker =
             checker.map(|(main, texts)| Checker::compile(files(&texts), main.as_ref())).transpose()?;
         let least = |asked: Option<u64>, most| asked.into_iter().chain(most).min();
+        let asked = test.limits;
         test.limits = Limits {
-            steps: least(test.limits.steps, self.limits.steps),
-            memory: test.limits.memory.min(self.limits.memory),
-            output: least(test.limits.output, self.limits.output),
+            steps: least(asked.steps, self.limits.steps),
+            memory: asked.memory.min(self.limits.memory),
+            output: asked.output.or(self.limits.output),
         };
         let assembly = program.assemble();
-        let exempt = assembly.files.keys().filter(|path| *path != assembly.main).cloned().collect();
-        let work = Work::compile(assembly.files, assembly.main, Ban { names: forbid, exempt });
-        let mut outcome = work.judge(&test, checker.as_ref(), &AtomicBool::new(false));
-        if outcome.verdict == Verdict::CompileError && outcome.explanation.is_empty() {
-            outcome.explanation = work.compiled().messages;
-        }
-        Ok(json!({ "passed": outcome.verdict == Verdict::Passed, "explanation": outcome.explanation }))
+        let ban = assembly.ban(forbid);
+        let work = Work::compile(assembly.files, &assembly.main, ban);
+        let outcome = work.judge(&test, checker.as_ref(), &AtomicBool::new(false));
+        // The grader would have gone on, so the page cannot say what it would find.
+        let was_cut_short = match outcome.verdict {
+            Verdict::StepLimit => test.limits.steps != asked.steps,
+            Verdict::MemoryLimit => test.limits.memory != asked.memory,
+            Verdict::OutputLimit => test.limits.output != asked.output,
+            _ => false,
+        };
+        let outcome =
+            if was_cut_short { Outcome::new(Verdict::NotGraded, TOO_COSTLY.into()) } else { outcome };
+        Ok(json!({ "verdict": outcome.verdict, "explanation": outcome.explanation }))
     }
 
     /// A run is out of the list while it runs, so that it holds up no other.

@@ -2,28 +2,27 @@
 
 use serde::Serialize;
 
-use super::program::{self, Layout, Message};
-use crate::sandbox::{self, Wording};
+use super::program::{self, Assembly, Message};
 use astarte_lang::driver::{Examples, drive};
+use astarte_lang::search::explain_failure;
 use astarte_lang::world::Buffers;
-use astarte_lang::{Limits, Machine, Options, Settings, Sources, Status, Task};
+use astarte_lang::{Diagnostic, Limits, Machine, Options, Settings, Sources, Status, Task};
 
 /// Some hundredths of a second, so that output shows as it comes.
 const STEPS_PER_SLICE: u64 = 4_000_000;
 
-pub const WORDING: Wording = Wording {
-    taker: "a page",
-    what_can_be_imported: "In a page, a program can import only the library and the files that came with it.",
-};
 const HELP_AT_LIMIT: &str = "Look for a loop or a recursion that never ends. If the program does need more \
                              than a page allows, save it in a file and use `astarte run`.";
 
 pub struct Run {
     sources: Sources,
-    layout: Layout,
+    assembly: Assembly,
+    settings: Settings,
     /// The run of the `Execute`s, until they have finished. The examples follow.
     main: Option<Machine>,
     console: Buffers,
+    /// All the input so far, with which a run that fails is played again.
+    input: String,
     examples: Examples,
     examples_held: usize,
 }
@@ -60,28 +59,26 @@ impl Run {
         arguments: Vec<String>,
         limits: Limits,
     ) -> (Vec<Message>, Option<Self>) {
-        let program::Assembly { files, main, layout } = page.assemble();
-        let compilation = sandbox::compile_as(&WORDING, &files, main, &Options::default());
-        let sources = compilation.sources;
-        let messages = compilation.diagnostics.iter().map(|it| layout.message(&sources, it)).collect();
-        let run = compilation.program.map(|program| {
-            let settings = Settings::new(limits, arguments);
-            let main = Some(Machine::new(&program, Task::Execute, settings.clone()));
-            let console = Buffers { awaits_more: true, ..Buffers::default() };
-            Self {
-                sources,
-                layout,
-                main,
-                console,
-                examples: Examples::new(&program, settings),
-                examples_held: 0,
-            }
+        let assembly = page.assemble();
+        let compilation = assembly.compile(&Options::default());
+        let messages = assembly.messages(&compilation);
+        let settings = Settings::new(limits, arguments);
+        let run = compilation.program.map(|program| Self {
+            sources: compilation.sources,
+            assembly,
+            main: Some(Machine::new(&program, Task::Execute, settings.clone())),
+            console: Buffers { awaits_more: true, ..Buffers::default() },
+            input: String::new(),
+            examples: Examples::new(&program, settings.clone()),
+            examples_held: 0,
+            settings,
         });
         (messages, run)
     }
 
     pub fn resume(&mut self, input: &str, ends_input: bool) -> Slice {
         if self.console.awaits_more {
+            self.input += input;
             self.console.input.extend(input.bytes());
             self.console.awaits_more = !ends_input;
         }
@@ -98,10 +95,17 @@ impl Run {
             Some(Status::Paused) => (State::Paused, None),
             Some(Status::NeedsInput) => (State::NeedsInput, None),
             Some(Status::LimitReached(_, why)) => (State::Stopped, Some(why.help(HELP_AT_LIMIT))),
+            Some(Status::Failed(why)) if self.main.is_some() => (State::Stopped, Some(self.explained(why))),
             Some(status) => (State::Stopped, status.why().cloned()),
         };
-        let message = why.map(|why| self.layout.message(&self.sources, &why));
+        let message = why.map(|why| self.assembly.message(&self.sources, &why));
         let output = std::mem::take(&mut self.console.output);
         Slice { state, output, message, examples_held: self.examples_held }
+    }
+
+    /// Adds what the thread that got furthest did, as `astarte run` does.
+    fn explained(&self, failure: Diagnostic) -> Diagnostic {
+        let Some(traced) = self.assembly.compile(&Options::traced()).program else { return failure };
+        explain_failure(&traced, Task::Execute, self.settings.clone(), self.input.as_bytes(), failure)
     }
 }

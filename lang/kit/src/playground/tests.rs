@@ -1,3 +1,4 @@
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::{MOST_RUNS, Playground};
@@ -117,8 +118,50 @@ fn a_test_cannot_ask_for_more_than_a_page_may_have() {
     let test = json!({ "kind": kind, "limits": { "steps": null, "memory": u64::MAX, "output": null }, "requires": [] });
     let outcome = Page::new()
         .ask(json!({ "judge": { "program": program, "test": test, "checker": null, "forbid": [] } }));
-    assert_eq!(outcome["passed"], false);
-    assert!(outcome["explanation"].as_str().unwrap().contains("steps"));
+    assert_eq!(outcome["verdict"], "NotGraded");
+    assert!(outcome["explanation"].as_str().unwrap().contains("`astarte grade`"));
+}
+
+#[test]
+fn a_failed_search_is_explained() {
+    let page = Page::new();
+    page.start(
+        "a",
+        &["Execute\n  Extract [$(?n)] from bxStdin.\n  Let k = each [1, 2].\n  {k > n}\n%Execute"],
+    );
+    let slice = page.resume("a", "5\n", true);
+    let message = slice["message"]["text"].as_str().unwrap();
+    assert!(
+        message.contains("The first to get furthest made 1 choice") && message.contains("n = 5"),
+        "{message}"
+    );
+}
+
+#[test]
+fn inspecting_finds_a_forbidden_name_outside_the_imports() {
+    let imports = json!({ "program.ast": "Let two = length [1, 2]." });
+    let program =
+        json!({ "listings": ["Import \"program\".", "Let a = two + length []."], "imports": imports });
+    let messages = Page::new().ask(json!({ "inspect": { "program": program, "forbid": ["length"] } }));
+    assert_eq!(messages.as_array().unwrap().len(), 1, "{messages}");
+    assert_eq!(messages[0]["place"], json!({ "listing": 1, "start": [0, 14], "end": [0, 20] }));
+}
+
+#[test]
+fn a_saved_file_opens_and_another_does_not() {
+    let file = |name: &str, text: &str| json!({ "name": name, "bytes": BASE64_STANDARD.encode(text) });
+    let handout = file("a.html", "<h1>Task</h1>\n<pre>%+ one</pre>\n<p>Then</p>\n<pre>%+ two</pre>\n");
+    let listings = json!([{ "start": 0, "end": 1 }, { "start": 1, "end": 2 }]);
+    let document = json!({ "file": handout, "listings": listings, "questions": ["Why?"] });
+    let edits = json!({ "listings": ["one", "a < b\nc"], "answers": ["So."] });
+    let saved = Page::new().ask(json!({ "save": { "document": document, "edits": edits } }));
+    let open = |file| Page::new().ask(json!({ "open": { "document": document, "file": file } }));
+    assert_eq!(open(json!({ "name": "b.txt", "bytes": saved })), json!({ "edits": edits, "is_whole": true }));
+
+    let refusal = |text| open(file("b.html", text))["refusal"].take();
+    assert_eq!(refusal("<pre>%+ other</pre>"), "it was not saved from a.html, and has too few of its lines");
+    assert_eq!(refusal("<p>Hello"), "there is no code in this file");
+    assert!(refusal("%PDF-1.4").as_str().unwrap().contains("PDF"));
 }
 
 #[test]

@@ -3,8 +3,6 @@
 use serde_json::{Value, json};
 
 use super::program::Program;
-use super::run::WORDING;
-use crate::sandbox;
 use crate::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
 use astarte_lang::world::Buffers;
@@ -20,10 +18,7 @@ pub fn tree(
     mut console: Buffers,
     limits: Limits,
 ) -> Result<Value, String> {
-    let assembly = program.assemble();
-    let traced = sandbox::compile_as(&WORDING, &assembly.files, assembly.main, &Options::traced())
-        .program
-        .ok_or("it does not compile")?;
+    let traced = program.assemble().compile(&Options::traced()).program.ok_or("it does not compile")?;
     let limits = Limits { steps: Some(limits.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS)), ..limits };
     let settings = Settings::new(limits, arguments);
     let tree = search_page::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);

@@ -7,6 +7,9 @@ import { button, make } from "./dom.js";
 /** A frame whose content is sized by the frame would grow for ever. */
 const MOST_PIXELS = 100_000;
 
+/** @type {Record<string, [number, number] | undefined>} */
+const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
 export class Drawing {
   element = make("div", { className: "play-sheet" });
   #targets = make("div", {});
@@ -18,10 +21,11 @@ export class Drawing {
   constructor(onInput) {
     this.#onInput = onInput;
     this.element.append(this.#targets);
+    this.#targets.onkeydown = (event) => this.#moveFocus(event);
     let width = 0;
     new ResizeObserver(() => {
       if (width !== (width = this.element.clientWidth)) {
-        requestAnimationFrame(() => this.#fit());
+        requestAnimationFrame(() => this.#holdingHeight(() => this.#fit()));
       }
     }).observe(this.element);
   }
@@ -40,10 +44,12 @@ export class Drawing {
       frame.onload = loaded;
       this.#targets.before(frame);
     });
-    this.#frame?.remove();
-    this.#frame = frame;
-    frame.className = "";
-    this.#fit();
+    this.#holdingHeight(() => {
+      this.#frame?.remove();
+      this.#frame = frame;
+      frame.className = "";
+      this.#fit();
+    });
   }
 
   /** @param {number} index */
@@ -57,6 +63,44 @@ export class Drawing {
   /** Which target has the focus, or -1. */
   get focused() {
     return [...this.#targets.children].findIndex((target) => target === document.activeElement);
+  }
+
+  /**
+   * An arrow key leads to the nearest target that way, and keeps to its row or column if it can.
+   *
+   * @param {KeyboardEvent} event
+   */
+  #moveFocus(event) {
+    const direction = DIRECTIONS[event.key];
+    if (!direction || event.altKey || this.focused < 0) {
+      return;
+    }
+    event.preventDefault();
+    const centres = [...this.#targets.children].map((target) => {
+      const { left, top, width, height } = target.getBoundingClientRect();
+      return [left + width / 2, top + height / 2];
+    });
+    const [[x, y], [right, down]] = [centres[this.focused], direction];
+    const distances = centres.map(([otherX, otherY]) => {
+      const ahead = (otherX - x) * right + (otherY - y) * down;
+      const aside = Math.abs((otherX - x) * down + (otherY - y) * right);
+      return ahead > 1 ? ahead + 2 * aside : Infinity;
+    });
+    const nearest = distances.reduce((least, distance) => Math.min(least, distance));
+    if (nearest < Infinity) {
+      /** @type {HTMLElement} */ (this.#targets.children[distances.indexOf(nearest)]).focus();
+    }
+  }
+
+  /**
+   * A drawing has no height while it is measured. Were the page to shrink with it, it would scroll.
+   *
+   * @param {() => void} change
+   */
+  #holdingHeight(change) {
+    this.element.style.minHeight = `${this.element.offsetHeight}px`;
+    change();
+    this.element.style.minHeight = "";
   }
 
   /** Makes the frame as large as its content, so that only the page scrolls and the buttons keep their places. */

@@ -1,5 +1,6 @@
 // The things that a page does with a program. Each ends with a sentence on how it went.
-import { counted } from "./dom.js";
+import { counted, reason } from "./dom.js";
+import { MANUAL, rows, summary, withWaivers } from "./marks.js";
 
 /**
  * @typedef {object} Job
@@ -14,31 +15,37 @@ import { counted } from "./dom.js";
 
 /**
  * @typedef {object} Exercise
- * @property {{name: string, hint: string | null, judged: object}[]} tests
+ * @property {import("./marks.js").Test[]} tests
+ * @property {string[]} questions
+ * @property {string[]} given
  * @property {object | null} checker
  * @property {string[]} forbid
- * @property {string[] | null} unsolved The listings without their solutions, if the page shows those.
  */
 
 /** Tells the runs of this page from those of others that use the same server. */
 const PAGE = crypto.getRandomValues(new Uint32Array(4)).join("-");
 let runs = 0;
 
+const NO_INPUT = { input: "", ends_input: false };
+
 /**
  * @param {Job} job
- * @param {string[]} queued Input to give before the reader is asked for any.
+ * @param {string[]} queued Lines of input to give before the reader is asked for any.
  */
 export function run(job, queued) {
   const { engine, signal, console, say } = job;
   return compiled(job, async (run) => {
-    /** @type {string | null} */
-    let input = "";
+    let given = NO_INPUT;
     for (;;) {
       say("Running…");
-      const slice = await engine.ask({ resume: { run, input: input ?? "", ends_input: input === null } }, signal);
-      input = "";
+      const slice = await engine.ask({ resume: { run, ...given } }, signal);
+      given = NO_INPUT;
       console.print(slice.output);
       if (slice.state === "paused") {
+        continue;
+      } else if (slice.state === "needs_input" && queued.length > 0) {
+        console.skipDrawing();
+        given = { input: `${queued.shift()}\n`, ends_input: false };
         continue;
       }
       await console.draw();
@@ -51,7 +58,7 @@ export function run(job, queued) {
       }
       signal.throwIfAborted();
       say("Waiting for input.");
-      input = queued.shift() ?? (await console.read(signal));
+      given = await console.read(signal);
     }
   });
 }
@@ -76,29 +83,40 @@ export function seeSearch(job) {
       shown = output.length;
       await console.draw();
       say("Waiting for input.");
-      const input = await console.read(signal);
-      tree.input += input ?? "";
-      tree.ends_input = input === null;
+      const { input, ends_input } = await console.read(signal);
+      Object.assign(tree, { input: tree.input + input, ends_input });
     }
   });
 }
 
 /**
+ * Like the grader, it goes on past a mistake, to the tests that the mistake does not touch.
+ *
  * @param {Job} job
  * @param {Exercise} exercise
+ * @param {() => Promise<unknown> | undefined} trySaving Marks are worth nothing for work that cannot be handed in.
  */
-export function check(job, { tests, checker, forbid }) {
+export async function check(job, { tests, checker, forbid }, trySaving) {
   const { engine, signal, console, program, say } = job;
-  return compiled(job, async () => {
-    let passed = 0;
-    for (const test of tests) {
-      say(`Testing: ${test.name}`);
-      const outcome = await engine.ask({ judge: { program, test: test.judged, checker, forbid } }, signal);
-      console.mark(test, outcome);
-      passed += Number(outcome.passed);
-    }
-    return `${passed} of ${counted(tests.length, "public test")} passed.`;
-  });
+  say("Compiling…");
+  const unsavable = await trySaving()?.then(() => "", reason);
+  if (unsavable) {
+    return `Your work cannot be checked or saved: ${unsavable}.`;
+  }
+  /** @type {import("./console.js").Message[]} */
+  const messages = await engine.ask({ inspect: { program, forbid } }, signal);
+  job.report(messages);
+  /** @type {import("./marks.js").Result[]} */
+  const results = [];
+  for (const test of tests) {
+    say(`Testing: ${test.name}`);
+    const judge = { program, test: test.judged, checker, forbid };
+    results.push({ test, ...(test.judged ? await engine.ask({ judge }, signal) : { verdict: MANUAL, explanation: "" }) });
+    console.showMarks(rows(results));
+  }
+  const marks = withWaivers(results);
+  console.showMarks(rows(marks));
+  return (messages.some((message) => message.is_error) ? "It does not compile. " : "") + summary(marks);
 }
 
 /**

@@ -1,9 +1,18 @@
 // Carries requests to `astarte_kit::playground` and back, by either route.
+import { fromBase64, make } from "./dom.js";
+import { work } from "./worker.js";
 
 const SERVER_PATH = "/.astarte-run";
 
+/** A page that is read from disk cannot start a worker from a file. */
+const WORKER = URL.createObjectURL(new Blob([`(${work})();`], { type: "text/javascript" }));
+
+/** @type {Promise<Blob> | undefined} */
+let packedModule;
+
 export class Engine {
   #route;
+  #script;
   /** @type {Worker | undefined} */
   #worker;
   /**
@@ -13,9 +22,13 @@ export class Engine {
   #waiting = [];
   #job = new AbortController();
 
-  /** @param {"server" | "wasm"} route */
-  constructor(route) {
+  /**
+   * @param {"server" | "wasm"} route
+   * @param {string} script The address of a book's script, beside which its module is.
+   */
+  constructor(route, script) {
     this.#route = route;
+    this.#script = script;
   }
 
   /** Stops the page's job, since it has one at a time. The signal says when the next is stopped. */
@@ -53,10 +66,12 @@ export class Engine {
    * @returns {Promise<string>}
    */
   async #askWorker(json, signal) {
+    const module = await (packedModule ??= loadModule(this.#script));
+    signal?.throwIfAborted();
     const interrupt = () => this.#endWorker("it was stopped");
     signal?.addEventListener("abort", interrupt);
     try {
-      this.#worker ??= this.#startWorker();
+      this.#worker ??= this.#startWorker(module);
       this.#worker.postMessage(json);
       return await new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
     } finally {
@@ -64,8 +79,10 @@ export class Engine {
     }
   }
 
-  #startWorker() {
-    const worker = new Worker(new URL("worker.js", import.meta.url));
+  /** @param {Blob} module */
+  #startWorker(module) {
+    const worker = new Worker(WORKER);
+    worker.postMessage(module);
     worker.onmessage = ({ data }) => (data.trouble ? this.#endWorker(data.trouble) : this.#waiting.shift()?.resolve(data));
     worker.onerror = () => this.#endWorker("its worker did not load");
     return worker;
@@ -80,6 +97,25 @@ export class Engine {
     this.#worker = undefined;
     this.#waiting.splice(0).forEach(({ reject }) => reject(new Error(why)));
   }
+}
+
+/**
+ * A page of its own holds the module. A book has it in a script, which is loaded when it is first needed.
+ *
+ * @param {string} script
+ */
+async function loadModule(script) {
+  const page = /** @type {{astarteModule?: string}} */ (self);
+  if (!page.astarteModule) {
+    await new Promise((onload, failed) => {
+      const onerror = () => {
+        packedModule = undefined;
+        failed(new Error("the book's playground/module.js did not load"));
+      };
+      document.head.append(make("script", { src: new URL("module.js", script).href, onload, onerror }));
+    });
+  }
+  return new Blob([fromBase64(page.astarteModule ?? "")]);
 }
 
 /**

@@ -3,10 +3,12 @@ import { field, make } from "./dom.js";
 
 /** @typedef {{listing: number, start: [number, number], end: [number, number]}} Place Lines and characters, from 0. */
 
+/** What `astarte assign` leaves where a student is to write. */
+const HOLE = "%% YOUR CODE HERE";
+
 export class Editor {
+  draft;
   #listing;
-  #original;
-  #key;
   #engine;
   #onChange;
   #area = field("Code");
@@ -20,28 +22,24 @@ export class Editor {
   #words = new Map();
   /** @type {Place[]} */
   #marked = [];
-  isSaved = true;
-  /**
-   * The edit that a reset took away, until the next edit.
-   * @type {string | undefined}
-   */
-  discarded;
+  /** The line that a link has led to. */
+  #linkedLine = -1;
 
   /**
    * @param {HTMLElement} listing
-   * @param {string} original
-   * @param {string} key Where an edit is stored.
+   * @param {import("./storage.js").Draft} draft
    * @param {import("./engine.js").Engine} engine
    * @param {{onChange: () => void, onRun: () => void}} handlers
    */
-  constructor(listing, original, key, engine, { onChange, onRun }) {
+  constructor(listing, draft, engine, { onChange, onRun }) {
+    this.draft = draft;
     this.#listing = listing;
-    this.#original = original;
-    this.#key = key;
     this.#engine = engine;
     this.#onChange = onChange;
-    this.#area.value = stored(key) ?? original;
-    this.#area.oninput = () => this.#changed();
+    this.#area.oninput = () => {
+      draft.type(this.#area.value);
+      this.#changed();
+    };
     this.#area.onkeydown = (event) => {
       if (event.key === "Enter" && !event.isComposing) {
         event.preventDefault();
@@ -50,29 +48,24 @@ export class Editor {
     };
     // The box around it scrolls. The area itself must stay over the copy.
     this.#area.onscroll = () => this.#area.scrollTo(0, 0);
-    if (this.isEdited) {
-      this.open();
-    }
+    draft.onReplaced = () => {
+      this.#showDraft();
+      this.#changed();
+    };
+    this.#showDraft();
   }
 
   get code() {
-    return this.#area.value;
-  }
-
-  set code(code) {
-    this.#area.value = code;
-    if (this.isEdited) {
-      this.open();
-    }
-    this.#changed();
-  }
-
-  get isEdited() {
-    return this.code !== this.#original;
+    return this.draft.text;
   }
 
   get isOpen() {
     return this.#element.isConnected;
+  }
+
+  /** A listing with a hole is an editor from the start. */
+  get hasHole() {
+    return this.draft.original.includes(HOLE);
   }
 
   /** @param {number} number */
@@ -91,38 +84,66 @@ export class Editor {
   }
 
   reset() {
-    this.#element.remove();
-    this.#listing.classList.remove("play-replaced");
-    const edit = this.isEdited ? this.code : this.discarded;
-    this.code = this.#original;
-    this.discarded = edit;
+    if (!this.hasHole) {
+      this.#element.remove();
+      this.#listing.classList.remove("play-replaced");
+    }
+    this.draft.replace(this.draft.original);
   }
 
   /** @param {Place} [place] Where to put the caret. */
   focus(place) {
     this.open();
+    this.#area.focus({ preventScroll: true });
     if (place) {
       const [line, column] = place.start;
       const lines = this.code.split("\n");
       const offset = [...lines.slice(0, line), [...(lines[line] ?? "")].slice(0, column).join("")].join("\n").length;
       this.#area.setSelectionRange(offset, offset);
-      this.#copy.children[line]?.scrollIntoView({ block: "center" });
+      const row = this.#copy.children[line];
+      (row?.querySelector("mark") ?? row)?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     }
-    this.#area.focus({ preventScroll: true });
   }
 
   /** @param {Place[]} places What to underline, until the next edit. */
   mark(places) {
     this.#marked = places;
-    if (places.length > 0) {
-      this.open();
-    }
     this.#draw();
   }
 
+  /**
+   * If a link's target is in the listing that this editor hides, shows the line that it has become.
+   *
+   * @param {Element} target
+   */
+  reveal(target) {
+    if (this.isOpen && this.#listing.contains(target)) {
+      const before = new Range();
+      before.setStart(this.#listing, 0);
+      before.setEndBefore(target);
+      const number = before.toString().split("\n").length - 1;
+      const [lines, given] = [this.code.split("\n"), this.#listing.textContent?.split("\n")[number]];
+      const likeliest = [
+        lines[number] === given ? number : lines.indexOf(given ?? ""),
+        lines.findIndex((line) => line.includes(target.textContent ?? "")),
+      ];
+      this.#linkedLine = likeliest.find((line) => line >= 0) ?? 0;
+      this.#draw();
+      this.#copy.children[this.#linkedLine].scrollIntoView({ block: "center" });
+    }
+  }
+
+  #showDraft() {
+    if (this.#area.value !== this.code) {
+      this.#area.value = this.code;
+    }
+    if (this.draft.isEdited || this.hasHole) {
+      this.open();
+    }
+  }
+
   #changed() {
-    this.discarded = undefined;
-    this.isSaved = store(this.#key, this.isEdited ? this.code : null);
+    this.#linkedLine = -1;
     this.mark([]);
     this.#highlight();
     this.#onChange();
@@ -148,7 +169,7 @@ export class Editor {
   #draw() {
     const rows = document.createDocumentFragment();
     for (const [number, line] of this.isOpen ? this.code.split("\n").entries() : []) {
-      const row = make("span", { className: "line" });
+      const row = make("span", { className: number === this.#linkedLine ? "line linked" : "line" });
       for (const { start, end } of this.#marked.filter(({ start, end }) => start[0] <= number && number <= end[0])) {
         row.append(underline(line, start[0] === number ? start[1] : 0, end[0] === number ? end[1] : Infinity));
       }
@@ -170,32 +191,4 @@ function underline(line, start, end) {
   const characters = [...line];
   const mark = make("mark", {}, characters.slice(start, end).join("") || " ");
   return make("span", { className: "underline" }, characters.slice(0, start).join(""), mark);
-}
-
-/** @param {string} key */
-function stored(key) {
-  try {
-    return localStorage.getItem(key);
-  } catch {
-    return null;
-  }
-}
-
-/**
- * Whether it worked. The reader may have forbidden storage, or filled it.
- *
- * @param {string} key
- * @param {string | null} code
- */
-function store(key, code) {
-  try {
-    if (code === null) {
-      localStorage.removeItem(key);
-    } else {
-      localStorage.setItem(key, code);
-    }
-    return true;
-  } catch {
-    return code === null;
-  }
 }

@@ -1,39 +1,51 @@
 // What a reader sees of one run or one check: output, a field for input, messages and marks.
 import { button, counted, field, make } from "./dom.js";
 import { Drawing } from "./drawing.js";
+import { Transcript } from "./transcript.js";
 
 /** @typedef {import("./editor.js").Place} Place */
 /** @typedef {{is_error: boolean, text: string, place: Place | null}} Message */
+/** @typedef {{input: string, ends_input: boolean}} Input */
 
 export class Console {
-  #warnings = make("div", {});
-  #text = make("pre", { className: "transcript", tabIndex: 0, ariaLabel: "Output" });
-  #drawing = new Drawing((line) => this.#give(`${line}\n`));
+  #transcript = new Transcript();
+  #drawing = new Drawing((line) => this.#give({ input: `${line}\n`, ends_input: false }));
   #field = field("Input");
+  #advice = make("p", { hidden: true }, "The program is waiting for more input. If there is no more, press End input.");
   #prompt = make(
     "div",
     { className: "play-prompt", hidden: true },
+    this.#advice,
     this.#field,
-    button("Send", () => this.#give(`${this.#field.value}\n`)),
-    button("End input", () => this.#give(null)),
+    button("Send", () => this.#send()),
+    button("End input", () => this.#end()),
   );
   #results = make("div", { className: "results" });
+  #marks = make("div", {});
+  #warnings = make("div", {});
   element = make(
     "div",
-    { className: "play-console" },
-    this.#warnings,
-    this.#text,
+    { className: "play-console busy", tabIndex: -1 },
+    this.#transcript.element,
     make("div", { className: "output-frame" }, this.#drawing.element),
     this.#prompt,
     this.#results,
+    this.#marks,
+    this.#warnings,
   );
 
   #frameOpening;
   #goTo;
   /** The markup that has been printed since the last input. */
   #undrawn = "";
-  /** @type {(input: string | null) => void} */
+  #hasHadInput = false;
+  /** @type {(input: Input) => void} */
   #give = () => {};
+  /**
+   * The recorded drawing that this console is yet to take the place of.
+   * @type {{focused: number, hide: () => void} | undefined}
+   */
+  forerunner;
 
   /**
    * @param {string | null} frameOpening What goes before the output, if that is markup.
@@ -49,7 +61,10 @@ export class Console {
     this.#field.onkeydown = (event) => {
       if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
         event.preventDefault();
-        this.#give(`${this.#field.value}\n`);
+        this.#send();
+      } else if (event.key === "d" && event.ctrlKey) {
+        event.preventDefault();
+        this.#end();
       }
     };
   }
@@ -57,10 +72,16 @@ export class Console {
   /** @param {string} output */
   print(output) {
     if (this.#frameOpening === null) {
-      this.#append(output);
+      this.#transcript.append(output);
     } else {
       this.#undrawn += output;
     }
+  }
+
+  /** Forgets a drawing that the reader has already seen, and answered. */
+  skipDrawing() {
+    this.#undrawn = "";
+    this.#field.value = "";
   }
 
   /** Markup is shown only when the program waits or has ended, since until then it is half written. */
@@ -69,18 +90,18 @@ export class Console {
       const srcdoc = this.#frameOpening + this.#undrawn;
       this.#undrawn = "";
       await this.#drawing.show(srcdoc);
+      this.#replaceForerunner();
     }
   }
 
   /**
-   * The next input, or `null` at its end.
-   *
    * @param {AbortSignal} signal
-   * @returns {Promise<string | null>}
+   * @returns {Promise<Input>}
    */
   async read(signal) {
     signal.throwIfAborted();
     this.#prompt.hidden = false;
+    this.#advice.hidden = !this.#hasHadInput || this.#drawing.hasTargets;
     this.#fitField();
     if (!this.#drawing.hasTargets) {
       this.#prompt.scrollIntoView({ block: "nearest" });
@@ -89,17 +110,18 @@ export class Console {
     } else if (!this.element.contains(document.activeElement)) {
       this.#drawing.focus(0);
     }
-    /** @type {string | null} */
-    const input = await new Promise((resolve, reject) => {
+    /** @type {Input} */
+    const given = await new Promise((resolve, reject) => {
       this.#give = resolve;
       signal.onabort = reject;
     });
     this.#give = () => {};
     this.#field.value = "";
-    if (input !== null && this.#frameOpening === null) {
-      this.#append(make("kbd", {}, input));
+    this.#hasHadInput = this.#advice.hidden = true;
+    if (this.#frameOpening === null) {
+      this.#transcript.append(given.input, true);
     }
-    return input;
+    return given;
   }
 
   /** @param {string} srcdoc The page of a search tree, which takes the place of the output. */
@@ -111,7 +133,12 @@ export class Console {
   }
 
   close() {
+    if (this.#prompt.contains(document.activeElement)) {
+      this.element.focus({ preventScroll: true });
+    }
     this.#prompt.hidden = true;
+    this.element.classList.remove("busy");
+    this.#replaceForerunner();
   }
 
   /** @param {Message[]} messages */
@@ -123,37 +150,32 @@ export class Console {
     this.#results.append(...messages.filter((message) => message.is_error).map((message) => this.#message(message)));
   }
 
-  /**
-   * @param {{name: string, hint: string | null}} test
-   * @param {{passed: boolean, explanation: string}} outcome
-   */
-  mark({ name, hint }, { passed, explanation }) {
-    const verdict = make("b", {}, passed ? "Passed" : "Failed");
-    if (passed) {
-      this.#results.append(make("div", { className: "test passed" }, verdict, " ", name));
-      return;
+  /** @param {HTMLElement[]} rows One for each test so far. */
+  showMarks(rows) {
+    this.#marks.replaceChildren(...rows);
+  }
+
+  #send() {
+    this.#give({ input: `${this.#field.value}\n`, ends_input: false });
+  }
+
+  /** What is in the field is the last of the input. */
+  #end() {
+    this.#give({ input: this.#field.value && `${this.#field.value}\n`, ends_input: true });
+  }
+
+  #replaceForerunner() {
+    if (this.forerunner) {
+      this.#drawing.focus(this.forerunner.focused);
+      this.forerunner.hide();
+      this.forerunner = undefined;
     }
-    // Later failures often follow from the first.
-    const open = !this.#results.querySelector(".failed");
-    const details = make("details", { className: "test failed", open }, make("summary", {}, verdict, " ", name));
-    details.append(make("pre", {}, explanation), hint ? make("p", {}, `Hint: ${hint}`) : "");
-    this.#results.append(details);
   }
 
   /** @param {Message} message */
   #message({ text, place }) {
     const link = place ? button("Go to it", () => this.#goTo(place)) : "";
     return make("div", { className: "message" }, make("pre", {}, text.trimEnd()), link);
-  }
-
-  /** @param {Node | string} content */
-  #append(content) {
-    if (content !== "") {
-      const { scrollTop, clientHeight, scrollHeight } = this.#text;
-      const follows = scrollTop + clientHeight >= scrollHeight - 2;
-      this.#text.append(content);
-      this.#text.scrollTop = follows ? this.#text.scrollHeight : scrollTop;
-    }
   }
 
   #fitField() {

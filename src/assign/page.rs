@@ -1,0 +1,47 @@
+//! The handout as one page, in which a student does the exercise.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use astarte_lang::tidy;
+
+use crate::exercise::Exercise;
+use crate::files::{read_regular, same_file};
+use crate::terminal::report_warning;
+use crate::weave::html::media_type;
+use crate::weave::page::{Order, Page};
+use crate::weave::playground::Module;
+use crate::weave::{Manuscript, Outputs, Report, page};
+
+pub fn path(exercise: &Exercise, out: &Path) -> PathBuf {
+    out.join(format!("{}.html", exercise.handout_name()))
+}
+
+/// `None`, with a warning, if the handout cannot be woven. The rest of what `assign` writes is still of use.
+pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Page> {
+    let path = exercise.folder.join(exercise.document());
+    let read =
+        |file: &Path| if same_file(file, &path) { Ok(handout.to_vec()) } else { read_public(exercise, file) };
+    let manuscript = Manuscript { path: &path, bytes: handout, master: None, outputs: Outputs::Trust };
+    let mut report = Report::default();
+    let order = Order { manuscript, exercise: Some(exercise), module: Some(module), read: &read };
+    let page = page::weave(&order, &mut report);
+    report.print();
+    if page.is_none() {
+        report_warning("because of that, the handout is not written as a page");
+    }
+    page
+}
+
+/// The page holds every file that is read for it, so it may read only what students may see.
+fn read_public(exercise: &Exercise, file: &Path) -> io::Result<Vec<u8>> {
+    let bytes = read_regular(file)?;
+    let is = |name: &Path| same_file(file, &exercise.folder.join(name));
+    let is_public = exercise.given.keys().any(|name| is(name)) || media_type(&tidy(file)).is_some();
+    if !is_public || exercise.hidden_files().any(is) {
+        let reason =
+            "a handout holds only its `given` files, and pictures and styles that are no hidden test's";
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, reason));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,160 @@
+// Save and Open: a reader's work as their own copy of the document. The tangler does the writing and the reading.
+import { button, download, fromBase64, make, reason, setText, toBase64 } from "./dom.js";
+import { answerField, placeField } from "./questions.js";
+
+/** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */
+/** @typedef {import("./storage.js").Draft} Draft */
+
+/** The tangler takes no larger document. */
+const MOST_MIB = 16;
+
+export class Files {
+  #engine;
+  #document;
+  #listings;
+  #answers;
+  #isExercise;
+  #picker = Object.assign(document.createElement("input"), { type: "file", hidden: true });
+  /** @type {HTMLElement[]} */
+  #statuses = [];
+  /**
+   * The edits as they were when last saved or opened.
+   * @type {string | undefined}
+   */
+  #inFile;
+
+  /**
+   * @param {Source} source
+   * @param {import("./jobs.js").Exercise | null} exercise
+   * @param {Draft[]} listings
+   * @param {import("./program.js").Page} page
+   */
+  constructor(source, exercise, listings, { editing, store }) {
+    const questions = exercise?.questions ?? [];
+    this.#engine = editing;
+    this.#document = { ...source, questions };
+    this.#listings = listings;
+    this.#answers = questions.map((name) => store.draft(`question: ${name}`, ""));
+    this.#isExercise = exercise !== null;
+    this.#picker.onchange = () => this.#open();
+  }
+
+  /**
+   * Adds the buttons to the page's end. An exercise has them at its start too, and fields for its questions.
+   *
+   * @param {import("./program.js").Page} page
+   * @param {[string, string][]} given The name and text of each file that an exercise gives.
+   */
+  addTo({ chapter, end }, given) {
+    const { file, questions } = this.#document;
+    const purpose = this.#isExercise ? "with your work in it, to hand in" : "with your edits in it";
+    const last = this.#box(`Save gives you ${file.name} ${purpose}. Open loads such a file back.`);
+    last.append(this.#picker, ...given.map(([name, text]) => make("details", {}, make("summary", {}, `Given: ${name}`), make("pre", {}, text))));
+    end.before(last);
+    questions.forEach((name, index) => placeField(answerField(name, this.#answers[index], () => this.refresh()), name, chapter, last));
+    // The book's own link has none of the reader's work.
+    chapter.querySelector(".downloads a")?.addEventListener("click", (event) => {
+      event.preventDefault();
+      this.save();
+    });
+    if (this.#isExercise) {
+      this.#introduce(chapter);
+    }
+  }
+
+  /** The saved document, in base 64. */
+  contents() {
+    return this.#engine.ask({ save: { document: this.#document, edits: this.#edits } });
+  }
+
+  /** Says how it went. */
+  async save() {
+    const { name } = this.#document.file;
+    const edits = JSON.stringify(this.#edits);
+    try {
+      download(name, [fromBase64(await this.contents())]);
+    } catch (error) {
+      return this.#say(`Nothing was saved: ${reason(error)}.`);
+    }
+    this.#inFile = edits;
+    [...this.#listings, ...this.#answers].forEach((draft) => (draft.isAtRisk = false));
+    return this.#say(`Saved among your downloads, as ${name}.${this.#isExercise ? " Hand in that file." : ""}`);
+  }
+
+  refresh() {
+    if (this.#inFile !== undefined && this.#inFile !== JSON.stringify(this.#edits)) {
+      this.#say("You have made changes that are in no file yet.");
+    }
+  }
+
+  get #edits() {
+    const texts = (/** @type {Draft[]} */ drafts) => drafts.map((draft) => draft.text);
+    return { listings: texts(this.#listings), answers: texts(this.#answers) };
+  }
+
+  async #open() {
+    const file = this.#picker.files?.[0];
+    if (!file) {
+      return;
+    }
+    try {
+      const { edits, is_whole } = await this.#read(file);
+      this.#listings.forEach((draft, index) => draft.replace(edits.listings[index]));
+      this.#answers.forEach((draft, index) => draft.replace(edits.answers[index]));
+      this.#inFile = JSON.stringify(this.#edits);
+      this.#say(`Opened ${file.name}.${is_whole ? "" : " Its prose differs from this page's, and Save will not keep that."}`);
+    } catch (error) {
+      this.#say(`Cannot open ${file.name}: ${reason(error)}. Your work here is as it was.`);
+    }
+    // Or choosing the same file again would be no change.
+    this.#picker.value = "";
+  }
+
+  /**
+   * @param {File} file
+   * @returns {Promise<{edits: {listings: string[], answers: string[]}, is_whole: boolean}>}
+   */
+  async #read(file) {
+    if (file.size > MOST_MIB << 20) {
+      throw new Error(`it is larger than the limit of ${MOST_MIB} MiB`);
+    }
+    const bytes = toBase64(new Uint8Array(await file.arrayBuffer()));
+    return this.#engine.ask({ open: { document: this.#document, file: { name: file.name, bytes } } });
+  }
+
+  /** @param {Element} chapter */
+  #introduce(chapter) {
+    const box = this.#box(
+      "Do this exercise in the page. Write your code where it says YOUR CODE HERE, and press Check to run the public " +
+        `tests. Save gives you ${this.#document.file.name}: hand in that file, not this page.`,
+    );
+    const title = chapter.querySelector("h1");
+    if (title) {
+      title.after(box);
+    } else {
+      chapter.prepend(box);
+    }
+    // The browser's own command would save the page without the work.
+    const saveByKey = (/** @type {Event} */ event) => {
+      if (event instanceof KeyboardEvent && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+        event.preventDefault();
+        this.save();
+      }
+    };
+    chapter.addEventListener("keydown", saveByKey, { capture: true });
+  }
+
+  /** @param {string} explanation */
+  #box(explanation) {
+    const status = make("span", { role: "status" });
+    this.#statuses.push(status);
+    const buttons = make("p", { className: "buttons" }, button("Save", () => this.save()), button("Open", () => this.#picker.click()), status);
+    return make("div", { className: "play-box play-files" }, make("p", {}, explanation), buttons);
+  }
+
+  /** @param {string} text */
+  #say(text) {
+    this.#statuses.forEach((status) => setText(status, text));
+    return text;
+  }
+}

@@ -1,0 +1,139 @@
+// From the one-file handout to the marks, in Chromium.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { EXERCISES, assign, filled, score } from "./exercises.js";
+import { edit, press, says } from "./reader.js";
+import { astarte, open, scratch, write } from "./support.js";
+
+const pages = Object.fromEntries(Object.keys(EXERCISES).map((name) => [name, assign(name)]));
+const read = (name) => fs.readFileSync(path.join(scratch, name), "latin1");
+const editors = (page) => page.getByRole("textbox", { name: "Code" });
+const codeIn = (page) => editors(page).evaluateAll((areas) => areas.map((area) => area.value));
+
+async function solve(page, name) {
+  for (const [index, answer] of EXERCISES[name].holes.entries()) {
+    const area = editors(page).nth(index);
+    await area.fill(filled(await area.inputValue(), answer));
+  }
+}
+
+/** Presses Save, and gives the file's path. */
+async function save(page) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save")]);
+  const file = path.join(path.basename(fs.mkdtempSync(path.join(scratch, "saved"))), download.suggestedFilename());
+  await download.saveAs(path.join(scratch, file));
+  return file;
+}
+
+/** Presses Open, and gives what the page says. */
+async function load(page, file) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(page, "Open")]);
+  await chooser.setFiles(path.join(scratch, file));
+  return page.locator(".play-files [role=status]", { hasText: path.basename(file) }).first().textContent();
+}
+
+/** Presses Check, makes sure that the grader gives the saved file the same marks, and gives the page's words. */
+async function checkAndGrade(page, name) {
+  await press(page, "Check");
+  await says(page, /^(?!Before).*Score/);
+  const words = await page.locator(".play-controls [role=status]", { hasText: "Score" }).textContent();
+  assert(words.endsWith(`Score: ${score(`${name}-release/handout`, await save(page))}.`), words);
+  return words;
+}
+
+for (const [name, marks] of [["nqueens", "100 / 100"], ["sums", "6.3 / 8.3"], ["tags", "1 / 2"]]) {
+  test(`${name} is solved, saved, graded, and opened on another machine`, async (t) => {
+    assert(read(pages[name]).length < 2_000_000);
+    const page = await open(t, pages[name], { offline: true });
+    const handout = read(`${name}-release/handout/${EXERCISES[name].document}`);
+    assert.match(await checkAndGrade(page, name), /^0 of/);
+    assert.equal(read(await save(page)), handout);
+
+    await solve(page, name);
+    await checkAndGrade(page, name);
+    const file = await save(page);
+    assert.equal(path.basename(file), EXERCISES[name].document);
+    assert.equal(score(name, file), marks);
+    const prose = (text) => text.split(/(?<=\n)/).filter((line) => !line.includes("%+"));
+    assert.deepEqual(prose(read(file)), prose(handout));
+
+    const elsewhere = await open(t, pages[name]);
+    assert.equal(await load(elsewhere, file), `Opened ${path.basename(file)}.`);
+    assert.deepEqual(await codeIn(elsewhere), await codeIn(page));
+  });
+}
+
+test("the page holds no solution and no hidden test", async (t) => {
+  for (const name of ["sums", "tags"]) {
+    const page = await open(t, pages[name]);
+    const described = await page.locator("[data-playground]").getAttribute("data-playground");
+    const document = atob(JSON.parse(described).programs[0].source.file.bytes);
+    assert.doesNotMatch(read(pages[name]).replace(/astarteModule = ".*/, "") + document, /zebra/);
+  }
+  assert.doesNotMatch(read(pages.nqueens), /Increment|whole algorithm|7 queens/);
+});
+
+test("Check gives the grader's marks past a mistake, for a forbidden name, and with a waiver", async (t) => {
+  const page = await open(t, pages.sums);
+  await solve(page, "sums");
+  await edit(page, "summing(t - x, xs)", "suming(t - x, xs)");
+  assert.equal(await checkAndGrade(page, "sums"), "It does not compile. 1 of 2 public tests passed. Score: 1.1 / 5.3.");
+  await edit(page, "suming(t - x, xs)", "summing(t - x, xs)");
+  await edit(page, "x + total xs", "x + length xs");
+  assert.match(await checkAndGrade(page, "sums"), /^It does not compile. 0 of/);
+  await edit(page, "x + length xs", "0");
+  assert.equal(await checkAndGrade(page, "sums"), "1 of 2 public tests passed, and 1 waived. Score: 3.3 / 5.3.");
+});
+
+test("a question is answered where it is asked, and the instructor reads the answer", async (t) => {
+  for (const [name, question] of [["sums", "Cost"], ["tags", "Other questions"]]) {
+    const answer = "All 2^n <b>of them</b>.\n\n%+ This is prose.\n```";
+    const page = await open(t, pages[name]);
+    await page.getByLabel(`Your answer: ${question}`).fill(answer);
+    await solve(page, name);
+    await page.reload();
+    await checkAndGrade(page, name);
+    const file = await save(page);
+    astarte("grade", name, file, "--out", `${name}-marks`);
+    const [review] = fs.readdirSync(path.join(scratch, `${name}-marks/students`));
+    assert.match(read(`${name}-marks/students/${review}`), /All 2\^n &lt;b&gt;of them/);
+
+    const elsewhere = await open(t, pages[name]);
+    await load(elsewhere, file);
+    assert.equal(await elsewhere.getByLabel(`Your answer: ${question}`).inputValue(), answer);
+  }
+  const page = await open(t, pages.sums);
+  assert.match(await page.locator("p:has(+ .play-answer)").textContent(), /^Cost\./);
+});
+
+test("the handout runs, and shows its search", async (t) => {
+  const page = await open(t, pages.nqueens, { offline: true });
+  await solve(page, "nqueens");
+  for (const name of ["Run", "See the search"]) {
+    await press(page, name);
+    await page.getByRole("textbox", { name: "Input" }).fill("4");
+    await page.keyboard.press("Enter");
+    await (name === "Run" ? says(page, "Finished") : page.frameLocator(".search-tree").getByText("60 choices").waitFor());
+  }
+});
+
+test("Open refuses a wrong file, and what a right one replaces can be had back", async (t) => {
+  const page = await open(t, pages.sums);
+  await solve(page, "sums");
+  const solved = await codeIn(page);
+  write("other.md", "# Other\n\n%+ Let a = 1.\n");
+  write("scan.pdf", "%PDF-1.4");
+  assert.match(await load(page, "other.md"), /^Cannot open other.md: it was not saved from sums.ast.md/);
+  assert.match(await load(page, "scan.pdf"), /^Cannot open scan.pdf: .*PDF/);
+  assert.match(await load(page, pages.sums), /^Cannot open .*no code/);
+  assert.deepEqual(await codeIn(page), solved);
+
+  write("by-hand.md", `\ufeff${read("sums-release/handout/sums.ast.md").replace("That is all", "My notes")}`);
+  assert.match(await load(page, "by-hand.md"), /Its prose differs/);
+  await press(page, "Undo reset");
+  await press(page, "Undo reset");
+  assert.deepEqual(await codeIn(page), solved);
+});
