@@ -46,6 +46,11 @@ echo 8 | astarte nqueens/nqueens.ast.html | has "There are 92 solutions."
 astarte grade nqueens nqueens/nqueens.ast.html | has "Score: 100 / 100"
 astarte grade nqueens nqueens/handout/nqueens.ast.html | has "Score: 0 / 100"
 
+if [ "$1" = standalone ]; then
+    astarte assign nqueens --out release
+    [ "$(wc -c < release/nqueens-handout.html)" -lt 2000000 ]
+fi
+
 mkfifo said
 astarte book serve --port 0 > said &
 server=$!

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the WebAssembly module for `astarte book build --wasm`, and prints its path.
+# Builds the WebAssembly module that runs programs in a page, and prints its path.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -16,9 +16,12 @@
 
   // mdBook turns the page at an arrow key. Within these it scrolls or moves, and a click gives them the focus.
   const KEEP_THEIR_KEYS = "pre, .table-wrapper, .output-frame, [class^=play-]";
-  for (const scroller of document.querySelectorAll("main :is(pre > code, pre > samp, .table-wrapper, .output-frame)")) {
-    scroller.addEventListener("pointerdown", () => scroller.setAttribute("tabindex", "0"));
-  }
+  const SCROLLERS = "pre > code, pre > samp, pre, .table-wrapper, .output-frame";
+  document.addEventListener("pointerdown", ({ target }) => {
+    if (target instanceof Element) {
+      target.closest(SCROLLERS)?.setAttribute("tabindex", "0");
+    }
+  });
   document.body.addEventListener("keydown", (event) => {
     const isWithin = event.target instanceof Element && event.target.closest(KEEP_THEIR_KEYS);
     // Turning the page would end a run that is under way.

@@ -75,12 +75,15 @@ fn an_exercise_is_its_handout() {
 }
 
 #[test]
-fn show_solution_shows_it_until_it_is_taken_back() {
+fn show_solution_folds_it_in_until_it_is_taken_back() {
     let scratch = course();
     scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}"));
     scratch.builds();
-    assert_eq!(texts(&scratch.page("_book/task/task.html"), "#def-zebra"), ["zebra"]);
-    assert!(leaks(&scratch).iter().all(|path| !path.contains("answer") && !path.contains("notes")));
+    let folded = texts(&scratch.page("_book/task/task.html"), "details.solution:not([open]) > :not(summary)");
+    assert_eq!(folded[0], "The zebra is the trick.");
+    assert!(folded[1].contains("Integer.\nDefine twice(?n) = zebra * n; zebra = 2.\nExecute"), "{folded:?}");
+    assert_eq!(scratch.read("_book/task/task.html").matches("zebra").count(), 3);
+    assert!(leaks(&scratch).iter().all(|path| path.ends_with(".html") && !path.contains("notes")));
 
     scratch.write("course/task/exercise.toml", MANIFEST);
     scratch.builds();
@@ -156,7 +159,7 @@ fn a_secret_is_known_under_any_name_and_in_any_zip() {
 #[test]
 fn a_page_woven_from_a_master_is_private_unless_the_solution_is_shown() {
     let scratch = course();
-    let weave = ["weave", "course/task/task.ast.md", "-o", "course/page.html"];
+    let weave = ["weave", "course/task/task.ast.md", "--static", "-o", "course/page.html"];
     // Only the region of prose is left, of which a page keeps no mark.
     scratch.write(
         "course/task/task.ast.md",

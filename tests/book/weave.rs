@@ -71,7 +71,7 @@ fn the_code_shown_is_the_code_tangled() {
     for entry in fs::read_dir(scratch.path("")).unwrap() {
         assert_shows_what_is_tangled(&scratch, entry.unwrap().file_name().to_str().unwrap());
     }
-    for example in ["nqueens/nqueens.ast.html", "sudoku/sudoku.ast.html", "parser/parser.ast.md"] {
+    for example in ["nqueens/handout/nqueens.ast.html", "sudoku/sudoku.ast.html", "parser/parser.ast.md"] {
         assert_shows_what_is_tangled(&scratch, &repository(&format!("examples/{example}")));
     }
 }
@@ -199,7 +199,7 @@ fn a_part_that_cannot_go_in_gets_a_warning() {
     let warnings = |prose: &str| {
         let scratch =
             Scratch::with(&[("a.md", &format!("{prose}\n\n%+ Let x = 1.")), ("private.txt", "zebra")]);
-        let (page, warnings) = scratch.run(&["weave", "a.md"]).ended(0);
+        let (page, warnings) = scratch.run(&["weave", "a.md", "--static"]).ended(0);
         assert!(!page.contains("base64"));
         warnings
     };

@@ -90,5 +90,6 @@ test("a book runs from disk, with its game and its search", async (t) => {
   await press(page, "Run");
   await says(page, "Finished");
   await press(page, "See the search");
-  await page.waitForSelector("iframe.search-tree:focus");
+  const search = await page.waitForFrame((frame) => frame !== page.mainFrame());
+  await search.waitForSelector("::-p-text(The run finished)");
 });

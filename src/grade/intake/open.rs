@@ -11,6 +11,7 @@ use super::Submission;
 use super::names::{has_program_name, is_named_as, without_copy_number};
 use super::reader::{Reader, Text, mentions};
 use crate::exercise::Exercise;
+use crate::weave::page::RUNNABLE_TAG;
 
 /// How many files a note names.
 const MOST_LISTED: usize = 5;
@@ -58,7 +59,9 @@ impl Submission {
         if programs.is_empty() {
             let no_code =
                 texts.iter().map(|text| format!("{} (no code of yours)", text.entry.path.join("/")));
-            let advice = if has_binary {
+            let advice = if texts.iter().any(Text::is_runnable_page) {
+                " The page that you work in holds none of your work. Press Save in it, and hand in that file."
+            } else if has_binary {
                 " Hand in the document itself, not a Word or PDF file made from it."
             } else {
                 ""
@@ -108,7 +111,11 @@ impl Text {
     }
 
     fn is_program(&self) -> bool {
-        has_program_name(self.entry.name()) || mentions(&self.bytes, "%+")
+        (has_program_name(self.entry.name()) || mentions(&self.bytes, "%+")) && !self.is_runnable_page()
+    }
+
+    fn is_runnable_page(&self) -> bool {
+        mentions(&self.bytes, RUNNABLE_TAG)
     }
 
     /// The greatest claim is the main file's: by its name, by its having an `Execute`, by being the latest.

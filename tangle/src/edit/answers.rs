@@ -26,7 +26,9 @@ pub fn splice(source: &Source, questions: &[String], answers: &[String], is_unic
 pub fn find(text: &str, format: Format, question: &str, is_unicode: bool) -> Option<(usize, String)> {
     let heading = heading(format, question, is_unicode);
     let mut starts = text.rmatch_indices(&heading).map(|(start, _)| start);
-    let start = starts.find(|start| text[start + heading.len()..].starts_with(['\r', '\n']))?;
+    let start = starts.find(|&start| {
+        text[..start].ends_with(['\r', '\n']) && text[start + heading.len()..].starts_with(['\r', '\n'])
+    })?;
     let rest = &text[start + heading.len()..];
     let answer = if format == Format::Html {
         let (_, body) = rest.split_once(HTML_OPENING)?;

@@ -1,4 +1,4 @@
-//! What a page of a book asks for, whether of WebAssembly or of `astarte book serve`: JSON in, JSON out.
+//! What a page asks for, whether of WebAssembly or of `astarte book serve`: JSON in, JSON out.
 //!
 //! A request holds every file that its program may import. A run goes on only while the page asks
 //! for its next slice, so a page that stops asking, or is closed, has stopped its run.
@@ -29,7 +29,7 @@ use run::Run;
 /// What one run in a page may use.
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
 
-/// Stands in the WebAssembly module, so that a book takes only one that speaks as its pages do.
+/// Stands in the WebAssembly module, so that the command takes only one that speaks as its pages do.
 pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 2]");
 
 /// How many unfinished runs are kept. A page has one at a time.

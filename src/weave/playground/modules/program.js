@@ -89,7 +89,7 @@ export class Program {
       stop: () => this.#page.running.stopJob(),
       check: exercise && (() => this.#start(station, (job) => check(job, exercise, () => this.#files?.contents()))),
       seeSearch: () => this.#start(station, seeSearch),
-      save: source && (async () => station.tell((await this.#files?.save()) ?? "")),
+      save: source && (async () => station.receipt.replaceChildren((await this.#files?.save()) ?? "")),
       clear: () => this.#clear(),
       refresh: () => this.#refresh(),
       play: (line, drawing) => this.#play(station, line, drawing),
@@ -160,7 +160,7 @@ export class Program {
       station.showRecorded();
     }
     this.#dropInspection();
-    this.#stations.forEach((station) => station.tell());
+    this.#stations.forEach((station) => station.showError());
     this.#underline([]);
   }
 
@@ -168,6 +168,7 @@ export class Program {
   #changed(station) {
     this.#refresh();
     this.#files?.refresh();
+    this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
     this.#dropInspection();
     const inspection = setTimeout(async () => {
       const inspect = { program: this.#program, forbid: this.#description.exercise?.forbid ?? [] };
@@ -175,7 +176,7 @@ export class Program {
       const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
       if (this.#inspection === inspection) {
         this.#underline(messages);
-        this.#stations.forEach((other) => other.tell(...(other === station ? this.#firstError(messages) : [])));
+        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages) : [])));
       }
     }, PAUSE_MILLISECONDS);
     this.#inspection = inspection;

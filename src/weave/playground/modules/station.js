@@ -25,7 +25,9 @@ export class Station {
   #actions;
   #bar = make("div", { className: "play-controls" });
   #status = make("span", { role: "status" });
-  #note = make("p", { className: "note", ariaLive: "polite" });
+  #error = make("p", { className: "error", ariaLive: "polite" });
+  /** What came of Save, until the next edit. */
+  receipt = make("p", {});
   #warning = make("p", { className: "warning", role: "alert" });
   #run = button("Run", () => this.#actions.run(), "run");
   #stop = button("Stop", () => this.#actions.stop());
@@ -45,7 +47,8 @@ export class Station {
     this.#actions = actions;
     const check = actions.check ? button("Check", actions.check) : "";
     this.#bar.append(this.#run, this.#stop, check, button("See the search", actions.seeSearch));
-    this.#bar.append(this.#edit, this.#save, this.#reset, this.#restore, this.#status, this.#note, this.#warning);
+    this.#bar.append(this.#edit, this.#save, this.#reset, this.#restore, this.#status);
+    this.#bar.append(this.#error, this.receipt, this.#warning);
     if (editor) {
       (editor.isOpen ? group[0].nextElementSibling : group[0])?.after(this.#bar);
     } else {
@@ -77,9 +80,9 @@ export class Station {
     this.#panels.forEach((panel) => panel.classList.toggle("play-stale", isProgramEdited));
   }
 
-  /** @param {(Node | string)[]} content A line under the buttons, or nothing. */
-  tell(...content) {
-    this.#note.replaceChildren(...content);
+  /** @param {(Node | string)[]} content The first error that typing has made, or nothing. */
+  showError(...content) {
+    this.#error.replaceChildren(...content);
   }
 
   /**
