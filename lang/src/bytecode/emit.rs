@@ -177,12 +177,18 @@ impl Emitter<'_> {
             (ir::Primitive::Multiply, [_, _]) => Multiply { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Div, [_, _]) => Div { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Mod, [_, _]) => Mod { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitAnd, [_, _]) => BitAnd { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitOr, [_, _]) => BitOr { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::BitXor, [_, _]) => BitXor { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::ShiftLeft, [_, _]) => ShiftLeft { to, left: slot(0), right: slot(1) },
+            (ir::Primitive::ShiftRight, [_, _]) => ShiftRight { to, left: slot(0), right: slot(1) },
             (ir::Primitive::Index, [_, _]) => Index { to, collection: slot(0), index: slot(1) },
             (ir::Primitive::MatrixMember, [_, _, _]) => {
                 MatrixMember { to, matrix: slot(0), row: slot(1), column: slot(2) }
             }
             (ir::Primitive::AfterPrefix, [_, _]) => AfterPrefix { to, list: slot(0), prefix: slot(1) },
             (ir::Primitive::Abs, [_]) => Abs { to, from: slot(0) },
+            (ir::Primitive::BitCount, [_]) => BitCount { to, from: slot(0) },
             (ir::Primitive::Negate, [_]) => Negate { to, from: slot(0) },
             _ => Primitive { primitive, to, operands: self.operands(operands) },
         }

@@ -9,12 +9,12 @@ use crate::value::{Heap, Kind, Value};
 
 impl Runtime {
     pub(super) fn length(&mut self, list: Value) -> Outcome<usize> {
-        let length = self.heap.members(list).count();
-        self.meter.pay(length as u64).map(|()| length)
+        let length = self.heap.length(list);
+        self.meter.pay(length).map(|()| length as usize)
     }
 
     pub(super) fn reverse(&mut self, mut list: Value) -> Outcome {
-        self.afford_list(self.heap.members(list).count() as u64)?;
+        self.afford_list(self.heap.length(list))?;
         let mut reversed = Value::NIL;
         while let Some(member) = self.heap.next_member(&mut list) {
             reversed = self.heap.cons(member, reversed);
@@ -27,8 +27,7 @@ impl Runtime {
         if end == rest {
             return Ok(list);
         }
-        let cells = std::iter::successors(Some(list), |&cell| (cell != end).then(|| self.heap.tail(cell)));
-        self.afford_list(cells.count() as u64 - 1)?;
+        self.afford_list(self.heap.find_cell(list, |cell, _| cell == end).1)?;
         Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
     }
 
@@ -42,6 +41,31 @@ impl Runtime {
             }
         }
         Ok(list)
+    }
+
+    pub(super) fn seek(&mut self, mut list: Value, prefix: Value) -> Outcome {
+        if !prefix.is_cell() {
+            return Ok(list);
+        }
+        // Words tell values apart only off the heap. Two members rule out nearly every place.
+        let may_be = |member: Value, wanted: Value| member == wanted || wanted.is_pointer();
+        let (first, second) = (self.heap.head(prefix), self.heap.members(prefix).nth(1));
+        loop {
+            let heap = &self.heap;
+            let next = |cell| heap.members(heap.tail(cell)).next();
+            let passed;
+            (list, passed) = heap.find_cell(list, |cell, head| {
+                may_be(head, first)
+                    && second.is_none_or(|second| next(cell).is_some_and(|it| may_be(it, second)))
+            });
+            self.meter.pay(passed)?;
+            if !list.is_cell() {
+                return Ok(Value::ABSENT);
+            } else if self.after_prefix(list, prefix)? != Value::ABSENT {
+                return Ok(list);
+            }
+            list = self.heap.tail(list);
+        }
     }
 
     /// The Integers from `first` to `last`, in steps of 1 or -1.
@@ -80,11 +104,10 @@ impl Runtime {
         let count = self.size(count, "the number of boxes")?;
         let words_in_row = count.saturating_mul(5).saturating_add(2);
         self.afford_list(rows.unwrap_or(1).saturating_mul(words_in_row) / 2)?;
-        let (kind, fields) =
-            if is_shared == Value::TRUE { (Kind::SharedBox, 1) } else { (Kind::NonsharedBox, 2) };
+        let kind = if is_shared == Value::TRUE { Kind::SharedBox } else { Kind::NonsharedBox };
         let row = |heap: &mut Heap| {
             (0..count).fold(Value::NIL, |rest, _| {
-                let new_box = heap.object(kind, 0, [content, Value::ZERO].into_iter().take(fields));
+                let new_box = heap.new_box(kind, content);
                 heap.cons(new_box, rest)
             })
         };
