@@ -14,7 +14,7 @@ use astarte_tangle::Format;
 use crate::exercise::{Audience, Exercise, handout};
 use crate::files;
 use crate::terminal::{self, Exit, say};
-use crate::weave::playground::{HOW_TO_GET_MODULE, Module};
+use crate::weave::playground::Module;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -87,17 +87,7 @@ fn assign(args: &Args) -> Result<(), String> {
 
     let public = exercise.tests.iter().filter(|test| !test.hidden).count();
     say(format!("Wrote {} for students, with {}.", folder.display(), counted(public, "public test")));
-    if page.is_some() {
-        say(format!("Wrote {} for students too: the same as one page, to work in.", page_path.display()));
-    } else if module.is_none() {
-        say(format!("The handout is not written as a page to work in, since {HOW_TO_GET_MODULE}."));
-    }
-    if page.is_none() && page_path.exists() {
-        terminal::report_warning(format!(
-            "{} is left from before, and may be out of date",
-            page_path.display()
-        ));
-    }
+    page::tell_of(&page_path, page.is_some(), module.is_some());
     if binary.is_some() {
         say(format!(
             "Wrote {} for Gradescope alone, with {}.",

@@ -3,14 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_lang::tidy;
-
 use crate::exercise::Exercise;
 use crate::files::{read_regular, same_file};
-use crate::terminal::report_warning;
+use crate::terminal::{report_warning, say};
 use crate::weave::html::media_type;
 use crate::weave::page::{Order, Page};
-use crate::weave::playground::Module;
+use crate::weave::playground::{HOW_TO_GET_MODULE, Module};
 use crate::weave::{Manuscript, Outputs, Report, page};
 
 pub fn path(exercise: &Exercise, out: &Path) -> PathBuf {
@@ -33,11 +31,23 @@ pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Pag
     page
 }
 
+pub fn tell_of(path: &Path, is_written: bool, has_module: bool) {
+    if is_written {
+        return say(format!("Wrote {} for students too: the same as one page, to work in.", path.display()));
+    }
+    if !has_module {
+        say(format!("The handout is not written as a page to work in, since {HOW_TO_GET_MODULE}."));
+    }
+    if path.exists() {
+        report_warning(format!("{} is left from before, and may be out of date", path.display()));
+    }
+}
+
 /// The page holds every file that is read for it, so it may read only what students may see.
 fn read_public(exercise: &Exercise, file: &Path) -> io::Result<Vec<u8>> {
     let bytes = read_regular(file)?;
     let is = |name: &Path| same_file(file, &exercise.folder.join(name));
-    let is_public = exercise.given.keys().any(|name| is(name)) || media_type(&tidy(file)).is_some();
+    let is_public = exercise.given.keys().any(|name| is(name)) || media_type(file).is_some();
     if !is_public || exercise.hidden_files().any(is) {
         let reason =
             "a handout holds only its `given` files, and pictures and styles that are no hidden test's";

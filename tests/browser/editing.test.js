@@ -129,9 +129,9 @@ test("the page says when storage is forbidden, and still saves", async (t) => {
 test("an error is underlined as one types, until it is mended", async (t) => {
   const page = await editing(t, "Execute Writln. %Execute");
   assert.equal(await page.locator(".play-editor mark").textContent(), "Writln");
-  assert.match(await page.locator(".play-controls .error").textContent(), /^error: .*`Writln`/);
+  assert.match(await page.locator(".play-error").textContent(), /^error: .*`Writln`/);
   await code(page).fill("Execute Writeln. %Execute");
-  await page.locator(".play-controls .error").waitFor({ state: "hidden" });
+  await page.locator(".play-error").waitFor({ state: "hidden" });
   assert.equal(await page.locator(".play-editor mark").count(), 0);
 });
 

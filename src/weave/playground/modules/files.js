@@ -45,15 +45,21 @@ export class Files {
    * @param {import("./program.js").Page} page
    * @param {[string, string][]} given The name and text of each file that an exercise gives.
    */
-  addTo({ chapter, end }, given) {
+  addTo({ chapter, end, downloads }, given) {
     const { file, questions } = this.#document;
     const purpose = this.#isExercise ? "with your work in it, to hand in" : "with your edits in it";
     const last = this.#box(`Save gives you ${file.name} ${purpose}. Open loads such a file back.`);
-    last.append(this.#picker, ...given.map(([name, text]) => make("details", {}, make("summary", {}, `Given: ${name}`), make("pre", {}, text))));
+    last.append(this.#picker);
+    for (const [name, text] of given) {
+      last.append(make("details", {}, make("summary", {}, `Given: ${name}`), make("pre", {}, text)));
+    }
     end.before(last);
-    questions.forEach((name, index) => placeField(answerField(name, this.#answers[index], () => this.refresh()), name, chapter, last));
+    questions.forEach((name, index) => {
+      const field = answerField(name, this.#answers[index], () => this.refresh());
+      placeField(field, name, chapter, last);
+    });
     // The book's own link has none of the reader's work.
-    chapter.querySelector(".downloads a")?.addEventListener("click", (event) => {
+    downloads?.querySelector("a")?.addEventListener("click", (event) => {
       event.preventDefault();
       this.save();
     });
@@ -102,7 +108,8 @@ export class Files {
       this.#listings.forEach((draft, index) => draft.replace(edits.listings[index]));
       this.#answers.forEach((draft, index) => draft.replace(edits.answers[index]));
       this.#inFile = JSON.stringify(this.#edits);
-      this.#say(`Opened ${file.name}.${is_whole ? "" : " Its prose differs from this page's, and Save will not keep that."}`);
+      const caveat = is_whole ? "" : " Its prose differs from this page's, and Save will not keep that.";
+      this.#say(`Opened ${file.name}.${caveat}`);
     } catch (error) {
       this.#say(`Cannot open ${file.name}: ${reason(error)}. Your work here is as it was.`);
     }
@@ -148,8 +155,9 @@ export class Files {
   #box(explanation) {
     const status = make("span", { role: "status" });
     this.#statuses.push(status);
-    const buttons = make("p", { className: "buttons" }, button("Save", () => this.save()), button("Open", () => this.#picker.click()), status);
-    return make("div", { className: "play-box play-files" }, make("p", {}, explanation), buttons);
+    const buttons = [button("Save", () => this.save()), button("Open", () => this.#picker.click())];
+    const row = make("p", { className: "buttons" }, ...buttons, status);
+    return make("div", { className: "play-box play-files" }, make("p", {}, explanation), row);
   }
 
   /** @param {string} text */

@@ -41,7 +41,8 @@ function wake(element) {
   const index = chapter.querySelector(".index-part")?.previousElementSibling;
   const store = new Store("named" in home ? home.named : new URL(`../${home.chapter}`, SOURCE).pathname);
   engines ??= { running: new Engine(route, SOURCE), editing: new Engine(route, SOURCE) };
-  const page = { chapter, end: index ?? chapter.querySelector(".downloads") ?? element, store, ...engines };
+  const downloads = "chapter" in home ? element.previousElementSibling?.closest(".downloads") ?? null : null;
+  const page = { chapter, end: index ?? downloads ?? element, downloads, store, ...engines };
   const woken = programs.map((description) => new Program(description, page));
   showOrphans(store, chapter);
   return woken;
@@ -54,12 +55,18 @@ function wake(element) {
 function showOrphans(store, chapter) {
   const edits = store.orphans().map(({ text, discard }) => {
     const edit = make("div", {}, make("pre", {}, text));
-    edit.append(button("Discard", () => confirm("Discard this edit for good?") && (discard(), edit.remove())));
+    const discardIfSure = () => {
+      if (confirm("Discard this edit for good?")) {
+        discard();
+        edit.remove();
+      }
+    };
+    edit.append(button("Discard", discardIfSure));
     return edit;
   });
   if (edits.length > 0) {
-    const summary = make("summary", {}, `This page has changed, and no longer has a place for ${counted(edits.length, "edit")} of yours`);
-    chapter.prepend(make("details", { className: "play-box" }, summary, ...edits));
+    const words = `This page has changed, and no longer has a place for ${counted(edits.length, "edit")} of yours`;
+    chapter.prepend(make("details", { className: "play-box" }, make("summary", {}, words), ...edits));
   }
 }
 

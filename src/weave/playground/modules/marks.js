@@ -11,7 +11,9 @@ import { counted, make } from "./dom.js";
  * @property {boolean} canBeWaived
  */
 
-/** @typedef {{test: Test, verdict: string, explanation: string}} Result The verdict is the judge's, or one of these two: */
+/** @typedef {{test: Test, verdict: string, explanation: string}} Result */
+
+// A verdict is the judge's, or one of these.
 export const MANUAL = "Manual";
 const WAIVED = "Waived";
 

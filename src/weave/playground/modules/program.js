@@ -23,6 +23,7 @@ import { Station } from "./station.js";
  * @typedef {object} Page What the programs of one document share.
  * @property {Element} chapter
  * @property {Element} end The element that follows the author's own text.
+ * @property {Element | null} downloads A book's links to the chapter's files, the document first.
  * @property {import("./storage.js").Store} store
  * @property {import("./engine.js").Engine} running
  * @property {import("./engine.js").Engine} editing Never waits for a run, and is not stopped with one.

@@ -13,7 +13,7 @@ export function answerField(name, draft, onChange) {
   const area = Object.assign(document.createElement("textarea"), { rows: 5 });
   // A text area is cut off on paper.
   const printed = make("p", { className: "printed" });
-  const warning = make("p", { className: "warning", role: "alert" });
+  const warning = make("p", { className: "play-warning", role: "alert" });
   const restore = button("Earlier answer", () => draft.restore());
   const refresh = () => {
     printed.textContent = draft.text;

@@ -25,10 +25,10 @@ export class Station {
   #actions;
   #bar = make("div", { className: "play-controls" });
   #status = make("span", { role: "status" });
-  #error = make("p", { className: "error", ariaLive: "polite" });
+  #error = make("p", { className: "play-error", ariaLive: "polite" });
   /** What came of Save, until the next edit. */
   receipt = make("p", {});
-  #warning = make("p", { className: "warning", role: "alert" });
+  #warning = make("p", { className: "play-warning", role: "alert" });
   #run = button("Run", () => this.#actions.run(), "run");
   #stop = button("Stop", () => this.#actions.stop());
   #edit = button("Edit", () => this.#openEditor());
@@ -72,7 +72,8 @@ export class Station {
     this.#enable(this.#reset, Boolean(showing || draft?.isEdited || (editor?.isOpen && !editor.hasHole)));
     this.#edit.hidden = !editor || editor.isOpen;
     this.#save.hidden = !this.#actions.save || !editor?.isOpen;
-    this.#restore.hidden = !draft?.hasAside;
+    this.#enable(this.#restore, Boolean(draft?.hasAside));
+    this.#restore.hidden = this.#restore.disabled;
     setText(this.#restore, draft?.isEdited ? "Earlier edit" : "Undo reset");
     setText(this.#status, showing?.status ?? "");
     const advice = this.#actions.save ? "Press Save before you leave." : "Copy it before you leave.";
@@ -117,6 +118,8 @@ export class Station {
   }
 
   /**
+   * A button that is disabled would drop the focus, and the keyboard would lose its place.
+   *
    * @param {HTMLButtonElement} control
    * @param {boolean} isEnabled
    */

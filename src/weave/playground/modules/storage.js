@@ -46,10 +46,10 @@ export class Store {
 
   /** The edits of listings that the author has since changed. Ask once every draft has been made. */
   orphans() {
-    const isOurs = (/** @type {string} */ key) => key.startsWith(this.#prefix) && /^\d+\n/.test(key.slice(this.#prefix.length));
     const keys = attempt(() => Object.keys(localStorage)) ?? [];
     return keys
-      .filter((key) => isOurs(key) && !this.#drafts.has(key))
+      .filter((key) => key.startsWith(this.#prefix) && /^\d+\n/.test(key.slice(this.#prefix.length)))
+      .filter((key) => !this.#drafts.has(key))
       .map((key) => ({ text: read(key) ?? "", discard: () => localStorage.removeItem(key) }));
   }
 
