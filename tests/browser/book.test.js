@@ -89,7 +89,7 @@ test("an exercise holds nothing of its solution", async (t) => {
   for (const name of ["index.html", "print.html"]) {
     const page = await open(t, `queens-book/${name}`);
     const text = await page.locator("main").textContent();
-    assert.equal(text.match(/YOUR CODE HERE/g).length, 3);
+    assert.equal(await page.locator(".play-editor", { hasText: "YOUR CODE HERE" }).count(), 3);
     assert.doesNotMatch(text, /Define PlaceQueens\(|Increment found|whole algorithm/);
     assert.equal(await (await search(page, "Increment")).count(), 0);
   }

@@ -17,6 +17,7 @@ write(
   "course/task/exercise.toml",
   'format = 2\ntitle = "T"\ndocument = "task.md"\nshow_solution = true\n[[test]]\nname = "a"\npoints = 1\nexpression = "a == 1"\n',
 );
+write("course/drawn.md", `# Drawn\n\n${marked(GIVEN)}\n\`\`\`output,html\n\`\`\`\n`);
 astarte("book", "build", "course", "--out", "book");
 
 const code = (page) => page.getByRole("textbox", { name: "Code" });
@@ -174,4 +175,13 @@ test("of a flood the start and the end are shown, and all can be downloaded", as
   assert(shown.length < 30_000 && shown.startsWith("1\n2\n") && shown.endsWith("\n100000\n"));
   const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download all the output")]);
   assert.equal(fs.readFileSync(await download.path(), "utf8"), Array.from({ length: 100_000 }, (_, n) => `${n + 1}\n`).join(""));
+});
+
+test("a flood of markup is drawn only on request", async (t) => {
+  const page = await open(t, "book/drawn.html");
+  await press(await edit(page, 'Writeln["given"].', 'For ? from 0 _upto_ 10000 do Write["<br>"]. %For'), "Run");
+  await says(page, "Finished");
+  assert.equal(await page.locator(".play-console iframe").count(), 0);
+  await press(page, "Draw it anyway");
+  await page.frameLocator(".play-console iframe").locator("br").nth(10_000).waitFor({ state: "attached" });
 });

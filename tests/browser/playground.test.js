@@ -213,7 +213,7 @@ test("an exercise opens with its holes, and shows its solution only when asked",
   const page = await open(t, `manual/${QUEENS}`);
   await press(page.locator(".play-controls").first(), "Check");
   await says(page, "0 of 6 public tests passed");
-  const secrets = /Define attacked\?\(|Increment found|whole algorithm/g;
+  const secrets = /diagRL \(i, j\) board\)|Increment found|whole algorithm/g;
   assert.equal((await page.locator("main").innerText()).match(secrets), null);
   for (const summary of await page.locator("details.solution > summary").all()) {
     await summary.click();

@@ -7,9 +7,13 @@ import { Transcript } from "./transcript.js";
 /** @typedef {{is_error: boolean, text: string, place: Place | null}} Message */
 /** @typedef {{input: string, ends_input: boolean}} Input */
 
+/** Markup with more opening tags than this is drawn only if the reader asks. */
+const MOST_TAGS = 10_000;
+
 export class Console {
   #transcript = new Transcript();
   #drawing = new Drawing((line) => this.#give({ input: `${line}\n`, ends_input: false }));
+  #tooLarge = make("p", { className: "too-large", hidden: true });
   #field = field("Input");
   #advice = make("p", { hidden: true }, "The program is waiting for more input. If there is no more, press End input.");
   #prompt = make(
@@ -27,6 +31,7 @@ export class Console {
     "div",
     { className: "play-console busy", tabIndex: -1 },
     this.#transcript.element,
+    this.#tooLarge,
     make("div", { className: "output-frame" }, this.#drawing.element),
     this.#prompt,
     this.#results,
@@ -86,10 +91,21 @@ export class Console {
 
   /** Markup is shown only when the program waits or has ended, since until then it is half written. */
   async draw() {
-    if (this.#undrawn) {
-      const srcdoc = this.#frameOpening + this.#undrawn;
+    const markup = this.#undrawn;
+    if (markup) {
       this.#undrawn = "";
-      await this.#drawing.show(srcdoc);
+      const tags = markup.match(/<[a-z]/gi)?.length ?? 0;
+      const show = () => {
+        this.#tooLarge.hidden = true;
+        return this.#drawing.show(this.#frameOpening + markup);
+      };
+      if (tags <= MOST_TAGS) {
+        await show();
+      } else {
+        const words = `This output has ${counted(tags, "element")}, and drawing it could hold the page up. `;
+        this.#tooLarge.replaceChildren(words, button("Draw it anyway", show));
+        this.#tooLarge.hidden = false;
+      }
       this.#replaceForerunner();
     }
   }
