@@ -35,7 +35,7 @@ const PRINTERS: [&str; 10] = [
     "test p.ast.md",
     "repl",
     "tangle p.ast.md",
-    "weave p.ast.md",
+    "weave p.ast.md --static",
     "tree p.ast.md",
     "grade ex ex",
     "book build ex",

@@ -44,6 +44,11 @@ pub fn find(text: &str, format: Format, question: &str, is_unicode: bool) -> Opt
     Some((start, trimmed(&answer).replace(&format!("%{WORD_JOINER}"), "%")))
 }
 
+/// Whether plain source has only such lines as answers are written in.
+pub fn are_all_comments(source: &str) -> bool {
+    source.split(['\r', '\n']).all(|line| line.is_empty() || line.starts_with("%%"))
+}
+
 fn block(format: Format, question: &str, answer: &str, is_unicode: bool) -> String {
     let heading = heading(format, question, is_unicode);
     let answer = without_marks(trimmed(&answer.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "")));

@@ -7,7 +7,6 @@ use std::collections::HashSet;
 
 use super::source::Source;
 use super::{Edits, Template, answers, encode};
-use crate::Format;
 
 /// What was found in a file.
 pub struct Opened {
@@ -31,9 +30,11 @@ impl Template<'_> {
         let is_unicode = encode::is_plainly_unicode(self.bytes, document.format);
         let find = |question: &String| answers::find(document.text(), document.format, question, is_unicode);
         let found: Vec<_> = self.questions.iter().map(find).collect();
-        // In plain source the answers are comments, which are lines of code like any other.
+        // In plain source the answers are comments, which stay in the listing if code has been put after them.
         let first_answer = found.iter().flatten().map(|(start, _)| *start).min();
-        let end = match first_answer.filter(|_| document.format == Format::Source) {
+        let ends_code =
+            |&start: &usize| saved.is_plain() && answers::are_all_comments(&document.text()[start..]);
+        let end = match first_answer.filter(ends_code) {
             Some(start) => saved.places.partition_point(|place| place.start < start).saturating_sub(1),
             None => saved.places.len(),
         };

@@ -248,6 +248,9 @@ fn a_file_that_was_changed_by_hand_gives_all_its_code() {
     assert_eq!(handout.open(document.replace("The second part.\n\n%+ b", "")).edits.listings, ["a", "", "c"]);
     assert!(handout.open(encode(&document.replace('\n', "\r\n"), "UTF-16LE")).is_whole);
 
+    let appended = "a\n\n%% Answer: why\n\n%%   So.\nb";
+    assert_eq!(Handout::of_one_listing("a", Format::Source).open(appended).edits.listings, [appended]);
+
     assert!(!handout.open("# Other\n\n%+ a\n").is_alike);
     assert_eq!(handout.template().open(b"# One").err().unwrap(), "there is no code in this file");
 }
