@@ -1,6 +1,6 @@
-//! The flags that limit a run.
+//! The flags that limit a run, and choose its engine.
 
-use astarte_lang::{Limits, Settings};
+use astarte_lang::{Engine, Limits, Settings};
 
 #[derive(clap::Args, Clone, Copy)]
 #[command(next_help_heading = "Limits")]
@@ -16,14 +16,19 @@ pub struct LimitArgs {
     /// Stop after printing this much: bytes, or a size such as 100K
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_output: Option<u64>,
+
+    /// Compile nothing for the processor: the same results and steps, more slowly
+    #[arg(long, help_heading = "Options")]
+    interpret: bool,
 }
 
 impl LimitArgs {
-    /// The usual settings, with these limits.
+    /// The usual settings, with these limits and this engine.
     pub fn settings(self) -> Settings {
         let mut settings = Settings::default();
         let memory = self.max_memory.unwrap_or(settings.limits.memory);
         settings.limits = Limits { steps: self.max_steps, memory, output: self.max_output };
+        settings.engine = if self.interpret { Engine::Interpreter } else { Engine::Native };
         settings
     }
 }

@@ -1,5 +1,7 @@
 //! The `astarte` command.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod assign;
 mod book;
 mod check;

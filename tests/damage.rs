@@ -55,7 +55,7 @@ impl Example {
         files.add_file(&self.name, damaged);
         let outcome = panic::catch_unwind(|| {
             if !invariants::checks_cleanly(&files, &self.name).diagnostics.iter().any(Diagnostic::is_error) {
-                invariants::runs_cleanly(&files, &self.name);
+                invariants::runs_cleanly(&files, &self.name, false);
             }
             invariants::analyses_cleanly(&files, &self.name);
         });

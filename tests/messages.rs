@@ -38,8 +38,15 @@ fn faults_and_failures_read_the_same_without_the_optimiser() {
     for path in
         support::programs("messages/running").iter().filter(|it| !support::stem(it).starts_with("endless"))
     {
-        let unoptimised = stops(path, Mode { optimised: false, stressed: false });
+        let unoptimised = stops(path, Mode { optimised: false, ..Mode::USUAL });
         assert_eq!(stops(path, Mode::USUAL), unoptimised, "{}", path.display());
+    }
+}
+
+#[test]
+fn faults_failures_and_limits_read_the_same_in_native_code() {
+    for path in support::programs("messages/running") {
+        assert_eq!(stops(&path, Mode::USUAL), stops(&path, Mode::USUAL.native()), "{}", path.display());
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use astarte_lang::driver::drive;
 use astarte_lang::world::Buffers;
-use astarte_lang::{Diagnostic, Limits, Machine, Program, Task};
+use astarte_lang::{Diagnostic, Limits, Machine, Program, Stats, Task};
 
 use crate::support::{self, End, Mode};
 
@@ -15,14 +15,14 @@ pub struct Runner<'code> {
     program: Program,
 }
 
-/// All that must not depend on the slices.
+/// All that must not depend on the slices, or on the engine.
 #[derive(Debug, PartialEq)]
 pub struct Run {
     pub end: End,
     /// Where and why it stopped, unless it finished.
     pub why: Option<Diagnostic>,
     pub output: String,
-    pub steps: u64,
+    pub stats: Stats,
 }
 
 impl<'code> Runner<'code> {
@@ -33,10 +33,14 @@ impl<'code> Runner<'code> {
             let program = support::program(&compilation);
             [false, true].map(|stressed| Self {
                 code,
-                mode: Mode { optimised, stressed },
+                mode: Mode { optimised, stressed, ..Mode::USUAL },
                 program: program.clone(),
             })
         })
+    }
+
+    pub fn native(&self) -> Self {
+        Self { mode: self.mode.native(), program: self.program.clone(), ..*self }
     }
 
     pub fn run(&self, step_limit: Option<u64>, budget: u64) -> Run {
@@ -45,7 +49,7 @@ impl<'code> Runner<'code> {
         let mut streams = Buffers::default();
         let status = drive(&mut machine, &mut streams, budget, |_, _| true);
         let (end, why) = (End::of(&status), status.why().cloned());
-        Run { end, why, output: streams.output, steps: machine.stats().steps }
+        Run { end, why, output: streams.output, stats: machine.stats() }
     }
 }
 

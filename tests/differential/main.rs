@@ -1,5 +1,5 @@
 //! Random well-typed programs must do on the machine what a small, plain evaluator says that they do,
-//! however the run is cut into slices.
+//! however the run is cut into slices, and with either engine.
 //!
 //! `PROPTEST_CASES=100000 cargo test --release --test differential` tries more of them.
 
@@ -34,19 +34,27 @@ proptest! {
         choices in proptest::collection::vec(any::<u8>(), 0..1200),
         small_budget in 2..40_u64,
         percent_of_steps in 0..100_u64,
+        native_mode in 0..4_usize,
     ) {
         let program = generate::program(&choices);
         let code = tree::source(&program);
         let Some((end, output)) = reference::run(&program) else {
             return Err(TestCaseError::reject("it does too much"));
         };
-        for runner in Runner::in_every_mode(&code) {
+        for (number, runner) in Runner::in_every_mode(&code).enumerate() {
             let whole = run_in_any_slices(&runner, None, small_budget)?;
             prop_assert_eq!((whole.end, &whole.output), (end, &output), "{}", runner);
 
-            let step_limit = whole.steps * percent_of_steps / 100;
+            let step_limit = whole.stats.steps * percent_of_steps / 100;
             let limited = run_in_any_slices(&runner, Some(step_limit), small_budget)?;
             prop_assert!(output.starts_with(&limited.output), "{:?}\n{}", limited, runner);
+
+            // Compiling is slow in a debug build, so each program is compiled in one of the modes.
+            if number == native_mode {
+                let native = runner.native();
+                prop_assert_eq!(native.run(None, u64::MAX), whole, "{}", native);
+                prop_assert_eq!(native.run(Some(step_limit), small_budget), limited, "budget {}, {}", small_budget, native);
+            }
         }
     }
 }

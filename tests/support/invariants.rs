@@ -5,8 +5,8 @@ use std::path::Path;
 use astarte_lang::driver::drive;
 use astarte_lang::world::Buffers;
 use astarte_lang::{
-    Compilation, Diagnostic, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Status, Task,
-    analysis, check, compile,
+    Compilation, Diagnostic, Engine, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Stats,
+    Status, Task, analysis, check, compile,
 };
 
 const LIMITS: Limits = Limits { steps: Some(3000), memory: 1 << 20, output: Some(4000) };
@@ -29,13 +29,19 @@ pub fn analyses_cleanly(files: &MemoryHost, path: &Path) {
 }
 
 /// A program ends within its limits, and does the same whether it is optimised and its collector
-/// stressed, or traced.
-pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
+/// stressed, or traced. With `tries_native`, native code must take the same steps too.
+pub fn runs_cleanly(files: &MemoryHost, path: &Path, tries_native: bool) {
     let compiled = |options| compile(&mut files.clone(), path, &options);
     let Compilation { program: Some(optimised), sources, .. } = compiled(Options::default()) else { return };
     let traced = compiled(Options::traced()).program.expect("tracing adds no error");
     for task in [Task::Execute].into_iter().chain((0..optimised.example_count().min(3)).map(Task::Example)) {
-        let (fast, slow) = (run(&optimised, &sources, task, true), run(&traced, &sources, task, false));
+        let (fast, stats) = run(&optimised, &sources, task, settings(true));
+        let (slow, _) = run(&traced, &sources, task, settings(false));
+        if tries_native {
+            let mut native = settings(true);
+            native.engine = Engine::EagerNative;
+            assert_eq!(run(&optimised, &sources, task, native), (fast.clone(), stats));
+        }
         // The two take different numbers of steps, so only one may have reached a limit.
         if fast.is_some() && slow.is_some() {
             assert_eq!(fast, slow);
@@ -44,23 +50,28 @@ pub fn runs_cleanly(files: &MemoryHost, path: &Path) {
     astarte_kit::search_page::tree(&traced, settings(false), &mut Buffers::reading(INPUT), "", 100);
 }
 
-/// How it ended and what it printed, unless it reached a limit.
-fn run(program: &Program, sources: &Sources, task: Task, is_stressed: bool) -> Option<(String, String)> {
+/// How it ended and what it printed, unless it reached a limit; and what it used.
+fn run(
+    program: &Program,
+    sources: &Sources,
+    task: Task,
+    settings: Settings,
+) -> (Option<(String, String)>, Stats) {
     let mut streams = Buffers::reading(INPUT);
-    let status =
-        drive(&mut Machine::new(program, task, settings(is_stressed)), &mut streams, 97, |_, _| true);
+    let mut machine = Machine::new(program, task, settings);
+    let status = drive(&mut machine, &mut streams, 97, |_, _| true);
     let end = match &status {
         Status::Finished => "finished",
         Status::Failed(_) => "failed",
         Status::Faulted(why) => &why.message,
         Status::LimitReached(_, why) => {
             sources.render(why, false);
-            return None;
+            return (None, machine.stats());
         }
         other => panic!("unexpected {other:?}"),
     };
     status.why().inspect(|why| assert_located(sources, why));
-    Some((end.to_owned(), streams.output))
+    (Some((end.to_owned(), streams.output)), machine.stats())
 }
 
 fn settings(is_stressed: bool) -> Settings {

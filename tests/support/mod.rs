@@ -6,8 +6,8 @@ use std::{fs, io};
 
 use astarte_lang::driver::drive;
 use astarte_lang::{
-    Compilation, Host, Input, Limit, Limits, Machine, MemoryHost, Options, Program, Settings, Stats, Status,
-    Task,
+    Compilation, Engine, Host, Input, Limit, Limits, Machine, MemoryHost, Options, Program, Settings, Stats,
+    Status, Task,
 };
 
 /// How to compile and run. No mode may change what a program does.
@@ -15,21 +15,27 @@ use astarte_lang::{
 pub struct Mode {
     pub optimised: bool,
     pub stressed: bool,
+    pub engine: Engine,
 }
 
 impl Mode {
-    pub const USUAL: Mode = Mode { optimised: true, stressed: false };
+    pub const USUAL: Mode = Mode { optimised: true, stressed: false, engine: Engine::Interpreter };
     pub const ALL: [Mode; 4] = [
         Mode::USUAL,
-        Mode { optimised: false, stressed: false },
-        Mode { optimised: true, stressed: true },
-        Mode { optimised: false, stressed: true },
+        Mode { optimised: false, ..Mode::USUAL },
+        Mode { stressed: true, ..Mode::USUAL },
+        Mode { optimised: false, stressed: true, ..Mode::USUAL },
     ];
 
     pub fn settings(self, limits: Limits) -> Settings {
         let mut settings = Settings::new(limits, Vec::new());
-        settings.stress_collector = self.stressed;
+        (settings.stress_collector, settings.engine) = (self.stressed, self.engine);
         settings
+    }
+
+    /// The same, with all code compiled for the processor as soon as it is reached.
+    pub fn native(self) -> Mode {
+        Mode { engine: Engine::EagerNative, ..self }
     }
 }
 
@@ -53,6 +59,7 @@ impl End {
     }
 }
 
+#[derive(Debug, PartialEq)]
 pub struct Outcome {
     pub end: End,
     pub message: Option<String>,

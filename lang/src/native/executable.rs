@@ -41,7 +41,7 @@ impl Executable {
         let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
         // Tail calls need frame pointers.
         let wanted = [
-            ("opt_level", &*std::env::var("OL").unwrap_or("speed".into()).leak()),
+            ("opt_level", "speed"),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
             ("enable_verifier", verifies),

@@ -206,6 +206,12 @@ impl<'run> Translator<'run> {
     /// Jumps if `condition` is as `wanted`, and else goes on.
     fn jump_if(&mut self, condition: Register, wanted: bool, to: Address) {
         let (taken, next) = (self.join(to), self.builder.create_block());
+        // A failure ends a loop, so the rounds go straight on if it lies out of their way.
+        for (block, address) in [(taken, to), (next, self.at + 1)] {
+            if let Instruction::Fail = self.code.instructions[address as usize] {
+                self.builder.set_cold_block(block);
+            }
+        }
         let (yes, no) = if wanted { (taken, next) } else { (next, taken) };
         self.ins().brif(condition, yes, &[], no, &[]);
         self.builder.switch_to_block(next);

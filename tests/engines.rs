@@ -1,0 +1,95 @@
+//! Native code must do just what the interpreter does: the same output, messages, steps and memory.
+
+mod support;
+
+use std::path::Path;
+
+use astarte_lang::{Engine, Limits, Machine, Program, Task};
+use support::{FolderHost, Mode, Outcome};
+
+const STRESSED: Mode = Mode::ALL[2];
+
+fn run(path: &Path, mode: Mode, limits: Limits) -> Option<(Outcome, String)> {
+    let mut host = FolderHost::beside(path);
+    let compilation = support::compile(&mut host, path, mode);
+    let task =
+        if compilation.program.as_ref()?.example_count() > 0 { Task::Example(0) } else { Task::Execute };
+    Some((support::run(&compilation, task, &mut host, mode, limits), host.streams.output().to_owned()))
+}
+
+fn compare_folder(folder: &str, mode: Mode, steps: Option<u64>) {
+    let limits = Limits { steps, ..Limits::default() };
+    for path in support::programs(folder) {
+        assert_eq!(run(&path, mode.native(), limits), run(&path, mode, limits), "{}", path.display());
+    }
+}
+
+#[test]
+fn semantics() {
+    compare_folder("language/semantics", STRESSED, None);
+}
+
+#[test]
+fn engine() {
+    compare_folder("language/engine", STRESSED, None);
+}
+
+#[test]
+fn programs() {
+    compare_folder("language/programs", Mode::USUAL, None);
+}
+
+/// Each operation at the edges where native code must hand over to the interpreter.
+#[test]
+fn numbers_at_the_edges() {
+    let code = r#"Import "collect/bits".
+        Let wholes = [: each [1, -1] * 2 ^ each [0, 31, 53, 61, 62] + each [-1, 0, 1] :].
+        Let reals = [: each [1.0, -1.0] * each [0.0, 0.5, 2.5, 2.0 ^ (-127), 2.0 ^ (-128), 2.0 ^ 53, 2.0 ^ 128, 2.0 ^ 129] :].
+        Execute
+          For ?a from wholes do
+            Writeln[$(-a, abs a, a + 1, a - 1, a * 3, real a, bitCount(abs a), a < 5, a == 0)].
+            For ?b from wholes do
+              Writeln[$(a + b, a - b, a * b, a < b, a == b, a _bitXor_ b, a _shiftLeft_ b _mod_ 70, a _shiftRight_ b _mod_ 70)].
+              If b =/= 0 then Writeln[$(a _div_ b, a _mod_ b, a / b)]. %If
+            %For
+          %For
+          For ?x from reals do
+            Writeln[$(-x, abs x, floor x, sqrt(abs x))].
+            For ?y from reals do Writeln[$(x + y, x - y, x * y, x / (y + 9.0), x < y, x == y, min(x, y), [x] < [y])]. %For
+          %For
+          Ignore lfold(2.0, ((?x, ?) => x * x)) wholes.
+        %Execute"#;
+    let [native, interpreted] =
+        [Mode::USUAL.native(), Mode::USUAL].map(|mode| support::run_code(code, mode, Limits::default()));
+    assert!(
+        interpreted.0.message.as_ref().is_some_and(|it| it.contains("too large for a Real")),
+        "{:?}",
+        interpreted.0
+    );
+    assert_eq!(native, interpreted);
+}
+
+#[test]
+fn only_hot_code_is_compiled() {
+    let regions = |rounds: u32, engine| {
+        let cold: String = (0..200).map(|it| format!("Ignore $({it} + !n).")).collect();
+        let code =
+            format!("Execute Var n := 0. For ? from 1 _upto_ {rounds} do Increment n. %For {cold} %Execute");
+        let (compilation, mut host) = support::compile_code(&code, Mode::USUAL);
+        let settings = Mode { engine, ..Mode::USUAL }.settings(Limits::default());
+        let mut machine = Machine::new(support::program(&compilation), Task::Execute, settings);
+        machine.run(&mut host, u64::MAX);
+        machine.native_regions()
+    };
+    let is_built = cfg!(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")));
+    assert_eq!(regions(100_000, Engine::Native), 0);
+    assert_eq!(regions(5_000_000, Engine::Native), usize::from(is_built));
+    assert_eq!(regions(5_000_000, Engine::Interpreter), 0);
+}
+
+/// Programs that use the crate may share these between threads, whatever the native engine holds.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Program>();
+    is_shareable::<Machine>();
+};
