@@ -83,8 +83,8 @@ fn only_hot_code_is_compiled() {
     };
     let is_built = cfg!(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")));
     assert_eq!(regions(100_000, Engine::Native), 0);
-    assert_eq!(regions(5_000_000, Engine::Native), usize::from(is_built));
-    assert_eq!(regions(5_000_000, Engine::Interpreter), 0);
+    assert_eq!(regions(15_000_000, Engine::Native), usize::from(is_built));
+    assert_eq!(regions(15_000_000, Engine::Interpreter), 0);
 }
 
 /// Programs that use the crate may share these between threads, whatever the native engine holds.

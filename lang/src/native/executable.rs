@@ -35,10 +35,10 @@ pub struct Executable {
 }
 
 impl Executable {
-    /// None if this machine cannot run native code.
-    pub fn new(code: &Bytecode) -> Option<Self> {
+    /// None if this machine cannot run native code. With `verifies`, Cranelift checks all that it is given.
+    pub fn new(code: &Bytecode, verifies: bool) -> Option<Self> {
         let mut flags = settings::builder();
-        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        let verifies = if verifies { "true" } else { "false" };
         // Tail calls need frame pointers.
         let wanted = [
             ("opt_level", "speed"),

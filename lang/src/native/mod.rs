@@ -26,12 +26,14 @@ use state::Exit;
 /// How long the interpreter runs before it looks for native code again, in steps.
 const TURN: i64 = 256;
 /// A run is interpreted for this many steps before anything is counted, so that a short one pays nothing.
-const WARM_UP: u64 = 1_000_000;
+const WARM_UP: u64 = 1_000_000 * SLOWNESS;
 /// A region is compiled when this many steps have been interpreted for want of it.
 const HOT: u64 = 20_000;
 /// For each instruction that is compiled, this many steps are interpreted before the next region is. So
 /// however large a program is, compiling it never takes much longer than interpreting it has.
-const STEPS_PER_INSTRUCTION: u64 = 2000;
+const STEPS_PER_INSTRUCTION: u64 = 2000 * SLOWNESS;
+/// A debug build slows Cranelift down this many times as much as the interpreter.
+const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 /// Changing engines costs about as much as this many steps.
 const CHANGE_OF_ENGINE: u64 = 8;
 
@@ -106,7 +108,7 @@ impl Native {
 impl Compiler {
     fn new(code: &Bytecode, is_eager: bool) -> Option<Box<Self>> {
         let heat = vec![0; code.instructions.len()];
-        Some(Box::new(Self { executable: Executable::new(code)?, heat, debt: 0, is_eager }))
+        Some(Box::new(Self { executable: Executable::new(code, is_eager)?, heat, debt: 0, is_eager }))
     }
 
     /// Runs native code from `position` if there is any, and then lets the interpreter do what stopped it.
