@@ -1,6 +1,6 @@
 //! Runs each workload here and in every peer that is installed, and prints how they compare.
 //!
-//! `cargo bench --bench peers`. A word after `--` picks the workloads that contain it.
+//! `cargo bench --bench peers`. A word after `--` picks the workloads, or the table, whose name contains it.
 
 #[path = "../measure.rs"]
 mod measure;
@@ -10,22 +10,59 @@ use std::process::Command;
 
 use measure::{Cost, Trial, median_costs};
 
-/// Each one's name, its argument, and what it must print. The first six are in every language.
-const WORKLOADS: [(&str, &str, &str); 13] = [
-    ("queens_boxes", "9", "352"),
-    ("queens_list", "11", "2680"),
-    ("triples", "500", "386"),
-    ("sendmore", "", "1"),
-    ("minimax", "", "549946 0"),
-    ("fib", "32", "2178309"),
-    ("slide", "24", "140135"),
-    ("rewrite", "24", "578 13896"),
-    ("edit_distance", "700", "376"),
-    ("reachable", "500", "250000"),
-    ("reachable_table", "500", "250000"),
-    ("queens_constraint", "11", "2680"),
-    ("queens_first", "100", "89"),
+/// Workloads that run beside the same peers.
+struct Table {
+    title: &'static str,
+    peers: &'static [&'static str],
+    /// Each one's name, its argument, and the line that it must print, once or for each round.
+    workloads: &'static [(&'static str, &'static str, &'static str)],
+}
+
+const TABLES: [Table; 3] = [
+    Table {
+        title: "compilers",
+        peers: &["interpreter", "Lua 5.4", "LuaJIT", "C"],
+        workloads: &[
+            ("queens_boxes", "11", "2680"),
+            ("queens_list", "12", "14200"),
+            ("triples", "800", "680"),
+            ("sendmore", "3", "1"),
+            ("minimax", "5", "549946 0"),
+            ("fib", "37", "24157817"),
+            ("langford", "11", "35584"),
+            ("knight", "7", "1682"),
+            ("knapsack", "10000", "24504"),
+            ("orbits", "800", "165196"),
+        ],
+    },
+    Table {
+        title: "backtrackers",
+        peers: &["interpreter", "GNU Prolog", "SWI-Prolog", "Icon", "CPython"],
+        workloads: &[
+            ("queens_boxes", "9", "352"),
+            ("queens_list", "11", "2680"),
+            ("triples", "500", "386"),
+            ("sendmore", "1", "1"),
+            ("minimax", "1", "549946 0"),
+            ("fib", "32", "2178309"),
+        ],
+    },
+    Table {
+        title: "libraries",
+        peers: &["interpreter", "SWI-Prolog", "CPython"],
+        workloads: &[
+            ("slide", "24", "140135"),
+            ("rewrite", "24", "578 13896"),
+            ("edit_distance", "700", "376"),
+            ("reachable", "500", "250000"),
+            ("reachable_table", "500", "250000"),
+            ("queens_constraint", "11", "2680"),
+            ("queens_first", "100", "89"),
+        ],
+    },
 ];
+
+const ROUNDS: usize = 3;
 
 /// Workloads that differ from another only in our program, each with the one whose peers it shares.
 const BORROWED_PEERS: [(&str, &str); 1] = [("reachable_table", "reachable")];
@@ -43,8 +80,14 @@ const ASTARTE: &str = env!("CARGO_BIN_EXE_astarte");
 /// A version manager's `python3` can take longer to start than a workload does to run.
 const PYTHON: &str = if cfg!(unix) { "/usr/bin/python3" } else { "python" };
 
-const PEERS: [Peer; 8] = [
+const PEERS: [Peer; 9] = [
     Peer { name: "astarte", ending: "ast", build: &[], run: &[ASTARTE, "run", "SOURCE", "--"] },
+    Peer {
+        name: "interpreter",
+        ending: "ast",
+        build: &[],
+        run: &[ASTARTE, "run", "--interpret", "SOURCE", "--"],
+    },
     Peer {
         name: "GNU Prolog",
         ending: "pro",
@@ -67,39 +110,50 @@ const PEERS: [Peer; 8] = [
 fn main() {
     let filter = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let scratch = tempfile::tempdir().unwrap();
-    println!("Processor time of the whole process. A peer's figure is its time divided by ours.\n");
-    print_heading(&["ms", "MB"], &PEERS[1..]);
+    println!("Processor time of the whole process. A peer's figure is its time divided by ours.");
+    for table in &TABLES {
+        let is_wanted = |name: &str| table.title.contains(&filter) || name.contains(&filter);
+        let workloads = Vec::from_iter(table.workloads.iter().copied().filter(|it| is_wanted(it.0)));
+        if !workloads.is_empty() {
+            println!("\n## {}\n", table.title);
+            let peers =
+                PEERS.iter().filter(|peer| peer.name == "astarte" || table.peers.contains(&peer.name));
+            print_table(&Vec::from_iter(peers), &workloads, scratch.path());
+        }
+    }
+}
 
-    let mut ratios = vec![Vec::new(); PEERS.len() - 1];
-    let mut memory_rows = Vec::new();
-    for (index, (name, argument, answer)) in
-        WORKLOADS.into_iter().enumerate().filter(|(_, it)| it.0.contains(&filter))
-    {
-        let costs = compare(name, argument, answer, scratch.path());
+/// The first of the peers is ourselves.
+fn print_table(peers: &[&Peer], workloads: &[(&str, &str, &str)], scratch: &Path) {
+    print_heading(&["ms", "MB"], &peers[1..]);
+    let (mut ratios, mut memory_rows) = (vec![Vec::new(); peers.len() - 1], Vec::new());
+    for &(name, argument, answer) in workloads {
+        let costs = compare(peers, name, argument, answer, scratch);
         let ours = costs[0].expect("astarte runs every workload");
-        let row: Vec<Option<f64>> =
-            costs[1..].iter().map(|cost| cost.map(|it| it.milliseconds / ours.milliseconds)).collect();
+        let row =
+            Vec::from_iter(costs[1..].iter().map(|cost| cost.map(|it| it.milliseconds / ours.milliseconds)));
         println!(
             "| {name} | {:.0} | {:.0} | {} |",
             ours.milliseconds,
             ours.megabytes,
             cells(row.iter().copied())
         );
-        ratios.iter_mut().zip(row).filter(|_| index < 6).for_each(|(all, ratio)| all.extend(ratio));
+        ratios.iter_mut().zip(row).for_each(|(all, ratio)| all.extend(ratio));
         let megabytes = costs.iter().map(|cost| cost.map_or("-".into(), |it| format!("{:.0}", it.megabytes)));
         memory_rows.push(format!("| {name} | {} |", megabytes.collect::<Vec<_>>().join(" | ")));
     }
     let mean = |all: &Vec<f64>| {
-        (!all.is_empty()).then(|| (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp())
+        (all.len() == workloads.len())
+            .then(|| (all.iter().map(|it| it.ln()).sum::<f64>() / all.len() as f64).exp())
     };
-    println!("| geometric mean of the first six | | | {} |\n", cells(ratios.iter().map(mean)));
+    println!("| geometric mean | | | {} |\n", cells(ratios.iter().map(mean)));
 
     println!("Peak memory in the same runs, in MB.\n");
-    print_heading(&[], &PEERS);
+    print_heading(&[], peers);
     println!("{}", memory_rows.join("\n"));
 }
 
-fn print_heading(first: &[&str], peers: &[Peer]) {
+fn print_heading(first: &[&str], peers: &[&Peer]) {
     let columns: Vec<&str> = first.iter().copied().chain(peers.iter().map(|peer| peer.name)).collect();
     println!("| workload | {} |\n| --- |{}", columns.join(" | "), " ---: |".repeat(columns.len()));
 }
@@ -112,18 +166,21 @@ fn cells(ratios: impl Iterator<Item = Option<f64>>) -> String {
 }
 
 /// What the workload costs each peer; None for one that lacks it or is not installed.
-fn compare(name: &str, argument: &str, answer: &str, scratch: &Path) -> Vec<Option<Cost>> {
+fn compare(peers: &[&Peer], name: &str, argument: &str, answer: &str, scratch: &Path) -> Vec<Option<Cost>> {
     let commands: Vec<Option<Command>> =
-        PEERS.iter().map(|peer| prepare(peer, name, argument, scratch)).collect();
+        peers.iter().map(|peer| prepare(peer, name, argument, scratch)).collect();
     let is_there: Vec<bool> = commands.iter().map(Option::is_some).collect();
     let trials = commands.into_iter().flatten().map(|mut command| -> Trial {
         Box::new(move || {
             let (cost, output) = measure::cost(&mut command);
-            assert_eq!(output.trim(), answer, "{command:?}");
+            assert!(
+                !output.is_empty() && output.lines().all(|line| line == answer),
+                "{command:?} printed {output}"
+            );
             cost
         })
     });
-    let mut costs = median_costs(trials.collect(), 5).into_iter();
+    let mut costs = median_costs(trials.collect(), ROUNDS).into_iter();
     is_there.into_iter().map(|is_there| if is_there { costs.next() } else { None }).collect()
 }
 
@@ -150,6 +207,6 @@ fn prepare(peer: &Peer, name: &str, argument: &str, scratch: &Path) -> Option<Co
         assert!(build.status().unwrap().success(), "{build:?} failed");
     }
     let mut run = command(peer.run)?;
-    run.args(Some(argument).filter(|it| !it.is_empty()));
+    run.arg(argument);
     Some(run)
 }

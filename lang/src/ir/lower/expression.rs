@@ -250,6 +250,10 @@ impl<'ast> Lowering<'_, 'ast> {
     ) -> Operand {
         let primitive = match operator {
             Infix::Index => Primitive::Index,
+            // A square is much the commonest power, and a product is quicker.
+            Infix::Power if right == Value::index(2).into() => {
+                return self.operator(Primitive::Multiply, at, [left, left], span);
+            }
             Infix::Power => return self.primitive(Primitive::Power, [left, right], span),
             Infix::Multiply => Primitive::Multiply,
             Infix::Divide => Primitive::Divide,
