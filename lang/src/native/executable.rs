@@ -92,7 +92,8 @@ impl Executable {
         let id = self.module.declare_anonymous_function(&self.context.func.signature).ok()?;
         let defined = self.module.define_function(id, &mut self.context);
         debug_assert!(!matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))), "{defined:?}");
-        defined.and_then(|()| self.module.finalize_definitions()).ok()?;
+        defined.ok()?;
+        self.module.finalize_definitions().ok()?;
         Some(self.module.get_finalized_function(id) as usize)
     }
 
