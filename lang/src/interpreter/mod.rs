@@ -24,7 +24,7 @@ pub fn run(runtime: &mut Runtime, mut position: Position, streams: &mut dyn Stre
 }
 
 /// Runs the dispatch loop once, and then the instruction at which it stops. With `most_steps`, the loop
-/// stops after about that many.
+/// stops after about that many. Says how many it took, without that last instruction's.
 #[inline(always)]
 pub fn advance(
     runtime: &mut Runtime,
@@ -32,15 +32,17 @@ pub fn advance(
     position: &mut Position,
     most_steps: Option<i64>,
     streams: &mut dyn Streams,
-) -> Outcome<()> {
-    let (mut stop, withheld) = (Stop::Slow, most_steps.map_or(0, |most| (runtime.meter.fuel - most).max(0)));
+) -> Outcome<i64> {
+    let (mut stop, fuel) = (Stop::Slow, runtime.meter.fuel);
+    let withheld = most_steps.map_or(0, |most| (fuel - most).max(0));
     runtime.meter.fuel -= withheld;
     *position = dispatch::dispatch(runtime, code, *position, &mut stop);
     runtime.meter.fuel += withheld;
+    let taken = fuel - runtime.meter.fuel;
     match stop {
-        Stop::Slow => finish(runtime, code, position, streams),
+        Stop::Slow => finish(runtime, code, position, streams).map(|()| taken),
         Stop::Room(words) => Err(Trap::Room(words as usize)),
-        Stop::OutOfFuel if runtime.meter.fuel > 0 => Ok(()),
+        Stop::OutOfFuel if runtime.meter.fuel > 0 => Ok(taken),
         Stop::OutOfFuel => Err(Trap::OutOfFuel),
     }
 }

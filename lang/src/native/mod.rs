@@ -31,11 +31,12 @@ const WARM_UP: u64 = 1_000_000 * SLOWNESS;
 const HOT: u64 = 20_000;
 /// For each instruction that is compiled, this many steps are interpreted before the next region is. So
 /// however large a program is, compiling it never takes much longer than interpreting it has.
-const STEPS_PER_INSTRUCTION: u64 = 2000 * SLOWNESS;
+const STEPS_PER_INSTRUCTION: u64 = 4000 * SLOWNESS;
 /// A debug build slows Cranelift down this many times as much as the interpreter.
 const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
-/// Changing engines costs about as much as this many steps.
-const CHANGE_OF_ENGINE: u64 = 8;
+/// Native code is slower than the interpreter to leave for the slow path. So a turn that goes there more
+/// often than this ends, and counts for nothing.
+const MOST_SLOW_PER_TURN: usize = 24;
 
 /// What one run has compiled. The lock is never contended: it only keeps a machine `Sync`.
 #[derive(Default)]
@@ -80,6 +81,7 @@ impl Native {
                 }
                 Stage::Cold => {
                     interpreter::advance(runtime, code, &mut position, Some(WARM_UP as i64), streams)
+                        .map(drop)
                 }
                 Stage::Compiling(compiler) if compiler.executable.has_failed() => {
                     *stage = Stage::Unavailable;
@@ -120,16 +122,11 @@ impl Compiler {
         position: &mut Position,
         streams: &mut dyn Streams,
     ) -> Outcome<()> {
-        // Compiling a region for one built-in operation would gain nothing.
-        if let Instruction::Primitive { .. } = code.instructions[position.address as usize] {
-            return interpreter::finish(runtime, code, position, streams);
-        }
-        let turn = Some(if self.is_eager { 1 } else { TURN });
         match self.executable.run(runtime, code, position) {
             Exit::Slow => interpreter::finish(runtime, code, position, streams),
-            Exit::Interpret => interpreter::advance(runtime, code, position, turn, streams),
+            Exit::Interpret => self.interpret(runtime, code, position, streams).map(drop),
             Exit::Uncompiled(result) => {
-                let (wanted, steps) = (position.address, runtime.meter.steps());
+                let wanted = position.address;
                 self.compile_if_hot(code, wanted);
                 if let Instruction::Receive { to } = code.instructions[wanted as usize] {
                     runtime.stack[(position.frame + to) as usize] = result;
@@ -137,13 +134,31 @@ impl Compiler {
                 } else if self.executable.has(wanted) {
                     return Ok(());
                 }
-                let outcome = interpreter::advance(runtime, code, position, turn, streams);
-                let taken = (runtime.meter.steps() - steps).min(TURN as u64) + CHANGE_OF_ENGINE;
+                let taken = self.interpret(runtime, code, position, streams)?;
                 self.heat[wanted as usize] += taken;
                 self.debt = self.debt.saturating_sub(taken);
-                outcome
+                Ok(())
             }
         }
+    }
+
+    /// Gives the interpreter a turn, and says how many of its steps native code would have been quicker at.
+    fn interpret(
+        &self,
+        runtime: &mut Runtime,
+        code: &Bytecode,
+        position: &mut Position,
+        streams: &mut dyn Streams,
+    ) -> Outcome<u64> {
+        let (turn, stops) = if self.is_eager { (1, 1) } else { (TURN, MOST_SLOW_PER_TURN) };
+        let mut taken = 0;
+        for _ in 0..stops {
+            taken += interpreter::advance(runtime, code, position, Some(turn - taken), streams)?;
+            if taken >= turn {
+                return Ok(turn as u64);
+            }
+        }
+        Ok(0)
     }
 
     #[inline]
