@@ -36,7 +36,7 @@ const STEPS_PER_INSTRUCTION: u64 = 4000 * SLOWNESS;
 const SLOWNESS: u64 = if cfg!(debug_assertions) { 10 } else { 1 };
 /// Native code is slower than the interpreter to leave for the slow path. So a turn that goes there more
 /// often than this ends, and counts for nothing.
-const MOST_SLOW_PER_TURN: usize = 24;
+const MOST_SLOW_PER_TURN: usize = 64;
 
 /// What one run has compiled. The lock is never contended: it only keeps a machine `Sync`.
 #[derive(Default)]
