@@ -1,7 +1,7 @@
 //! The handout as one page, in which a student does the exercise.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use crate::exercise::Exercise;
 use crate::files::{read_regular, same_file};
@@ -10,6 +10,9 @@ use crate::weave::html::media_type;
 use crate::weave::page::{Order, Page};
 use crate::weave::playground::{HOW_TO_GET_MODULE, Module};
 use crate::weave::{Manuscript, Outputs, Report, page};
+
+/// A page should be small enough to mail, and to fetch on a phone.
+const MOST_BYTES: usize = 2_000_000;
 
 pub fn path(exercise: &Exercise, out: &Path) -> PathBuf {
     out.join(format!("{}.html", exercise.handout_name()))
@@ -25,10 +28,25 @@ pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Pag
     let order = Order { manuscript, exercise: Some(exercise), module: Some(module), read: &read };
     let page = page::weave(&order, &mut report);
     report.print();
-    if page.is_none() {
-        report_warning("because of that, the handout is not written as a page");
+    match &page {
+        Some(page) => warn_of_size(page),
+        None => report_warning("because of that, the handout is not written as a page"),
     }
     page
+}
+
+fn warn_of_size(page: &Page) {
+    let bytes = page.html.0.len();
+    if bytes > MOST_BYTES {
+        let largest = page.sources.iter().max_by_key(|file| fs::metadata(file).map_or(0, |it| it.len()));
+        let cause = largest.map(|file| format!("; the largest file in it is {}", file.display()));
+        report_warning(format!(
+            "the handout's page has {:.1} MB, and one over {} MB may be slow to send{}",
+            bytes.div_ceil(100_000) as f64 / 10.0,
+            MOST_BYTES / 1_000_000,
+            cause.unwrap_or_default()
+        ));
+    }
 }
 
 pub fn tell_of(path: &Path, is_written: bool, has_module: bool) {

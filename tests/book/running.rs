@@ -162,6 +162,19 @@ fn the_handouts_page_takes_in_no_private_file() {
 }
 
 #[test]
+fn a_handouts_page_that_pictures_make_large_gets_a_warning() {
+    let scratch = exercise(MANIFEST, &format!("![](a.png) ![](photo.png) ![](z.png)\n\n{MASTER}"));
+    for name in ["a", "photo", "z"] {
+        scratch.write(&format!("course/task/{name}.png"), "small");
+    }
+    assert!(!scratch.run(&ASSIGN).ended(0).1.contains("2 MB"));
+    scratch.write("course/task/photo.png", "x".repeat(1_600_000));
+    let said = scratch.run(&ASSIGN).ended(0).1;
+    assert!(said.contains("over 2 MB") && said.contains("photo.png"), "{said}");
+    assert_is_handout(&scratch, "course/release/task-handout.html");
+}
+
+#[test]
 fn with_no_module_a_command_does_the_rest_and_says_how_to_get_one() {
     let scratch = exercise(MANIFEST, MASTER);
     let advice = |said: String| said.lines().filter(|line| line.contains("`cargo standalone`")).count();
