@@ -137,3 +137,17 @@ test("Open refuses a wrong file, and what a right one replaces can be had back",
   await press(page, "Undo reset");
   assert.deepEqual(await codeIn(page), solved);
 });
+
+/** Writes a small exercise with one question, "Cost", and gives the path of its woven handout. */
+function weekly(folder, title, prose) {
+  const tests = '[[test]]\nname = "a"\npoints = 1\nexpression = "a == 1"\n[[test]]\nname = "Cost"\npoints = 1\nmanual = true\n';
+  write(`${folder}/exercise.toml`, `format = 2\ntitle = "${title}"\ndocument = "work.md"\n${tests}`);
+  write(`${folder}/work.md`, `${prose}\n\n    %+ %% BEGIN SOLUTION\n    %+ Let a = 1.\n    %+ %% END SOLUTION\n`);
+  astarte("assign", folder, "--out", `${folder}-release`, "--grader-binary", "header");
+  return `${folder}-release/work-handout.html`;
+}
+
+test("a field goes by its question, not by prose that opens with the same word", async (t) => {
+  const page = await open(t, weekly("label", "A", "# Cost\n\nCost matters.\n\n**Cost** (2 points). How much?\n\nThe end."));
+  assert.match(await page.locator("p:has(+ .play-answer)").textContent(), /How much/);
+});

@@ -46,11 +46,8 @@ export function answerField(name, draft, onChange) {
  * @param {Element} fallback
  */
 export function placeField(field, name, chapter, fallback) {
-  const wanted = words(name);
-  const opensWithName = (/** @type {Element} */ element) => words(element.textContent ?? "").startsWith(wanted);
-  const isProse = (/** @type {Element} */ element) => !element.closest("[class^=play-], details");
-  const question = [...chapter.querySelectorAll(`p, li, ${HEADINGS}`)].filter(isProse).find(opensWithName);
-  if (!question || question.matches("h1")) {
+  const question = questionOf(name, chapter);
+  if (!question) {
     fallback.before(field);
   } else if (question.matches("li")) {
     question.append(field);
@@ -61,6 +58,22 @@ export function placeField(field, name, chapter, fallback) {
     }
     last.after(field);
   }
+}
+
+/**
+ * Other prose may happen to open with the same words, so a place where they stand alone, as a label, comes first.
+ *
+ * @param {string} name
+ * @param {Element} chapter
+ */
+function questionOf(name, chapter) {
+  const wanted = words(name);
+  const opensWithName = (/** @type {Element} */ element) => words(element.textContent ?? "").startsWith(wanted);
+  const isProse = (/** @type {Element} */ element) => !element.closest("[class^=play-], details, h1");
+  const hasLabel = (/** @type {Element} */ { textContent }) =>
+    [...(textContent ?? "").matchAll(/[.:?!](?=\s)|[(–—]|$/g)].some(({ input, index }) => words(input.slice(0, index)) === wanted);
+  const candidates = [...chapter.querySelectorAll(`p, li, ${HEADINGS}`)].filter(isProse).filter(opensWithName);
+  return candidates.find(hasLabel) ?? candidates.at(0);
 }
 
 /**
