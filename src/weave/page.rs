@@ -70,9 +70,14 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
             held.borrow_mut().push((file.to_owned(), bytes.clone()));
             Ok(bytes)
         };
+        // Pages on disk share one storage, and each week's document may have the same name and heading.
+        let home = match order.exercise.map(Exercise::title) {
+            Some(exercise) if exercise != title => format!("{name}: {title}: {exercise}"),
+            _ => format!("{name}: {title}"),
+        };
         let playground = Playground { path, document: bytes, exercise: order.exercise, read: &read };
         html! {
-            (playground.element(&woven.programs, Route::Wasm, Home::Named(&format!("{name}: {title}")), report)) "\n"
+            (playground.element(&woven.programs, Route::Wasm, Home::Named(&home), report)) "\n"
             @for text in [module.as_script(), playground::script()] { script { "\n" (PreEscaped(text)) } "\n" }
         }
     });

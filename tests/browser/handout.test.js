@@ -151,3 +151,15 @@ test("a field goes by its question, not by prose that opens with the same word",
   const page = await open(t, weekly("label", "A", "# Cost\n\nCost matters.\n\n**Cost** (2 points). How much?\n\nThe end."));
   assert.match(await page.locator("p:has(+ .play-answer)").textContent(), /How much/);
 });
+
+test("exercises whose documents have one name and heading keep their edits apart", async (t) => {
+  const [first, second] = [1, 2].map((week) => weekly(`week${week}`, `Week ${week}`, "# Homework"));
+  const page = await open(t, first);
+  const address = page.url();
+  for (const [url, text] of [[address, "%% first"], [address.replace(first, second), "%% second"]]) {
+    await page.goto(url);
+    await editors(page).fill(text);
+  }
+  await page.goto(address);
+  assert.deepEqual(await codeIn(page), ["%% first"]);
+});
