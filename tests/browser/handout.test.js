@@ -163,3 +163,21 @@ test("exercises whose documents have one name and heading keep their edits apart
   await page.goto(address);
   assert.deepEqual(await codeIn(page), ["%% first"]);
 });
+
+test("Ctrl+S saves the work wherever the focus is, on any keyboard", async (t) => {
+  weekly("course/week", "A", "# Homework");
+  fs.rmSync(path.join(scratch, "course/week-release"), { recursive: true });
+  astarte("book", "build", "course", "--out", "course-book");
+  const page = await open(t, "course-book/week/work.html");
+  const isTaken = (key) =>
+    page.locator("body").evaluate((body, key) => {
+      const init = { code: "KeyS", ctrlKey: true, bubbles: true, cancelable: true, ...key };
+      return !body.dispatchEvent(new KeyboardEvent("keydown", init));
+    }, key);
+  for (const key of ["s", "S", "ы"]) {
+    const [download] = await Promise.all([page.waitForEvent("download"), isTaken({ key }).then(assert)]);
+    assert.equal(download.suggestedFilename(), "work.md");
+  }
+  assert(!(await isTaken({ key: "ś", altKey: true })));
+  assert(!(await isTaken({ key: "o" })));
+});

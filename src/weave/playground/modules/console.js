@@ -1,5 +1,5 @@
 // What a reader sees of one run or one check: output, a field for input, messages and marks.
-import { button, counted, field, make } from "./dom.js";
+import { button, counted, field, isLetter, make } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { Transcript } from "./transcript.js";
 
@@ -67,7 +67,7 @@ export class Console {
       if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
         event.preventDefault();
         this.#send();
-      } else if (event.key === "d" && event.ctrlKey) {
+      } else if (event.ctrlKey && isLetter(event, "d")) {
         event.preventDefault();
         this.#end();
       }

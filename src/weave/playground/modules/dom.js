@@ -82,3 +82,15 @@ export function fromBase64(text) {
 export function toBase64(bytes) {
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
+
+/**
+ * Whether the key of a shortcut is this letter's, also with Caps Lock or a keyboard of another alphabet.
+ *
+ * @param {KeyboardEvent} event
+ * @param {string} letter In lower case.
+ */
+export function isLetter({ key, code, altKey, shiftKey }, letter) {
+  const isMeant = /^[ -~]$/.test(key) ? key.toLowerCase() === letter : code === `Key${letter.toUpperCase()}`;
+  // Windows reports AltGr, which types letters, as Ctrl and Alt.
+  return isMeant && !altKey && !shiftKey;
+}

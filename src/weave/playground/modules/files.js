@@ -1,5 +1,5 @@
 // Save and Open: a reader's work as their own copy of the document. The tangler does the writing and the reading.
-import { button, download, fromBase64, make, reason, setText, toBase64 } from "./dom.js";
+import { button, download, fromBase64, isLetter, make, reason, setText, toBase64 } from "./dom.js";
 import { answerField, placeField } from "./questions.js";
 
 /** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */
@@ -141,14 +141,24 @@ export class Files {
     } else {
       chapter.prepend(box);
     }
-    // The browser's own command would save the page without the work.
-    const saveByKey = (/** @type {Event} */ event) => {
-      if (event instanceof KeyboardEvent && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+    this.#saveByKey(chapter);
+  }
+
+  /**
+   * The browser's own command would save the page without the work.
+   *
+   * @param {Element} chapter
+   */
+  #saveByKey(chapter) {
+    // A book's page for printing holds every chapter, and there the focus says which is meant.
+    const isAlone = document.querySelectorAll("[data-playground]").length === 1;
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      if ((event.ctrlKey || event.metaKey) && isLetter(event, "s") && (isAlone || chapter.contains(document.activeElement))) {
         event.preventDefault();
         this.save();
       }
     };
-    chapter.addEventListener("keydown", saveByKey, { capture: true });
+    addEventListener("keydown", onKey, { capture: true });
   }
 
   /** @param {string} explanation */
