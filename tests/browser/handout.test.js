@@ -181,3 +181,21 @@ test("Ctrl+S saves the work wherever the focus is, on any keyboard", async (t) =
   assert(!(await isTaken({ key: "ś", altKey: true })));
   assert(!(await isTaken({ key: "o" })));
 });
+
+test("a second save, which the browser renames, is the one to hand in", async (t) => {
+  const page = await open(t, pages.sums);
+  await solve(page, "sums");
+  fs.copyFileSync(path.join(scratch, await save(page)), path.join(scratch, "sums.ast (1).md"));
+  await page.locator(".play-files [role=status]", { hasText: /with a number.*Hand in the newest/ }).first().waitFor();
+  assert.equal(score("sums", "sums.ast (1).md"), "6.3 / 8.3");
+});
+
+test("no word of a save outlasts a change to the code or to an answer", async (t) => {
+  const page = await open(t, pages.sums);
+  for (const field of [page.getByLabel("Your answer: Cost"), editors(page).first()]) {
+    await press(page.locator(".play-controls"), "Save");
+    await page.locator(".play-controls").getByText("Saved among").waitFor();
+    await field.fill("%% More");
+    assert.equal(await page.getByText("Saved among").count(), 0);
+  }
+});

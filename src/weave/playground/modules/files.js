@@ -9,6 +9,9 @@ import { answerField, placeField } from "./questions.js";
 const MOST_MIB = 16;
 
 export class Files {
+  /** Called when code or an answer has changed, so that no word of an earlier Save is left standing. */
+  onOutdated = () => {};
+
   #engine;
   #document;
   #listings;
@@ -84,10 +87,13 @@ export class Files {
     }
     this.#inFile = edits;
     [...this.#listings, ...this.#answers].forEach((draft) => (draft.isAtRisk = false));
-    return this.#say(`Saved among your downloads, as ${name}.${this.#isExercise ? " Hand in that file." : ""}`);
+    // A browser keeps the earlier file under the plain name, and does not tell the page what it called this one.
+    const advice = this.#isExercise ? " Hand in the newest." : "";
+    return this.#say(`Saved among your downloads, as ${name}, or with a number if that name was taken.${advice}`);
   }
 
   refresh() {
+    this.onOutdated();
     if (this.#inFile !== undefined && this.#inFile !== JSON.stringify(this.#edits)) {
       this.#say("You have made changes that are in no file yet.");
     }

@@ -59,6 +59,7 @@ export class Program {
     const { source, exercise, imports } = description;
     if (source) {
       this.#files = new Files(source, exercise, this.editors.map((editor) => editor.draft), page);
+      this.#files.onOutdated = () => this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
       this.#files.addTo(page, (exercise?.given ?? []).map((name) => [name, imports[name]]));
     }
     this.#refresh();
@@ -169,7 +170,6 @@ export class Program {
   #changed(station) {
     this.#refresh();
     this.#files?.refresh();
-    this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
     this.#dropInspection();
     const inspection = setTimeout(async () => {
       const inspect = { program: this.#program, forbid: this.#description.exercise?.forbid ?? [] };
