@@ -137,3 +137,65 @@ test("Open refuses a wrong file, and what a right one replaces can be had back",
   await press(page, "Undo reset");
   assert.deepEqual(await codeIn(page), solved);
 });
+
+/** Writes a small exercise with one question, "Cost", and gives the path of its woven handout. */
+function weekly(folder, title, prose) {
+  const tests = '[[test]]\nname = "a"\npoints = 1\nexpression = "a == 1"\n[[test]]\nname = "Cost"\npoints = 1\nmanual = true\n';
+  write(`${folder}/exercise.toml`, `format = 2\ntitle = "${title}"\ndocument = "work.md"\n${tests}`);
+  write(`${folder}/work.md`, `${prose}\n\n    %+ %% BEGIN SOLUTION\n    %+ Let a = 1.\n    %+ %% END SOLUTION\n`);
+  astarte("assign", folder, "--out", `${folder}-release`, "--grader-binary", "header");
+  return `${folder}-release/work-handout.html`;
+}
+
+test("a field goes by its question, not by prose that opens with the same word", async (t) => {
+  const page = await open(t, weekly("label", "A", "# Cost\n\nCost matters.\n\n**Cost** (2 points). How much?\n\nThe end."));
+  assert.match(await page.locator("p:has(+ .play-answer)").textContent(), /How much/);
+});
+
+test("exercises whose documents have one name and heading keep their edits apart", async (t) => {
+  const [first, second] = [1, 2].map((week) => weekly(`week${week}`, `Week ${week}`, "# Homework"));
+  const page = await open(t, first);
+  const address = page.url();
+  for (const [url, text] of [[address, "%% first"], [address.replace(first, second), "%% second"]]) {
+    await page.goto(url);
+    await editors(page).fill(text);
+  }
+  await page.goto(address);
+  assert.deepEqual(await codeIn(page), ["%% first"]);
+});
+
+test("Ctrl+S saves the work wherever the focus is, on any keyboard", async (t) => {
+  weekly("course/week", "A", "# Homework");
+  fs.rmSync(path.join(scratch, "course/week-release"), { recursive: true });
+  astarte("book", "build", "course", "--out", "course-book");
+  const page = await open(t, "course-book/week/work.html");
+  const isTaken = (key) =>
+    page.locator("body").evaluate((body, key) => {
+      const init = { code: "KeyS", ctrlKey: true, bubbles: true, cancelable: true, ...key };
+      return !body.dispatchEvent(new KeyboardEvent("keydown", init));
+    }, key);
+  for (const key of ["s", "S", "ы"]) {
+    const [download] = await Promise.all([page.waitForEvent("download"), isTaken({ key }).then(assert)]);
+    assert.equal(download.suggestedFilename(), "work.md");
+  }
+  assert(!(await isTaken({ key: "ś", altKey: true })));
+  assert(!(await isTaken({ key: "o" })));
+});
+
+test("a second save, which the browser renames, is the one to hand in", async (t) => {
+  const page = await open(t, pages.sums);
+  await solve(page, "sums");
+  fs.copyFileSync(path.join(scratch, await save(page)), path.join(scratch, "sums.ast (1).md"));
+  await page.locator(".play-files [role=status]", { hasText: /with a number.*Hand in the newest/ }).first().waitFor();
+  assert.equal(score("sums", "sums.ast (1).md"), "6.3 / 8.3");
+});
+
+test("no word of a save outlasts a change to the code or to an answer", async (t) => {
+  const page = await open(t, pages.sums);
+  for (const field of [page.getByLabel("Your answer: Cost"), editors(page).first()]) {
+    await press(page.locator(".play-controls"), "Save");
+    await page.locator(".play-controls").getByText("Saved among").waitFor();
+    await field.fill("%% More");
+    assert.equal(await page.getByText("Saved among").count(), 0);
+  }
+});

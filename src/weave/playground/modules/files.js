@@ -1,5 +1,5 @@
 // Save and Open: a reader's work as their own copy of the document. The tangler does the writing and the reading.
-import { button, download, fromBase64, make, reason, setText, toBase64 } from "./dom.js";
+import { button, download, fromBase64, isLetter, make, reason, setText, toBase64 } from "./dom.js";
 import { answerField, placeField } from "./questions.js";
 
 /** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */
@@ -9,6 +9,9 @@ import { answerField, placeField } from "./questions.js";
 const MOST_MIB = 16;
 
 export class Files {
+  /** Called when code or an answer has changed, so that no word of an earlier Save is left standing. */
+  onOutdated = () => {};
+
   #engine;
   #document;
   #listings;
@@ -84,10 +87,13 @@ export class Files {
     }
     this.#inFile = edits;
     [...this.#listings, ...this.#answers].forEach((draft) => (draft.isAtRisk = false));
-    return this.#say(`Saved among your downloads, as ${name}.${this.#isExercise ? " Hand in that file." : ""}`);
+    // A browser keeps the earlier file under the plain name, and does not tell the page what it called this one.
+    const advice = this.#isExercise ? " Hand in the newest." : "";
+    return this.#say(`Saved among your downloads, as ${name}, or with a number if that name was taken.${advice}`);
   }
 
   refresh() {
+    this.onOutdated();
     if (this.#inFile !== undefined && this.#inFile !== JSON.stringify(this.#edits)) {
       this.#say("You have made changes that are in no file yet.");
     }
@@ -141,14 +147,24 @@ export class Files {
     } else {
       chapter.prepend(box);
     }
-    // The browser's own command would save the page without the work.
-    const saveByKey = (/** @type {Event} */ event) => {
-      if (event instanceof KeyboardEvent && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+    this.#saveByKey(chapter);
+  }
+
+  /**
+   * The browser's own command would save the page without the work.
+   *
+   * @param {Element} chapter
+   */
+  #saveByKey(chapter) {
+    // A book's page for printing holds every chapter, and there the focus says which is meant.
+    const isAlone = document.querySelectorAll("[data-playground]").length === 1;
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      if ((event.ctrlKey || event.metaKey) && isLetter(event, "s") && (isAlone || chapter.contains(document.activeElement))) {
         event.preventDefault();
         this.save();
       }
     };
-    chapter.addEventListener("keydown", saveByKey, { capture: true });
+    addEventListener("keydown", onKey, { capture: true });
   }
 
   /** @param {string} explanation */
