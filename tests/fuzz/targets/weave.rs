@@ -31,6 +31,8 @@ impl Setting for Nowhere {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut report = Report::default();
-    weave::weave(name_for(bytes), bytes, Outputs::Trust, &mut Nowhere, &mut report);
+    let manuscript =
+        weave::Manuscript { path: name_for(bytes), bytes, master: None, outputs: Outputs::Trust };
+    weave::weave(manuscript, &mut Nowhere, &mut report);
     report.render();
 });
