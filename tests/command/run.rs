@@ -47,7 +47,7 @@ fn all_runs_every_thread() {
     folder.expect("p.ast", 0, "1\n", "");
     folder.expect("p.ast --all", 0, "12\n", "");
     folder.expect("p.ast --all --no-optimise --stress-collector --stats", 0, "12\n", "steps: ");
-    assert!(folder.run(&words("p.ast --dump-bytecode")).stdout.contains("EachMember"));
+    assert!(folder.run(&words("p.ast --dump-bytecode")).stdout.contains("Choice {"));
 }
 
 #[test]
