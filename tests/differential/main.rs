@@ -59,6 +59,15 @@ proptest! {
     }
 }
 
+/// The slow path has to wrap the operands, and may then find that the slice is over.
+#[test]
+fn an_operation_on_reals_that_is_paused_leaves_nothing_on_the_heap() {
+    let code = "Execute For ?x from [2.0 ^ 62, 2.0 ^ 200] do Write[$(floor x > 0)]. %For %Execute";
+    for runner in Runner::in_every_mode(code) {
+        assert_eq!(run_in_any_slices(&runner, None, 2).unwrap().output, "truetrue");
+    }
+}
+
 /// Runs in one slice, and checks that shorter slices give the same run.
 fn run_in_any_slices(
     runner: &Runner,

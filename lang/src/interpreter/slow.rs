@@ -130,8 +130,11 @@ fn on_bare_reals(
     streams: &mut dyn Streams,
 ) -> Outcome {
     runtime.reserve(ROOM_FOR_REALS)?;
+    let top = runtime.heap.top();
     let [left, right] = [left, right].map(|bits| runtime.heap.new_real(f64::from_bits(bits.0)));
-    runtime.primitive(primitive, [left, right, Value::ZERO, Value::ZERO], streams)
+    let outcome = runtime.primitive(primitive, [left, right, Value::ZERO, Value::ZERO], streams);
+    // An instruction that traps may be run again, so it must leave nothing behind.
+    outcome.inspect_err(|_| runtime.heap.words.truncate(top))
 }
 
 /// Leaves a thread waiting for the Integers after `first`, if there are any. An empty range fails.
