@@ -2,6 +2,7 @@
 
 #[cfg(target_os = "linux")]
 mod allocator;
+mod archive;
 mod assign;
 mod book;
 mod check;

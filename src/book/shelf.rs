@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::Format;
 use tempfile::TempDir;
 
 use super::output::LEDGER;
@@ -152,9 +152,7 @@ impl Shelf {
             return Ok(None);
         }
         let bad = |message: String| io::Error::other(format!("{}: {message}", path.display()));
-        let text = Document::read(&self.read_raw(&path)?, Format::Source, &Strings::NONE);
-        let text = text.map_err(|error| bad(error.message))?;
-        Manifest::parse(text.text()).map(Some).map_err(|mistake| bad(mistake.message))
+        Manifest::from_bytes(&self.read_raw(&path)?).map(Some).map_err(bad)
     }
 
     fn read_raw(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! `exercise.toml`, key for key. The instructor's guide documents it, and it only ever grows.
 
 use astarte_kit::judge::Requirement;
+use astarte_tangle::{Document, Format, Strings};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -108,6 +109,13 @@ pub struct Answer {
 }
 
 impl Manifest {
+    /// Like [`Self::parse`], for the file's bytes, and with only the cause of an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+        let document =
+            Document::read(bytes, Format::Source, &Strings::NONE).map_err(|error| error.message)?;
+        Self::parse(document.text()).map_err(|mistake| mistake.message)
+    }
+
     /// Reads the file's text. An error says where, and names the key.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
         #[derive(Deserialize)]

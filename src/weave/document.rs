@@ -52,7 +52,7 @@ pub fn weave(
     let imports = files.imports;
     match &analysis {
         Some(analysis) => report_on_program(analysis, outputs == Outputs::Check && master.is_none(), report),
-        None => report_on_prose(&document, &source, report),
+        None => report_on_prose(&document, !code.lines.is_empty(), &source, report),
     }
 
     let page = prose::parse(document.text(), format, &code);
@@ -89,8 +89,7 @@ fn report_on_program(analysis: &Analysis, is_finished: bool, report: &mut Report
 }
 
 /// Prose alone is no mistake here.
-fn report_on_prose(document: &Document, source: &Source, report: &mut Report) {
-    let has_code = !document.as_written().lines.is_empty();
+fn report_on_prose(document: &Document, has_code: bool, source: &Source, report: &mut Report) {
     let news = document.diagnostics().iter().filter(|it| has_code || !it.is_error());
     news.for_each(|it| report.add(&source.sources, source.sources.locate(source.file, it.clone())));
 }

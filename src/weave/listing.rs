@@ -108,16 +108,9 @@ impl<'a> Listings<'a> {
             }
             LineKind::Escaped => html! { (text.replacen('@', "", 1)) },
             LineKind::Code if !self.is_astarte[index] => html! { (text) },
-            LineKind::Code => {
-                let mut written = 0;
-                html! {
-                    @for (class, word) in analysis::words(text) {
-                        (text[std::mem::replace(&mut written, word.end)..word.start])
-                        (self.word(class, start + word.start..start + word.end, setting))
-                    }
-                    (text[written..])
-                }
-            }
+            LineKind::Code => with_words(text, |class, word| {
+                self.word(class, start + word.start..start + word.end, setting)
+            }),
         }
     }
 
@@ -181,15 +174,21 @@ impl<'a> Listings<'a> {
 
 /// Code that belongs to none of the page's programs, so that its names lead nowhere.
 pub fn highlighted(code: &str) -> Markup {
+    let words = with_words(code, |class, word| match class.style() {
+        Some(style) => html! { span class=(style) { (code[word]) } },
+        None => html! { (code[word]) },
+    });
+    html! { pre.listing { code.nohighlight { (words) "\n" } } }
+}
+
+/// The code, with each of its words as `write` gives it.
+fn with_words(code: &str, mut write: impl FnMut(Class, Range<usize>) -> Markup) -> Markup {
     let mut written = 0;
     html! {
-        pre.listing { code.nohighlight {
-            @for (class, word) in analysis::words(code) {
-                (code[std::mem::replace(&mut written, word.end)..word.start])
-                @if let Some(style) = class.style() { span class=(style) { (code[word]) } } @else { (code[word]) }
-            }
-            (code[written..]) "\n"
-        } }
+        @for (class, word) in analysis::words(code) {
+            (code[std::mem::replace(&mut written, word.end)..word.start]) (write(class, word))
+        }
+        (code[written..])
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::Format;
 
 use crate::exercise::handout;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
@@ -32,7 +32,6 @@ pub fn is_given_away_by(page: &str) -> bool {
 /// The keys of the exercise whose document this is.
 pub fn manifest_of(document: &Path) -> Option<Manifest> {
     let bytes = files::read_regular(&document.with_file_name(MANIFEST)).ok()?;
-    let text = Document::read(&bytes, Format::Source, &Strings::NONE).ok()?;
-    let manifest = Manifest::parse(text.text()).ok()?;
+    let manifest = Manifest::from_bytes(&bytes).ok()?;
     files::same_file(document, &document.with_file_name(&manifest.document)).then_some(manifest)
 }

@@ -9,13 +9,9 @@ mod tests;
 mod worksheet;
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{Cursor, Write};
-
-use zip::ZipWriter;
-use zip::result::ZipResult;
-use zip::write::SimpleFileOptions;
 
 use super::sheet::{self, Row, Sheet};
+use crate::archive::zipped;
 use crate::grade::intake::{Origin, Student};
 
 const NOT_A_ROSTER: &str = "this is neither a Canvas gradebook export, whose columns start with Student, ID and \
@@ -159,15 +155,4 @@ fn rows_by_id<'a>(
         }
     }
     Ok(rows)
-}
-
-/// No clock or system shows in it, so the same feedback gives the same bytes.
-fn zipped(files: &BTreeMap<String, &str>) -> ZipResult<Vec<u8>> {
-    let options = SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in files {
-        zip.start_file(name, options.system(zip::System::Unix))?;
-        zip.write_all(text.as_bytes())?;
-    }
-    Ok(zip.finish()?.into_inner())
 }
