@@ -72,10 +72,9 @@ pub use {
     compile::{check_from, compile_from, dump_ir},
     load::{Probe, import_name},
     names::is_in_library,
+    runtime::settings::Engine,
     world::tidy,
 };
 
 /// A diagnostic whose places are still in the tangled code.
 type Problem = astarte_tangle::Diagnostic<source::Span>;
-#[doc(hidden)]
-pub use runtime::settings::Engine;

@@ -201,7 +201,7 @@ fn form(binding: &Binding) -> (Span, bool) {
     let is_expected_function =
         binding.expected.is_some_and(|it| matches!(it.expected.kind, ast::TypeExprKind::Function(..)));
     let Some(definition) = binding.definition() else {
-        return (binding.name.span, is_expected_function || matches!(binding.kind, BindingKind::Part { .. }));
+        return (binding.name.span, is_expected_function || binding.is_part());
     };
     match definition {
         DefinitionKind::Value(value) => (value.span, is_expected_function),

@@ -301,6 +301,12 @@ impl Block {
     }
 }
 
+impl Exit {
+    pub fn jump(target: BlockId, operands: Vec<Operand>, site: SiteId) -> Self {
+        Self { transfer: Transfer::Jump(target), operands, site }
+    }
+}
+
 impl Transfer {
     pub fn successors(mut self) -> impl DoubleEndedIterator<Item = BlockId> {
         self.targets().map(|target| target.copied()).into_iter().flatten()

@@ -316,8 +316,8 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
 
     /// No local name hides a part here.
     fn use_part(&mut self, name: &'ast Name) {
-        let is_part = |id| matches!(self.names.binding(id).kind, BindingKind::Part { .. });
-        match self.package.values.get(&name.text).filter(|entry| is_part(entry.meaning)) {
+        match self.package.values.get(&name.text).filter(|entry| self.names.binding(entry.meaning).is_part())
+        {
             Some(entry) if self.is_ambiguous(name, entry) => {}
             Some(entry) => self.record_use(name, entry.meaning),
             None => self.report_unknown_part(name),

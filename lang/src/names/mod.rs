@@ -191,6 +191,10 @@ impl<'ast> Binding<'ast> {
         matches!(self.kind, BindingKind::Matched | BindingKind::Local(_))
     }
 
+    pub fn is_part(&self) -> bool {
+        matches!(self.kind, BindingKind::Part { .. })
+    }
+
     pub fn is_remembered(&self) -> bool {
         matches!(self.definition(), Some(DefinitionKind::Function(Function { is_remembered: true, .. })))
     }

@@ -53,20 +53,17 @@ impl<'ast> Resolver<'_, 'ast> {
             return;
         }
         let text = &*name.text;
+        let problem = Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type");
         if let Some(package) = offers::offering_type(text) {
-            let problem =
-                Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type");
             return self.problems.push(self.with_import(problem, package));
         }
         let near = foreign::type_name(text)
             .or_else(|| nearest(text, self.package.types.iter().map(|(name, _)| name)));
         let problem = foreign::unavailable(text, name.span).unwrap_or_else(|| {
-            Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type").help(
-                match near {
-                    Some(near) => format!("Did you mean `{near}`?"),
-                    None => "Define it with `Species` or `Abbrev`. A type variable is written `a.".into(),
-                },
-            )
+            problem.help(match near {
+                Some(near) => format!("Did you mean `{near}`?"),
+                None => "Define it with `Species` or `Abbrev`. A type variable is written `a.".into(),
+            })
         });
         self.problems.push(problem);
     }
@@ -84,8 +81,12 @@ impl<'ast> Resolver<'_, 'ast> {
         if existing.is_some_and(|it| matches!(it.kind, BindingKind::Broken)) || !self.is_news(name) {
             return;
         }
-        let is_part = |id| matches!(self.names.binding(id).kind, BindingKind::Part { .. });
-        let parts = self.package.values.iter().filter(|&(_, id)| is_part(id)).map(|(name, _)| name);
+        let parts = self
+            .package
+            .values
+            .iter()
+            .filter(|&(_, id)| self.names.binding(id).is_part())
+            .map(|(name, _)| name);
         let problem = Problem::error(format!("no species has a part named `{text}`"))
             .label(name.span, "in braces after a value, `:=` replaces a part");
         self.problems.push(match nearest(text, parts) {

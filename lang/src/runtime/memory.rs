@@ -111,7 +111,9 @@ impl Runtime {
         } else {
             Extent::Young
         });
-        extent.into_iter().for_each(|extent| self.collect(extent));
+        if let Some(extent) = extent {
+            self.collect(extent);
+        }
         if needed(self) > limit {
             return Err(Trap::Limit(Limit::Memory));
         }

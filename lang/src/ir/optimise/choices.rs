@@ -91,8 +91,7 @@ pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
             && let Some(failing) = [no, yes].into_iter().find(|&it| only_fails(&function.blocks[it]))
         {
             let choice = std::mem::take(&mut function.blocks[id].exit);
-            let jump_to =
-                |target| Exit { transfer: Transfer::Jump(target), operands: Vec::new(), site: choice.site };
+            let jump_to = |target| Exit::jump(target, Vec::new(), choice.site);
             function.blocks[id].exit = jump_to(first);
             let resumed = function.new_block(Block { exit: jump_to(alternative), ..Block::default() });
             let transfer =

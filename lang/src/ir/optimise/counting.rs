@@ -62,7 +62,7 @@ fn split(function: &mut Function, id: BlockId, index: usize) -> BlockId {
     let (statements, exit) = (block.statements.split_off(index), std::mem::take(&mut block.exit));
     let site = exit.site;
     let rest = function.new_block(Block { parameters: Vec::new(), statements, exit });
-    function.blocks[id].exit = jump(rest, Vec::new(), site);
+    function.blocks[id].exit = Exit::jump(rest, Vec::new(), site);
     rest
 }
 
@@ -132,8 +132,8 @@ impl<'run> Loop<'run> {
             let nil = Value::NIL.into();
             ((Test::Equal, [each.operands[0], nil]), (Test::Equal, [later.into(), nil], false))
         };
-        let next = function.new_block(Block { exit: jump(head, vec![later.into()], site), ..next });
-        let exit = jump(head, vec![each.operands[0]], site);
+        let next = function.new_block(Block { exit: Exit::jump(head, vec![later.into()], site), ..next });
+        let exit = Exit::jump(head, vec![each.operands[0]], site);
         let no = function.new_block(Block { parameters: Vec::new(), statements: invariant, exit });
         let yes = function.new_block(Block { exit: Exit { site, ..Exit::default() }, ..Block::default() });
         function.blocks[before].exit =
@@ -167,7 +167,8 @@ impl<'run> Loop<'run> {
 
     fn way_out_to(&mut self, target: BlockId) -> BlockId {
         let block = &self.function.blocks[target];
-        let exit = if only_fails(block) { block.exit.clone() } else { jump(target, Vec::new(), self.site) };
+        let exit =
+            if only_fails(block) { block.exit.clone() } else { Exit::jump(target, Vec::new(), self.site) };
         let way = self.function.new_block(Block { exit, ..Block::default() });
         self.leave(way, 0);
         way
@@ -181,7 +182,7 @@ impl<'run> Loop<'run> {
         } else {
             let alternative = self
                 .function
-                .new_block(Block { exit: jump(self.next, Vec::new(), site), ..Block::default() });
+                .new_block(Block { exit: Exit::jump(self.next, Vec::new(), site), ..Block::default() });
             let exit =
                 Exit { transfer: Transfer::Choice { first: rest, alternative }, operands: Vec::new(), site };
             self.function.new_block(Block { exit, ..Block::default() })
@@ -207,8 +208,4 @@ fn take_invariant(head: &mut Block, member: Variable) -> Vec<Statement> {
         is_invariant
     };
     head.statements.extract_if(.., is_invariant).collect()
-}
-
-fn jump(target: BlockId, operands: Vec<Operand>, site: SiteId) -> Exit {
-    Exit { transfer: Transfer::Jump(target), operands, site }
 }

@@ -20,7 +20,7 @@ pub fn make(id: FunctionId, function: &mut Function, functions: &[Function]) -> 
         let parameters: Vec<_> =
             (0..function.blocks[0].parameters.len()).map(|_| function.new_variable()).collect();
         let operands = parameters.iter().map(|&it| Operand::Variable(it)).collect();
-        let exit = Exit { transfer: Transfer::Jump(head), operands, site: function.blocks[0].exit.site };
+        let exit = Exit::jump(head, operands, function.blocks[0].exit.site);
         let old_start =
             std::mem::replace(&mut function.blocks[0], Block { parameters, statements: Vec::new(), exit });
         function.new_block(old_start);

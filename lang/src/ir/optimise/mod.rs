@@ -22,6 +22,8 @@ use super::{Function, FunctionId, Operand, Program, Variable, graph};
 
 /// One round of inlining shows the next what a closure is. More rounds than this gain nothing.
 const INLINING_ROUNDS: usize = 4;
+/// One round of unwrapping shows the next that the parameters of an inner loop are given wrapped Reals.
+const UNWRAPPING_ROUNDS: usize = 4;
 
 /// Inlining and copying may add this much to a program, as [`Function::size`] counts, and as much again
 /// as it had. A bound for each function is not enough: thousands of small ones would each grow to it.
@@ -97,8 +99,7 @@ impl Optimiser<'_> {
         if self.pass("unwrapping early", &mut function, reals::unwrap_early) {
             self.simplify(&mut function);
         }
-        // Each time shows the next that the parameters of an inner loop are given wrapped Reals.
-        for _ in 0..INLINING_ROUNDS {
+        for _ in 0..UNWRAPPING_ROUNDS {
             if !self.pass("unwrapping parameters", &mut function, reals::unwrap_parameters) {
                 break;
             }

@@ -23,7 +23,7 @@ impl Runtime {
                 .and_then(|offset| Some((offset, self.heap.members(collection).nth(offset)?)))
             {
                 Some((offset, member)) => self.meter.pay(offset as u64).map(|()| member),
-                None => self.out_of_range(index, self.heap.members(collection).count(), "member", "list"),
+                None => self.out_of_range(index, self.heap.length(collection) as usize, "member", "list"),
             },
         }
     }
