@@ -59,14 +59,60 @@ fn numbers_at_the_edges() {
           %For
           Ignore lfold(2.0, ((?x, ?) => x * x)) wholes.
         %Execute"#;
+    let message = assert_same_in_both_engines(code, None).message;
+    assert!(message.as_ref().is_some_and(|it| it.contains("too large for a Real")), "{message:?}");
+}
+
+/// Native code leaves out a check for overflow where comparisons and constants have bounded the operands.
+#[test]
+fn arithmetic_at_the_edges_of_what_is_known() {
+    let code = r#"Let wholes = [: each [1, -1] * 2 ^ each [0, 31, 39, 40, 55, 56, 57, 61, 62] + each [-1, 0, 1] :].
+        Execute
+          For ?a from wholes do
+            Writeln[$(3 * a + 3 * a + 3 * a + 3 * a + 3 * a + 3 * a, 524287 * a * 524287, -7 * a - 7 * a)].
+            If a > 0 then Writeln[$(a - 2, a + 1, -a - 2, a * a)]. else Writeln[$(a - 1, a + 2, -a)]. %If
+            For ?b from wholes do
+              Let low = min(a + 0, b); rest = a _mod_ (abs b + 1).
+              If a + 1 < b then Writeln[$(a + 2, a + 3, b - 1, b - 3)]. else Writeln[$(a + 2, b - 1)]. %If
+              If 0 <= a and 0 <= b then Writeln[$(a - b, a + b, a * b)]. %If
+              Writeln[$(low + 1, low - 1, rest + rest, rest - 1, a _div_ 1 + 1)].
+            %For
+          %For
+        %Execute"#;
+    assert_same_in_both_engines(code, None);
+}
+
+#[test]
+fn a_formula_faults_where_it_first_overflows() {
+    for formula in ["x * x * 0.0 + 1.0", "(x + x) - (x + x)", "1.0 + x * 4.0 * x"] {
+        let code = format!("Execute For ?x from [2.0, 1.0e308] do Writeln[$({formula})]. %For %Execute");
+        assert!(assert_same_in_both_engines(&code, None).message.is_some(), "{formula}");
+    }
+}
+
+#[test]
+fn lists_and_lines_of_a_matrix_at_every_step_limit() {
+    let code = r#"Import "collect/matrix".
+        Execute
+          For (?high, ?wide) from [(1, 1), (1, 3), (3, 1), (2, 4), (4, 2), (2, 0), (1, 1100)] do
+            Let m = matrix(map (?i => map (?j => 10 * i + j) (1 _upto_ wide)) (1 _upto_ high)).
+            For ?i from 1 _upto_ high do
+              Writeln[$(length(row i m), [: head(reverse(0 :: row i m)) :])].
+              For ?j from 1 _upto_ min(wide, 4) do Writeln[$(column j m, diagLR (i, j) m, diagRL (i, j) m)]. %For
+            %For
+          %For
+          Ignore row 2 (matrix [[1]]).
+        %Execute"#;
+    assert!(assert_same_in_both_engines(code, None).message.is_some_and(|it| it.contains("no row 2")));
+    (100..124).for_each(|steps| drop(assert_same_in_both_engines(code, Some(steps))));
+}
+
+fn assert_same_in_both_engines(code: &str, steps: Option<u64>) -> Outcome {
+    let limits = Limits { steps, ..Limits::default() };
     let [native, interpreted] =
-        [Mode::USUAL.native(), Mode::USUAL].map(|mode| support::run_code(code, mode, Limits::default()));
-    assert!(
-        interpreted.0.message.as_ref().is_some_and(|it| it.contains("too large for a Real")),
-        "{:?}",
-        interpreted.0
-    );
+        [Mode::USUAL.native(), Mode::USUAL].map(|mode| support::run_code(code, mode, limits));
     assert_eq!(native, interpreted);
+    interpreted.0
 }
 
 #[test]

@@ -34,7 +34,7 @@ proptest! {
         choices in proptest::collection::vec(any::<u8>(), 0..1200),
         small_budget in 2..40_u64,
         percent_of_steps in 0..100_u64,
-        native_mode in 0..12_usize,
+        native_mode in 0..4_usize,
     ) {
         let program = generate::program(&choices);
         let code = tree::source(&program);
@@ -49,7 +49,7 @@ proptest! {
             let limited = run_in_any_slices(&runner, Some(step_limit), small_budget)?;
             prop_assert!(output.starts_with(&limited.output), "{:?}\n{}", limited, runner);
 
-            // Compiling is slow in a debug build, so only one program in three is compiled, in one of the four modes.
+            // Compiling is slow in a debug build, so each program is compiled in only one of the four modes.
             if number == native_mode {
                 let native = runner.native();
                 prop_assert_eq!(native.run(None, u64::MAX), whole, "{}", native);

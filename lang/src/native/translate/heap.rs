@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, JumpTableData};
 
+use super::bounds::Bounds;
 use super::{Flow, Register, TRUSTED, Translator};
 use crate::bytecode::{Address, NEAR_MEMBERS, Slot};
 use crate::native::state::{SLOW, State};
@@ -82,7 +83,11 @@ impl Translator<'_> {
         self.set_state(offset_of!(State, heap_top), new_top);
         let place = self.element(self.heap, top, WORD);
         words.iter().enumerate().for_each(|(index, &word)| self.store(place, index * WORD, word));
-        let offset = self.ins().ishl_imm_u(top, 3);
+        self.pointer(top, tag)
+    }
+
+    pub(super) fn pointer(&mut self, address: Register, tag: u64) -> Register {
+        let offset = self.ins().ishl_imm_u(address, 3);
         self.ins().iadd_imm_s(offset, tag as i64)
     }
 
@@ -108,6 +113,7 @@ impl Translator<'_> {
         let member = self.member_of_list(collection, offset);
         self.ins().jump(after, &[member.into()]);
         self.builder.switch_to_block(after);
+        self.facts.narrow(index, Bounds::COUNT);
         self.builder.append_block_param(after, I64)
     }
 
@@ -131,21 +137,41 @@ impl Translator<'_> {
     }
 
     pub(super) fn matrix_member(&mut self, matrix: Slot, row: Slot, column: Slot) -> Register {
-        let (matrix, row, column) = (self.get(matrix), self.offset(row), self.offset(column));
-        let [rows, columns] = [0, 1].map(|index| {
+        let (matrix, cell) = (self.get(matrix), [self.offset(row), self.offset(column)]);
+        let sizes = self.dimensions(matrix);
+        let offset = self.place_in_matrix(cell, sizes);
+        [row, column].into_iter().for_each(|index| self.facts.narrow(index, Bounds::COUNT));
+        let shifted = self.element(matrix, offset, WORD);
+        self.first_member(shifted)
+    }
+
+    /// A matrix's numbers of rows and of columns.
+    pub(super) fn dimensions(&mut self, matrix: Register) -> [Register; 2] {
+        [0, 1].map(|index| {
             let size = self.field(matrix, index);
             self.ins().ushr_imm_u(size, 1)
-        });
+        })
+    }
+
+    /// How many members come before a cell. The interpreter takes one that is outside the matrix.
+    pub(super) fn place_in_matrix(
+        &mut self,
+        [row, column]: [Register; 2],
+        [rows, columns]: [Register; 2],
+    ) -> Register {
         self.require_that(IntCC::UnsignedLessThan, row, rows);
         self.require_that(IntCC::UnsignedLessThan, column, columns);
         let above = self.ins().imul(row, columns);
-        let offset = self.ins().iadd(above, column);
-        let shifted = self.element(matrix, offset, WORD);
-        self.field(shifted, 2)
+        self.ins().iadd(above, column)
+    }
+
+    /// With some words added to the pointer, this gives a later member.
+    pub(super) fn first_member(&mut self, matrix: Register) -> Register {
+        self.field(matrix, 2)
     }
 
     /// An Integer that counts from 1, as one that counts from 0. A pair, for a matrix, goes to the interpreter.
-    fn offset(&mut self, index: Slot) -> Register {
+    pub(super) fn offset(&mut self, index: Slot) -> Register {
         let word = self.small(index);
         let number = self.ins().sshr_imm_u(word, 1);
         self.ins().iadd_imm_s(number, -1)

@@ -44,20 +44,12 @@ impl Translator<'_> {
             I::ShiftLeft { to, left, right } => self.shift(to, [left, right], true),
             I::ShiftRight { to, left, right } => self.shift(to, [left, right], false),
 
-            I::LoadReal { to, real } => {
-                let real = self.ins().f64const(real.real());
-                self.set_real(to, real);
+            I::LoadReal { .. } | I::RealAdd { .. } | I::RealSubtract { .. } | I::RealMultiply { .. } => {
+                self.formula()
             }
             I::Wrap { to, from } => self.wrap(to, from),
             I::Unwrap { to, from } => self.unwrap(to, from),
-            I::RealAdd { to, left, right } => self.on_reals(to, [left, right], |ins, a, b| ins.fadd(a, b)),
-            I::RealSubtract { to, left, right } => {
-                self.on_reals(to, [left, right], |ins, a, b| ins.fsub(a, b))
-            }
-            I::RealMultiply { to, left, right } => {
-                self.on_reals(to, [left, right], |ins, a, b| ins.fmul(a, b))
-            }
-            I::RealDivide { to, left, right } => self.on_reals(to, [left, right], |ins, a, b| ins.fdiv(a, b)),
+            I::RealDivide { to, left, right } => self.divide_reals(to, [left, right]),
             I::RealNegate { to, from } => self.on_real(to, from, |ins, a| ins.fneg(a)),
             I::RealAbs { to, from } => self.on_real(to, from, |ins, a| ins.fabs(a)),
             I::Sqrt { to, from } => self.on_real(to, from, |ins, a| ins.sqrt(a)),
@@ -117,8 +109,8 @@ impl Translator<'_> {
             }
             I::JumpIfEqual { left, right, to } => self.test(true, to, |this| this.equal(left, right)),
             I::JumpUnlessEqual { left, right, to } => self.test(false, to, |this| this.equal(left, right)),
-            I::JumpIfLess { left, right, to } => self.test(true, to, |this| this.less(left, right)),
-            I::JumpUnlessLess { left, right, to } => self.test(false, to, |this| this.less(left, right)),
+            I::JumpIfLess { left, right, to } => self.jump_by_order(left, In(right), true, to),
+            I::JumpUnlessLess { left, right, to } => self.jump_by_order(left, In(right), false, to),
             I::JumpIfRealLess { left, right, to } => self.test(true, to, |this| this.real_less(left, right)),
             I::JumpUnlessRealLess { left, right, to } => {
                 self.test(false, to, |this| this.real_less(left, right))
@@ -129,10 +121,8 @@ impl Translator<'_> {
             I::JumpUnlessSame { left, constant, to } => {
                 self.test(false, to, |this| this.same(left, constant.into()))
             }
-            I::JumpIfBelow { left, constant, to } => self.test(true, to, |this| this.below(left, constant)),
-            I::JumpUnlessBelow { left, constant, to } => {
-                self.test(false, to, |this| this.below(left, constant))
-            }
+            I::JumpIfBelow { left, constant, to } => self.jump_by_order(left, Word(constant), true, to),
+            I::JumpUnlessBelow { left, constant, to } => self.jump_by_order(left, Word(constant), false, to),
             I::JumpIfVariant { value, number, to } => return self.jump_by_variant(value, number, [to, next]),
             I::JumpUnlessVariant { value, number, to } => {
                 return self.jump_by_variant(value, number, [next, to]);
@@ -186,19 +176,17 @@ impl Translator<'_> {
                 return self.backtrack();
             }
 
-            I::Primitive { .. }
-            | I::Watch { .. }
-            | I::Receive { .. }
-            | I::Fault { .. }
-            | I::Halt
-            | I::Exhausted => {
+            I::Primitive { primitive, to, operands } => {
+                return self.primitive(primitive, to, code.slots(operands));
+            }
+            I::Watch { .. } | I::Receive { .. } | I::Fault { .. } | I::Halt | I::Exhausted => {
                 return self.leave_to_slow_path();
             }
         }
         Flow::GoesOn
     }
 
-    fn give(&mut self, to: Slot, result: impl FnOnce(&mut Self) -> Register) {
+    pub(super) fn give(&mut self, to: Slot, result: impl FnOnce(&mut Self) -> Register) {
         let result = result(self);
         self.set(to, result);
     }

@@ -5,11 +5,14 @@
 //! head, which assumes what the first round has found out. What a loop does not change is thus loaded and
 //! checked once.
 
+mod bounds;
 mod forks;
 mod frames;
 mod heap;
 mod instructions;
+mod lists;
 mod numbers;
+mod reals;
 mod slots;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -221,7 +224,7 @@ impl<'run> Translator<'run> {
     fn jump_back(&mut self, head: Address) -> Flow {
         self.at = head;
         if !self.heads.contains_key(&head) {
-            let facts = self.facts.only(self.code.live_at(&[head]).map(|it| it.slot));
+            let facts = self.facts.for_loop(self.code.live_at(&[head]).map(|it| it.slot));
             self.heads.insert(head, (self.builder.create_block(), facts));
             self.unswept.push_back(head);
         }

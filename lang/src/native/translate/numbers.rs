@@ -1,14 +1,20 @@
-//! Arithmetic and comparisons.
+//! Arithmetic on Integers, and comparisons.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I8, I64};
+use cranelift_codegen::ir::types::{F64, I8};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
 use cranelift_frontend::FuncInstBuilder;
 
+use super::bounds::Bounds;
 use super::{Register, Translator};
-use crate::bytecode::{EXACT_SIZE, Slot};
+use crate::bytecode::{Address, Slot};
 use crate::native::state::SLOW;
-use crate::value::{IMMEDIATE, Kind, OBJECT, REAL, REAL_BIAS, REAL_ROTATION, Value};
+use crate::value::IMMEDIATE;
+
+/// A product with a constant whose word is below this is checked by the size of its other operand. That check
+/// leaves [`SPARE_DIGITS`] to spare, so several such products can be added with no other.
+const SMALL_FACTOR: u32 = 1 << 20;
+const SPARE_DIGITS: u32 = 4;
 
 /// An operand of an instruction on Integers.
 #[derive(Clone, Copy)]
@@ -31,32 +37,54 @@ impl Translator<'_> {
     }
 
     pub(super) fn add(&mut self, to: Slot, left: Slot, right: Integer) {
-        let (left, addend) = (self.small(left), self.integer(right));
+        let (augend, addend) = (self.small(left), self.integer(right));
+        let (bounds, fits) = self.bounds(Integer::In(left)).sum(self.bounds(right));
         let result = match right {
+            _ if fits => self.ins().iadd(augend, addend),
             // A comparison is cheaper than the processor's flag, as Cranelift reads that.
             Integer::Word(word) => {
-                let sum = self.ins().iadd(left, addend);
+                let sum = self.ins().iadd(augend, addend);
                 let comparison =
                     if word < 0 { IntCC::SignedLessThan } else { IntCC::SignedGreaterThanOrEqual };
-                self.require_that(comparison, sum, left);
+                self.require_that(comparison, sum, augend);
                 sum
             }
-            Integer::In(_) => self.checked(|ins| ins.sadd_overflow(left, addend)),
+            Integer::In(_) => self.checked(|ins| ins.sadd_overflow(augend, addend)),
         };
-        self.set_small(to, result);
+        self.set_within(to, result, bounds);
     }
 
     pub(super) fn subtract(&mut self, to: Slot, left: Integer, right: Slot) {
-        let (left, right) = (self.integer(left), self.small(right));
-        let result = self.checked(|ins| ins.ssub_overflow(left, right));
-        self.set_small(to, result);
+        let (a, b) = (self.integer(left), self.small(right));
+        let (bounds, fits) = self.bounds(left).difference(self.bounds(Integer::In(right)));
+        let result = if fits { self.ins().isub(a, b) } else { self.checked(|ins| ins.ssub_overflow(a, b)) };
+        self.set_within(to, result, bounds);
     }
 
     pub(super) fn multiply(&mut self, to: Slot, left: Slot, right: Integer) {
-        let (left, right) = (self.small(left), self.integer(right));
-        let factor = self.ins().sshr_imm_u(right, 1);
-        let result = self.checked(|ins| ins.smul_overflow(left, factor));
-        self.set_small(to, result);
+        let (a, b) = (self.small(left), self.integer(right));
+        if let Integer::Word(word) = right
+            && word.unsigned_abs() < SMALL_FACTOR
+        {
+            self.require_digits(left, word.unsigned_abs().leading_zeros() + u32::BITS - SPARE_DIGITS);
+        }
+        let (bounds, fits) = self.bounds(Integer::In(left)).product(self.bounds(right));
+        let b = self.ins().sshr_imm_u(b, 1);
+        let result = if fits { self.ins().imul(a, b) } else { self.checked(|ins| ins.smul_overflow(a, b)) };
+        self.set_within(to, result, bounds);
+    }
+
+    /// The interpreter takes over unless the slot's word has at most this many binary digits, beside its sign.
+    fn require_digits(&mut self, slot: Slot, digits: u32) {
+        let wanted = Bounds { least: -1 << digits, most: (1 << digits) - 2 };
+        let (word, known) = (self.small(slot), self.bounds(Integer::In(slot)));
+        if known.both(wanted) != known {
+            let high = self.ins().sshr_imm_u(word, i64::from(digits));
+            let high = self.ins().iadd_imm_s(high, 1);
+            let is_within = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, high, 2);
+            self.require(is_within);
+            self.facts.narrow(slot, wanted);
+        }
     }
 
     /// The interpreter takes a divisor that is not positive.
@@ -69,13 +97,13 @@ impl Translator<'_> {
         let size = self.ins().bxor(dividend, sign);
         let quotient = self.ins().udiv(size, divisor);
         let quotient = self.ins().bxor(quotient, sign);
-        let result = if is_div {
-            self.ins().ishl_imm_u(quotient, 1)
+        let (result, bounds) = if is_div {
+            (self.ins().ishl_imm_u(quotient, 1), self.bounds(Integer::In(left)))
         } else {
             let whole = self.ins().imul(quotient, divisor);
-            self.ins().isub(dividend, whole)
+            (self.ins().isub(dividend, whole), self.bounds(Integer::In(right)))
         };
-        self.set_small(to, result);
+        self.set_within(to, result, bounds.either(Bounds::exactly(0)));
     }
 
     pub(super) fn abs(&mut self, to: Slot, from: Slot) {
@@ -109,10 +137,17 @@ impl Translator<'_> {
         self.set_small(to, result);
     }
 
-    /// Sets a slot to an Integer that surely fits.
+    /// Sets a slot to a Natural of at most 32 bits.
     pub(super) fn set_count(&mut self, to: Slot, count: Register) {
         let word = self.ins().ishl_imm_u(count, 1);
-        self.set_small(to, word);
+        self.set_within(to, word, Bounds::COUNT);
+    }
+
+    fn bounds(&self, operand: Integer) -> Bounds {
+        match operand {
+            Integer::In(slot) => self.facts.bounds(slot).unwrap_or(Bounds::ANY),
+            Integer::Word(word) => Bounds::exactly(word.into()),
+        }
     }
 
     fn integer(&mut self, operand: Integer) -> Register {
@@ -133,122 +168,47 @@ impl Translator<'_> {
         self.require(is_natural);
     }
 
-    // Reals
-
-    pub(super) fn on_reals(
-        &mut self,
-        to: Slot,
-        [left, right]: [Slot; 2],
-        operation: fn(FuncInstBuilder, Register, Register) -> Register,
-    ) {
-        let (left, right) = (self.real(left), self.real(right));
-        let result = operation(self.ins(), left, right);
-        self.set_finite(to, result);
-    }
-
-    pub(super) fn on_real(
-        &mut self,
-        to: Slot,
-        from: Slot,
-        operation: fn(FuncInstBuilder, Register) -> Register,
-    ) {
-        let real = self.real(from);
-        let result = operation(self.ins(), real);
-        self.set_finite(to, result);
-    }
-
-    pub(super) fn divide(&mut self, to: Slot, [left, right]: [Slot; 2]) {
-        let (dividend, divisor, zero) = (self.exact(left), self.exact(right), self.ins().f64const(0.0));
-        let quotient = self.ins().fdiv(dividend, divisor);
-        // No Integer is a negative zero.
-        let quotient = self.ins().fadd(quotient, zero);
-        self.set_finite(to, quotient);
-    }
-
-    pub(super) fn floor(&mut self, to: Slot, from: Slot) {
-        let real = self.real(from);
-        self.require_size_below(real, EXACT_SIZE as f64);
-        let whole = self.ins().fcvt_to_sint_sat(I64, real);
-        let back = self.ins().fcvt_from_sint(F64, whole);
-        let is_above = self.ins().fcmp(FloatCC::GreaterThan, back, real);
-        let excess = self.ins().uextend(I64, is_above);
-        let floor = self.ins().isub(whole, excess);
-        self.set_count(to, floor);
-    }
-
-    /// An Integer as a Real. The interpreter takes one that may not be exact.
-    pub(super) fn exact(&mut self, slot: Slot) -> Register {
-        let word = self.small(slot);
-        let integer = self.ins().sshr_imm_u(word, 1);
-        let real = self.ins().fcvt_from_sint(F64, integer);
-        self.require_size_below(real, EXACT_SIZE as f64);
-        real
-    }
-
-    /// Only a finite Real less itself is a number.
-    fn set_finite(&mut self, to: Slot, real: Register) {
-        let difference = self.ins().fsub(real, real);
-        let is_finite = self.ins().fcmp(FloatCC::Ordered, difference, difference);
-        self.require(is_finite);
-        self.set_real(to, real);
-    }
-
-    /// Does what [`Value::real`] does, and makes an object of a Real that does not fit.
-    pub(super) fn wrap(&mut self, to: Slot, from: Slot) {
-        let real = self.real(from);
-        let bits = self.ins().bitcast(I64, MemFlagsData::new(), real);
-        let biased = self.ins().iadd_imm_s(bits, REAL_BIAS as i64);
-        let rotated = self.ins().rotl_imm_u(biased, i64::from(REAL_ROTATION));
-        let fits = self.has_tag(rotated, REAL);
-        let word = self.usually(
-            fits,
-            I64,
-            |_| rotated,
-            |this| {
-                let header = this.constant(Value::header(Kind::Real, 0, 1).signed());
-                this.allocate(&[header, bits], OBJECT)
-            },
-        );
-        self.set(to, word);
-    }
-
-    pub(super) fn unwrap(&mut self, to: Slot, from: Slot) {
-        let word = self.get(from);
-        let is_in_word = self.has_tag(word, REAL);
-        let bits = self.usually(is_in_word, I64, |this| this.bits_of_real(word), |this| this.field(word, 0));
-        let real = self.ins().bitcast(F64, MemFlagsData::new(), bits);
-        self.set_real(to, real);
-    }
-
-    fn bits_of_real(&mut self, word: Register) -> Register {
-        let biased = self.ins().rotr_imm_u(word, i64::from(REAL_ROTATION));
-        self.ins().iadd_imm_s(biased, -(REAL_BIAS as i64))
-    }
-
-    fn require_size_below(&mut self, real: Register, bound: f64) {
-        let (size, bound) = (self.ins().fabs(real), self.ins().f64const(bound));
-        let is_below = self.ins().fcmp(FloatCC::LessThan, size, bound);
-        self.require(is_below);
-    }
-
     // Comparisons
 
     /// Words are enough unless the value is on the heap.
     pub(super) fn equal(&mut self, left: Slot, right: Slot) -> Register {
         let (word, other) = (self.get(left), self.get(right));
-        if !self.is_known_small(left) {
+        // The two have one type.
+        if self.is_known_small(right) {
+            self.small(left);
+        } else if !self.is_known_small(left) {
             let is_pointer = self.is_pointer(word);
             self.stop_unless(is_pointer, false, SLOW);
         }
         self.ins().icmp(IntCC::Equal, word, other)
     }
 
-    pub(super) fn less(&mut self, left: Slot, right: Slot) -> Register {
-        // The two have one type.
-        if self.is_known_small(left) || self.is_known_small(right) {
-            let (left, right) = (self.small(left), self.small(right));
-            return self.ins().icmp(IntCC::SignedLessThan, left, right);
+    /// Jumps if `left < right` is as `wanted`. Each way goes on with what the comparison has shown.
+    pub(super) fn jump_by_order(&mut self, left: Slot, right: Integer, wanted: bool, to: Address) {
+        if let Integer::In(right) = right
+            && !(self.is_known_small(left) || self.is_known_small(right))
+        {
+            let is_less = self.less(left, right);
+            return self.jump_if(is_less, wanted, to);
         }
+        let (a, b) = (self.small(left), self.integer(right));
+        let is_less = self.ins().icmp(IntCC::SignedLessThan, a, b);
+        let [if_taken, otherwise] = [wanted, !wanted].map(|is_less| {
+            let mut facts = self.facts.clone();
+            let [first, second] = self.bounds(Integer::In(left)).compared(self.bounds(right), is_less);
+            facts.narrow(left, first);
+            if let Integer::In(right) = right {
+                facts.narrow(right, second);
+            }
+            facts
+        });
+        self.facts = if_taken;
+        self.jump_if(is_less, wanted, to);
+        self.facts = otherwise;
+    }
+
+    /// For two values of any one type.
+    fn less(&mut self, left: Slot, right: Slot) -> Register {
         let (left, right) = (self.get(left), self.get(right));
         let either = self.ins().bor(left, right);
         let tags = self.ins().band_imm_s(either, 1);
@@ -270,18 +230,8 @@ impl Translator<'_> {
         })
     }
 
-    pub(super) fn real_less(&mut self, left: Slot, right: Slot) -> Register {
-        let (left, right) = (self.real(left), self.real(right));
-        self.ins().fcmp(FloatCC::LessThan, left, right)
-    }
-
     pub(super) fn same(&mut self, slot: Slot, constant: i64) -> Register {
         let word = self.get(slot);
         self.ins().icmp_imm_s(IntCC::Equal, word, constant)
-    }
-
-    pub(super) fn below(&mut self, slot: Slot, constant: i32) -> Register {
-        let word = self.small(slot);
-        self.ins().icmp_imm_s(IntCC::SignedLessThan, word, i64::from(constant))
     }
 }

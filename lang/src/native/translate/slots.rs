@@ -6,6 +6,7 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{F64, I64};
 use cranelift_frontend::Variable;
 
+use super::bounds::Bounds;
 use super::{Register, TRUSTED, Translator};
 use crate::bytecode::Slot;
 use crate::value::Value;
@@ -18,7 +19,7 @@ pub struct Facts(BTreeMap<Slot, Known>);
 pub enum Known {
     Word,
     /// It is a small Integer.
-    Small,
+    Small(Bounds),
     /// It is a bare Real, and its register is one for Reals.
     Real,
 }
@@ -28,13 +29,30 @@ impl Facts {
         self.0.retain(|slot, known| {
             let theirs = other.0.get(slot);
             let is_kept = theirs.is_some_and(|&theirs| (theirs == Known::Real) == (*known == Known::Real));
-            *known = if theirs == Some(known) { *known } else { Known::Word };
+            *known = match (*known, theirs) {
+                (Known::Small(ours), Some(&Known::Small(theirs))) => Known::Small(ours.either(theirs)),
+                (Known::Real, _) => Known::Real,
+                _ => Known::Word,
+            };
             is_kept
         });
     }
 
-    pub fn only(&self, slots: impl Iterator<Item = Slot>) -> Facts {
-        Facts(slots.filter_map(|slot| Some((slot, *self.0.get(&slot)?))).collect())
+    /// What a loop may assume of these slots. A later round may take an Integer past its bounds.
+    pub fn for_loop(&self, slots: impl Iterator<Item = Slot>) -> Facts {
+        let widened = |known| if let Known::Small(_) = known { Known::Small(Bounds::ANY) } else { known };
+        Facts(slots.filter_map(|slot| Some((slot, widened(*self.0.get(&slot)?)))).collect())
+    }
+
+    /// None unless the slot is known to hold a small Integer.
+    pub fn bounds(&self, slot: Slot) -> Option<Bounds> {
+        if let Some(&Known::Small(bounds)) = self.0.get(&slot) { Some(bounds) } else { None }
+    }
+
+    pub fn narrow(&mut self, slot: Slot, limits: Bounds) {
+        if let Some(Known::Small(bounds)) = self.0.get_mut(&slot) {
+            *bounds = bounds.both(limits);
+        }
     }
 }
 
@@ -54,7 +72,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn set_small(&mut self, slot: Slot, word: Register) {
-        self.set_as(slot, word, Known::Small);
+        self.set_within(slot, word, Bounds::ANY);
+    }
+
+    pub(super) fn set_within(&mut self, slot: Slot, word: Register, bounds: Bounds) {
+        self.set_as(slot, word, Known::Small(bounds));
     }
 
     pub(super) fn set_real(&mut self, slot: Slot, real: Register) {
@@ -63,7 +85,8 @@ impl Translator<'_> {
 
     pub(super) fn set_constant(&mut self, slot: Slot, value: Value) {
         let word = self.constant(value.signed());
-        self.set_as(slot, word, if value.is_small() { Known::Small } else { Known::Word });
+        let small = Known::Small(Bounds::exactly(value.signed()));
+        self.set_as(slot, word, if value.is_small() { small } else { Known::Word });
     }
 
     pub(super) fn copy(&mut self, to: Slot, from: Slot) {
@@ -76,13 +99,14 @@ impl Translator<'_> {
     }
 
     pub(super) fn is_known_small(&self, slot: Slot) -> bool {
-        self.facts.0.get(&slot) == Some(&Known::Small)
+        self.facts.bounds(slot).is_some()
     }
 
     /// The word of an Integer, which is the Integer doubled. The interpreter takes over if it is big.
     pub(super) fn small(&mut self, slot: Slot) -> Register {
         let word = self.get(slot);
-        if self.facts.0.insert(slot, Known::Small) != Some(Known::Small) {
+        if !self.is_known_small(slot) {
+            self.facts.0.insert(slot, Known::Small(Bounds::ANY));
             let is_big = self.ins().band_imm_s(word, 1);
             self.refuse(is_big);
         }
@@ -104,7 +128,7 @@ impl Translator<'_> {
         for (&slot, known) in &assumed.0 {
             match known {
                 Known::Word => self.get(slot),
-                Known::Small => self.small(slot),
+                Known::Small(_) => self.small(slot),
                 Known::Real => self.real(slot),
             };
         }
