@@ -2,6 +2,8 @@
 //!
 //! Each test tries a seeded sample. With `ASTARTE_DAMAGE=all` it tries every line and every word.
 
+#[path = "support/fixes.rs"]
+mod fixes;
 #[path = "support/invariants.rs"]
 mod invariants;
 mod support;
@@ -49,17 +51,22 @@ impl Example {
         analysis::words(code.text()).map(|(_, word)| code.range_in_document(word)).collect()
     }
 
-    fn survives(&self, replaced: Range<usize>, with: &str) {
+    /// Gives the errors of the damaged program.
+    fn survives(&self, replaced: Range<usize>, with: &str) -> Vec<Diagnostic> {
         let damaged = [&self.text[..replaced.start], with, &self.text[replaced.end..]].concat();
         let mut files = self.files.clone();
-        files.add_file(&self.name, damaged);
+        files.add_file(&self.name, damaged.clone());
         let outcome = panic::catch_unwind(|| {
-            if !invariants::checks_cleanly(&files, &self.name).diagnostics.iter().any(Diagnostic::is_error) {
+            let mut errors = invariants::checks_cleanly(&files, &self.name).diagnostics;
+            errors.retain(Diagnostic::is_error);
+            errors.iter().take(1).for_each(|it| drop(fixes::assert_works(&files, &self.name, &damaged, it)));
+            if errors.is_empty() {
                 invariants::runs_cleanly(&files, &self.name, false);
             }
             invariants::analyses_cleanly(&files, &self.name);
+            errors
         });
-        assert!(outcome.is_ok(), "{} with {with:?} for the bytes {replaced:?}", self.name.display());
+        outcome.unwrap_or_else(|_| panic!("{} with {with:?} for the bytes {replaced:?}", self.name.display()))
     }
 }
 
@@ -80,12 +87,25 @@ fn examples_cut_short_at_a_line() {
 }
 
 #[test]
-fn examples_with_a_word_deleted() {
+fn examples_with_a_word_deleted_nearly_always_have_one_error_at_most() {
     let examples = examples();
     let words = examples.iter().flat_map(|it| it.words().into_iter().map(move |word| (it, word)));
-    for (example, word) in sampled(words) {
-        example.survives(word, "");
+    let (words, mut cascades) = (sampled(words), Vec::new());
+    for (example, word) in &words {
+        let errors = example.survives(word.clone(), "");
+        if errors.len() > 1 {
+            let line =
+                example.text[example.text[..word.start].rfind('\n').map_or(0, |at| at + 1)..].lines().next();
+            let messages: Vec<_> = errors.iter().map(|it| &it.message).collect();
+            cascades.push(format!(
+                "{} from {}: {messages:?}",
+                &example.text[word.clone()],
+                line.unwrap_or_default()
+            ));
+        }
     }
+    println!("{}\n{} of {} have more than one error", cascades.join("\n"), cascades.len(), words.len());
+    assert!(cascades.len() * 100 < words.len() * 3);
 }
 
 #[test]

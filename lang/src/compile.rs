@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::ir::{self, Purpose};
 use crate::limits::MAX_ERRORS;
 use crate::load::{self, Probe, Unit};
+use crate::mend::{self, Phase};
 use crate::names::{self, Names};
 use crate::rules::{Ban, Facts, Rules};
 use crate::types::{self, Typing};
@@ -20,6 +21,9 @@ pub struct Options {
     /// Leaves out the `Example`s, which a plain run would only have to wait for.
     #[doc(hidden)]
     pub skips_examples: bool,
+    /// Leaves errors as each phase words them, for a caller that shows none.
+    #[doc(hidden)]
+    pub skips_advice: bool,
     /// Makes the program report its search, as it is written, to the functions of `search`.
     #[doc(hidden)]
     pub traced: bool,
@@ -34,6 +38,10 @@ impl Options {
     #[doc(hidden)]
     pub fn traced() -> Self {
         Self { traced: true, ..Self::default() }
+    }
+
+    pub(crate) fn without_advice() -> Self {
+        Self { skips_advice: true, ..Self::default() }
     }
 
     fn optimises(&self) -> bool {
@@ -116,17 +124,20 @@ pub(crate) fn front_end<T>(
         }
         loaded
     };
-    check_loaded(load, then)
+    check_loaded(load, !options.skips_advice, then)
 }
 
 /// [`front_end`], for whatever `load` reads.
 pub(crate) fn check_loaded<T>(
     load: impl FnOnce() -> load::Loaded,
+    advises: bool,
     then: impl FnOnce(Checked) -> T,
 ) -> (Sources, Vec<Diagnostic>, T) {
     on_large_stack(|| {
         let load::Loaded { sources, units, mut diagnostics, mut problems, is_sliced } = load();
+        let parsed = problems.len();
         let names = names::resolve(&units, &mut problems);
+        let resolved = problems.len();
         let typing = types::check(&units, &names, &sources, &mut problems);
         let forgotten = lints::forgotten_marks(&units, &names, &sources);
         let unmarked_lines = forgotten.len();
@@ -137,7 +148,9 @@ pub(crate) fn check_loaded<T>(
         let has_errors = is_reported || !typing.is_sound || units.iter().any(|it| it.package.has_gap());
         debug_assert!(is_sliced || has_errors == is_reported, "a mistake has no message");
         if !has_errors {
-            lints::lets_meant_as_assignments(&units, &names, &mut problems);
+            lints::likely_slips(&units, &names, &typing, &sources, &mut problems);
+        } else if advises && is_reported && !is_sliced {
+            problems = mend::mend(&sources, &units, &names, Phase::of_each(problems, [parsed, resolved]));
         } else if !is_reported {
             // The machine trusts the types, so this must not run whatever became of the message.
             diagnostics.push(Diagnostic::error("this program has a mistake, which a bug in astarte hides"));

@@ -34,6 +34,7 @@ pub mod limits;
 mod lints;
 mod load;
 mod machine;
+mod mend;
 mod names;
 #[cfg(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod native;

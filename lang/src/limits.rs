@@ -27,6 +27,9 @@ pub const MAX_PARTS_PER_BYTE: usize = 8;
 /// The most errors, and the most warnings, that one compilation reports.
 pub const MAX_ERRORS: usize = 50;
 
+/// How much code may be checked again, in all, to find out which advice about a program's errors works.
+pub const MAX_MENDING_BYTES: usize = 2 << 20;
+
 /// The memory that a run may use unless it is told otherwise.
 pub const DEFAULT_MEMORY_BYTES: u64 = 2 << 30;
 

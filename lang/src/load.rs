@@ -18,6 +18,9 @@ const ENDINGS: [&str; 3] = [".ast", ".ast.md", ".ast.html"];
 /// What a file's name may end in beyond what was typed. Windows hides the last, and Notepad adds `txt`.
 const ADDED_ENDINGS: [&str; 6] = ["ast", "ast.md", "ast.html", "md", "html", "txt"];
 
+/// Where Astarte 0.8 keeps the parts of its library that are not under `collect/`.
+const ORIGINAL_FOLDERS: [&str; 3] = ["misc/", "numeric/", "logic/"];
+
 #[derive(Default)]
 pub struct Loaded {
     pub sources: Sources,
@@ -30,6 +33,7 @@ pub struct Loaded {
 }
 
 /// One file's package.
+#[derive(Clone)]
 pub struct Unit {
     pub file: FileId,
     pub package: Rc<Package>,
@@ -41,6 +45,7 @@ pub struct Unit {
     pub unseen: Vec<String>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Import {
     /// An index of [`Loaded::units`].
     pub unit: usize,
@@ -111,6 +116,25 @@ pub fn load_session(files: &mut dyn FileSystem, file: Option<&Path>, entries: &m
     loader.loaded
 }
 
+/// The same units, but that the last has other code. No file is read: it keeps the ones that it imported.
+pub fn with_code(sources: &Sources, units: &[Unit], code: String) -> Loaded {
+    let (old, earlier) = units.split_last().expect("the file has a unit");
+    let mut no_files = &mut crate::MemoryHost::default() as &mut dyn crate::Host;
+    let mut loader = Loader::after(
+        &mut no_files,
+        Loaded { sources: sources.clone(), units: earlier.to_vec(), ..Loaded::default() },
+    );
+    loader.loaded.sources.edit(old.file, code);
+    let mut unit = loader.parse(old.file, Vec::new(), old.role);
+    loader.import_from_library(&mut unit);
+    let files = old.imports.iter().filter(|it| units[it.unit].role != Role::Library);
+    let others = imports_of(&unit.package).filter(|it| library_named(&it.text).is_none()).count();
+    unit.is_incomplete = old.is_incomplete || others > files.clone().count();
+    unit.imports.extend(files.map(|&it| Import { span: unit.package.start, ..it }));
+    loader.loaded.units.push(unit);
+    loader.loaded
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Identity {
     Library(&'static str),
@@ -140,15 +164,19 @@ struct Loader<'files> {
 
 impl<'files> Loader<'files> {
     fn new(files: &'files mut dyn FileSystem) -> Self {
-        let mut loader = Self {
-            files,
-            loaded: Loaded::default(),
-            finished: FxHashMap::default(),
-            open: Vec::new(),
-            parsed_already: None,
-        };
+        let mut loader = Self::after(files, Loaded::default());
         loader.library_package(library::PRELUDE);
         loader
+    }
+
+    /// One that goes on from what is loaded, and knows the library's packages among it.
+    fn after(files: &'files mut dyn FileSystem, loaded: Loaded) -> Self {
+        let in_library = loaded.units.iter().enumerate().filter(|(_, unit)| unit.role == Role::Library);
+        let finished = in_library.filter_map(|(index, unit)| {
+            let package = library::packages().find(|it| it.file_name() == loaded.sources.name(unit.file))?;
+            Some((Identity::Library(package.name), Some(index)))
+        });
+        Self { files, finished: finished.collect(), loaded, open: Vec::new(), parsed_already: None }
     }
 
     /// Loads the file that was asked for, and gives the index of its unit if it could be read.
@@ -247,14 +275,18 @@ impl<'files> Loader<'files> {
 
     fn import_library(&mut self, import: &Name) -> Result<(), Box<Problem>> {
         let name = without_ending(&import.text);
-        let Some(package) = library::PACKAGES.iter().find(|package| package.name == name) else {
+        let Some(package) = library_named(name) else {
             let names = || library::PACKAGES.iter().map(|package| package.name);
-            let help = match nearest(name, names()).filter(|near| strsim::osa_distance(near, name) <= 3) {
-                Some(near) => format!("Did you mean \"{near}\"?"),
-                None => format!("Its packages are {}.", names().collect::<Vec<_>>().join(", ")),
-            };
+            let problem = Problem::error("the library has no such package").label(import.span, "not found");
             return Err(Box::new(
-                Problem::error("the library has no such package").label(import.span, "not found").help(help),
+                match nearest(name, names()).filter(|near| strsim::osa_distance(near, name) <= 3) {
+                    Some(near) => {
+                        renamed_import(problem, import, near).help(format!("Did you mean \"{near}\"?"))
+                    }
+                    None => {
+                        problem.help(format!("Its packages are {}.", names().collect::<Vec<_>>().join(", ")))
+                    }
+                },
             ));
         };
         for package in package.with_included() {
@@ -272,15 +304,16 @@ impl<'files> Loader<'files> {
         }
         let (file, diagnostics) = self.loaded.sources.add_library(package);
         let mut unit = self.parse(file, diagnostics, Role::Library);
+        self.import_from_library(&mut unit);
+        self.add(unit, identity)
+    }
+
+    fn import_from_library(&mut self, unit: &mut Unit) {
         for import in imports_of(&unit.package) {
-            let imported = library::PACKAGES
-                .iter()
-                .filter(|it| it.name == &*import.text)
-                .flat_map(library::Package::with_included);
+            let imported = library_named(&import.text).into_iter().flat_map(library::Package::with_included);
             unit.imports
                 .extend(imported.map(|it| Import { unit: self.library_package(it), span: import.span }));
         }
-        self.add(unit, identity)
     }
 
     fn import_file(&mut self, import: &Name) -> Result<(), Box<Problem>> {
@@ -309,19 +342,7 @@ impl<'files> Loader<'files> {
             }
             return Ok(());
         }
-        let in_library = library::PACKAGES
-            .iter()
-            .find(|package| package.name.strip_prefix(library::PREFIX) == Some(&import.text));
-        let help = match in_library {
-            Some(package) => format!("For the library's package, write \"{}\".", package.name),
-            None => format!(
-                "I looked for {}, as it stands and ending in .ast, .ast.md or .ast.html.",
-                folder.join(&*import.text).display()
-            ),
-        };
-        Err(Box::new(
-            Problem::error("there is no such file to import").label(import.span, "not found").help(help),
-        ))
+        Err(Box::new(no_such_file(import, &folder)))
     }
 
     fn cycle(&self, identity: &Identity, span: Span) -> Problem {
@@ -341,6 +362,30 @@ impl<'files> Loader<'files> {
 /// The path without the ending that an `Import` may leave out.
 pub fn import_name(path: &Path) -> PathBuf {
     without_ending(&path.to_string_lossy()).into()
+}
+
+fn no_such_file(import: &Name, folder: &Path) -> Problem {
+    let problem = Problem::error("there is no such file to import").label(import.span, "not found");
+    if let Some(package) = library_named(&format!("{}{}", library::PREFIX, import.text)) {
+        let help = format!("For the library's package, write \"{}\".", package.name);
+        return renamed_import(problem, import, package.name).help(help);
+    } else if ORIGINAL_FOLDERS.iter().any(|it| import.text.starts_with(it)) {
+        return Problem::error("this package belongs to Astarte 0.8, and this language does not have it")
+            .label(import.span, "there is no file of this name either")
+            .help("Leave it out. The library is under \"collect/\", and a test is an `Example`: `Example double 2 = 4.`");
+    }
+    problem.help(format!(
+        "I looked for {}, as it stands and ending in .ast, .ast.md or .ast.html.",
+        folder.join(&*import.text).display()
+    ))
+}
+
+fn library_named(name: &str) -> Option<&'static library::Package> {
+    library::PACKAGES.iter().find(|package| package.name == without_ending(name))
+}
+
+fn renamed_import(problem: Problem, import: &Name, package: &str) -> Problem {
+    problem.fix(format!("Import \"{package}\""), import.span, format!("\"{package}\""))
 }
 
 fn without_ending(name: &str) -> &str {

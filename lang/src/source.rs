@@ -74,6 +74,8 @@ struct File {
     /// `None` if the file is not text.
     document: Option<Arc<Document>>,
     code: Code,
+    /// What stands in for the code, in a copy that is only checked.
+    edited: Option<String>,
     lines: LineIndex,
     is_library: bool,
 }
@@ -153,7 +155,22 @@ impl Sources {
 
     #[doc(hidden)]
     pub fn code(&self, file: FileId) -> &str {
-        self.file(file).code.text()
+        let File { code, edited, .. } = self.file(file);
+        edited.as_deref().unwrap_or(code.text())
+    }
+
+    /// Gives a file other code, which no longer maps to its document.
+    pub(crate) fn edit(&mut self, file: FileId, code: String) {
+        let (name, lines) = (self.name(file).to_owned(), LineIndex::of(""));
+        let edited = File {
+            name,
+            document: None,
+            code: Code::default(),
+            edited: Some(code),
+            lines,
+            is_library: false,
+        };
+        self.files[file.0 as usize] = Arc::new(edited);
     }
 
     /// The word that opens the construct at `span`, which may stand in parentheses.
@@ -186,7 +203,14 @@ impl Sources {
 
     fn push(&mut self, name: &str, document: Option<Arc<Document>>, code: Code) -> FileId {
         let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
-        self.files.push(Arc::new(File { name: name.to_owned(), document, code, lines, is_library: false }));
+        self.files.push(Arc::new(File {
+            name: name.to_owned(),
+            document,
+            code,
+            edited: None,
+            lines,
+            is_library: false,
+        }));
         FileId(self.files.len() as u32 - 1)
     }
 }

@@ -16,7 +16,7 @@ use crate::{FileId, Options};
 ///
 /// None where no name can be typed: in prose, a comment or a string.
 pub fn in_scope(files: &mut dyn FileSystem, path: &Path, offset: usize) -> Option<Vec<Definition>> {
-    let (_, _, found) = front_end(files, path, &Options::default(), |checked| {
+    let (_, _, found) = front_end(files, path, &Options::without_advice(), |checked| {
         let unit = checked.units.last().filter(|unit| unit.role == Role::Program)?;
         let (names, at) = (checked.names, offset_in_code(&checked, unit.file, offset)?);
         // A body that is being written goes on after its last word, so the cursor counts as being there.

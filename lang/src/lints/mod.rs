@@ -1,9 +1,12 @@
 //! Warnings about programs that are legal but probably not what was meant.
 
+mod forking;
 mod marks;
+mod slips;
 mod unreachable;
 mod unused;
 
 pub use marks::forgotten_marks;
+pub use slips::likely_slips;
 pub use unreachable::unreachable_cases;
-pub use unused::{lets_meant_as_assignments, unused_names};
+pub use unused::unused_names;

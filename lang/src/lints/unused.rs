@@ -1,7 +1,7 @@
 //! Names that nothing uses.
 
 use crate::Problem;
-use crate::load::{Role, Unit};
+use crate::load::Unit;
 use crate::names::{Binding, BindingKind, Names};
 use crate::syntax::ast::{Declaration, Definition, DefinitionKind};
 
@@ -26,10 +26,8 @@ pub fn unused_names(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     }
 }
 
-/// `Let total = total + x.` in a loop. Such a program gives a wrong answer, so every compilation warns.
-pub fn lets_meant_as_assignments(units: &[Unit], names: &Names, problems: &mut Vec<Problem>) {
-    // At the prompt, the next entry may use it.
-    let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
+/// `Let total = total + x.` in a loop.
+pub fn lets_meant_as_assignments(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     for binding in names.bindings.iter().filter(|it| it.name.span.file == unit.file) {
         let Some(old) = meant_to_change(binding, names) else { continue };
         let name = &binding.name.text;

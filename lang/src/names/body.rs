@@ -23,6 +23,8 @@ pub struct Resolver<'run, 'ast> {
     definitions: Vec<BindingId>,
     /// The latest binding of each local name in this declaration, in scope or not.
     pub(super) past_locals: FxHashMap<&'ast str, Span>,
+    /// For each body around the current place, its items from the current one on.
+    pub(super) items_left: Vec<&'ast [Item]>,
     /// Unknown names that have had their message.
     pub(super) reported: FxHashSet<&'ast str>,
     /// The index in `problems` of the latest error about a name that lacks its `?`.
@@ -53,6 +55,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             enclosures: Vec::new(),
             definitions: Vec::new(),
             past_locals: FxHashMap::default(),
+            items_left: Vec::new(),
             reported: FxHashSet::default(),
             missing_mark: None,
         }
@@ -121,6 +124,14 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
 
     fn next_binding(&self) -> BindingId {
         BindingId(self.names.bindings.len() as u32)
+    }
+
+    fn items(&mut self, items: &'ast [Item]) {
+        for (index, item) in items.iter().enumerate() {
+            self.items_left.push(&items[index..]);
+            self.item(item);
+            self.items_left.pop();
+        }
     }
 
     fn item(&mut self, item: &'ast Item) {
@@ -210,12 +221,12 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                     self.expr(&link.operand);
                 }
             }
-            Body(items) => self.scoped(expr.span, |this| items.iter().for_each(|item| this.item(item))),
+            Body(items) => self.scoped(expr.span, |this| this.items(items)),
             Assign(target, value) => self.exprs([&**target, value]),
             If(it) => self.exprs([&it.condition, &it.then].into_iter().chain(&it.otherwise)),
             Try(it) => {
                 self.scoped(it.then.as_ref().map_or(expr.span, |then| then.span), |this| {
-                    it.attempt.iter().for_each(|item| this.item(item));
+                    this.items(&it.attempt);
                     this.exprs(&it.then);
                 });
                 self.exprs(&it.otherwise);

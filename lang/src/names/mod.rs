@@ -17,7 +17,7 @@ use crate::source::Span;
 use crate::syntax::ast::{
     Choose, Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
 };
-pub use offers::is_in_library;
+pub use offers::{is_in_library, offering};
 
 /// Resolves the packages, which come in an order in which each follows those that it imports.
 pub fn resolve<'ast>(units: &'ast [Unit], problems: &mut Vec<Problem>) -> Names<'ast> {

@@ -5,9 +5,12 @@ use super::scope::{Entry, Origin};
 use super::{BindingKind, offers};
 use crate::Problem;
 use crate::limits::MAX_ERRORS;
-use crate::syntax::ast::{Name, Pattern, PatternKind};
-use crate::syntax::foreign;
+use crate::source::Span;
+use crate::syntax::ast::{Item, Name, Pattern, PatternKind};
 use crate::wording::nearest;
+
+/// The reserved words that can be mistyped and still parse, as a name or the call of a procedure.
+const KEYWORDS: [&str; 9] = ["Let", "Match", "Stream", "Try", "Unique", "true", "false", "and", "not"];
 
 impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn report_unknown_value(&mut self, name: &'ast Name) {
@@ -15,12 +18,11 @@ impl<'ast> Resolver<'_, 'ast> {
             return;
         }
         let text = &*name.text;
-        if let Some(problem) = foreign::unavailable(text, name.span) {
-            return self.problems.push(problem);
-        }
         let problem = Problem::error(format!("`{text}` is not defined")).label(name.span, "unknown name");
         let known = self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
-        let problem = if let Some(&earlier) = self.past_locals.get(text) {
+        let problem = if let Some(later) = self.later_definition(name) {
+            defined_too_late(name, later)
+        } else if let Some(&earlier) = self.past_locals.get(text) {
             Problem::error(format!("`{text}` cannot be seen from here"))
                 .label(name.span, "outside the body that defines it")
                 .label(earlier, "this one lasts only to the end of its own body")
@@ -31,19 +33,15 @@ impl<'ast> Resolver<'_, 'ast> {
                 .help("`Expect` it in that package's `export` part.")
         } else if let Some(package) = offers::offering(text) {
             self.with_import(problem, package)
-        } else if let Some(advice) = foreign::name(text) {
-            problem.help(advice)
-        } else if let Some(near) = nearest(text, known.chain(foreign::KEYWORDS)) {
-            // The span of `_f_` takes in its marks.
-            let spelt =
-                if name.span.range().len() > text.len() { format!("_{near}_") } else { near.to_owned() };
-            problem.help(format!("Did you mean `{near}`?")).fix(format!("Write `{near}`"), name.span, spelt)
+        } else if let Some(near) = nearest(text, known.chain(KEYWORDS)) {
+            respelt(problem, name, near)
         } else if let Some((near, package)) = offers::offering_near(text) {
-            problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
+            self.with_import(respelt(problem, name, near), package)
+                .help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
         } else if text.starts_with(char::is_uppercase) {
             problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))
         } else {
-            problem.help("Define it with `Let` or `Define`. Inside a body, the definition must come first.")
+            problem.help("Define it with `Let` or `Define`, or bind it with `?` in a pattern.")
         };
         self.problems.push(problem);
     }
@@ -57,15 +55,25 @@ impl<'ast> Resolver<'_, 'ast> {
         if let Some(package) = offers::offering_type(text) {
             return self.problems.push(self.with_import(problem, package));
         }
-        let near = foreign::type_name(text)
-            .or_else(|| nearest(text, self.package.types.iter().map(|(name, _)| name)));
-        let problem = foreign::unavailable(text, name.span).unwrap_or_else(|| {
-            problem.help(match near {
-                Some(near) => format!("Did you mean `{near}`?"),
-                None => "Define it with `Species` or `Abbrev`. A type variable is written `a.".into(),
-            })
-        });
+        let problem = match nearest(text, self.package.types.iter().map(|(name, _)| name)) {
+            Some(near) => respelt(problem, name, near),
+            None => problem.help("Define it with `Species` or `Abbrev`. A type variable is written `a."),
+        };
         self.problems.push(problem);
+    }
+
+    /// Where a body that is being resolved is yet to define this name.
+    fn later_definition(&self, name: &Name) -> Option<Span> {
+        let defines = |item: &'ast Item| -> Vec<&'ast Name> {
+            match item {
+                Item::Definition(definition) => vec![&definition.name],
+                Item::Match(pattern, _) => pattern.binders(),
+                Item::Extract(extract) => extract.targets().flat_map(Pattern::binders).collect(),
+                _ => Vec::new(),
+            }
+        };
+        let mut later = self.items_left.iter().rev().flat_map(|items| items.iter().flat_map(defines));
+        later.find(|it| it.text == name.text).map(|it| it.span)
     }
 
     fn with_import(&self, problem: Problem, package: &str) -> Problem {
@@ -90,11 +98,7 @@ impl<'ast> Resolver<'_, 'ast> {
         let problem = Problem::error(format!("no species has a part named `{text}`"))
             .label(name.span, "in braces after a value, `:=` replaces a part");
         self.problems.push(match nearest(text, parts) {
-            Some(near) => problem.help(format!("Did you mean `{near}`?")).fix(
-                format!("Write `{near}`"),
-                name.span,
-                near,
-            ),
+            Some(near) => respelt(problem, name, near),
             None => problem.help(format!(
                 "Name the parts where the species is defined: `Species T = t({text}: Integer, ...).` \
                  To change a box, write `Assign {text} := ... .`"
@@ -187,4 +191,24 @@ impl<'ast> Resolver<'_, 'ast> {
         let errors = self.reported.len();
         !self.package.is_incomplete && errors <= MAX_ERRORS && self.reported.insert(&name.text)
     }
+}
+
+fn respelt(problem: Problem, name: &Name, near: &str) -> Problem {
+    // The span of `_f_` takes in its marks.
+    let spelt = if name.span.range().len() > name.text.len() { format!("_{near}_") } else { near.to_owned() };
+    problem.help(format!("Did you mean `{near}`?")).fix(format!("Write `{near}`"), name.span, spelt)
+}
+
+fn defined_too_late(name: &Name, definition: Span) -> Problem {
+    let text = &name.text;
+    if definition.start < name.span.start {
+        return Problem::error(format!("`{text}` is used in its own definition"))
+            .label(name.span, "it has no value yet")
+            .label(definition, "this is what is being defined")
+            .help(format!("Only a function can use itself, and its parameters stand before the `=`: `Let {text}(?x) = ... .`"));
+    }
+    Problem::error(format!("`{text}` is defined further down"))
+        .label(name.span, "used here")
+        .label(definition, "defined only here")
+        .help("Move the definition up. A body's definitions run in order, those after a `|` too, and each sees only the earlier ones.")
 }

@@ -40,7 +40,7 @@ pub fn compile(disk: &mut dyn FileSystem, history: &mut History) -> (Sources, Ve
     let (file, mut entries) = (history.file.clone(), std::mem::take(&mut history.entries));
     let load =
         || load::load_session(&mut Remembering { files: &mut files, disk }, file.as_deref(), &mut entries);
-    let (sources, mut diagnostics, plan) = check_loaded(load, |checked| {
+    let (sources, mut diagnostics, plan) = check_loaded(load, true, |checked| {
         history.file_count = checked.units.len();
         history.names = names_in_scope(&checked);
         plan(checked, history, first_new)

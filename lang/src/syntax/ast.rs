@@ -364,6 +364,23 @@ impl Extract {
     }
 }
 
+impl Pattern {
+    /// Each `?name` in it.
+    pub fn binders(&self) -> Vec<&Name> {
+        match &self.kind {
+            PatternKind::Any | PatternKind::Literal(_) | PatternKind::Name(_) => Vec::new(),
+            PatternKind::Bind(name) => vec![name],
+            PatternKind::Variant(_, parts) => parts.binders(),
+            PatternKind::List(members) | PatternKind::Tuple(members) => {
+                members.iter().flat_map(Self::binders).collect()
+            }
+            PatternKind::Sequence(fronts, rest) => {
+                fronts.iter().map(Front::pattern).chain([&**rest]).flat_map(Self::binders).collect()
+            }
+        }
+    }
+}
+
 impl Front {
     pub fn pattern(&self) -> &Pattern {
         let (Front::Member(pattern) | Front::Segment(pattern)) = self;

@@ -58,6 +58,18 @@ pub fn lambda_starts(lexemes: &[Lexeme]) -> FxHashSet<usize> {
     starts
 }
 
+/// Whether a bracket of its own kind closes the one at `start`, before its statement seems to end.
+pub fn is_closed(lexemes: &[Lexeme], start: usize) -> bool {
+    let (open, indent) = (lexemes[start].token, lexemes[start].indent);
+    let close = open.closing_bracket().map(|(token, _)| token);
+    let is_inside = |it: &&Lexeme| !it.starts_line || it.indent > indent || Some(it.token) == close;
+    let mut depth = 1;
+    lexemes[start + 1..].iter().take_while(is_inside).any(|lexeme| {
+        depth += i32::from(lexeme.token == open) - i32::from(Some(lexeme.token) == close);
+        depth == 0
+    })
+}
+
 /// Where the statement or declaration at `start` seems to end: the place to go on after a mistake.
 pub fn end_of_item(lexemes: &[Lexeme], start: usize, closer: Option<usize>) -> usize {
     if let Some(closer) = closer {
@@ -82,8 +94,9 @@ pub fn heads_without_stop<'code>(code: &'code str, lexemes: &[Lexeme]) -> FxHash
     let mut names = FxHashSet::default();
     for (at, pair) in lexemes.windows(2).enumerate() {
         if matches!(pair[0].token, Define | Let | Case) && pair[1].token == CapitalName {
-            let ends_head =
-                |token: Token| matches!(token, Stop | Equals | Case | By) || token.opens_construct();
+            let ends_head = |token: Token| {
+                matches!(token, Stop | Equals | FatArrow | Case | By) || token.opens_construct()
+            };
             let end = lexemes[at + 2..].iter().find(|lexeme| ends_head(lexeme.token));
             if end.is_some_and(|end| end.token == Equals) {
                 names.insert(&code[pair[1].span.range()]);

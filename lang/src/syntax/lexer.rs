@@ -112,16 +112,25 @@ fn mistake(token: Token, text: &str, span: Span) -> Option<Problem> {
         }
         Token::CurlyText => Problem::error("this string has curly quotes")
             .label(span, "a word processor writes these")
-            .help("Write straight quotes: \"like this\"."),
+            .help("Write straight quotes: \"like this\".")
+            .fix("Write straight quotes", span, requoted(text, '"')),
         Token::CurlyChar => Problem::error("this character has curly quotes")
             .label(span, "a word processor writes these")
-            .help("Write straight quotes: 'a'."),
+            .help("Write straight quotes: 'a'.")
+            .fix("Write straight quotes", span, requoted(text, '\'')),
         Token::UnclosedText => Problem::error("this string has no closing quote on its line")
             .label(span, "the string starts here")
             .help("End it with `\"`. For a line end inside a string, write `\\n`."),
         Token::Invalid => invalid_character(text.chars().next()?, span),
         _ => return None,
     })
+}
+
+/// A literal with `quote` in place of its first and last characters.
+pub fn requoted(literal: &str, quote: char) -> String {
+    let mut inside = literal.chars();
+    inside.next().and(inside.next_back());
+    format!("{quote}{}{quote}", inside.as_str())
 }
 
 fn invalid_character(character: char, span: Span) -> Problem {
@@ -136,8 +145,6 @@ fn invalid_character(character: char, span: Span) -> Problem {
              infix."
         }
         '\'' => "A character is written between two quotes: 'a'.",
-        '&' => "For a conjunction, write `and`. In HTML, an entity needs its semicolon: `&lt;`.",
-        '\\' => "A function with no name is written `(?x => x + 1)`.",
         '“' | '”' | '‘' | '’' => "Write straight quotes: \"text\" and 'a'.",
         '–' | '—' => "A word processor turns `-` and `--` into dashes. Write `-`.",
         '`' => "A type variable is a backquote and a name: `a.",

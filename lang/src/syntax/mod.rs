@@ -1,11 +1,11 @@
 //! From code to a syntax tree. Nothing here knows what a name refers to.
 
 pub mod ast;
-pub mod foreign;
 mod layout;
 pub mod lexer;
 mod parser;
 pub mod token;
+mod walk;
 
 use crate::Problem;
 use crate::source::FileId;
@@ -20,6 +20,13 @@ pub fn parse(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast::Pack
 pub fn parse_entry(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast::Package {
     let lexemes = lexer::lex(file, code, problems);
     parser::entry::parse(code, &lexemes, problems)
+}
+
+/// For each of some pieces of code, the byte at which its first mistake is found, if it has one.
+pub fn first_mistakes(codes: &[String]) -> Vec<Option<usize>> {
+    let lexed: Vec<_> =
+        codes.iter().map(|code| (&code[..], lexer::lex(FileId::default(), code, &mut Vec::new()))).collect();
+    parser::first_mistakes(&lexed)
 }
 
 /// Whether an entry has no mistake but that it ends too soon.

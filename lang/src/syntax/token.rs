@@ -110,7 +110,7 @@ pub enum Token {
     #[token(">")] Greater,
     #[token(">=")] GreaterEqual,
 
-    /// An operator of another language, kept so that the parser can name ours.
+    /// An operator of another language, which is kept whole for the sake of its message.
     #[regex(r"!=|<>|/=|=< |&&|\|\||%|\*\*|≠|≤|≥|×|−")] ForeignOperator,
     #[regex(r#"[“”„][^“”"\n]*[“”"]|"[^“”"\\\n]*”"#)] CurlyText,
     #[regex(r"[‘’][^‘’'\n]*[‘’']")] CurlyChar,
@@ -153,6 +153,25 @@ impl Token {
     pub fn starts_statement(self) -> bool {
         use Token::*;
         self.opens_statement() || self.opens_block() || matches!(self, CapitalName | OpenCurly | Fail)
+    }
+
+    pub fn is_infix(self) -> bool {
+        use Token::*;
+        matches!(
+            self,
+            InfixName | And | Or | Hash | DollarDollar | Caret | Star | Slash | Plus | Minus | MinusMinus
+        ) || matches!(
+            self,
+            ColonColon | PlusPlus | EqualsEquals | NotEqual | Less | LessEqual | Greater | GreaterEqual
+        )
+    }
+
+    /// Whether it only groups or separates other words.
+    pub fn is_punctuation(self) -> bool {
+        use Token::*;
+        matches!(self, Stop | Comma | Semicolon | Colon | Bar | Equals | Closer | Then | Do)
+            || self.closing_bracket().is_some()
+            || self.is_closing_bracket()
     }
 
     /// The bracket that ends this one.

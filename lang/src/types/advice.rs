@@ -4,79 +4,118 @@ use super::Checker;
 use super::application::Callee;
 use super::arena::{Maker, Node, Type};
 use super::clash::{Mismatch, Reason};
+use crate::Problem;
+use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Literal, Prefix};
+use crate::syntax::lexer::requoted;
+
+/// A help line, and perhaps the edit that it describes.
+pub struct Advice {
+    help: String,
+    edit: Option<(Span, String)>,
+}
+
+impl Advice {
+    /// To write `code` at `span`. `purpose` stands before that, and may be empty.
+    pub fn write(purpose: &str, span: Span, code: String) -> Self {
+        let verb = if purpose.ends_with(", ") { "write" } else { "Write" };
+        let stop = if code.ends_with('.') { "" } else { "." };
+        // Code that is too long to quote has dots for it.
+        Self {
+            help: format!("{purpose}{verb} `{code}`{stop}"),
+            edit: (!code.contains("...")).then_some((span, code)),
+        }
+    }
+
+    fn and_edit(help: &str, span: Span, code: &str) -> Self {
+        Self { help: help.into(), edit: Some((span, code.into())) }
+    }
+
+    pub fn add_to(self, problem: Problem) -> Problem {
+        let problem = self.edit.into_iter().fold(problem, |it, (span, code)| match code.is_empty() {
+            true => it.fix("Remove it", span, code),
+            false => it.fix(format!("Write `{code}`"), span, code),
+        });
+        problem.help(self.help)
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Advice {
+    fn from(help: Text) -> Self {
+        Self { help: help.into(), edit: None }
+    }
+}
 
 impl Checker<'_, '_> {
     /// What to write instead. `differing` are the innermost parts of the two types that differ.
-    pub(super) fn advice(&mut self, mismatch: &Mismatch, differing: [Type; 2]) -> Option<String> {
+    pub(super) fn advice(&mut self, mismatch: &Mismatch, differing: [Type; 2]) -> Option<Advice> {
         let Mismatch { expr, span, found, expected, reason } = *mismatch;
-        let code = self.quote(span, "...").to_owned();
-        let is_simple = expr.is_none_or(|it| !matches!(it.kind, ExprKind::Apply(..) | ExprKind::Chain(..)))
-            || code.starts_with('(');
-        let operand = if is_simple { code.clone() } else { format!("({code})") };
+        let (code, operand) = (self.quote(span, "...").to_owned(), self.as_operand(expr, span));
         let (found_maker, expected_maker) = (self.arena.maker(found), self.arena.maker(expected));
         let holds = |this: &mut Self, holder, other| {
             this.arena
                 .parts(holder, Maker::Box)
                 .is_some_and(|content| this.arena.could_unify(content[0], other))
         };
+        let differs_in = |this: &Self, maker| differing.iter().any(|&it| this.arena.maker(it) == Some(maker));
+        // As an argument, a call needs parentheses of its own.
+        let call = |function: &str| match reason {
+            Reason::Argument(_) => format!("({function} {operand})"),
+            _ => format!("{function} {operand}"),
+        };
 
         if let Some(advice) = self.advice_for_reason(mismatch, &code) {
             return Some(advice);
         }
         if holds(self, found, expected) && expr.is_some() {
-            return Some(format!("To use what the box holds, write `!{operand}`."));
+            return Some(self.content_of(expr, span));
         }
         if let Reason::Operand { left: Some(left), .. } = reason
             && holds(self, expected, found)
         {
-            return Some(format!("To use what the box holds, write `!{}`.", self.quote(left.span, "...")));
+            return Some(self.content_of(Some(left), left.span));
         }
         if let Some((_, whole)) = self.before_operator.filter(|&(argument, _)| argument == span) {
-            let whole = self.quote(whole, "...");
-            return Some(format!(
-                "A function takes only the value next to it. To give it all, write `({whole})`."
-            ));
+            let purpose = "A function takes only the value next to it. To give it all, ";
+            return Some(Advice::write(purpose, whole, format!("({})", self.quote(whole, "..."))));
         }
         if let Some(name) = differing
             .iter()
             .find_map(|&it| if let Node::Rigid(name) = self.arena.node(it) { Some(name) } else { None })
         {
-            return Some(format!(
+            let help = format!(
                 "The definition must work whatever type `{name} is. If it cannot, expect a narrower type."
-            ));
+            );
+            return Some(help.into());
         }
-        expr?;
-        let is_literal = |wanted: fn(&Literal) -> bool| matches!(expr, Some(Expr { kind: ExprKind::Literal(it), .. }) if wanted(it));
+        let literal = if let ExprKind::Literal(literal) = &expr?.kind { Some(literal) } else { None };
+        let is_condition = matches!(reason, Reason::Must(_) | Reason::Operand { left: None, .. });
+        const NEVER_MIX: &str = "Integers and Reals never mix. ";
         Some(match (found_maker, expected_maker) {
-            (Some(Maker::Function), other)
-                if other != Some(Maker::Function) && matches!(reason, Reason::Argument(_)) =>
-            {
-                format!(
+            (Some(Maker::Function), other) if other != Some(Maker::Function) => match reason {
+                Reason::Argument(_) => format!(
                     "An argument is probably missing. A call that is itself an argument needs parentheses: \
                      `({code} ...)`."
                 )
-            }
-            (Some(Maker::Function), other) if other != Some(Maker::Function) => {
-                "An argument is probably missing.".into()
-            }
-            (Some(Maker::Integer), Some(Maker::Real)) if is_literal(|_| true) => {
-                format!("Integers and Reals never mix. Write `{code}.0`.")
-            }
-            (Some(Maker::Integer), Some(Maker::Real)) => {
-                format!("Integers and Reals never mix. Write `real {operand}`.")
-            }
+                .into(),
+                _ => "An argument is probably missing.".into(),
+            },
+            (Some(Maker::Integer), Some(Maker::Real)) if literal.is_some() => Advice::write(
+                NEVER_MIX,
+                span,
+                code.replace(code.trim_matches(['(', ')']), &format!("{}.0", code.trim_matches(['(', ')']))),
+            ),
+            (Some(Maker::Integer), Some(Maker::Real)) => Advice::write(NEVER_MIX, span, call("real")),
             (Some(Maker::Real), Some(Maker::Integer)) => "Integers and Reals never mix: `real` turns one \
                                                           into the other, and `round` back. `_div_` divides \
                                                           Integers."
                 .into(),
-            (Some(Maker::Char), _) if self.arena.is_string(expected) => {
-                format!("A string of one character is `[{code}]`.")
-            }
-            (_, Some(Maker::Char))
-                if is_literal(|it| matches!(it, Literal::Text(text) if text.chars().count() == 1)) =>
-            {
-                "A single character has single quotes: 'a'.".into()
+            (Some(Maker::Char), _) if self.arena.is_string(expected) => match literal {
+                Some(_) => Advice::write("For a string, ", span, requoted(&code, '"')),
+                None => Advice::write("For a string of one character, ", span, format!("[{code}]")),
+            },
+            (_, Some(Maker::Char)) if matches!(literal, Some(Literal::Text(text)) if text.chars().count() == 1) => {
+                Advice::write("For a single character, ", span, requoted(&code, '\''))
             }
             (Some(Maker::Tuple), _)
                 if self.arena.parts(found, Maker::Tuple).is_some_and(|it| it.is_empty()) =>
@@ -84,24 +123,54 @@ impl Checker<'_, '_> {
                 "A statement gives no value. End the body with an expression, and give every `If` its `else`."
                     .into()
             }
-            _ if self.arena.is_string(expected) => format!("To make it a string, write `${operand}`."),
+            _ if self.arena.is_string(expected) => {
+                Advice::write("To make it a string, ", span, format!("${operand}"))
+            }
+            (_, Some(Maker::Integer)) if self.arena.is_string(found) && literal.is_none() => {
+                Advice::write("To read the number in it, ", span, call("stringToInteger"))
+            }
+            (Some(Maker::Integer), Some(Maker::Boolean)) if is_condition => Advice::write(
+                "A number is neither true nor false. To test it, ",
+                span,
+                format!("{code} =/= 0"),
+            ),
+            (Some(Maker::Collection), Some(Maker::Boolean)) if is_condition => Advice::write(
+                "A list is neither true nor false. To test that it has members, ",
+                span,
+                format!("not(nil? {operand})"),
+            ),
             _ if (found_maker != Some(Maker::Collection) || self.arena.is_string(found))
                 && self.arena.list_member(expected).is_some_and(|member| {
                     !self.arena.is_open(member) && self.arena.could_unify(member, found)
                 }) =>
             {
-                format!("To make it a list of one, write `[{code}]`.")
+                Advice::write("To make it a list of one, ", span, format!("[{code}]"))
             }
-            (Some(Maker::Collection), Some(Maker::Collection)) if differing.contains(&Type::MATRIX_KIND) => {
+            (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::MatrixKind) => {
                 "`matrix` makes a matrix from a list of rows, and `rows` gives them back.".into()
             }
-            (Some(Maker::Collection), Some(Maker::Collection))
-                if differing.iter().any(|&it| self.arena.maker(it) == Some(Maker::Box)) =>
-            {
+            (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::ArrayKind) => {
+                "`array` makes an array from a list, and `elements` gives the list back.".into()
+            }
+            (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::Box) => {
                 "`map (!)` turns a list of boxes into the list of what they hold.".into()
             }
             _ => return None,
         })
+    }
+
+    /// The code at `span`, in parentheses unless it can stand after `!` or a function as it is.
+    fn as_operand(&self, expr: Option<&Expr>, span: Span) -> String {
+        let code = self.quote(span, "...");
+        let is_compound = expr.is_some_and(|it| match &it.kind {
+            ExprKind::Apply(first, _) | ExprKind::Chain(first, _) => first.span.start == span.start,
+            _ => false,
+        });
+        if is_compound { format!("({code})") } else { code.to_owned() }
+    }
+
+    fn content_of(&self, holder: Option<&Expr>, span: Span) -> Advice {
+        Advice::write("To use what the box holds, ", span, format!("!{}", self.as_operand(holder, span)))
     }
 
     /// The argument of a `Write`, as the members of the list that it should have been.
@@ -123,48 +192,57 @@ impl Checker<'_, '_> {
                 _ => format!("$({code})"),
             }
         };
-        members.iter().enumerate().take(8).map(string).collect::<Vec<_>>().join(", ")
+        members.iter().enumerate().map(string).collect::<Vec<_>>().join(", ")
     }
 
-    fn advice_for_reason(&self, mismatch: &Mismatch, code: &str) -> Option<String> {
+    fn advice_for_reason(&self, mismatch: &Mismatch, code: &str) -> Option<Advice> {
+        let span = mismatch.span;
         let is_boolean = self.arena.maker(mismatch.found) == Some(Maker::Boolean);
         let kind = mismatch.expr.map(|it| &it.kind);
         Some(match mismatch.reason {
             Reason::Statements(_) | Reason::NotLast if is_boolean => {
-                format!("To go on only if it is true, write `{{{code}}}`.")
+                Advice::write("To go on only if it is true, ", span, format!("{{{code}}}"))
+            }
+            Reason::Statements("a `For`") => {
+                let purpose = "To gather values, fork with `each` inside `[: :]`: `[: Let x = each xs. x * x :]`. To print this, ";
+                Advice::write(purpose, span, format!("Writeln[$({code})]."))
             }
             Reason::Statements(_) | Reason::NotLast => {
-                format!("To print it, write `Writeln[$({code})].` To drop it, write `Ignore {code}.`")
+                Advice::write("`Ignore` drops a value. To print it, ", span, format!("Writeln[$({code})]."))
             }
             Reason::NoElse { .. } if is_boolean => {
-                format!("Add an `else`. Or, to go on only if this is true, write `{{{code}}}`.")
+                Advice::write("Add an `else`. Or, to go on only if this is true, ", span, format!("{{{code}}}"))
             }
             Reason::NoElse { .. } => "Add an `else` with a value of the same type.".into(),
             Reason::Infix => "Call it in the usual way, with its arguments after it.".into(),
-            Reason::Target if let Some(ExprKind::Prefix(Prefix::Content, ..)) = kind => {
-                "Leave out the `!`: it gives the content, not the box.".into()
+            Reason::Target if let Some(&ExprKind::Prefix(Prefix::Content, mark, _)) = kind => {
+                Advice::and_edit("Leave out the `!`: it gives the content, not the box.", mark, "")
             }
             Reason::Target if self.plain_binding(mismatch.expr).is_some() => {
                 format!(
                     "To be able to change it, make a box with `Var {code} := ... .`, and read it as \
                      `!{code}`."
-                )
+                ).into()
             }
             Reason::Target
                 if let Some(ExprKind::Apply(function, _)) = kind
                     && let ExprKind::Name(name) = &function.kind
                     && self.names.part(name).is_some() =>
             {
-                format!("A part never changes. `s{{{} := ...}}` is a copy of `s` with another.", name.text)
+                format!("A part never changes. `s{{{} := ...}}` is a copy of `s` with another.", name.text).into()
             }
             Reason::Copied(_) if let Some(ExprKind::Tuple(_)) = kind => {
                 "Braces apply to what stands just before them. To copy a call's result, write `(f(a, b)){...}`.".into()
             }
             Reason::Target => "Only boxes change. `Var cells(n) all := 0.` makes a list of boxes.".into(),
-            Reason::Operand { operator: "!", .. } if is_boolean => {
-                "It is not in a box, so leave out the `!`. For the opposite of a Boolean, write `not`.".into()
+            Reason::Operand { operator: "!", span: mark, .. } if is_boolean => Advice::and_edit(
+                "For the opposite of a Boolean, write `not`. For its value, leave out the `!`.",
+                mark,
+                "not ",
+            ),
+            Reason::Operand { operator: "!", span: mark, .. } => {
+                Advice::and_edit("It is not in a box, so leave out the `!`.", mark, "")
             }
-            Reason::Operand { operator: "!", .. } => "It is not in a box, so leave out the `!`.".into(),
             Reason::Operand { operator: "+" | "-" | "*" | "/", .. }
                 if let Some(ExprKind::Prefix(Prefix::Text, ..)) = kind =>
             {
@@ -176,7 +254,7 @@ impl Checker<'_, '_> {
             Reason::Operand { operator: "+", .. } if self.arena.list_member(mismatch.found).is_some() => {
                 "To join strings or lists, write `++`.".into()
             }
-            Reason::Argument(Callee { name: Some(name), .. })
+            Reason::Argument(Callee { name: Some(name), span: callee })
                 if matches!(&*name.text, "Write" | "Writeln")
                     && self
                         .arena
@@ -184,7 +262,8 @@ impl Checker<'_, '_> {
                         .is_some_and(|it| self.arena.is_string(it)) =>
             {
                 let member = self.as_strings(mismatch);
-                format!("`{0}` prints a list of strings. Write `{0}[{member}].`", name.text)
+                let purpose = format!("`{}` prints a list of strings. ", name.text);
+                Advice::write(&purpose, callee.to(span), format!("{}[{member}]", name.text))
             }
             _ => return None,
         })

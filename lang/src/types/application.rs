@@ -1,6 +1,7 @@
 //! Calls of functions and procedures, and the usual ways to get their arguments wrong.
 
 use super::Checker;
+use super::advice::Advice;
 use super::arena::{Maker, Node, Type};
 use super::clash::Reason;
 use crate::Problem;
@@ -74,6 +75,7 @@ impl<'ast> Checker<'_, 'ast> {
         let all = arguments[0].span.to(arguments[arguments.len() - 1].span);
         let quoted =
             |members: &[Expr]| members.iter().map(|it| self.quote(it.span, "...")).collect::<Vec<_>>();
+        let rewritten = |problem, call: String| Advice::write("", callee.span.to(all), call).add_to(problem);
         let wanted_members = self.arena.parts(parameter, Maker::Tuple).map(|members| members.len());
         match &arguments[0].kind {
             ExprKind::Tuple(members)
@@ -90,18 +92,23 @@ impl<'ast> Checker<'_, 'ast> {
                             _ => text.to_owned(),
                         })
                         .collect();
-                    Problem::error(format!("`{name}` takes its arguments one after another, not as a tuple"))
-                        .label(all, "this is one argument, a tuple")
-                        .help(format!("Write `{name} {}`.", spaced.join(" ")))
+                    let problem = Problem::error(format!(
+                        "`{name}` takes its arguments one after another, not as a tuple"
+                    ))
+                    .label(all, "this is one argument, a tuple");
+                    rewritten(problem, format!("{name} {}", spaced.join(" ")))
                 })
             }
             ExprKind::Tuple(_) => None,
             _ => {
                 let is_spread = wanted_members == Some(arguments.len()) && arguments.len() > 1;
-                (is_spread && self.arity(result) == 0 && !self.could_be_tuple(&arguments[0])).then(|| {
-                    Problem::error(format!("`{name}` takes its arguments together, as a tuple"))
-                        .label(all, format!("these are {} separate arguments", arguments.len()))
-                        .help(format!("Write `{name}({})`.", quoted(arguments).join(", ")))
+                let may_take_more = self.arity(result) > 0
+                    || self.arena.is_open(result) && self.could_be_tuple(&arguments[0]);
+                (is_spread && !may_take_more).then(|| {
+                    let problem =
+                        Problem::error(format!("`{name}` takes its arguments together, as a tuple"))
+                            .label(all, format!("these are {} separate arguments", arguments.len()));
+                    rewritten(problem, format!("{name}({})", quoted(arguments).join(", ")))
                 })
             }
         }
@@ -141,9 +148,6 @@ impl<'ast> Checker<'_, 'ast> {
         let help = match self.arena.node(found) {
             _ if before.ends_with('\n') => {
                 "A full stop, a comma or an operator is probably missing at the end of the line before."
-            }
-            _ if matches!(&argument.kind, ExprKind::Name(name) if matches!(&*name.text, "mod" | "div" | "in" | "upto" | "downto")) => {
-                "Between two values, a function's name needs underscores: `a _mod_ b`."
             }
             Node::Made(Maker::Box, _) => "To use a box's content, write `!` before it.",
             Node::Made(Maker::Collection, _)

@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::limits::{MAX_TYPE_DEPTH, MAX_TYPE_PARTS, MAX_TYPE_WORK};
+use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(u32);
@@ -27,7 +28,7 @@ pub enum Node {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Maker {
     Integer,
     Real,
@@ -49,8 +50,8 @@ pub enum Maker {
 
 /// Why two types do not unify.
 pub enum Clash {
-    /// The innermost parts that differ.
-    Differ(Type, Type),
+    /// The innermost parts that differ, and for each the code that decided it, if that is known.
+    Differ([Type; 2], [Option<Span>; 2]),
     Infinite,
 }
 
@@ -78,6 +79,10 @@ pub const GENERIC_LEVEL: u32 = u32::MAX;
 
 pub struct Arena {
     nodes: Vec<Node>,
+    /// For a node that was open, the code that decided it.
+    origins: FxHashMap<Type, Span>,
+    /// The code that the current unification is for, if what it decides is to be traced to it.
+    cause: Option<Span>,
     pub level: u32,
     /// What the current unification has overwritten.
     undo: Vec<(Type, Node)>,
@@ -95,6 +100,8 @@ impl Arena {
         nodes.push(Node::Made(Collection, Rc::new([Type::LIST_KIND, Type::CHAR])));
         Self {
             nodes,
+            origins: FxHashMap::default(),
+            cause: None,
             level: GLOBAL_LEVEL,
             undo: Vec::new(),
             parts_left: 0,
@@ -193,6 +200,14 @@ impl Arena {
         result
     }
 
+    /// [`Self::unify`], for the sake of the code at `cause`, which a later clash may point to.
+    pub fn unify_for(&mut self, cause: Option<Span>, one: Type, other: Type) -> Result<(), Clash> {
+        self.cause = cause;
+        let result = self.unify(one, other);
+        self.cause = None;
+        result
+    }
+
     pub fn could_unify(&mut self, one: Type, other: Type) -> bool {
         self.start_walk();
         let result = self.unify_parts(one, other, 0);
@@ -241,7 +256,12 @@ impl Arena {
             Node::Made(maker, parts) if !parts.is_empty() => {
                 let copies: Rc<[Type]> =
                     parts.iter().map(|&part| self.copy(part, replacements, depth + 1)).collect();
-                if copies == parts { of } else { self.add(Node::Made(maker, copies)) }
+                if copies == parts {
+                    return of;
+                }
+                let copy = self.add(Node::Made(maker, copies));
+                self.origins.extend(self.origins.get(&of).map(|&origin| (copy, origin)));
+                copy
             }
             _ => of,
         }
@@ -267,13 +287,16 @@ impl Arena {
         if one == other || !self.step(depth) {
             return Ok(());
         }
-        match (self.node(one).clone(), self.node(other).clone()) {
+        let result = match (self.node(one).clone(), self.node(other).clone()) {
             (Node::Open { .. }, Node::Open { .. }) => {
                 let (older, newer) = if one.0 < other.0 { (one, other) } else { (other, one) };
                 self.decide(newer, older, depth)
             }
             (Node::Open { .. }, _) => self.decide(one, other, depth),
-            (_, Node::Open { .. }) => self.decide(other, one, depth),
+            (_, Node::Open { .. }) => self.decide(other, one, depth).map_err(|clash| match clash {
+                Clash::Differ([variable, part], origins) => Clash::Differ([part, variable], origins),
+                infinite => infinite,
+            }),
             (Node::Unknown, Node::Made(_, parts)) | (Node::Made(_, parts), Node::Unknown) => {
                 parts.iter().try_for_each(|&part| self.unify_parts(part, Type::UNKNOWN, depth + 1))
             }
@@ -282,8 +305,17 @@ impl Arena {
                 .iter()
                 .zip(those.iter())
                 .try_for_each(|(&this, &that)| self.unify_parts(this, that, depth + 1)),
-            _ => Err(Clash::Differ(one, other)),
-        }
+            _ => Err(Clash::Differ([one, other], [None; 2])),
+        };
+        // A part was decided with the whole around it, unless it was by itself.
+        result.map_err(|clash| match clash {
+            Clash::Differ(parts, inner) => Clash::Differ(
+                parts,
+                [(inner[0], one), (inner[1], other)]
+                    .map(|(inner, whole)| inner.or(self.origins.get(&whole).copied())),
+            ),
+            infinite => infinite,
+        })
     }
 
     fn decide(&mut self, variable: Type, meaning: Type, depth: usize) -> Result<(), Clash> {
@@ -296,10 +328,19 @@ impl Arena {
                 );
             }
             Node::Made(Maker::Integer | Maker::Real, _) | Node::Unknown => {}
-            _ if is_numeric => return Err(Clash::Differ(variable, meaning)),
+            _ if is_numeric => return Err(Clash::Differ([variable, meaning], [None; 2])),
             _ => self.adopt(variable, level, meaning, depth)?,
         }
-        self.overwrite(variable, Node::Link(meaning));
+        match (self.cause, self.node(meaning)) {
+            // The variable becomes a copy, since other code shares the node of a type such as Integer.
+            (Some(cause), made @ Node::Made(..))
+                if meaning != Type::NATURAL && !self.origins.contains_key(&meaning) =>
+            {
+                self.overwrite(variable, made.clone());
+                self.origins.insert(variable, cause);
+            }
+            _ => self.overwrite(variable, Node::Link(meaning)),
+        }
         Ok(())
     }
 
@@ -314,7 +355,9 @@ impl Arena {
             Node::Open { level: its_level, is_numeric } if its_level > level => {
                 self.overwrite(part, Node::Open { level, is_numeric });
             }
-            Node::Rigid(_) if level == GLOBAL_LEVEL => return Err(Clash::Differ(variable, part)),
+            Node::Rigid(_) if level == GLOBAL_LEVEL => {
+                return Err(Clash::Differ([variable, part], [None; 2]));
+            }
             Node::Made(_, parts) => {
                 parts.iter().try_for_each(|&it| self.adopt(variable, level, it, depth + 1))?
             }
@@ -341,6 +384,7 @@ impl Arena {
     fn roll_back(&mut self) {
         while let Some((at, node)) = self.undo.pop() {
             self.nodes[at.0 as usize] = node;
+            self.origins.remove(&at);
         }
     }
 

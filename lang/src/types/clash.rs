@@ -6,9 +6,9 @@ use super::arena::{Clash, Type};
 use super::overloading::Defaulted;
 use crate::Problem;
 use crate::limits::MAX_ERRORS;
-use crate::names::BindingKind;
+use crate::names::{Binding, BindingKind};
 use crate::source::Span;
-use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name};
+use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name, Prefix};
 
 /// Why something must have a certain type.
 #[derive(Clone, Copy)]
@@ -73,7 +73,13 @@ impl<'ast> Checker<'_, 'ast> {
 
     pub(super) fn unify_or_report(&mut self, mismatch: Mismatch<'ast>) {
         let Mismatch { span, found, expected, reason, .. } = mismatch;
-        let Err(clash) = self.arena.unify(found, expected) else { return };
+        // What `infer` asks for is only a place for the result.
+        let is_use = !matches!(reason, Reason::Uses(of) if of == span) && !self.sources.is_library(span.file);
+        let cause = match reason {
+            Reason::Argument(Callee { span: user, .. }) | Reason::Operand { span: user, .. } => user.to(span),
+            _ => span,
+        };
+        let Err(clash) = self.arena.unify_for(is_use.then_some(cause), found, expected) else { return };
         if self.reported > MAX_ERRORS {
             return self.mistakes += 1;
         }
@@ -84,12 +90,19 @@ impl<'ast> Checker<'_, 'ast> {
                     "Check for a missing argument, and for `::` where `++` was meant or the reverse. A type \
                      that contains itself must be a `Species`.",
                 ),
-            Clash::Differ(one, other) => {
-                let mut problem = self.statement_of(&mismatch);
-                if let Some(&default) = self.defaulted.get(&one).or(self.defaulted.get(&other)) {
-                    problem = explain_default(problem, default);
-                } else if let Some(help) = self.advice(&mismatch, [one, other]) {
-                    problem = problem.help(help);
+            Clash::Differ(parts, origins) => {
+                let problem = self.statement_of(&mismatch);
+                let problem = if let Some(&default) = parts.iter().find_map(|it| self.defaulted.get(it)) {
+                    explain_default(problem, default)
+                } else {
+                    let problem = self.with_origins(problem, parts, origins);
+                    self.advice(&mismatch, parts)
+                        .into_iter()
+                        .fold(problem, |problem, advice| advice.add_to(problem))
+                };
+                // With a fix of its own, it is a slip of its own.
+                if problem.fix.is_none() && self.repeats(&mismatch, parts) {
+                    return self.mistakes += 1;
                 }
                 problem
             }
@@ -102,6 +115,39 @@ impl<'ast> Checker<'_, 'ast> {
         ) {
             self.arena.unify(expected, Type::UNKNOWN).ok();
         }
+    }
+
+    /// Whether an inferred type has clashed in this way before. Then its definition may be the one slip.
+    fn repeats(&mut self, mismatch: &Mismatch, parts: [Type; 2]) -> bool {
+        let [found, expected] = parts.map(|it| self.arena.maker(it));
+        let suspects = match mismatch.reason {
+            Reason::Argument(callee) => (callee.name, [expected, found]),
+            Reason::Operand { left: Some(left), .. } => (head_of(left), [expected, None]),
+            _ => (None, [None; 2]),
+        };
+        let mut is_repeat = false;
+        for (name, makers) in [suspects, (mismatch.expr.and_then(head_of), [found, None])] {
+            let id = name.and_then(|name| self.names.lookup(name));
+            let is_inferred = |&id: &_| matches!(self.names.binding(id), Binding { expected: None, assumed: None, kind, .. } if !matches!(kind, BindingKind::Variant { .. } | BindingKind::Part { .. }));
+            is_repeat |= id.filter(is_inferred).is_some_and(|id| !self.clashed.insert((id, makers)));
+        }
+        is_repeat
+    }
+
+    /// Points at the code that decided each of two types, where that is not on a line that is shown already.
+    fn with_origins(&self, mut problem: Problem, parts: [Type; 2], origins: [Option<Span>; 2]) -> Problem {
+        for (part, origin) in parts.into_iter().zip(origins) {
+            let Some(origin) = origin else { continue };
+            let is_near = |place: Span| {
+                let between = origin.end.min(place.end) as usize..origin.start.max(place.start) as usize;
+                let gap = self.sources.code(origin.file).get(between).unwrap_or_default();
+                place.file == origin.file && !gap.contains('\n')
+            };
+            if !problem.labels.iter().any(|label| is_near(label.place)) {
+                problem = problem.label(origin, format!("it is {} because of this", self.describe(part)));
+            }
+        }
+        problem
     }
 
     /// What is wrong, and the two places.
@@ -200,6 +246,15 @@ impl<'ast> Checker<'_, 'ast> {
             }
             _ => None,
         }
+    }
+}
+
+/// The name whose type gives an expression its own: `f` in `f x`, and `b` in `!b`.
+fn head_of(expr: &Expr) -> Option<&Name> {
+    match &expr.kind {
+        ExprKind::Name(name) => Some(name),
+        ExprKind::Apply(inner, _) | ExprKind::Prefix(Prefix::Content, _, inner) => head_of(inner),
+        _ => None,
     }
 }
 

@@ -27,6 +27,9 @@ impl Checker<'_, '_> {
             (Maker::Tuple, members) => format!("a tuple of {members}"),
             (Maker::Function, _) => "a function".into(),
             (Maker::Box, _) => "a box".into(),
+            (Maker::ListKind, _) => return "a list".into(),
+            (Maker::ArrayKind, _) => return "an array".into(),
+            (Maker::MatrixKind, _) => return "a matrix".into(),
             (Maker::Table, _) => "a table".into(),
             (Maker::HashTable, _) => "a hash table".into(),
             (Maker::Collection, _) => match arena.maker(parts[0]) {

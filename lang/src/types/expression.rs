@@ -19,9 +19,12 @@ impl<'ast> Checker<'_, 'ast> {
         self.arena.allow_work();
         let mistakes = self.mistakes;
         if let Some(found) = self.own_type(expr, expected, reason) {
-            // An operator or function that was misused may have been meant to give anything.
+            // An operator, function or comma that was misused may have been meant to give anything.
             let is_doubtful = self.mistakes > mistakes
-                && matches!(expr.kind, ExprKind::Apply(..) | ExprKind::Chain(..) | ExprKind::Prefix(..));
+                && matches!(
+                    expr.kind,
+                    ExprKind::Apply(..) | ExprKind::Chain(..) | ExprKind::Prefix(..) | ExprKind::Tuple(_)
+                );
             let found = if is_doubtful { Type::UNKNOWN } else { found };
             self.unify_or_report(Mismatch { expr: Some(expr), span: expr.span, found, expected, reason });
         }
@@ -123,8 +126,13 @@ impl<'ast> Checker<'_, 'ast> {
     ) {
         let Some(first) = all.next() else { return };
         let later_reason = self.reason_for_later(expected, reason, first, what);
+        let mistakes = self.mistakes;
         self.check(first, expected, reason);
-        all.for_each(|later| self.check(later, expected, later_reason));
+        for later in all {
+            // They probably agree with the one that was wrong.
+            let expected = if self.mistakes > mistakes { Type::UNKNOWN } else { expected };
+            self.check(later, expected, later_reason);
+        }
     }
 
     /// Why the alternatives after `first` must have its type. Asked before `first` is checked.

@@ -53,13 +53,21 @@ impl Typing {
 
     /// Whether a box or a hash table might be reached from a binding's value. A function or a variant may hide one.
     pub fn may_hold_box(&self, id: BindingId) -> bool {
+        self.has_part(id, |maker| {
+            matches!(maker, Maker::Box | Maker::HashTable | Maker::Function | Maker::Species(_))
+        })
+    }
+
+    pub fn may_hold_function(&self, id: BindingId) -> bool {
+        self.has_part(id, |maker| matches!(maker, Maker::Function | Maker::Species(_)))
+    }
+
+    fn has_part(&self, id: BindingId, is_wanted: impl Fn(Maker) -> bool) -> bool {
         let mut waiting: Vec<Type> = self.schemes[id.0 as usize].iter().map(|scheme| scheme.body).collect();
         let mut seen = FxHashSet::default();
         while let Some(next) = waiting.pop() {
             match self.arena.node(next) {
-                Node::Made(Maker::Box | Maker::HashTable | Maker::Function | Maker::Species(_), _) => {
-                    return true;
-                }
+                Node::Made(maker, _) if is_wanted(*maker) => return true,
                 Node::Made(_, parts) if seen.insert(next) => waiting.extend(parts.iter()),
                 _ => {}
             }
@@ -75,6 +83,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         problems,
         mistakes: 0,
         reported: 0,
+        clashed: FxHashSet::default(),
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
         declared: vec![annotations::Declared::Waiting; names.types.len()],
@@ -122,6 +131,8 @@ struct Checker<'run, 'ast> {
     mistakes: usize,
     /// Counts errors alone.
     reported: usize,
+    /// The names whose inferred types have clashed, each with what differed.
+    clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
     arena: Arena,
     schemes: Vec<Option<Scheme>>,
     /// By index of [`Names::types`].

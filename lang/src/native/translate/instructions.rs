@@ -105,7 +105,7 @@ impl Translator<'_> {
             I::Jump { to } => return self.jump(to),
             I::Repeat { to } => {
                 self.step();
-                return self.jump_back(to);
+                return self.repeat(to);
             }
             I::JumpIfEqual { left, right, to } => self.test(true, to, |this| this.equal(left, right)),
             I::JumpUnlessEqual { left, right, to } => self.test(false, to, |this| this.equal(left, right)),

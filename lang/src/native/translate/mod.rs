@@ -23,7 +23,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, AbiParam, Block, Function, InstBuilder, MemFlagsData, Signature, Type};
 use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FuncInstBuilder, FunctionBuilder, FunctionBuilderContext, Variable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::state::{INTERPRET, SLOW, State, UNCOMPILED};
 use crate::bytecode::{Address, Bytecode, Instruction, Slot};
@@ -88,6 +88,7 @@ pub fn region(
         joins: BTreeMap::new(),
         heads: FxHashMap::default(),
         unswept: VecDeque::new(),
+        swept: FxHashSet::default(),
         exits: BTreeMap::new(),
         backtracking: None,
     };
@@ -141,7 +142,9 @@ struct Translator<'run> {
     joins: BTreeMap<Address, (Block, Facts)>,
     /// The addresses at which sweeps start, with what each assumes.
     heads: FxHashMap<Address, (Block, Facts)>,
-    unswept: VecDeque<Address>,
+    unswept: VecDeque<(Address, (Block, Facts))>,
+    /// The addresses that some sweep has been through.
+    swept: FxHashSet<Address>,
     /// The blocks that stop before an instruction, each for one reason.
     exits: BTreeMap<(Address, i64), Block>,
     backtracking: Option<Block>,
@@ -155,8 +158,8 @@ impl<'run> Translator<'run> {
         }
         self.jump(self.at);
         self.sweep();
-        while let Some(head) = self.unswept.pop_front() {
-            self.joins.insert(head, self.heads[&head].clone());
+        while let Some((head, entry)) = self.unswept.pop_front() {
+            self.joins.insert(head, entry);
             self.sweep();
         }
         if let Some(block) = self.backtracking {
@@ -187,6 +190,7 @@ impl<'run> Translator<'run> {
     fn next_instruction(&mut self) -> Flow {
         let Some(room) = self.room.checked_sub(1) else { return self.go_to_region(self.at) };
         self.room = room;
+        self.swept.insert(self.at);
         self.instruction(self.code.instructions[self.at as usize])
     }
 
@@ -220,13 +224,24 @@ impl<'run> Translator<'run> {
         self.builder.switch_to_block(next);
     }
 
+    /// Goes round a loop. If the region started inside it, a first round is still needed to find out the facts.
+    fn repeat(&mut self, head: Address) -> Flow {
+        if !self.swept.insert(head) {
+            return self.jump_back(head);
+        }
+        let block = self.builder.create_block();
+        self.unswept.push_back((head, (block, self.facts.clone())));
+        self.ins().jump(block, &[]);
+        Flow::Leaves
+    }
+
     /// Jumps to the start of a sweep, after making true whatever that assumes.
     fn jump_back(&mut self, head: Address) -> Flow {
         self.at = head;
         if !self.heads.contains_key(&head) {
             let facts = self.facts.for_loop(self.code.live_at(&[head]).map(|it| it.slot));
             self.heads.insert(head, (self.builder.create_block(), facts));
-            self.unswept.push_back(head);
+            self.unswept.push_back((head, self.heads[&head].clone()));
         }
         let (block, assumed) = self.heads[&head].clone();
         self.establish(&assumed);
@@ -283,6 +298,9 @@ impl<'run> Translator<'run> {
 
     fn stop_unless(&mut self, condition: Register, wanted: bool, reason: i64) {
         let (next, exit) = (self.builder.create_block(), self.exit(reason));
+        if self.builder.current_block().is_some_and(|block| self.builder.func.layout.is_cold(block)) {
+            self.builder.set_cold_block(next);
+        }
         let (yes, no) = if wanted { (next, exit) } else { (exit, next) };
         self.ins().brif(condition, yes, &[], no, &[]);
         self.builder.switch_to_block(next);

@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::closers::{foreign_print, value_as_statement};
+use super::closers::value_as_statement;
 use super::definition::{assume, definitions, var};
 use super::expression::{expression, located, tuple};
 use super::literal::string;
@@ -23,14 +23,14 @@ pub fn items<'code>() -> Rule<'code, Vec<Item>> {
         let expr = expression(items.clone().boxed());
         let rules = ItemRules { statement: statement(expr.clone(), as_expr(items.boxed())), expr };
         custom(move |input: &mut Input<'code, '_>| {
-            let mut items = rules.run(input)?;
+            let mut items = rules.run(input, false)?;
             let bar = position(input);
             if input.state().token(bar) == Token::Bar {
                 input.skip();
                 if items.is_empty() {
                     items.push(Item::Expr(Expr::unit(input.state().span(bar))));
                 }
-                items.splice(0..0, rules.run(input)?);
+                items.splice(0..0, rules.run(input, true)?);
             }
             Ok(items)
         })
@@ -57,7 +57,7 @@ struct ItemRules<'code> {
 
 impl<'code> ItemRules<'code> {
     /// Statements and blocks, and then perhaps an expression.
-    fn run(&self, input: &mut Input<'code, '_>) -> Parsed<Vec<Item>> {
+    fn run(&self, input: &mut Input<'code, '_>, is_after_bar: bool) -> Parsed<Vec<Item>> {
         let mut items = Vec::new();
         loop {
             let start = position(input);
@@ -72,13 +72,13 @@ impl<'code> ItemRules<'code> {
                 }
             }
             if state.is_early_stop(start) {
-                state.report_early_stop(start, None);
+                state.report_early_stop(start, None, is_after_bar);
                 input.skip();
                 continue;
             }
 
             let checkpoint = input.save();
-            let goes_on = self.item(input, &mut items);
+            let goes_on = self.item(input, &mut items, is_after_bar);
             if input.state().stuck {
                 input.rewind(checkpoint);
                 let state = &mut input.state().0;
@@ -98,7 +98,7 @@ impl<'code> ItemRules<'code> {
     }
 
     /// Adds the item that stands here, if one does, and says whether the body may go on.
-    fn item(&self, input: &mut Input<'code, '_>, items: &mut Vec<Item>) -> bool {
+    fn item(&self, input: &mut Input<'code, '_>, items: &mut Vec<Item>, is_after_bar: bool) -> bool {
         let start = position(input);
         refuse_known_mistakes(input.state(), start);
         if let Ok(Some(statements)) = input.parse((&self.statement).or_not()) {
@@ -118,23 +118,23 @@ impl<'code> ItemRules<'code> {
             let target = excerpt(state.text_of(value.span), "box");
             let problem = Problem::error("an assignment starts with `Assign`")
                 .label(value.span.to(state.span(at)), "`Assign` is missing before this")
-                .help(format!("Write `Assign {target} := ... .`"));
+                .help(format!("Write `Assign {target} := ... .`"))
+                .fix("Add `Assign`", value.span.at_start(), "Assign ");
             state.give_up(at, problem);
             return false;
         }
         if state.is_early_stop(at) {
-            state.report_early_stop(at, Some(&value));
+            state.report_early_stop(at, Some(&value), is_after_bar);
             input.skip();
         } else if state.is_followed_by_more(start, at) {
-            state.report(at, foreign_print(&value).unwrap_or_else(|| value_as_statement(value.span)));
+            state.report(at, value_as_statement(value.span));
         } else {
             items.push(Item::Expr(value));
             return false;
         }
         // What the value was meant for is a guess, so it is checked but its type is left open.
         let span = value.span;
-        let checked = if foreign_print(&value).is_some() { Expr::unit(span) } else { value };
-        let call = ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![checked]);
+        let call = ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![value]);
         items.push(Item::Expr(Expr::new(call, span)));
         true
     }
@@ -248,7 +248,8 @@ pub fn becomes<'code>() -> Rule<'code, ()> {
         Token::Equals => {
             let problem = Problem::error("a box gets its content with `:=`, not `=`")
                 .label(state.span(at), "this is for `Let` and `Define`")
-                .help("Write `:=`.");
+                .help("Write `:=`.")
+                .fix("Write `:=`", state.span(at), ":=");
             state.report(at, problem);
             Some(())
         }

@@ -5,7 +5,7 @@ use crate::Problem;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Infix, Prefix};
 use crate::syntax::token::Token;
-use crate::syntax::{excerpt, foreign};
+use crate::syntax::{excerpt, layout};
 
 pub enum Closing {
     /// The next word closes it.
@@ -66,11 +66,12 @@ impl State<'_> {
     }
 
     /// Reports the stop at `at`, which follows `value` if the body so far ends in an expression.
-    pub fn report_early_stop(&mut self, at: usize, value: Option<&Expr>) {
+    pub fn report_early_stop(&mut self, at: usize, value: Option<&Expr>, is_after_bar: bool) {
         let Some(open) = self.open.last().copied() else { return };
         let word = self.text(open.at);
         let next = self.token(at + 1);
-        let takes_no_value = matches!(self.token(open.at), Token::Execute | Token::For | Token::While);
+        let takes_no_value =
+            is_after_bar || matches!(self.token(open.at), Token::Execute | Token::For | Token::While);
         let more_follows = takes_no_value
             || !next.is_closing_bracket()
                 && !matches!(
@@ -78,18 +79,22 @@ impl State<'_> {
                     Token::Closer | Token::Else | Token::Then | Token::Case | Token::When | Token::Bar
                 );
         let problem = match value {
-            Some(value) if let Some(problem) = foreign_print(value) => problem,
             Some(value) if is_condition(value) && more_follows => {
                 let condition = excerpt(self.text_of(value.span), "condition");
                 Problem::error("a condition is not a statement")
                     .label(value.span, "this only gives true or false")
                     .help(format!("To go on only if it is true, write `{{{condition}}}`, with no full stop."))
+                    .fix("Put it in braces", value.span.at_start(), "{")
+                    .fix("Put it in braces", self.span(at), "}")
             }
-            Some(value) if more_follows => value_as_statement(value.span),
+            Some(value) if more_follows => {
+                value_as_statement(value.span).fix("Drop it with `Ignore`", value.span.at_start(), "Ignore ")
+            }
             _ if self.token(open.at).closing_bracket().is_some() => {
                 Problem::error("this full stop has nothing to close")
                     .label(self.span(at), "every statement before it is closed already")
                     .help("Remove it.")
+                    .fix("Remove the full stop", self.span(at), "")
             }
             _ => {
                 let mut problem = Problem::error(format!("this full stop closes the `{word}` too early"))
@@ -98,7 +103,7 @@ impl State<'_> {
                 if let Some(&closer) = self.intended_closers.get(&open.at) {
                     problem = problem.label(self.span(closer), "so nothing is left for this to close");
                 }
-                problem.help(match self.token(at - 1) {
+                problem.fix("Remove the full stop", self.span(at), "").help(match self.token(at - 1) {
                     Token::CloseCurly | Token::Fail => "Remove the full stop: a test needs none.",
                     Token::Closer => "Remove the full stop: the `%` word before it is a closer already.",
                     Token::Stop => "Remove one of the two full stops.",
@@ -123,11 +128,22 @@ impl State<'_> {
         }
         let opening = self.text(start);
         let problem = self.misplaced(at).unwrap_or_else(|| {
+            if layout::is_closed(self.lexemes, start) {
+                let comma = if matches!(opening, "(" | "[") { ", a comma" } else { "" };
+                let what = match self.token(at - 1) {
+                    _ if at == start + 1 => format!("a value or `{spelling}`"),
+                    Token::Binder | Token::Wildcard => format!("`::`{comma} or `{spelling}`"),
+                    Token::Stop | Token::Closer | Token::CloseCurly => {
+                        format!("a statement, a value or `{spelling}`")
+                    }
+                    _ => format!("an operator{comma} or `{spelling}`"),
+                };
+                return self.expected_here(at, &what).label(self.span(start), "inside this");
+            }
             let place = if self.lexeme(at).starts_line { self.span_between(at, at) } else { self.span(at) };
             Problem::error(format!("this `{opening}` is not closed"))
-                .label(place, format!("I expected `{spelling}` here"))
+                .label(place, format!("I expected `{spelling}` by here"))
                 .label(self.span(start), "opened here")
-                .help(format!("Write `{spelling}` where its contents end."))
         });
         self.give_up(at, problem);
         Closing::Failed
@@ -136,10 +152,6 @@ impl State<'_> {
     fn unclosed_construct(&mut self, start: usize, at: usize) -> Closing {
         self.current.doubts_structure = true;
         let word = self.text(start);
-        if let Some(problem) = foreign::unavailable(word, self.span(start)) {
-            self.give_up(at, problem);
-            return Closing::Failed;
-        }
         let lexeme = self.lexeme(at);
         let expected_outside = self.is_expected_outside(at);
         let is_doubtful = self.current.skipped && !self.is_dedented(at);
@@ -155,7 +167,8 @@ impl State<'_> {
             Token::Semicolon if !expected_outside || self.lexeme(at + 1).token.starts_statement() => {
                 let problem = Problem::error("a statement ends with a full stop, not a semicolon")
                     .label(lexeme.span, format!("this does not close the `{word}`"))
-                    .help("Write `.` in place of `;`.");
+                    .help("Write `.` in place of `;`.")
+                    .fix("Write `.`", lexeme.span, ".");
                 self.report(at, problem);
                 Closing::Written
             }
@@ -166,7 +179,8 @@ impl State<'_> {
                 ))
                 .label(lexeme.span, "nothing of this name is open")
                 .label(self.span(start), "this is the construct to close")
-                .help(format!("Write `%{word}`."));
+                .help(format!("Write `%{word}`."))
+                .fix(format!("Write `%{word}`"), lexeme.span, format!("%{word}"));
                 self.report(at, problem);
                 Closing::Written
             }
@@ -238,23 +252,21 @@ impl State<'_> {
                 .label(self.span(inner), "the inner one")
                 .help(
                     "Add another `%If`. For many branches, use `Choose case a => ... case b => ... %Choose`.",
-                );
+                )
+                .fix("Add another `%If`", end, " %If");
         }
         // A statement on a line of its own was surely meant to be closed by its stop.
         if let Some((stop, closed)) = self.current.last_stop.filter(|&(stop, _)| stop + 1 == at)
             && (!self.lexeme(closed).starts_line || self.token(closed).opens_block())
         {
             let inner = self.text(closed);
-            // Resolving says the same of `Let x = True.`, and the two are merged.
-            if let Some(problem) = foreign::unavailable(inner, self.span(closed)) {
-                return problem;
-            }
             return Problem::error(format!(
                 "this full stop closes the `{inner}`, so the `{word}` is still open"
             ))
             .label(self.span(stop), format!("this closes the `{inner}`"))
             .label(self.span(start), "this needs a closer of its own")
-            .help(format!("Write `%{word}` after the full stop."));
+            .help(format!("Write `%{word}` after the full stop."))
+            .fix(format!("Add `%{word}`"), end, format!(" %{word}"));
         }
         let token = self.token(start);
         if token.opens_block()
@@ -265,11 +277,13 @@ impl State<'_> {
                 .label(end, format!("I expected `%{word}` after this"))
                 .label(self.span(start), "opened here")
                 .help(format!("Write `%{word}` where it ends."))
+                .fix(format!("Add `%{word}`"), end, format!(" %{word}"))
         } else {
             Problem::error(format!("a full stop is missing at the end of this `{word}`"))
                 .label(end, "I expected `.` here")
                 .label(self.span(start), "opened here")
                 .help(format!("Write `.` or `%{word}` to close it."))
+                .fix("Add a full stop", end, ".")
         }
     }
 
@@ -293,15 +307,6 @@ pub fn value_as_statement(value: Span) -> Problem {
             "Name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call \
              must be of a procedure, whose name has a capital.",
         )
-}
-
-/// `print("a").` is one mistake, though it is both an unknown name and no statement.
-pub fn foreign_print(value: &Expr) -> Option<Problem> {
-    let ExprKind::Apply(function, _) = &value.kind else { return None };
-    let ExprKind::Name(name) = &function.kind else { return None };
-    let advice = foreign::name(&name.text).filter(|_| foreign::prints(&name.text))?;
-    let problem = Problem::error(format!("`{}` is not a statement", name.text));
-    Some(problem.label(name.span, "this is another language's way").help(advice))
 }
 
 fn is_condition(value: &Expr) -> bool {

@@ -134,7 +134,8 @@ fn equals<'code>() -> Rule<'code, ()> {
         Token::Becomes | Token::EqualsEquals | Token::FatArrow => {
             let problem = Problem::error(format!("a definition has `=`, not `{}`", state.text(at)))
                 .label(state.span(at), "I expected `=` here")
-                .help("Write `=`. For something that can change, make a box: `Var x := 0.`");
+                .help("Write `=`. For something that can change, make a box: `Var x := 0.`")
+                .fix("Write `=`", state.span(at), "=");
             state.report(at, problem);
             Some(())
         }
@@ -234,6 +235,7 @@ fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, bo
         Problem::error(format!("the head of the procedure `{word}` needs a full stop"))
             .label(state.span(at), "I expected `.` before this")
             .help(format!("A procedure's head looks like its call. Write `{head}. = ...`"))
+            .fix("Add a full stop", state.span_between(at, at), ".")
     };
     state.report(at, problem);
 }

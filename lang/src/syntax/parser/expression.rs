@@ -4,7 +4,7 @@ use chumsky::prelude::*;
 
 use super::body::as_expr;
 use super::literal::literal;
-use super::operators::{infix, prefix, prefix_expr, report_foreign, with_operators};
+use super::operators::{infix, prefix, prefix_expr, report_single_equals, with_operators};
 use super::parts::{copy_with, replacements};
 use super::pattern::pattern;
 use super::rules::{
@@ -116,7 +116,7 @@ fn word_as_value<'code>() -> impl Grammar<'code, ExprKind> {
         if state.token(at) == Token::CapitalName {
             return Some(ExprKind::Name(state.name(at)));
         }
-        report_foreign(state, at);
+        report_single_equals(state, at);
         Some(match infix(state, at) {
             Some(Infix::Named(name)) => ExprKind::Name(name),
             Some(operator @ (Infix::And | Infix::Or)) => {
@@ -147,15 +147,12 @@ fn bare_procedure<'code>() -> impl Grammar<'code, Expr> {
         if lexeme.token != Token::CapitalName || lexeme.starts_line || !stands_alone || state.excuses(at) {
             return None;
         }
-        let name = state.name(at);
-        let problem = match &*name.text {
-            word @ ("True" | "False") => Problem::error(format!("`{word}` is written without a capital"))
-                .label(lexeme.span, "a capital would make it a procedure")
-                .help(format!("Write `{}`.", word.to_lowercase())),
-            word => Problem::error(format!("to pass `{word}` as a value, put it in parentheses"))
-                .label(lexeme.span, "without them, a procedure's name starts a call")
-                .help(format!("Write `({word})`.")),
-        };
+        let word = state.text(at);
+        let problem =
+            Problem::error(format!("`{word}` starts with a capital, so it cannot be a value as it stands"))
+                .label(lexeme.span, "this is read as the start of a procedure's call")
+                .help(format!("To pass the procedure itself, write `({word})`."))
+                .fix(format!("Write `({word})`"), lexeme.span, format!("({word})"));
         state.report(at, problem);
         Some(Expr::new(ExprKind::Broken, lexeme.span))
     })

@@ -8,7 +8,7 @@ use super::state::State;
 use crate::Problem;
 use crate::limits::MAX_LITERAL_DIGITS;
 use crate::syntax::ast::Literal;
-use crate::syntax::lexer::unescape;
+use crate::syntax::lexer::{requoted, unescape};
 use crate::syntax::token::Token;
 
 pub fn literal<'code>() -> Rule<'code, Literal> {
@@ -69,7 +69,8 @@ fn character(state: &mut State, at: usize) -> Literal {
     }
     let problem = Problem::error("single quotes hold exactly one character")
         .label(state.span(at), format!("these hold {}", text.chars().count()))
-        .help("For a string, write double quotes: \"text\".");
+        .help("For a string, write double quotes: \"text\".")
+        .fix("Write double quotes", state.span(at), requoted(state.text(at), '"'));
     state.report(at, problem);
     Literal::Text(text)
 }

@@ -56,3 +56,13 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
     problems.extend(found);
     package.unwrap_or_default()
 }
+
+pub fn first_mistakes(lexed: &[(&str, Vec<Lexeme>)]) -> Vec<Option<usize>> {
+    let package = package::package();
+    let first_mistake = |(code, lexemes)| {
+        let mut state = SimpleState(State::strict(code, lexemes));
+        let is_read = package.parse_with_state(lexemes, &mut state).has_output();
+        state.first_mistake().or((!is_read).then_some(0))
+    };
+    lexed.iter().map(|(code, lexemes)| (*code, &lexemes[..])).map(first_mistake).collect()
+}

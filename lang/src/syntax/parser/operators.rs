@@ -9,8 +9,7 @@ use super::rules::{Input, Parsed, Rule, position, refuse};
 use super::state::State;
 use crate::Problem;
 use crate::source::Span;
-use crate::syntax::ast::{Comparison, Expr, ExprKind, Infix, Link, Name, Prefix};
-use crate::syntax::foreign;
+use crate::syntax::ast::{Comparison, Expr, ExprKind, Infix, Link, Prefix};
 use crate::syntax::token::Token;
 
 /// How tightly an operator holds its operands, loosest first.
@@ -45,64 +44,47 @@ pub fn prefix(token: Token) -> Option<Prefix> {
     })
 }
 
-/// The infix operator at `at`, read as what was meant if it is another language's.
+/// The infix operator at `at`, where `=` may be read as `==`.
 pub fn infix(state: &State, at: usize) -> Option<Infix> {
-    let spelling = match state.token(at) {
-        Token::InfixName => return Some(Infix::Named(state.name(at))),
-        Token::And => "and",
-        Token::Or => "or",
-        _ if is_foreign(state, at) => foreign::operator(state.text(at)).0,
-        _ => state.text(at),
-    };
-    Some(match spelling {
-        "#" => Infix::Index,
-        "^" => Infix::Power,
-        "*" => Infix::Multiply,
-        "/" => Infix::Divide,
-        "+" => Infix::Add,
-        "-" => Infix::Subtract,
-        "--" => Infix::Distance,
-        "$$" => Infix::Pad,
-        "::" => Infix::Cons,
-        "++" => Infix::Join,
-        "==" => Infix::Compare(Comparison::Equal),
-        "=/=" => Infix::Compare(Comparison::NotEqual),
-        "<" => Infix::Compare(Comparison::Less),
-        "<=" => Infix::Compare(Comparison::LessEqual),
-        ">" => Infix::Compare(Comparison::Greater),
-        ">=" => Infix::Compare(Comparison::GreaterEqual),
-        "and" => Infix::And,
-        "or" => Infix::Or,
-        "_mod_" => Infix::Named(Name { text: "mod".into(), span: state.span(at) }),
+    Some(match state.token(at) {
+        Token::InfixName => Infix::Named(state.name(at)),
+        Token::Hash => Infix::Index,
+        Token::Caret => Infix::Power,
+        Token::Star => Infix::Multiply,
+        Token::Slash => Infix::Divide,
+        Token::Plus => Infix::Add,
+        Token::Minus => Infix::Subtract,
+        Token::MinusMinus => Infix::Distance,
+        Token::DollarDollar => Infix::Pad,
+        Token::ColonColon => Infix::Cons,
+        Token::PlusPlus => Infix::Join,
+        Token::EqualsEquals => Infix::Compare(Comparison::Equal),
+        Token::Equals if is_meant_as_comparison(state, at) => Infix::Compare(Comparison::Equal),
+        Token::NotEqual => Infix::Compare(Comparison::NotEqual),
+        Token::Less => Infix::Compare(Comparison::Less),
+        Token::LessEqual => Infix::Compare(Comparison::LessEqual),
+        Token::Greater => Infix::Compare(Comparison::Greater),
+        Token::GreaterEqual => Infix::Compare(Comparison::GreaterEqual),
+        Token::And => Infix::And,
+        Token::Or => Infix::Or,
         _ => return None,
     })
 }
 
-/// Reports the operator at `at` if it is another language's.
-pub fn report_foreign(state: &mut State, at: usize) {
-    if !is_foreign(state, at) {
-        return;
+/// Reports the operator at `at` if it is a `=`.
+pub fn report_single_equals(state: &mut State, at: usize) {
+    if is_meant_as_comparison(state, at) {
+        let problem = Problem::error("`=` does not compare two values")
+            .label(state.span(at), "this is for definitions")
+            .help("To test whether two values are equal, write `==`.")
+            .fix("Write `==`", state.span(at), "==");
+        state.report(at, problem);
     }
-    let callee =
-        state.open.last().and_then(|open| foreign::unavailable(state.text(open.at), state.span(open.at)));
-    if let Some(problem) = callee {
-        return state.give_up(at, problem);
-    }
-    let written = state.text(at);
-    let (ours, purpose) = foreign::operator(written);
-    let problem = Problem::error(format!("`{}` is not an operator in this language", written.trim_end()))
-        .label(state.span(at), format!("did you mean `{ours}`?"))
-        .help(format!("To {purpose}, write `{ours}`."));
-    state.report(at, problem);
 }
 
-fn is_foreign(state: &State, at: usize) -> bool {
-    match state.token(at) {
-        Token::ForeignOperator => true,
-        // In these two a `=` ends the expression, rightly or with a message of its own.
-        Token::Equals => !matches!(state.innermost(), Some(Token::Example | Token::Assign)),
-        _ => false,
-    }
+/// In an `Example` or an `Assign`, a `=` ends the expression, rightly or with a message of its own.
+fn is_meant_as_comparison(state: &State, at: usize) -> bool {
+    state.token(at) == Token::Equals && !matches!(state.innermost(), Some(Token::Example | Token::Assign))
 }
 
 fn precedence(operator: &Infix) -> Precedence {
@@ -132,7 +114,7 @@ fn tighter_than<'code>(
         while let Some(operator) = next_operator(input).filter(|it| precedence(it) == level) {
             let at = position(input);
             let state = &mut input.state().0;
-            report_foreign(state, at);
+            report_single_equals(state, at);
             let span = state.span(at);
             if let (Precedence::Compare, [first]) = (level, &links[..]) {
                 state.give_up(at, chained_comparison(first.span, span));

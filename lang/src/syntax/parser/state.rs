@@ -159,6 +159,12 @@ impl<'code> State<'code> {
         self.problems.first().is_some_and(|&(at, _)| self.token(at) == Token::End)
     }
 
+    /// The byte at which reading first went wrong.
+    pub fn first_mistake(&self) -> Option<usize> {
+        let at = self.problems.first().map(|&(at, _)| at).or(self.stuck.then_some(self.stuck_at))?;
+        Some(self.span(at).start as usize)
+    }
+
     pub fn problem_count(&self) -> usize {
         self.problems.len()
     }
@@ -190,7 +196,10 @@ impl<'code> State<'code> {
     pub fn recover(&mut self, start: usize) -> usize {
         self.stuck = false;
         self.current.skipped = true;
-        layout::end_of_item(self.lexemes, start, self.intended_closers.get(&start).copied())
+        let end = layout::end_of_item(self.lexemes, start, self.intended_closers.get(&start).copied());
+        // The closer of something around the item may stand on its line.
+        let closers = self.open.iter().filter_map(|open| self.intended_closers.get(&open.at).copied());
+        closers.filter(|&closer| closer > start).fold(end, usize::min)
     }
 
     /// Stands in for skipped code, with every name that it may have defined.
@@ -215,7 +224,9 @@ impl<'code> State<'code> {
         };
         Broken {
             names: (start..end).filter(|&at| defines(at)).map(|at| self.name(at)).collect(),
-            may_import: self.token(start) == Text || (start..end).any(|at| self.token(at) == Import),
+            // A stray `<` is most likely a chunk's mistyped name.
+            may_import: matches!(self.token(start), Text | Less)
+                || (start..end).any(|at| self.token(at) == Import),
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::state::State;
 use crate::Problem;
 use crate::syntax::excerpt;
-use crate::syntax::foreign;
 use crate::syntax::token::Token;
 
 impl State<'_> {
@@ -69,11 +68,14 @@ impl State<'_> {
                 Problem::error(format!("this {closer} has nothing to close"))
                     .label(lexeme.span, "everything before it is closed already")
                     .help("Remove it, or look for a full stop that closed something too early.")
+                    .fix("Remove it", lexeme.span, "")
             }
             token if token.starts_statement() => Problem::error("a statement cannot stand at the top level")
                 .label(lexeme.span, "this is outside every definition")
                 .help("Put the statements to run between `Execute` and `%Execute`."),
-            _ => self.expected_here(at, "a declaration").help(foreign::declaration(text)),
+            _ => self.expected_here(at, "a declaration").help(
+                "A declaration starts with a capitalised word, such as `Define`, `Import` or `Execute`.",
+            ),
         };
         match self.current.last_stop.filter(|&(stop, _)| stop + 1 == at) {
             Some((stop, closed)) if lexeme.token != Token::Stop => {

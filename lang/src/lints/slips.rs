@@ -1,0 +1,114 @@
+//! Code that compiles and is nearly always wrong. Such a program gives a wrong answer, so every compilation warns.
+
+use super::forking::Forking;
+use super::unused::lets_meant_as_assignments;
+use crate::limits::MAX_ERRORS;
+use crate::load::{Role, Unit};
+use crate::names::Names;
+use crate::source::Span;
+use crate::syntax::ast::{Comparison, Declaration, Expr, ExprKind, Infix, Link, Prefix};
+use crate::syntax::excerpt;
+use crate::types::Typing;
+use crate::{Problem, Sources};
+
+pub fn likely_slips(
+    units: &[Unit],
+    names: &Names,
+    typing: &Typing,
+    sources: &Sources,
+    problems: &mut Vec<Problem>,
+) {
+    // At the prompt, things are tried out, and the next entry may use them.
+    let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
+    lets_meant_as_assignments(unit, names, problems);
+    let mut finder =
+        Finder { typing, code: sources.code(unit.file), forking: Forking::new(names, typing), problems };
+    for declaration in &unit.package.declarations {
+        match declaration {
+            Declaration::Definition(definition) => definition.each_part(&mut |it| finder.visit(it)),
+            Declaration::Execute { body, .. } => finder.visit(body),
+            // An `Example` may be there to show just such a thing.
+            _ => {}
+        }
+    }
+}
+
+struct Finder<'run, 'ast> {
+    typing: &'run Typing,
+    code: &'run str,
+    forking: Forking<'run, 'ast>,
+    problems: &'run mut Vec<Problem>,
+}
+
+impl<'ast> Finder<'_, 'ast> {
+    fn visit(&mut self, expr: &'ast Expr) {
+        let problem = match &expr.kind {
+            _ if self.problems.len() > MAX_ERRORS => return,
+            ExprKind::Chain(first, links) => {
+                self.equal_quotients(first, &links[0]).or_else(|| self.indexed_call(first, links))
+            }
+            ExprKind::Collect(body) if self.forking.is_plain(body) => Some(one_result(expr.span)),
+            _ => None,
+        };
+        self.problems.extend(problem);
+        expr.each_part(&mut |part| self.visit(part));
+    }
+
+    /// `i / 9 == j / 9`
+    fn equal_quotients(&self, left: &Expr, link: &Link) -> Option<Problem> {
+        let slash = |side: &Expr| match &side.kind {
+            ExprKind::Chain(_, links) => {
+                links.last().filter(|it| matches!(it.operator, Infix::Divide)).map(|it| it.span)
+            }
+            _ => None,
+        };
+        let slashes = [slash(left)?, slash(&link.operand)?];
+        let is_equality = matches!(link.operator, Infix::Compare(Comparison::Equal | Comparison::NotEqual));
+        (is_equality && !slashes.iter().any(|it| self.typing.on_reals.contains(it))).then(|| {
+            let problem = Problem::warning("this compares exact quotients, since `/` does not round")
+                .label(slashes[0], "`5 / 2` is 2.5")
+                .label(slashes[1], "and so here")
+                .help("For a quotient that is rounded down, write `_div_`. To compare two fractions, multiply out: `a * d == c * b`.");
+            slashes.into_iter().fold(problem, |problem, slash| problem.fix("Write `_div_`", slash, self.spaced(slash, "_div_")))
+        })
+    }
+
+    /// `f $xs#1`
+    fn indexed_call(&self, call: &Expr, links: &[Link]) -> Option<Problem> {
+        let ExprKind::Apply(function, arguments) = &call.kind else { return None };
+        let (argument, index) =
+            (arguments.last()?, links.last().filter(|it| matches!(it.operator, Infix::Index))?);
+        let ExprKind::Prefix(Prefix::Text | Prefix::Content, mark, _) = argument.kind else { return None };
+        // Parentheses, round the call or the argument, show what was meant.
+        if function.span.start > call.span.start || mark.start > argument.span.start {
+            return None;
+        }
+        let whole = argument.span.to(index.operand.span);
+        let (meant, called) =
+            (excerpt(&self.code[whole.range()], "..."), excerpt(&self.code[call.span.range()], "..."));
+        let problem = Problem::warning("this `#` takes a member of the call's result, not of its argument")
+            .label(links[0].span, "a call binds more tightly than this")
+            .label(call.span, "this is worked out first")
+            .help(format!(
+                "To index the argument, write `({meant})`. If it is the result that is meant, `({called})`."
+            ));
+        let title = "Put the argument in parentheses";
+        Some(problem.fix(title, whole.at_start(), "(").fix(title, Span { start: whole.end, ..whole }, ")"))
+    }
+
+    /// `word`, with a space on each side where the code at `span` has none.
+    fn spaced(&self, span: Span, word: &str) -> String {
+        let space = |is_there| if is_there { "" } else { " " };
+        let (before, after) = (&self.code[..span.start as usize], &self.code[span.end as usize..]);
+        format!("{}{word}{}", space(before.ends_with(' ')), space(after.starts_with(' ')))
+    }
+}
+
+fn one_result(collection: Span) -> Problem {
+    Problem::warning("nothing inside this `[: :]` forks, so the list has one member at most")
+        .label(collection, "this gathers a result from each thread; it does not repeat")
+        .help(
+            "To fork, choose with `each`. For a list of one, write `[x]`. To go on when something fails, use \
+             `Try`. For all the lines of the input, `readLines bxStdin`.",
+        )
+}

@@ -1,0 +1,260 @@
+//! Turns a file's errors into one message for each slip, by trying edits on a copy of it.
+//!
+//! Take `let n = len(xs).` The parser stops at the `=`, and every later use of `n` is an unknown name. A
+//! [habit](habits) fits `let`, so the copy gets `Let`, and is checked again. Those errors are gone, which shows
+//! that the advice works and that they were all one slip. Now `len` is unknown, and another habit fits that.
+//!
+//! An error that fits no habit has its own fix tried, or else a [repair](repairs) of one word. Advice that
+//! turns out not to work is not given.
+
+mod draft;
+mod habits;
+mod repairs;
+mod shape;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::limits::{MAX_ERRORS, MAX_MENDING_BYTES};
+use crate::load::{Role, Unit};
+use crate::names::{BindingKind, Names};
+use crate::syntax::lexer::words;
+use crate::syntax::token::Token;
+use crate::{Problem, Sources};
+pub use draft::Phase;
+use draft::{Draft, Mistake};
+use habits::Sighting;
+
+/// Rewrites the errors in the user's own files. The others, and all warnings, stay as they are.
+pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase, Problem)>) -> Vec<Problem> {
+    let (mut left, mut told, mut budget) = (found, Vec::new(), MAX_MENDING_BYTES);
+    let is_own = |unit: &Unit| matches!(unit.role, Role::Program | Role::Entry { .. });
+    for (index, unit) in units.iter().enumerate().filter(|(_, unit)| is_own(unit)) {
+        let errors: Vec<_> = left.extract_if(.., |(_, problem)| draft::is_error_of(unit, problem)).collect();
+        if errors.is_empty() {
+            continue;
+        }
+        let code = sources.code(unit.file);
+        let mut mender = Mender {
+            code,
+            own_words: own_words(code, names, sources),
+            draft: Draft::new(sources, &units[..=index], errors),
+            budget: &mut budget,
+            told: Vec::new(),
+            settled: FxHashSet::default(),
+            without_habit: FxHashSet::default(),
+            unread: Vec::new(),
+        };
+        mender.run();
+        told.extend(mender.told);
+    }
+    told.extend(left.into_iter().map(|(_, problem)| problem));
+    told
+}
+
+/// The names that the program gives to things. No habit is about one of these.
+fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) -> FxHashSet<&'code str> {
+    let defined = names.bindings.iter().filter(|it| {
+        !matches!(it.kind, BindingKind::Broken | BindingKind::Matched)
+            && !sources.is_library(it.name.span.file)
+    });
+    // Going by the words too takes in definitions that do not parse.
+    let bound = words(code).zip(words(code).skip(1)).filter_map(|((before, _), (token, word))| match token {
+        Token::Binder => Some(&code[word][1..]),
+        _ => matches!(before, Token::Define | Token::Let | Token::Var | Token::Species).then(|| &code[word]),
+    });
+    let types = names.types.iter().map(|it| &*it.name.text);
+    defined.map(|it| &*it.name.text).chain(types).chain(bound).collect()
+}
+
+/// All its ranges are of the file as it was written, and not of the draft.
+struct Mender<'run> {
+    code: &'run str,
+    own_words: FxHashSet<&'run str>,
+    /// The file with the edits that have worked so far.
+    draft: Draft,
+    /// How many more bytes of code may be read again.
+    budget: &'run mut usize,
+    told: Vec<Problem>,
+    /// Errors that have been dealt with, though the draft may still have them.
+    settled: FxHashSet<draft::Key>,
+    without_habit: FxHashSet<draft::Key>,
+    /// Code in another language, which has had its one message.
+    unread: Vec<Range<usize>>,
+}
+
+impl Mender<'_> {
+    /// Habits come first, since the error that one causes may stand before it. Then the earlier phases do.
+    fn run(&mut self) {
+        while self.told.len() <= MAX_ERRORS {
+            let open = || self.draft.mistakes.iter().filter(|it| self.is_open(it));
+            if let Some(mistake) = open().find(|it| !self.without_habit.contains(&it.key)).cloned() {
+                if !self.tell_habit(&mistake) {
+                    self.without_habit.insert(mistake.key);
+                }
+            } else if let Some(mistake) = open().min_by_key(|it| it.phase).cloned() {
+                self.settled.insert(mistake.key.clone());
+                self.tell(&mistake);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn is_open(&self, mistake: &Mistake) -> bool {
+        let place = &mistake.places[0];
+        let is_about_a_name = mistake.phase == Phase::Names
+            || words(&self.code[place.clone()]).map(|it| it.0).eq([Token::CapitalName]);
+        // The unread code may have been meant to define the name.
+        let is_explained = |unread: &Range<usize>| {
+            let mentions = |code: &str| words(code).any(|(_, word)| code[word] == self.code[place.clone()]);
+            (unread.start..=unread.end).contains(&place.start)
+                || is_about_a_name && mentions(&self.code[unread.clone()])
+        };
+        !self.settled.contains(&mistake.key) && !self.unread.iter().any(is_explained)
+    }
+
+    /// Tells of the habit that best explains the error, if one does.
+    fn tell_habit(&mut self, mistake: &Mistake) -> bool {
+        let sightings = habits::near(self.draft.code(), mistake, &self.own_words);
+        let mut working = Vec::new();
+        for sighting in &sightings {
+            let Some(trial) = sighting.edits(&self.draft).and_then(|edits| self.attempt(&edits)) else {
+                continue;
+            };
+            let works = if sighting.is_sure {
+                self.gets_past(&trial, mistake, &self.draft.original(sighting.range.clone()))
+            } else {
+                let is_seen = |new: &Mistake| {
+                    habits::near(trial.code(), new, &self.own_words).iter().any(|it| it.is_like(sighting))
+                };
+                self.is_mended(&trial, mistake, is_seen)
+            };
+            working.extend(works.then_some((sighting, trial)));
+        }
+        let first_sure = sightings.iter().find(|it| it.is_sure);
+        // An edit that leaves more to mend is no match for advice about the whole construct.
+        working.retain(|(sighting, trial)| {
+            self.is_mended(trial, mistake, |_| false)
+                || first_sure.is_none_or(|first| {
+                    first.range == sighting.range || !touch(&first.range, &sighting.range)
+                })
+        });
+        if let Some((sighting, trial)) =
+            working.into_iter().min_by_key(|(it, trial)| (trial.mistakes.len(), !it.is_sure))
+        {
+            return self.adopt(sighting, mistake, trial);
+        }
+        let Some(sighting) = first_sure else { return false };
+        self.unread.push(self.draft.original(sighting.block(self.draft.code())));
+        self.told.push(self.draft.locate(sighting.problem(mistake, &self.draft, false)));
+        true
+    }
+
+    fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Draft) -> bool {
+        let problem = self.draft.locate(sighting.problem(mistake, &self.draft, true));
+        // An unknown name is told of once, however often it is used.
+        if mistake.phase != Phase::Names || self.told.iter().all(|it| it.message != problem.message) {
+            self.told.push(problem);
+        }
+        self.draft = trial;
+        true
+    }
+
+    /// Tells of an error in its own words, with its fix if that works.
+    fn tell(&mut self, mistake: &Mistake) {
+        let mut problem = mistake.problem.clone();
+        if let Some(edits) = mistake.edits() {
+            match self.attempt(&edits) {
+                Some(trial) if self.is_gone(&trial, mistake, &edits) => {
+                    return self.go_on(problem, mistake, trial);
+                }
+                Some(_) => (problem.fix, problem.help) = (None, None),
+                None => {}
+            }
+        }
+        if mistake.phase == Phase::Syntax {
+            if let Some((repaired, trial)) = self.repair(mistake, &problem) {
+                return self.go_on(repaired, mistake, trial);
+            }
+            // What the later phases say of this line rests on the parser's guess.
+            let line = line_around(self.code, &mistake.places[0]);
+            let guessed = self
+                .draft
+                .mistakes
+                .iter()
+                .filter(|it| it.phase != Phase::Syntax && touch(&it.places[0], &line));
+            self.settled.extend(guessed.map(|it| it.key.clone()));
+        }
+        self.told.push(self.draft.locate(problem));
+    }
+
+    fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Draft) {
+        self.told.push(self.draft.locate(problem));
+        // The edit may not be what was meant, so only a slip that the parser had skipped counts as news.
+        let doubtful =
+            self.news(&trial).filter(|it| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax);
+        let doubtful: Vec<_> = doubtful.map(|it| it.key.clone()).collect();
+        self.settled.extend(doubtful);
+        self.draft = trial;
+    }
+
+    /// None if the budget is spent.
+    fn attempt(&mut self, edits: &[draft::Edit]) -> Option<Draft> {
+        *self.budget = self.budget.checked_sub(self.draft.size())?;
+        Some(self.draft.edited(edits))
+    }
+
+    /// The errors that the draft does not have.
+    fn news<'trial>(&self, trial: &'trial Draft) -> impl Iterator<Item = &'trial Mistake> {
+        trial.mistakes.iter().filter(|it| !self.draft.has(&it.key))
+    }
+
+    /// Whether the trial lacks the error and has fewer in all, but for later ones that are `is_excused`.
+    fn is_mended(&self, trial: &Draft, mistake: &Mistake, is_excused: impl Fn(&Mistake) -> bool) -> bool {
+        let is_counted = |new: &&Mistake| new.key.0 <= mistake.places[0].end || !is_excused(new);
+        let news: Vec<&Mistake> = self.news(trial).filter(is_counted).collect();
+        let gone = self.draft.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
+        // Code that does not parse has no further errors, so breaking it would seem to mend it.
+        let is_worse = |new: &&Mistake| {
+            new.phase == Phase::Syntax
+                || new.phase < mistake.phase
+                || touch(&new.places[0], &mistake.places[0])
+        };
+        !trial.has(&mistake.key) && news.len() < gone && !news.iter().any(is_worse)
+    }
+
+    /// Whether an edit at `place` lets reading get past it. The line may have further slips.
+    fn gets_past(&self, trial: &Draft, mistake: &Mistake, place: &Range<usize>) -> bool {
+        let is_stuck = trial.has(&mistake.key) && touch(&mistake.places[0], place);
+        !is_stuck && !self.news(trial).any(|new| new.phase < mistake.phase || touch(&new.places[0], place))
+    }
+
+    /// Whether the edits have removed the error, and put no other in its place.
+    fn is_gone(&self, trial: &Draft, mistake: &Mistake, edits: &[draft::Edit]) -> bool {
+        let edited: Vec<_> = edits.iter().map(|(range, _)| self.draft.original(range.clone())).collect();
+        let replaces_it = |new: &Mistake| {
+            (mistake.phase != Phase::Syntax || new.phase == Phase::Syntax)
+                && edited.iter().chain(&mistake.places[..1]).any(|edit| touch(&new.places[0], edit))
+        };
+        !trial.has(&mistake.key) && !self.news(trial).any(replaces_it)
+    }
+}
+
+fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start <= other.end && other.start <= one.end
+}
+
+/// The line on which `place` starts, without its end.
+fn line_around(code: &str, place: &Range<usize>) -> Range<usize> {
+    let start = code[..place.start].rfind('\n').map_or(0, |at| at + 1);
+    start..code[start..].find('\n').map_or(code.len(), |length| start + length)
+}
+
+/// The line with `text` in place of `range`, if that is short and plain enough to quote.
+fn mended_line(code: &str, range: &Range<usize>, text: &str) -> Option<String> {
+    let line = line_around(code, range);
+    let mended = [&code[line.start..range.start], text, &code[range.end..line.end]].concat();
+    Some(mended.trim().to_owned()).filter(|it| (1..=80).contains(&it.len()) && !it.contains('`'))
+}
