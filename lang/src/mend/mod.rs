@@ -127,7 +127,10 @@ impl Mender<'_> {
                 self.gets_past(&trial, mistake, &self.draft.original(sighting.range.clone()))
             } else {
                 let is_seen = |new: &Mistake| {
-                    habits::near(trial.code(), new, &self.own_words).iter().any(|it| it.is_like(sighting))
+                    new.key.1 == mistake.key.1
+                        && habits::near(trial.code(), new, &self.own_words)
+                            .iter()
+                            .any(|it| it.is_like(sighting))
                 };
                 self.is_mended(&trial, mistake, is_seen)
             };
@@ -144,7 +147,8 @@ impl Mender<'_> {
         if let Some((sighting, trial)) =
             working.into_iter().min_by_key(|(it, trial)| (trial.mistakes.len(), !it.is_sure))
         {
-            return self.adopt(sighting, mistake, trial);
+            return !sighting.is_sure && self.tell_repair(mistake, Some(&trial))
+                || self.adopt(sighting, mistake, trial);
         }
         let Some(sighting) = first_sure else { return false };
         self.unread.push(self.draft.original(sighting.block(self.draft.code())));
@@ -164,30 +168,38 @@ impl Mender<'_> {
 
     /// Tells of an error in its own words, with its fix if that works.
     fn tell(&mut self, mistake: &Mistake) {
-        let mut problem = mistake.problem.clone();
-        if let Some(edits) = mistake.edits() {
-            match self.attempt(&edits) {
-                Some(trial) if self.is_gone(&trial, mistake, &edits) => {
-                    return self.go_on(problem, mistake, trial);
-                }
-                Some(_) => (problem.fix, problem.help) = (None, None),
-                None => {}
+        let (mut problem, mut fixed) = (mistake.problem.clone(), None);
+        if let Some(edits) = mistake.edits()
+            && let Some(trial) = self.attempt(&edits)
+        {
+            fixed = Some(trial).filter(|trial| self.is_gone(trial, mistake, &edits));
+            if fixed.is_none() {
+                (problem.fix, problem.help) = (None, None);
             }
         }
-        if mistake.phase == Phase::Syntax {
-            if let Some((repaired, trial)) = self.repair(mistake, &problem) {
-                return self.go_on(repaired, mistake, trial);
-            }
-            // What the later phases say of this line rests on the parser's guess.
-            let line = line_around(self.code, &mistake.places[0]);
-            let guessed = self
-                .draft
-                .mistakes
-                .iter()
-                .filter(|it| it.phase != Phase::Syntax && touch(&it.places[0], &line));
-            self.settled.extend(guessed.map(|it| it.key.clone()));
+        if self.tell_repair(mistake, fixed.as_ref()) {
+            return;
+        } else if let Some(trial) = fixed {
+            return self.go_on(problem, mistake, trial);
         }
+        // The types on this line rest on a guess, and so do its names if it does not parse.
+        let line = line_around(self.code, &mistake.places[0]);
+        let is_guessed = |it: &&Mistake| {
+            (it.phase == Phase::Types || it.phase > mistake.phase) && touch(&it.places[0], &line)
+        };
+        self.settled.extend(self.draft.mistakes.iter().filter(is_guessed).map(|it| it.key.clone()));
         self.told.push(self.draft.locate(problem));
+    }
+
+    /// Tells of a syntax error by its repair, if it has one that leaves fewer errors than the `rival` edit does.
+    fn tell_repair(&mut self, mistake: &Mistake, rival: Option<&Draft>) -> bool {
+        let to_beat = rival.map_or(usize::MAX, |it| it.mistakes.len());
+        let repair = if mistake.phase == Phase::Syntax && to_beat > 0 { self.repair(mistake) } else { None };
+        let Some((problem, trial)) = repair.filter(|(_, trial)| trial.mistakes.len() < to_beat) else {
+            return false;
+        };
+        self.go_on(problem, mistake, trial);
+        true
     }
 
     fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Draft) {

@@ -20,7 +20,7 @@ const OPENERS: [&str; 20] = [
 ];
 const INNER_WORDS: [&str; 10] =
     ["case", "then", "else", "do", "from", "when", "matching", "by", "all", "not"];
-const SEPARATORS: [&str; 7] = [".", ",", "=", ":=", "=>", ":", "|"];
+const SEPARATORS: [&str; 8] = [".", ",", "=", ":=", "=>", "->", ":", "|"];
 const BRACKETS: [[&str; 2]; 6] =
     [["(", ")"], ["[", "]"], ["{", "}"], ["[:", ":]"], ["<:", ":>"], ["<:%", "%:>"]];
 
@@ -46,7 +46,7 @@ enum Kind {
 
 impl Mender<'_> {
     /// What to tell of a syntax error that one word mends, and the draft with that word.
-    pub(super) fn repair(&mut self, mistake: &Mistake, told: &Problem) -> Option<(Problem, Draft)> {
+    pub(super) fn repair(&mut self, mistake: &Mistake) -> Option<(Problem, Draft)> {
         let line_end = line_around(self.code, &mistake.places[0]).end;
         let mut mending: Vec<(Repair, Draft)> = Vec::new();
         for repair in self.repairs_that_parse(mistake)?.into_iter().take(MOST_CHECKED) {
@@ -62,7 +62,12 @@ impl Mender<'_> {
         let meaning = |repair: &Repair| repair.edit.1.trim().replace("Define", "Let");
         let is_clear = mending.iter().all(|it| meaning(&it.0) == meaning(&mending[0].0));
         let (repair, trial) = mending.swap_remove(0);
-        Some((if is_clear { repair.advise(told, &self.draft) } else { told.clone() }, trial))
+        let mut told = mistake.problem.clone();
+        // Its own fix has done less than this one.
+        if told.fix.take().is_some() {
+            told.help = None;
+        }
+        Some((if is_clear { repair.advise(&told, &self.draft) } else { told }, trial))
     }
 
     fn repairs_that_parse(&mut self, mistake: &Mistake) -> Option<Vec<Repair>> {
@@ -131,7 +136,10 @@ impl Mender<'_> {
                 }
             }
             let Some(word) = word else { continue };
-            for name in unknown.iter().filter(|_| word.start == error.start) {
+            for name in unknown
+                .iter()
+                .filter(|_| word.start == error.start || at > 0 && line.token(at - 1).opens_declaration())
+            {
                 add(word.start..word.start, format!("{name} "), Kind::Added);
                 add(word.start..word.start, format!("?{name}"), Kind::Added);
             }

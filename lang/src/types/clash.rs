@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::application::Callee;
-use super::arena::{Clash, Type};
+use super::arena::{Clash, Maker, Type};
 use super::overloading::Defaulted;
 use crate::Problem;
 use crate::limits::MAX_ERRORS;
@@ -100,8 +100,10 @@ impl<'ast> Checker<'_, 'ast> {
                         .into_iter()
                         .fold(problem, |problem, advice| advice.add_to(problem))
                 };
-                // With a fix of its own, it is a slip of its own.
-                if problem.fix.is_none() && self.repeats(&mismatch, parts) {
+                // Each `!` that is missing, or is one too many, is a slip of its own.
+                let is_about_box =
+                    problem.fix.is_some() && parts.iter().any(|&it| self.arena.maker(it) == Some(Maker::Box));
+                if !is_about_box && self.repeats(&mismatch, parts, origins) {
                     return self.mistakes += 1;
                 }
                 problem
@@ -118,14 +120,17 @@ impl<'ast> Checker<'_, 'ast> {
     }
 
     /// Whether an inferred type has clashed in this way before. Then its definition may be the one slip.
-    fn repeats(&mut self, mismatch: &Mismatch, parts: [Type; 2]) -> bool {
+    fn repeats(&mut self, mismatch: &Mismatch, parts: [Type; 2], origins: [Option<Span>; 2]) -> bool {
         let [found, expected] = parts.map(|it| self.arena.maker(it));
         let suspects = match mismatch.reason {
             Reason::Argument(callee) => (callee.name, [expected, found]),
             Reason::Operand { left: Some(left), .. } => (head_of(left), [expected, None]),
             _ => (None, [None; 2]),
         };
-        let mut is_repeat = false;
+        let first = if let Reason::SameAs { first, .. } = mismatch.reason { Some(first) } else { None };
+        let places = [origins[0].or(first), origins[1].or(first)];
+        let mut is_repeat = places.iter().flatten().any(|place| self.blamed.contains(place));
+        self.blamed.extend(places.into_iter().flatten());
         for (name, makers) in [suspects, (mismatch.expr.and_then(head_of), [found, None])] {
             let id = name.and_then(|name| self.names.lookup(name));
             let is_inferred = |&id: &_| matches!(self.names.binding(id), Binding { expected: None, assumed: None, kind, .. } if !matches!(kind, BindingKind::Variant { .. } | BindingKind::Part { .. }));

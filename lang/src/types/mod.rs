@@ -83,6 +83,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         problems,
         mistakes: 0,
         reported: 0,
+        blamed: FxHashSet::default(),
         clashed: FxHashSet::default(),
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
@@ -131,6 +132,8 @@ struct Checker<'run, 'ast> {
     mistakes: usize,
     /// Counts errors alone.
     reported: usize,
+    /// The code that has decided a type which then clashed.
+    blamed: FxHashSet<Span>,
     /// The names whose inferred types have clashed, each with what differed.
     clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
     arena: Arena,
