@@ -59,3 +59,33 @@ impl Bounds {
         (Self { least, most }, ends == [least.into(), most.into()])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WORDS: [i64; 9] = [i64::MIN, i64::MIN + 2, -4, -2, 0, 2, 4, i64::MAX - 3, i64::MAX - 1];
+
+    fn has(bounds: Bounds, word: i128) -> bool {
+        (bounds.least.into()..=bounds.most.into()).contains(&word)
+    }
+
+    #[test]
+    fn what_happens_is_within_the_bounds() {
+        let around = |word| WORDS.map(|other| (word, Bounds::exactly(word).either(Bounds::exactly(other))));
+        let all = WORDS.map(around).concat();
+        for (&(a, one), &(b, other)) in all.iter().flat_map(|it| std::iter::repeat(it).zip(&all)) {
+            let (a, b) = (i128::from(a), i128::from(b));
+            let [first, second] = one.compared(other, a < b);
+            assert!(has(first, a) && has(second, b), "{a} and {b}");
+            let results =
+                [(a + b, one.sum(other)), (a - b, one.difference(other)), (a * b / 2, one.product(other))];
+            for (result, (bounds, fits)) in results {
+                assert!(
+                    has(bounds, result) || !fits && !has(Bounds::ANY, result),
+                    "{result} from {a} and {b}"
+                );
+            }
+        }
+    }
+}
