@@ -128,6 +128,19 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Draft::new(path, bytes, true)?.map_or(Ok(()), Draft::finish)
 }
 
+/// As [`write_atomically`], but a new file that starts with `#!` is made executable.
+pub fn write_code(path: &Path, code: &str) -> io::Result<()> {
+    let Some(draft) = Draft::new(path, code.as_bytes(), true)? else { return Ok(()) };
+    #[cfg(unix)]
+    if code.starts_with("#!") && !draft.destination.exists() {
+        use std::os::unix::fs::PermissionsExt;
+        // Whoever the user's umask lets read it may run it.
+        let mode = fs::metadata(&draft.content)?.permissions().mode();
+        fs::set_permissions(&draft.content, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+    }
+    draft.finish()
+}
+
 /// A file's new content, written beside it. Dropping it leaves the file as it was.
 struct Draft {
     content: TempPath,

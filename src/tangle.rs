@@ -64,13 +64,32 @@ fn tangle(args: &Args, sources: &mut Sources) -> Result<Exit, astarte_lang::Diag
             Some(name) => document.tangle_chunk(name),
             None => document.tangle(),
         };
-        terminal::deliver(code.map_err(locate)?.text(), args.output.as_deref(), slice::from_ref(&args.file))
-            .map_err(Diagnostic::error)?;
+        let code = code.map_err(locate)?;
+        let is_astarte = args.chunk.is_none() && is_named_astarte(&args.file);
+        let text = if is_astarte { code.text().to_owned() } else { code.text_with_no_break_spaces() };
+        deliver(&text, args).map_err(Diagnostic::error)?;
     }
     if args.chunk.is_none() {
         document.unused_chunks().iter().for_each(tell);
     }
     Ok(Exit::Fine)
+}
+
+/// Whether `.ast` is among the file's endings, as in `queens.ast.md`.
+fn is_named_astarte(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|ending| ending.eq_ignore_ascii_case("ast"))
+}
+
+fn deliver(code: &str, args: &Args) -> Result<(), String> {
+    let sources = slice::from_ref(&args.file);
+    match args.output.as_deref() {
+        Some(new) if !new.exists() => files::Protected::new(sources)
+            .refuse(new)
+            .and_then(|()| files::write_code(new, code))
+            .map_err(|error| files::cannot_write(new, &error)),
+        output => terminal::deliver(code, output, sources),
+    }
 }
 
 /// Checks every path before it writes to any.
@@ -105,7 +124,7 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
     }
     let _hold = interrupt::hold();
     for (path, output) in planned.values() {
-        files::write_atomically(path, output.code.text().as_bytes())
+        files::write_code(path, &output.code.text_with_no_break_spaces())
             .map_err(|error| cannot_write(output, &reason(&error)))?;
     }
     Ok(())

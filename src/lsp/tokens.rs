@@ -75,7 +75,12 @@ fn coloured(written: &Written, analysis: &Analysis) -> Vec<(Range<usize>, Colour
             continue;
         }
         let code = &written.code.text()[line.code.clone()];
+        let mut mentions = line.mentions.iter().filter(|it| it.chunk.is_some()).peekable();
         for (class, word) in words(code) {
+            // The words of the name that follow lie within this place, and are passed over.
+            if let Some(mention) = mentions.next_if(|it| it.code.start < line.code.start + word.end) {
+                found.push((written.code.range_in_document(mention.code.clone()), Colour::Chunk));
+            }
             let place =
                 written.code.range_in_document(line.code.start + word.start..line.code.start + word.end);
             let colour = match class {

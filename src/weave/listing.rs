@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use astarte_lang::analysis::{self, Analysis, Class, Definition, Kind};
-use astarte_tangle::written::{ChunkName, Line, LineKind, Written};
+use astarte_tangle::written::{ChunkName, Line, LineKind, Mention, Written};
 use maud::{Markup, html};
 
 use super::html::one_line;
@@ -37,38 +37,22 @@ pub struct Listings<'a> {
 pub struct Chunk {
     pub headers: Vec<usize>,
     uses: Vec<usize>,
-    /// The chunks that it uses.
-    parts: Vec<ChunkName>,
 }
 
 impl<'a> Listings<'a> {
     pub fn new(code: Written<'a>, analysis: Option<&'a Analysis>, number: usize) -> Self {
         let mut chunks: BTreeMap<ChunkName, Chunk> = BTreeMap::new();
-        let mut unvisited = Vec::new();
         for (index, line) in code.lines.iter().enumerate() {
-            match &line.kind {
-                LineKind::Header(name) => chunks.entry(name.clone()).or_default().headers.push(index),
-                LineKind::Use(name) => {
-                    chunks.entry(name.clone()).or_default().uses.push(index);
-                    match code.owner(line) {
-                        Some(owner) => chunks.entry(owner.clone()).or_default().parts.push(name.clone()),
-                        None => unvisited.push(name.clone()),
-                    }
-                }
-                LineKind::Code | LineKind::Escaped => {}
+            if let LineKind::Header(name) = &line.kind {
+                chunks.entry(name.clone()).or_default().headers.push(index);
+            }
+            for name in line.uses() {
+                chunks.entry(name.clone()).or_default().uses.push(index);
             }
         }
-        let mut in_program = BTreeSet::new();
-        while let Some(name) = unvisited.pop() {
-            let parts = &chunks[&name].parts;
-            if in_program.insert(name) {
-                unvisited.extend(parts.iter().cloned());
-            }
-        }
-        let is_astarte =
-            code.lines.iter().map(|line| code.owner(line).is_none_or(|name| in_program.contains(name)));
+        let is_astarte = in_main_program(&code.lines, &chunks);
         let (ids, borrowed, solutions) = Default::default();
-        Self { is_astarte: is_astarte.collect(), code, analysis, chunks, ids, borrowed, solutions, number }
+        Self { is_astarte, code, analysis, chunks, ids, borrowed, solutions, number }
     }
 
     pub fn write(&mut self, lines: Range<usize>, setting: &dyn Setting) -> Markup {
@@ -94,24 +78,49 @@ impl<'a> Listings<'a> {
     }
 
     fn line(&mut self, index: usize, setting: &dyn Setting) -> Markup {
-        let Line { code: range, kind, .. } = &self.code.lines[index];
-        let (start, text) = (range.start, &self.code.code.text()[range.clone()]);
-        if matches!(kind, LineKind::Header(_) | LineKind::Use(_)) {
+        let Line { code: range, kind, mentions, .. } = &self.code.lines[index];
+        let (range, text) = (range.clone(), &self.code.code.text()[range.clone()]);
+        if matches!(kind, LineKind::Header(_)) || self.code.lines[index].uses().next().is_some() {
             self.ids.push(chunk_id(index));
         }
         match kind {
             LineKind::Header(name) => self.header(name, index, text),
             LineKind::Use(name) => {
-                let target = chunk_id(*self.chunks[name].headers.first().unwrap_or(&index));
-                let (indentation, name) = text.split_at(text.len() - text.trim_start().len());
-                html! { (indentation) a.chunk id=(chunk_id(index)) href={ "#" (target) } { (name) } }
+                let (indentation, spelling) = text.split_at(text.len() - text.trim_start().len());
+                html! { (indentation) (self.chunk_link(name, spelling, Some(index))) }
             }
             LineKind::Escaped => html! { (text.replacen('@', "", 1)) },
-            LineKind::Code if !self.is_astarte[index] => html! { (text) },
-            LineKind::Code => with_words(text, |class, word| {
+            LineKind::Code => {
+                let (mut html, mut written, mut line) = (Markup::default(), range.start, Some(index));
+                for Mention { code, chunk } in mentions.clone() {
+                    let spelling = &self.code.code.text()[code.clone()];
+                    html.0 += &self.words(index, written..code.start, setting).0;
+                    html.0 += &match chunk {
+                        Some(name) => self.chunk_link(&name, spelling, line.take()).0,
+                        None => html! { (spelling["@".len()..]) }.0,
+                    };
+                    written = code.end;
+                }
+                html! { (html) (self.words(index, written..range.end, setting)) }
+            }
+        }
+    }
+
+    /// A stretch of the line with this index.
+    fn words(&mut self, index: usize, range: Range<usize>, setting: &dyn Setting) -> Markup {
+        let (start, text) = (range.start, &self.code.code.text()[range]);
+        match self.is_astarte[index] {
+            true => with_words(text, |class, word| {
                 self.word(class, start + word.start..start + word.end, setting)
             }),
+            false => html! { (text) },
         }
+    }
+
+    /// The first use on a line has that `line`'s id.
+    fn chunk_link(&self, name: &ChunkName, spelling: &str, line: Option<usize>) -> Markup {
+        let target = self.chunks[name].headers.first().copied().or(line).unwrap_or_default();
+        html! { a.chunk id=[line.map(chunk_id)] href={ "#" (chunk_id(target)) } { (spelling) } }
     }
 
     /// The links are empty and the style sheet shows their labels, so copying a listing copies only code.
@@ -170,6 +179,26 @@ impl<'a> Listings<'a> {
         self.borrowed.insert(index);
         (self.number == 0).then(|| format!("#import-{}", top_level_id(definition)))
     }
+}
+
+/// Whether each line is part of the main program. Each use looks a name up once, since a name may be long.
+fn in_main_program(lines: &[Line], chunks: &BTreeMap<ChunkName, Chunk>) -> Vec<bool> {
+    let mut is_reached = Vec::from_iter(lines.iter().map(|line| line.header.is_none()));
+    let mut unvisited =
+        Vec::from_iter(lines.iter().filter(|line| line.header.is_none()).flat_map(Line::uses));
+    while let Some(name) = unvisited.pop() {
+        let headers = &chunks[name].headers;
+        if headers.first().is_none_or(|&first| is_reached[first]) {
+            continue;
+        }
+        for &header in headers {
+            for index in (header..lines.len()).take_while(|&index| lines[index].header == Some(header)) {
+                is_reached[index] = true;
+                unvisited.extend(lines[index].uses());
+            }
+        }
+    }
+    is_reached
 }
 
 /// Code that belongs to none of the page's programs, so that its names lead nowhere.

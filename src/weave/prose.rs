@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use astarte_tangle::Format;
+use astarte_tangle::parser::Parser as HtmlParser;
 use astarte_tangle::written::Written;
-use html5ever::tendril::TendrilSink;
+use html5ever::tree_builder::{TreeBuilder, TreeSink};
 use maud::{PreEscaped, html};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use scraper::{Html, HtmlTreeSink};
@@ -87,13 +88,14 @@ fn from_text(prose: &str) -> String {
 
 /// Refuses a page that is built to make the parser slow.
 pub fn parse_html(mut html: &str) -> Result<Html, String> {
-    let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
+    let mut parser =
+        HtmlParser::new(TreeBuilder::new(HtmlTreeSink::new(Html::new_document()), Default::default()));
     let (mut known, mut room) = (0, MAX_GROWTH * (html.len() + SLICE_BYTES));
     while !html.is_empty() {
         let (slice, rest) = html.split_at(html.ceil_char_boundary(SLICE_BYTES));
-        parser.process(slice.into());
+        parser.feed(slice)?;
         html = rest;
-        let page = parser.tokenizer.sink.sink.0.borrow();
+        let page = parser.sink().sink.0.borrow();
         let count = page.tree.nodes().len();
         for node in page.tree.nodes().rev().take(count - std::mem::replace(&mut known, count)) {
             let Some(element) = node.value().as_element() else { continue };
@@ -106,5 +108,5 @@ pub fn parse_html(mut html: &str) -> Result<Html, String> {
                 .ok_or("tags such as `<b>` are left open over too many paragraphs")?;
         }
     }
-    Ok(parser.finish())
+    Ok(parser.finish().sink.finish())
 }

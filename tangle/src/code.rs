@@ -16,14 +16,38 @@ struct Segment {
     code_start: u32,
     origin_start: u32,
     origin_end: u32,
-    /// Byte for byte the document's, as opposed to standing for it as a whole, like `<` for `&lt;`.
-    verbatim: bool,
+    relation: Relation,
+}
+
+/// What a stretch of code is to its origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Relation {
+    /// The same, byte for byte.
+    Verbatim,
+    /// It stands for the origin as a whole, like `<` for `&lt;`.
+    Replacement,
+    /// It is one ordinary space, for this character.
+    SpaceFor(char),
 }
 
 impl Code {
     /// The code.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The code with the no-break spaces that [`text`](Self::text) makes ordinary ones, for a language in
+    /// which they may matter. Those with which a web page pads its lines stay ordinary.
+    pub fn text_with_no_break_spaces(&self) -> String {
+        let (mut text, mut copied) = (String::with_capacity(self.text.len()), 0);
+        for segment in &self.segments {
+            if let Relation::SpaceFor(space) = segment.relation {
+                text += &self.text[copied..segment.code_start as usize];
+                text.push(space);
+                copied = segment.code_start as usize + 1;
+            }
+        }
+        text + &self.text[copied..]
     }
 
     /// Where a byte range of the code stands in the document's decoded text, whose offsets need not be the file's.
@@ -54,17 +78,31 @@ impl Code {
             return;
         }
         match self.segments.last_mut() {
-            Some(last) if last.verbatim && last.origin_end as usize == origin => {
+            Some(last) if last.relation == Relation::Verbatim && last.origin_end as usize == origin => {
                 last.origin_end += text.len() as u32;
                 self.text.push_str(text);
             }
-            _ => self.push_segment(text, origin..origin + text.len(), true),
+            _ => self.push_segment(text, origin..origin + text.len(), Relation::Verbatim),
         }
     }
 
     /// Appends text that stands for all of `origin`.
     pub(crate) fn push_replacement(&mut self, text: &str, origin: Range<usize>) {
-        self.push_segment(text, origin, false);
+        self.push_segment(text, origin, Relation::Replacement);
+    }
+
+    /// Appends an ordinary space for the no-break `space` at `origin`.
+    pub(crate) fn push_space_for(&mut self, space: char, origin: Range<usize>) {
+        self.push_segment(" ", origin, Relation::SpaceFor(space));
+    }
+
+    /// Takes off the `\n` that the code ends with.
+    pub(crate) fn pop_line_end(&mut self) {
+        self.text.pop();
+        match self.segments.last_mut() {
+            Some(last) if (last.code_start as usize) < self.text.len() => last.origin_end -= 1,
+            _ => drop(self.segments.pop()),
+        }
     }
 
     /// Appends part of other code, with its map.
@@ -77,21 +115,25 @@ impl Code {
             let end =
                 other.segments.get(index).map_or(range.end, |next| range.end.min(next.code_start as usize));
             let origin = segment.origin_start as usize;
-            if segment.verbatim {
+            if segment.relation == Relation::Verbatim {
                 self.push_verbatim(&other.text[at..end], origin + at - segment.code_start as usize);
             } else {
-                self.push_replacement(&other.text[at..end], origin..segment.origin_end as usize);
+                self.push_segment(
+                    &other.text[at..end],
+                    origin..segment.origin_end as usize,
+                    segment.relation,
+                );
             }
             at = end;
         }
     }
 
-    fn push_segment(&mut self, text: &str, origin: Range<usize>, verbatim: bool) {
+    fn push_segment(&mut self, text: &str, origin: Range<usize>, relation: Relation) {
         self.segments.push(Segment {
             code_start: self.text.len() as u32,
             origin_start: origin.start as u32,
             origin_end: origin.end as u32,
-            verbatim,
+            relation,
         });
         self.text.push_str(text);
     }
@@ -102,7 +144,7 @@ impl Code {
 
     fn origin_of_byte(&self, offset: usize) -> Range<usize> {
         let segment = self.segments[self.segment_of_byte(offset)];
-        if segment.verbatim {
+        if segment.relation == Relation::Verbatim {
             let start = segment.origin_start as usize + offset - segment.code_start as usize;
             start..start + 1
         } else {

@@ -3,7 +3,11 @@
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, WINDOWS_1252};
 
 use crate::diagnostic::Findings;
-use crate::{Diagnostic, Format, binary};
+use crate::html::Page;
+use crate::{Diagnostic, Format, binary, markdown};
+
+/// With which ISO-2022-JP leaves ASCII.
+const ESCAPE: u8 = 0x1b;
 
 pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<String, Diagnostic> {
     if let Some(error) = binary::by_signature(bytes) {
@@ -27,9 +31,10 @@ pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<S
 pub fn encoding_of(bytes: &[u8], format: Format) -> (&'static Encoding, usize) {
     // An editor that saves as UTF-8 leaves an older declaration standing, and text in another
     // encoding is hardly ever valid UTF-8. ISO-2022-JP always is.
-    let holds = |&declared: &&Encoding| declared == ISO_2022_JP || str::from_utf8(bytes).is_err();
-    Encoding::for_bom(bytes)
-        .unwrap_or_else(|| (declared_encoding(bytes, format).filter(holds).unwrap_or(UTF_8), 0))
+    let is_utf8 = str::from_utf8(bytes).is_ok();
+    let declared = || declared_encoding(bytes, format).filter(|&it| it == ISO_2022_JP || !is_utf8);
+    let may_be_other = !is_utf8 || bytes.contains(&ESCAPE);
+    Encoding::for_bom(bytes).unwrap_or_else(|| (may_be_other.then(declared).flatten().unwrap_or(UTF_8), 0))
 }
 
 fn decode_as(encoding: &'static Encoding, bytes: &[u8], findings: &mut Findings) -> String {
@@ -75,20 +80,17 @@ fn decode_mostly_utf8(bytes: &[u8], findings: &mut Findings) -> String {
 /// The encoding that a `<meta>` tag or an XML declaration names.
 pub fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
     const HEAD_BYTES: usize = 16 << 10;
-    if !matches!(format, Format::Html | Format::Markdown) {
-        return None;
-    }
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).to_ascii_lowercase();
-    let declared = head.split('<').find_map(|tag| {
-        let key = match tag.get(..4)? {
-            "meta" => "charset",
-            "?xml" => "encoding",
-            _ => return None,
-        };
-        let (_, value) = tag.split('>').next()?.split_once(key)?;
-        let value = value.trim_start().strip_prefix('=')?.trim_start_matches([' ', '"', '\'']);
-        Encoding::for_label_no_replacement(value.split([' ', '"', '\'', ';', '/']).next()?.as_bytes())
-    })?;
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]);
+    let declared = match format {
+        Format::Html => Page::encoding_of(&head),
+        Format::Markdown => Page::encoding_of(&markdown::html_in(&head)),
+        _ => return None,
+    };
+    let in_xml_declaration = || {
+        let (_, value) =
+            head.trim_start().strip_prefix("<?xml")?.split('>').next()?.split_once("encoding")?;
+        Encoding::for_label_no_replacement(value.split(['"', '\'']).nth(1)?.as_bytes())
+    };
     // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-    Some(declared.output_encoding())
+    Some(declared.or_else(in_xml_declaration)?.output_encoding())
 }

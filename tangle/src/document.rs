@@ -35,13 +35,17 @@ impl Document {
         let text = decode::decode(bytes, format, &mut findings)?;
 
         let mut reader = Reader::new(&text, strings, findings);
+        let mut page = html::Page::new();
         match format {
-            Format::Html => html::read(&text, 0, &mut reader),
-            Format::Markdown => markdown::read(&mut reader),
+            Format::Html => html::read(&text, 0, &mut page, &mut reader),
+            Format::Markdown => markdown::read(&mut page, &mut reader),
             Format::Text => text::read(&mut reader),
             Format::Source => text::read_source(&mut reader),
         }
         let (listing, mut findings) = reader.finish();
+        if let Some(refusal) = page.refusal {
+            findings.error(|| refusal);
+        }
 
         if format == Format::Text
             && let Some(place) = html::opening_of_page(&text)
@@ -55,7 +59,7 @@ impl Document {
         if listing.code.text().trim().is_empty() {
             findings.error(|| no_code(&text, format));
         }
-        let chunks = Chunks::gather(&listing, &mut findings);
+        let chunks = Chunks::gather(&listing, strings, &mut findings);
         Ok(Self { text, format, strings: *strings, listing, chunks, diagnostics: findings.finish() })
     }
 
@@ -133,7 +137,7 @@ impl Document {
     /// The code in the order written, for showing it.
     #[doc(hidden)]
     pub fn as_written(&self) -> Written<'_> {
-        Written::of(&self.listing)
+        Written::of(&self.listing, &self.strings)
     }
 }
 

@@ -29,6 +29,8 @@ mod format;
 mod html;
 mod listing;
 mod markdown;
+#[doc(hidden)]
+pub mod parser;
 mod strings;
 mod text;
 #[doc(hidden)]
@@ -44,6 +46,6 @@ pub use strings::Strings;
 /// The size of the largest document that [`Document::read`] takes.
 pub const MAX_DOCUMENT_BYTES: usize = 16 << 20;
 
-/// The most that chunks may expand to in one call. Each line that names a chunk counts too, every
+/// The most that chunks may expand to in one call. Each use of a chunk's name counts too, every
 /// time it is reached, so this also bounds the work.
 pub const MAX_EXPANSION_BYTES: usize = 16 << 20;

@@ -42,6 +42,8 @@ pub struct Reader<'a> {
     in_run: bool,
     previous: Previous,
     previous_text: String,
+    /// The start of what hid the last mark that was warned of.
+    last_hider: Option<usize>,
 }
 
 /// The line before this one in the same block.
@@ -61,6 +63,7 @@ impl<'a> Reader<'a> {
             in_run: false,
             previous: Previous::None,
             previous_text: String::new(),
+            last_hider: None,
         }
     }
 
@@ -105,7 +108,7 @@ impl<'a> Reader<'a> {
                 let end = at + character.len_utf8();
                 if is_no_break_space(character) && !within.is_literal() {
                     code.push_verbatim(&text[copied..at], line.start + copied);
-                    code.push_replacement(" ", line.start + at..line.start + end);
+                    code.push_space_for(character, line.start + at..line.start + end);
                     copied = end;
                 }
                 within = within.after(&text[..end], self.strings);
@@ -164,11 +167,15 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Warns of a marked line inside `hider`, such as "a comment", which starts at `opener`.
+    /// Warns of the first marked line inside `hider`, such as "a comment", which starts at `opener`.
     pub fn hidden_mark(&mut self, mark: Range<usize>, hider: &str, opener: Range<usize>) {
+        if self.last_hider.replace(opener.start) == Some(opener.start) {
+            return;
+        }
+        let opener = self.text.floor_char_boundary(opener.start)..self.text.ceil_char_boundary(opener.end);
         self.findings.warn(|| {
             Diagnostic::warning(format!("marked lines inside {hider} do not run"))
-                .label(mark, "no reader sees this line")
+                .label(mark, "no reader sees this as a line of code")
                 .label(opener, "hidden from here on")
                 .help("Move the lines out to run them, or remove their marks.")
         });

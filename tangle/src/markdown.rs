@@ -1,4 +1,4 @@
-//! Markdown. pulldown-cmark says where the blocks are; the lines themselves come from the document,
+//! Markdown. pulldown-cmark says where the blocks are, and which marks are shown. The lines themselves come from the document,
 //! since inline Markdown would make emphasis of `2*2*1` and a code span of two type variables.
 
 use std::borrow::Cow;
@@ -6,48 +6,128 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use crate::Diagnostic;
+use crate::html::{self, Page};
 use crate::listing::{MARK, Reader, is_blank};
-use crate::text::{after_markers, first_marked_line, lines, read_prose_line};
-use crate::{Diagnostic, html};
+use crate::text::{after_markers, first_marked_line, lines};
 
-pub fn read(reader: &mut Reader) {
+pub fn read(page: &mut Page, reader: &mut Reader) {
     let text = without_bare_returns(reader.text);
-    let mut walk = Walk { reader, text: &text, at: 0, searched: 0 };
-    let mut events = Parser::new(&text).into_offset_iter();
+    let (masked, has_html) = masked(&text);
+    let next = next_marked_line(&text, 0);
+    let mut walk = Walk { reader, page, has_html, text: &text, at: 0, searched: 0, next, last_inline: 0..0 };
+    let mut events = Parser::new(&masked).into_offset_iter();
     while let Some((event, range)) = events.next() {
+        if !matches!(event, Event::End(_)) {
+            walk.prose_before(range.start);
+        }
         match event {
             Event::Start(Tag::CodeBlock(kind)) => {
                 let content = content_of_block(&mut events);
-                walk.prose_before(range.start);
+                walk.tell_page("<pre>", range.start);
                 if !is_ignored(&kind) {
                     walk.code_block(&content);
                 }
+                walk.tell_page("</pre>", range.start);
                 walk.leave_block(range.end);
             }
             Event::Start(Tag::HtmlBlock) => {
-                let content = content_of_block(&mut events);
-                walk.prose_before(range.start);
-                walk.html_block(&content);
+                walk.html_block(&content_of_block(&mut events));
                 walk.leave_block(range.end);
             }
-            Event::InlineHtml(tag) if tag.starts_with("<!--") => walk.inline_comment(range),
-            Event::Start(Tag::Paragraph | Tag::Heading { .. } | Tag::Item) | Event::Rule => {
-                walk.prose_before(range.start);
+            Event::Start(Tag::Image { .. }) => {
+                events.find(|(event, end)| *event == Event::End(TagEnd::Image) && *end == range);
+                walk.note_inline(range);
+            }
+            Event::Start(tag) if let Some(name) = block_name(tag.to_end()) => {
+                walk.tell_page(&format!("<{name}>"), range.start);
                 walk.reader.end_block();
             }
+            Event::End(tag) if let Some(name) = block_name(tag) => {
+                walk.tell_page(&format!("</{name}>"), range.start);
+            }
+            Event::Rule => walk.reader.end_block(),
+            Event::Text(_) => walk.shown(range),
+            Event::InlineHtml(_) => walk.inline_html(range),
+            Event::Code(_) | Event::Start(Tag::Link { .. }) => walk.note_inline(range),
             _ => {}
         }
     }
     walk.prose_through(text.len());
 }
 
+/// The HTML that stands in Markdown.
+pub fn html_in(markdown: &str) -> String {
+    let html = Parser::new(markdown).filter_map(|event| match event {
+        Event::Html(html) | Event::InlineHtml(html) => Some(html.into_string()),
+        _ => None,
+    });
+    html.collect()
+}
+
+/// The text with the code of its marked lines struck out, so that a `` ` `` or a `<!--` there opens nothing,
+/// and whether it has any HTML. A line is spared if prose has opened something that the line may close.
+fn masked(text: &str) -> (String, bool) {
+    let (mut masked, mut has_html) = (String::with_capacity(text.len()), false);
+    let marked = lines(text, 0..text.len()).filter_map(|line| content_of(text, line));
+    let mut marked = marked.filter(|line| text[line.clone()].starts_with(MARK)).peekable();
+    for (event, range) in Parser::new(text).into_offset_iter() {
+        has_html |= matches!(event, Event::Html(_) | Event::InlineHtml(_));
+        let is_masked = match event {
+            Event::Text(_) => true,
+            Event::Code(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Image { .. }) => {
+                range.start < masked.len()
+            }
+            _ => continue,
+        };
+        while let Some(line) = marked.next_if(|line| line.start < range.end) {
+            if is_masked && line.start >= range.start {
+                masked += &text[masked.len()..line.start + MARK.len()];
+                masked.extend(std::iter::repeat_n('x', line.end - masked.len()));
+            }
+        }
+    }
+    masked += &text[masked.len()..];
+    (masked, has_html)
+}
+
+/// What follows a line's markers, if that is a mark, or a tag with a mark somewhere after it.
+fn content_of(text: &str, line: Range<usize>) -> Option<Range<usize>> {
+    let content = after_markers(&text[line.clone()]);
+    let is_marked = content.starts_with(MARK) || html::starts_with_markup(content) && content.contains(MARK);
+    is_marked.then_some(line.end - content.len()..line.end)
+}
+
+fn next_marked_line(text: &str, from: usize) -> Option<Range<usize>> {
+    lines(text, from..text.len()).find_map(|line| content_of(text, line))
+}
+
+/// The element that a block becomes, as far as that ends any HTML which is left open in it.
+fn block_name(block: TagEnd) -> Option<&'static str> {
+    match block {
+        TagEnd::Paragraph => Some("p"),
+        TagEnd::Heading(_) => Some("h1"),
+        TagEnd::BlockQuote(_) => Some("blockquote"),
+        TagEnd::List(_) => Some("ul"),
+        TagEnd::Item => Some("li"),
+        _ => None,
+    }
+}
+
 struct Walk<'a, 'r> {
     reader: &'a mut Reader<'r>,
+    /// The page that the document becomes, in which its HTML may hide the Markdown that follows.
+    page: &'a mut Page,
+    has_html: bool,
     text: &'a str,
-    /// The start of the first line not yet read.
+    /// How far the lines have been read.
     at: usize,
     /// How far line ends have been looked for, since any number of lists may open on one line.
     searched: usize,
+    /// The content of the first line that may be marked and is not yet read.
+    next: Option<Range<usize>>,
+    /// The latest code span, link, picture or inline HTML that has swallowed a mark.
+    last_inline: Range<usize>,
 }
 
 impl Walk<'_, '_> {
@@ -60,17 +140,78 @@ impl Walk<'_, '_> {
         }
     }
 
+    /// Reads lines in which no mark was shown.
     fn prose_through(&mut self, end: usize) {
         for line in lines(self.text, self.at..end) {
-            let content = after_markers(&self.text[line.clone()]);
-            if html::starts_with_markup(content) && content.contains(MARK) {
-                html::read(content, line.end - content.len(), self.reader);
+            let content = line.end - after_markers(&self.text[line.clone()]).len()..line.end;
+            if self.text[content.clone()].starts_with(MARK) {
+                self.warn_of_swallowed(content.start..content.start + MARK.len());
             } else {
-                self.check_for_dressed_mark(line.end - content.len()..line.end);
-                read_prose_line(self.reader, line);
+                self.check_for_dressed_mark(content.clone());
+                self.reader.unmarked_line_as_typed(content);
             }
         }
-        self.at = end;
+        self.move_to(end);
+    }
+
+    fn move_to(&mut self, offset: usize) {
+        self.at = self.at.max(offset);
+        if self.next.as_ref().is_some_and(|next| next.start < self.at) {
+            self.next = next_marked_line(self.text, self.at);
+        }
+    }
+
+    /// Reads the marked line that starts in `range`, if there is one.
+    fn shown(&mut self, range: Range<usize>) {
+        let Some(line) = self.next.take_if(|line| range.contains(&line.start)) else { return };
+        if self.text[line.clone()].starts_with(MARK) {
+            self.marked_line(line.clone());
+        } else {
+            html::read(&self.text[line.clone()], line.start, self.page, self.reader);
+        }
+        self.at = self.text[line.end..].find('\n').map_or(line.end, |at| line.end + at + 1);
+        self.next = next_marked_line(self.text, self.at);
+    }
+
+    fn marked_line(&mut self, line: Range<usize>) {
+        let is_hidden = self.has_html
+            && self.page.feed(MARK, line.start).last().is_none_or(|(_, it)| it.hidden_by.is_some());
+        match is_hidden {
+            true => self.page.warn_of_hidden(line.start..line.start + MARK.len(), self.reader),
+            false => self.reader.marked_line_as_typed(line),
+        }
+    }
+
+    fn inline_html(&mut self, range: Range<usize>) {
+        self.shown(range.start..range.start + 1);
+        if range.start >= self.at {
+            self.tell_page(&self.text[range.clone()], range.start);
+            self.note_inline(range);
+        }
+    }
+
+    fn note_inline(&mut self, range: Range<usize>) {
+        if self.next.as_ref().is_some_and(|line| range.contains(&line.start)) {
+            self.last_inline = range;
+        }
+    }
+
+    fn tell_page(&mut self, html: &str, start: usize) {
+        if self.has_html {
+            self.page.feed(html, start);
+        }
+    }
+
+    fn warn_of_swallowed(&mut self, mark: Range<usize>) {
+        let start = if self.last_inline.contains(&mark.start) { self.last_inline.start } else { self.at };
+        let hider = match &self.text[start..] {
+            rest if rest.starts_with("<!--") => "a comment",
+            rest if rest.starts_with('<') => "a tag",
+            rest if rest.starts_with('`') => "a code span",
+            _ => "a link",
+        };
+        self.reader.end_run();
+        self.reader.hidden_mark(mark, hider, start..start + 1);
     }
 
     /// A reader sees a marked line in `**%+ code**`, and in the `%\+ code` that some editors save.
@@ -93,7 +234,7 @@ impl Walk<'_, '_> {
         for line in content.iter().flat_map(|piece| lines(self.text, piece.clone())) {
             let seen = self.text[line.clone()].trim_start_matches(is_blank);
             if seen.starts_with(MARK) {
-                self.reader.marked_line_as_typed(line.end - seen.len()..line.end);
+                self.marked_line(line.end - seen.len()..line.end);
                 continue;
             }
             if let Some(mark) = first_marked_line(self.text, line.clone()) {
@@ -111,26 +252,11 @@ impl Walk<'_, '_> {
             block.extend(std::iter::repeat_n(' ', piece.start.saturating_sub(first.start + block.len())));
             block.push_str(&self.text[piece.clone()]);
         }
-        html::read(&block, first.start, self.reader);
-    }
-
-    /// A comment that opens in a line of prose hides the lines that it runs on to.
-    fn inline_comment(&mut self, comment: Range<usize>) {
-        let Some(line_end) = self.text[comment.clone()].find('\n') else { return };
-        self.prose_before(comment.start);
-        if self.at > comment.start || after_markers(&self.text[self.at..comment.start]).starts_with(MARK) {
-            return;
-        }
-        let hidden = comment.start + line_end + 1..comment.end;
-        self.prose_through(hidden.start);
-        if let Some(mark) = first_marked_line(self.text, hidden) {
-            self.reader.hidden_mark(mark, "a comment", comment.start..comment.start + "<!--".len());
-        }
-        self.at = comment.end;
+        html::read(&block, first.start, self.page, self.reader);
     }
 
     fn leave_block(&mut self, end: usize) {
-        self.at = self.at.max(end);
+        self.move_to(end);
         self.reader.end_run();
         self.reader.end_block();
     }

@@ -2,7 +2,8 @@
 
 /// How string literals look in the language being tangled.
 ///
-/// Inside one, a no-break space is kept, and what looks like an HTML tag is code. A literal ends
+/// Inside one, a no-break space is kept, and what looks like an HTML tag or a chunk's name is code.
+/// A literal ends
 /// with its line at the latest.
 ///
 /// ```
@@ -76,6 +77,10 @@ pub(crate) enum Within {
 impl Within {
     pub fn is_literal(self) -> bool {
         matches!(self, Self::String { .. } | Self::LineString | Self::Character { .. })
+    }
+
+    pub fn is_string_or_comment(self) -> bool {
+        matches!(self, Self::String { .. } | Self::LineString | Self::Comment)
     }
 
     /// The state after `line`, given that `self` is the state before its last character.

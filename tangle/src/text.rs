@@ -7,7 +7,13 @@ use crate::listing::{MARK, Reader, is_blank};
 /// Reads plain text with marks.
 pub fn read(reader: &mut Reader) {
     for line in lines(reader.text, 0..reader.text.len()) {
-        read_prose_line(reader, line);
+        let content = after_markers(&reader.text[line.clone()]);
+        let place = line.end - content.len()..line.end;
+        if content.starts_with(MARK) {
+            reader.marked_line_as_typed(place);
+        } else {
+            reader.unmarked_line_as_typed(place);
+        }
     }
 }
 
@@ -15,17 +21,6 @@ pub fn read(reader: &mut Reader) {
 pub fn read_source(reader: &mut Reader) {
     for line in lines(reader.text, 0..reader.text.len()) {
         reader.copy_line(line);
-    }
-}
-
-/// Reads a line on which list and quote markers may stand before a mark.
-pub fn read_prose_line(reader: &mut Reader, line: Range<usize>) {
-    let content = after_markers(&reader.text[line.clone()]);
-    let place = line.end - content.len()..line.end;
-    if content.starts_with(MARK) {
-        reader.marked_line_as_typed(place);
-    } else {
-        reader.unmarked_line_as_typed(place);
     }
 }
 

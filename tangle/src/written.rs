@@ -1,9 +1,11 @@
 //! A document's code in the order written, and the chunk that each line belongs to.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::Code;
 use crate::listing::Listing;
+use crate::strings::Within;
+use crate::{Code, Strings};
 
 /// noweb's name for the main program, which is the code outside all other chunks.
 pub(crate) const MAIN_NAME: &str = "*";
@@ -30,6 +32,17 @@ pub struct Line {
     /// The index of the `<<name>>=` line that opens its chunk. `None` in the main program.
     pub header: Option<usize>,
     pub kind: LineKind,
+    /// The chunks' names that stand among its code.
+    pub mentions: Vec<Mention>,
+}
+
+/// `<<name>>` or `@<<name>>` within a line.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    /// Its bytes in [`Written::code`].
+    pub code: Range<usize>,
+    /// `None` after an `@`, which makes code of the rest.
+    pub chunk: Option<ChunkName>,
 }
 
 /// A line in an editor.
@@ -53,6 +66,14 @@ pub enum LineKind {
 /// Equal for all the spellings of one chunk's name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ChunkName(pub String);
+
+impl Line {
+    /// The chunks that are filled in on it.
+    pub fn uses(&self) -> impl Iterator<Item = &ChunkName> {
+        let whole = if let LineKind::Use(name) = &self.kind { Some(name) } else { None };
+        whole.into_iter().chain(self.mentions.iter().filter_map(|mention| mention.chunk.as_ref()))
+    }
+}
 
 impl ChunkName {
     pub fn is_main(&self) -> bool {
@@ -100,12 +121,13 @@ impl<'a> Written<'a> {
         &self.code.text()[self.lines[line].code.clone()]
     }
 
-    pub(crate) fn of(listing: &'a Listing) -> Self {
-        Self { code: &listing.code, lines: lines(listing).collect(), markup: &listing.markup }
+    pub(crate) fn of(listing: &'a Listing, strings: &Strings) -> Self {
+        Self { code: &listing.code, lines: lines(listing, strings).collect(), markup: &listing.markup }
     }
 }
 
-pub(crate) fn lines(listing: &Listing) -> impl Iterator<Item = Line> {
+pub(crate) fn lines(listing: &Listing, strings: &Strings) -> impl Iterator<Item = Line> {
+    let defined = defined_names(listing);
     let (mut end, mut header) = (0, None);
     listing.code.text().split_terminator('\n').enumerate().map(move |(index, text)| {
         let start = end;
@@ -117,8 +139,46 @@ pub(crate) fn lines(listing: &Listing) -> impl Iterator<Item = Line> {
             LineKind::Header(name) => (!name.is_main()).then_some(index),
             _ => header.filter(|_| !starts_run),
         };
-        Line { code: start..end - 1, place, starts_run, header, kind }
+        let may_mention = kind == LineKind::Code && place.is_some() && text.contains("<<");
+        let mentions = if may_mention { mentions(text, start, &defined, strings) } else { Vec::new() };
+        Line { code: start..end - 1, place, starts_run, header, kind, mentions }
     })
+}
+
+/// The name of each chunk, and whether a header pads it, as in `<< name >>=`.
+fn defined_names(listing: &Listing) -> HashMap<String, bool> {
+    let mut defined = HashMap::new();
+    for name in listing.code.text().lines().filter_map(|line| name_in_header(line.trim())) {
+        *defined.entry(normalise(name)).or_default() |= name != name.trim();
+    }
+    defined.remove(MAIN_NAME);
+    defined
+}
+
+/// `line` starts at `offset` in the code. `a << b >> c` names no chunk, unless one is defined as `<< b >>=`.
+fn mentions(line: &str, offset: usize, defined: &HashMap<String, bool>, strings: &Strings) -> Vec<Mention> {
+    let (mut mentions, mut within, mut opener) = (Vec::new(), Within::Code, None);
+    for (at, character) in line.char_indices() {
+        let end = at + character.len_utf8();
+        within = within.after(&line[..end], strings);
+        if line[..end].ends_with("<<") && !within.is_string_or_comment() {
+            opener = Some(end - "<<".len());
+        } else if line[..end].ends_with(">>")
+            && let Some(start) = opener.take()
+            && let Some(typed) = name_in_use(&line[start..end])
+        {
+            let (name, is_padded) = (normalise(typed), typed != typed.trim());
+            let is_chunk = defined.get(&name).is_some_and(|&may_be_padded| may_be_padded || !is_padded);
+            let is_escaped = line[..start].ends_with('@') && (is_chunk || !is_padded);
+            if is_chunk || is_escaped {
+                let code = offset + start - usize::from(is_escaped)..offset + end;
+                mentions.push(Mention { code, chunk: (!is_escaped).then_some(ChunkName(name)) });
+                // A quote in a name opens no string.
+                within = Within::Code;
+            }
+        }
+    }
+    mentions
 }
 
 fn kind_of(line: &str) -> LineKind {

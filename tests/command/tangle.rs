@@ -53,6 +53,33 @@ fn a_bad_document_leaves_the_output_alone() {
 }
 
 #[test]
+fn only_astarte_loses_its_no_break_spaces() {
+    let document = "%+ 'a\u{a0}b'\n%+ <<file: c.py>>=\n%+ 'c\u{202f}d'\n";
+    let page = "<p>%+&nbsp;&nbsp;&nbsp;'a&nbsp;b'";
+    let folder = Scratch::with(&[("notes.md", document), ("notes.ast.md", document), ("notes.html", page)]);
+    folder.prints("notes.md", "'a\u{a0}b'\n");
+    folder.prints("notes.html", "  'a\u{a0}b'\n");
+    folder.prints("notes.ast.md", "'a b'\n");
+    folder.prints("notes.ast.md --out-dir out", "");
+    assert_eq!(folder.read("out/c.py"), "'c\u{202f}d'\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_script_is_executable() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = notes(
+        "%+ #!/bin/sh\n%+ <<file: new>>=\n%+ #!/bin/sh\n%+ <<file: old>>=\n%+ #!/bin/sh\n%+ <<file: data>>=\n%+ #",
+    );
+    folder.write("out/old", "");
+    folder.prints("notes.md --out-dir out", "");
+    folder.prints("notes.md -o out/main", "");
+    let is_executable =
+        |name| fs::metadata(folder.path("out").join(name)).unwrap().permissions().mode() & 0o100 != 0;
+    assert_eq!(["new", "main", "old", "data"].map(is_executable), [true, true, false, false]);
+}
+
+#[test]
 fn writes_only_the_files_that_changed() {
     let folder = notes("%+ <<file: a>>=\n%+ same\n%+ <<file: src\\b>>=\n%+ old\n");
     folder.prints("notes.md --out-dir out", "");

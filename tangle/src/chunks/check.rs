@@ -23,8 +23,8 @@ impl Chunks {
                     .find(|(at, _)| !code[at + name.len()..].trim_start_matches(' ').starts_with("=\n"));
                 match among_code {
                     Some((at, _)) => warning
-                        .label(listing.code.range_in_document(at..at + name.len()), "not alone on its line")
-                        .help("A chunk is filled in only where its name has a marked line to itself."),
+                        .label(listing.code.range_in_document(at..at + name.len()), "taken as typed")
+                        .help("A chunk is filled in wherever its name stands, but not in a string or a comment."),
                     None => warning.help(format!("Put the line `%+ {name}` where this code belongs.")),
                 }
             });
@@ -111,7 +111,7 @@ impl Chunks {
                         }
                         Visit::Done => {}
                     },
-                    Some(Part::Lines(_)) => {}
+                    Some(Part::Code(_)) => {}
                     None => {
                         visits[*chunk] = Visit::Done;
                         path.pop();

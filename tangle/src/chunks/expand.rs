@@ -11,7 +11,7 @@ impl Chunks {
     pub fn expand_main(&self, listing: &Listing) -> Result<Code, Diagnostic> {
         match &self.all[MAIN].parts[..] {
             [] if self.all.len() > 1 => Err(self.only_chunks(listing)),
-            [Part::Lines(lines)] if lines.len() == listing.code.text().len() => Ok(listing.code.clone()),
+            [Part::Code(lines)] if lines.len() == listing.code.text().len() => Ok(listing.code.clone()),
             _ => self.expand(MAIN, listing, &mut 0),
         }
     }
@@ -39,25 +39,28 @@ impl Chunks {
     }
 
     fn expand(&self, root: usize, listing: &Listing, spent: &mut usize) -> Result<Code, Diagnostic> {
-        let mut output = Output { code: Code::default(), listing, indentation: Vec::new(), spent };
-        // The parts left of each open chunk, and how many indentations were in force outside it.
-        let mut open = vec![(self.all[root].parts.iter(), 0)];
+        let mut output =
+            Output { code: Code::default(), listing, indentation: Vec::new(), indented: None, spent };
+        // The parts left of each open chunk, its use, and how long the output was at that use.
+        let mut open: Vec<(_, Option<&Use>, usize)> = vec![(self.all[root].parts.iter(), None, 0)];
         let mut outermost = None;
-        while let Some((parts, outer_indentation)) = open.last_mut() {
+        while let Some((parts, used, start)) = open.last_mut() {
             match parts.next() {
-                Some(Part::Lines(lines)) => output.push_lines(lines.clone()),
+                Some(Part::Code(code)) => output.push_code(code.clone()),
                 Some(Part::Use(used)) => {
                     *output.spent += used.place.len();
                     if open.len() == 1 {
                         outermost = Some(used);
                     }
                     if !used.closes_cycle {
-                        open.push((self.all[used.chunk].parts.iter(), output.indentation.len()));
-                        output.indentation.extend(Some(used.indentation.clone()).filter(|it| !it.is_empty()));
+                        open.push((self.all[used.chunk].parts.iter(), Some(used), output.code.text().len()));
+                        output.indentation.extend(Some(used).filter(|it| !it.indentation.is_empty()));
                     }
                 }
                 None => {
-                    output.indentation.truncate(*outer_indentation);
+                    if let Some(used) = used {
+                        output.leave(used, *start);
+                    }
                     open.pop();
                 }
             }
@@ -72,30 +75,57 @@ impl Chunks {
 struct Output<'a> {
     code: Code,
     listing: &'a Listing,
-    /// The indentation of each use that is being filled in, if it has any.
-    indentation: Vec<Range<usize>>,
+    /// Each use that is being filled in, if anything stands before it on its line.
+    indentation: Vec<&'a Use>,
+    /// How many of those the output's last line is indented for. `None` if nothing stands on it yet.
+    indented: Option<usize>,
     spent: &'a mut usize,
 }
 
 impl Output<'_> {
-    fn push_lines(&mut self, lines: Range<usize>) {
+    fn push_code(&mut self, code: Range<usize>) {
         let source = &self.listing.code;
-        let mut start = lines.start;
-        for line in source.text()[lines].split_inclusive('\n') {
+        let mut start = code.start;
+        for line in source.text()[code].split_inclusive('\n') {
             let before = self.code.text().len();
-            let starts_line = before == 0 || self.code.text().ends_with('\n');
-            if starts_line && line != "\n" {
-                for indentation in &self.indentation {
-                    self.code.push_from(source, indentation.clone());
-                }
+            if line != "\n" {
+                self.indent();
             }
             self.code.push_from(source, start..start + line.len());
+            self.indented = (!line.ends_with('\n')).then_some(self.indentation.len());
             start += line.len();
             *self.spent += self.code.text().len() - before;
             if self.is_over_budget() {
                 return;
             }
         }
+    }
+
+    /// As in noweb, the later lines of a chunk that is named within a line stand under its first.
+    fn indent(&mut self) {
+        let source = &self.listing.code;
+        for used in &self.indentation[self.indented.unwrap_or(0)..] {
+            if used.is_whole_line {
+                self.code.push_from(source, used.indentation.clone());
+            } else if self.indented.is_none() {
+                let before = source.text()[used.indentation.clone()].chars();
+                let blanks: String = before.map(|it| if it == '\t' { it } else { ' ' }).collect();
+                self.code.push_replacement(&blanks, source.range_in_document(used.place.clone()));
+            }
+        }
+    }
+
+    /// Ends a chunk that was filled in from `start` on. Within a line, it loses its last line end.
+    fn leave(&mut self, used: &Use, start: usize) {
+        if !used.indentation.is_empty() {
+            self.indentation.pop();
+        }
+        if !used.is_whole_line && self.code.text().len() > start {
+            self.code.pop_line_end();
+        }
+        let starts_line = self.code.text().bytes().last().is_none_or(|last| last == b'\n');
+        self.indented =
+            (!starts_line).then_some(self.indented.unwrap_or(usize::MAX).min(self.indentation.len()));
     }
 
     fn is_over_budget(&self) -> bool {

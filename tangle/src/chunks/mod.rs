@@ -6,10 +6,10 @@ mod expand;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::Code;
 use crate::diagnostic::Findings;
 use crate::listing::Listing;
-use crate::written::{self, FILE_PREFIX, LineKind, MAIN_NAME};
+use crate::written::{self, FILE_PREFIX, LineKind, MAIN_NAME, Mention};
+use crate::{Code, Strings};
 
 /// The index of the chunk that holds the code outside all others.
 const MAIN: usize = 0;
@@ -44,28 +44,29 @@ struct Chunk {
 
 #[derive(Debug)]
 enum Part {
-    /// Whole lines, with their ends.
-    Lines(Range<usize>),
+    Code(Range<usize>),
     Use(Use),
 }
 
-/// A line `<<name>>`.
+/// `<<name>>`, as a line or within one.
 #[derive(Debug)]
 struct Use {
     chunk: usize,
+    /// What stands before it on its line.
     indentation: Range<usize>,
+    is_whole_line: bool,
     place: Range<usize>,
     /// Set by the check, so that what is left to expand has no cycles.
     closes_cycle: bool,
 }
 
 impl Chunks {
-    pub fn gather(listing: &Listing, findings: &mut Findings) -> Self {
+    pub fn gather(listing: &Listing, strings: &Strings, findings: &mut Findings) -> Self {
         let mut chunks = Self { all: Vec::new(), by_name: HashMap::new() };
         chunks.index_of(MAIN_NAME.to_owned());
         match listing.run_starts.is_empty() {
-            true => chunks.all[MAIN].add_lines(0..listing.code.text().len()),
-            false => chunks.gather_lines(listing),
+            true => chunks.all[MAIN].add_code(0..listing.code.text().len()),
+            false => chunks.gather_lines(listing, strings),
         }
         chunks.report_undefined(listing, findings);
         chunks.report_empty(listing, findings);
@@ -73,9 +74,9 @@ impl Chunks {
         chunks
     }
 
-    fn gather_lines(&mut self, listing: &Listing) {
+    fn gather_lines(&mut self, listing: &Listing, strings: &Strings) {
         let mut last_defined = MAIN;
-        for line in written::lines(listing) {
+        for line in written::lines(listing, strings) {
             let (start, end, text) = (line.code.start, line.code.end + 1, &listing.code.text()[line.code]);
             let content_start = start + text.len() - text.trim_start().len();
             let place = content_start..content_start + text.trim().len();
@@ -85,19 +86,43 @@ impl Chunks {
                     last_defined = self.index_of(name.0);
                     self.all[last_defined].header.get_or_insert(place);
                 }
-                LineKind::Use(name) => {
-                    let chunk = self.index_of(name.0);
-                    self.all[chunk].used = true;
-                    let used = Use { chunk, indentation: start..content_start, place, closes_cycle: false };
-                    self.all[owner].parts.push(Part::Use(used));
-                }
+                LineKind::Use(name) => self.add_use(owner, name.0, start, place, true),
                 LineKind::Escaped => {
-                    self.all[owner].add_lines(start..content_start);
-                    self.all[owner].add_lines(content_start + 1..end);
+                    self.all[owner].add_code(start..content_start);
+                    self.all[owner].add_code(content_start + 1..end);
                 }
-                LineKind::Code => self.all[owner].add_lines(start..end),
+                LineKind::Code => {
+                    let mut taken = start;
+                    for Mention { code, chunk } in line.mentions {
+                        self.all[owner].add_code(taken..code.start);
+                        taken = if chunk.is_some() { code.end } else { code.start + "@".len() };
+                        if let Some(name) = chunk {
+                            self.add_use(owner, name.0, start, code, false);
+                        }
+                    }
+                    self.all[owner].add_code(taken..end);
+                }
             }
         }
+    }
+
+    fn add_use(
+        &mut self,
+        owner: usize,
+        name: String,
+        line_start: usize,
+        place: Range<usize>,
+        is_whole_line: bool,
+    ) {
+        let (chunk, indentation) = (self.index_of(name), line_start..place.start);
+        self.all[chunk].used = true;
+        self.all[owner].parts.push(Part::Use(Use {
+            chunk,
+            indentation,
+            is_whole_line,
+            place,
+            closes_cycle: false,
+        }));
     }
 
     fn index_of(&mut self, name: String) -> usize {
@@ -109,11 +134,11 @@ impl Chunks {
 }
 
 impl Chunk {
-    fn add_lines(&mut self, lines: Range<usize>) {
+    fn add_code(&mut self, code: Range<usize>) {
         match self.parts.last_mut() {
-            _ if lines.is_empty() => {}
-            Some(Part::Lines(last)) if last.end == lines.start => last.end = lines.end,
-            _ => self.parts.push(Part::Lines(lines)),
+            _ if code.is_empty() => {}
+            Some(Part::Code(last)) if last.end == code.start => last.end = code.end,
+            _ => self.parts.push(Part::Code(code)),
         }
     }
 

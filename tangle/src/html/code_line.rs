@@ -11,10 +11,10 @@ use crate::listing::{Spelling, is_blank};
 impl<'a> Walk<'a, '_> {
     /// Takes the line that `mark` starts, unless it turns out to be prose that quotes a mark.
     pub(super) fn code_line(&mut self, mark: Range<usize>) -> bool {
-        let context = self.open.context();
         let opens_with_mark = self.block.opens_with_mark || self.block.lines == 0;
-        let wraps = !context.preformatted
-            && (self.saved_by.is_word_processor() || context.in_paragraph && opens_with_mark);
+        let in_paragraph = self.context.block.is_some_and(|(_, role)| role == Role::Paragraph);
+        let wraps = !self.context.preformatted
+            && (self.saved_by.is_word_processor() || in_paragraph && opens_with_mark);
         let mut guess = Guess {
             tool_wrote: self.line.styled || self.saved_by.is_word_processor(),
             wraps,
@@ -43,7 +43,7 @@ impl<'a> Walk<'a, '_> {
     fn commit(&mut self, start: usize, draft: Draft<'a>) {
         let spelling = match self.literal {
             Some(literal) if start < literal.end && !literal.decodes_entities => Spelling::AsTyped,
-            _ if self.open.context().preformatted => Spelling::Preformatted,
+            _ if self.context.preformatted => Spelling::Preformatted,
             _ => Spelling::Flowed,
         };
         let code = self.reader.marked_line(self.place(start..draft.at), spelling);
@@ -51,24 +51,33 @@ impl<'a> Walk<'a, '_> {
         code.push_from(&draft.code, usize::from(text.starts_with(' '))..text.len());
         let end = self.base + draft.content_end;
         code.push_replacement("\n", end..end);
-        self.at = draft.at;
 
+        // The page gets the line's tags and comments, and none of its text.
+        self.line.is_prose = true;
+        for comment in draft.comments {
+            self.at = comment.start;
+            self.prose_until(comment.end);
+        }
         for (tag, range) in draft.markup {
             self.reader.markup(self.place(range.clone()));
-            self.open.apply(&tag, range, !draft.guess.tool_wrote);
+            let open = self.block.open.len();
+            self.at = range.start;
+            self.prose_until(range.end);
+            let may_be_code = !draft.guess.tool_wrote && !tag.has_quotes() && !tag.self_closing;
+            if may_be_code && let Some((_, place)) = self.block.open.get_mut(open) {
+                *place = Some(range);
+            }
         }
-        for start in draft.comments {
-            self.comment(start);
-        }
+        (self.at, self.line.is_prose) = (draft.at, false);
         // In a listing, `Box<P>` would otherwise lose the rest of its line in silence.
-        if self.open.context().preformatted
+        if self.context.preformatted
             && let Some((Token::Tag(tag), length)) = self.token_at(self.at)
             && !tag.closing
             && !draft.guess.tool_wrote
             && tag.ends_line()
             && tag.role() != Some(Role::Break)
         {
-            self.open.never_closed.push(self.at..self.at + length);
+            self.block.open.push((tag.name.into(), Some(self.at..self.at + length)));
         }
         if let Some(range) = draft.rewritten {
             let place = self.place(range);

@@ -33,7 +33,7 @@ pub struct Draft<'a> {
     within: Within,
     string: OpenString,
     pub markup: Vec<(Tag<'a>, Range<usize>)>,
-    pub comments: Vec<usize>,
+    pub comments: Vec<Range<usize>>,
     /// How many quoting elements are open, if the mark is in one and outside a listing.
     quote_depth: Option<usize>,
     /// The element within which text is hidden, and how many of its kind are open.
@@ -58,7 +58,7 @@ struct OpenString {
 impl<'a> Draft<'a> {
     /// Scans from the mark to the end of its line, or until a better guess is known.
     pub fn scan(walk: &Walk<'a, '_>, mark: Range<usize>, guess: Guess) -> Result<Self, Guess> {
-        let context = walk.open.context();
+        let context = &walk.context;
         let quote_depth = (context.quoted && !context.preformatted).then_some(1);
         let mut draft = Self { guess, at: mark.start, content_end: mark.end, quote_depth, ..Self::default() };
         while let Some((token, length)) = walk.token_at(draft.at) {
@@ -91,8 +91,8 @@ impl<'a> Draft<'a> {
             }
             Token::Tag(tag) => self.tag_as_code(walk, &tag, range),
             Token::CommentOpener if !self.is_shielded() => {
-                self.comments.push(range.start);
                 self.at += token::comment_length(&walk.html[range.start..]);
+                self.comments.push(range.start..self.at);
             }
             Token::Declaration if walk.html[range.clone()].starts_with("<![") && !self.is_shielded() => {
                 self.at = range.end;
@@ -156,13 +156,13 @@ impl<'a> Draft<'a> {
         if self.within == Within::LineString && !self.guess.tool_wrote {
             // No quote closes this string, so the markup around it must.
             return match tag.closing {
-                true => walk.open.contains(element) && self.string.last_opened != Some(element),
+                true => walk.page.is_within(element) && self.string.last_opened != Some(element),
                 false if !element.role.ends_line() => false,
-                false if !walk.open.context().preformatted => true,
+                false if !walk.context.preformatted => true,
                 false => after.starts_with(MARK),
             };
         }
-        let would_hide_code = element.role == Role::Script && walk.open.context().preformatted;
+        let would_hide_code = element.role == Role::Script && walk.context.preformatted;
         let names_chunk = !tag.closing && element.role != Role::Styling && self.names_chunk(after);
         !would_hide_code && !names_chunk && !self.is_shielded()
     }
@@ -243,7 +243,10 @@ impl<'a> Draft<'a> {
         let mut buffer = [0; 4];
         let text = character.encode_utf8(&mut buffer);
         if is_no_break_space(character) && self.stands_for_space(walk, range.end) {
-            self.code.push_replacement(" ", walk.place(range.clone()));
+            // Editors and highlighters pad with them, where no language would want them back.
+            let is_padding =
+                self.guess.tool_wrote || self.code.text().is_empty() || self.is_in_run(walk, range.end);
+            self.code.push_space_for(if is_padding { ' ' } else { character }, walk.place(range.clone()));
         } else if verbatim {
             self.code.push_verbatim(text, walk.base + range.start);
         } else {
@@ -260,11 +263,14 @@ impl<'a> Draft<'a> {
     /// Whether the no-break space that ends at `end` is an ordinary space. Within a string it is one
     /// only where a browser would have collapsed those, and an editor put it there to prevent that.
     fn stands_for_space(&self, walk: &Walk, end: usize) -> bool {
+        let collapses = !walk.context.preformatted || walk.saved_by.is_word_processor();
+        !self.within.is_literal() || (collapses && (self.is_in_run(walk, end) || self.guess.tool_wrote))
+    }
+
+    /// Whether the space that ends at `end` has another beside it.
+    fn is_in_run(&self, walk: &Walk, end: usize) -> bool {
         let after = &walk.html[end..];
-        let in_run =
-            self.code.text().ends_with(' ') || after.starts_with(is_blank) || after.starts_with("&nbsp;");
-        let collapses = !walk.open.context().preformatted || walk.saved_by.is_word_processor();
-        !self.within.is_literal() || (collapses && (in_run || self.guess.tool_wrote))
+        self.code.text().ends_with(' ') || after.starts_with(is_blank) || after.starts_with("&nbsp;")
     }
 
     /// Whether a string literal makes code of whatever stands here.

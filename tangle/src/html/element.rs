@@ -1,4 +1,4 @@
-//! HTML's elements, as far as they change what a reader sees.
+//! HTML's elements, as far as they end lines, or are markup within a line of code.
 
 /// What an element does to the text around and within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +24,10 @@ pub enum Role {
 impl Role {
     pub fn ends_line(self) -> bool {
         matches!(self, Self::Break | Self::Block | Self::Paragraph | Self::Preformatted | Self::Literal)
+    }
+
+    pub fn is_listing(self) -> bool {
+        matches!(self, Self::Preformatted | Self::Literal)
     }
 }
 

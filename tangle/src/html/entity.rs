@@ -1,37 +1,42 @@
 //! Character references, such as `&lt;` and `&#60;`.
 
-use std::borrow::Cow;
-
 use encoding_rs::WINDOWS_1252;
-use htmlize::{ENTITIES, ENTITY_MAX_LENGTH};
+use html5ever::data::NAMED_ENTITIES;
 
 /// The references that people leave the `;` off, and still mean.
 const MEANT_WITHOUT_SEMICOLON: [&str; 5] = ["&lt", "&gt", "&amp", "&quot", "&nbsp"];
+/// More than the longest name of a character has.
+const MAX_NAME_BYTES: usize = 32;
 
 /// What the reference at the start of `text` stands for, and its length.
-pub fn decode(text: &str) -> Option<(Cow<'static, str>, usize)> {
+pub fn decode(text: &str) -> Option<(String, usize)> {
     if let Some(number) = text.strip_prefix("&#") {
         let (character, rest) = numeric(number)?;
-        return Some((character.to_string().into(), text.len() - rest.len()));
+        return Some((character.to_string(), text.len() - rest.len()));
     }
     let name = name_at(text);
     let spelling = match text[name.len()..].starts_with(';') {
         true => &text[..=name.len()],
         false => MEANT_WITHOUT_SEMICOLON.contains(&name).then_some(name)?,
     };
-    let value = str::from_utf8(ENTITIES.get(spelling.as_bytes())?).ok()?;
-    Some((value.into(), spelling.len()))
+    Some((named(spelling)?, spelling.len()))
 }
 
 /// Whether a browser finds a reference at the start of `text` though it lacks a `;`, as in `&copy=2`.
 pub fn browser_decodes(text: &str) -> bool {
-    let name = name_at(text).as_bytes();
-    (2..=name.len()).any(|length| ENTITIES.contains_key(&name[..length]))
+    let name = name_at(text);
+    (2..=name.len()).any(|length| named(&name[..length]).is_some())
+}
+
+/// The table also has each start of a name, which stands for zero.
+fn named(spelling: &str) -> Option<String> {
+    let &(first, second) = NAMED_ENTITIES.get(&spelling[1..]).filter(|(first, _)| *first != 0)?;
+    [first, second].into_iter().filter(|&code| code != 0).map(char::from_u32).collect()
 }
 
 /// The `&` that starts `text`, with the letters and digits after it.
 fn name_at(text: &str) -> &str {
-    let letters = text.bytes().skip(1).take(ENTITY_MAX_LENGTH).take_while(u8::is_ascii_alphanumeric).count();
+    let letters = text.bytes().skip(1).take(MAX_NAME_BYTES).take_while(u8::is_ascii_alphanumeric).count();
     &text[..=letters]
 }
 

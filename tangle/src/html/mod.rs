@@ -1,60 +1,62 @@
 //! HTML, read line by line as a reader sees it.
 //!
-//! A conforming parser cannot serve here, because people type `<` raw in code and it would read
-//! `a <b then c</pre>` as one tag. This module walks the prose and finds the marks; `code_line`
-//! takes over from a mark to the end of its line.
+//! html5ever is fed the prose, and decides what is shown and where blocks end. It never gets the text of
+//! a marked line, because people type `<` raw in code and it would read `a <b then c</pre>` as one tag.
+//! So from each mark that is shown, `code_line` takes over to the end of the line.
 
 mod advice;
 mod code_line;
 mod draft;
 pub mod element;
 mod entity;
-mod open;
+mod page;
 mod saved_by;
+mod style;
 pub mod token;
+mod tree;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 
-use crate::listing::{MARK, Reader, is_blank};
-use crate::text::{after_markers, first_marked_line};
+use html5ever::LocalName;
+use html5ever::tokenizer::{Tag, TagKind};
+
+use crate::listing::{Reader, is_blank};
+use crate::text::after_markers;
 use element::{Element, Role};
-use open::OpenElements;
+use page::Event;
+pub use page::Page;
 use saved_by::SavedBy;
-use token::{Tag, Token};
+use token::Token;
+use tree::Context;
 
 /// How many times over a page may be read. A wrong guess at a line has it read again, a few times at most
 /// unless the guesses run on over other lines.
 const MAX_READINGS: usize = 32;
 
-/// Reads `html`, which stands at `base` in the document.
-pub fn read(html: &str, base: usize, reader: &mut Reader) {
+/// Reads `html`, which stands at `base` in the document, as the next part of `page`.
+pub fn read(html: &str, base: usize, page: &mut Page, reader: &mut Reader) {
     let mut walk = Walk {
         html,
         base,
         at: 0,
+        context: page.context(),
+        page,
         reader,
-        open: OpenElements::default(),
         line: Line::default(),
         block: Block::default(),
         literal: None,
         saved_by: SavedBy::of_page(html),
-        reported_hider: None,
+        script: None,
         bytes_read: Cell::new(0),
     };
-    while let Some((token, length)) = walk.token_at(walk.at) {
-        if walk.bytes_read.get() > MAX_READINGS * html.len() {
-            let place = walk.place(walk.at..walk.at + length);
-            walk.reader.findings.error(|| advice::too_ambiguous(place));
-            break;
-        }
-        walk.step(token, length);
-    }
+    walk.prose_until(html.len());
     walk.end_line(false);
-    walk.open.close_all();
-    for place in walk.open.never_closed {
-        let tag = &html[place.clone()];
-        walk.reader.findings.warn(|| advice::dropped_tag(tag, base + place.start..base + place.end));
+    walk.warn_of_unclosed();
+    // A script that is never closed was not meant as one.
+    if let Some(Script { first_mark: Some(mark) }) = walk.script {
+        walk.page.warn_of_hidden(mark, walk.reader);
     }
 }
 
@@ -78,14 +80,16 @@ struct Walk<'a, 'r> {
     base: usize,
     at: usize,
     reader: &'a mut Reader<'r>,
-    open: OpenElements,
+    page: &'a mut Page,
+    /// Of the text at `at`.
+    context: Context,
     line: Line,
     block: Block,
     /// Set within `<xmp>` and `<textarea>`.
     literal: Option<Literal>,
     saved_by: SavedBy,
-    /// The start of the last hiding tag that was warned of.
-    reported_hider: Option<usize>,
+    /// Set within a `<script>` or the like that stands apart from any sentence. It may hold marks unremarked.
+    script: Option<Script>,
     /// Counts a token each time that it is looked at.
     bytes_read: Cell<usize>,
 }
@@ -115,6 +119,12 @@ struct Block {
     /// Where the last `</pre>` ended, if that was the tag.
     after_pre: Option<usize>,
     start: usize,
+    /// The tags that are open, each with its place if it was dropped from code and may have been code.
+    open: Vec<(LocalName, Option<Range<usize>>)>,
+}
+
+struct Script {
+    first_mark: Option<Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -145,48 +155,63 @@ impl<'a> Walk<'a, '_> {
         self.literal.is_some_and(|literal| at < literal.end)
     }
 
-    fn step(&mut self, token: Token<'a>, length: usize) {
-        let range = self.at..self.at + length;
-        self.at = range.end;
-        match token {
-            Token::Text("<") if !self.is_literal(range.start) => {
-                match token::garbled_tag(&self.html[range.start..]) {
-                    Some((tag, length)) if !self.open.context().preformatted || self.line.place.is_none() => {
-                        self.at = range.start + length;
-                        self.tag(&tag, range.start..self.at);
-                    }
-                    _ => self.see("<", range),
+    /// Feeds the page in pieces so small that each text which comes out has a known place.
+    fn prose_until(&mut self, end: usize) {
+        while self.at < end && self.page.refusal.is_none() {
+            let (start, rest) = (self.at, &self.html[self.at..end]);
+            let (piece, length) = match token::piece(rest) {
+                Some((Token::LineEnd, length)) => (Cow::from("\n"), length),
+                // The parser would hold a named entity back until it had seen the next character.
+                Some((Token::Entity(text), length)) if !self.is_literal(start) => {
+                    (text.chars().map(|it| format!("&#{};", u32::from(it))).collect(), length)
+                }
+                other => {
+                    other.map_or((rest.into(), rest.len()), |(_, length)| (rest[..length].into(), length))
+                }
+            };
+            self.at += length;
+            let events = self.page.feed(&piece, self.base + start);
+            let is_sign = piece == "%" || piece == "&#37;";
+            if events.is_empty() && is_sign {
+                self.hidden_sign(start..start + length);
+            }
+            // An earlier block of Markdown may have left a tag unfinished.
+            let token = self.page.token_start().saturating_sub(self.base)..start + length;
+            for (event, context) in events {
+                let before = std::mem::replace(&mut self.context, context);
+                match event {
+                    Event::Tag(tag) => self.tag(&tag, &before, token.clone()),
+                    Event::Text(text) if is_sign && &*text == "%" => self.percent_sign(start..token.end),
+                    Event::Text(text) if &*text == "\n" => self.source_line_end(start..token.end),
+                    Event::Text(text) => self.see(&text, token.clone()),
                 }
             }
-            Token::Text("%") => self.percent_sign(range),
-            Token::Text(text) => self.see(text, range),
-            Token::Entity(text) if text == "%" => self.percent_sign(range),
-            Token::Entity(text) => self.see(&text, range),
-            Token::LineEnd => self.source_line_end(range),
-            Token::Tag(tag) => self.tag(&tag, range),
-            Token::CommentOpener => self.at = self.comment(range.start),
-            Token::Declaration => {}
         }
     }
 
     fn see(&mut self, text: &str, range: Range<usize>) {
-        if self.open.context().hidden_by.is_some() {
+        if self.context.hidden_by.is_some() {
             return;
+        }
+        if text.chars().all(is_blank) {
+            self.line.padded |= !text.is_ascii();
+        } else {
+            // The code ended at a tag that the page ignores, and what follows is not part of it.
+            if self.line.is_code {
+                self.end_line(false);
+            }
+            let typed = self.html[range.clone()].trim_start_matches(is_blank);
+            let start = range.end - typed.len();
+            self.line.place.get_or_insert(start..start).end = start + typed.trim_end_matches(is_blank).len();
         }
         self.line.seen.push_str(text);
-        let content = text.trim_matches(is_blank);
-        if content.is_empty() {
-            self.line.padded |= !text.is_ascii();
-            return;
-        }
-        let start = range.start + text.len() - text.trim_start_matches(is_blank).len();
-        let end = range.end - (text.len() - text.trim_end_matches(is_blank).len());
-        self.line.place.get_or_insert(start..end).end = end;
     }
 
     fn source_line_end(&mut self, range: Range<usize>) {
-        let preformatted = self.open.context().preformatted;
-        if self.saved_by.is_word_processor() && !preformatted && !self.block.opens_with_mark {
+        let preformatted = self.context.preformatted;
+        if self.context.hidden_by.is_some() && self.line.place.is_some() {
+            // The line that a reader sees goes on after what is hidden.
+        } else if self.saved_by.is_word_processor() && !preformatted && !self.block.opens_with_mark {
             self.see(" ", range);
         } else {
             // Browsers skip a line end that comes straight after `<pre>`.
@@ -198,9 +223,10 @@ impl<'a> Walk<'a, '_> {
     fn end_line(&mut self, takes_room: bool) {
         let mut line = std::mem::take(&mut self.line);
         // A number alone outside a listing is a highlighter's, in the table cell beside a line of code.
-        let is_number = !self.open.context().preformatted && line.is_numbered();
-        let shown = (line.place.is_some() || line.padded || takes_room) && !is_number;
-        if shown && !line.is_code && self.open.context().hidden_by.is_none() {
+        let is_number = !self.context.preformatted && line.is_numbered();
+        let shown = (line.place.is_some() || line.padded || takes_room && self.context.hidden_by.is_none())
+            && !is_number;
+        if shown && !line.is_code {
             self.block.lines += usize::from(line.place.is_some());
             self.reader.unmarked_line(self.place(line.place.unwrap_or_default()), &line.seen);
         }
@@ -209,28 +235,39 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn percent_sign(&mut self, sign: Range<usize>) {
+        if self.context.hidden_by.is_some() {
+            return self.hidden_sign(sign);
+        }
         let Some(end) = self.plus_after(sign.end).filter(|_| !self.line.is_prose) else {
             return self.see("%", sign);
         };
-        let mark = self.place(sign.start..end);
-        let context = self.open.context();
-        if let Some(hider) = context.hidden_by.clone() {
-            if starts_hidden_line(&self.html[..sign.start])
-                && self.reported_hider.replace(hider.start) != Some(hider.start)
-            {
-                self.reader.hidden_mark(mark, "a hidden element", self.place(hider));
-            }
+        if self.bytes_read.get() > MAX_READINGS * self.html.len() {
+            self.page.refusal = Some(advice::too_ambiguous(self.place(sign)));
             return;
         }
+        let mark = self.place(sign.start..end);
         let is_first = self.line.place.is_none() || self.line.is_numbered();
         let follows_marker = !is_first && after_markers(&self.line.seen).is_empty();
-        if follows_marker && context.preformatted {
+        if follows_marker && self.context.preformatted {
             self.reader.mark_behind_marker(mark);
         } else if (is_first || follows_marker) && self.code_line(sign.start..end) {
             return;
         }
         self.line.is_prose = true;
         self.see("%", sign);
+    }
+
+    fn hidden_sign(&mut self, sign: Range<usize>) {
+        let before = self.html[..sign.start].trim_end_matches([' ', '\t']);
+        let starts_line =
+            before.is_empty() || before.ends_with(['\n', '\r', '>']) || before.ends_with("<!--");
+        if starts_line && let Some(end) = self.plus_after(sign.end) {
+            let mark = self.place(sign.start..end);
+            match &mut self.script {
+                Some(script) => drop(script.first_mark.get_or_insert(mark)),
+                None => self.page.warn_of_hidden(mark, self.reader),
+            }
+        }
     }
 
     /// The end of the `+` that a reader sees at `at`. Highlighters put tags between a mark's two signs.
@@ -245,93 +282,81 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    fn tag(&mut self, tag: &Tag, range: Range<usize>) {
+    /// `before` is the context in which the tag stands.
+    fn tag(&mut self, tag: &Tag, before: &Context, range: Range<usize>) {
+        let (closing, element) = (tag.kind == TagKind::EndTag, Element::named(&tag.name));
+        let is_shown = self.context.hidden_by.is_none();
         self.line.seen_at_last_tag = self.line.seen.len();
-        self.check_attributes(tag, range.clone());
-        let Some(element) = tag.element else {
+        self.script = None;
+        // A `</p>` that closes nothing makes an empty paragraph.
+        if self.context.block != before.block || is_shown && &*tag.name == "p" {
+            self.block_boundary(before, tag, range.clone());
+        }
+        match element.map(|element| element.role) {
             // Kept for the sake of a line like `<false>`, which may have lost its mark.
-            if self.line.place.is_some() && !tag.closing {
-                self.see(&self.html[range.clone()], range);
-            }
-            return;
-        };
-        let rest = &self.html[range.end..];
-        match element.role {
-            Role::Break => self.end_line(true),
-            Role::Styling => self.line.styled = true,
-            Role::Void if element.is("meta") => {
+            None if self.line.place.is_some() && !closing => self.see(&self.html[range.clone()], range),
+            Some(Role::Break) if is_shown => self.end_line(true),
+            Some(Role::Void) if &*tag.name == "meta" => {
                 self.saved_by = SavedBy::of_meta(tag).unwrap_or(self.saved_by)
             }
-            Role::Script if !tag.closing => return self.script(tag, range),
-            Role::Literal if !tag.closing => {
-                let end = range.end + token::find_closing_tag(rest, tag.name).unwrap_or(rest.len());
-                self.literal = Some(Literal { end, decodes_entities: element.is("textarea") });
+            Some(Role::Script) if !closing && self.line.place.is_none() && !before.preformatted => {
+                self.script = Some(Script { first_mark: None });
+            }
+            Some(Role::Literal) if matches!(self.context.block, Some((_, Role::Literal))) => {
+                let rest = &self.html[range.end..];
+                let end = range.end + token::find_closing_tag(rest, &tag.name).unwrap_or(rest.len());
+                self.literal = Some(Literal { end, decodes_entities: &*tag.name == "textarea" });
+            }
+            Some(role @ (Role::Inline | Role::Quoting | Role::Styling)) => {
+                self.line.styled |= role == Role::Styling;
+                self.follow_inline(tag);
             }
             _ => {}
         }
-        if element.role.ends_line() && element.role != Role::Break {
-            self.block_boundary(element, tag.closing, range.clone());
+    }
+
+    fn follow_inline(&mut self, tag: &Tag) {
+        /// How far a closing tag looks for its partner, which keeps the time linear.
+        const REACH: usize = 64;
+        let open = &mut self.block.open;
+        if tag.kind == TagKind::StartTag {
+            open.push((tag.name.clone(), None));
+        } else if let Some(back) = open.iter().rev().take(REACH).position(|(name, _)| *name == tag.name) {
+            open.remove(open.len() - 1 - back);
         }
-        self.open.apply(tag, range, false);
+    }
+
+    fn warn_of_unclosed(&mut self) {
+        for range in std::mem::take(&mut self.block.open).into_iter().filter_map(|(_, range)| range) {
+            let (tag, place) = (&self.html[range.clone()], self.place(range));
+            self.reader.findings.warn(|| advice::dropped_tag(tag, place));
+        }
     }
 
     /// Editors write one block for each line, so a block's end does not always end a chunk. It does
     /// where the block is plainly a listing of its own: a paragraph of several lines, or a `<pre>`
     /// that the next does not follow at once. An empty paragraph is a blank line.
-    fn block_boundary(&mut self, element: Element, closing: bool, tag: Range<usize>) {
+    fn block_boundary(&mut self, before: &Context, tag: &Tag, range: Range<usize>) {
+        let after = std::mem::replace(&mut self.context, before.clone());
         self.end_line(false);
-        let is_pre = matches!(element.role, Role::Preformatted | Role::Literal);
-        let leaves_pre = self.block.after_pre.is_some_and(|end| !is_pre || end != tag.start);
+        self.warn_of_unclosed();
+        let closing = tag.kind == TagKind::EndTag;
+        let block = if closing { before.block } else { after.block };
+        let is_pre = block.is_some_and(|(_, role)| role.is_listing());
+        let leaves_pre = self.block.after_pre.is_some_and(|end| !is_pre || end != range.start);
         let is_listing = self.block.lines > 1 && !self.saved_by.is_word_processor();
         let is_blank_line =
-            self.block.lines == 0 && closing && element.is("p") && self.open.contains(element);
+            self.block.lines == 0 && closing && &*tag.name == "p" && before.block != after.block;
         if leaves_pre || is_listing || is_blank_line {
             self.reader.end_run();
         }
         // A highlighter's `<div>` or `<li>` for each line of a listing does not part those lines.
-        if is_pre || !self.open.context().preformatted {
+        if is_pre || !before.preformatted {
             self.reader.end_block();
         }
-        let after_pre = (is_pre && closing).then_some(tag.end);
-        self.block = Block { after_pre, start: tag.end, ..Block::default() };
-    }
-
-    /// Skips the comment at `start`, and returns its end.
-    fn comment(&mut self, start: usize) -> usize {
-        let body = start + "<!--".len();
-        let end = start + token::comment_length(&self.html[start..]);
-        if let Some(mark) = first_hidden_mark(self.html, body..end.max(body)) {
-            self.reader.hidden_mark(self.place(mark), "a comment", self.place(start..body));
-        }
-        end
-    }
-
-    fn script(&mut self, tag: &Tag, opener: Range<usize>) {
-        if tag.self_closing {
-            return;
-        }
-        let rest = opener.end..self.html.len();
-        let length = token::find_closing_tag(&self.html[rest.clone()], tag.name);
-        self.at = length.map_or(rest.end, |length| rest.start + length);
-        // A real script may hold marks unremarked, but this looks like a sentence that names the tag.
-        let by_mistake = length.is_none() || self.line.place.is_some() || self.open.context().preformatted;
-        if by_mistake && let Some(mark) = first_hidden_mark(self.html, rest.start..self.at) {
-            self.reader.hidden_mark(self.place(mark), &format!("`<{}>`", tag.name), self.place(opener));
-        }
-    }
-
-    /// Warns when a missing quote has made marked lines part of a tag. Sites keep a copy of a listing
-    /// in a `data-` attribute or a `value`, for their "copy" button.
-    fn check_attributes(&mut self, tag: &Tag, range: Range<usize>) {
-        let spelling = &self.html[range.clone()];
-        if spelling.contains(MARK)
-            && !spelling.contains("data-")
-            && tag.attribute("value").is_none()
-            && let Some(mark) = first_marked_line(self.html, range.clone())
-        {
-            let opener = range.start..range.start + 1 + tag.name.len();
-            self.reader.hidden_mark(self.place(mark), "a tag", self.place(opener));
-        }
+        let after_pre = (is_pre && closing).then_some(range.end);
+        self.block = Block { after_pre, start: range.end, ..Block::default() };
+        self.context = after;
     }
 }
 
@@ -342,16 +367,4 @@ impl Line {
         let digits = number.trim_matches(is_blank).trim_end_matches([':', '.']);
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) && rest.chars().all(is_blank)
     }
-}
-
-/// The first mark in a stretch of unseen HTML that starts a line, or follows a tag.
-fn first_hidden_mark(html: &str, range: Range<usize>) -> Option<Range<usize>> {
-    let hidden = &html[range.clone()];
-    let (at, _) = hidden.match_indices(MARK).find(|&(at, _)| starts_hidden_line(&hidden[..at]))?;
-    Some(range.start + at..range.start + at + MARK.len())
-}
-
-fn starts_hidden_line(before: &str) -> bool {
-    let before = before.trim_end_matches([' ', '\t']);
-    before.is_empty() || before.ends_with(['\n', '\r', '>'])
 }

@@ -1,6 +1,6 @@
 //! Which kind of tool wrote a page, where that changes how it must be read.
 
-use super::token::Tag;
+use html5ever::tokenizer::Tag;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SavedBy {
@@ -20,8 +20,9 @@ impl SavedBy {
     }
 
     pub fn of_meta(meta: &Tag) -> Option<Self> {
-        meta.attribute("name").filter(|name| name.eq_ignore_ascii_case("generator"))?;
-        match meta.attribute("content")? {
+        let attribute = |name| meta.attrs.iter().find(|it| &*it.name.local == name).map(|it| &*it.value);
+        attribute("name").filter(|name| name.eq_ignore_ascii_case("generator"))?;
+        match attribute("content")? {
             name if name.contains("Microsoft Word") => Some(Self::Word),
             name if name.contains("LibreOffice") || name.contains("OpenOffice") => Some(Self::LibreOffice),
             _ => None,

@@ -1,15 +1,14 @@
-//! Cuts HTML into tokens. A `<` is offered as a tag only if what follows is shaped like one; whether
-//! it is one is for the caller to say, since `a<b and c>d` has that shape too.
-
-use std::borrow::Cow;
+//! Cuts a line of code in HTML into tokens. A `<` is offered as a tag only if what follows is shaped like
+//! one; whether it is one is for the caller to say, since `a<b and c>d` has that shape too.
 
 use super::element::{Element, Role};
 use super::entity;
+use super::style::Style;
 
 pub enum Token<'a> {
     /// Text as typed: one `<`, `&` or `%`, or a stretch without those.
     Text(&'a str),
-    Entity(Cow<'static, str>),
+    Entity(String),
     LineEnd,
     Tag(Tag<'a>),
     /// `<!--`, and only that: where the comment ends is [`comment_length`]'s to find.
@@ -74,6 +73,16 @@ pub fn next(text: &str) -> Option<(Token<'_>, usize)> {
     special.or_else(|| Some((Token::Text(&text[..1]), 1)))
 }
 
+/// As [`next`], but a tag is text, and text ends after a `>`.
+pub fn piece(text: &str) -> Option<(Token<'_>, usize)> {
+    if text.starts_with(['\r', '\n', '&', '%']) {
+        return next(text);
+    }
+    let is_end = |pair: &[u8]| pair[0] == b'>' || matches!(pair[1], b'<' | b'&' | b'%' | b'\r' | b'\n');
+    let length = text.as_bytes().windows(2).position(is_end).map_or(text.len(), |at| at + 1);
+    Some((Token::Text(&text[..length]), length))
+}
+
 /// The length of the comment that `text` starts with. One that is never closed takes all of it.
 pub fn comment_length(text: &str) -> usize {
     // The search starts within the opener because `<!-->` is a whole comment.
@@ -89,15 +98,6 @@ pub fn find_closing_tag(text: &str, name: &str) -> Option<usize> {
         .find(|at| text.get(at + 2..at + 2 + name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name)))
 }
 
-/// The opening tag of a known element whose attributes are garbled, as in `<pre class="a"">`.
-pub fn garbled_tag(text: &str) -> Option<(Tag<'_>, usize)> {
-    let (name, rest) = split_name(text.strip_prefix('<')?)?;
-    let element = Some(Element::named(name)?);
-    let length = rest.find(['<', '>', '\r', '\n']).filter(|&at| rest[at..].starts_with('>'))?;
-    let tag = Tag { name, element, closing: false, self_closing: false, attributes: &rest[..length] };
-    Some((tag, text.len() - rest.len() + length + 1))
-}
-
 impl<'a> Tag<'a> {
     pub fn role(&self) -> Option<Role> {
         self.element.map(|element| element.role)
@@ -109,10 +109,8 @@ impl<'a> Tag<'a> {
 
     /// Whether this opens an element whose content no reader sees.
     pub fn hides(&self) -> bool {
-        !self.closing
-            && (self.element.is_some_and(|element| element.is("template") || element.is("noscript"))
-                || self.attribute("hidden").is_some()
-                || self.style("display").is_some_and(|value| value.starts_with("none")))
+        let style = Style::of(self.name, |name| self.attribute(name));
+        !self.closing && (style.is_removed || style.is_visible == Some(false))
     }
 
     pub fn has_quotes(&self) -> bool {
@@ -139,12 +137,6 @@ impl<'a> Tag<'a> {
 
     pub fn attribute(&self, wanted: &str) -> Option<&'a str> {
         self.attributes().find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
-    }
-
-    /// The value of a property in the `style` attribute.
-    pub fn style(&self, property: &str) -> Option<&'a str> {
-        let mut declarations = self.attribute("style")?.split(';').filter_map(|it| it.split_once(':'));
-        declarations.find(|(name, _)| name.trim().eq_ignore_ascii_case(property)).map(|(_, it)| it.trim())
     }
 
     fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {

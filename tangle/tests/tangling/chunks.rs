@@ -57,8 +57,36 @@ fn a_cycle_is_an_error_even_where_nothing_uses_it() {
 }
 
 #[test]
-fn a_name_among_other_code_explains_why_its_chunk_is_unused() {
-    check_told(Text, "%+ x = <<a>>\n%+ <<a>>=\n%+ 1", "x = <<a>>\n", &[("line to itself", "<<a>>=")]);
+fn a_name_within_a_line_stands_for_its_chunk() {
+    let chunks = "\n%+ <<a>>=\n%+ 1\n%+ <<it's \"b>>=\n%+ x,\n%+\n%+ g(<<c>>)\n%+ <<c>>=\n%+ y\n%+ z\n%+ <<d>>=\n%+ <<c>>";
+    for (line, code) in [
+        ("int n = <<a>>;", "int n = 1;"),
+        ("<<a>><<a>> <<<a>>> '<<a>>'", "11 <1> '1'"),
+        ("\tf(<<it's \"b>>, <<a>>)", "\tf(x,\n\n\t  g(y\n\t    z), 1)"),
+        ("é <<d>>.", "é y\n  z."),
+        ("a << a >> c <<e>>", "a << a >> c <<e>>"),
+        ("\"<<a>>\" @<<a>> @<< 2 %% <<a>>", "\"<<a>>\" <<a>> @<< 2 %% <<a>>"),
+    ] {
+        let document = read(format!("%+ {line}{chunks}"), Text);
+        assert_eq!(document.diagnostics(), []);
+        assert_eq!(document.tangle().unwrap().text(), format!("{code}\n"));
+    }
+    check(Text, "%+ f(<< a >>)\n%+ << a >>=\n%+ 1", "f(1)\n");
+    check_told(Text, "%+ <<a>>\n%+ <<a>>=\n%+ f(<<a>>)", "f()\n", &[("contains itself", "<<a>>")]);
+}
+
+#[test]
+fn a_chunk_within_a_line_maps_back_to_its_own_place() {
+    let document = read("%+ f(<<a>>);\n%+ <<a>>=\n%+ x\n%+ y\n", Text);
+    let code = document.tangle().unwrap();
+    assert_eq!(code.text(), "f(x\n  y);\n");
+    let starts = Vec::from_iter((0..code.text().len()).map(|at| code.range_in_document(at..at + 1).start));
+    assert_eq!(starts, [3, 4, 26, 27, 5, 5, 31, 10, 11, 12]);
+}
+
+#[test]
+fn a_name_in_a_string_explains_why_its_chunk_is_unused() {
+    check_told(Text, "%+ \"<<a>>\"\n%+ <<a>>=\n%+ 1", "\"<<a>>\"\n", &[("not in a string", "<<a>>=")]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use astarte_tangle::Format::{Html, Text};
+use astarte_tangle::Format::{Html, Markdown, Text};
 use astarte_tangle::{Document, MAX_DOCUMENT_BYTES};
 
 use crate::{STRINGS, check, check_told};
@@ -20,6 +20,19 @@ fn a_declared_charset_is_used() {
     check(Html, b"<META CHARSET=koi8-r>%+ \xc4\xc1", "да\n");
     check(Html, b"<meta http-equiv=Content-Type content='text/html; charset=Shift_JIS'>%+ \x82\xa0", "あ\n");
     check(Html, b"<?xml version='1.0' encoding='ISO-8859-2'?>%+ \xb3", "ł\n");
+}
+
+#[test]
+fn what_only_looks_like_a_declaration_is_not_used() {
+    for decoy in [
+        "<!-- <meta charset=iso-8859-2> -->",
+        "<script>'<meta charset=iso-8859-2>'</script>",
+        "<meta name=description content='charset=iso-8859-2'><link charset=iso-8859-2>",
+        "<meta http-equiv=content-type content=charset>",
+    ] {
+        check(Html, [decoy.as_bytes(), b"<meta charset=koi8-r>%+ \xc4\xc1"].concat(), "да\n");
+    }
+    check(Markdown, b"Write `<meta charset=koi8-r>`.\n\n%+ \xe9", "é\n");
 }
 
 #[test]

@@ -91,12 +91,9 @@ fn a_tag_that_may_have_been_code_is_not_dropped_in_silence() {
 }
 
 #[test]
-fn a_stray_angle_in_prose_swallows_no_code() {
-    check(
-        Html,
-        "<pre>if x <y\n%+ a > b\n<a href=\"x>\n%+ \" c\"\n</pre><pre class=\"x\"\">%+ d</pre>",
-        "a > b\n\" c\"\nd\n",
-    );
+fn a_stray_angle_in_prose_swallows_no_code_in_silence() {
+    check(Html, "<pre>if x < y <\n%+ a > b\n</pre><pre class=\"x\"\">%+ d</pre>", "a > b\nd\n");
+    check_told(Html, "<pre>if x <y\n%+ a > b\n%+ c</pre>", "c\n", &[("inside a tag", "%+")]);
     check_told(Html, "<a title='x\n%+ lost\n'>\n%+ a", "a\n", &[("inside a tag", "%+")]);
 }
 
@@ -107,7 +104,40 @@ fn what_no_reader_sees_does_not_run() {
     check_told(Html, "%+ a\n<!--\n%+ x", "a\n", &[("a comment", "%+")]);
     check_told(Html, "<div hidden><div></div>\n%+ x\n%+ y</div>%+ a", "a\n", &[("hidden element", "%+")]);
     check_told(Html, "<p style='display: none'>%+ x<p>%+ a", "a\n", &[("hidden element", "%+")]);
-    check_told(Html, "%+ a\nThe <style> tag\n%+ x\n</style>", "a\n", &[("`<style>`", "%+")]);
+    check_told(Html, "%+ a\nThe <style> tag\n%+ x\n</style>", "a\n", &[("hidden element", "%+")]);
+    check_told(Html, "%+ a\n<script>\n%+ x", "a\n", &[("hidden element", "%+")]);
+    check(Html, "<noscript><p>Turn scripts on</noscript>\n<p>%+ a", "a\n");
+    check(Html, "<p>Prose <span hidden><br>\n</span>%+ x<p><i hidden>Prose</i>%+ a", "a\n");
+}
+
+#[test]
+fn a_style_attribute_is_read_as_css() {
+    for style in [
+        "DISPLAY : NONE",
+        "/*;*/display:/**/none",
+        "display:none!important;display:block",
+        "visibility:hidden",
+    ] {
+        check_told(Html, format!("<my-box style='{style}'>%+ x</my-box><p>%+ a"), "a\n", &[("hidden", "%+")]);
+        check(Html, format!("<pre>%+ a<span style='{style}'>x</span></pre>"), "a\n");
+    }
+    for style in ["display:none;display:block", "content:\";display:none\"", "mso-display:none"] {
+        check(Html, format!("<div style='{style}'>%+ a"), "a\n");
+    }
+    check(Html, "<div style=visibility:hidden><p style=visibility:visible>%+ a", "a\n");
+}
+
+#[test]
+fn a_page_that_would_take_quadratic_time_is_refused() {
+    let attributes = |count| String::from_iter((0..count).map(|n| format!(" a{n}='>'")));
+    check(Html, format!("<p{} d='{}'>%+ a", attributes(999), "1 ".repeat(100_000)), "a\n");
+    check(Html, format!("{}<p>%+ a", "<font color=red>Prose<br>".repeat(1000)), "a\n");
+    for (page, reason) in [
+        (format!("<p{}>", attributes(1_000_000)), "limit of 1000 attributes"),
+        ("<div>".repeat(1_000_000), "left open"),
+    ] {
+        check_told(Html, format!("%+ a\n{page}"), "a\n", &[(reason, "")]);
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod markdown;
 mod properties;
 mod saved;
 mod text;
+mod visibility;
 
 use astarte_tangle::{Diagnostic, Document, Format, Strings};
 

@@ -51,6 +51,32 @@ fn a_comment_hides_marked_lines() {
 }
 
 #[test]
+fn a_mark_that_prose_has_swallowed_does_not_run() {
+    for (prose, hider) in [
+        ("Type `a\n%+ x` here", "a code span"),
+        ("[a](b 'title\n%+ x')", "a link"),
+        ("[a]: b \"title\n%+ x\n\"", "a link"),
+        ("![picture\n%+ x](b)", "a link"),
+        ("See <a title='\n%+ x'>this</a>", "a tag"),
+        ("See <template>\n%+ x\n</template>", "a hidden element"),
+        ("See <span hidden>\n%+ x", "a hidden element"),
+        ("<div hidden>\n\n```\n%+ x\n```\n\n</div>", "a hidden element"),
+    ] {
+        check_told(Markdown, format!("{prose}\n\n%+ a"), "a\n", &[(hider, "%+")]);
+    }
+}
+
+#[test]
+fn code_opens_nothing_that_swallows_a_mark() {
+    check(
+        Markdown,
+        "%+ `a\nUse `g` here\n%+ `b <i hidden>\n%+ [c](d '\n%+ ')",
+        "`a\n`b <i hidden>\n[c](d '\n')\n",
+    );
+    check(Markdown, "<details>\n\n%+ a\n\n</details>", "a\n");
+}
+
+#[test]
 fn a_line_that_only_looks_marked_gets_a_warning() {
     check_told(Markdown, "```\n> %+ a\n%+ b\n```", "b\n", &[("does not run", "%+")]);
     check_told(Markdown, "**%+ a**\n%\\+ b\n%+ c", "c\n", &[("not run", "**%+ a**"), ("not run", "%\\+ b")]);
