@@ -72,7 +72,7 @@ fn main() -> ExitCode {
         Command::Test(args) => test::run(args),
         Command::Repl(args) => repl::run(args),
         Command::Tangle(args) => tangle::run(args),
-        Command::Weave(args) => weave::run(args),
+        Command::Weave(args) => weave::run(args, book::read_included),
         Command::Tree(args) => tree::run(args),
         Command::Book(args) => book::run(args),
         Command::Grade(args) => grade::run(args),

@@ -25,7 +25,8 @@ pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Pag
         |file: &Path| if same_file(file, &path) { Ok(handout.to_vec()) } else { read_public(exercise, file) };
     let manuscript = Manuscript { path: &path, bytes: handout, master: None, outputs: Outputs::Trust };
     let mut report = Report::default();
-    let order = Order { manuscript, exercise: Some(exercise), module: Some(module), read: &read };
+    let order =
+        Order { manuscript, exercise: Some(exercise), module: Some(module), read: &read, include: &read };
     let page = page::weave(&order, &mut report);
     report.print();
     match &page {

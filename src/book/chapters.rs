@@ -8,13 +8,13 @@ use astarte_lang::wording::reason;
 use astarte_lang::{Diagnostic, Sources, library, tidy};
 use maud::{Markup, html};
 
-use super::contents::{Chapter, Contents, Names, is_front_page, site_path, stem};
-use super::shelf::{Public, Shelf};
-use super::{MAIN_SCRIPT, Site, handout, styles};
+use super::contents::{Chapter, Contents, Names, RESERVED, is_front_page, site_path, stem};
+use super::shelf::{Public, Shelf, on_disk};
+use super::{MAIN_SCRIPT, Options, Site, handout, styles};
 use crate::exercise::Exercise;
 use crate::files::cannot_read;
 use crate::weave::playground::{self, Home, Playground, Route};
-use crate::weave::{self, Manuscript, Origin, Outputs, Purpose, Report, Setting, Term, Woven};
+use crate::weave::{self, Broken, Manuscript, Origin, Outputs, Purpose, Report, Setting, Term, Woven};
 
 /// The folder of the site that holds pictures and downloads.
 pub const FILES: &str = "files/";
@@ -32,8 +32,8 @@ pub struct Page {
     pub terms: Vec<Term>,
 }
 
-pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<Route>, report: &mut Report) -> WovenBook {
-    let mut book = Book::new(shelf, contents);
+pub fn weave(shelf: &Shelf, contents: &Contents, options: Options, report: &mut Report) -> WovenBook {
+    let (mut book, route) = (Book::new(shelf, contents, options), options.route);
     let mut pages = Vec::new();
     let mut woven = Vec::new();
     for (index, Chapter { source, .. }) in contents.chapters.iter().enumerate() {
@@ -54,8 +54,7 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<Route>, report: &
             && fragment != "top"
         {
             let label = format!("{} has no heading or id like this", contents.chapters[*to].source.display());
-            let error = Diagnostic::error("this link is broken");
-            report.add_at(text, &format!("#{fragment}"), &label, error);
+            report.add_at(text, &format!("#{fragment}"), &label, book.broken("this link is broken"));
         }
     }
     book.files.extend(route.map(|_| (MAIN_SCRIPT.to_owned(), playground::script().into())));
@@ -66,9 +65,12 @@ pub fn weave(shelf: &Shelf, contents: &Contents, route: Option<Route>, report: &
 struct Book<'a> {
     shelf: &'a Shelf,
     contents: &'a Contents,
+    options: Options,
     current: usize,
     /// The chapters, by the real paths of their documents.
     by_path: HashMap<PathBuf, usize>,
+    /// The chapters, by the other absolute paths that stand for them: their pages and their folders.
+    by_alias: HashMap<PathBuf, usize>,
     /// The chapters that are packages of the library, by the packages' names.
     by_package: HashMap<&'static str, usize>,
     /// The real paths of the folders whose files a chapter may name.
@@ -88,19 +90,43 @@ struct PlaceLink {
 }
 
 impl<'a> Book<'a> {
-    fn new(shelf: &'a Shelf, contents: &'a Contents) -> Self {
-        let (mut by_path, mut by_package) = (HashMap::new(), HashMap::new());
+    fn new(shelf: &'a Shelf, contents: &'a Contents, options: Options) -> Self {
+        let (mut by_path, mut by_alias, mut by_package) = (HashMap::new(), HashMap::new(), HashMap::new());
         let mut folders = Vec::from_iter(shelf.real_path(&shelf.folder));
         let mut names = Names::default();
         for (index, Chapter { source, page }) in contents.chapters.iter().enumerate() {
             names.take(page, "");
             by_path.extend(shelf.real_path(source).map(|real| (real, index)));
+            let mut aliases = vec![source.with_file_name(stem(source) + ".html"), contents.root.join(page)];
+            if is_front_page(source) {
+                aliases.extend(["", "index.html", "index.md"].map(|name| source.with_file_name(name)));
+            }
+            for alias in aliases {
+                by_alias.entry(absolute(&alias)).or_insert(index);
+            }
             folders.extend(source.parent().and_then(|folder| shelf.real_path(folder).ok()));
             let package = shelf.read(source).ok().and_then(|file| library::with_document(&file.bytes));
             by_package.extend(package.map(|package| (package.name, index)));
         }
+        // The book opens with its first chapter.
+        for front in ["", "index.html"] {
+            by_alias.entry(absolute(&contents.root.join(front))).or_insert(0);
+        }
         let (current, files, taken_in, place_links) = Default::default();
-        Self { shelf, contents, current, by_path, by_package, folders, files, taken_in, names, place_links }
+        Self {
+            shelf,
+            contents,
+            options,
+            current,
+            by_path,
+            by_alias,
+            by_package,
+            folders,
+            files,
+            taken_in,
+            names,
+            place_links,
+        }
     }
 
     fn chapter(&self) -> &'a Chapter {
@@ -172,7 +198,7 @@ impl<'a> Book<'a> {
     /// Reads a file that is to be published.
     fn read_inside(&self, path: &Path) -> Result<Public, String> {
         let real = self.shelf.real_path(path).map_err(|error| unreadable(path, &error))?;
-        if !self.folders.iter().any(|folder| real.starts_with(folder)) {
+        if !self.may_take(&real) {
             return Err(format!("{} lies outside the book's folder", path.display()));
         }
         self.shelf.read(path).map_err(|error| unreadable(path, &error))
@@ -184,10 +210,19 @@ impl<'a> Book<'a> {
         if let Some(&index) = real.as_ref().and_then(|real| self.by_path.get(real)) {
             return Some(index);
         }
-        self.contents.chapters.iter().position(|Chapter { source, .. }| {
-            let is_page = source.with_file_name(stem(source) + ".html") == path && !self.shelf.has(path);
-            is_page || is_front_page(source) && source.parent() == Some(path)
-        })
+        self.by_alias.get(&absolute(path)).copied().filter(|_| !self.shelf.has(path))
+    }
+
+    /// Whether a path is neither among the pages nor a file that the book may take in.
+    fn is_outside(&self, path: &Path) -> bool {
+        let is_at_hand =
+            self.shelf.has(path) && self.shelf.real_path(path).is_ok_and(|real| self.may_take(&real));
+        let (path, own_folder) = (absolute(path), absolute(&self.chapter().source.with_file_name("")));
+        !is_at_hand && !path.starts_with(absolute(&self.contents.root)) && !path.starts_with(own_folder)
+    }
+
+    fn may_take(&self, real: &Path) -> bool {
+        self.folders.iter().any(|folder| real.starts_with(folder))
     }
 
     /// Copies a file into the site, and gives its address.
@@ -227,14 +262,18 @@ impl Setting for Book<'_> {
         Ok(self.shelf.read(&tidy(path))?.bytes)
     }
 
+    fn include(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.shelf.read_included(path)
+    }
+
     fn address(
         &mut self,
         path: &str,
         fragment: Option<&str>,
         purpose: Purpose,
-    ) -> Result<Option<String>, String> {
+    ) -> Result<Option<String>, Broken> {
         if path.starts_with(['/', '\\']) {
-            return Err("a book must read from any folder, so its links do not start with `/`".to_owned());
+            return Err("a book must read from any folder, so its links do not start with `/`".into());
         }
         let source = &self.chapter().source;
         let target = tidy(&source.parent().unwrap_or(source).join(path));
@@ -248,13 +287,24 @@ impl Setting for Book<'_> {
                 }
                 self.relative(&self.contents.chapters[to].page)
             }
-            None => self.take_in(&target)?,
+            None if purpose == Purpose::Link && self.is_outside(&target) => {
+                let why =
+                    format!("{} lies outside the book, so this is not checked", on_disk(&target).display());
+                return Err(Broken { why, leaves_book: true });
+            }
+            None => match RESERVED.into_iter().find(|page| self.contents.root.join(page) == target) {
+                Some(page) if !self.shelf.has(&target) => self.relative(page),
+                _ => self.take_in(&target)?,
+            },
         };
         Ok(Some(fragment.into_iter().fold(address, |address, fragment| format!("{address}#{fragment}"))))
     }
 
     fn broken(&self, message: &str) -> Diagnostic {
-        Diagnostic::error(message)
+        match self.options.allows_broken_links {
+            true => Diagnostic::warning(message),
+            false => Diagnostic::error(message).note("With `--allow-broken-links`, this is only a warning."),
+        }
     }
 
     fn page_of(&self, origin: Origin) -> Option<String> {
@@ -264,6 +314,11 @@ impl Setting for Book<'_> {
         };
         Some(self.relative(&self.contents.chapters[*index?].page))
     }
+}
+
+/// With no link followed, since the file need not be there.
+fn absolute(path: &Path) -> PathBuf {
+    tidy(&std::path::absolute(on_disk(path)).unwrap_or_default())
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {

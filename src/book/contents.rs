@@ -4,24 +4,25 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use astarte_lang::tidy;
-use astarte_tangle::{Document, Format, Strings};
-use mdbook_summary::SummaryItem;
+use astarte_tangle::Format;
+use mdbook_summary::{Summary, SummaryItem};
 
+use super::settings::Settings;
 use super::shelf::{Shelf, is_passed_over, on_disk};
+use super::summary::{self, MAX_DEPTH};
 use crate::files;
 use crate::files::cannot_read;
 use crate::weave::html::title;
 use crate::weave::page::RUNNABLE_TAG;
 
 const SUMMARY: &str = "SUMMARY.md";
-/// How deeply chapters may nest.
-const MAX_DEPTH: usize = 16;
 /// The pages that mdBook writes for itself.
-const RESERVED: [&str; 2] = ["print.html", "toc.html"];
+pub const RESERVED: [&str; 2] = ["print.html", "toc.html"];
 
+#[derive(Default)]
 pub struct Contents {
     pub title: String,
+    pub language: Option<String>,
     /// In reading order.
     pub entries: Vec<Entry>,
     pub chapters: Vec<Chapter>,
@@ -63,21 +64,20 @@ impl Contents {
                 "a book is made of a folder, and {shown} is a file; `astarte weave` makes a page of one"
             ));
         }
-        let summary =
-            [folder.join(SUMMARY), folder.join("src").join(SUMMARY)].into_iter().find(|it| shelf.has(it));
+        let (settings, src) = Settings::read(shelf)?;
+        let summary = [folder.join(SUMMARY), src.join(SUMMARY)].into_iter().find(|it| shelf.has(it));
         let root = summary.as_deref().and_then(Path::parent).unwrap_or(folder).to_owned();
         let real = shelf.real_path(folder).map_err(|error| cannot_read(on_disk(folder), &error))?;
         let title = real.file_name().unwrap_or_default().display().to_string();
-        let mut contents =
-            Self { title, entries: Vec::new(), chapters: Vec::new(), root, is_listed: summary.is_some() };
+        let (language, is_listed) = (settings.language, summary.is_some());
+        let mut contents = Self { title, language, root, is_listed, ..Self::default() };
         match summary {
-            Some(path) => {
-                contents.follow(shelf, &path).map_err(|why| format!("{}: {why}", path.display()))?
-            }
+            Some(path) => contents.follow(shelf, summary::read(shelf, &path)?),
             None => {
                 contents.discover(shelf, folder, &[]).map_err(|why| cannot_read(on_disk(folder), &why))?
             }
         }
+        contents.title = settings.title.unwrap_or(contents.title);
         if contents.chapters.is_empty() {
             return Err(format!("{shown} has no chapters: those are Markdown, HTML or `.ast` files"));
         }
@@ -88,31 +88,27 @@ impl Contents {
         Ok(contents)
     }
 
-    fn follow(&mut self, shelf: &Shelf, path: &Path) -> Result<(), String> {
-        let bytes = shelf.read(path).map_err(|error| error.to_string())?.bytes;
-        let text = Document::read(&bytes, Format::Source, &Strings::NONE).map_err(|error| error.message)?;
-        let text = text.text();
-        // mdBook reads the lists by recursion.
-        let mut depth = 0;
-        for event in pulldown_cmark::Parser::new(text) {
-            match event {
-                pulldown_cmark::Event::Start(pulldown_cmark::Tag::List(_)) => depth += 1,
-                pulldown_cmark::Event::End(pulldown_cmark::TagEnd::List(_)) => depth -= 1,
-                _ => {}
-            }
-            if depth > MAX_DEPTH {
-                return Err(format!("the chapters nest more than the limit of {MAX_DEPTH} deep"));
-            }
-        }
-        let summary = mdbook_summary::parse_summary(text).map_err(|error| format!("{error:#}"))?;
+    /// The documents beside the chapters that are neither listed nor included.
+    pub fn left_out(&self, shelf: &Shelf) -> Vec<PathBuf> {
+        let mut all = Self::default();
+        // What cannot be looked through is no part of the book either way.
+        let _ = all.discover(shelf, &self.root, &[]);
+        let listed: HashSet<_> =
+            self.chapters.iter().filter_map(|it| shelf.real_path(&it.source).ok()).collect();
+        let is_listed = |path: &PathBuf| shelf.real_path(path).is_ok_and(|real| listed.contains(&real));
+        let found = all.chapters.into_iter().map(|chapter| chapter.source);
+        found.filter(|it| !is_listed(it) && !it.ends_with(SUMMARY) && !shelf.was_included(it)).collect()
+    }
+
+    fn follow(&mut self, shelf: &Shelf, summary: Summary) {
         if let Some(title) = summary.title.filter(|title| title != "Summary") {
             self.title = title;
         }
         let parts = [summary.prefix_chapters, summary.numbered_chapters, summary.suffix_chapters];
-        parts.into_iter().try_for_each(|items| self.add_items(shelf, items))
+        parts.into_iter().for_each(|items| self.add_items(shelf, items));
     }
 
-    fn add_items(&mut self, shelf: &Shelf, items: Vec<SummaryItem>) -> Result<(), String> {
+    fn add_items(&mut self, shelf: &Shelf, items: Vec<SummaryItem>) {
         for item in items {
             let link = match item {
                 SummaryItem::Link(link) => link,
@@ -125,20 +121,12 @@ impl Contents {
                     continue;
                 }
             };
-            let source = link.location.map(|location| tidy(&self.root.join(location)));
-            if let Some(source) = &source {
-                let shown = source.display();
-                if !shelf.has(source) {
-                    return Err(format!("the chapter {:?} is {shown}, and there is no such file", link.name));
-                } else if self.chapters.iter().any(|chapter| chapter.source == *source) {
-                    return Err(format!("{shown} is listed twice"));
-                }
-            }
+            let source =
+                link.location.map(|link| summary::source(shelf, &self.root, &link.to_string_lossy()));
             let number = link.number.map(|it| it.to_vec()).unwrap_or_default();
             self.add(Some(title([&*link.name])), source, number);
-            self.add_items(shelf, link.nested_items)?;
+            self.add_items(shelf, link.nested_items);
         }
-        Ok(())
     }
 
     /// Adds what is in `folder`, numbered under `above`. A folder's `README` or `index` stands for it.

@@ -12,6 +12,8 @@ const MAX_BODY_BYTES: usize = 16 << 20;
 const MAX_HEADERS: usize = 100;
 /// How long a connection may stay silent.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// How long to wait after a connection could not be taken, as when there are no file descriptors left.
+const RESPITE: Duration = Duration::from_millis(100);
 
 /// A request that has passed the guards, with its path decoded.
 pub enum Request<'a> {
@@ -23,30 +25,45 @@ pub enum Request<'a> {
 pub struct Response {
     pub status: &'static str,
     pub media_type: &'static str,
+    /// Further lines of its head, each with its line end.
+    pub headers: String,
     pub body: Vec<u8>,
 }
 
 impl Response {
     pub fn found(media_type: &'static str, body: Vec<u8>) -> Self {
-        Self { status: "200 OK", media_type, body }
+        Self { status: "200 OK", media_type, headers: String::new(), body }
+    }
+
+    pub fn download(media_type: &'static str, body: Vec<u8>) -> Self {
+        Self { headers: "Content-Disposition: attachment\r\n".to_owned(), ..Self::found(media_type, body) }
+    }
+
+    /// `path` is percent-encoded.
+    pub fn moved(path: &str) -> Self {
+        Self { headers: format!("Location: {path}\r\n"), ..Self::refusal("302 Found") }
     }
 
     pub fn refusal(status: &'static str) -> Self {
-        Self { status, media_type: "text/plain", body: format!("{status}\n").into() }
+        Self { status, ..Self::found("text/plain", format!("{status}\n").into()) }
     }
 }
 
 /// Answers for ever.
-pub fn listen(listener: &TcpListener, port: u16, answer: impl Fn(Request) -> Response + Sync) {
+pub fn listen(listener: &TcpListener, answer: impl Fn(Request) -> Response + Sync) {
     thread::scope(|scope| {
-        for stream in listener.incoming().flatten() {
+        for stream in listener.incoming() {
+            let Ok(stream) = stream else {
+                thread::sleep(RESPITE);
+                continue;
+            };
             // A connection that breaks, or for which there is no thread, troubles no other.
-            let _ = thread::Builder::new().spawn_scoped(scope, || converse(stream, port, &answer));
+            let _ = thread::Builder::new().spawn_scoped(scope, || converse(stream, &answer));
         }
     });
 }
 
-fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(Request) -> Response) -> io::Result<()> {
+fn converse(mut stream: TcpStream, answer: &impl Fn(Request) -> Response) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
     let mut head = Vec::new();
@@ -62,17 +79,17 @@ fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(Request) -> Respo
             Ok(httparse::Status::Partial) if head.len() < MAX_HEAD_BYTES => {}
             Ok(httparse::Status::Complete(length)) => {
                 let body = head[length..].chain(&stream);
-                break (respond(&request, body, port, answer)?, request.method != Some("HEAD"));
+                break (respond(&request, body, answer)?, request.method != Some("HEAD"));
             }
             _ => break (Response::refusal("400 Bad Request"), true),
         }
     };
-    let Response { status, media_type, body } = response;
+    let Response { status, media_type, headers, body } = response;
     let charset = if media_type.starts_with("text/") { "; charset=utf-8" } else { "" };
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {media_type}{charset}\r\nContent-Length: {}\r\n\
          Cache-Control: no-cache\r\nConnection: close\r\nX-Content-Type-Options: nosniff\r\n\
-         X-Frame-Options: SAMEORIGIN\r\nCross-Origin-Resource-Policy: same-origin\r\n\r\n",
+         X-Frame-Options: SAMEORIGIN\r\nCross-Origin-Resource-Policy: same-origin\r\n{headers}\r\n",
         body.len()
     );
     stream.write_all(head.as_bytes())?;
@@ -82,21 +99,19 @@ fn converse(mut stream: TcpStream, port: u16, answer: &impl Fn(Request) -> Respo
 fn respond(
     request: &httparse::Request,
     mut body: impl Read,
-    port: u16,
     answer: &impl Fn(Request) -> Response,
 ) -> io::Result<Response> {
     let header = |name: &str| {
         let found = request.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
         Some(String::from_utf8_lossy(found.value).to_ascii_lowercase())
     };
-    let is_ours = |authority: &str| {
-        let (host, named_port) = authority.split_once(':').unwrap_or((authority, "80"));
-        ["localhost", "127.0.0.1"].contains(&host) && named_port == port.to_string()
-    };
     // Another site can make its own name lead here, but a browser then sends that name as the host.
-    let is_own_host = header("Host").is_some_and(|host| is_ours(&host));
-    let is_own_origin =
-        header("Origin").is_none_or(|origin| origin.strip_prefix("http://").is_some_and(is_ours));
+    // The port may be any, since it may be forwarded to ours.
+    let host = header("Host").unwrap_or_default();
+    let name =
+        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(&*host, |it| it.0);
+    let is_own_host = ["localhost", "127.0.0.1", "[::1]"].contains(&name);
+    let is_own_origin = header("Origin").is_none_or(|origin| origin.strip_prefix("http://") == Some(&host));
     // A `<script>` on another site sends no origin. A link from there may still be followed.
     let is_borrowed = header("Sec-Fetch-Site")
         .is_some_and(|site| site == "cross-site" || site == "same-site")

@@ -13,10 +13,13 @@ mod render;
 mod search;
 mod secrets;
 mod serve;
+mod settings;
 mod shelf;
 mod styles;
+mod summary;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::printable;
@@ -65,6 +68,10 @@ enum Command {
         /// Run its programs with this WebAssembly module [default: the one in this astarte, if it has one]
         #[arg(long, value_name = "MODULE")]
         wasm: Option<PathBuf>,
+
+        /// Only warn of a link or an include that is broken
+        #[arg(long)]
+        allow_broken_links: bool,
     },
     /// Open the book in a browser on this machine, and rebuild it when a document changes
     #[command(after_help = SERVE_EXAMPLES)]
@@ -79,6 +86,10 @@ enum Command {
         /// Only print the address
         #[arg(long)]
         no_open: bool,
+
+        /// Only warn of a link or an include that is broken
+        #[arg(long)]
+        allow_broken_links: bool,
     },
 }
 
@@ -89,22 +100,45 @@ const MODULE_SCRIPT: &str = "playground/module.js";
 /// Every file of a book, by its path from the book's root, with `/` between the parts.
 type Site = BTreeMap<String, Vec<u8>>;
 
+#[derive(Clone, Copy)]
+struct Options {
+    /// With none, the pages only show their programs.
+    route: Option<Route>,
+    allows_broken_links: bool,
+}
+
 pub fn run(args: Args) -> Exit {
     terminal::finish(match args.command {
-        Command::Build { folder, out, wasm } => publish(folder.as_deref(), &out, wasm.as_deref()),
-        Command::Serve { folder, port, no_open } => serve::serve(folder.as_deref(), port, !no_open),
+        Command::Build { folder, out, wasm, allow_broken_links } => {
+            publish(folder.as_deref(), &out, wasm.as_deref(), allow_broken_links)
+        }
+        Command::Serve { folder, port, no_open, allow_broken_links } => {
+            let options = Options { route: Some(Route::Server), allows_broken_links: allow_broken_links };
+            serve::serve(folder.as_deref(), options, port, !no_open)
+        }
     })
 }
 
-fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>) -> Result<Exit, String> {
+/// Reads a file that a woven page includes, as if the document's folder were a book.
+pub fn read_included(document: &Path, file: &Path) -> io::Result<Vec<u8>> {
+    Shelf::new(Some(&document.with_file_name(""))).read_included(file)
+}
+
+fn publish(
+    folder: Option<&Path>,
+    out: &Path,
+    wasm: Option<&Path>,
+    allows_broken_links: bool,
+) -> Result<Exit, String> {
     let module = Module::find(wasm)?;
+    let options = Options { route: module.as_ref().map(|_| Route::Wasm), allows_broken_links };
     let (shelf, mut report) = (Shelf::new(folder), Report::default());
-    let site = build(&shelf, module.as_ref().map(|_| Route::Wasm), &mut report);
+    let site = build(&shelf, options, &mut report);
     report.print();
     let Some((mut site, contents)) = site else { return Ok(Exit::BadInput) };
     site.extend(module.as_ref().map(|module| (MODULE_SCRIPT.to_owned(), module.as_script().into())));
     output::write(&site, out, &shelf.files_read())?;
-    let mut said = String::new();
+    let mut said = folder.map(|_| tell_of_left_out(&contents, &shelf)).unwrap_or_default();
     // A course's folder may also hold what students handed in.
     if !contents.is_listed {
         said +=
@@ -119,10 +153,16 @@ fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>) -> Result<Exi
     Ok(Exit::Fine)
 }
 
-/// The book, or `None` after an error. With no route, its pages only show their programs.
-fn build(shelf: &Shelf, route: Option<Route>, report: &mut Report) -> Option<(Site, Contents)> {
+fn tell_of_left_out(contents: &Contents, shelf: &Shelf) -> String {
+    let left_out = if contents.is_listed { contents.left_out(shelf) } else { Vec::new() };
+    let list = String::from_iter(left_out.iter().map(|path| format!("  {}\n", path.display())));
+    if list.is_empty() { list } else { format!("SUMMARY.md leaves out these documents:\n{list}") }
+}
+
+/// The book, or `None` after an error.
+fn build(shelf: &Shelf, options: Options, report: &mut Report) -> Option<(Site, Contents)> {
     let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
-    let woven = chapters::weave(shelf, &contents, route, report);
+    let woven = chapters::weave(shelf, &contents, options, report);
     if report.has_errors() {
         return None;
     }

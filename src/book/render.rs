@@ -1,4 +1,4 @@
-//! Has mdBook put its frame around the woven pages: contents, search, themes and the page for printing.
+//! Has mdBook put its frame around the woven pages: contents, themes and the page for printing.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use maud::{DOCTYPE, html};
 use mdbook_core::book::{Book, BookItem, Chapter, SectionNumber};
 use mdbook_core::config::Config;
-use mdbook_core::errors::Result;
+use mdbook_core::errors::{Error, Result};
 use mdbook_html::HtmlHandlebars;
 use mdbook_renderer::{RenderContext, Renderer};
 use walkdir::WalkDir;
@@ -24,7 +24,6 @@ additional-js = ["astarte.js"]
 hash-files = false
 input-404 = ""
 playground.runnable = false
-search.boost-title = 4
 "#;
 
 /// mdBook reads Markdown. In that, `<?` opens a block of HTML that a blank line does not end.
@@ -40,20 +39,21 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     )?;
     fs::write(
         root.join("astarte.js"),
-        [weave::SCRIPT, include_str!("keys.js"), include_str!("loader.js")].join("\n"),
+        [weave::SCRIPT, include_str!("keys.js"), include_str!("search.js"), include_str!("loader.js")]
+            .join("\n"),
     )?;
 
     let mut config: Config = CONFIG.parse()?;
     config.book.title = Some(contents.title.clone());
-    config.book.language = woven.pages[0].language.clone().or(config.book.language);
+    config.book.language =
+        contents.language.clone().or(woven.pages[0].language.clone()).or(config.book.language);
     let book = Book::new_with_items(items(contents, &woven.pages));
     HtmlHandlebars::new().render(&RenderContext::new(root, book, config, &out))?;
 
     let mut site = woven.files;
     site.extend(read_folder(&out)?);
-    if let Some(index) = site.get_mut(search::INDEX) {
-        *index = search::rebuild(str::from_utf8(index)?, &contents.chapters, &woven.pages)?.into();
-    }
+    let index = search::index(&contents.chapters, &woven.pages).map_err(Error::msg)?;
+    site.insert(search::INDEX.to_owned(), index.into());
     // mdBook's front page is a copy of the first chapter, whose links work only from its own folder.
     let first = &contents.chapters[0].page;
     if first.contains('/') && contents.chapters.iter().all(|chapter| chapter.page != "index.html") {

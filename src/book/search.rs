@@ -1,88 +1,117 @@
-//! Rebuilds mdBook's search index. Its own drops `Let`, `For` and `each` as words too common to
-//! search for, and takes `each(1` for one word. Ours also leads from a name to its definition.
+//! The text of each section of a book, for `search.js` to look through.
 
-use elasticlunr::lang::English;
-use elasticlunr::{IndexBuilder, Language, Pipeline};
-use maud::html;
-use mdbook_core::errors::{Error, Result};
-use serde_json::Value;
+use ego_tree::iter::Edge;
+use scraper::ElementRef;
+use serde::Serialize;
 
 use super::chapters::Page;
 use super::contents::Chapter;
-use crate::weave::Term;
-use crate::weave::folds::without_folds;
+use crate::weave::html::{HEADINGS, one_line, title};
+use crate::weave::{Term, parse_html};
 
+/// `search.js` knows this path too.
 pub const INDEX: &str = "searchindex.js";
 
-const FIELDS: [&str; 3] = ["title", "body", "breadcrumbs"];
-/// The index has a level of JSON for each letter of a word.
-const MAX_WORD_BYTES: usize = 40;
+/// The elements that may stand within a word.
+const INLINE: [&str; 11] = ["a", "b", "code", "dfn", "em", "i", "mi", "mn", "span", "strong", "sub"];
+const MAX_HEADING_TEXTS: usize = 32;
 
-/// Takes and gives the text of [`INDEX`].
-pub fn rebuild(script: &str, chapters: &[Chapter], pages: &[Page]) -> Result<String> {
-    let unknown = || Error::msg("mdBook's search index has an unknown form");
-    let quoted = script.split_once('\'').and_then(|(_, rest)| rest.rsplit_once('\'')).ok_or_else(unknown)?.0;
-    let mut search: Value = serde_json::from_str(&unquote(quoted))?;
-    let sections = search["index"]["documentStore"]["docs"].as_object().ok_or_else(unknown)?;
+#[derive(Default, Serialize)]
+struct Section {
+    address: String,
+    chapter: String,
+    heading: String,
+    /// The code in its heading.
+    named: Vec<String>,
+    /// What it sets apart as a term: in the first column of a table, say, or as a definition in a listing.
+    defined: Vec<String>,
+    /// The code in its sentences.
+    quoted: Vec<String>,
+    text: String,
+}
 
-    let builder = IndexBuilder::with_language(Box::new(EveryWord));
-    let mut index = builder.add_fields(FIELDS).build();
-    for (id, section) in sections {
-        let field = |name: &str| section[name].as_str().unwrap_or_default();
-        // mdBook's script puts the breadcrumbs into the page as HTML.
-        index.add_doc(
-            id,
-            [field("title"), &without_folds(field("body")), &html! { (field("breadcrumbs")) }.0],
-        );
-    }
-    let urls = search["doc_urls"].as_array_mut().ok_or_else(unknown)?;
-    for (chapter, page) in chapters.iter().zip(pages) {
+/// The content of [`INDEX`]. It is a script, since a page on disk can load nothing else.
+pub fn index(chapters: &[Chapter], pages: &[Page]) -> Result<String, String> {
+    let mut all = Vec::new();
+    for (Chapter { page: address, .. }, page) in chapters.iter().zip(pages) {
+        let start = |id: Option<&str>, heading: String| Section {
+            address: id.map_or(address.clone(), |id| format!("{address}#{id}")),
+            chapter: page.title.clone(),
+            heading,
+            ..Section::default()
+        };
+        all.extend(sections(parse_html(&page.html.0)?.root_element(), start));
         for Term { name, id, summary } in &page.terms {
-            let (spellings, breadcrumbs) = (format!("{name} _{name}_"), html! { (page.title) " » " (name) });
-            index.add_doc(&urls.len().to_string(), [spellings, summary.replace('\n', " – "), breadcrumbs.0]);
-            urls.push(format!("{}#{id}", chapter.page).into());
+            let (named, text) = (vec![name.clone(), format!("_{name}_")], summary.replace('\n', " – "));
+            all.push(Section { named, text, ..start(Some(id), name.clone()) });
         }
     }
-    search["index"] = serde_json::to_value(index)?;
-    Ok(format!("Object.assign(window.search, JSON.parse({}));\n", Value::from(search.to_string())))
+    Ok(format!("self.astarteSections = {};\n", serde_json::json!(all)))
 }
 
-/// English, with no word left out.
-struct EveryWord;
-
-impl Language for EveryWord {
-    fn name(&self) -> String {
-        English::new().name()
-    }
-
-    fn code(&self) -> String {
-        English::new().code()
-    }
-
-    /// `collect/sort` is found whole and by its parts, and `_upto_` also as `upto`.
-    fn tokenize(&self, text: &str) -> Vec<String> {
-        let mut words = Vec::new();
-        for whole in English::new().tokenize(text) {
-            let parts = whole.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
-            let mut forms: Vec<&str> = parts.clone().collect();
-            let is_compound = forms.len() > 1;
-            forms.extend(parts.filter_map(|part| part.strip_prefix('_')?.strip_suffix('_')));
-            forms.extend(is_compound.then_some(&*whole));
-            words.extend(forms.into_iter().filter(|form| form.len() <= MAX_WORD_BYTES).map(str::to_owned));
+/// `start` makes a section of a heading's id and text.
+fn sections(page: ElementRef, start: impl Fn(Option<&str>, String) -> Section) -> Vec<Section> {
+    let (mut sections, mut section) = (Vec::new(), start(None, String::new()));
+    // The element whose text is being passed over.
+    let mut skipped = None;
+    for edge in page.traverse() {
+        let (Edge::Open(node) | Edge::Close(node)) = edge;
+        if skipped.is_some() {
+            skipped.take_if(|id| *id == node.id());
+            continue;
         }
-        words
+        let Some(element) = ElementRef::wrap(node) else {
+            section.text += node.value().as_text().filter(|_| edge == Edge::Open(node)).map_or("", |it| it);
+            continue;
+        };
+        let name = element.value().name();
+        section.text += if INLINE.contains(&name) { "" } else { " " };
+        if edge == Edge::Close(node) {
+            continue;
+        }
+        if is_left_out(element) {
+            skipped = Some(node.id());
+        } else if HEADINGS.contains(&name) {
+            sections.push(std::mem::replace(&mut section, start(element.attr("id"), title(element.text()))));
+            let code = element.descendent_elements().filter(|it| it.value().name() == "code");
+            section.named.extend(code.map(|it| title(it.text())));
+            // A heading that is never closed holds the rest of the page.
+            skipped = element.text().nth(MAX_HEADING_TEXTS).is_none().then_some(node.id());
+        } else if is_term(element) {
+            section.defined.push(title(element.text()));
+        } else if name == "code" && !parent_is(element, "pre") {
+            section.quoted.push(title(element.text()));
+        }
     }
+    sections.push(section);
+    sections.iter_mut().for_each(|section| section.text = one_line(&section.text));
+    sections.retain(|section| !section.heading.is_empty() || !section.text.is_empty());
+    sections
+}
 
-    fn make_pipeline(&self) -> Pipeline {
-        let mut pipeline = English::new().make_pipeline();
-        pipeline.queue.retain(|step| step.name() != "stopWordFilter");
-        pipeline
+/// A folded solution must not show among the results.
+fn is_left_out(element: ElementRef) -> bool {
+    let (name, mut classes) = (element.value().name(), element.value().classes());
+    ["script", "style", "iframe"].contains(&name)
+        || element.attr("hidden").is_some()
+        || classes.any(|class| {
+            matches!((name, class), ("details", "solution") | ("p", "downloads") | ("ul", "index"))
+        })
+}
+
+fn is_term(element: ElementRef) -> bool {
+    let opens_row = |cell: ElementRef| !cell.prev_siblings().any(|it| it.value().is_element());
+    match element.value().name() {
+        "dfn" | "dt" | "strong" | "em" => true,
+        "a" => element.attr("id").is_some_and(|id| id.starts_with("def-") || id.starts_with("type-")),
+        "td" => opens_row(element) && element.child_elements().next().is_none(),
+        "code" => {
+            parent_is(element, "td") && element.parent().and_then(ElementRef::wrap).is_some_and(opens_row)
+        }
+        _ => false,
     }
 }
 
-/// The content of a JavaScript string in which only `\` and `'` are escaped.
-fn unquote(quoted: &str) -> String {
-    let mut characters = quoted.chars();
-    std::iter::from_fn(|| characters.next().and_then(|c| if c == '\\' { characters.next() } else { Some(c) }))
-        .collect()
+fn parent_is(element: ElementRef, name: &str) -> bool {
+    element.parent().and_then(ElementRef::wrap).is_some_and(|parent| parent.value().name() == name)
 }

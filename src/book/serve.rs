@@ -9,18 +9,18 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use astarte_kit::playground::{LIMITS, Playground};
-use astarte_lang::wording::reason;
-use maud::{PreEscaped, html};
+use astarte_lang::wording::{printable, reason};
+use maud::{DOCTYPE, PreEscaped, html};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use walkdir::WalkDir;
 
 use super::http::{self, Request, Response};
 use super::shelf::{Shelf, is_passed_over, on_disk};
-use super::{Site, build};
+use super::{Options, Site, build, tell_of_left_out};
 use crate::files::{Stamp, stamp};
 use crate::terminal::Exit;
 use crate::weave::Report;
 use crate::weave::html::media_type;
-use crate::weave::playground::Route;
 
 const USUAL_PORT: u16 = 3000;
 /// How often the sources are looked at. Polling works alike on every system and on network drives.
@@ -41,7 +41,12 @@ struct State {
 /// The time and size of each source.
 type Stamps = BTreeMap<PathBuf, Stamp>;
 
-pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> Result<Exit, String> {
+pub fn serve(
+    folder: Option<&Path>,
+    options: Options,
+    port: Option<u16>,
+    opens_browser: bool,
+) -> Result<Exit, String> {
     let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
     let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
     let (port, listener) =
@@ -49,7 +54,7 @@ pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> R
             format!("cannot listen on port {}: {}", port.unwrap_or(USUAL_PORT), reason(&error))
         })?;
 
-    let (outcome, stamps) = rebuild(folder, &Stamps::new());
+    let (outcome, stamps) = rebuild(folder, options, &Stamps::new());
     // The errors have been reported.
     let Ok(site) = outcome else { return Ok(Exit::BadInput) };
     let state = RwLock::new(State { site, edition: edition(), errors: String::new() });
@@ -62,10 +67,10 @@ pub fn serve(folder: Option<&Path>, port: Option<u16>, opens_browser: bool) -> R
     }
     thread::scope(|scope| {
         if let Some(folder) = folder {
-            scope.spawn(|| watch(folder, stamps, &state));
+            scope.spawn(|| watch(folder, options, stamps, &state));
         }
         let playground = Playground::new(LIMITS);
-        http::listen(&listener, port, |request| match request {
+        http::listen(&listener, |request| match request {
             Request::Get(path) => {
                 state.read().unwrap_or_else(PoisonError::into_inner).answer(path, folder.is_some())
             }
@@ -86,9 +91,17 @@ impl State {
         }
         let front_page = if path.ends_with('/') { "index.html" } else { "" };
         let name = format!("{}{front_page}", path.strip_prefix('/').unwrap_or(path));
-        let Some(mut body) = self.site.get(&name).cloned() else { return Response::refusal("404 Not Found") };
+        let Some(mut body) = self.site.get(&name).cloned() else { return self.missing(&name) };
         if !name.ends_with(".html") {
-            return Response::found(media_type(name.as_ref()).unwrap_or("text/plain"), body);
+            let as_text =
+                str::from_utf8(&body).is_ok_and(|text| !text.contains('\0')).then_some("text/plain");
+            return match media_type(name.as_ref()).or(as_text) {
+                Some(kind) => Response::found(kind, body),
+                None => Response::download(
+                    if name.ends_with(".zip") { "application/zip" } else { "application/octet-stream" },
+                    body,
+                ),
+            };
         }
         if may_change && !name.starts_with(super::chapters::FILES) {
             let script = PreEscaped(include_str!("reload.js"));
@@ -96,16 +109,38 @@ impl State {
         }
         Response::found("text/html", body)
     }
+
+    fn missing(&self, name: &str) -> Response {
+        // A folder's page has links that start from the folder, so its address needs the slash.
+        if self.site.contains_key(&format!("{name}/index.html")) {
+            let parts =
+                name.split('/').map(|part| format!("/{}", utf8_percent_encode(part, NON_ALPHANUMERIC)));
+            return Response::moved(&(String::from_iter(parts) + "/"));
+        }
+        let page = html! {
+            (DOCTYPE) html lang="en" {
+                meta name="viewport" content="width=device-width";
+                meta name="color-scheme" content="light dark";
+                title { "No such page" }
+                body style="font-family: sans-serif; margin: 3em" {
+                    h1 { "No such page" }
+                    p { "This book has no " code { (name) } "." }
+                    p { a href="/" { "Go to the start of the book" } }
+                }
+            }
+        };
+        Response { status: "404 Not Found", ..Response::found("text/html", page.0.into()) }
+    }
 }
 
-fn watch(folder: &Path, mut known: Stamps, state: &RwLock<State>) {
+fn watch(folder: &Path, options: Options, mut known: Stamps, state: &RwLock<State>) {
     loop {
         thread::sleep(POLL);
         if stamps(folder, &known) == known {
             continue;
         }
         let outcome;
-        (outcome, known) = rebuild(Some(folder), &known);
+        (outcome, known) = rebuild(Some(folder), options, &known);
         let mut state = state.write().unwrap_or_else(PoisonError::into_inner);
         match outcome {
             Ok(site) => {
@@ -118,11 +153,14 @@ fn watch(folder: &Path, mut known: Stamps, state: &RwLock<State>) {
 }
 
 /// The book or its errors, and the sources as they stood before, so that a change meanwhile is noticed.
-fn rebuild(folder: Option<&Path>, known: &Stamps) -> (Result<Site, String>, Stamps) {
+fn rebuild(folder: Option<&Path>, options: Options, known: &Stamps) -> (Result<Site, String>, Stamps) {
     let mut before = folder.map(|folder| stamps(folder, known)).unwrap_or_default();
     let (shelf, mut report) = (Shelf::new(folder), Report::default());
-    let site = build(&shelf, Some(Route::Server), &mut report);
+    let site = build(&shelf, options, &mut report);
     report.print();
+    if let (Some(_), Some((_, contents))) = (folder, &site) {
+        let _ = write!(io::stderr(), "{}", printable(&tell_of_left_out(contents, &shelf)));
+    }
     for path in shelf.files_read() {
         before.entry(path).or_insert_with_key(|path| stamp(path));
     }

@@ -3,12 +3,13 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
-use astarte_tangle::Format;
+use astarte_tangle::{Document, Format, Strings};
 use tempfile::TempDir;
 
 use super::output::LEDGER;
@@ -19,11 +20,15 @@ use crate::grade::GRADEBOOK;
 use crate::weave::html::media_type;
 use crate::{files, interrupt, manual};
 
+/// A folder around a book is its project if it has one of these.
+const PROJECT_SIGNS: [&str; 3] = [".git", "book.toml", "Cargo.toml"];
+
 pub struct Shelf {
     /// The book's folder.
     pub folder: PathBuf,
     is_manual: bool,
     read: RefCell<BTreeSet<PathBuf>>,
+    included: RefCell<BTreeSet<PathBuf>>,
 }
 
 /// A file as a reader may see it.
@@ -52,6 +57,7 @@ impl Shelf {
             folder: tidy(folder.unwrap_or(Path::new(manual::CHAPTERS))),
             is_manual,
             read: RefCell::default(),
+            included: RefCell::default(),
         }
     }
 
@@ -87,6 +93,36 @@ impl Shelf {
             Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
             None => Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() }),
         }
+    }
+
+    pub fn read_text(&self, path: &Path) -> Result<String, String> {
+        let bytes = self.read(path).map_err(|error| files::cannot_read(path, &error))?.bytes;
+        let document = Document::read(&bytes, Format::Source, &Strings::NONE);
+        Ok(document.map_err(|error| format!("{}: {error}", path.display()))?.text().to_owned())
+    }
+
+    /// Reads a file for `{{#include}}`. A project's book often shows its code, so the file may be
+    /// anywhere in the project, but under no hidden name such as `.git` or `.env`.
+    pub fn read_included(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (real, book) = (self.real_path(path)?, self.real_path(&self.folder)?);
+        let mut folders = book
+            .ancestors()
+            .filter(|&folder| folder == book || PROJECT_SIGNS.iter().any(|sign| folder.join(sign).exists()));
+        let is_public_in = |folder: &Path| {
+            let is_hidden = |part: &OsStr| part.as_encoded_bytes().starts_with(b".");
+            real.strip_prefix(folder).is_ok_and(|inside| !inside.iter().any(is_hidden))
+        };
+        if !folders.any(is_public_in) {
+            return Err(refusal(
+                "it lies outside the book's folder and its project, or under a hidden name there",
+            ));
+        }
+        self.included.borrow_mut().insert(real);
+        Ok(self.read(path)?.handout().to_vec())
+    }
+
+    pub fn was_included(&self, path: &Path) -> bool {
+        self.real_path(path).is_ok_and(|real| self.included.borrow().contains(&real))
     }
 
     pub fn has(&self, path: &Path) -> bool {

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use astarte_lang::{Diagnostic, analysis};
+use astarte_lang::{Compilation, Diagnostic, analysis};
 use ego_tree::NodeId;
 use maud::{Markup, html};
 use scraper::Html;
 
 use super::listing::Listings;
-use super::sample::{self, Block, Files, Promise};
+use super::sample::{self, Block, Files, Promise, Run};
 use super::{OutputFormat, Outputs, Report, Runnable, Setting, Source, panel};
 
 pub struct Blocks<'a> {
@@ -20,6 +21,14 @@ pub struct Blocks<'a> {
     pub source: &'a Source,
     pub setting: &'a dyn Setting,
     pub report: &'a mut Report,
+    pub own: OwnRuns,
+}
+
+/// The document's own program is compiled once, and run once for each input, however many outputs it shows.
+#[derive(Default)]
+pub struct OwnRuns {
+    compilation: Option<Compilation>,
+    by_input: HashMap<(String, Option<&'static str>), Rc<Run>>,
 }
 
 #[derive(Default)]
@@ -103,6 +112,13 @@ impl Blocks<'_> {
         (html, files.imports)
     }
 
+    fn run_own(&mut self, program: &[u8], input: &str, format: Option<OutputFormat>) -> Rc<Run> {
+        let compile = || sample::compile(Files::new(self.setting, self.path, program));
+        let compilation = self.own.compilation.get_or_insert_with(compile);
+        let run = self.own.by_input.entry((input.to_owned(), format.map(OutputFormat::name)));
+        run.or_insert_with(|| Rc::new(sample::run(compilation, input, format))).clone()
+    }
+
     /// The panels of output and errors, for a sample or else for the document's program.
     fn outcome(
         &mut self,
@@ -112,20 +128,21 @@ impl Blocks<'_> {
         shown: Option<String>,
         format: Option<OutputFormat>,
     ) -> Markup {
-        let sample_path = self.path.with_file_name(sample::FILE_NAME);
-        let (path, content, promise) = match (&sample, self.program, &shown) {
-            (Some((code, promise)), ..) => (&*sample_path, code.as_bytes(), *promise),
+        let (run, promise) = match (&sample, self.program, &shown) {
+            (Some((code, promise)), ..) => {
+                let files =
+                    Files::new(self.setting, &self.path.with_file_name(sample::FILE_NAME), code.as_bytes());
+                (Rc::new(sample::run(&sample::compile(files), input, format)), *promise)
+            }
             (None, Some(program), Some(_)) if self.outputs == Outputs::Check => {
-                (self.path, program, Promise::Runs)
+                (self.run_own(program, input, format), Promise::Runs)
             }
             // An empty drawing asks to be filled in, even by a program that may not get to its end.
             (None, Some(program), Some(shown)) if format.is_some() && shown.trim().is_empty() => {
-                let run = sample::run(&mut Files::new(self.setting, self.path, program), input, format);
-                return panel::output(number, format, &run.output);
+                return panel::output(number, format, &self.run_own(program, input, format).output);
             }
             _ => return shown.map(|shown| panel::output(number, format, &shown)).unwrap_or_default(),
         };
-        let run = sample::run(&mut Files::new(self.setting, path, content), input, format);
         let quoted = sample.as_ref().map(|(code, _)| code).or(shown.as_ref()).map_or("", |it| it.trim());
         // HTML and SVG are too long to quote, so an empty block of either accepts any output.
         let promised = shown.as_deref().filter(|shown| format.is_none() || !shown.trim().is_empty());
@@ -150,6 +167,8 @@ impl Blocks<'_> {
         };
         if let Some(mistake) = mistake {
             self.report.add_at(self.source, quoted, "this block", mistake);
+            // After an error no page is written.
+            return Markup::default();
         }
         let errors: String = run.errors.iter().map(|error| run.sources.render(error, false)).collect();
         html! { (panel::output(number, format, &run.output)) (panel::text(number, "errors", &errors)) }

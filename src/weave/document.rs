@@ -6,12 +6,12 @@ use astarte_lang::analysis::Analysis;
 use astarte_lang::{Diagnostic, analysis, library};
 use astarte_tangle::{Document, Format};
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, OwnRuns};
 use super::layout::Layout;
 use super::listing::Listings;
 use super::sample::Files;
 use super::writer::{Woven, Writer};
-use super::{Report, Runnable, Setting, Source, folds, prose};
+use super::{Report, Runnable, Setting, Source, folds, include, prose};
 
 /// A document that is to be woven.
 #[derive(Clone, Copy)]
@@ -55,11 +55,16 @@ pub fn weave(
         None => report_on_prose(&document, !code.lines.is_empty(), &source, report),
     }
 
-    let page = prose::parse(document.text(), format, &code);
+    let mut prose = prose::with_stand_ins(document.text(), &code);
+    if format == Format::Markdown {
+        prose = include::expand(&prose, path, &source, setting, report);
+    }
+    let page = prose::parse(prose, format);
     let page = page.map_err(|why| report.error(format!("{}: {why}", path.display()))).ok()?;
     let compiles = analysis.as_ref().is_some_and(|it| !it.diagnostics.iter().any(Diagnostic::is_error));
     let program = compiles.then_some(master.unwrap_or(bytes));
-    let blocks = Blocks { path, program, outputs, source: &source, setting, report }.write(&page);
+    let blocks = Blocks { path, program, outputs, source: &source, setting, report, own: OwnRuns::default() }
+        .write(&page);
     let layout = Layout::of(&page, &code.lines);
     let lines = layout.listings.iter().chain([&layout.left_over]).filter(|lines| !lines.is_empty());
     let lines = Vec::from_iter(lines.cloned());

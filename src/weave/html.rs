@@ -6,6 +6,8 @@ use maud::{Markup, PreEscaped, Render, html};
 use percent_encoding::percent_decode_str;
 use url::{ParseError, Url};
 
+pub const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+
 /// A start tag whose names are known only at run time, for which maud has no syntax.
 pub fn start_tag(name: &str, attributes: &[(impl Render, impl Render)]) -> Markup {
     let quote = PreEscaped("\"");

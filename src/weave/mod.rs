@@ -6,11 +6,13 @@
 
 mod blocks;
 mod document;
-pub mod folds;
+mod folds;
 pub mod html;
+mod include;
 mod index;
 mod layout;
 mod listing;
+mod maths;
 pub mod page;
 mod panel;
 pub mod playground;
@@ -22,6 +24,7 @@ mod setting;
 pub mod solution;
 mod writer;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_tangle::Format;
@@ -37,11 +40,11 @@ use playground::{HOW_TO_GET_MODULE, Module};
 pub use prose::parse_html;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
-pub use setting::{Origin, Purpose, Setting};
+pub use setting::{Broken, Origin, Purpose, Setting};
 pub use writer::Woven;
 
-/// The look of listings, outputs and indexes, in a page and in a book.
-pub const STYLE: &str = include_str!("listing.css");
+/// The look of listings, outputs, indexes, alerts and formulas, in a page and in a book.
+pub const STYLE: &str = concat!(include_str!("listing.css"), "\n", include_str!("prose.css"));
 /// Shows a name's type when it is pointed at, or has the focus.
 pub const SCRIPT: &str = include_str!("names.js");
 
@@ -70,11 +73,14 @@ pub struct Args {
     wasm: Option<PathBuf>,
 }
 
-pub fn run(args: Args) -> Exit {
-    terminal::finish(write_page(&args))
+/// Reads the file at its second argument, for the document at its first to include.
+type Include = fn(&Path, &Path) -> io::Result<Vec<u8>>;
+
+pub fn run(args: Args, include: Include) -> Exit {
+    terminal::finish(write_page(&args, include))
 }
 
-fn write_page(args: &Args) -> Result<Exit, String> {
+fn write_page(args: &Args, include: Include) -> Result<Exit, String> {
     let path = &args.file;
     let module = Module::find(args.wasm.as_deref())?.filter(|_| !args.is_static);
     let bytes = files::read_document(path).map_err(|error| files::cannot_read(path, &error))?;
@@ -94,6 +100,7 @@ fn write_page(args: &Args) -> Result<Exit, String> {
         exercise: exercise.as_ref(),
         module: module.as_ref(),
         read: &files::read_regular,
+        include: &|file| include(path, file),
     };
     let mut report = Report::default();
     let page = page::weave(&order, &mut report);

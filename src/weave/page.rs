@@ -11,7 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
 use super::playground::{self, Home, Module, Playground, Route};
-use super::{Manuscript, Origin, Purpose, Report, SCRIPT, STYLE, Setting, Woven, solution};
+use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPT, STYLE, Setting, Woven, solution};
 use crate::exercise::Exercise;
 use crate::files;
 
@@ -33,6 +33,8 @@ pub struct Order<'a> {
     pub module: Option<&'a Module>,
     /// Reads each other file that the page needs.
     pub read: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
+    /// Reads each file that its prose includes.
+    pub include: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
 }
 
 pub struct Page {
@@ -47,7 +49,7 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
     let Manuscript { path, bytes, master, .. } = order.manuscript;
     let mut alone = Alone {
         folder: path.parent().unwrap_or(path),
-        reader: order.read,
+        order,
         read: RefCell::new(vec![path.to_owned()]),
         bytes_read: Cell::new(0),
     };
@@ -123,7 +125,7 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
 /// The setting of a page that has no neighbours.
 struct Alone<'a> {
     folder: &'a Path,
-    reader: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
+    order: &'a Order<'a>,
     read: RefCell<Vec<PathBuf>>,
     bytes_read: Cell<usize>,
 }
@@ -136,10 +138,15 @@ impl Setting for Alone<'_> {
                 "the page has reached its limit of {MAX_EMBEDDED_MIB} MiB"
             )));
         }
-        (self.reader)(path).inspect(|bytes| self.bytes_read.update(|sum| sum + bytes.len()))
+        (self.order.read)(path).inspect(|bytes| self.bytes_read.update(|sum| sum + bytes.len()))
     }
 
-    fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, String> {
+    fn include(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read.borrow_mut().push(path.to_owned());
+        (self.order.include)(path)
+    }
+
+    fn address(&mut self, path: &str, _: Option<&str>, purpose: Purpose) -> Result<Option<String>, Broken> {
         if purpose == Purpose::Link {
             return Ok(None);
         }
@@ -149,7 +156,7 @@ impl Setting for Alone<'_> {
             media_type(&file).ok_or("only pictures, fonts, scripts, sound and video go into a page")?;
         let bytes = self.read(&file).map_err(|error| files::cannot_read(&file, &error))?;
         if bytes.len() > MAX_DOCUMENT_BYTES {
-            return Err(format!("it is larger than the limit of {} MiB", MAX_DOCUMENT_BYTES >> 20));
+            return Err(format!("it is larger than the limit of {} MiB", MAX_DOCUMENT_BYTES >> 20).into());
         }
         Ok(Some(format!("data:{kind};base64,{}", BASE64_STANDARD.encode(bytes))))
     }

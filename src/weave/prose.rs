@@ -7,10 +7,11 @@ use astarte_tangle::parser::Parser as HtmlParser;
 use astarte_tangle::written::Written;
 use html5ever::tree_builder::{TreeBuilder, TreeSink};
 use maud::{PreEscaped, html};
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
+use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use scraper::{Html, HtmlTreeSink};
 
-use super::html::start_tag;
+use super::html::{end_tag, start_tag};
+use super::maths;
 
 /// A stand-in is a line's number between these two, which Unicode keeps for a program's own use.
 pub const OPEN: char = '\u{fdd0}';
@@ -26,8 +27,7 @@ const SLICE_BYTES: usize = 1024;
 const MAX_GROWTH: usize = 32;
 
 /// The tree, or what keeps the page from being one.
-pub fn parse(text: &str, format: Format, code: &Written) -> Result<Html, String> {
-    let prose = with_stand_ins(text, code);
+pub fn parse(prose: String, format: Format) -> Result<Html, String> {
     parse_html(&match format {
         Format::Html => prose,
         Format::Markdown => from_markdown(&prose),
@@ -36,7 +36,7 @@ pub fn parse(text: &str, format: Format, code: &Written) -> Result<Html, String>
     })
 }
 
-fn with_stand_ins(text: &str, code: &Written) -> String {
+pub fn with_stand_ins(text: &str, code: &Written) -> String {
     let mut prose = String::with_capacity(text.len());
     let mut markup = code.markup.iter().peekable();
     let mut copied = 0;
@@ -58,19 +58,49 @@ fn from_markdown(prose: &str) -> String {
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_TASKLISTS
-        | Options::ENABLE_HEADING_ATTRIBUTES;
-    let events = Parser::new_ext(without_front_matter(prose), options).map(|event| match event {
+        | Options::ENABLE_HEADING_ATTRIBUTES
+        | Options::ENABLE_GFM;
+    let prose = maths::with_plain_dollars_escaped(without_front_matter(prose), options);
+    let mut pictures = 0;
+    let events = Parser::new_ext(&prose, options | Options::ENABLE_MATH).map(|event| match event {
         // Every tag of a fence becomes a class, where pulldown-cmark would keep the first word.
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if !info.is_empty() => {
             let tags = info.split([' ', '\t', ',', '{', '}', '.']).filter(|tag| !tag.is_empty());
             let classes = format!("language-{}", tags.collect::<Vec<_>>().join(" "));
             Event::Html(html! { (PreEscaped("<pre>")) (start_tag("code", &[("class", classes)])) }.0.into())
         }
+        Event::Start(Tag::BlockQuote(Some(kind))) => Event::Html(alert(kind).into()),
+        // A picture's description is an attribute, which holds only text.
+        Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => {
+            pictures += if matches!(event, Event::Start(_)) { 1 } else { -1 };
+            event
+        }
+        Event::InlineMath(tex) | Event::DisplayMath(tex) if pictures > 0 => Event::Text(tex),
+        Event::InlineMath(tex) => formula(&tex, "$"),
+        Event::DisplayMath(tex) => formula(&tex, "$$"),
         other => other,
     });
     let mut html = String::from("<!DOCTYPE html><body>");
     pulldown_cmark::html::push_html(&mut html, events);
     html
+}
+
+/// The start of a quote that opens with `[!NOTE]` or the like.
+fn alert(kind: BlockQuoteKind) -> String {
+    let title = match kind {
+        BlockQuoteKind::Note => "Note",
+        BlockQuoteKind::Tip => "Tip",
+        BlockQuoteKind::Important => "Important",
+        BlockQuoteKind::Warning => "Warning",
+        BlockQuoteKind::Caution => "Caution",
+    };
+    let class = format!("alert alert-{}", title.to_lowercase());
+    html! { (start_tag("blockquote", &[("class", class)])) p.alert-title { (title) } "\n" }.0
+}
+
+fn formula(tex: &str, fence: &str) -> Event<'static> {
+    let (start, end) = (start_tag(maths::ELEMENT, &[("fence", fence)]), end_tag(maths::ELEMENT));
+    Event::InlineHtml(html! { (start) (tex) (end) }.0.into())
 }
 
 /// pulldown-cmark's own option would also drop prose that stands between two rules further down.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::driver::{Examples, drive};
 use astarte_lang::world::{Buffers, FileSystem};
-use astarte_lang::{Diagnostic, Limits, Machine, Options, Settings, Sources, Task};
+use astarte_lang::{Compilation, Diagnostic, Limits, Machine, Options, Settings, Sources, Task};
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
@@ -50,14 +50,17 @@ pub fn blocks(page: &Html) -> Vec<(NodeId, Block)> {
     elements.filter_map(|element| Some((element.id(), block(element)?))).collect()
 }
 
-/// Runs a program and then its examples.
-pub fn run(files: &mut Files, input: &str, format: Option<OutputFormat>) -> Run {
+pub fn compile(mut files: Files) -> Compilation {
     // By its bare name, so that the messages in a page do not depend on where its folder was.
     let name = PathBuf::from(files.path.file_name().unwrap_or_default());
     files.folder = files.path.parent().unwrap_or(&name).to_owned();
-    let compilation = astarte_lang::compile_from(files, &name, &Options::default());
-    let mut run =
-        Run { output: String::new(), errors: compilation.diagnostics, sources: compilation.sources };
+    astarte_lang::compile_from(&mut files, &name, &Options::default())
+}
+
+/// Runs a program and then its examples.
+pub fn run(compilation: &Compilation, input: &str, format: Option<OutputFormat>) -> Run {
+    let (errors, sources) = (compilation.diagnostics.clone(), compilation.sources.clone());
+    let mut run = Run { output: String::new(), errors, sources };
     run.errors.retain(Diagnostic::is_error);
     let Some(program) = &compilation.program else { return run };
     let settings = Settings::new(LIMITS, format.iter().map(|format| format.name().to_owned()).collect());

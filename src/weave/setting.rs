@@ -11,6 +11,9 @@ pub trait Setting {
     /// Reads a package that a program imports, or a style sheet.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
 
+    /// Reads a file for `{{#include}}`, with nothing in it that a reader may not see.
+    fn include(&self, path: &Path) -> io::Result<Vec<u8>>;
+
     /// What to write for a link to the file at `path`, as the author spelt it, or why it is broken.
     /// An empty `path` is this page. `None` leaves the link as it is.
     fn address(
@@ -18,13 +21,26 @@ pub trait Setting {
         path: &str,
         fragment: Option<&str>,
         purpose: Purpose,
-    ) -> Result<Option<String>, String>;
+    ) -> Result<Option<String>, Broken>;
 
-    /// The diagnostic for a broken link, which is an error in a book and a warning in a single page.
+    /// The diagnostic for a broken link, which is usually an error in a book, and a warning in a single page.
     fn broken(&self, message: &str) -> Diagnostic;
 
     /// The address of the page that shows a package, if there is one.
     fn page_of(&self, origin: Origin) -> Option<String>;
+}
+
+/// Why an address leads nowhere.
+pub struct Broken {
+    pub why: String,
+    /// Whether it leads out of the book, and so may work where the book is published.
+    pub leaves_book: bool,
+}
+
+impl<Text: Into<String>> From<Text> for Broken {
+    fn from(why: Text) -> Self {
+        Self { why: why.into(), leaves_book: false }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -14,14 +14,15 @@ use regex::{Captures, Regex};
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node};
 
-use super::html::{Address, end_tag, slug, start_tag, title};
+use super::html::{Address, HEADINGS, end_tag, slug, start_tag, title};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
 use super::prose::OPEN;
-use super::{Purpose, Report, Runnable, Setting, Source, Term, index};
+use super::{Broken, Purpose, Report, Runnable, Setting, Source, Term, index, maths};
 
 const VOID: [&str; 10] = ["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"];
-const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
+/// The elements whose text is never a formula. Plain text has the class `as-typed`.
+const VERBATIM: [&str; 10] = ["code", "kbd", "math", "option", "pre", "samp", "svg", "textarea", "tt", "xmp"];
 
 static CSS_URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
@@ -114,12 +115,34 @@ impl<'a> Writer<'a> {
         self.push(listing);
     }
 
+    fn push_text(&mut self, node: NodeRef<Node>, text: &str) {
+        let mut written = 0;
+        for found in maths::DELIMITED.captures_iter(text).take_while(|_| !is_verbatim(node)) {
+            let ((typed, [tex]), range) = (found.extract(), found.get_match().range());
+            self.push(&text[std::mem::replace(&mut written, range.end)..range.start]);
+            self.push_formula(typed, tex, found.get(1).is_none());
+        }
+        self.push(&text[written..]);
+    }
+
+    fn push_formula(&mut self, typed: &str, tex: &str, is_block: bool) {
+        match maths::typeset(tex, is_block) {
+            Ok(mathml) => self.push(mathml),
+            Err(why) => {
+                let warning = Diagnostic::warning("this formula is shown as typed")
+                    .help("Mend its TeX. If it is no formula, write `\\$` for a dollar sign.");
+                self.report.add_at(self.source, tex.trim(), &why, warning);
+                self.push(typed);
+            }
+        }
+    }
+
     /// Writes the start of a node, and returns its end tags, or `None` to skip its content.
     fn open(&mut self, node: NodeRef<Node>, layout: &Layout) -> Option<Markup> {
         if let Some(pieces) = layout.replaced.get(&node.id()) {
             for piece in pieces {
                 match *piece {
-                    Piece::Text(text) => self.push(text),
+                    Piece::Text(text) => self.push_text(node, text),
                     Piece::Listing(index) => self.push_listing(layout.listings[index].clone()),
                 }
             }
@@ -127,7 +150,7 @@ impl<'a> Writer<'a> {
         }
         match (node.value(), ElementRef::wrap(node)) {
             (_, Some(element)) => return self.element(element, layout),
-            (Node::Text(text), _) => self.push(&**text),
+            (Node::Text(text), _) => self.push_text(node, text),
             _ => {}
         }
         Some(Markup::default())
@@ -141,6 +164,22 @@ impl<'a> Writer<'a> {
             "html" => {
                 self.woven.language = element.attr("lang").map(str::to_owned);
                 return Some(Markup::default());
+            }
+            maths::ELEMENT if !layout.holds_listing(node.id()) => {
+                let (fence, tex) = (element.attr("fence").unwrap_or_default(), text());
+                let typed = format!("{fence}{tex}{fence}");
+                match is_verbatim(*node) {
+                    true => self.push(typed),
+                    false => self.push_formula(&typed, &tex, fence == "$$"),
+                }
+                return None;
+            }
+            "pre"
+                if node.child_elements().any(|it| it.attr("class") == Some("language-math"))
+                    && !text().contains(OPEN) =>
+            {
+                self.push_formula(&text(), &text(), true);
+                return None;
             }
             "head" => return Some(Markup::default()),
             "body" => {
@@ -240,7 +279,10 @@ impl<'a> Writer<'a> {
             Address::Local { path, fragment } => {
                 match self.setting.address(&format!("{folder}{path}"), fragment.as_deref(), purpose) {
                     Ok(address) => return address,
-                    Err(why) => (self.setting.broken("this link is broken"), why),
+                    Err(Broken { why, leaves_book: true }) => {
+                        (Diagnostic::warning("this link leaves the book"), why)
+                    }
+                    Err(Broken { why, .. }) => (self.setting.broken("this link is broken"), why),
                 }
             }
             Address::Remote | Address::Inline => return None,
@@ -292,4 +334,9 @@ impl<'a> Writer<'a> {
             }
         }
     }
+}
+
+fn is_verbatim(node: NodeRef<Node>) -> bool {
+    let mut around = node.ancestors().filter_map(|it| it.value().as_element());
+    around.any(|element| VERBATIM.contains(&element.name()) || element.attr("class") == Some("as-typed"))
 }

@@ -54,12 +54,13 @@ fn a_broken_link_fails_the_build() {
         ("b.md#nowhere", "no heading or id"),
         ("#nowhere", "no heading or id"),
         ("/b.md", "do not start with `/`"),
-        ("../private.txt", "outside the book's folder"),
     ] {
         let text = format!("# A\n\n[fine](b.md#b) [link]({link})");
-        let scratch = Scratch::with(&[("course/a.md", &text), ("course/b.md", "# B"), ("private.txt", "")]);
+        let scratch = Scratch::with(&[("course/a.md", &text), ("course/b.md", "# B")]);
         scratch.refuses(&["this link is broken", "a.md:3:", reason]);
     }
+    Scratch::with(&[("course/a.md", "![](../private.png)"), ("private.png", "")])
+        .refuses(&["outside the book's folder"]);
 }
 
 #[test]

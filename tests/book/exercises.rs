@@ -193,3 +193,22 @@ fn an_unpacked_package_and_a_folder_of_marks_stay_out() {
     linking("gradebook.csv", "").refuses(&["a folder of marks"]);
     course().write("course/gradebook.csv", "").builds();
 }
+
+#[test]
+fn an_include_brings_in_no_solution_and_no_hidden_test() {
+    let scratch = course();
+    scratch.write(
+        "course/a.md",
+        "%+ Let a = 1.\n\n~~~ignore\n{{#include task/task.ast.md}}\n{{#include task/task.ast.md:3:12}}\n~~~",
+    );
+    scratch.builds();
+    assert_eq!(scratch.read("_book/a.html").matches("YOUR CODE HERE").count(), 2);
+    assert_eq!(leaks(&scratch), [""; 0]);
+    for file in ["answer.svg", "exercise.toml", "notes.md", "submissions/a.ast"] {
+        scratch.write("course/a.md", format!("%+ Let a = 1.\n\n{{{{#include task/{file}}}}}"));
+        scratch.refuses(&["cannot include this", "belongs to an exercise"]);
+        scratch.run(&["book", "build", "course", "--allow-broken-links"]).ended(0);
+        assert_eq!(leaks(&scratch), [""; 0]);
+        assert!(!scratch.run(&["weave", "course/a.md"]).ended(0).0.contains("zebra"));
+    }
+}

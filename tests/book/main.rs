@@ -3,6 +3,7 @@
 mod course;
 mod exercises;
 mod manual;
+mod mdbook;
 mod running;
 #[path = "../support/scratch.rs"]
 mod scratch;

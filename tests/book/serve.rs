@@ -17,7 +17,9 @@ struct Server {
 impl Server {
     fn start() -> Self {
         let scratch = Scratch::with(&[
-            ("course/a.md", "# First"),
+            ("course/a.md", "# First\n\n[Data](data.bin)"),
+            ("course/data.bin", "\0"),
+            ("course/sub é/README.md", "# Sub"),
             ("course/unlinked.txt", "private"),
             ("private.txt", "private"),
         ]);
@@ -81,6 +83,16 @@ fn it_serves_the_book_and_nothing_else() {
 }
 
 #[test]
+fn it_finds_a_folder_offers_a_download_and_has_a_way_back() {
+    let server = Server::start();
+    assert!(server.get("/sub-%C3%A9").contains("Location: /sub%2D%C3%A9/\r\n"));
+    assert!(server.get("/sub%2D%C3%A9/").contains("<title>Sub - course</title>"));
+    assert!(server.get("/files/data.bin").contains("Content-Disposition: attachment\r\n"));
+    let missing = server.get("/%3Cb%3E.html");
+    assert!(missing.contains("&lt;b&gt;.html") && missing.contains("<a href=\"/\">"), "{missing}");
+}
+
+#[test]
 fn it_refuses_other_hosts_and_origins() {
     let server = Server::start();
     for (headers, status) in [
@@ -89,7 +101,10 @@ fn it_refuses_other_hosts_and_origins() {
         ("Accept: */*", 403),
         ("Host: other.example:PORT", 403),
         ("Host: localhost.other.example:PORT", 403),
-        ("Host: localhost", 403),
+        ("Host: localhost:8123\r\nOrigin: http://localhost:8123", 200),
+        ("Host: [::1]:8123", 200),
+        ("Host: localhost", 200),
+        ("Host: localhost:x.example", 403),
         ("Host: localhost:PORT\r\nOrigin: http://other.example", 403),
         ("Host: localhost:PORT\r\nOrigin: http://localhost:1", 403),
         ("Host: localhost:PORT\r\nOrigin: null", 403),

@@ -15,10 +15,7 @@ astarte("book", "build", "--out", "manual");
  */
 async function search(page, word) {
   await page.locator("#mdbook-search-toggle").click();
-  // The index loads on demand, and a search that is typed meanwhile may never be answered.
-  await page.locator("#mdbook-searchbar-outer:not(.searching)").waitFor();
   await page.locator("#mdbook-searchbar").fill(word);
-  await page.keyboard.press("End");
   await page.locator("#mdbook-searchresults-header", { hasText: `'${word}'` }).waitFor();
   return page.locator("#mdbook-searchresults a");
 }
@@ -31,13 +28,36 @@ for (const [word, place] of [
   ["_upto_", "#def-upto"],
   ["odd?", "#def-odd-q"],
   ["collect/sort", "#collectsort"],
+  ["[:", "#collecting--"],
+  ["::", "#operators"],
+  ["!", "#operators"],
+  ["$", "#operators"],
+  ["=/=", "#operators"],
+  ["<:", "#boxes-var-and-assign"],
+  ["%+", "#marks"],
 ]) {
   test(`from disk, a search for ${word} leads to ${place}`, async (t) => {
     const page = await open(t, "manual/index.html");
     const addresses = await (await search(page, word)).evaluateAll((links) => links.map((link) => link.hash));
-    assert(addresses.slice(0, 5).includes(place), addresses.join(" "));
+    assert.equal(addresses[0], place, addresses.join(" "));
   });
 }
+
+test("search finds any script, puts a definition first, and works by keyboard", async (t) => {
+  write("scripts/a.md", "# Один\n\nПеребор, перебор и снова перебор. 回溯搜索算法很有用。");
+  write("scripts/b.md", "# Два\n\n## Перебор\n\nС возвратом.");
+  astarte("book", "build", "scripts", "--out", "scripts-book");
+  const page = await open(t, "scripts-book/a.html");
+  assert.deepEqual(await (await search(page, "搜索")).allTextContents(), ["Один"]);
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("/");
+  await page.keyboard.type("перебор");
+  assert.deepEqual(await page.locator("#mdbook-searchresults a").allTextContents(), ["Два » Перебор", "Один"]);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/b\.html/);
+  await page.goBack();
+  await page.locator("#mdbook-searchresults a", { hasText: "Один" }).waitFor();
+});
 
 test("a name shows its type, and leads to its definition", async (t) => {
   const page = await open(t, "manual/examples/sudoku/sudoku.html");

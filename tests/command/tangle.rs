@@ -55,10 +55,10 @@ fn a_bad_document_leaves_the_output_alone() {
 #[test]
 fn only_astarte_loses_its_no_break_spaces() {
     let document = "%+ 'a\u{a0}b'\n%+ <<file: c.py>>=\n%+ 'c\u{202f}d'\n";
-    let page = "<p>%+&nbsp;&nbsp;&nbsp;'a&nbsp;b'";
+    let page = "<p>%+ x&nbsp;=<pre>%+&nbsp;&nbsp;&nbsp;'a&nbsp;b'";
     let folder = Scratch::with(&[("notes.md", document), ("notes.ast.md", document), ("notes.html", page)]);
     folder.prints("notes.md", "'a\u{a0}b'\n");
-    folder.prints("notes.html", "  'a\u{a0}b'\n");
+    folder.prints("notes.html", "x =\n  'a\u{a0}b'\n");
     folder.prints("notes.ast.md", "'a b'\n");
     folder.prints("notes.ast.md --out-dir out", "");
     assert_eq!(folder.read("out/c.py"), "'c\u{202f}d'\n");

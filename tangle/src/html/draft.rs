@@ -244,8 +244,10 @@ impl<'a> Draft<'a> {
         let text = character.encode_utf8(&mut buffer);
         if is_no_break_space(character) && self.stands_for_space(walk, range.end) {
             // Editors and highlighters pad with them, where no language would want them back.
-            let is_padding =
-                self.guess.tool_wrote || self.code.text().is_empty() || self.is_in_run(walk, range.end);
+            let is_padding = !walk.context.preformatted
+                || self.guess.tool_wrote
+                || self.code.text().is_empty()
+                || self.is_in_run(walk, range.end);
             self.code.push_space_for(if is_padding { ' ' } else { character }, walk.place(range.clone()));
         } else if verbatim {
             self.code.push_verbatim(text, walk.base + range.start);

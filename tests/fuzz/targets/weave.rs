@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use astarte_fuzz::name_for;
-use astarte_fuzz::weave::{self, Origin, Outputs, Purpose, Report, Setting};
+use astarte_fuzz::weave::{self, Broken, Origin, Outputs, Purpose, Report, Setting};
 use astarte_lang::Diagnostic;
 
 /// A document with no files beside it.
@@ -16,8 +16,12 @@ impl Setting for Nowhere {
         Err(io::ErrorKind::NotFound.into())
     }
 
-    fn address(&mut self, path: &str, _: Option<&str>, _: Purpose) -> Result<Option<String>, String> {
-        if path.len().is_multiple_of(2) { Ok(Some(path.to_owned())) } else { Err("it is broken".to_owned()) }
+    fn include(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path)
+    }
+
+    fn address(&mut self, path: &str, _: Option<&str>, _: Purpose) -> Result<Option<String>, Broken> {
+        if path.len().is_multiple_of(2) { Ok(Some(path.to_owned())) } else { Err("it is broken".into()) }
     }
 
     fn broken(&self, message: &str) -> Diagnostic {
