@@ -21,6 +21,8 @@ pub struct Listing {
     pub spellings: Vec<Spelling>,
     /// The tags within those places that are markup, not code.
     pub markup: Vec<Range<usize>>,
+    /// Where the marks start that would run if a reader could see them.
+    pub hidden_marks: Vec<usize>,
 }
 
 /// How the characters of a marked line stand in the document.
@@ -169,13 +171,14 @@ impl<'a> Reader<'a> {
 
     /// Warns of the first marked line inside `hider`, such as "a comment", which starts at `opener`.
     pub fn hidden_mark(&mut self, mark: Range<usize>, hider: &str, opener: Range<usize>) {
+        self.listing.hidden_marks.push(mark.start);
         if self.last_hider.replace(opener.start) == Some(opener.start) {
             return;
         }
         let opener = self.text.floor_char_boundary(opener.start)..self.text.ceil_char_boundary(opener.end);
         self.findings.warn(|| {
             Diagnostic::warning(format!("marked lines inside {hider} do not run"))
-                .label(mark, "no reader sees this as a line of code")
+                .label(mark, "no reader sees this line")
                 .label(opener, "hidden from here on")
                 .help("Move the lines out to run them, or remove their marks.")
         });

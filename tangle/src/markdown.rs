@@ -1,5 +1,6 @@
-//! Markdown. pulldown-cmark says where the blocks are, and which marks are shown. The lines themselves come from the document,
-//! since inline Markdown would make emphasis of `2*2*1` and a code span of two type variables.
+//! Markdown. pulldown-cmark says where the blocks are, and which marks are shown. The lines themselves
+//! come from the document, since inline Markdown would make emphasis of `2*2*1` and a code span of two
+//! type variables.
 
 use std::borrow::Cow;
 use std::ops::Range;

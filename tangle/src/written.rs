@@ -19,6 +19,8 @@ pub struct Written<'a> {
     pub lines: Vec<Line>,
     /// The tags in marked lines that belong to the page. Without them it may not be well formed.
     pub markup: &'a [Range<usize>],
+    /// Where the marks start that would run if a reader could see them.
+    pub hidden_marks: &'a [usize],
 }
 
 #[derive(Debug)]
@@ -122,7 +124,12 @@ impl<'a> Written<'a> {
     }
 
     pub(crate) fn of(listing: &'a Listing, strings: &Strings) -> Self {
-        Self { code: &listing.code, lines: lines(listing, strings).collect(), markup: &listing.markup }
+        Self {
+            code: &listing.code,
+            lines: lines(listing, strings).collect(),
+            markup: &listing.markup,
+            hidden_marks: &listing.hidden_marks,
+        }
     }
 }
 

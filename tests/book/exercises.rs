@@ -212,3 +212,10 @@ fn an_include_brings_in_no_solution_and_no_hidden_test() {
         assert!(!scratch.run(&["weave", "course/a.md"]).ended(0).0.contains("zebra"));
     }
 }
+
+#[test]
+fn a_solution_in_a_hidden_element_is_not_published() {
+    let chapter =
+        "<div hidden>\n\n```\n%+ %% BEGIN SOLUTION\n%+ Let zebra = 1.\n%+ %% END SOLUTION\n```\n\n</div>";
+    Scratch::with(&[("course/a.md", chapter)]).refuses(&["on line 4 it has a solution region"]);
+}

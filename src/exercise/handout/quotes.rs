@@ -15,10 +15,12 @@ static QUOTING_ELEMENTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 });
 
 /// The document's text with spaces in place of its code spans, its elements such as `<code>`, and the
-/// blocks whose tags `is_quotation` accepts. What holds a marked line is no quotation.
+/// blocks whose tags `is_quotation` accepts. What holds a marked line, even a hidden one, is no quotation.
 pub fn blanked(document: &Document, format: Format, is_quotation: fn(&str) -> bool) -> Vec<u8> {
     let mut text = document.text().as_bytes().to_vec();
-    let code_starts: Vec<usize> = marked_lines(document).map(|place| place.start).collect();
+    let mut code_starts: Vec<usize> = marked_lines(document).map(|place| place.start).collect();
+    code_starts.extend(document.as_written().hidden_marks);
+    code_starts.sort_unstable();
     let blank = |text: &mut [u8], quotations: Vec<Range<usize>>| {
         quotations
             .into_iter()

@@ -159,15 +159,14 @@ impl<'a> Walk<'a, '_> {
     fn prose_until(&mut self, end: usize) {
         while self.at < end && self.page.refusal.is_none() {
             let (start, rest) = (self.at, &self.html[self.at..end]);
-            let (piece, length) = match token::piece(rest) {
-                Some((Token::LineEnd, length)) => (Cow::from("\n"), length),
+            let Some((token, length)) = token::piece(rest) else { break };
+            let piece = match token {
+                Token::LineEnd => Cow::from("\n"),
                 // The parser would hold a named entity back until it had seen the next character.
-                Some((Token::Entity(text), length)) if !self.is_literal(start) => {
-                    (text.chars().map(|it| format!("&#{};", u32::from(it))).collect(), length)
+                Token::Entity(text) if !self.is_literal(start) => {
+                    text.chars().map(|it| format!("&#{};", u32::from(it))).collect()
                 }
-                other => {
-                    other.map_or((rest.into(), rest.len()), |(_, length)| (rest[..length].into(), length))
-                }
+                _ => rest[..length].into(),
             };
             self.at += length;
             let events = self.page.feed(&piece, self.base + start);
@@ -176,7 +175,7 @@ impl<'a> Walk<'a, '_> {
                 self.hidden_sign(start..start + length);
             }
             // An earlier block of Markdown may have left a tag unfinished.
-            let token = self.page.token_start().saturating_sub(self.base)..start + length;
+            let token = self.page.token_start().saturating_sub(self.base).min(start)..start + length;
             for (event, context) in events {
                 let before = std::mem::replace(&mut self.context, context);
                 match event {
