@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::draft::{Draft, Guess};
 use super::element::Role;
 use super::token::{self, Token};
-use super::{Walk, advice};
+use super::{Part, Walk, advice};
 use crate::listing::{Spelling, is_blank};
 
 impl<'a> Walk<'a, '_> {
@@ -53,22 +53,19 @@ impl<'a> Walk<'a, '_> {
         code.push_replacement("\n", end..end);
 
         // The page gets the line's tags and comments, and none of its text.
-        self.line.is_prose = true;
         for comment in draft.comments {
-            self.at = comment.start;
-            self.prose_until(comment.end);
+            self.feed(comment, Part::MarkupOfCode);
         }
         for (tag, range) in draft.markup {
             self.reader.markup(self.place(range.clone()));
             let open = self.block.open.len();
-            self.at = range.start;
-            self.prose_until(range.end);
+            self.feed(range.clone(), Part::MarkupOfCode);
             let may_be_code = !draft.guess.tool_wrote && !tag.has_quotes() && !tag.self_closing;
             if may_be_code && let Some((_, place)) = self.block.open.get_mut(open) {
                 *place = Some(range);
             }
         }
-        (self.at, self.line.is_prose) = (draft.at, false);
+        self.at = draft.at;
         // In a listing, `Box<P>` would otherwise lose the rest of its line in silence.
         if self.context.preformatted
             && let Some((Token::Tag(tag), length)) = self.token_at(self.at)

@@ -51,7 +51,7 @@ pub fn read(html: &str, base: usize, page: &mut Page, reader: &mut Reader) {
         script: None,
         bytes_read: Cell::new(0),
     };
-    walk.prose_until(html.len());
+    walk.feed(0..html.len(), Part::Prose);
     walk.end_line(false);
     walk.warn_of_unclosed();
     // A script that is never closed was not meant as one.
@@ -123,6 +123,13 @@ struct Block {
     open: Vec<(LocalName, Option<Range<usize>>)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Prose,
+    /// The tags and comments within a line of code.
+    MarkupOfCode,
+}
+
 struct Script {
     first_mark: Option<Range<usize>>,
 }
@@ -156,7 +163,8 @@ impl<'a> Walk<'a, '_> {
     }
 
     /// Feeds the page in pieces so small that each text which comes out has a known place.
-    fn prose_until(&mut self, end: usize) {
+    fn feed(&mut self, Range { start, end }: Range<usize>, part: Part) {
+        self.at = start;
         while self.at < end && self.page.refusal.is_none() {
             let (start, rest) = (self.at, &self.html[self.at..end]);
             let Some((token, length)) = token::piece(rest) else { break };
@@ -180,6 +188,8 @@ impl<'a> Walk<'a, '_> {
                 let before = std::mem::replace(&mut self.context, context);
                 match event {
                     Event::Tag(tag) => self.tag(&tag, &before, token.clone()),
+                    // The parser may make text of them, as it does after a `<plaintext>`.
+                    Event::Text(_) if part == Part::MarkupOfCode => {}
                     Event::Text(text) if is_sign && &*text == "%" => self.percent_sign(start..token.end),
                     Event::Text(text) if &*text == "\n" => self.source_line_end(start..token.end),
                     Event::Text(text) => self.see(&text, token.clone()),

@@ -87,7 +87,7 @@ impl Page {
     /// Warns of a mark that was just fed, and that no reader sees.
     pub fn warn_of_hidden(&self, mark: Range<usize>, reader: &mut Reader) {
         let (start, unfinished) = (self.token_start(), self.parser.unfinished());
-        let opener = start..start + "<".len();
+        let opener = start..start + if unfinished.starts_with("<!--") { "<!--" } else { "<" }.len();
         if self.parser.is_in_comment() {
             reader.hidden_mark(mark, "a comment", opener);
         } else if unfinished.is_empty() {

@@ -77,6 +77,11 @@ fn code_opens_nothing_that_swallows_a_mark() {
 }
 
 #[test]
+fn markup_in_code_is_dropped_though_an_earlier_block_made_text_of_it() {
+    check(Markdown, "<xmp>\n\n<b>\n%+ <i>a</i><!--!>", "a\n");
+}
+
+#[test]
 fn a_line_that_only_looks_marked_gets_a_warning() {
     check_told(Markdown, "```\n> %+ a\n%+ b\n```", "b\n", &[("does not run", "%+")]);
     check_told(Markdown, "**%+ a**\n%\\+ b\n%+ c", "c\n", &[("not run", "**%+ a**"), ("not run", "%\\+ b")]);

@@ -169,13 +169,17 @@ pub fn lines_of(pieces: &'static [&str], gap: &'static str) -> impl Strategy<Val
     prop::collection::vec(line.prop_filter("a chunk", move |line| !is_chunk(line)), 1..6)
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
+pub fn config() -> ProptestConfig {
+    ProptestConfig {
         cases: 3000,
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         ..ProptestConfig::default()
-    })]
+    }
+}
+
+proptest! {
+    #![proptest_config(config())]
 
     #[test]
     fn code_comes_back(

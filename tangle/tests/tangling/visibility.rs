@@ -3,7 +3,6 @@
 use astarte_tangle::Format;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 use scraper::Html;
 
 use crate::read;
@@ -73,12 +72,7 @@ fn shows(page: &str, code: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3000,
-        rng_seed: RngSeed::Fixed(8),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::properties::config())]
 
     #[test]
     fn what_is_shown_is_what_runs(pieces in prop::collection::vec(piece(), 1..24)) {
