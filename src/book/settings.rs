@@ -32,8 +32,14 @@ impl Settings {
             if !shelf.has(&path) {
                 continue;
             }
-            let file = toml::from_str::<File>(&shelf.read_text(&path)?);
-            let settings = file.map_err(|error| format!("{}: {error}", path.display()))?.book;
+            let parse = |text: String| {
+                toml::from_str::<File>(&text).map_err(|error| format!("{}: {error}", path.display()))
+            };
+            let settings = match shelf.read_text(&path).and_then(parse) {
+                // It may well be another book's.
+                Err(_) if !is_own => continue,
+                file => file?.book,
+            };
             let src = tidy(&folder.join(settings.src.as_deref().unwrap_or("src".as_ref())));
             if is_own || shelf.real_path(&src).ok() == shelf.real_path(&shelf.folder).ok() {
                 return Ok((settings, src));

@@ -1,10 +1,10 @@
 //! Reads the list of chapters in `SUMMARY.md`, and says on which line it is wrong.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
-use mdbook_summary::Summary;
+use mdbook_summary::{Summary, SummaryItem};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -16,12 +16,35 @@ pub const MAX_DEPTH: usize = 16;
 /// Each link in the result names a different file that is there.
 pub fn read(shelf: &Shelf, path: &Path) -> Result<Summary, String> {
     let text = shelf.read_text(path)?;
-    check(shelf, path, &text).map_err(|(offset, why)| {
+    let at = |offset: usize, why: String| {
         let before = &text[..offset];
         let column = before.chars().rev().take_while(|&it| it != '\n').count() + 1;
         format!("{}:{}:{column}: {why}", path.display(), before.matches('\n').count() + 1)
-    })?;
-    mdbook_summary::parse_summary(&text).map_err(|error| format!("{}: {error:#}", path.display()))
+    };
+    let places = links_in(&text).map_err(|(offset, why)| at(offset, why))?;
+    let summary =
+        mdbook_summary::parse_summary(&text).map_err(|error| format!("{}: {error:#}", path.display()))?;
+
+    let parts = [&summary.prefix_chapters, &summary.numbered_chapters, &summary.suffix_chapters];
+    let (mut unchecked, mut listed) = (Vec::from_iter(parts.into_iter().flatten().rev()), HashSet::new());
+    while let Some(item) = unchecked.pop() {
+        let SummaryItem::Link(chapter) = item else { continue };
+        unchecked.extend(chapter.nested_items.iter().rev());
+        let Some(link) = chapter.location.as_deref().map(Path::to_string_lossy) else { continue };
+        let source = source(shelf, &path.with_file_name(""), &link);
+        let why = match (shelf.has(&source), link.split_once('#')) {
+            (true, _) if listed.insert(source.clone()) => continue,
+            (true, _) => format!("{} is listed twice", source.display()),
+            (false, Some((_, anchor))) => {
+                format!("a chapter is a whole file, so its link cannot have the anchor `#{anchor}`")
+            }
+            (false, None) => {
+                format!("the chapter {:?} is {}, and there is no such file", chapter.name, source.display())
+            }
+        };
+        return Err(at(places.get(&*link).copied().unwrap_or_default(), why));
+    }
+    Ok(summary)
 }
 
 /// The file that a link names. A name that has a `%` of its own may be written as it is.
@@ -34,54 +57,43 @@ pub fn source(shelf: &Shelf, root: &Path, link: &str) -> PathBuf {
     }
 }
 
-/// The error has the offset of the first mistake.
-fn check(shelf: &Shelf, path: &Path, text: &str) -> Result<(), (usize, String)> {
-    let (mut depth, mut listed, mut is_aside) = (0, HashSet::new(), false);
+/// The offset of each link, by its path as mdBook spells that. The error has the offset of a mistake
+/// that mdBook would not explain.
+fn links_in(text: &str) -> Result<HashMap<String, usize>, (usize, String)> {
+    // `opens_with_bracket` holds from a `[` that starts a line up to that line's first link.
+    let (mut places, mut depth, mut starts_line, mut opens_with_bracket) = (HashMap::new(), 0, false, false);
     for (event, range) in Parser::new(text).into_offset_iter() {
-        let mistake = match event {
-            Event::Start(Tag::List(_)) => {
-                depth += 1;
-                (depth > MAX_DEPTH)
-                    .then(|| format!("the chapters nest more than the limit of {MAX_DEPTH} deep"))
+        if std::mem::take(&mut starts_line) {
+            opens_with_bracket = text[range.start..].starts_with('[');
+        }
+        match event {
+            Event::Start(Tag::List(_)) if depth == MAX_DEPTH => {
+                return Err((
+                    range.start,
+                    format!("the chapters nest more than the limit of {MAX_DEPTH} deep"),
+                ));
             }
-            Event::End(TagEnd::List(_)) => {
-                (depth, is_aside) = (depth - 1, false);
-                None
+            Event::Start(Tag::List(_)) => depth += 1,
+            Event::End(TagEnd::List(_)) => depth -= 1,
+            Event::Start(Tag::Item | Tag::Paragraph) | Event::SoftBreak => starts_line = true,
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                places.entry(dest_url.replace("%20", " ")).or_insert(range.start);
+                opens_with_bracket = false;
             }
-            // A link in a title is no chapter, nor is a second one in an item.
-            Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_)) | Event::End(TagEnd::Link) => {
-                is_aside = depth > 0 || event != Event::End(TagEnd::Link);
-                None
-            }
-            Event::Start(Tag::Item) | Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock) => {
-                is_aside = false;
-                None
-            }
-            _ if is_aside => None,
-            Event::Start(Tag::Link { dest_url: link, .. }) if !link.is_empty() => {
-                let source = source(shelf, &path.with_file_name(""), &link);
-                match link.split_once('#') {
-                    _ if shelf.has(&source) => (!listed.insert(source.clone()))
-                        .then(|| format!("{} is listed twice", source.display())),
-                    Some((file, anchor)) => Some(format!(
-                        "a chapter is a whole file, so its link cannot have the anchor `#{anchor}`; write `{file}`"
-                    )),
-                    None => Some(format!("the chapter is {}, and there is no such file", source.display())),
+            Event::Text(_)
+                if opens_with_bracket && let Some(rest) = text[range.start..].strip_prefix("](") =>
+            {
+                let link = rest.split([')', ']', '\n']).next().unwrap_or_default().trim();
+                if link.contains(' ') {
+                    let why = format!(
+                        "this is no link, because its path has a space; write `{}`",
+                        link.replace(' ', "%20")
+                    );
+                    return Err((range.start, why));
                 }
             }
-            Event::Text(_) if text[range.start..].starts_with("](") => spaced_link(&text[range.start + 2..]),
-            _ => None,
-        };
-        mistake.map_or(Ok(()), |why| Err((range.start, why)))?;
+            _ => {}
+        }
     }
-    Ok(())
-}
-
-/// `rest` follows a `](` that Markdown has not taken for a link.
-fn spaced_link(rest: &str) -> Option<String> {
-    let link = rest.split([')', ']', '\n']).next().filter(|link| link.contains(' '))?;
-    Some(format!(
-        "this is no link, because its path has a space; write `{}`",
-        link.trim().replace(' ', "%20")
-    ))
+    Ok(places)
 }

@@ -121,7 +121,10 @@ fn a_link_that_leaves_the_book_is_a_warning_and_a_flag_makes_any_other_one() {
 #[test]
 fn a_summary_may_escape_a_path_and_is_told_what_it_leaves_out() {
     let scratch = Scratch::with(&[
-        ("course/SUMMARY.md", "- [A](a%20b.md)\n- [B](caf%C3%A9.md)\n- [C](<c d.md>) (see [this](a.md#x))"),
+        (
+            "course/SUMMARY.md",
+            "# Summary\n\n# Part\n\nSee [the site](https://example.org).\n\n- [A](a%20b.md)\n- [B](caf%C3%A9.md)\n- [C](<c d.md>) (see [this](a.md#x))",
+        ),
         ("course/a b.md", ""),
         ("course/café.md", ""),
         ("course/c d.md", ""),
