@@ -21,6 +21,8 @@ pub struct Listing {
     pub spellings: Vec<Spelling>,
     /// The tags within those places that are markup, not code.
     pub markup: Vec<Range<usize>>,
+    /// Where the marks start that would run if a reader could see them.
+    pub hidden_marks: Vec<usize>,
 }
 
 /// How the characters of a marked line stand in the document.
@@ -42,6 +44,8 @@ pub struct Reader<'a> {
     in_run: bool,
     previous: Previous,
     previous_text: String,
+    /// The start of what hid the last mark that was warned of.
+    last_hider: Option<usize>,
 }
 
 /// The line before this one in the same block.
@@ -61,6 +65,7 @@ impl<'a> Reader<'a> {
             in_run: false,
             previous: Previous::None,
             previous_text: String::new(),
+            last_hider: None,
         }
     }
 
@@ -105,7 +110,7 @@ impl<'a> Reader<'a> {
                 let end = at + character.len_utf8();
                 if is_no_break_space(character) && !within.is_literal() {
                     code.push_verbatim(&text[copied..at], line.start + copied);
-                    code.push_replacement(" ", line.start + at..line.start + end);
+                    code.push_space_for(character, line.start + at..line.start + end);
                     copied = end;
                 }
                 within = within.after(&text[..end], self.strings);
@@ -164,8 +169,13 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Warns of a marked line inside `hider`, such as "a comment", which starts at `opener`.
+    /// Warns of the first marked line inside `hider`, such as "a comment", which starts at `opener`.
     pub fn hidden_mark(&mut self, mark: Range<usize>, hider: &str, opener: Range<usize>) {
+        self.listing.hidden_marks.push(mark.start);
+        if self.last_hider.replace(opener.start) == Some(opener.start) {
+            return;
+        }
+        let opener = self.text.floor_char_boundary(opener.start)..self.text.ceil_char_boundary(opener.end);
         self.findings.warn(|| {
             Diagnostic::warning(format!("marked lines inside {hider} do not run"))
                 .label(mark, "no reader sees this line")
