@@ -21,6 +21,8 @@ Examples:
 /// Run a program, and make a page on which to explore its search
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+// A traced program is always interpreted.
+#[command(mut_arg("interpret", |flag| flag.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
@@ -29,7 +31,7 @@ pub struct Args {
     #[arg(short, long, value_name = "PAGE")]
     output: Option<PathBuf>,
 
-    /// Cut the search after this many nodes
+    /// Keep the steps of this many nodes; the rest are only counted and drawn
     #[arg(long, value_name = "NODES", default_value_t = DEFAULT_TREE_NODES)]
     max_nodes: usize,
 
@@ -48,10 +50,8 @@ pub fn run(args: Args) -> Exit {
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
     let mut streams = PageStreams { process: StandardStreams::new(), last_line: String::new() };
     let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
-    match &tree.status {
-        None => terminal::say(&tree.summary),
-        Some(status) => status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why)),
-    }
+    tree.status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why));
+    tree.cut.iter().for_each(terminal::say);
     let sources: Vec<PathBuf> = disk.asked_for.into_keys().collect();
     terminal::finish(terminal::deliver(&tree.page, args.output.as_deref(), &sources))
 }

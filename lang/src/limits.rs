@@ -39,11 +39,18 @@ pub const MAX_TRACED_BOXES: usize = 2000;
 /// How many steps of a failed run are played again to explain the failure.
 pub const MAX_EXPLANATION_STEPS: u64 = 2_000_000;
 
-/// Where a search tree is cut, unless it is told otherwise.
+/// How many nodes of a search tree have their steps on its page, unless it is told otherwise.
 pub const DEFAULT_TREE_NODES: usize = 20_000;
 
-/// Where a search tree is cut whatever its number of nodes, so that its page opens at once.
+/// Where the steps on a search tree's page are cut whatever its number of nodes, so that it opens at once.
 pub const MAX_TREE_BYTES: usize = 16 << 20;
+
+/// How many steps such a page keeps between one choice and the next, so that a long loop does not fill it.
+pub const MAX_TREE_STEPS_IN_A_ROW: u64 = 2000;
+
+/// How many of the names in scope it shows at a step, the newest, and how much of each value.
+pub const MAX_TREE_NAMES: usize = 12;
+pub const MAX_TREE_VALUE_BYTES: usize = 1000;
 
 /// The steps that the run for a search tree may take, unless it is given a limit.
 pub const MAX_TREE_STEPS: u64 = 200_000_000;

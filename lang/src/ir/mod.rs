@@ -15,7 +15,7 @@ mod watch;
 pub use lower::lower;
 pub use optimise::optimise;
 pub use sites::{Complaint, Role, Site, SiteId, Sites};
-pub use watch::{Return, Watch, Way};
+pub use watch::{Return, Watch, WatchPoint, Way};
 
 pub use crate::builtin::Primitive;
 use crate::source::Span;
@@ -41,7 +41,7 @@ pub struct Data {
     pub memos: Vec<Memo>,
     /// What each `Extract` looks for.
     pub extractions: Vec<Vec<Wanted>>,
-    pub watches: Vec<Watch>,
+    pub watches: Vec<WatchPoint>,
     pub is_traced: bool,
 }
 

@@ -3,6 +3,13 @@
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
+pub struct WatchPoint {
+    pub watch: Watch,
+    /// Local names that are in scope there. Their values follow the watch's own operands.
+    pub scope: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
 pub enum Watch {
     /// Before a fork. It gives the thread's place in the search, which the frame keeps for `Resume`.
     Fork,
@@ -16,8 +23,15 @@ pub enum Watch {
     BeginCase,
     /// The case is taken. The operand is what `Fork` gave.
     TakeCase,
+    /// A test was true.
+    Passed,
     /// The thread is about to fail. The operands are the values of these names.
-    Failing(Vec<String>),
+    /// `is_for_more` if it is at a `{false}` that follows other statements.
+    Failing { names: Vec<String>, is_for_more: bool },
+    /// A `Unique` is about to drop the choice points that were made since its operand, a mark.
+    Dropping,
+    /// A `[: :]` or a remembered call starts to gather results.
+    Collecting,
     /// The first operand is a result for a `[: :]`, and the second what `Fork` gave at its start.
     Collected,
     /// Likewise, for a remembered call.
@@ -26,21 +40,42 @@ pub enum Watch {
     Recalled { function: u32, is_new: bool },
     /// The operand has been given the site's name, by which any boxes in it are then known.
     Bound,
-    /// The operand is a box that has just been assigned.
-    Assigned,
-    /// The operand is a hash table that has just been changed.
+    /// The operand is a new shared box or hash table, or a list of them.
+    Made,
+    /// The operand is a box that has just been assigned. `is_count` if it is as in `Assign b := !b + 1`.
+    Assigned { is_count: bool },
+    /// The operands are those of a `Put` or a `Delete` that has just been done.
     TableChanged,
     /// Something has just been printed.
     Printed,
 }
 
+impl Watch {
+    /// Whether it can be a step on the search page, which lists the names in scope.
+    pub fn shows_scope(&self) -> bool {
+        use Watch::*;
+        match self {
+            Resume(to) => matches!(to, Return::Else | Return::EndOfCollection),
+            Fork | BeginCase | TakeCase | Passed | Collecting | Bound | Made => false,
+            Chose(_) | LibraryResult(_) | Failing { .. } | Dropping | Collected | Gathered => true,
+            Recalled { .. } | Assigned { .. } | TableChanged | Printed => true,
+        }
+    }
+}
+
 /// What a thread comes back to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Return {
+    /// Another way of a fork.
     NextWay,
+    /// The next case, after a guard or a pattern that did not fit.
     NextCase,
+    /// A `Try`'s `else`.
     Else,
+    /// What follows a `[: :]`.
     EndOfCollection,
+    /// The end of the gathering of a remembered call's results.
+    EndOfCall,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,4 +86,6 @@ pub enum Way {
     Split,
     /// The code at the site.
     Branch,
+    /// A case whose head looks like another's, and which is known by its number and its body.
+    Case { number: usize, body: Span },
 }

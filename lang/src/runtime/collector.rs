@@ -62,7 +62,7 @@ impl Runtime {
             .iter_mut()
             .chain(waiting)
             .chain(self.open_calls.iter_mut().map(|call| &mut call.table))
-            .chain(&mut self.tracer.boxes.values)
+            .chain(self.tracer.roots())
             .for_each(|root| *root = copier.copy(*root));
         self.copy_frames(program.code(), &mut copier);
         let changed = &mut self.generations.changed;

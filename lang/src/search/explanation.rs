@@ -1,8 +1,9 @@
 //! Why a search found nothing: the thread that came nearest.
 
-use super::{list_values, replay};
+use super::replay;
+use super::wording::list_values;
 use crate::limits::MAX_EXPLANATION_STEPS;
-use crate::runtime::tracer::{Detail, Event, EventKind};
+use crate::runtime::tracer::{Detail, Event, EventKind, Values};
 use crate::source::Span;
 use crate::wording::counted;
 use crate::{Diagnostic, Program, Settings, Status, Task};
@@ -80,20 +81,20 @@ struct Failure {
     depth: usize,
     choices: Vec<(Span, String)>,
     span: Span,
-    values: Vec<(String, String)>,
+    values: Values,
 }
 
 impl Search {
-    fn observe(&mut self, Event { depth, span, kind }: Event) {
+    fn observe(&mut self, Event { depth, time, span, kind, .. }: Event) {
         self.path.truncate(depth);
         self.is_between_threads = matches!(kind, EventKind::Failed { .. });
         match kind {
             EventKind::Started { .. } => *self = Self { entry: span, ..Self::default() },
-            EventKind::Chose { text, .. } => self.path.push((span, text)),
+            EventKind::Chose(text) => self.path.push((span, text)),
             EventKind::WentOn { fork_time, .. } => {
                 while self.records.pop_if(|it| it.time > fork_time).is_some() {}
             }
-            EventKind::Failed { values, time } => {
+            EventKind::Failed { values, .. } => {
                 self.failures += 1;
                 if self.records.last().is_none_or(|deepest| depth > deepest.depth) {
                     let choices = self.path[depth.saturating_sub(LISTED_CHOICES)..].to_vec();

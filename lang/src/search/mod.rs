@@ -7,16 +7,18 @@ mod backtracking;
 mod explanation;
 mod statistics;
 mod trace;
+mod wording;
 
 pub use backtracking::{Backtracking, backtracking};
 pub use explanation::explain_failure;
 pub use statistics::statistics;
 pub use trace::Trace;
+pub use wording::{describe, excerpt};
 
 use crate::driver::drive;
-use crate::ir::Return;
-use crate::runtime::tracer::Detail;
-pub use crate::runtime::tracer::{Change, Event, EventKind, Results};
+pub use crate::ir::Return;
+pub use crate::runtime::tracer::{Change, Event, EventKind, Holder, Results, Values};
+use crate::runtime::tracer::{Detail, Focus};
 pub use crate::source::Span;
 use crate::world::{Buffers, Streams};
 use crate::{Machine, Program, Settings, Status, Task};
@@ -24,8 +26,37 @@ use crate::{Machine, Program, Settings, Status, Task};
 /// Events are taken after this many steps, so that they do not pile up.
 const STEPS_PER_BATCH: u64 = 1000;
 
+/// Runs a traced program, and shows `observe` every event, with no texts.
+pub fn survey(
+    traced: &Program,
+    settings: Settings,
+    streams: &mut impl Streams,
+    mut observe: impl FnMut(Event),
+) -> Status {
+    let mut machine = Machine::new(traced, Task::Execute, settings);
+    machine.runtime.tracer.detail = Detail::Counts;
+    drive(&mut machine, streams, STEPS_PER_BATCH, |machine, _| {
+        machine.runtime.tracer.events.drain(..).for_each(&mut observe);
+        true
+    })
+}
+
+/// Plays a surveyed run again until `observe` has had enough, and tells all that happens in some of its nodes.
+/// A choice is given by its time, and a collection or a remembered call by the time of its end.
+pub fn revisit(
+    traced: &Program,
+    settings: Settings,
+    input: &[u8],
+    nodes: Vec<u64>,
+    observe: impl FnMut(Event) -> bool,
+) {
+    let mut machine = Machine::new(traced, Task::Execute, settings);
+    machine.runtime.tracer.focus = Some(Focus::on(nodes));
+    follow(&mut machine, &mut Buffers::unheard(input), observe);
+}
+
 /// Runs until the machine stops, or with None until `observe` has had enough.
-pub fn follow(
+fn follow(
     machine: &mut Machine,
     streams: &mut impl Streams,
     mut observe: impl FnMut(Event) -> bool,
@@ -52,46 +83,5 @@ fn replay(
     follow(&mut machine, &mut Buffers::unheard(input), |event| {
         observe(event);
         true
-    })
-}
-
-/// "i = 1, j = 2".
-fn list_values(values: &[(String, String)]) -> String {
-    values.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-}
-
-/// An event as a few words, or None for one that only serves the page.
-pub fn describe(event: &Event, program: &Program) -> Option<String> {
-    Some(match &event.kind {
-        EventKind::Started { .. } => format!("started `{}`", program.excerpt(event.span)),
-        EventKind::Chose { text, .. } => format!("chose `{text}`"),
-        EventKind::WentOn { after: Return::Else, .. } => {
-            "no thread got through the `Try`, so its `else` runs".into()
-        }
-        EventKind::WentOn { .. } => "every result is collected".into(),
-        EventKind::Failed { values, .. } if values.is_empty() => {
-            format!("failed at `{}`", program.excerpt(event.span))
-        }
-        EventKind::Failed { values, .. } => {
-            format!("failed at `{}`, where {}", program.excerpt(event.span), list_values(values))
-        }
-        EventKind::Resumed { .. } => "resumed".into(),
-        EventKind::Succeeded(Some(result)) => format!("collected `{result}`"),
-        EventKind::Succeeded(None) => "got to the end".into(),
-        EventKind::Printed(text) => format!("printed {:?}", &text[..text.floor_char_boundary(60)]),
-        EventKind::Recalled { call, results, is_new } => {
-            let verb = if *is_new { "worked out" } else { "recalled" };
-            match results {
-                Results::None => format!("{verb} `{call}`, which has no result"),
-                Results::One(result) => format!("{verb} `{call}`, which is `{result}`"),
-                Results::Several(results) => format!("{verb} `{call}`, whose results are `{results}`"),
-            }
-        }
-        EventKind::Changed { name, content, change, .. } => match change {
-            Change::Assigned => format!("`{name}` set to `{content}`"),
-            Change::Restored => format!("`{name}` restored to `{content}`"),
-            Change::Kept => format!("`{name}` kept at `{content}`"),
-        },
-        EventKind::Forked | EventKind::Named { .. } | EventKind::Forgotten(_) => return None,
     })
 }

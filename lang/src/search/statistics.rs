@@ -20,9 +20,7 @@ pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String 
     let mut failures: FxHashMap<Span, u64> = FxHashMap::default();
     let status = replay(traced, Task::Execute, settings, input, Detail::Counts, |event| match event.kind {
         EventKind::Forked => forks += 1,
-        EventKind::Chose { .. } => {
-            (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1))
-        }
+        EventKind::Chose(_) => (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1)),
         EventKind::Failed { .. } => *failures.entry(event.span).or_default() += 1,
         EventKind::Recalled { is_new: true, .. } => worked_out += 1,
         EventKind::Recalled { .. } => recalled += 1,

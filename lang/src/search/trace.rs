@@ -37,8 +37,8 @@ impl Trace {
             let depth = event.depth
                 + usize::from(matches!(
                     event.kind,
-                    EventKind::Chose { .. }
-                        | EventKind::Resumed { .. }
+                    EventKind::Chose(_)
+                        | EventKind::Resumed
                         | EventKind::Changed { change: Change::Restored | Change::Kept, .. }
                 ));
             let is_shown =

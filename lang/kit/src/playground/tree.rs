@@ -23,7 +23,7 @@ pub fn tree(
     let settings = Settings::new(limits, arguments);
     let tree = search_page::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);
     Ok(match tree.status {
-        Some(Status::NeedsInput) => json!({ "output": console.output }),
+        Status::NeedsInput => json!({ "output": console.output }),
         _ => json!({ "page": tree.page }),
     })
 }

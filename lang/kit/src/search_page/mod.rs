@@ -1,30 +1,60 @@
-//! The search as one self-contained page. `tree.js` describes the data that it is given.
+//! The search as one self-contained page. `modules/data.js` describes the data that it is given.
+//!
+//! The program runs twice. The first run only counts, and gives the `shape` of the whole search. `pruning`
+//! picks the nodes that fit on the page, and the second run records the `steps` in those.
 
-use std::collections::HashMap;
+mod listing;
+mod pruning;
+mod shape;
+mod steps;
+
+use std::io;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
-use astarte_lang::search::{Change, Event, EventKind, Span, describe, follow};
-use astarte_lang::world::Streams;
-use astarte_lang::{Machine, Program, Settings, Status, Task};
+use astarte_lang::search::{revisit, survey};
+use astarte_lang::world::{Input, Streams};
+use astarte_lang::{Program, Settings, Status};
+use listing::{Listing, Places};
+use shape::{Kind, Node, Shape};
+use steps::Steps;
 
-/// How much code is shown on each side of a place, in lines and at most in bytes.
-const CONTEXT_LINES: usize = 3;
-const CONTEXT_BYTES: usize = 400;
+/// Each comes after those that it imports.
+const MODULES: [&str; 9] = [
+    include_str!("modules/dom.js"),
+    include_str!("modules/data.js"),
+    include_str!("modules/labels.js"),
+    include_str!("modules/rows.js"),
+    include_str!("modules/drawing.js"),
+    include_str!("modules/picture.js"),
+    include_str!("modules/state.js"),
+    include_str!("modules/program.js"),
+    include_str!("modules/main.js"),
+];
 
 /// A page, and how the run that it shows ended.
 pub struct Tree {
     /// The HTML.
     pub page: String,
-    /// What the page says of how the run ended, or of where it is cut.
-    pub summary: String,
-    /// None if the search was cut.
-    pub status: Option<Status>,
+    /// What the page says of the steps that it leaves out, if it does.
+    pub cut: Option<String>,
+    pub status: Status,
 }
 
-/// Runs a traced program until it ends or has `most_nodes`, and makes the page of its search.
+#[derive(Serialize)]
+struct Data<'run> {
+    title: &'run str,
+    ending: String,
+    nodes: Vec<[u64; 11]>,
+    #[serde(flatten)]
+    steps: Steps,
+    #[serde(flatten)]
+    listing: Listing<'run>,
+}
+
+/// Runs a traced program, and makes the page of its search, with the steps of at most `most_nodes`.
 pub fn tree(
     traced: &Program,
     mut settings: Settings,
@@ -33,34 +63,43 @@ pub fn tree(
     most_nodes: usize,
 ) -> Tree {
     settings.limits.steps.get_or_insert(MAX_TREE_STEPS);
-    let mut data = Data {
-        program: traced,
-        steps: Vec::new(),
-        texts: Table::default(),
-        places: Table::default(),
-        nodes: 0,
-        bytes: 0,
-    };
-    let status = follow(&mut Machine::new(traced, Task::Execute, settings), streams, |event| {
-        data.add(event, most_nodes)
+    let (mut shape, mut places) = (Shape::new(most_nodes), Places::default());
+    let mut streams = KeepingInput { streams, input: Vec::new() };
+    let status = survey(traced, settings.clone(), &mut streams, |event| {
+        places.count(&event, shape.is_result(&event));
+        shape.add(&event);
     });
-    let summary = match &status {
-        None if data.bytes > MAX_TREE_BYTES => {
-            format!("The search is cut after {} nodes, at {} MiB of steps.", data.nodes, MAX_TREE_BYTES >> 20)
-        }
-        None => format!("The search is cut after its first {most_nodes} nodes."),
-        Some(status) if let Some(why) = status.why() => {
-            format!("The run stopped: {}.", why.message)
-        }
-        Some(Status::Finished) => "The run finished.".to_owned(),
-        Some(_) => "The run stopped for want of input.".to_owned(),
+    let nodes = shape.finish(matches!(status, Status::Finished | Status::Failed(_)));
+
+    let mut recorder = steps::Recorder::new(traced, &nodes, &mut places);
+    let times = nodes.iter().filter_map(Node::time_of_its_step).collect();
+    revisit(traced, settings, &streams.input, times, |event| recorder.add(event));
+    let (steps, is_full) = recorder.finish();
+
+    let cut = if is_full {
+        Some(format!(
+            "The steps are cut at {} MiB, but the counts and the picture are not.",
+            MAX_TREE_BYTES >> 20
+        ))
+    } else {
+        let is_pruned = nodes.iter().any(|it| it.kind == Kind::Rest);
+        is_pruned.then(|| {
+            format!("The steps are cut to {most_nodes} nodes, but the counts and the picture are not.")
+        })
     };
-    let places: Vec<Json> = data.places.values.iter().map(|&span| place(traced, span)).collect();
-    let json = json!({ "title": title, "summary": summary, "texts": data.texts.values, "places": places, "steps": data.steps });
-    Tree { page: page(&json).into_string(), summary, status }
+    let ending = match &status {
+        _ if let Some(why) = status.why() => format!("The run stopped: {}.", why.message),
+        Status::Finished => "The run finished.".to_owned(),
+        _ => "The run stopped for want of input.".to_owned(),
+    };
+    let ending = cut.iter().fold(ending, |ending, cut| format!("{ending} {cut}"));
+    let nodes = nodes.iter().map(Node::numbers).collect();
+    let data = Data { title, ending, nodes, steps, listing: places.listing(traced) };
+    Tree { page: page(&data).into_string(), cut, status }
 }
 
-fn page(data: &Json) -> Markup {
+fn page(data: &Data) -> Markup {
+    let json = serde_json::to_string(data).expect("the data is only numbers, texts and lists");
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -73,103 +112,36 @@ fn page(data: &Json) -> Markup {
             body {
                 (PreEscaped(include_str!("tree.html")))
                 // With no `<` in it, nothing in the data can end its element.
-                script #data type="application/json" { (PreEscaped(data.to_string().replace('<', "\\u003c"))) }
-                script type="module" { (PreEscaped(include_str!("tree.js"))) }
+                script #data type="application/json" { (PreEscaped(json.replace('<', "\\u003c"))) }
+                script type="module" { (PreEscaped(script())) }
             }
         }
     }
 }
 
-struct Data<'run> {
-    program: &'run Program,
-    steps: Vec<Json>,
-    texts: Table<String>,
-    places: Table<Span>,
-    nodes: usize,
-    /// Roughly the size of the page.
-    bytes: usize,
+/// The modules as one, since a page cannot import from itself. So each import must be on one line, and no two
+/// modules may have a top-level name in common.
+fn script() -> String {
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    lines.filter(|line| !line.starts_with("import ")).collect()
 }
 
-impl Data<'_> {
-    /// False, with nothing added, if the page is full.
-    fn add(&mut self, event: Event, most_nodes: usize) -> bool {
-        let starts_node = matches!(
-            event.kind,
-            EventKind::Started { .. } | EventKind::Chose { .. } | EventKind::WentOn { .. }
-        );
-        if starts_node && self.nodes == most_nodes || self.bytes > MAX_TREE_BYTES {
-            return false;
+/// Keeps what the first run reads, for the second.
+struct KeepingInput<'run, S> {
+    streams: &'run mut S,
+    input: Vec<u8>,
+}
+
+impl<S: Streams> Streams for KeepingInput<'_, S> {
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        self.streams.write_output(text)
+    }
+
+    fn read_input(&mut self) -> Input {
+        let input = self.streams.read_input();
+        if let Input::Bytes(bytes) = &input {
+            self.input.extend(bytes);
         }
-        self.nodes += usize::from(starts_node);
-        let said = describe(&event, self.program).map(|text| self.text(text));
-        let (kind, details) = match event.kind {
-            EventKind::Forked => return true,
-            EventKind::Started { is_value } => (if is_value { "make" } else { "start" }, json!([-1])),
-            EventKind::Chose { parent, .. } => ("choose", json!([parent])),
-            EventKind::WentOn { parent, .. } => ("go on", json!([parent])),
-            EventKind::Resumed { node } => ("resume", json!([node])),
-            EventKind::Failed { .. } => ("fail", json!([])),
-            EventKind::Succeeded(_) => ("succeed", json!([])),
-            EventKind::Printed(text) => ("print", json!([self.text(text)])),
-            EventKind::Recalled { .. } => ("recall", json!([])),
-            EventKind::Forgotten(first) => ("forget", json!([first])),
-            EventKind::Named { first, group, contents } => {
-                let head = [first, self.text(group.name), group.columns, usize::from(group.is_shared)];
-                ("name", head.into_iter().chain(contents.into_iter().map(|it| self.text(it))).collect())
-            }
-            EventKind::Changed { number, content, change, .. } => {
-                let kind = match change {
-                    Change::Assigned => "assign",
-                    Change::Restored => "restore",
-                    Change::Kept => "keep",
-                };
-                (kind, json!([number, self.text(content)]))
-            }
-        };
-        self.bytes += 24 + 4 * details.as_array().map_or(0, Vec::len);
-        self.steps.push(json!([
-            kind,
-            self.places.index(event.span).0,
-            said.map_or(-1, |it| it as i64),
-            details
-        ]));
-        true
+        input
     }
-
-    fn text(&mut self, text: String) -> usize {
-        let length = text.len();
-        let (index, is_new) = self.texts.index(text);
-        self.bytes += if is_new { length } else { 0 };
-        index
-    }
-}
-
-/// Distinct values, numbered in order.
-#[derive(Default)]
-struct Table<T> {
-    values: Vec<T>,
-    indices: HashMap<T, usize>,
-}
-
-impl<T: Clone + Eq + std::hash::Hash> Table<T> {
-    fn index(&mut self, value: T) -> (usize, bool) {
-        let index = *self.indices.entry(value.clone()).or_insert(self.values.len());
-        let is_new = index == self.values.len();
-        self.values.extend(is_new.then_some(value));
-        (index, is_new)
-    }
-}
-
-fn place(program: &Program, span: Span) -> Json {
-    let code = program.sources().code(span.file);
-    let (start, end) = (
-        span.start as usize,
-        code.floor_char_boundary((span.end as usize).min(span.start as usize + CONTEXT_BYTES)),
-    );
-    let before = &code[code.ceil_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
-    let after = &code[end..code.floor_char_boundary(end + CONTEXT_BYTES)];
-    let before = before.rmatch_indices('\n').nth(CONTEXT_LINES).map_or(before, |(at, _)| &before[at + 1..]);
-    let after = after.match_indices('\n').nth(CONTEXT_LINES).map_or(after, |(at, _)| &after[..at]);
-    let (file, line) = program.line_of(span);
-    json!([format!("{file}, line {line}"), before, &code[start..end], after])
 }

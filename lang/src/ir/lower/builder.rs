@@ -16,6 +16,8 @@ pub struct Builder {
     current: BlockId,
     /// The value of each local name. For a local function with many captures, their tuple.
     pub values: FxHashMap<BindingId, Operand>,
+    /// Those that are in scope, oldest first, for a trace to show.
+    pub in_scope: Vec<BindingId>,
 }
 
 /// What becomes of an expression's value.
@@ -33,7 +35,7 @@ pub enum Destination {
 impl Default for Builder {
     fn default() -> Self {
         let function = Function { blocks: vec![Block::default()], ..Function::default() };
-        Self { function, current: 0, values: FxHashMap::default() }
+        Self { function, current: 0, values: FxHashMap::default(), in_scope: Vec::new() }
     }
 }
 

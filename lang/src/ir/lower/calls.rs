@@ -137,10 +137,13 @@ impl<'ast> Lowering<'_, 'ast> {
                 Value::UNIT.into()
             }
             Callable::Primitive(primitive, _) if primitive.assigns() => {
-                let table = operands[0];
-                self.primitive(primitive, operands, span);
-                self.watch(Watch::TableChanged, [table], span);
+                self.primitive(primitive, operands.clone(), span);
+                self.watch(Watch::TableChanged, operands, span);
                 Value::UNIT.into()
+            }
+            Callable::Primitive(Primitive::SharedTable, _) => {
+                let table = self.primitive(Primitive::SharedTable, operands, span);
+                self.watch_made(table, span)
             }
             Callable::Primitive(primitive @ (Primitive::Sqrt | Primitive::Floor), _) => {
                 self.on_reals(primitive, &operands, span)

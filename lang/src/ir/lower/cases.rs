@@ -42,6 +42,8 @@ impl<'ast> Lowering<'_, 'ast> {
         destination: Destination,
     ) {
         let none_fits = if function.clauses.len() == 1 { Role::Pattern } else { Role::NoCase };
+        let (outer_names, has_distinct_heads) =
+            (self.builder.in_scope.len(), self.has_distinct_heads(function));
         for (index, clause) in function.clauses.iter().enumerate() {
             if self.is_too_large() {
                 return;
@@ -50,7 +52,9 @@ impl<'ast> Lowering<'_, 'ast> {
             let pairs: Vec<_> = clause.parameters.iter().zip(subjects).collect();
             let after_match = |this: &mut Self| {
                 if function.all {
-                    this.watch(Watch::Chose(Way::Branch), [], clause.head);
+                    let by_body = Way::Case { number: index + 1, body: clause.body.result().span };
+                    let way = if has_distinct_heads { Way::Branch } else { by_body };
+                    this.watch(Watch::Chose(way), [], clause.head);
                 }
                 owner.into_iter().for_each(|owner| this.check_parameters(owner, subjects, clause.head));
                 clause.guard.iter().for_each(|guard| this.test(guard, guard.span));
@@ -72,6 +76,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             self.make_fronts(earlier_fronts);
             self.case_body(clause, owner, destination);
+            self.builder.in_scope.truncate(outer_names);
             self.switch_to(next);
         }
         match mode {

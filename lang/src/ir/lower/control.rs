@@ -29,7 +29,11 @@ impl<'ast> Lowering<'_, 'ast> {
                 let (yes, no) = self.truth_blocks(destination, span);
                 self.expr(operand, Destination::Branch { yes: no, no: yes });
             }
-            ExprKind::Body(items) => self.items(items, span, destination),
+            ExprKind::Body(items) => {
+                let outer_names = self.builder.in_scope.len();
+                self.items(items, span, destination);
+                self.builder.in_scope.truncate(outer_names);
+            }
             ExprKind::Fail => self.fail_because(None, Role::Plain, span),
             ExprKind::Test(condition) => {
                 self.test(condition, span);
@@ -56,6 +60,7 @@ impl<'ast> Lowering<'_, 'ast> {
             ExprKind::Unique(body) => {
                 let mark = self.emit(Operation::Mark, [], span);
                 let first = self.value(body);
+                self.watch(Watch::Dropping, [mark], self.sources.keyword_of(span, "Unique"));
                 self.emit(Operation::Cut, [mark], span);
                 self.send(first, destination, span);
             }
@@ -83,12 +88,18 @@ impl<'ast> Lowering<'_, 'ast> {
         self.switch_to(no);
         self.fail_because(Some(condition), Role::Test, span);
         self.switch_to(yes);
+        if !self.is_in_library {
+            self.watch(Watch::Passed, [], span);
+        }
     }
 
     fn items(&mut self, items: &'ast [Item], span: Span, destination: Destination) {
         for (index, item) in items.iter().enumerate() {
             match item {
                 _ if self.is_too_large() => return,
+                Item::Expr(Expr { kind: ExprKind::Fail, span }) if index > 0 && index + 1 == items.len() => {
+                    return self.fail_for_more(*span);
+                }
                 Item::Expr(last) if index + 1 == items.len() => return self.expr(last, destination),
                 Item::Expr(statement) => drop(self.value(statement)),
                 Item::Definition(Definition { name, kind: DefinitionKind::Function(function) }) => {
@@ -96,13 +107,15 @@ impl<'ast> Lowering<'_, 'ast> {
                 }
                 Item::Definition(definition) => {
                     let value = self.defined_value(definition);
-                    self.builder.values.insert(self.binding(&definition.name), value);
+                    self.define(self.binding(&definition.name), value);
                 }
                 Item::Match(pattern, value) => {
                     self.name_choice(pattern.span, value);
                     let subject = Subject::Whole(self.value(value));
                     let miss = self.failing_block(Role::Pattern, pattern.span);
+                    let earlier_names = self.builder.in_scope.len();
                     self.patterns([(pattern, &subject)], miss);
+                    self.watch_new_names(earlier_names);
                 }
                 Item::Extract(extract) => self.extract(extract),
                 Item::Assume(_) | Item::Broken(_) => {}
@@ -119,7 +132,7 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
-        let otherwise = self.new_block();
+        let (otherwise, outer_names) = (self.new_block(), self.builder.in_scope.len());
         let mark = self.emit(Operation::Mark, [], span);
         self.fork(Some(mark), otherwise, Return::Else, self.sources.keyword_of(span, "Try"));
         let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
@@ -128,6 +141,7 @@ impl<'ast> Lowering<'_, 'ast> {
             Some(then) => self.expr(then, destination),
             None => self.send(value, destination, span),
         }
+        self.builder.in_scope.truncate(outer_names);
         self.switch_to(otherwise);
         self.otherwise(attempt.otherwise.as_ref(), span, destination);
     }
@@ -153,7 +167,9 @@ impl<'ast> Lowering<'_, 'ast> {
         write: impl FnOnce(&mut Self) -> Operand,
     ) -> Operand {
         let (results, done) = (self.new_box(Sharing::Shared, Value::NIL.into(), span), self.new_block());
-        let place = self.fork(None, done, Return::EndOfCollection, span);
+        let end = if let Watch::Gathered = watch { Return::EndOfCall } else { Return::EndOfCollection };
+        let place = self.fork(None, done, end, span);
+        self.watch(Watch::Collecting, [], span);
         let result = write(self);
         self.watch(watch, [result, place], span);
         let earlier = self.emit(Operation::Content, [results], span);

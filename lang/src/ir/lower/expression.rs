@@ -46,11 +46,12 @@ impl<'ast> Lowering<'_, 'ast> {
                 let mut operands = self.values(&var.sizes);
                 let content = self.value(&var.initial);
                 operands.extend([content, Value::boolean(var.sharing == Sharing::Shared).into()]);
-                match &var.sizes[..] {
+                let made = match &var.sizes[..] {
                     [] => self.new_box(var.sharing, content, span),
                     [size] => self.primitive(Primitive::Boxes, operands, span.to(size.span)),
                     [.., size] => self.primitive(Primitive::BoxGrid, operands, span.to(size.span)),
-                }
+                };
+                if var.sharing == Sharing::Shared { self.watch_made(made, span) } else { made }
             }
             DefinitionKind::Function(_) => {
                 unreachable!("a function is lowered where it is defined or first used")
@@ -108,12 +109,13 @@ impl<'ast> Lowering<'_, 'ast> {
             ExprKind::Copy(original, replacements) => self.copy(original, replacements, span)?,
             ExprKind::NewBox(sharing, content) => {
                 let content = self.value(content);
-                self.new_box(*sharing, content, span)
+                let made = self.new_box(*sharing, content, span);
+                if *sharing == Sharing::Shared { self.watch_made(made, span) } else { made }
             }
             ExprKind::Assign(target, content) => {
                 let operands = [self.value(target), self.value(content)];
                 self.emit(Operation::Assign, operands, span);
-                self.watch(Watch::Assigned, [operands[0]], target.span);
+                self.watch_assignment(operands[0], target, content);
                 Value::UNIT.into()
             }
             ExprKind::Prefix(operator, at, operand) if *operator != Prefix::Not => {

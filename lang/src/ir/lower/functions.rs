@@ -110,7 +110,7 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn receive_captures(&mut self, captures: &[BindingId]) {
         for &id in captures {
             let value = self.parameter_of(0);
-            self.builder.values.insert(id, value);
+            self.define(id, value);
         }
     }
 
@@ -138,7 +138,7 @@ impl<'ast> Lowering<'_, 'ast> {
             let mut values =
                 self.members(tuple, packed.len() + usize::from(function.is_remembered), name.span);
             table = values.pop_if(|_| function.is_remembered);
-            self.builder.values.extend(packed.iter().copied().zip(values));
+            packed.iter().zip(values).for_each(|(&id, value)| self.define(id, value));
         }
         let mode = match function.all {
             true => Mode::All,

@@ -42,7 +42,7 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn make_fronts(&mut self, first: usize) {
         for (name, list_and_rest) in self.unmade_fronts.split_off(first) {
             let front = self.front(list_and_rest, name.span);
-            self.builder.values.insert(self.binding(name), front);
+            self.define(self.binding(name), front);
         }
     }
 
@@ -219,7 +219,7 @@ impl<'ast> Lowering<'_, 'ast> {
 
     fn bind(&mut self, name: &Name, value: Operand, matching: &mut Matching) {
         let id = self.binding(name);
-        self.builder.values.insert(id, value);
+        self.define(id, value);
         matching.bound.push(id);
     }
 

@@ -1,9 +1,13 @@
 //! Puts watches into a traced program. Any other gets the same code without them.
 
+use rustc_hash::FxHashSet;
+
 use super::Lowering;
-use crate::ir::{Operand, Operation, Return, Role, Watch, Way};
+use crate::ir::{Operand, Operation, Return, Role, Watch, WatchPoint, Way};
+use crate::limits::MAX_TREE_NAMES;
+use crate::names::BindingId;
 use crate::source::Span;
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, Function, Infix, Prefix};
 use crate::value::Value;
 
 /// A failed test shows the values of at most this many names.
@@ -14,8 +18,64 @@ impl<'ast> Lowering<'_, 'ast> {
         if !self.program.data.is_traced {
             return Value::UNIT.into();
         }
-        self.program.data.watches.push(watch);
+        let (mut operands, mut scope) = (operands.into(), Vec::new());
+        let is_shown = watch.shows_scope() && !self.is_in_library;
+        let in_scope = if is_shown { &self.builder.in_scope[..] } else { &[] };
+        let newest = &in_scope[in_scope.len().saturating_sub(MAX_TREE_NAMES)..];
+        for (index, id) in newest.iter().enumerate() {
+            let name = |id: &BindingId| &self.names.binding(*id).name.text;
+            if newest[index + 1..].iter().all(|later| name(later) != name(id)) {
+                scope.push(name(id).to_string());
+                operands.push(self.builder.values[id]);
+            }
+        }
+        // These are few, and must not make a program too large to trace.
+        self.room += scope.len();
+        self.program.data.watches.push(WatchPoint { watch, scope });
         self.emit(Operation::Watch(self.program.data.watches.len() as u32 - 1), operands, span)
+    }
+
+    /// Gives a local name its value, and puts it in scope.
+    pub(super) fn define(&mut self, id: BindingId, value: Operand) {
+        self.builder.values.insert(id, value);
+        self.builder.in_scope.push(id);
+    }
+
+    /// Lets any boxes be known by the names that have come into scope after the first `earlier`.
+    pub(super) fn watch_new_names(&mut self, earlier: usize) {
+        for index in earlier..self.builder.in_scope.len() {
+            let id = self.builder.in_scope[index];
+            self.watch(Watch::Bound, [self.builder.values[&id]], self.names.binding(id).name.span);
+        }
+    }
+
+    /// `made` is a new shared box or hash table, or a list of them.
+    pub(super) fn watch_made(&mut self, made: Operand, span: Span) -> Operand {
+        if !self.is_in_library {
+            self.watch(Watch::Made, [made], span);
+        }
+        made
+    }
+
+    pub(super) fn watch_assignment(&mut self, assigned: Operand, target: &Expr, content: &Expr) {
+        let is_count = self.program.data.is_traced
+            && matches!(&content.kind, ExprKind::Chain(first, links)
+                if matches!(&first.kind, ExprKind::Prefix(Prefix::Content, _, read)
+                    if self.code_at(read.span).trim_matches(['(', ')']) == self.code_at(target.span).trim_matches(['(', ')']))
+                && links.iter().all(|it| matches!((&it.operator, &it.operand.kind), (Infix::Add | Infix::Subtract, ExprKind::Literal(_)))));
+        self.watch(Watch::Assigned { is_count }, [assigned], target.span);
+    }
+
+    /// Whether a trace can tell the ways of a function apart by the heads of its cases.
+    pub(super) fn has_distinct_heads(&self, function: &Function) -> bool {
+        let mut seen = FxHashSet::default();
+        let words = |head| self.code_at(head).split_whitespace().collect::<String>();
+        !(self.program.data.is_traced && function.all)
+            || function.clauses.iter().all(|it| seen.insert(words(it.head)))
+    }
+
+    fn code_at(&self, span: Span) -> &str {
+        &self.sources.code(span.file)[span.range()]
     }
 
     /// An operation that forks over values.
@@ -75,7 +135,13 @@ impl<'ast> Lowering<'_, 'ast> {
                 _ => {}
             }
         }
-        self.watch(Watch::Failing(names), values, span);
+        self.watch(Watch::Failing { names, is_for_more: false }, values, span);
         self.fail(role, span);
+    }
+
+    /// A `{false}` that ends a body with other statements.
+    pub(super) fn fail_for_more(&mut self, span: Span) {
+        self.watch(Watch::Failing { names: Vec::new(), is_for_more: true }, [], span);
+        self.fail(Role::Plain, span);
     }
 }

@@ -3,50 +3,71 @@
 use crate::ir::Return;
 use crate::source::Span;
 
+/// Names, each with the text of its value.
+pub type Values = Vec<(String, String)>;
+
 #[derive(Clone, Debug)]
 pub struct Event {
     /// How many choices have led to it.
     pub depth: usize,
+    /// Its level in the search tree. That has a level for each `Execute`, choice, `[: :]` and remembered call,
+    /// and two for a top-level value, since those all hang from one node.
+    pub level: usize,
+    /// It only grows, and is the same whenever the run is played.
+    pub time: u64,
     /// Always in the user's code.
     pub span: Span,
     pub kind: EventKind,
+    /// The local names that are in scope, if the tracer has a focus and the event is not the library's doing.
+    pub scope: Option<Values>,
 }
-
-/// A stretch of one thread between two choices. They are numbered in the order in which they start.
-pub type Node = usize;
 
 /// Texts are empty if the tracer was told to leave them out.
 #[derive(Clone, Debug)]
 pub enum EventKind {
-    /// An `Execute` or a top-level value starts, as a new node with no parent.
+    /// An `Execute` or a top-level value starts.
     Started {
         is_value: bool,
     },
     /// A fork is reached, whose first way follows.
     Forked,
-    /// A new node: one way of a fork.
-    Chose {
-        parent: Node,
-        text: String,
+    /// One way of a fork. What follows is one level deeper.
+    Chose(String),
+    /// A test was true.
+    Passed,
+    /// The thread is over. `is_for_more` if the cause is a `{false}` after other statements, which is
+    /// how a program that has dealt with one result asks for the next.
+    Failed {
+        values: Values,
+        is_for_more: bool,
     },
-    /// A new node: a `Try`'s `else`, or what follows a `[: :]`. It deals with every failure
-    /// since `fork_time`.
+    /// A failure that took back no choice, so the same thread goes on.
+    Caught {
+        values: Values,
+        by_try: bool,
+    },
+    /// Whatever was deeper than this level is over.
+    BackedUp,
+    /// A waiting thread does its first deed since it took over.
+    Resumed,
+    /// The search goes on with a `Try`'s `else`, or after a `[: :]`. That deals with every failure since `fork_time`.
     WentOn {
-        parent: Node,
         after: Return,
         fork_time: u64,
     },
-    Failed {
-        values: Vec<(String, String)>,
-        time: u64,
-    },
-    /// A waiting thread takes over, where `node` forked.
-    Resumed {
-        node: Node,
-    },
-    /// The thread got to the end of its `Execute`, or gave this result to a `[: :]`.
+    /// The thread got to the end of its `Execute` or top-level value, or gave this result to a `[: :]`.
     Succeeded(Option<String>),
+    /// A `Unique` dropped this many waiting threads.
+    Dropped(usize),
     Printed(String),
+    /// What was printed outside the tracer's focus.
+    PrintedUnseen(String),
+    /// So many events were left out, because too many came in a row.
+    Skipped(u64),
+    /// The thread changed a shared box or table that will outlast it. `is_count` if it only added or took a constant.
+    Stored {
+        is_count: bool,
+    },
     /// A call of a remembered function has all its results: just gathered, or found in its table.
     Recalled {
         call: String,
@@ -64,6 +85,10 @@ pub enum EventKind {
     Changed {
         number: usize,
         name: String,
+        holder: Holder,
+        /// For a hash table, the key at which it changed.
+        key: Option<String>,
+        /// A hash table has a line for each entry, with a tab after the key.
         content: String,
         change: Change,
     },
@@ -77,13 +102,26 @@ pub enum Results {
     Several(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     Assigned,
-    /// Backtracking put a nonshared box's content back.
+    /// A hash table's key now stands for this, or for nothing.
+    Put(Option<String>),
+    /// Backtracking took back one assignment to a nonshared box.
     Restored,
     /// Backtracking left a shared box as it was.
     Kept,
+    /// It changed during events that were left out.
+    Unseen,
+}
+
+/// What the tracer can follow as a box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Box,
+    HashTable,
+    /// An unknown of "collect/constraint", which holds its candidates.
+    Unknown,
 }
 
 /// Boxes that go by one name.
@@ -92,6 +130,7 @@ pub struct Group {
     pub name: String,
     pub layout: Layout,
     pub columns: usize,
+    pub holder: Holder,
     pub is_shared: bool,
 }
 

@@ -144,7 +144,16 @@ export class Console {
   showSearch(srcdoc) {
     const frame = make("iframe", { className: "search-tree", title: "The search", srcdoc });
     frame.setAttribute("sandbox", "allow-scripts");
-    frame.onload = () => frame.focus();
+    // The frame cannot look at the page around it, so it is told the theme. A book's is a class of its root.
+    const tellTheme = () => {
+      frame.contentWindow?.postMessage({ colorScheme: getComputedStyle(frame).colorScheme }, "*");
+    };
+    const themeWatcher = new MutationObserver(() => (frame.isConnected ? tellTheme() : themeWatcher.disconnect()));
+    themeWatcher.observe(document.documentElement, { attributeFilter: ["class"] });
+    frame.onload = () => {
+      tellTheme();
+      frame.focus();
+    };
     this.element.replaceChildren(frame);
   }
 

@@ -1,0 +1,127 @@
+// The tree as rows that fold. Only those in view are made, so that a large tree opens at once.
+import { aside, EFFECTS, isAside, root, total } from "./data.js";
+import { byId, element, shortened } from "./dom.js";
+import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
+
+/** @typedef {import("./data.js").TreeNode} TreeNode */
+
+const ROW_HEIGHT = 24;
+const WIDEST_INDENT = 16;
+const LONGEST_NAME = 44;
+/** A collection or call is open at first if it has this share of the work. */
+const LARGE_SHARE = 0.15;
+
+export class Rows {
+  #pane = byId("tree");
+  /** @type {TreeNode[]} */
+  #rows = [];
+  #current = root;
+  #path = root.path();
+  #select;
+
+  /** @param {(node: TreeNode) => void} select */
+  constructor(select) {
+    this.#select = select;
+    this.#pane.onscroll = () => this.#draw();
+    new ResizeObserver(() => this.#draw()).observe(this.#pane);
+  }
+
+  /** @param {TreeNode} current */
+  show(current) {
+    this.#current = current;
+    this.#path = current.path();
+    this.#list();
+    const top = this.#rows.indexOf(current) * ROW_HEIGHT;
+    if (top < this.#pane.scrollTop || top + ROW_HEIGHT > this.#pane.scrollTop + this.#pane.clientHeight) {
+      this.#pane.scrollTop = top - this.#pane.clientHeight / 2;
+    }
+    this.#draw();
+  }
+
+  /** Goes to the next row up or down that has steps. @param {1 | -1} by */
+  move(by) {
+    for (let index = this.#rows.indexOf(this.#current) + by; this.#rows[index]; index += by) {
+      if (this.#rows[index].stops.length > 0) {
+        return this.#select(this.#rows[index]);
+      }
+    }
+  }
+
+  toggle(node = this.#current) {
+    node.isOpen = !this.#isOpen(node);
+    if (node.stops.length > 0 || !this.#path.has(node)) {
+      this.#select(node.stops.length > 0 ? node : this.#current);
+    } else {
+      // The node has no step to stand on, so the current one must move out of it.
+      this.#select(root.children.find((it) => it !== aside && it.stops.length > 0) ?? node);
+    }
+  }
+
+  /** The way to the current step is always open. @param {TreeNode} node */
+  #isOpen(node) {
+    return (node !== this.#current && this.#path.has(node)) || (node.isOpen ?? isWorthSeeing(node));
+  }
+
+  #list() {
+    this.#rows = [];
+    const waiting = root.children.toReversed();
+    for (let node = waiting.pop(); node; node = waiting.pop()) {
+      this.#rows.push(node);
+      if (node.children.length > 0 && this.#isOpen(node)) {
+        node.children.toReversed().forEach((child) => waiting.push(child));
+      }
+    }
+    byId("rows").style.height = `${this.#rows.length * ROW_HEIGHT}px`;
+  }
+
+  #draw() {
+    const { scrollTop, clientHeight, clientWidth } = this.#pane;
+    const first = Math.floor(scrollTop / ROW_HEIGHT);
+    const inView = this.#rows.slice(first, first + Math.ceil(clientHeight / ROW_HEIGHT) + 1);
+    // However deep the rows in view are, their indents take no more than a third of the width.
+    const [levels, room] = [inView.map((node) => node.level), clientWidth / 3];
+    const deepest = Math.max(...levels);
+    const base = Math.max(1, Math.min(...levels, Math.ceil(deepest - room / WIDEST_INDENT)));
+    const indent = Math.min(WIDEST_INDENT, room / (deepest - base));
+    byId("rows").style.setProperty("--indent", `${indent}px`);
+    const rows = inView.map((node, offset) => {
+      const row = this.#row(node, (node.level - base) * indent);
+      row.style.top = `${(first + offset) * ROW_HEIGHT}px`;
+      return row;
+    });
+    byId("rows").replaceChildren(...rows);
+  }
+
+  /** @param {TreeNode} node @param {number} indent */
+  #row(node, indent) {
+    const [hasRows, isOpen] = [node.children.length > 0, this.#isOpen(node)];
+    const guides = element("span", "guides");
+    guides.style.width = `${indent}px`;
+    const fold = element("span", "fold", !hasRows ? "" : isOpen ? "\u25BE" : "\u25B8");
+    const row = element("div", "row", guides, fold, element("code", "name", shortened(nameOf(node), LONGEST_NAME)));
+    const notes = [["context", contextOf(node)], ...deedsOf(node)];
+    if (node.kind === "rest" || (hasRows && (!isOpen || node.kind === "collection"))) {
+      notes.push([node.fate, outcomeOf(node)]);
+    }
+    row.append(...notes.filter(([, words]) => words).map(([style, words]) => element("small", style, ` ${words}`)));
+    row.title = row.textContent?.replace(/^[\u25BE\u25B8]/, "") ?? "";
+    row.classList.toggle("on-path", this.#path.has(node));
+    row.role = "treeitem";
+    row.id = node === this.#current ? "current-row" : "";
+    row.ariaLevel = String(node.level);
+    row.ariaSelected = String(node === this.#current);
+    row.ariaExpanded = hasRows ? String(isOpen) : null;
+    row.onclick = ({ target }) => (hasRows && (target === fold || !node.stops.length) ? this.toggle(node) : this.#select(node));
+    return row;
+  }
+}
+
+/** The ways to results are open at first, or if there are none, the ways to what was printed or stored. @param {TreeNode} node */
+function isWorthSeeing(node) {
+  if (isAside(node)) {
+    return false;
+  } else if (node.kind === "choice") {
+    return node.ownResults > 0 || (total("results") === 0 && Boolean(node.allMarks & EFFECTS));
+  }
+  return node.kind === "entry" || node.work >= LARGE_SHARE * total("work");
+}

@@ -1,0 +1,114 @@
+//! What a thread does besides choosing: it prints, and changes boxes, hash tables and unknowns.
+
+use std::collections::VecDeque;
+
+use super::boxes::boxes_in;
+use super::{Change, Detail, EventKind};
+use crate::limits::MAX_TRACED_BOXES;
+use crate::runtime::{Position, Runtime};
+use crate::source::Span;
+use crate::value::{Kind, Value, hash_table};
+
+/// How much of what one statement prints is kept, in bytes.
+const LONGEST_OUTPUT: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub struct Effects {
+    /// When a nonshared box was last assigned.
+    pub assigned_time: u64,
+    /// What the statement that is printing has printed.
+    output: Option<String>,
+    /// The shared boxes and tables that were made since the latest choice, and when. A plain `Var` is shared,
+    /// but to change one of these leaves nothing behind for other threads.
+    new_boxes: VecDeque<(Value, u64)>,
+}
+
+impl Effects {
+    pub fn roots(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.new_boxes.iter_mut().map(|(value, _)| value)
+    }
+
+    pub fn forget_new_boxes(&mut self, since: u64) {
+        while self.new_boxes.back().is_some_and(|&(_, time)| time > since) {
+            self.new_boxes.pop_back();
+        }
+    }
+}
+
+impl Runtime {
+    pub(in crate::runtime) fn trace_output(&mut self, text: &str) {
+        if self.code().data.is_traced && !text.is_empty() {
+            let output = self.tracer.effects.output.get_or_insert_default();
+            if self.tracer.detail > Detail::Counts && output.len() < LONGEST_OUTPUT {
+                *output += text;
+            }
+        }
+    }
+
+    pub(super) fn note_output(&mut self, at: Position) {
+        let Some(text) = self.tracer.effects.output.take() else { return };
+        let span = self.user_span(at);
+        self.announce_resumption(span);
+        let is_told = self.tracer.admits_event();
+        self.record(span, if is_told { EventKind::Printed(text) } else { EventKind::PrintedUnseen(text) });
+    }
+
+    pub(super) fn note_new_boxes(&mut self, value: Value) {
+        let members = boxes_in(self, value).map(|(_, _, members)| members).unwrap_or_default();
+        let new_boxes = &mut self.tracer.effects.new_boxes;
+        new_boxes.extend(members.into_iter().map(|it| (it, self.tracer.time)));
+        new_boxes.drain(..new_boxes.len().saturating_sub(MAX_TRACED_BOXES));
+    }
+
+    pub(super) fn note_assignment(&mut self, target: Value, is_count: bool, at: Position) {
+        let header = self.heap.header(target);
+        let is_librarys_own = header.tag() == 1;
+        if header.is_kind(Kind::NonsharedBox) {
+            self.note_undoable_change(at);
+        } else if !is_librarys_own {
+            self.note_lasting_change(target, is_count);
+        }
+        if is_librarys_own && !self.holds_candidates(target) {
+            return;
+        }
+        if is_librarys_own && self.tracer.thread.library_fork > 0 && !self.tracer.thread.is_trying_case {
+            self.choose(self.user_span(at), |this| this.guess_text(target));
+        }
+        if self.tracer.admits_change() {
+            let span = self.user_span(at);
+            self.show_change(
+                target,
+                (!is_librarys_own).then(|| self.program.excerpt(span)),
+                None,
+                Change::Assigned,
+                span,
+            );
+        }
+    }
+
+    /// The operands are a hash table, a key, and its new value if it has one.
+    pub(super) fn note_table_change(&mut self, operands: &[Value], own: Span, at: Position) {
+        let (table, is_library) = (operands[0], self.program.is_library(own.file));
+        if !hash_table::is_shared(&self.heap, table) {
+            self.note_undoable_change(at);
+        } else if !is_library {
+            self.note_lasting_change(table, false);
+        }
+        if !is_library && self.tracer.admits_change() {
+            let (key, value) = (self.glimpse(operands[1]), operands.get(2).map(|&it| self.glimpse(it)));
+            self.show_change(table, Some("a hash table".into()), Some(key), Change::Put(value), own);
+        }
+    }
+
+    fn note_undoable_change(&mut self, at: Position) {
+        if !self.is_in_probe(at) {
+            self.tracer.effects.assigned_time = self.tracer.time;
+        }
+    }
+
+    fn note_lasting_change(&mut self, target: Value, is_count: bool) {
+        if !self.tracer.effects.new_boxes.iter().rev().any(|&(it, _)| it == target) {
+            self.count(self.tracer.entry, EventKind::Stored { is_count });
+        }
+    }
+}
