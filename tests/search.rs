@@ -4,6 +4,13 @@
 mod scratch;
 mod support;
 
+#[path = "search/examples.rs"]
+mod examples;
+#[path = "search/models.rs"]
+mod models;
+#[path = "search/page.rs"]
+mod page;
+
 use std::fs;
 use std::path::Path;
 
@@ -23,24 +30,12 @@ fn astarte(subcommand: &str, program: &Path, flags: &[&str], input: &str) -> (i3
     (status, stdout, stderr)
 }
 
-/// The placements that a row-by-row search tries, those of them that are attacked, and its solutions.
-fn count_queens(size: i32, placed: &[i32]) -> [usize; 3] {
-    if placed.len() == size as usize {
-        return [0, 0, 1];
-    }
-    (0..size).fold([0; 3], |[tried, attacked, solved], column| {
-        let is_attacked =
-            (1..).zip(placed.iter().rev()).any(|(up, other)| [0, up].contains(&(other - column).abs()));
-        let below = if is_attacked { [0, 1, 0] } else { count_queens(size, &[placed, &[column]].concat()) };
-        [tried + 1 + below[0], attacked + below[1], solved + below[2]]
-    })
-}
-
 #[test]
 fn the_events_of_n_queens_agree_with_an_independent_count() {
-    assert_eq!(count_queens(4, &[]), [60, 44, 2]);
     for size in [4, 6] {
-        let [tried, attacked, solved] = count_queens(size, &[]);
+        let mut tally = models::Tally::default();
+        models::queens(&mut tally, size, &[], false);
+        let [tried, attacked, solved] = [tally.choices, tally.failures, tally.results].map(|it| it as usize);
         let (status, output, said) =
             astarte("run", QUEENS.as_ref(), &["--trace", "--stats"], &format!("{size}\n"));
         assert_eq!((status, &output), (0, &astarte("run", QUEENS.as_ref(), &[], &format!("{size}\n")).1));
@@ -117,9 +112,10 @@ fn a_long_search_is_explained_from_its_start_and_cut_in_the_tree() {
     let (status, _, said) = astarte("run", &path, &[], "3000000");
     assert!(status == 1 && said.contains("Of the first") && said.contains("where x = 1"), "{said}");
 
-    let (status, page, said) = astarte("tree", &path, &["--max-nodes", "50"], "3000000");
-    assert_eq!((status, &*said), (0, "The search is cut after its first 50 nodes.\n"));
-    assert_eq!(page.matches("[\"choose\",").count(), 49);
+    let (status, page, said) = astarte("tree", &path, &["--max-nodes", "50", "--interpret"], "30000");
+    assert!(status == 0 && said.contains("Only 50 nodes have their steps"), "{said}");
+    let page = page::Page::read(&page);
+    assert_eq!((page.steps("choose").count(), page.nodes[0].failures), (49, 30000));
     assert_eq!(astarte("tree", &path, &["-o", "long.ast"], "1").0, 2);
     assert!(fs::read_to_string(&path).unwrap().starts_with("Execute"));
 }

@@ -5,6 +5,7 @@ use crate::source::Span;
 #[derive(Clone, Debug)]
 pub struct WatchPoint {
     pub watch: Watch,
+    pub span: Span,
     /// Local names that are in scope there. Their values follow the watch's own operands.
     pub scope: Vec<String>,
 }

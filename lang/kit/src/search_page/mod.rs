@@ -78,13 +78,15 @@ pub fn tree(
 
     let cut = if is_full {
         Some(format!(
-            "The steps are cut at {} MiB, but the counts and the picture are not.",
+            "The steps are cut at {} MiB; the counts and the picture cover the whole run.",
             MAX_TREE_BYTES >> 20
         ))
     } else {
         let is_pruned = nodes.iter().any(|it| it.kind == Kind::Rest);
         is_pruned.then(|| {
-            format!("The steps are cut to {most_nodes} nodes, but the counts and the picture are not.")
+            format!(
+                "Only {most_nodes} nodes have their steps; the counts and the picture cover the whole run."
+            )
         })
     };
     let ending = match &status {

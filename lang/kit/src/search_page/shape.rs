@@ -232,7 +232,7 @@ impl Shape {
             let node = self.innermost();
             node.end = time;
             node.totals.leaves = match node.kind {
-                Kind::Rest => node.totals.failures + node.totals.results,
+                Kind::Rest => node.totals.failures + node.totals.results + node.totals.calls,
                 _ => node.totals.leaves,
             }
             .max(1);

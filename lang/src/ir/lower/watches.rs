@@ -31,7 +31,7 @@ impl<'ast> Lowering<'_, 'ast> {
         }
         // These are few, and must not make a program too large to trace.
         self.room += scope.len();
-        self.program.data.watches.push(WatchPoint { watch, scope });
+        self.program.data.watches.push(WatchPoint { watch, span, scope });
         self.emit(Operation::Watch(self.program.data.watches.len() as u32 - 1), operands, span)
     }
 

@@ -74,16 +74,15 @@ impl Runtime {
             return Ok(self.place_in_search());
         }
         self.tracer.time += 1;
-        let code = self.code();
-        let own = code.data.sites.chain(code.origins[at.address as usize].site).next().unwrap_or_default();
         let (operands, in_scope) = operands.split_at(operands.len() - point.scope.len());
         let earlier_events = self.tracer.events.len();
-        self.act_on(&point.watch, operands, own.span, at);
+        self.act_on(&point.watch, operands, point.span, at);
 
         let has_event = self.tracer.failing.is_some()
-            || self.tracer.events[earlier_events..].last().is_some_and(|it| it.span == own.span);
+            || self.tracer.events[earlier_events..].last().is_some_and(|it| it.span == point.span);
         if has_event && point.watch.shows_scope() && self.tracer.wants_scope() {
-            let scope = (!self.program.is_library(own.span.file)).then(|| self.scope(&point.scope, in_scope));
+            let scope =
+                (!self.program.is_library(point.span.file)).then(|| self.scope(&point.scope, in_scope));
             if let Some(event) = self.tracer.failing.as_mut().or(self.tracer.events.last_mut()) {
                 event.scope = scope;
             }

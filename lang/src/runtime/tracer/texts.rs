@@ -24,14 +24,27 @@ impl Runtime {
 
     pub(super) fn way_text(&self, way: Way, value: Option<Value>, span: Span) -> String {
         match (way, value) {
-            (Way::Value(Some(target)), Some(value)) => {
-                format!("{} = {}", without_marks(&self.program.excerpt(target)), self.value_text(value))
-            }
+            (Way::Value(Some(target)), Some(value)) => self.binding_text(target, value),
             (Way::Split, Some(rest)) => format!("the split before {}", self.value_text(rest)),
             (Way::Case { number, body }, _) => format!("case {number}: {}", self.program.excerpt(body)),
             (_, Some(value)) => self.value_text(value),
             (_, None) => self.program.excerpt(span),
         }
+    }
+
+    /// `x = 1`, or for a pattern that takes a tuple apart, `x = 1, y = 2`.
+    fn binding_text(&self, target: Span, value: Value) -> String {
+        let pattern = without_marks(&self.program.excerpt(target));
+        let inside = pattern.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+        let parts = Vec::from_iter(inside.into_iter().flat_map(|it| it.split(',')).map(str::trim));
+        let are_names = parts.iter().all(|it| !it.contains(['(', '[', '"']) && !it.starts_with('\''));
+        let members = if self.heap.kind(value) == Some(Kind::Tuple) { self.heap.fields(value) } else { &[] };
+        if !are_names || parts.len() != members.len() || parts.iter().all(|&it| it == "?") {
+            return format!("{pattern} = {}", self.value_text(value));
+        }
+        let named = parts.iter().zip(members).filter(|&(&name, _)| name != "?");
+        Vec::from_iter(named.map(|(name, &member)| format!("{name} = {}", self.value_text(member))))
+            .join(", ")
     }
 
     /// What a box that is followed holds.

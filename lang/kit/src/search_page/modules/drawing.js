@@ -1,6 +1,6 @@
 // Draws the tree. Each leaf is as wide as any other, so a subtree's width is the number of threads that ended in it.
 // What is too small to tell apart is drawn as one shape, so a frame's cost depends little on the size of the search.
-import { aside, EFFECTS, MARK, nodes, root } from "./data.js";
+import { aside, EFFECTS, MARK, nodes, root, total } from "./data.js";
 import { clamp } from "./dom.js";
 import { nameOf } from "./labels.js";
 
@@ -49,18 +49,23 @@ export class Drawing {
   /** By style. @type {Record<string, Path2D>} */
   #edges = {};
   /** @type {Record<string, Path2D>} */
+  #backdrops = {};
+  /** @type {Record<string, Path2D>} */
   #shapes = {};
   /** @type {Record<string, Path2D>} */
   #marks = {};
   #view;
   #current;
   #path;
+  /** Where several levels share a row of pixels, only one in this many is drawn. */
+  #stride;
 
   /** @param {View} view @param {TreeNode} current */
   constructor(view, current) {
     this.#view = view;
     this.#current = current;
     this.#path = current.path();
+    this.#stride = Math.ceil(1 / view.level);
     const waiting = [root];
     for (let node = waiting.pop(); node; node = waiting.pop()) {
       for (const run of this.#runsBelow(node)) {
@@ -82,7 +87,8 @@ export class Drawing {
         pen[how](paths[style]);
       }
     };
-    paintAll(this.#shapes, this.#view.leaf < ROOMY_LEAF ? 0.5 : 0.14, "fill");
+    paintAll(this.#backdrops, 0.13, "fill");
+    paintAll(this.#shapes, 0.5, "fill");
     paintAll(this.#edges, 0.6, "stroke");
     this.#paintPath(pen, colourOf("lit"));
     paintAll(this.#marks, 1, "fill");
@@ -118,31 +124,38 @@ export class Drawing {
     const width = run.reduce((sum, it) => sum + it.width, 0) * view.leaf;
     const [x, { y }] = [view.x + run[0].left * view.leaf + width / 2, pointOf(node, view)];
     const depth = run.reduce((most, it) => Math.max(most, it.height), 0) * view.level;
+    const isOnPath = this.#path.has(node);
+    const isBarren = (fate === "dead" || fate === "effect") && view.leaf < ROOMY_LEAF && width < WIDE_SHARE * view.width;
+    const isNarrow = run.length > 1 || width < NARROWEST;
+    const isClosed = node.kind === "rest" || (!isOnPath && (isBarren || isNarrow || node === aside));
+    const opens = !isClosed && y < view.height;
+    const standsOut = node.marks & MARK.result || (isClosed && Math.max(width, depth) >= NARROWEST);
+    if (!standsOut && (node.level % this.#stride !== 0 || y < -view.level)) {
+      return opens;
+    }
     if (node.parent && node.parent !== root) {
       const above = pointOf(node.parent, view);
       trace(this.#edges, fate, [above.x, above.y, x, y]);
     }
 
-    const isOnPath = this.#path.has(node);
-    const isBarren = (fate === "dead" || fate === "effect") && view.leaf < ROOMY_LEAF && width < WIDE_SHARE * view.width;
-    const isNarrow = run.length > 1 || width < NARROWEST;
-    const isClosed = node.kind === "rest" || (!isOnPath && (isBarren || isNarrow || node === aside));
     const isDeadEnd = fate === "dead" && node.parent?.fate !== "dead" && view.leaf >= ROOMY_LEAF;
     const style = node === aside ? "plain" : fate;
     const isTriangle = (isClosed || isDeadEnd) && (depth > 0 || node.kind === "rest");
-    const height = isTriangle ? Math.min(depth || view.level / 2, view.height - y) : 0;
+    const height = node === aside ? Math.min(depth, view.height - 2 * Math.abs(y)) : depth || view.level / 2;
     if (isTriangle) {
-      const half = Math.max(width * 0.48, 0.5);
-      trace(this.#shapes, style, [x, y, x + half, y + (depth || height), x - half, y + (depth || height)]);
+      // A shape that lies behind nodes has shoulders, to take them all in.
+      const [half, shoulder] = [Math.max(width * 0.48, 0.5), isClosed ? height : view.level * 0.8];
+      const [top, bottom] = [y + shoulder, y + height + (isClosed ? 0 : 5)];
+      trace(isClosed ? this.#shapes : this.#backdrops, style, [x, y, x + half, top, x + half, bottom, x - half, bottom, x - half, top]);
     }
-    this.figures.push({ node, x, y, width, height: isClosed ? height : 0 });
+    this.figures.push({ node, x, y, width, height: isClosed && isTriangle ? height : 0 });
     if (isClosed && style === "result") {
       this.#diamond(x, view.y + (node.resultLevel - 1) * view.level);
     }
     if (node.kind !== "rest" && !(isClosed && isTriangle && isNarrow)) {
       this.#mark(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));
     }
-    return !isClosed && y < view.height;
+    return opens;
   }
 
   /** @param {TreeNode} node @param {number} x @param {number} y @param {number} size */
@@ -162,13 +175,13 @@ export class Drawing {
 
   /** @param {number} x @param {number} y */
   #diamond(x, y) {
-    const size = root.results > this.#view.width / 4 && this.#view.leaf < ROOMY_LEAF ? 3 : 6;
+    const size = total("results") > this.#view.width / 4 && this.#view.leaf < ROOMY_LEAF ? 3 : 6;
     trace(this.#marks, "result", [x, y - size, x + size, y, x, y + size, x - size, y]);
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {string} colour */
   #paintPath(pen, colour) {
-    const points = [...this.#path].filter((node) => node !== root).map((node) => pointOf(node, this.#view));
+    const points = [...this.#path].filter((node, index) => node !== root && index % this.#stride === 0).map((node) => pointOf(node, this.#view));
     const here = pointOf(this.#current, this.#view);
     Object.assign(pen, { globalAlpha: 1, strokeStyle: colour, lineWidth: 3, lineJoin: "round" });
     pen.beginPath();
@@ -184,7 +197,7 @@ export class Drawing {
     const roomy = this.figures.filter(({ node, width }) => width >= NARROWEST_LABEL && node.kind !== "rest");
     for (const { node, x, y, width } of this.#view.level >= 20 ? roomy : []) {
       const name = nameOf(node);
-      if (name.length < 40 && pen.measureText(name).width < width - 4) {
+      if (name.length < 40 && pen.measureText(name).width < (node === aside ? 2 * x : width - 4)) {
         pen.strokeText(name, x, y - 7);
         pen.fillText(name, x, y - 7);
       }

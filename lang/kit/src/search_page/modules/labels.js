@@ -32,7 +32,7 @@ export function nameOf(node) {
   } else if (!step) {
     return node.kind === "collection" ? "[: \u2026 :]" : "\u2026";
   } else if (isCall(node)) {
-    return `${texts[step.details[0]]} = ${texts[step.details[1]]}`;
+    return texts[step.details[0]];
   } else if (node.kind !== "choice") {
     return step.place.excerpt;
   }
@@ -75,12 +75,14 @@ export function contextOf(node) {
   if (!step || !node.parent || isCall(node)) {
     return "";
   }
-  const [scope, above, shown] = [scopeOf(step), scopeOf(tellingStep(node.parent)), [node, node.parent].map(nameOf)];
+  const [scope, above, chosen] = [scopeOf(step), scopeOf(tellingStep(node.parent)), [node, node.parent].map(nameOf)];
+  const [box] = chosen[0].split(" := ");
+  const isSameCall = [...scope].every(([name, value]) => (above.get(name) ?? value) === value);
   let context = "";
   const isNews = (/** @type {string} */ name) => {
     const value = scope.get(name);
-    const isShown = shown.includes(`${name} = ${value}`) || value?.startsWith(`(${shown[0].split(" := ")[0]},`);
-    return value !== undefined && above.get(name) !== value && !isShown;
+    const isShown = chosen.some((it) => `, ${it}, `.includes(`, ${name} = ${value}, `)) || value?.startsWith(`(${box},`);
+    return value !== undefined && !(isSameCall && above.has(name)) && !isShown;
   };
   for (const name of (varyingNames.get(step.place) ?? []).filter(isNews).slice(0, TELLING_NAMES)) {
     const binding = `${name} = ${scope.get(name)}`;
@@ -94,14 +96,17 @@ export function contextOf(node) {
 
 /** What the node's own thread did, each with its style. @param {TreeNode} node @returns {[string, string][]} */
 export function deedsOf(node) {
+  const [isResult, success] = [node.marks & MARK.result, ownStep(node, "succeed")];
+  const call = isCall(node) ? definingStep(node) : undefined;
   /** @type {[boolean | number, string, string][]} */
   const deeds = [
-    [node.marks & MARK.result, "result", `\u25C6 ${texts[ownStep(node, "succeed")?.details[0] ?? 0] || "result"}`],
-    [node.marks & MARK.printed, "effect", "printed"],
-    [node.marks & MARK.stored, "effect", "changed a shared box"],
-    [node.marks & MARK.failed, "dead", `\u2717 ${ownStep(node, "fail")?.place.excerpt ?? ""}`],
+    [!isResult && node.marks & MARK.printed, "effect", "printed"],
+    [!isResult && node.marks & MARK.stored, "effect", "stored"],
     [node.marks & MARK.unfinished, "plain", "the run stopped here"],
     [node.kind === "recall", "back", "recalled"],
+    [Boolean(call), "plain detail", `= ${texts[call?.details[1] ?? 0]}`],
+    [isResult, "result detail", success ? texts[success.details[0]] || success.said : "a result"],
+    [node.marks & MARK.failed, "dead detail", `failed at ${ownStep(node, "fail")?.place.excerpt ?? "\u2026"}`],
   ];
   return deeds.flatMap(([isDone, style, words]) => (isDone && node.kind !== "rest" ? [[style, words]] : []));
 }
@@ -112,12 +117,12 @@ export function outcomeOf(node) {
   const calls = node.calls - Number(isCall(node));
   const parts = [choices && counted(choices, "choice"), calls && counted(calls, "call")];
   if (node.kind === "rest") {
-    parts.push("steps not kept");
+    parts.push(node.results > node.ownResults ? `${inDigits(node.results - node.ownResults)} collected` : "", "steps not kept");
   }
   if (node.fate === "result") {
     parts.unshift(counted(node.ownResults, "result"));
   } else if (node.fate === "effect") {
-    parts.unshift(node.allMarks & MARK.printed ? "printed" : "changed a shared box");
+    parts.unshift(node.allMarks & MARK.printed ? "printed" : "stored");
   } else if (node.fate === "dead") {
     parts.unshift(node.kind === "collection" || node.allMarks & MARK.counted ? "no result" : "dead end");
   }
@@ -145,7 +150,7 @@ export function sentenceOf(step) {
   return [styles[/** @type {keyof styles} */ (kind)] ?? "", said + note];
 }
 
-/** Whether a thread printed or changed a shared box at this step, to some purpose. @param {Step} step */
+/** Whether a thread printed or changed a shared box at this step. @param {Step} step */
 export function leavesEffect({ kind, node }) {
   return node.kind === "choice" && Boolean(node.marks & EFFECTS) && kind === "choose";
 }

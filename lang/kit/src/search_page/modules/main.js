@@ -88,10 +88,14 @@ function playOrPause() {
 }
 
 function summary() {
-  const counts = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), counted(total("results"), "result")];
-  const calls = total("calls") > 0 ? `, ${counted(total("calls"), "remembered call")}` : "";
+  const [own, collected] = [total("ownResults"), total("results") - total("ownResults")];
+  const results = collected ? `${counted(collected, "result")} collected${own ? ` and ${inDigits(own)} other` : ""}` : counted(own, "result");
+  const counts = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), results];
+  if (total("calls") > 0) {
+    counts.splice(total("choices") > 0 ? counts.length : 0, counts.length, counted(total("calls"), "remembered call"));
+  }
   const before = aside?.work ? ` Before that, top-level values took ${counted(aside.choices || aside.calls, aside.choices ? "choice" : "call")}.` : "";
-  return `${counts.join(", ")}${calls}.${before} ${data.ending}`;
+  return `${counts.join(", ")}.${before} ${data.ending}`;
 }
 
 /** What each key does. A button's `data-key` names the key that does the same. @type {Record<string, () => void>} */

@@ -13,7 +13,7 @@ const costOf = (place) => place.choices + place.failed + place.caught + place.ca
 /** A place's counts in words, the one that matters most first, and their style. @param {Place} place */
 function countsOf({ forks, choices, passed, failed, caught, results, calls, recalls }) {
   const counts = [
-    [choices, "back", `${counted(choices, "choice")}${forks ? ` at ${counted(forks, "fork")}` : ""}`],
+    [choices, "back", `${counted(choices, "choice")}${forks && forks < choices ? ` at ${counted(forks, "fork")}` : ""}`],
     [calls + recalls, "back", `${inDigits(calls)} worked out, ${inDigits(recalls)} recalled`],
     [failed, "dead", `${inDigits(failed)} failed`],
     [caught, "plain", `${inDigits(caught)} caught`],

@@ -1,13 +1,15 @@
 // The tree as rows that fold. Only those in view are made, so that a large tree opens at once.
-import { aside, EFFECTS, isAside, root, total } from "./data.js";
+import { aside, EFFECTS, isAside, MARK, root, total } from "./data.js";
 import { byId, element, shortened } from "./dom.js";
 import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
 
 /** @typedef {import("./data.js").TreeNode} TreeNode */
 
 const ROW_HEIGHT = 24;
-const WIDEST_INDENT = 16;
-const LONGEST_NAME = 44;
+const WIDEST_INDENT = 14;
+const NARROWEST_GUIDE = 6;
+const UNCUT_NAME = 16;
+const LONGEST_NAME = 100;
 /** A collection or call is open at first if it has this share of the work. */
 const LARGE_SHARE = 0.15;
 
@@ -78,12 +80,12 @@ export class Rows {
     const { scrollTop, clientHeight, clientWidth } = this.#pane;
     const first = Math.floor(scrollTop / ROW_HEIGHT);
     const inView = this.#rows.slice(first, first + Math.ceil(clientHeight / ROW_HEIGHT) + 1);
-    // However deep the rows in view are, their indents take no more than a third of the width.
-    const [levels, room] = [inView.map((node) => node.level), clientWidth / 3];
+    // However deep the rows in view are, their indents take no more than a fifth of the width.
+    const [levels, room] = [inView.map((node) => node.level), clientWidth / 5];
     const deepest = Math.max(...levels);
     const base = Math.max(1, Math.min(...levels, Math.ceil(deepest - room / WIDEST_INDENT)));
     const indent = Math.min(WIDEST_INDENT, room / (deepest - base));
-    byId("rows").style.setProperty("--indent", `${indent}px`);
+    byId("rows").style.setProperty("--indent", `${indent < NARROWEST_GUIDE ? 0 : indent}px`);
     const rows = inView.map((node, offset) => {
       const row = this.#row(node, (node.level - base) * indent);
       row.style.top = `${(first + offset) * ROW_HEIGHT}px`;
@@ -97,14 +99,15 @@ export class Rows {
     const [hasRows, isOpen] = [node.children.length > 0, this.#isOpen(node)];
     const guides = element("span", "guides");
     guides.style.width = `${indent}px`;
-    const fold = element("span", "fold", !hasRows ? "" : isOpen ? "\u25BE" : "\u25B8");
-    const row = element("div", "row", guides, fold, element("code", "name", shortened(nameOf(node), LONGEST_NAME)));
-    const notes = [["context", contextOf(node)], ...deedsOf(node)];
-    if (node.kind === "rest" || (hasRows && (!isOpen || node.kind === "collection"))) {
-      notes.push([node.fate, outcomeOf(node)]);
-    }
+    const [style, sign] = hasRows ? ["", isOpen ? "\u25BE" : "\u25B8"] : signOf(node);
+    const fold = element("span", `fold ${style}`, sign);
+    const name = element("code", "name", shortened(nameOf(node), LONGEST_NAME));
+    name.style.minWidth = `${Math.min(nameOf(node).length, UNCUT_NAME)}ch`;
+    const row = element("div", "row", guides, fold, name);
+    const showsOutcome = node.kind === "rest" || (hasRows && (!isOpen || node.kind === "collection"));
+    const notes = [["context", contextOf(node)], [node.fate, showsOutcome ? outcomeOf(node) : ""], ...deedsOf(node)];
     row.append(...notes.filter(([, words]) => words).map(([style, words]) => element("small", style, ` ${words}`)));
-    row.title = row.textContent?.replace(/^[\u25BE\u25B8]/, "") ?? "";
+    row.title = row.textContent?.slice(sign.length) ?? "";
     row.classList.toggle("on-path", this.#path.has(node));
     row.role = "treeitem";
     row.id = node === this.#current ? "current-row" : "";
@@ -114,6 +117,11 @@ export class Rows {
     row.onclick = ({ target }) => (hasRows && (target === fold || !node.stops.length) ? this.toggle(node) : this.#select(node));
     return row;
   }
+}
+
+/** How a node with none below it ended, and the style for that. @param {TreeNode} node */
+function signOf({ marks }) {
+  return marks & MARK.result ? ["result", "\u25C6"] : marks & MARK.failed ? ["dead", "\u2717"] : ["", ""];
 }
 
 /** The ways to results are open at first, or if there are none, the ways to what was printed or stored. @param {TreeNode} node */

@@ -1,6 +1,6 @@
 // The program's state at a step: its boxes, names, remembered calls and output.
 import { data, scopeOf, stepAt, steps, stops, texts } from "./data.js";
-import { byId, counted, element, valueElement } from "./dom.js";
+import { byId, element, valueElement } from "./dom.js";
 
 /** @typedef {import("./data.js").Step} Step */
 /** @typedef {{first: number, name: string, holder: string, columns: number, isShared: boolean, original: number[]}} Group */
@@ -13,6 +13,7 @@ const SHOWN_GROUPS = 12;
 const SHOWN_CALLS = 6;
 const SHOWN_OUTPUT = 20_000;
 const SHORT_CELL = 16;
+const SHORT_CALL = 24;
 const CHANGES = ["assign", "restore", "keep", "update"];
 
 /** @param {number} stop */
@@ -114,7 +115,8 @@ function showNames(stop) {
   while (isGoingBack(source)) {
     source++;
   }
-  const step = stepAt(source)?.scope ? stepAt(source) : stepAt(node.stops.findLast((it) => it < stop && stepAt(it).scope) ?? -1);
+  const hasNames = (/** @type {number} */ it) => scopeOf(stepAt(it)).size > 0;
+  const step = stepAt(hasNames(source) ? source : (node.stops.findLast((it) => it < stop && hasNames(it)) ?? -1));
   const rows = [...scopeOf(step)].flatMap(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", valueElement(value))));
   byId("names").replaceChildren(...rows);
   byId("names-section").hidden = rows.length === 0;
@@ -129,10 +131,9 @@ function showCalls({ calls }, step) {
     shown.unshift(step);
   }
   const callElement = (/** @type {Step} */ it) => {
-    const [call, results] = it.details.map((text) => valueElement(texts[text]));
+    const [call, results] = it.details.map((text) => valueElement(texts[text], SHORT_CALL));
     return element("div", isCurrent(it) ? `cell ${step.kind}` : "", element("dt", "", call), element("dd", "", results));
   };
   byId("calls").replaceChildren(...shown.map(callElement));
   byId("calls-section").hidden = shown.length === 0;
-  byId("calls-heading").textContent = `Remembered so far: ${counted(calls.length, "call")} on this page`;
 }
