@@ -347,7 +347,10 @@ fn the_book_gives_each_limit_as_it_is() {
         ("steps that are played again", MAX_EXPLANATION_STEPS.to_string()),
         ("nodes of a tree", DEFAULT_TREE_NODES.to_string()),
         ("steps for a tree", MAX_TREE_STEPS.to_string()),
-        ("size of a tree's page", format!("{} MiB", MAX_TREE_BYTES >> 20)),
+        ("steps in a row", MAX_TREE_STEPS_IN_A_ROW.to_string()),
+        ("size of the steps", format!("{} MiB", MAX_TREE_BYTES >> 20)),
+        ("names that a tree", MAX_TREE_NAMES.to_string()),
+        ("bytes of a value", MAX_TREE_VALUE_BYTES.to_string()),
     ];
     for (start, limit) in rows {
         let is_its_row =

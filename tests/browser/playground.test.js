@@ -56,6 +56,12 @@ for (const [route, home] of Object.entries(routes)) {
     await search.getByText("60 choices").waitFor();
     await press(search, "Next result");
     assert.equal(await search.locator("td", { hasText: "●" }).count(), 4);
+
+    for (const [theme, colour] of [["navy", "rgb(23, 24, 28)"], ["light", "rgb(253, 252, 249)"]]) {
+      await page.evaluate((theme) => (document.documentElement.className = `js ${theme}`), theme);
+      const frame = await (await page.$("iframe.search-tree")).contentFrame();
+      await frame.waitForFunction((colour) => getComputedStyle(document.body).backgroundColor === colour, colour);
+    }
   });
 
   test(`${route}: n queens is edited and run, and the edit outlives a reload`, async (t) => {

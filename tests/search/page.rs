@@ -171,7 +171,7 @@ fn neither_a_top_level_value_nor_a_long_loop_uses_up_the_page() {
         %Execute";
     let page = Page::of_code(code, 50);
     assert!(page.details("choose").ends_with(&["x = 7", "x = 8"]));
-    assert_eq!(page.steps("assign").count() as u64, MAX_TREE_STEPS_IN_A_ROW + 1);
+    assert_eq!(page.steps("assign").count() as u64, MAX_TREE_STEPS_IN_A_ROW + 2);
     let mut sums = Vec::new();
     page.each_state(|kind, _, contents| {
         sums.extend(contents.first().filter(|_| ["choose", "print"].contains(&kind)).map(|it| it.to_string()))

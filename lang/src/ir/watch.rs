@@ -43,7 +43,8 @@ pub enum Watch {
     Bound,
     /// The operand is a new shared box or hash table, or a list of them.
     Made,
-    /// The operand is a box that has just been assigned. `is_count` if it is as in `Assign b := !b + 1`.
+    /// The operands are a box that has just been assigned, and what it held before.
+    /// `is_count` if it is as in `Assign b := !b + 1`.
     Assigned { is_count: bool },
     /// The operands are those of a `Put` or a `Delete` that has just been done.
     TableChanged,

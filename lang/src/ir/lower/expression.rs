@@ -114,8 +114,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             ExprKind::Assign(target, content) => {
                 let operands = [self.value(target), self.value(content)];
-                self.emit(Operation::Assign, operands, span);
-                self.watch_assignment(operands[0], target, content);
+                self.assign(operands, target, content, span);
                 Value::UNIT.into()
             }
             ExprKind::Prefix(operator, at, operand) if *operator != Prefix::Not => {

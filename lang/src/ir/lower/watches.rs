@@ -7,7 +7,7 @@ use crate::ir::{Operand, Operation, Return, Role, Watch, WatchPoint, Way};
 use crate::limits::MAX_TREE_NAMES;
 use crate::names::BindingId;
 use crate::source::Span;
-use crate::syntax::ast::{Expr, ExprKind, Function, Infix, Prefix};
+use crate::syntax::ast::{Expr, ExprKind, Function, Infix, Link, Prefix};
 use crate::value::Value;
 
 /// A failed test shows the values of at most this many names.
@@ -57,13 +57,25 @@ impl<'ast> Lowering<'_, 'ast> {
         made
     }
 
-    pub(super) fn watch_assignment(&mut self, assigned: Operand, target: &Expr, content: &Expr) {
-        let is_count = self.program.data.is_traced
-            && matches!(&content.kind, ExprKind::Chain(first, links)
-                if matches!(&first.kind, ExprKind::Prefix(Prefix::Content, _, read)
-                    if self.code_at(read.span).trim_matches(['(', ')']) == self.code_at(target.span).trim_matches(['(', ')']))
-                && links.iter().all(|it| matches!((&it.operator, &it.operand.kind), (Infix::Add | Infix::Subtract, ExprKind::Literal(_)))));
-        self.watch(Watch::Assigned { is_count }, [assigned], target.span);
+    /// The operands are the values of `target` and `content`.
+    pub(super) fn assign(&mut self, operands: [Operand; 2], target: &Expr, content: &Expr, span: Span) {
+        let old = self.program.data.is_traced.then(|| self.emit(Operation::Content, [operands[0]], span));
+        self.emit(Operation::Assign, operands, span);
+        if let Some(old) = old {
+            let is_count = self.is_count(target, content);
+            self.watch(Watch::Assigned { is_count }, [operands[0], old], target.span);
+        }
+    }
+
+    /// Whether `content` is what `target` holds, give or take a constant.
+    fn is_count(&self, target: &Expr, content: &Expr) -> bool {
+        let ExprKind::Chain(first, links) = &content.kind else { return false };
+        let ExprKind::Prefix(Prefix::Content, _, read) = &first.kind else { return false };
+        let code = |it: &Expr| self.code_at(it.span).trim_matches(['(', ')']);
+        let adds_constant = |it: &Link| {
+            matches!((&it.operator, &it.operand.kind), (Infix::Add | Infix::Subtract, ExprKind::Literal(_)))
+        };
+        code(read) == code(target) && links.iter().all(adds_constant)
     }
 
     /// Whether a trace can tell the ways of a function apart by the heads of its cases.

@@ -3,6 +3,7 @@
 //! A hash table is followed as one box, and an unknown as the box of its candidates.
 
 use super::event::{Group, Layout};
+use super::texts::without_marks;
 use super::{Change, Detail, EventKind, Holder, Tracer};
 use crate::limits::MAX_TRACED_BOXES;
 use crate::runtime::Runtime;
@@ -95,7 +96,7 @@ impl Runtime {
         };
         self.announce_resumption(name);
         self.review_boxes(name);
-        let group = self.group(self.program.excerpt(name), layout, columns, members[0]);
+        let group = self.group(without_marks(&self.program.excerpt(name)), layout, columns, members[0]);
         let Boxes { values, groups, .. } = &mut self.tracer.boxes;
         let Some(first) = values.iter().position(|&it| it == members[0]) else {
             return self.add_group(group, members, name);
@@ -109,23 +110,37 @@ impl Runtime {
         }
     }
 
-    /// Tells of a change that has just been made. A box that is not followed yet is from now on, if it has a `name`.
-    pub(super) fn show_change(
+    /// The number of a box that has just changed. One that is not followed yet is from now on, if it has a `name`.
+    pub(super) fn number_to_show(
         &mut self,
         target: Value,
         name: Option<String>,
-        key: Option<String>,
-        change: Change,
+        span: Span,
+    ) -> Option<usize> {
+        self.announce_resumption(span);
+        self.tracer.boxes.number_of(target).or_else(|| {
+            self.add_group(self.group(name?, Layout::Single, 1, target), vec![target], span);
+            self.tracer.boxes.number_of(target)
+        })
+    }
+
+    pub(super) fn show_assignment(&mut self, number: usize, old: Value, span: Span) {
+        let (content, old_content) =
+            (self.content_text(self.tracer.boxes.values[number]), self.held_text(old));
+        self.show_content(number, None, content, Change::Assigned, span);
+        self.tracer.boxes.remember(Assignment { number, key: None, old_content, time: self.tracer.time });
+    }
+
+    pub(super) fn show_table_change(
+        &mut self,
+        number: usize,
+        key: String,
+        value: Option<String>,
         span: Span,
     ) {
-        self.announce_resumption(span);
-        if let Some(name) = name.filter(|_| self.tracer.boxes.number_of(target).is_none()) {
-            self.add_group(self.group(name, Layout::Single, 1, target), vec![target], span);
-        }
-        if let Some(number) = self.tracer.boxes.number_of(target) {
-            let old_content = self.show_content(number, key.clone(), self.content_text(target), change, span);
-            self.tracer.boxes.remember(Assignment { number, key, old_content, time: self.tracer.time });
-        }
+        let (content, key) = (self.content_text(self.tracer.boxes.values[number]), Some(key));
+        let old_content = self.show_content(number, key.clone(), content, Change::Put(value), span);
+        self.tracer.boxes.remember(Assignment { number, key, old_content, time: self.tracer.time });
     }
 
     /// Tells what failure has done to the boxes, and whatever else has happened to them unseen.
@@ -216,10 +231,10 @@ impl Runtime {
         self.record(span, EventKind::Named { first, group, contents });
     }
 
-    pub(super) fn holder(&self, followed: Value) -> Holder {
+    fn holder(&self, followed: Value) -> Holder {
         match self.heap.kind(followed) {
             Some(Kind::HashTable) => Holder::HashTable,
-            _ if self.holds_candidates(followed) => Holder::Unknown,
+            _ if self.is_domain(self.heap.field(followed, 0)) => Holder::Unknown,
             _ => Holder::Box,
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::boxes::boxes_in;
-use super::{Change, Detail, EventKind};
+use super::{Detail, EventKind};
 use crate::limits::MAX_TRACED_BOXES;
 use crate::runtime::{Position, Runtime};
 use crate::source::Span;
@@ -60,7 +60,7 @@ impl Runtime {
         new_boxes.drain(..new_boxes.len().saturating_sub(MAX_TRACED_BOXES));
     }
 
-    pub(super) fn note_assignment(&mut self, target: Value, is_count: bool, at: Position) {
+    pub(super) fn note_assignment(&mut self, target: Value, old: Value, is_count: bool, at: Position) {
         let header = self.heap.header(target);
         let is_librarys_own = header.tag() == 1;
         if header.is_kind(Kind::NonsharedBox) {
@@ -68,7 +68,7 @@ impl Runtime {
         } else if !is_librarys_own {
             self.note_lasting_change(target, is_count);
         }
-        if is_librarys_own && !self.holds_candidates(target) {
+        if is_librarys_own && !self.is_domain(old) {
             return;
         }
         if is_librarys_own && self.tracer.thread.library_fork > 0 && !self.tracer.thread.is_trying_case {
@@ -76,13 +76,10 @@ impl Runtime {
         }
         if self.tracer.admits_change() {
             let span = self.user_span(at);
-            self.show_change(
-                target,
-                (!is_librarys_own).then(|| self.program.excerpt(span)),
-                None,
-                Change::Assigned,
-                span,
-            );
+            let name = (!is_librarys_own).then(|| self.program.excerpt(span));
+            if let Some(number) = self.number_to_show(target, name, span) {
+                self.show_assignment(number, old, span);
+            }
         }
     }
 
@@ -94,9 +91,12 @@ impl Runtime {
         } else if !is_library {
             self.note_lasting_change(table, false);
         }
-        if !is_library && self.tracer.admits_change() {
+        if !is_library
+            && self.tracer.admits_change()
+            && let Some(number) = self.number_to_show(table, Some("a hash table".into()), own)
+        {
             let (key, value) = (self.glimpse(operands[1]), operands.get(2).map(|&it| self.glimpse(it)));
-            self.show_change(table, Some("a hash table".into()), Some(key), Change::Put(value), own);
+            self.show_table_change(number, key, value, own);
         }
     }
 

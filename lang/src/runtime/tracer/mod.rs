@@ -98,7 +98,7 @@ impl Runtime {
             Watch::BeginCase => self.tracer.thread.is_trying_case = true,
             Watch::TakeCase => self.tracer.thread = self.unpack(operands[0]).0,
             Watch::Made => self.note_new_boxes(operands[0]),
-            Watch::Assigned { is_count } => self.note_assignment(operands[0], is_count, at),
+            Watch::Assigned { is_count } => self.note_assignment(operands[0], operands[1], is_count, at),
             Watch::TableChanged => self.note_table_change(operands, own, at),
             Watch::Printed => self.note_output(at),
             _ if self.tracer.thread.is_trying_case => {}

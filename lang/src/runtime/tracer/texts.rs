@@ -1,6 +1,6 @@
 //! How events word values, names and choices.
 
-use super::{Holder, Values};
+use super::Values;
 use crate::ir::Way;
 use crate::limits::MAX_TREE_VALUE_BYTES;
 use crate::runtime::Runtime;
@@ -49,10 +49,17 @@ impl Runtime {
 
     /// What a box that is followed holds.
     pub(super) fn content_text(&self, followed: Value) -> String {
-        match self.holder(followed) {
-            Holder::Box => self.value_text(self.heap.field(followed, 0)),
-            Holder::HashTable => self.entries_text(followed),
-            Holder::Unknown => self.candidates_text(self.heap.field(followed, 0), self.longest_value()),
+        match self.heap.kind(followed) {
+            Some(Kind::HashTable) => self.entries_text(followed),
+            _ => self.held_text(self.heap.field(followed, 0)),
+        }
+    }
+
+    pub(super) fn held_text(&self, held: Value) -> String {
+        if self.is_domain(held) {
+            self.candidates_text(held, self.longest_value())
+        } else {
+            self.value_text(held)
         }
     }
 
@@ -122,7 +129,7 @@ impl Runtime {
 }
 
 /// A pattern with `x` for each `?x`.
-fn without_marks(pattern: &str) -> String {
+pub fn without_marks(pattern: &str) -> String {
     let is_mark = |at: usize| pattern[at + 1..].starts_with(char::is_alphabetic);
     pattern.char_indices().filter(|&(at, it)| it != '?' || !is_mark(at)).map(|(_, it)| it).collect()
 }

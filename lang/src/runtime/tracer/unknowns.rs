@@ -13,8 +13,8 @@ impl Runtime {
         self.is_of_species(value, "unknown").then(|| self.heap.field(value, CURRENT))
     }
 
-    pub(super) fn holds_candidates(&self, target: Value) -> bool {
-        self.is_of_species(self.heap.field(target, 0), "domain")
+    pub(super) fn is_domain(&self, value: Value) -> bool {
+        self.is_of_species(value, "domain")
     }
 
     /// The library forks and then narrows an unknown only when `Label` guesses its value.

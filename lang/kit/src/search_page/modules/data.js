@@ -70,7 +70,11 @@ export class TreeNode {
       return "result";
     } else if (this.allMarks & MARK.unfinished) {
       return "unfinished";
-    } else if (this.kind === "choice" || this.kind === "collection" || (this.kind === "rest" && !this.results && !this.calls)) {
+    } else if (
+      this.kind === "choice" ||
+      this.kind === "collection" ||
+      (this.kind === "rest" && !this.results && !this.calls)
+    ) {
       return this.allMarks & EFFECTS ? "effect" : "dead";
     }
     return "plain";
@@ -112,7 +116,15 @@ export const root = nodes[0];
 
 /** @type {Step[]} */
 export const steps = data.steps.map(([kind, node, place, said, scope, outputLength, ...details]) => {
-  return { kind: texts[kind], node: nodes[node], place: data.places[place], said: texts[said], scope, outputLength, details };
+  return {
+    kind: texts[kind],
+    node: nodes[node],
+    place: data.places[place],
+    said: texts[said],
+    scope,
+    outputLength,
+    details,
+  };
 });
 
 /** The steps at which one can stop. The others say nothing, and belong with the one before. */
@@ -125,7 +137,9 @@ export const stepAt = (stop) => steps[stops[stop]];
 const executes = root.children.filter((node) => !node.isPreparation);
 
 /** The making of top-level values, if that is set apart. It is, unless it is the only search there is. */
-export const aside = executes.some((node) => node.work > 0) ? root.children.find((node) => node.isPreparation) : undefined;
+export const aside = executes.some((node) => node.work > 0)
+  ? root.children.find((node) => node.isPreparation)
+  : undefined;
 
 /** @param {TreeNode} node */
 export const isAside = (node) => Boolean(aside) && node.isPreparation;

@@ -28,7 +28,8 @@ export const counted = (number, noun) => `${inDigits(number)} ${noun}${number ==
 export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
 /** @param {string} text @param {number} longest */
-export const shortened = (text, longest) => (text.length > longest ? `${text.slice(0, longest - 1).trimEnd()}\u2026` : text);
+export const shortened = (text, longest) =>
+  text.length > longest ? `${text.slice(0, longest - 1).trimEnd()}\u2026` : text;
 
 /** A value as code. A long one is a button, which opens it. @param {string} text */
 export function valueElement(text, longest = SHORT_VALUE) {

@@ -34,7 +34,10 @@ export function layOut(isInAside) {
   for (const node of nodes) {
     node.children.reduce((left, child) => (child.left = left) + child.width, node.left);
   }
-  return root.children.reduce((most, node) => (node === aside && !isInAside ? most : Math.max(most, node.height + 1)), 1);
+  return root.children.reduce(
+    (most, node) => (node === aside && !isInAside ? most : Math.max(most, node.height + 1)),
+    1,
+  );
 }
 
 /** @param {TreeNode} node @param {View} view */
@@ -125,7 +128,8 @@ export class Drawing {
     const [x, { y }] = [view.x + run[0].left * view.leaf + width / 2, pointOf(node, view)];
     const depth = run.reduce((most, it) => Math.max(most, it.height), 0) * view.level;
     const isOnPath = this.#path.has(node);
-    const isBarren = (fate === "dead" || fate === "effect") && view.leaf < ROOMY_LEAF && width < WIDE_SHARE * view.width;
+    const isBarren =
+      (fate === "dead" || fate === "effect") && view.leaf < ROOMY_LEAF && width < WIDE_SHARE * view.width;
     const isNarrow = run.length > 1 || width < NARROWEST;
     const isClosed = node.kind === "rest" || (!isOnPath && (isBarren || isNarrow || node === aside));
     const opens = !isClosed && y < view.height;
@@ -146,7 +150,18 @@ export class Drawing {
       // A shape that lies behind nodes has shoulders, to take them all in.
       const [half, shoulder] = [Math.max(width * 0.48, 0.5), isClosed ? height : view.level * 0.8];
       const [top, bottom] = [y + shoulder, y + height + (isClosed ? 0 : 5)];
-      trace(isClosed ? this.#shapes : this.#backdrops, style, [x, y, x + half, top, x + half, bottom, x - half, bottom, x - half, top]);
+      trace(isClosed ? this.#shapes : this.#backdrops, style, [
+        x,
+        y,
+        x + half,
+        top,
+        x + half,
+        bottom,
+        x - half,
+        bottom,
+        x - half,
+        top,
+      ]);
     }
     this.figures.push({ node, x, y, width, height: isClosed && isTriangle ? height : 0 });
     if (isClosed && style === "result") {
@@ -169,7 +184,12 @@ export class Drawing {
       path.moveTo(x + radius, y);
       path.arc(x, y, radius, 0, 2 * Math.PI);
     } else {
-      (this.#marks[node.kind === "recall" ? "back" : "plain"] ??= new Path2D()).rect(x - size, y - size, 2 * size, 2 * size);
+      (this.#marks[node.kind === "recall" ? "back" : "plain"] ??= new Path2D()).rect(
+        x - size,
+        y - size,
+        2 * size,
+        2 * size,
+      );
     }
   }
 
@@ -181,7 +201,9 @@ export class Drawing {
 
   /** @param {CanvasRenderingContext2D} pen @param {string} colour */
   #paintPath(pen, colour) {
-    const points = [...this.#path].filter((node, index) => node !== root && index % this.#stride === 0).map((node) => pointOf(node, this.#view));
+    const points = [...this.#path]
+      .filter((node, index) => node !== root && index % this.#stride === 0)
+      .map((node) => pointOf(node, this.#view));
     const here = pointOf(this.#current, this.#view);
     Object.assign(pen, { globalAlpha: 1, strokeStyle: colour, lineWidth: 3, lineJoin: "round" });
     pen.beginPath();

@@ -38,7 +38,10 @@ export function nameOf(node) {
   }
   // A bare value that goes straight into a box is known by that box.
   const [chosen] = step.details;
-  const assignment = node.stops.slice(1, 4).map(stepAt).find((it) => it.kind === "assign" && it.details[1] === chosen);
+  const assignment = node.stops
+    .slice(1, 4)
+    .map(stepAt)
+    .find((it) => it.kind === "assign" && it.details[1] === chosen);
   return assignment ? `${texts[assignment.details[2]]} := ${texts[chosen]}` : texts[chosen];
 }
 
@@ -55,7 +58,9 @@ function findVaryingNames() {
     }
   }
   const inOrder = [...seen].map(([place, names]) => {
-    const varying = [...names].filter(([, it]) => it.varies).sort(([, a], [, b]) => (a.longest >> 3) - (b.longest >> 3));
+    const varying = [...names]
+      .filter(([, it]) => it.varies)
+      .sort(([, a], [, b]) => (a.longest >> 3) - (b.longest >> 3));
     return /** @type {const} */ ([place, varying.map(([name]) => name)]);
   });
   return new Map(inOrder);
@@ -81,7 +86,8 @@ export function contextOf(node) {
   let context = "";
   const isNews = (/** @type {string} */ name) => {
     const value = scope.get(name);
-    const isShown = chosen.some((it) => `, ${it}, `.includes(`, ${name} = ${value}, `)) || value?.startsWith(`(${box},`);
+    const isShown =
+      chosen.some((it) => `, ${it}, `.includes(`, ${name} = ${value}, `)) || value?.startsWith(`(${box},`);
     return value !== undefined && !(isSameCall && above.has(name)) && !isShown;
   };
   for (const name of (varyingNames.get(step.place) ?? []).filter(isNews).slice(0, TELLING_NAMES)) {
@@ -117,7 +123,10 @@ export function outcomeOf(node) {
   const calls = node.calls - Number(isCall(node));
   const parts = [choices && counted(choices, "choice"), calls && counted(calls, "call")];
   if (node.kind === "rest") {
-    parts.push(node.results > node.ownResults ? `${inDigits(node.results - node.ownResults)} collected` : "", "steps not kept");
+    parts.push(
+      node.results > node.ownResults ? `${inDigits(node.results - node.ownResults)} collected` : "",
+      "steps not kept",
+    );
   }
   if (node.fate === "result") {
     parts.unshift(counted(node.ownResults, "result"));
@@ -143,7 +152,15 @@ export function sentenceOf(step) {
   if (kind === "fail" && givesResult(step)) {
     return ["result", `a result: now \`${place.excerpt}\` sends the search back for more`];
   }
-  const styles = { fail: "dead", succeed: "result", print: "effect", keep: "effect", restore: "back", resume: "back", recall: "back" };
+  const styles = {
+    fail: "dead",
+    succeed: "result",
+    print: "effect",
+    keep: "effect",
+    restore: "back",
+    resume: "back",
+    recall: "back",
+  };
   const [below] = node.children;
   const isCut = kind === "choose" && node.children.length === 1 && below.kind === "rest";
   const note = isCut ? `; the steps of the ${inDigits(below.work)} nodes below it are not kept` : "";

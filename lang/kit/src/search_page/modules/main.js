@@ -18,7 +18,10 @@ const rows = new Rows(select);
 const picture = new Picture((node) => select(node.stops.length > 0 ? node : nearestWithSteps(node)));
 const program = new ProgramView((place) => goToNext((step) => step.place === place));
 /** The steps before this one make top-level values, and are set apart. */
-const searchStart = Math.max(0, stops.findIndex((_, stop) => !isAside(stepAt(stop).node)));
+const searchStart = Math.max(
+  0,
+  stops.findIndex((_, stop) => !isAside(stepAt(stop).node)),
+);
 let current = 0;
 let timer = 0;
 
@@ -31,7 +34,9 @@ function show(stop) {
   const [step, [first, last]] = [stepAt(current), extent()];
   const [style, sentence] = sentenceOf(step);
   byId("event").className = style;
-  byId("event").replaceChildren(...sentence.split("`").flatMap((part, index) => (index % 2 ? valueElement(part, LONGEST_CODE) : openable(part))));
+  byId("event").replaceChildren(
+    ...sentence.split("`").flatMap((part, index) => (index % 2 ? valueElement(part, LONGEST_CODE) : openable(part))),
+  );
   const position = `step ${inDigits(current - first + 1)} of ${inDigits(last - first + 1)}`;
   byId("position").textContent = current < searchStart ? `top-level values, ${position}` : position;
   Object.assign(slider, { min: first, max: last, value: current });
@@ -83,18 +88,24 @@ function playOrPause() {
   if (!timer && current === stops.length - 1) {
     show(searchStart);
   }
-  timer = timer ? 0 : setInterval(() => (current < stops.length - 1 ? show(current + 1) : playOrPause()), PLAY_MILLISECONDS);
+  timer = timer
+    ? 0
+    : setInterval(() => (current < stops.length - 1 ? show(current + 1) : playOrPause()), PLAY_MILLISECONDS);
   byId("play").textContent = timer ? "Pause" : "Play";
 }
 
 function summary() {
   const [own, collected] = [total("ownResults"), total("results") - total("ownResults")];
-  const results = collected ? `${counted(collected, "result")} collected${own ? ` and ${inDigits(own)} other` : ""}` : counted(own, "result");
+  const results = collected
+    ? `${counted(collected, "result")} collected${own ? ` and ${inDigits(own)} other` : ""}`
+    : counted(own, "result");
   const counts = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), results];
   if (total("calls") > 0) {
     counts.splice(total("choices") > 0 ? counts.length : 0, counts.length, counted(total("calls"), "remembered call"));
   }
-  const before = aside?.work ? ` Before that, top-level values took ${counted(aside.choices || aside.calls, aside.choices ? "choice" : "call")}.` : "";
+  const before = aside?.work
+    ? ` Before that, top-level values took ${counted(aside.choices || aside.calls, aside.choices ? "choice" : "call")}.`
+    : "";
   return `${counts.join(", ")}.${before} ${data.ending}`;
 }
 
@@ -144,6 +155,8 @@ if (stops.length > 0) {
     button.onclick = key ? KEYS[key] : button.onclick;
   }
   document.onkeydown = pressKey;
-  const opening = root.work > 0 && stops.findIndex((_, stop) => stop >= searchStart && ["choose", "call"].includes(stepAt(stop).kind));
+  const opening =
+    root.work > 0 &&
+    stops.findIndex((_, stop) => stop >= searchStart && ["choose", "call"].includes(stepAt(stop).kind));
   show(Math.max(searchStart, Number(opening)));
 }

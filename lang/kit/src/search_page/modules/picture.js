@@ -111,7 +111,10 @@ export class Picture {
     /** Where the tree starts, if no more than the margin is to show beyond it. @type {(...sizes: number[]) => number} */
     const corner = (room, size, middle) =>
       size <= room - 2 * MARGIN ? (room - size) / 2 : clamp(room / 2 - middle * size, room - MARGIN - size, MARGIN);
-    const [x, y] = [corner(width, root.width * leaf, this.#middle.x), corner(height, this.#gaps() * level, this.#middle.y)];
+    const [x, y] = [
+      corner(width, root.width * leaf, this.#middle.x),
+      corner(height, this.#gaps() * level, this.#middle.y),
+    ];
     return { width, height, x, y, leaf, level };
   }
 

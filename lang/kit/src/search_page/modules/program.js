@@ -13,7 +13,11 @@ const costOf = (place) => place.choices + place.failed + place.caught + place.ca
 /** A place's counts in words, the one that matters most first, and their style. @param {Place} place */
 function countsOf({ forks, choices, passed, failed, caught, results, calls, recalls }) {
   const counts = [
-    [choices, "back", `${counted(choices, "choice")}${forks && forks < choices ? ` at ${counted(forks, "fork")}` : ""}`],
+    [
+      choices,
+      "back",
+      `${counted(choices, "choice")}${forks && forks < choices ? ` at ${counted(forks, "fork")}` : ""}`,
+    ],
     [calls + recalls, "back", `${inDigits(calls)} worked out, ${inDigits(recalls)} recalled`],
     [failed, "dead", `${inDigits(failed)} failed`],
     [caught, "plain", `${inDigits(caught)} caught`],
@@ -40,14 +44,19 @@ export class ProgramView {
       button.onclick = () => visit(place);
       return button;
     };
-    const ranked = counting.filter(costOf).slice(0, MOST_RANKED).map((place) => {
-      const where = element("small", "", `line ${data.lines[place.line][1]}`);
-      return element("li", "", countsButton(place, where, element("code", "", place.excerpt)));
-    });
+    const ranked = counting
+      .filter(costOf)
+      .slice(0, MOST_RANKED)
+      .map((place) => {
+        const where = element("small", "", `line ${data.lines[place.line][1]}`);
+        return element("li", "", countsButton(place, where, element("code", "", place.excerpt)));
+      });
     byId("ranking").replaceChildren(...ranked);
     byId("ranking-section").hidden = ranked.length === 0;
 
-    const rows = data.lines.map(([, number], index) => element("div", "line", element("small", "", String(number)), this.#lines[index]));
+    const rows = data.lines.map(([, number], index) =>
+      element("div", "line", element("small", "", String(number)), this.#lines[index]),
+    );
     for (const place of counting) {
       // The list above has the same buttons, so the Tab key passes over these.
       const button = Object.assign(countsButton(place), { tabIndex: -1, title: place.excerpt });
@@ -66,7 +75,11 @@ export class ProgramView {
     this.#lines[this.#markedLine]?.replaceChildren(data.lines[this.#markedLine][2]);
     this.#markedLine = line;
     const text = data.lines[line][2];
-    this.#lines[line].replaceChildren(text.slice(0, start), element("mark", "", text.slice(start, end)), text.slice(end));
+    this.#lines[line].replaceChildren(
+      text.slice(0, start),
+      element("mark", "", text.slice(start, end)),
+      text.slice(end),
+    );
     reveal(byId("source"), this.#lines[line]);
   }
 }

@@ -114,7 +114,8 @@ export class Rows {
     row.ariaLevel = String(node.level);
     row.ariaSelected = String(node === this.#current);
     row.ariaExpanded = hasRows ? String(isOpen) : null;
-    row.onclick = ({ target }) => (hasRows && (target === fold || !node.stops.length) ? this.toggle(node) : this.#select(node));
+    row.onclick = ({ target }) =>
+      hasRows && (target === fold || !node.stops.length) ? this.toggle(node) : this.#select(node);
     return row;
   }
 }

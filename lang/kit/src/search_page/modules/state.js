@@ -59,7 +59,8 @@ function stateAt(last) {
 /** @param {State} state */
 function showBoxes(state) {
   const { groups } = state;
-  const shown = groups.length > SHOWN_GROUPS ? [...groups.slice(0, SHOWN_GROUPS / 2), ...groups.slice(-SHOWN_GROUPS / 2)] : groups;
+  const shown =
+    groups.length > SHOWN_GROUPS ? [...groups.slice(0, SHOWN_GROUPS / 2), ...groups.slice(-SHOWN_GROUPS / 2)] : groups;
   byId("boxes").replaceChildren(...shown.map((group) => groupElement(group, state)));
   if (shown.length < groups.length) {
     byId("boxes").append(`and ${groups.length - shown.length} more`);
@@ -98,9 +99,18 @@ function entriesElement(text, change) {
   }
   const entryElement = (/** @type {string[]} */ [key, value]) => {
     const content = element("div", "", value ? valueElement(value, SHORT_CELL) : "gone");
-    return element("div", `cell ${key === changedKey ? change?.kind : ""}`, element("small", "", valueElement(key, SHORT_CELL)), content);
+    return element(
+      "div",
+      `cell ${key === changedKey ? change?.kind : ""}`,
+      element("small", "", valueElement(key, SHORT_CELL)),
+      content,
+    );
   };
-  return element("div", "entries", ...(entries.length > 0 ? entries.map(entryElement) : [element("div", "cell original", "empty")]));
+  return element(
+    "div",
+    "entries",
+    ...(entries.length > 0 ? entries.map(entryElement) : [element("div", "cell original", "empty")]),
+  );
 }
 
 /**
@@ -117,7 +127,9 @@ function showNames(stop) {
   }
   const hasNames = (/** @type {number} */ it) => scopeOf(stepAt(it)).size > 0;
   const step = stepAt(hasNames(source) ? source : (node.stops.findLast((it) => it < stop && hasNames(it)) ?? -1));
-  const rows = [...scopeOf(step)].flatMap(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", valueElement(value))));
+  const rows = [...scopeOf(step)].flatMap(([name, value]) =>
+    element("div", "", element("dt", "", name), element("dd", "", valueElement(value))),
+  );
   byId("names").replaceChildren(...rows);
   byId("names-section").hidden = rows.length === 0;
   byId("names-heading").textContent = step ? `Names at line ${data.lines[step.place.line][1]}` : "";
@@ -126,13 +138,19 @@ function showNames(stop) {
 /** The latest calls to be worked out, and the one that is being recalled. @param {State} state @param {Step} step */
 function showCalls({ calls }, step) {
   const shown = calls.slice(-SHOWN_CALLS);
-  const isCurrent = (/** @type {Step} */ it) => it === step || (step.kind === "recall" && it.details[0] === step.details[0]);
+  const isCurrent = (/** @type {Step} */ it) =>
+    it === step || (step.kind === "recall" && it.details[0] === step.details[0]);
   if (step.kind === "recall" && !shown.some(isCurrent)) {
     shown.unshift(step);
   }
   const callElement = (/** @type {Step} */ it) => {
     const [call, results] = it.details.map((text) => valueElement(texts[text], SHORT_CALL));
-    return element("div", isCurrent(it) ? `cell ${step.kind}` : "", element("dt", "", call), element("dd", "", results));
+    return element(
+      "div",
+      isCurrent(it) ? `cell ${step.kind}` : "",
+      element("dt", "", call),
+      element("dd", "", results),
+    );
   };
   byId("calls").replaceChildren(...shown.map(callElement));
   byId("calls-section").hidden = shown.length === 0;
