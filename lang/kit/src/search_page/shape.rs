@@ -4,8 +4,8 @@ use astarte_lang::search::{Event, EventKind, Return};
 
 use super::pruning::prune;
 
-/// The tree is pruned whenever it has this many times the nodes that it may keep. Pruning leaves up to three
-/// times as many, with what stands for the rest.
+/// The tree is pruned whenever it has this many times the nodes that it may keep. Pruning leaves up to five
+/// times as many, with the open ones and what stands for the rest.
 const SLACK: usize = 6;
 
 /// A tree is a list of these, each followed by those below it.

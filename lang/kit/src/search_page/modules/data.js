@@ -40,8 +40,8 @@ export class TreeNode {
   /** Where it lies in the picture, which has one unit for each leaf. */
   left = 0;
   width = 0;
-  /** The level of its first result, or 0. */
-  resultLevel = 0;
+  /** The node that has the first of its own results. @type {TreeNode | undefined} */
+  firstResult;
 
   /** @param {number[]} numbers @param {TreeNode[]} path The latest node at each level. */
   constructor([kind, level, marks, allMarks, choices, calls, failures, results, ownResults, leaves, height], path) {
@@ -102,10 +102,10 @@ function readNodes() {
   });
   for (const node of all.toReversed()) {
     if (node.marks & MARK.result || (node.kind === "rest" && node.ownResults > 0)) {
-      node.resultLevel = node.level + (node.kind === "rest" ? node.height : 0);
+      node.firstResult = node;
     }
-    if (node.parent && node.resultLevel) {
-      node.parent.resultLevel = node.resultLevel;
+    if (node.parent && node.firstResult && (node.kind === "choice" || node.kind === "rest" || node.kind === "entry")) {
+      node.parent.firstResult = node.firstResult;
     }
   }
   return all;

@@ -164,8 +164,11 @@ export class Drawing {
       ]);
     }
     this.figures.push({ node, x, y, width, height: isClosed && isTriangle ? height : 0 });
-    if (isClosed && style === "result") {
-      this.#diamond(x, view.y + (node.resultLevel - 1) * view.level);
+    if (isClosed && style === "result" && node.firstResult) {
+      const result = node.firstResult;
+      const bottom = pointOf(result, view).y + (result.kind === "rest" ? result.height * view.level : 0);
+      this.#diamond(x, bottom);
+      this.figures.push({ node: result, x, y: bottom, width: 0, height: 0 });
     }
     if (node.kind !== "rest" && !(isClosed && isTriangle && isNarrow)) {
       this.#mark(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));

@@ -54,11 +54,11 @@ function openable(words) {
   return values ? [before, valueElement(values, LONGEST_CODE)] : [words];
 }
 
-/** Shows a node as it stood when it ended, or first forked. @param {TreeNode} node */
+/** Shows a node as it stood when it gave its result, ended, or first forked. @param {TreeNode} node */
 function select(node) {
   const firstRun = node.stops.findLast((stop, index) => stop === node.stops[0] + index);
   const isTold = definingStep(node) === stepAt(node.stops.at(-1) ?? -1);
-  show((isTold ? node.stops.at(-1) : firstRun) ?? current);
+  show((isTold ? node.stops.at(-1) : (node.stops.find((stop) => givesResult(stepAt(stop))) ?? firstRun)) ?? current);
 }
 
 /** @param {TreeNode} node */

@@ -23,10 +23,18 @@ export function showState(stop) {
   showBoxes(state);
   showNames(stop);
   showCalls(state, stepAt(stop));
-  const { outputLength } = stepAt(stop);
-  byId("output").textContent = data.output.slice(Math.max(0, outputLength - SHOWN_OUTPUT), outputLength);
-  byId("output-section").hidden = outputLength === 0;
-  byId("output").scrollTop = byId("output").scrollHeight;
+  showOutput(stepAt(stop).outputLength);
+}
+
+/** @param {number} length */
+function showOutput(length) {
+  const [pane, text] = [byId("output"), data.output.slice(Math.max(0, length - SHOWN_OUTPUT), length)];
+  // Laying a long text out again would take most of a step's time.
+  if (pane.textContent !== text) {
+    pane.textContent = text;
+    byId("output-section").hidden = length === 0;
+    pane.scrollTop = pane.scrollHeight;
+  }
 }
 
 /** @param {number} last @returns {State} */
