@@ -158,6 +158,10 @@ fn a_path_that_is_too_deep_to_keep_is_still_counted() {
     let Node { choices, failures, results, leaves, height, .. } = page.nodes[0];
     assert_eq!([choices, failures, results, leaves, height], [9999, 4999, 1, 5000, 5001]);
     assert!(page.nodes.len() <= 60);
+
+    let code = "Execute For ? from 1 _upto_ 30 do Ignore each [1]. %For Ignore [: each [1, 2] :]. %Execute";
+    let run = &Page::of_code(code, 5).nodes[0];
+    assert_eq!((run.results, run.own_results), (3, 1));
 }
 
 #[test]

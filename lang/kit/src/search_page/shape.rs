@@ -129,12 +129,14 @@ pub struct Shape {
     nodes: Vec<Node>,
     /// The nodes that are not over yet, by level. Their totals lack those of the ones after them here.
     open: Vec<usize>,
+    /// How many of those are choices.
+    open_choices: usize,
     most_nodes: usize,
 }
 
 impl Shape {
     pub fn new(most_nodes: usize) -> Self {
-        Self { nodes: vec![Node::new(Kind::Run, 0, 0)], open: vec![0], most_nodes }
+        Self { nodes: vec![Node::new(Kind::Run, 0, 0)], open: vec![0], open_choices: 0, most_nodes }
     }
 
     /// Whether the event ends a thread that has found something. One that prints its result or puts it in a
@@ -156,10 +158,13 @@ impl Shape {
         let &Event { level, time, .. } = event;
         match event.kind {
             _ if self.is_result(event) => {
+                let open_choices = self.open_choices;
                 let node = self.open_to(level, Kind::Collection, time);
+                // A `Rest` may stand for a collection, to which the result then belongs.
+                let is_own = node.kind != Kind::Rest || level - node.level < event.depth - open_choices;
                 node.mark(mark::RESULT);
                 node.totals.results += 1;
-                node.totals.own_results += 1;
+                node.totals.own_results += u64::from(is_own);
             }
             EventKind::Started { .. } => {
                 self.close_from(level, time);
@@ -219,7 +224,9 @@ impl Shape {
         while self.open.len() <= level.min(deepest) {
             let level = self.open.len();
             self.open.push(self.nodes.len());
-            self.nodes.push(Node::new(if level == deepest { Kind::Rest } else { kind }, level, time));
+            let kind = if level == deepest { Kind::Rest } else { kind };
+            self.open_choices += usize::from(kind == Kind::Choice);
+            self.nodes.push(Node::new(kind, level, time));
         }
         let node = self.innermost();
         node.totals.height = node.totals.height.max(level.saturating_sub(node.level));
@@ -236,7 +243,8 @@ impl Shape {
                 _ => node.totals.leaves,
             }
             .max(1);
-            let share = node.share();
+            let (share, is_choice) = (node.share(), node.kind == Kind::Choice);
+            self.open_choices -= usize::from(is_choice);
             self.open.pop();
             self.innermost().totals.add(Totals { height: share.height + 1, ..share });
         }

@@ -111,7 +111,11 @@ export function deedsOf(node) {
     [node.marks & MARK.unfinished, "plain", "the run stopped here"],
     [node.kind === "recall", "back", "recalled"],
     [Boolean(call), "plain detail", `= ${texts[call?.details[1] ?? 0]}`],
-    [isResult, "result detail", success ? texts[success.details[0]] || success.said : "a result"],
+    [
+      isResult,
+      "result detail",
+      success?.details[0] ? `gave ${texts[success.details[0]]}` : (success?.said ?? "a result"),
+    ],
     [node.marks & MARK.failed, "dead detail", `failed at ${ownStep(node, "fail")?.place.excerpt ?? "\u2026"}`],
   ];
   return deeds.flatMap(([isDone, style, words]) => (isDone && node.kind !== "rest" ? [[style, words]] : []));

@@ -79,7 +79,7 @@ function showBoxes(state) {
 /** @param {Group} group @param {State} state */
 function groupElement(group, state) {
   const sharing = group.isShared ? "shared: failure leaves it" : "nonshared: failure puts it back";
-  const about = group.holder === "unknown" ? "candidates: failure brings them back" : sharing;
+  const about = group.holder === "unknown" ? "candidates" : sharing;
   const caption = element("figcaption", "", element("code", "", group.name), element("small", "", about));
   const table = document.createElement("table");
   group.original.forEach((initial, offset) => {
