@@ -116,7 +116,7 @@ test("the handout runs, and shows its search", async (t) => {
     await press(page, name);
     await page.getByRole("textbox", { name: "Input" }).fill("4");
     await page.keyboard.press("Enter");
-    await (name === "Run" ? says(page, "Finished") : page.frameLocator(".search-tree").getByText("60 choices").waitFor());
+    await (name === "Run" ? says(page, "Finished") : page.frameLocator(".search-tree").getByText("60 choices,").waitFor());
   }
 });
 

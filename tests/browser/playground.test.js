@@ -53,7 +53,7 @@ for (const [route, home] of Object.entries(routes)) {
     await page.getByRole("textbox", { name: "Input" }).fill("4");
     await page.keyboard.press("Enter");
     const search = page.frameLocator("iframe.search-tree");
-    await search.getByText("60 choices").waitFor();
+    await search.getByText("60 choices,").waitFor();
     await press(search, "Next result");
     assert.equal(await search.locator("td", { hasText: "●" }).count(), 4);
 

@@ -122,6 +122,10 @@ test("sudoku opens at its search, and its rows name their cells", async (t) => {
   assert.equal(values, "top-level values 90 choices");
   assert.match(first, /^grid#\(\d,\d\) := \d$/);
 
+  await press(page, "ArrowUp", 3);
+  assert.match(await page.textContent("#position"), /^top-level values, step 1 of/);
+  await press(page, "End");
+  await press(page, "ArrowRight");
   await press(page, "n");
   await page.locator("#event button").press("Enter");
   assert.match(await page.textContent("#event"), /\[6,4,3,8,9,2,5,7,1\]\]$/);

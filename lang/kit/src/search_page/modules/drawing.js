@@ -147,21 +147,7 @@ export class Drawing {
     const isTriangle = (isClosed || isDeadEnd) && (depth > 0 || node.kind === "rest");
     const height = node === aside ? Math.min(depth, view.height - 2 * Math.abs(y)) : depth || view.level / 2;
     if (isTriangle) {
-      // A shape that lies behind nodes has shoulders, to take them all in.
-      const [half, shoulder] = [Math.max(width * 0.48, 0.5), isClosed ? height : view.level * 0.8];
-      const [top, bottom] = [y + shoulder, y + height + (isClosed ? 0 : 5)];
-      trace(isClosed ? this.#shapes : this.#backdrops, style, [
-        x,
-        y,
-        x + half,
-        top,
-        x + half,
-        bottom,
-        x - half,
-        bottom,
-        x - half,
-        top,
-      ]);
+      this.#shape({ node, x, y, width, height }, style, isClosed);
     }
     this.figures.push({ node, x, y, width, height: isClosed && isTriangle ? height : 0 });
     if (isClosed && style === "result" && node.firstResult) {
@@ -174,6 +160,21 @@ export class Drawing {
       this.#mark(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));
     }
     return opens;
+  }
+
+  /**
+   * A triangle that stands for the nodes below one, or else a pale shape behind them, with shoulders to take them all in.
+   * @param {Figure} figure @param {string} style @param {boolean} isClosed
+   */
+  #shape({ x, y, width, height }, style, isClosed) {
+    const half = Math.max(width * 0.48, 0.5);
+    const [left, right] = [x - half, x + half];
+    if (isClosed) {
+      trace(this.#shapes, style, [x, y, right, y + height, left, y + height]);
+    } else {
+      const [shoulder, bottom] = [y + this.#view.level * 0.8, y + height + 5];
+      trace(this.#backdrops, style, [x, y, right, shoulder, right, bottom, left, bottom, left, shoulder]);
+    }
   }
 
   /** @param {TreeNode} node @param {number} x @param {number} y @param {number} size */

@@ -10,7 +10,7 @@ const TELLING_NAMES = 3;
 const TELLING_LENGTH = 24;
 
 /** @param {TreeNode} node @param {...string} kinds */
-const ownStep = (node, ...kinds) => node.stops.map(stepAt).find((step) => kinds.includes(step.kind));
+const ownStep = (node, ...kinds) => stepAt(node.stops.find((stop) => kinds.includes(stepAt(stop).kind)) ?? -1);
 
 /** @param {TreeNode} node */
 const isCall = (node) => node.kind === "call" || node.kind === "recall";
@@ -58,6 +58,7 @@ function findVaryingNames() {
     }
   }
   const inOrder = [...seen].map(([place, names]) => {
+    // Those of much the same length stay in the program's order.
     const varying = [...names]
       .filter(([, it]) => it.varies)
       .sort(([, a], [, b]) => (a.longest >> 3) - (b.longest >> 3));
@@ -171,7 +172,7 @@ export function sentenceOf(step) {
   return [styles[/** @type {keyof styles} */ (kind)] ?? "", said + note];
 }
 
-/** Whether a thread printed or changed a shared box at this step. @param {Step} step */
+/** Whether this step starts a thread that printed or changed a shared box. @param {Step} step */
 export function leavesEffect({ kind, node }) {
   return node.kind === "choice" && Boolean(node.marks & EFFECTS) && kind === "choose";
 }

@@ -1,7 +1,7 @@
 // Keeps the current step, and has every part of the page show it.
-import { aside, data, isAside, root, stepAt, stops, total } from "./data.js";
+import { aside, data, isAside, stepAt, stops, total } from "./data.js";
 import { byId, clamp, counted, inDigits, valueElement } from "./dom.js";
-import { definingStep, givesResult, leavesEffect, sentenceOf } from "./labels.js";
+import { givesResult, leavesEffect, sentenceOf } from "./labels.js";
 import { Picture } from "./picture.js";
 import { ProgramView } from "./program.js";
 import { Rows } from "./rows.js";
@@ -15,7 +15,7 @@ const LONGEST_CODE = 64;
 
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 const rows = new Rows(select);
-const picture = new Picture((node) => select(node.stops.length > 0 ? node : nearestWithSteps(node)));
+const picture = new Picture(select);
 const program = new ProgramView((place) => goToNext((step) => step.place === place));
 /** The steps before this one make top-level values, and are set apart. */
 const searchStart = Math.max(
@@ -54,17 +54,18 @@ function openable(words) {
   return values ? [before, valueElement(values, LONGEST_CODE)] : [words];
 }
 
-/** Shows a node as it stood when it gave its result, ended, or first forked. @param {TreeNode} node */
-function select(node) {
-  const firstRun = node.stops.findLast((stop, index) => stop === node.stops[0] + index);
-  const isTold = definingStep(node) === stepAt(node.stops.at(-1) ?? -1);
-  show((isTold ? node.stops.at(-1) : (node.stops.find((stop) => givesResult(stepAt(stop))) ?? firstRun)) ?? current);
+/** Shows a node as it stood when it gave its result, ended, or first forked. @param {TreeNode} wanted */
+function select(wanted) {
+  const { stops: own, kind } = nearestWithSteps(wanted);
+  const endOfFirstRun = own.findLast((stop, index) => stop === own[0] + index);
+  const result = own.find((stop) => givesResult(stepAt(stop)));
+  show((kind === "choice" || kind === "entry" ? (result ?? endOfFirstRun) : own.at(-1)) ?? current);
 }
 
 /** @param {TreeNode} node */
 function nearestWithSteps(node) {
-  const below = node.children.find((child) => child.work > 0 && child.stops.length > 0);
-  return below ?? [...node.path()].find((it) => it.stops.length > 0) ?? node;
+  const busiestFirst = node.stops.length > 0 ? [] : node.children.toSorted((a, b) => b.work - a.work);
+  return [...busiestFirst, ...node.path()].find((it) => it.stops.length > 0) ?? node;
 }
 
 /** Goes round to the start if there is none further on. @param {(step: Step) => boolean} isWanted */
@@ -99,14 +100,11 @@ function summary() {
   const results = collected
     ? `${counted(collected, "result")} collected${own ? ` and ${inDigits(own)} other` : ""}`
     : counted(own, "result");
-  const counts = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), results];
-  if (total("calls") > 0) {
-    counts.splice(total("choices") > 0 ? counts.length : 0, counts.length, counted(total("calls"), "remembered call"));
-  }
-  const before = aside?.work
-    ? ` Before that, top-level values took ${counted(aside.choices || aside.calls, aside.choices ? "choice" : "call")}.`
-    : "";
-  return `${counts.join(", ")}.${before} ${data.ending}`;
+  const threads = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), results];
+  const calls = total("calls") > 0 ? [counted(total("calls"), "remembered call")] : [];
+  const counts = calls.length > 0 && total("choices") === 0 ? calls : [...threads, ...calls];
+  const asideWork = aside?.choices ? counted(aside.choices, "choice") : counted(aside?.calls ?? 0, "call");
+  return `${counts.join(", ")}.${aside?.work ? ` Before that, top-level values took ${asideWork}.` : ""} ${data.ending}`;
 }
 
 /** What each key does. A button's `data-key` names the key that does the same. @type {Record<string, () => void>} */
@@ -150,13 +148,11 @@ document.title = byId("title").textContent = `The search of ${data.title}`;
 byId("summary").textContent = summary();
 if (stops.length > 0) {
   slider.oninput = () => show(Number(slider.value));
-  for (const button of document.querySelectorAll("button")) {
-    const { key } = button.dataset;
-    button.onclick = key ? KEYS[key] : button.onclick;
+  for (const button of document.querySelectorAll("[data-key]")) {
+    button.addEventListener("click", KEYS[button.getAttribute("data-key") ?? ""]);
   }
   document.onkeydown = pressKey;
-  const opening =
-    root.work > 0 &&
-    stops.findIndex((_, stop) => stop >= searchStart && ["choose", "call"].includes(stepAt(stop).kind));
-  show(Math.max(searchStart, Number(opening)));
+  const isSearching = (/** @type {Step} */ step) => !isAside(step.node) && ["choose", "call"].includes(step.kind);
+  const opening = stops.findIndex((_, stop) => isSearching(stepAt(stop)));
+  show(Math.max(searchStart, opening));
 }

@@ -1,5 +1,5 @@
 // The tree as rows that fold. Only those in view are made, so that a large tree opens at once.
-import { aside, EFFECTS, isAside, MARK, root, total } from "./data.js";
+import { EFFECTS, isAside, MARK, root, total } from "./data.js";
 import { byId, element, shortened } from "./dom.js";
 import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
 
@@ -40,22 +40,23 @@ export class Rows {
     this.#draw();
   }
 
-  /** Goes to the next row up or down that has steps. @param {1 | -1} by */
+  /** Goes to the next row up or down that has steps, or into the top-level values. @param {1 | -1} by */
   move(by) {
     for (let index = this.#rows.indexOf(this.#current) + by; this.#rows[index]; index += by) {
-      if (this.#rows[index].stops.length > 0) {
-        return this.#select(this.#rows[index]);
+      const node = this.#rows[index];
+      if (node.stops.length > 0 || (node.kind === "preparation" && !this.#path.has(node))) {
+        return this.#select(node);
       }
     }
   }
 
   toggle(node = this.#current) {
     node.isOpen = !this.#isOpen(node);
-    if (node.stops.length > 0 || !this.#path.has(node)) {
-      this.#select(node.stops.length > 0 ? node : this.#current);
+    if (node.stops.length > 0) {
+      this.#select(node);
     } else {
-      // The node has no step to stand on, so the current one must move out of it.
-      this.#select(root.children.find((it) => it !== aside && it.stops.length > 0) ?? node);
+      this.#list();
+      this.#draw();
     }
   }
 
