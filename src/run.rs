@@ -139,14 +139,16 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
 
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
     let mut streams = StandardStreams::new();
+    let explained = |why: Diagnostic, streams: &StandardStreams| {
+        let fuller = replay(&args, streams, |traced, input| {
+            search::explain_failure(traced, Task::Execute, settings.clone(), input, why.clone())
+        });
+        fuller.unwrap_or(why)
+    };
     let status = match run_to_end(&mut machine, &mut streams, sources, &args) {
         Status::OutputFailed(error) => return terminal::output_failed(&error),
-        Status::Failed(why) => {
-            let explained = replay(&args, &streams, |traced, input| {
-                search::explain_failure(traced, Task::Execute, settings.clone(), input, why.clone())
-            });
-            Status::Failed(explained.unwrap_or(why))
-        }
+        Status::Failed(why) => Status::Failed(explained(why, &streams)),
+        Status::Faulted(why) => Status::Faulted(explained(why, &streams)),
         status => status,
     };
     let exit = Exit::from(&status);

@@ -150,9 +150,8 @@ fn no_code(text: &str, format: Format) -> Diagnostic {
                 if its name ends in `.ast`.";
     let error = match text.find("%+") {
         Some(at) => error.label(at..at + 2, "this mark does not start a line of code"),
-        None if let Some(at) = text.find("%> ").or(text.find("%&gt; ")) => {
-            error.label(at..at + 1, "the mark `%>` belongs to Astarte 0.8, and this language does not have it")
-        }
+        None if let Some(at) = text.find("%> ").or(text.find("%&gt; ")) => error
+            .label(at..at + 1, "the mark `%>` belongs to Astarte 0.8, and this language does not have it"),
         None => error,
     };
     error.help(help)

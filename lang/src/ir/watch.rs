@@ -1,5 +1,6 @@
 //! The points at which a traced program reports on its search. Other programs have none.
 
+use super::FunctionId;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -20,6 +21,9 @@ pub enum Watch {
     Chose(Way),
     /// A call of the library has given its operand, which is a choice if the library forked for it.
     LibraryResult(Way),
+    /// It stands straight after a call of the library, and keeps its operand alive for a fault there to show.
+    /// That is a tuple of the arguments, which come as tuples of these widths, and then the values of these names.
+    Called { function: FunctionId, widths: Vec<usize>, names: Vec<String> },
     /// A case's pattern or guard is being tried, which is no part of the search.
     BeginCase,
     /// The case is taken. The operand is what `Fork` gave.
@@ -58,7 +62,7 @@ impl Watch {
         use Watch::*;
         match self {
             Resume(to) => matches!(to, Return::Else | Return::EndOfCollection),
-            Fork | BeginCase | TakeCase | Passed | Collecting | Bound | Made => false,
+            Fork | BeginCase | TakeCase | Passed | Collecting | Bound | Made | Called { .. } => false,
             Chose(_) | LibraryResult(_) | Failing { .. } | Dropping | Collected | Gathered => true,
             Recalled { .. } | Assigned { .. } | TableChanged | Printed => true,
         }

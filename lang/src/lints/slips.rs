@@ -44,9 +44,10 @@ impl<'ast> Finder<'_, 'ast> {
     fn visit(&mut self, expr: &'ast Expr) {
         let problem = match &expr.kind {
             _ if self.problems.len() > MAX_ERRORS => return,
-            ExprKind::Chain(first, links) => {
-                self.equal_quotients(first, &links[0]).or_else(|| self.indexed_call(first, links))
-            }
+            ExprKind::Chain(first, links) => self
+                .equal_quotients(first, &links[0])
+                .or_else(|| self.indexed_call(first, links))
+                .or_else(|| self.sum_as_index(first, &links[0])),
             ExprKind::Collect(body) if self.forking.is_plain(body) => Some(one_result(expr.span)),
             _ => None,
         };
@@ -92,8 +93,30 @@ impl<'ast> Finder<'_, 'ast> {
             .help(format!(
                 "To index the argument, write `({meant})`. If it is the result that is meant, `({called})`."
             ));
-        let title = "Put the argument in parentheses";
-        Some(problem.fix(title, whole.at_start(), "(").fix(title, Span { start: whole.end, ..whole }, ")"))
+        Some(in_parentheses(problem, whole))
+    }
+
+    /// `a#j+1`, written with no spaces.
+    fn sum_as_index(&self, member: &Expr, link: &Link) -> Option<Problem> {
+        let inner =
+            if let ExprKind::Prefix(Prefix::Content, _, inner) = &member.kind { inner } else { member };
+        let ExprKind::Chain(_, indices) = &inner.kind else { return None };
+        let index = &indices.last().filter(|it| matches!(it.operator, Infix::Index))?.operand;
+        let is_tight = index.span.end == link.span.start && link.span.end == link.operand.span.start;
+        let is_offset = matches!(
+            (&index.kind, &link.operator, &link.operand.kind),
+            (ExprKind::Name(_), Infix::Add | Infix::Subtract, ExprKind::Literal(_))
+        );
+        (is_tight && is_offset).then(|| {
+            let sum = index.span.to(link.operand.span);
+            let meant = format!("({})", excerpt(&self.code[sum.range()], "..."));
+            let problem = Problem::warning("this calculates with the member, not with its index")
+                .label(link.span, "`#` binds more tightly than this")
+                .help(format!(
+                    "For another member, write `#{meant}`. If it is the sum that is meant, put spaces in it."
+                ));
+            in_parentheses(problem, sum)
+        })
     }
 
     /// `word`, with a space on each side where the code at `span` has none.
@@ -102,6 +125,11 @@ impl<'ast> Finder<'_, 'ast> {
         let (before, after) = (&self.code[..span.start as usize], &self.code[span.end as usize..]);
         format!("{}{word}{}", space(before.ends_with(' ')), space(after.starts_with(' ')))
     }
+}
+
+fn in_parentheses(problem: Problem, span: Span) -> Problem {
+    let title = "Put it in parentheses";
+    problem.fix(title, span.at_start(), "(").fix(title, Span { start: span.end, ..span }, ")")
 }
 
 fn one_result(collection: Span) -> Problem {

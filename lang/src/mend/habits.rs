@@ -87,6 +87,8 @@ pub struct Sighting {
     label: &'static str,
     help: String,
     rewritten: Option<String>,
+    /// The packages of the library that the rewritten code uses.
+    packages: Vec<&'static str>,
 }
 
 /// The habits that may have caused an error: those that start first, and among them the longest first.
@@ -135,6 +137,13 @@ impl Habit {
         if word.is_some_and(|word| own_words.contains(word)) {
             return None;
         }
+        let rewritten = self.template.map(|template| line.fill(template, &captures));
+        let names =
+            rewritten.iter().flat_map(|code| words(code).map(|(_, word)| code[word].trim_matches('_')));
+        let mut packages: Vec<_> =
+            names.filter(|name| !own_words.contains(name)).filter_map(offering).collect();
+        packages.sort_unstable();
+        packages.dedup();
         Some(Sighting {
             range: line.bytes(shape::extent(&captures)),
             is_sure: self.is_sure,
@@ -142,7 +151,8 @@ impl Habit {
             topic: self.message,
             label: self.label,
             help: line.fill(self.help, &captures),
-            rewritten: self.template.map(|template| line.fill(template, &captures)),
+            rewritten,
+            packages,
         })
     }
 }
@@ -179,15 +189,7 @@ impl Sighting {
     }
 
     fn imports(&self, draft: &Draft) -> Vec<&'static str> {
-        let (old, new) = (&draft.code()[self.range.clone()], self.rewritten.as_deref().unwrap_or_default());
-        let names = words(new)
-            .filter(|(token, _)| matches!(token, Token::Name | Token::CapitalName | Token::InfixName));
-        let added =
-            names.map(|(_, word)| &new[word]).filter(|&name| words(old).all(|(_, word)| old[word] != *name));
-        let mut packages: Vec<_> = added.filter_map(|name| offering(name.trim_matches('_'))).collect();
-        packages.retain(|package| !draft.imports(package));
-        packages.dedup();
-        packages
+        self.packages.iter().copied().filter(|package| !draft.imports(package)).collect()
     }
 
     /// Its line, and those after it that are indented further or only close something.
@@ -252,9 +254,7 @@ mod tests {
             let mut sources = crate::Sources::default();
             let (file, _) = sources.add_library(package);
             let (code, names) = (sources.code(file), crate::names::Names::default());
-            let mut own_words = super::super::own_words(code, &names, &sources);
-            // Only resolving finds a function that is defined by cases.
-            own_words.insert("sorted");
+            let own_words = super::super::own_words(code, &names, &sources);
             for (end, _) in code.match_indices('\n') {
                 let line = Line::new(code, line_around(code, &(end..end)));
                 for habit in HABITS.iter().filter(|it| it.is_sure) {

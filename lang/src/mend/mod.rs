@@ -26,6 +26,9 @@ pub use draft::Phase;
 use draft::{Draft, Mistake};
 use habits::Sighting;
 
+/// How many words of a case are looked through for the `=` that makes it a definition's.
+const LONGEST_HEAD: usize = 40;
+
 /// Rewrites the errors in the user's own files. The others, and all warnings, stay as they are.
 pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase, Problem)>) -> Vec<Problem> {
     let (mut left, mut told, mut budget) = (found, Vec::new(), MAX_MENDING_BYTES);
@@ -60,9 +63,16 @@ fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) ->
             && !sources.is_library(it.name.span.file)
     });
     // Going by the words too takes in definitions that do not parse.
-    let bound = words(code).zip(words(code).skip(1)).filter_map(|((before, _), (token, word))| match token {
-        Token::Binder => Some(&code[word][1..]),
-        _ => matches!(before, Token::Define | Token::Let | Token::Var | Token::Species).then(|| &code[word]),
+    let words: Vec<_> = words(code).collect();
+    let is_head = |at: usize| {
+        let mut later = words[at..].iter().take(LONGEST_HEAD).map(|word| word.0);
+        later.find(|it| matches!(it, Token::Equals | Token::FatArrow)) == Some(Token::Equals)
+    };
+    let bound = (1..words.len()).filter_map(|at| match (words[at - 1].0, &words[at]) {
+        (_, (Token::Binder, word)) => Some(&code[word.clone()][1..]),
+        (Token::Define | Token::Let | Token::Var | Token::Species, (_, word)) => Some(&code[word.clone()]),
+        (Token::Case, (_, word)) => is_head(at).then(|| &code[word.clone()]),
+        _ => None,
     });
     let types = names.types.iter().map(|it| &*it.name.text);
     defined.map(|it| &*it.name.text).chain(types).chain(bound).collect()
@@ -104,13 +114,19 @@ impl Mender<'_> {
 
     fn is_open(&self, mistake: &Mistake) -> bool {
         let place = &mistake.places[0];
-        let is_about_a_name = mistake.phase == Phase::Names
-            || words(&self.code[place.clone()]).map(|it| it.0).eq([Token::CapitalName]);
-        // The unread code may have been meant to define the name.
+        // The unread code may have been meant to define a name that the error is about.
+        let text = &self.code[place.clone()];
+        let first_word = words(text).next().map(|(token, word)| (token, &text[word]));
+        let is_suspect = |&(token, name): &(Token, &str)| match mistake.phase {
+            Phase::Syntax => token == Token::CapitalName && name == text,
+            Phase::Names => true,
+            Phase::Types => self.own_words.contains(name),
+        };
         let is_explained = |unread: &Range<usize>| {
-            let mentions = |code: &str| words(code).any(|(_, word)| code[word] == self.code[place.clone()]);
+            let code = &self.code[unread.clone()];
+            let is_mentioned = |(_, name): (Token, &str)| words(code).any(|(_, word)| code[word] == *name);
             (unread.start..=unread.end).contains(&place.start)
-                || is_about_a_name && mentions(&self.code[unread.clone()])
+                || first_word.filter(is_suspect).is_some_and(is_mentioned)
         };
         !self.settled.contains(&mistake.key) && !self.unread.iter().any(is_explained)
     }
@@ -246,9 +262,11 @@ impl Mender<'_> {
     /// Whether the edits have removed the error, and put no other in its place.
     fn is_gone(&self, trial: &Draft, mistake: &Mistake, edits: &[draft::Edit]) -> bool {
         let edited: Vec<_> = edits.iter().map(|(range, _)| self.draft.original(range.clone())).collect();
-        let replaces_it = |new: &Mistake| {
-            (mistake.phase != Phase::Syntax || new.phase == Phase::Syntax)
-                && edited.iter().chain(&mistake.places[..1]).any(|edit| touch(&new.places[0], edit))
+        let replaces_it = |new: &Mistake| match mistake.phase {
+            Phase::Syntax if new.phase != Phase::Syntax => false,
+            // A name may be right although its arguments are not.
+            Phase::Names => edited.iter().any(|edit| *edit == new.places[0]) || new.phase == Phase::Syntax,
+            _ => edited.iter().chain(&mistake.places[..1]).any(|edit| touch(&new.places[0], edit)),
         };
         !trial.has(&mistake.key) && !self.news(trial).any(replaces_it)
     }

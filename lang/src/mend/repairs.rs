@@ -136,9 +136,10 @@ impl Mender<'_> {
                 }
             }
             let Some(word) = word else { continue };
+            let lacks_name = word.start == error.start || at > 0 && line.token(at - 1).opens_declaration();
             for name in unknown
                 .iter()
-                .filter(|_| word.start == error.start || at > 0 && line.token(at - 1).opens_declaration())
+                .filter(|_| lacks_name && !matches!(line.token(at), Token::Name | Token::CapitalName))
             {
                 add(word.start..word.start, format!("{name} "), Kind::Added);
                 add(word.start..word.start, format!("?{name}"), Kind::Added);

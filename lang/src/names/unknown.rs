@@ -41,7 +41,7 @@ impl<'ast> Resolver<'_, 'ast> {
         } else if text.starts_with(char::is_uppercase) {
             problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))
         } else {
-            problem.help("Define it with `Let` or `Define`, or bind it with `?` in a pattern.")
+            problem.help("Define it with `Let` or `Define`, or bind it with `?` in a pattern. A constant with no value is a string, or a variant: `Species Colour = red | green.`")
         };
         self.problems.push(problem);
     }

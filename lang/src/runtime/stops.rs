@@ -4,8 +4,8 @@ use super::settings::{Limit, Status};
 use super::trap::Trap;
 use super::whereabouts::Whereabouts;
 use super::{Position, Runtime};
-use crate::bytecode::{Address, Operands};
-use crate::ir::{Complaint, Entry, Primitive, Purpose, Role};
+use crate::bytecode::{Address, Instruction, Operands};
+use crate::ir::{Complaint, Entry, Primitive, Purpose, Role, Watch};
 use crate::source::Span;
 use crate::value::Value;
 use crate::wording::counted;
@@ -20,7 +20,10 @@ impl Runtime {
         let position =
             if let Trap::Exhausted = trap { self.last_failure } else { self.position.unwrap_or_default() };
         let at = self.whereabouts(position, entry.span);
-        let locate = |problem| self.with_calls(problem, &at);
+        let call = self
+            .call_of_library(position)
+            .filter(|_| at.is_in_library && matches!(trap, Trap::Fault(_) | Trap::Complaint { .. }));
+        let locate = |problem| self.with_calls(call.iter().fold(problem, Problem::note), &at);
         let status = match trap {
             Trap::Output(error) => Status::OutputFailed(error),
             Trap::Exhausted => Status::Failed(locate(self.failure(entry, position, &at))),
@@ -43,6 +46,37 @@ impl Runtime {
         };
         self.peak_memory = self.peak_memory();
         status
+    }
+
+    /// The values in the user's call of the library that has led to `position`. Only a traced program keeps them.
+    fn call_of_library(&self, position: Position) -> Option<String> {
+        let code = self.code();
+        let is_users = |it: &Position| {
+            code.data
+                .sites
+                .chain(code.origins[it.address as usize].site)
+                .any(|site| !self.program.is_library(site.span.file))
+        };
+        let caller = self.callers(position).find(is_users)?;
+        let &Instruction::Watch { watch, operands, .. } =
+            code.instructions.get(caller.address as usize + 1)?
+        else {
+            return None;
+        };
+        let Watch::Called { function, widths, names } = &code.data.watches[watch as usize].watch else {
+            return None;
+        };
+        let name = &code.routine_at(code.starts[function.index()])?.name;
+        let kept = self.heap.fields(self.stack[(caller.frame + code.slots(operands)[0]) as usize]);
+        let (arguments, values) = kept.split_at(widths.iter().sum());
+        let named =
+            names.iter().zip(values).map(|(name, &value)| format!("\n  {name} = {}", self.brief(value)));
+        let comma = if names.is_empty() { "." } else { ", where" };
+        Some(format!(
+            "The call was `{}`{comma}{}",
+            self.written_call(name, widths, arguments),
+            String::from_iter(named)
+        ))
     }
 
     /// An error that points at where a paused run has got to, in the entry at `entry`.

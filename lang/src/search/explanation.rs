@@ -1,4 +1,4 @@
-//! Why a search found nothing: the thread that came nearest.
+//! What a stopped run shows when it is played again: the thread that came nearest, or the values at a fault.
 
 use super::replay;
 use super::wording::list_values;
@@ -11,7 +11,8 @@ use crate::{Diagnostic, Program, Settings, Status, Task};
 /// How many of a thread's choices are listed, the latest ones.
 const LISTED_CHOICES: usize = 12;
 
-/// Plays a failed run again, within a bound, and adds to its message what the deepest thread did.
+/// Plays a failed or faulted run again, within a bound. Adds to its message what the deepest thread did, or the
+/// values in the call of the library that faulted.
 pub fn explain_failure(
     traced: &Program,
     task: Task,
@@ -22,6 +23,9 @@ pub fn explain_failure(
     settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
     let mut search = Search::default();
     let status = replay(traced, task, settings, input, Detail::Texts, |event| search.observe(event));
+    if let Some(Status::Faulted(fuller)) = status {
+        return if fuller.labels == failure.labels { fuller } else { failure };
+    }
     // A replay that was cut short may not have come to the `Execute` that failed.
     let entry = traced.sources().place(search.entry);
     let is_the_same =

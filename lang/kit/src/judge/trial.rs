@@ -38,7 +38,7 @@ impl Trial<'_> {
             _ => Verdict::NotGraded,
         };
         let why = run.status.why().cloned().map(|why| {
-            match (verdict == Verdict::Failure).then(self.traced).flatten() {
+            match matches!(verdict, Verdict::Failure | Verdict::Fault).then(self.traced).flatten() {
                 Some(traced) => search::explain_failure(
                     &traced,
                     self.task,

@@ -95,7 +95,9 @@ impl Run {
             Some(Status::Paused) => (State::Paused, None),
             Some(Status::NeedsInput) => (State::NeedsInput, None),
             Some(Status::LimitReached(_, why)) => (State::Stopped, Some(why.help(HELP_AT_LIMIT))),
-            Some(Status::Failed(why)) if self.main.is_some() => (State::Stopped, Some(self.explained(why))),
+            Some(Status::Failed(why) | Status::Faulted(why)) if self.main.is_some() => {
+                (State::Stopped, Some(self.explained(why)))
+            }
             Some(status) => (State::Stopped, status.why().cloned()),
         };
         let message = why.map(|why| self.assembly.message(&self.sources, &why));
@@ -103,7 +105,7 @@ impl Run {
         Slice { state, output, message, examples_held: self.examples_held }
     }
 
-    /// Adds what the thread that got furthest did, as `astarte run` does.
+    /// Adds what playing the run again shows, as `astarte run` does.
     fn explained(&self, failure: Diagnostic) -> Diagnostic {
         let Some(traced) = self.assembly.compile(&Options::traced()).program else { return failure };
         explain_failure(&traced, Task::Execute, self.settings.clone(), self.input.as_bytes(), failure)

@@ -119,9 +119,7 @@ impl<'ast> Lowering<'_, 'ast> {
             // The frame that calls the library stays, so that a fault there has a place in the user's
             // code. Space stays bounded: the library never calls back in tail position.
             Callable::Function(ref known) if known.is_library && !self.is_in_library => {
-                let result = self.emit(Operation::Call(Callee::Known(known.code)), operands, span);
-                self.watch(Watch::LibraryResult(self.way_of(span)), [result], span);
-                result
+                self.call_library(known, operands, span)
             }
             Callable::Function(ref known) => {
                 return self.call_to(Callee::Known(known.code), operands, span, destination);

@@ -3,15 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
-use crate::ir::{Operand, Operation, Return, Role, Watch, WatchPoint, Way};
+use super::functions::Known;
+use crate::ir::{Callee, Operand, Operation, Return, Role, Watch, WatchPoint, Way};
 use crate::limits::MAX_TREE_NAMES;
 use crate::names::BindingId;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Function, Infix, Link, Prefix};
-use crate::value::Value;
+use crate::syntax::lexer::words;
+use crate::value::{Kind, Value};
 
-/// A failed test shows the values of at most this many names.
+/// A failed test or a faulted call shows the values of at most this many names.
 const MOST_NAMES: usize = 8;
+/// How many of a call's words, and of the names in scope, are looked through for those.
+const MOST_WORDS: usize = 64;
 
 impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn watch(&mut self, watch: Watch, operands: impl Into<Vec<Operand>>, span: Span) -> Operand {
@@ -100,6 +104,35 @@ impl<'ast> Lowering<'_, 'ast> {
         let place = self.watch(Watch::Fork, [], span);
         let result = self.emit_as(Role::Each, operation, operands, span);
         self.watch(Watch::Resume(Return::NextWay), [place], span);
+        result
+    }
+
+    /// Calls a function of the library. A traced program keeps the arguments, and the local names in the call.
+    pub(super) fn call_library(&mut self, known: &Known, operands: Vec<Operand>, span: Span) -> Operand {
+        let call = Operation::Call(Callee::Known(known.code));
+        if !self.program.data.is_traced {
+            return self.emit(call, operands, span);
+        }
+        let code = self.code_at(span);
+        let mut used = Vec::from_iter(words(code).take(MOST_WORDS).map(|(_, word)| &code[word]));
+        let (mut names, mut kept) = (Vec::new(), operands.clone());
+        for id in self.builder.in_scope.iter().rev().take(MOST_WORDS) {
+            let binding = self.names.binding(*id);
+            if used.contains(&&*binding.name.text) && !binding.is_local_function() && names.len() < MOST_NAMES
+            {
+                used.retain(|it| **it != *binding.name.text);
+                names.insert(0, binding.name.text.to_string());
+                kept.insert(operands.len(), self.builder.values[id]);
+            }
+        }
+        let kept = self.emit(Operation::Make(Kind::Tuple, 0), kept, span);
+        let result = self.emit(call, operands, span);
+        self.watch(
+            Watch::Called { function: known.code, widths: known.widths.to_vec(), names },
+            [kept],
+            span,
+        );
+        self.watch(Watch::LibraryResult(self.way_of(span)), [result], span);
         result
     }
 

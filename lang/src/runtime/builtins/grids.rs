@@ -138,6 +138,13 @@ impl Runtime {
             self.brief(number),
             counted(length, part)
         );
-        if number == Value::ZERO { fault_with_help(message, "Counting starts at 1.") } else { fault(message) }
+        match number.as_small() {
+            Some(0) => fault_with_help(message, "Counting starts at 1."),
+            Some(..0) => fault_with_help(
+                message,
+                "Counting starts at 1, and never from the end. A list has a `last` member.",
+            ),
+            _ => fault(message),
+        }
     }
 }

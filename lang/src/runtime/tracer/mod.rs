@@ -73,6 +73,9 @@ impl Runtime {
             self.tracer.time += 1;
             return Ok(self.place_in_search());
         }
+        if let Watch::Called { .. } = point.watch {
+            return Ok(Value::UNIT);
+        }
         self.tracer.time += 1;
         let (operands, in_scope) = operands.split_at(operands.len() - point.scope.len());
         let earlier_events = self.tracer.events.len();
@@ -93,7 +96,7 @@ impl Runtime {
     fn act_on(&mut self, watch: &Watch, operands: &[Value], own: Span, at: Position) {
         let is_library = self.program.is_library(own.file);
         match *watch {
-            Watch::Fork => {}
+            Watch::Fork | Watch::Called { .. } => {}
             Watch::Resume(to) => self.resume(operands[0], to, own, at),
             Watch::BeginCase => self.tracer.thread.is_trying_case = true,
             Watch::TakeCase => self.tracer.thread = self.unpack(operands[0]).0,

@@ -304,7 +304,7 @@ pub fn value_as_statement(value: Span) -> Problem {
     Problem::error("an expression cannot stand among statements")
         .label(value, "only a body's last item may be an expression")
         .help(
-            "Name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call \
+            "If it is a condition, test it in braces: `{...}`. Else name its value with `Let x = ... .`, or drop it with `Ignore ... .` To be a statement, a call \
              must be of a procedure, whose name has a capital.",
         )
 }
