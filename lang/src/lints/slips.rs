@@ -21,8 +21,13 @@ pub fn likely_slips(
     // At the prompt, things are tried out, and the next entry may use them.
     let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
     lets_meant_as_assignments(unit, names, problems);
-    let mut finder =
-        Finder { typing, code: sources.code(unit.file), forking: Forking::new(names, typing), problems };
+    let mut finder = Finder {
+        names,
+        typing,
+        code: sources.code(unit.file),
+        forking: Forking::new(names, typing),
+        problems,
+    };
     for declaration in &unit.package.declarations {
         match declaration {
             Declaration::Definition(definition) => definition.each_part(&mut |it| finder.visit(it)),
@@ -34,6 +39,7 @@ pub fn likely_slips(
 }
 
 struct Finder<'run, 'ast> {
+    names: &'run Names<'ast>,
     typing: &'run Typing,
     code: &'run str,
     forking: Forking<'run, 'ast>,
@@ -48,6 +54,7 @@ impl<'ast> Finder<'_, 'ast> {
                 .equal_quotients(first, &links[0])
                 .or_else(|| self.indexed_call(first, links))
                 .or_else(|| self.sum_as_index(first, &links[0])),
+            ExprKind::Prefix(Prefix::Text, _, shown) => self.text_of_box(shown),
             ExprKind::Collect(body) if self.forking.is_plain(body) => Some(one_result(expr.span)),
             _ => None,
         };
@@ -116,6 +123,18 @@ impl<'ast> Finder<'_, 'ast> {
                     "For another member, write `#{meant}`. If it is the sum that is meant, put spaces in it."
                 ));
             in_parentheses(problem, sum)
+        })
+    }
+
+    /// `$count`, of a box.
+    fn text_of_box(&self, shown: &Expr) -> Option<Problem> {
+        let ExprKind::Name(name) = &shown.kind else { return None };
+        let content = format!("(!{})", name.text);
+        self.typing.is_box(self.names.lookup(name)?).then(|| {
+            Problem::warning(format!("`{}` is a box, so its text is only `<box>`", name.text))
+                .label(shown.span, "this is the box, not what it holds")
+                .help(format!("For what it holds, write `${content}`."))
+                .fix(format!("Write `${content}`"), shown.span, content)
         })
     }
 

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use crate::limits::MAX_ERRORS;
 use crate::load::{self, Unit};
 use crate::source::Span;
 use crate::syntax::ast::Declaration;
 use crate::{Problem, Sources, names, types};
+
+/// Several errors may be one slip, so more are looked at than are told.
+const MOST_MISTAKES: usize = 4 * MAX_ERRORS;
 
 /// Bytes of a draft's code, and what to put there.
 pub type Edit = (Range<usize>, String);
@@ -75,14 +79,21 @@ pub struct Draft {
     units: Vec<Unit>,
     /// The edits so far, in order: the bytes that each replaced, and how many it put there.
     splices: Vec<(Range<usize>, usize)>,
+    /// Errors past this byte of the original are left for another time.
+    horizon: usize,
     /// In reading order.
     pub mistakes: Vec<Mistake>,
 }
 
 impl Draft {
     pub fn new(sources: &Sources, units: &[Unit], errors: Vec<(Phase, Problem)>) -> Self {
-        Self { sources: sources.clone(), units: units.to_vec(), splices: Vec::new(), mistakes: Vec::new() }
-            .with(errors)
+        let (sources, units) = (sources.clone(), units.to_vec());
+        let mut draft =
+            Self { sources, units, splices: Vec::new(), horizon: usize::MAX, mistakes: Vec::new() }
+                .with(errors);
+        draft.horizon = draft.mistakes.get(MOST_MISTAKES).map_or(usize::MAX, |it| it.key.0);
+        draft.mistakes.truncate(MOST_MISTAKES + 1);
+        draft
     }
 
     pub fn unit(&self) -> &Unit {
@@ -127,7 +138,7 @@ impl Draft {
         let names = names::resolve(&units, &mut problems);
         let resolved = problems.len();
         types::check(&units, &names, &sources, &mut problems);
-        let draft = Draft { sources, units, splices, mistakes: Vec::new() };
+        let draft = Draft { sources, units, splices, horizon: self.horizon, mistakes: Vec::new() };
         let mut errors = Phase::of_each(problems, [parsed, resolved]);
         errors.retain(|(_, problem)| is_error_of(draft.unit(), problem));
         draft.with(errors)
@@ -139,7 +150,7 @@ impl Draft {
             let places: Vec<_> = labels.map(|it| self.original(it.place.range())).collect();
             Mistake { phase, key: (places[0].start, problem.message.clone()), places, problem }
         };
-        self.mistakes = errors.into_iter().map(mistake).collect();
+        self.mistakes = errors.into_iter().map(mistake).filter(|it| it.key.0 <= self.horizon).collect();
         self.mistakes.sort_by_key(|it| it.key.0);
         self
     }

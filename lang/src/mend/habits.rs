@@ -40,6 +40,8 @@ const TABLES: [&str; 9] = [
 
 /// No person types a longer line.
 const LONGEST_LINE: usize = 1000;
+/// How many words before the end of an error a habit may start.
+const REACH: usize = 40;
 /// How many habits are considered for one error.
 const MOST_SIGHTINGS: usize = 12;
 
@@ -96,7 +98,8 @@ pub fn near(code: &str, mistake: &Mistake, own_words: &FxHashSet<&str>) -> Vec<S
     let mut sightings = Vec::new();
     for (line, last_start) in lines_of(code, mistake) {
         let line = Line::new(code, line);
-        for start in (0..line.words.len()).take_while(|&at| line.words[at].1.start <= last_start) {
+        let end = line.words.partition_point(|(_, word)| word.start <= last_start);
+        for start in end.saturating_sub(REACH)..end {
             let first = sightings.len();
             sightings.extend(HABITS.iter().filter_map(|habit| habit.at(&line, start, own_words)));
             sightings[first..].sort_by_key(|it| std::cmp::Reverse(it.range.end));
@@ -140,8 +143,12 @@ impl Habit {
         let rewritten = self.template.map(|template| line.fill(template, &captures));
         let names =
             rewritten.iter().flat_map(|code| words(code).map(|(_, word)| code[word].trim_matches('_')));
-        let mut packages: Vec<_> =
-            names.filter(|name| !own_words.contains(name)).filter_map(offering).collect();
+        let is_defined =
+            |name: &str| rewritten.as_ref().is_some_and(|it| it.starts_with(&format!("Define {name}")));
+        let mut packages: Vec<_> = names
+            .filter(|name| !own_words.contains(name) && !is_defined(name))
+            .filter_map(offering)
+            .collect();
         packages.sort_unstable();
         packages.dedup();
         Some(Sighting {

@@ -11,6 +11,7 @@ mod draft;
 mod habits;
 mod repairs;
 mod shape;
+mod trials;
 
 use std::ops::Range;
 
@@ -48,6 +49,7 @@ pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase,
             settled: FxHashSet::default(),
             without_habit: FxHashSet::default(),
             unread: Vec::new(),
+            unread_words: FxHashSet::default(),
         };
         mender.run();
         told.extend(mender.told);
@@ -71,6 +73,7 @@ fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) ->
     let bound = (1..words.len()).filter_map(|at| match (words[at - 1].0, &words[at]) {
         (_, (Token::Binder, word)) => Some(&code[word.clone()][1..]),
         (Token::Define | Token::Let | Token::Var | Token::Species, (_, word)) => Some(&code[word.clone()]),
+        (Token::Name, (_, word)) if code[words[at - 1].1.clone()] == *"where" => Some(&code[word.clone()]),
         (Token::Case, (_, word)) => is_head(at).then(|| &code[word.clone()]),
         _ => None,
     });
@@ -92,6 +95,7 @@ struct Mender<'run> {
     without_habit: FxHashSet<draft::Key>,
     /// Code in another language, which has had its one message.
     unread: Vec<Range<usize>>,
+    unread_words: FxHashSet<&'run str>,
 }
 
 impl Mender<'_> {
@@ -122,18 +126,19 @@ impl Mender<'_> {
             Phase::Names => true,
             Phase::Types => self.own_words.contains(name),
         };
-        let is_explained = |unread: &Range<usize>| {
-            let code = &self.code[unread.clone()];
-            let is_mentioned = |(_, name): (Token, &str)| words(code).any(|(_, word)| code[word] == *name);
-            (unread.start..=unread.end).contains(&place.start)
-                || first_word.filter(is_suspect).is_some_and(is_mentioned)
-        };
-        !self.settled.contains(&mistake.key) && !self.unread.iter().any(is_explained)
+        !self.settled.contains(&mistake.key)
+            && !self.is_unread(place.start)
+            && !first_word.filter(is_suspect).is_some_and(|(_, name)| self.unread_words.contains(name))
+    }
+
+    fn is_unread(&self, offset: usize) -> bool {
+        self.unread.iter().any(|unread| (unread.start..=unread.end).contains(&offset))
     }
 
     /// Tells of the habit that best explains the error, if one does.
     fn tell_habit(&mut self, mistake: &Mistake) -> bool {
-        let sightings = habits::near(self.draft.code(), mistake, &self.own_words);
+        let mut sightings = habits::near(self.draft.code(), mistake, &self.own_words);
+        sightings.retain(|it| !self.is_unread(self.draft.original(it.range.clone()).start));
         let mut working = Vec::new();
         for sighting in &sightings {
             let Some(trial) = sighting.edits(&self.draft).and_then(|edits| self.attempt(&edits)) else {
@@ -167,16 +172,33 @@ impl Mender<'_> {
                 || self.adopt(sighting, mistake, trial);
         }
         let Some(sighting) = first_sure else { return false };
-        self.unread.push(self.draft.original(sighting.block(self.draft.code())));
+        let unread = self.draft.original(sighting.block(self.draft.code()));
+        let code = &self.code[unread.clone()];
+        self.unread_words.extend(words(code).map(|(_, word)| &code[word]));
+        self.unread.push(unread);
+        self.settled.insert(mistake.key.clone());
         self.told.push(self.draft.locate(sighting.problem(mistake, &self.draft, false)));
         true
     }
 
     fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Draft) -> bool {
         let problem = self.draft.locate(sighting.problem(mistake, &self.draft, true));
-        // An unknown name is told of once, however often it is used.
-        if mistake.phase != Phase::Names || self.told.iter().all(|it| it.message != problem.message) {
-            self.told.push(problem);
+        let line = line_around(self.code, &problem.labels[0].place.range());
+        let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
+        // One habit is told of once for a line, and an unknown name once for all.
+        match self
+            .told
+            .iter_mut()
+            .find(|it| it.message == problem.message && (mistake.phase == Phase::Names || is_on_line(it)))
+        {
+            Some(first) => {
+                if is_on_line(first) {
+                    first.help = problem.help;
+                }
+                first.labels.extend(problem.labels.into_iter().take(1));
+                first.fix.iter_mut().zip(problem.fix).for_each(|(fix, more)| fix.edits.extend(more.edits));
+            }
+            None => self.told.push(problem),
         }
         self.draft = trial;
         true
@@ -226,49 +248,6 @@ impl Mender<'_> {
         let doubtful: Vec<_> = doubtful.map(|it| it.key.clone()).collect();
         self.settled.extend(doubtful);
         self.draft = trial;
-    }
-
-    /// None if the budget is spent.
-    fn attempt(&mut self, edits: &[draft::Edit]) -> Option<Draft> {
-        *self.budget = self.budget.checked_sub(self.draft.size())?;
-        Some(self.draft.edited(edits))
-    }
-
-    /// The errors that the draft does not have.
-    fn news<'trial>(&self, trial: &'trial Draft) -> impl Iterator<Item = &'trial Mistake> {
-        trial.mistakes.iter().filter(|it| !self.draft.has(&it.key))
-    }
-
-    /// Whether the trial lacks the error and has fewer in all, but for later ones that are `is_excused`.
-    fn is_mended(&self, trial: &Draft, mistake: &Mistake, is_excused: impl Fn(&Mistake) -> bool) -> bool {
-        let is_counted = |new: &&Mistake| new.key.0 <= mistake.places[0].end || !is_excused(new);
-        let news: Vec<&Mistake> = self.news(trial).filter(is_counted).collect();
-        let gone = self.draft.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
-        // Code that does not parse has no further errors, so breaking it would seem to mend it.
-        let is_worse = |new: &&Mistake| {
-            new.phase == Phase::Syntax
-                || new.phase < mistake.phase
-                || touch(&new.places[0], &mistake.places[0])
-        };
-        !trial.has(&mistake.key) && news.len() < gone && !news.iter().any(is_worse)
-    }
-
-    /// Whether an edit at `place` lets reading get past it. The line may have further slips.
-    fn gets_past(&self, trial: &Draft, mistake: &Mistake, place: &Range<usize>) -> bool {
-        let is_stuck = trial.has(&mistake.key) && touch(&mistake.places[0], place);
-        !is_stuck && !self.news(trial).any(|new| new.phase < mistake.phase || touch(&new.places[0], place))
-    }
-
-    /// Whether the edits have removed the error, and put no other in its place.
-    fn is_gone(&self, trial: &Draft, mistake: &Mistake, edits: &[draft::Edit]) -> bool {
-        let edited: Vec<_> = edits.iter().map(|(range, _)| self.draft.original(range.clone())).collect();
-        let replaces_it = |new: &Mistake| match mistake.phase {
-            Phase::Syntax if new.phase != Phase::Syntax => false,
-            // A name may be right although its arguments are not.
-            Phase::Names => edited.iter().any(|edit| *edit == new.places[0]) || new.phase == Phase::Syntax,
-            _ => edited.iter().chain(&mistake.places[..1]).any(|edit| touch(&new.places[0], edit)),
-        };
-        !trial.has(&mistake.key) && !self.news(trial).any(replaces_it)
     }
 }
 

@@ -29,7 +29,7 @@ const REACH: usize = 30;
 /// How many of the edits that parse are checked in full.
 const MOST_CHECKED: usize = 8;
 /// Parsing alone is about this many times as quick as checking.
-const PARSING_DISCOUNT: usize = 16;
+const PARSING_DISCOUNT: usize = 8;
 
 struct Repair {
     edit: Edit,

@@ -152,7 +152,11 @@ impl<'ast> Resolver<'_, 'ast> {
                     .label(name.span, "a `?` is probably missing")
                     .help(format!("To name the argument, write `?{text}`."))
                     .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
-                self.problems.push(problem);
+                let existing = self.names.lookup(name).map(|id| self.names.binding(id));
+                self.problems.push(match existing.is_some_and(|it| it.name.span.file != name.span.file) {
+                    true => problem.note(format!("`{text}` is imported, or the library's. For a constant of your own, write `Species T = {text} | ... .`")),
+                    false => problem,
+                });
             }
         }
     }

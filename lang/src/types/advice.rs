@@ -248,6 +248,9 @@ impl Checker<'_, '_> {
             {
                 "`$` takes only the value next to it. Put the calculation in parentheses: `$(a + b)`.".into()
             }
+            Reason::Operand { operator: "#", .. } if self.arena.maker(mismatch.found) == Some(Maker::Tuple) => {
+                format!("A tuple is taken apart by a pattern: `Match (?a, ?b) = {code}.` A pair also has `left` and `right`.").into()
+            }
             Reason::Operand { operator: "::", .. } => "`::` puts one member before a list. To join two \
                                                        lists, write `++`; to add at the end, `xs ++ [x]`."
                 .into(),

@@ -160,6 +160,11 @@ impl Arena {
         of
     }
 
+    /// The code that decided a type, if that is known.
+    pub fn origin(&self, of: Type) -> Option<Span> {
+        self.origins.get(&self.find(of)).copied()
+    }
+
     pub fn node(&self, of: Type) -> &Node {
         &self.nodes[self.find(of).0 as usize]
     }

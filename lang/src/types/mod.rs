@@ -58,6 +58,10 @@ impl Typing {
         })
     }
 
+    pub fn is_box(&self, id: BindingId) -> bool {
+        self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Box))
+    }
+
     pub fn may_hold_function(&self, id: BindingId) -> bool {
         self.has_part(id, |maker| matches!(maker, Maker::Function | Maker::Species(_)))
     }

@@ -138,13 +138,20 @@ impl Checker<'_, '_> {
             Some(Maker::Boolean) => Readable::Boolean,
             _ if self.arena.unify(found, Type::STRING).is_ok() => Readable::Word,
             _ => {
-                let problem = Problem::error(format!("`Extract` cannot read {}", self.describe(found)))
-                    .label(target, "the program uses this as one")
-                    .help(
-                        "It reads an Integer, a Real, a Char, a Boolean or a String. Read the parts one at \
-                         a time.",
-                    );
-                return self.report(problem);
+                let kind = self.describe(found);
+                let problem = Problem::error(format!(
+                    "what is read here is used as {kind}, which `Extract` cannot read"
+                ))
+                .label(target, "read here");
+                let problem = self
+                    .arena
+                    .origin(found)
+                    .into_iter()
+                    .fold(problem, |it, origin| it.label(origin, format!("this makes it {kind}")));
+                return self.report(problem.help(match self.arena.maker(found) {
+                    Some(Maker::Box) => "Where it meets a box, a `!` is probably missing before the box.",
+                    _ => "It reads an Integer, a Real, a Char, a Boolean or a String. Read the parts one at a time.",
+                }));
             }
         };
         self.read.insert(target, readable);

@@ -184,6 +184,17 @@ impl State<'_> {
                 self.report(at, problem);
                 Closing::Written
             }
+            _ if self.is_capitalised_value(start, at, expected_outside) => {
+                let problem =
+                    Problem::error(format!("`{word}` starts with a capital, so it cannot be a value"))
+                        .label(self.span(start), "this is read as a call of a procedure")
+                        .help(
+                            "Only procedures and types have capitals. Give a value a name that starts in \
+                             lower case.",
+                        );
+                self.give_up(at, problem);
+                Closing::Failed
+            }
             next if next.starts_statement()
                 && !expected_outside
                 && self.intended_closers.get(&start).is_some_and(|&it| it > at) =>
@@ -207,23 +218,25 @@ impl State<'_> {
                 self.report(at, problem);
                 Closing::Supposed
             }
-            _ if self.token(start) == Token::CapitalName && at == start + 1 => {
-                let problem =
-                    Problem::error(format!("`{word}` starts with a capital, so it cannot be a value"))
-                        .label(self.span(start), "this is read as a call of a procedure")
-                        .help(
-                            "Only procedures and types have capitals. Give a value a name that starts in \
-                             lower case.",
-                        );
-                self.give_up(at, problem);
-                Closing::Failed
-            }
             _ => {
                 let problem = self.expected_here(at, &format!("a full stop or `%{word}`"));
                 self.give_up(at, problem.label(self.span(start), "to close this"));
                 Closing::Failed
             }
         }
+    }
+
+    /// Whether the call at `start`, which has no argument and no closer before `at`, stands where a value would.
+    fn is_capitalised_value(&self, start: usize, at: usize, may_end: bool) -> bool {
+        let next = self.token(at);
+        let may_end = may_end
+            || self.is_dedented(at)
+            || next.starts_statement()
+            || next.opens_declaration()
+            || next == Token::End;
+        let is_result =
+            start > 1 && self.token(start - 1) == Token::Equals && self.token(start - 2) != Token::Stop;
+        self.token(start) == Token::CapitalName && at == start + 1 && (is_result || !may_end)
     }
 
     /// Whether the word at `at` belongs to something around the innermost construct.
