@@ -68,6 +68,21 @@ fn traces_and_explanations_read_in_the_programs_terms() {
 }
 
 #[test]
+fn a_run_stops_with_the_same_error_when_it_is_traced() {
+    for path in support::programs("messages/running") {
+        if support::stem(&path).starts_with("endless") {
+            continue;
+        }
+        let [plain, traced] = [&[][..], &["--trace"]].map(|flags| {
+            let (status, _, said) = astarte("run", &path, flags, "");
+            assert!(!said.contains("panicked"), "{}: {said}", path.display());
+            (status, said.lines().find(|it| it.starts_with("error")).map(str::to_owned))
+        });
+        assert_eq!(plain, traced, "{}", path.display());
+    }
+}
+
+#[test]
 fn a_trace_is_cut_by_depth_and_by_count() {
     let said = |flags| astarte("run", QUEENS.as_ref(), flags, "4\n").2;
     assert_eq!(said(&["--trace-depth", "1"]).matches("chose").count(), 4);

@@ -41,7 +41,9 @@ impl<'ast> Resolver<'_, 'ast> {
         } else if text.starts_with(char::is_uppercase) {
             problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))
         } else {
-            problem.help("Define it with `Let` or `Define`, or bind it with `?` in a pattern. A constant with no value is a string, or a variant: `Species Colour = red | green.`")
+            problem.help(format!(
+                "Define it with `Let` or `Define`, or bind it with `?` in a pattern. If the word itself is meant, write the string `\"{text}\"`."
+            ))
         };
         self.problems.push(problem);
     }

@@ -20,9 +20,9 @@ impl Runtime {
         let position =
             if let Trap::Exhausted = trap { self.last_failure } else { self.position.unwrap_or_default() };
         let at = self.whereabouts(position, entry.span);
-        let call = self
-            .call_of_library(position)
-            .filter(|_| at.is_in_library && matches!(trap, Trap::Fault(_) | Trap::Complaint { .. }));
+        // Once a thread has failed, what it kept of its calls is gone from the heap.
+        let is_mistake = matches!(trap, Trap::Fault(_) | Trap::Complaint { .. });
+        let call = if is_mistake && at.is_in_library { self.call_of_library(position) } else { None };
         let locate = |problem| self.with_calls(call.iter().fold(problem, Problem::note), &at);
         let status = match trap {
             Trap::Output(error) => Status::OutputFailed(error),
