@@ -56,4 +56,4 @@ pub const MAX_TREE_NAMES: usize = 12;
 pub const MAX_TREE_VALUE_BYTES: usize = 1000;
 
 /// The steps that the run for a search tree may take, unless it is given a limit.
-pub const MAX_TREE_STEPS: u64 = 200_000_000;
+pub const MAX_TREE_STEPS: u64 = 20_000_000;
