@@ -1,12 +1,13 @@
 //! The process's own files and streams, as a program sees them.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufWriter, ErrorKind, IsTerminal, Stdout, Write};
+use std::io::{self, BufRead, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::world::{FileSystem, Input, Streams};
 
 use crate::files::{self, Stamp};
+use crate::stdout;
 use crate::terminal::say;
 
 /// How much input is kept, so that a run can be played again.
@@ -30,7 +31,6 @@ impl FileSystem for Disk {
 }
 
 pub struct StandardStreams {
-    output: BufWriter<Stdout>,
     shows_each_line: bool,
     is_mid_line: bool,
     /// None once there is more than is worth keeping.
@@ -42,7 +42,6 @@ pub struct StandardStreams {
 impl StandardStreams {
     pub fn new() -> Self {
         Self {
-            output: BufWriter::with_capacity(1 << 16, io::stdout()),
             shows_each_line: io::stdout().is_terminal(),
             is_mid_line: false,
             recorded_input: Some(Vec::new()),
@@ -63,13 +62,20 @@ impl StandardStreams {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.lost_output.take().map_or_else(|| self.output.flush(), Err)
+        self.lost_output.take().map_or_else(|| stdout::buffer().flush(), Err)
+    }
+}
+
+impl Drop for StandardStreams {
+    fn drop(&mut self) {
+        // Whoever cares whether this works has flushed already.
+        let _ = self.flush();
     }
 }
 
 impl Streams for StandardStreams {
     fn write_output(&mut self, text: &str) -> io::Result<()> {
-        self.output.write_all(text.as_bytes())?;
+        stdout::buffer().write_all(text.as_bytes())?;
         self.is_mid_line = text.chars().next_back().map_or(self.is_mid_line, |last| last != '\n');
         if self.shows_each_line && text.contains('\n') { self.flush() } else { Ok(()) }
     }

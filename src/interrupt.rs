@@ -1,4 +1,4 @@
-//! Ctrl-C: one line, and no file left half written.
+//! Ctrl-C: one line, no output lost, and no file left half written.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,8 +6,14 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{process, thread};
 
+use crate::stdout;
+
+/// How often a running program asks [`is_pressed`]. A slow machine takes this many well within the grace.
+pub const STEPS_BETWEEN_LOOKS: u64 = 500_000;
 /// How long a running program has to say where it was. One that waits for input never does.
 const GRACE: Duration = Duration::from_millis(300);
+/// How long whoever reads the output has to take what is left of it.
+const LONGEST_FLUSH: Duration = Duration::from_secs(1);
 /// A write to a disk that has gone away may never end.
 const LONGEST_HOLD: Duration = Duration::from_secs(30);
 
@@ -56,6 +62,7 @@ pub fn end_with(message: &str) -> ! {
     const STATUS_AFTER_CTRL_C: i32 = 130;
     // The lock is kept, so that no other write starts and nobody else says a last word.
     let _closed = RELEASED.wait_timeout_while(holds(), LONGEST_HOLD, |count| *count > 0);
+    stdout::flush_within(LONGEST_FLUSH);
     // The terminal has echoed `^C` on this line.
     let line_end = if io::stderr().is_terminal() && !message.is_empty() { "\n" } else { "" };
     let _ = io::stderr().write_all([line_end, message].concat().as_bytes());

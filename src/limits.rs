@@ -1,5 +1,6 @@
 //! The flags that limit a run, and choose its engine.
 
+use astarte_lang::limits::MAX_MEMORY_BYTES;
 use astarte_lang::{Engine, Limits, Settings};
 
 #[derive(clap::Args, Clone, Copy)]
@@ -9,8 +10,8 @@ pub struct LimitArgs {
     #[arg(long, value_name = "STEPS", value_parser = count)]
     max_steps: Option<u64>,
 
-    /// Stop if more memory than this is needed: bytes, or a size such as 64M [default: 2G]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    /// Stop if more memory than this is needed: bytes, or a size such as 64M, up to 24G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = memory)]
     max_memory: Option<u64>,
 
     /// Stop after printing this much: bytes, or a size such as 100K
@@ -35,6 +36,11 @@ impl LimitArgs {
 
 fn count(text: &str) -> Result<u64, String> {
     text.replace('_', "").parse().map_err(|_| "expected a whole number, such as 1000000".to_owned())
+}
+
+fn memory(text: &str) -> Result<u64, String> {
+    let within_reach = Some(size(text)?).filter(|&bytes| bytes <= MAX_MEMORY_BYTES);
+    within_reach.ok_or_else(|| format!("a run can use at most {}G", MAX_MEMORY_BYTES >> 30))
 }
 
 /// Bytes, or a number of K, M or G, each 1024 of the one before. `B` or `iB` may follow.

@@ -1,6 +1,5 @@
 //! The `astarte` command.
 
-#[cfg(target_os = "linux")]
 mod allocator;
 mod archive;
 mod assign;
@@ -18,6 +17,7 @@ mod manual;
 mod new;
 mod repl;
 mod run;
+mod stdout;
 mod tangle;
 mod terminal;
 mod test;
@@ -65,7 +65,7 @@ fn main() -> ExitCode {
     if !matches!(command, Command::Repl(_) | Command::GradeWorker) {
         interrupt::catch();
     }
-    ExitCode::from(match command {
+    let exit = match command {
         Command::New(args) => new::run(args),
         Command::Run(args) => run::run(args),
         Command::Check(args) => check::run(args),
@@ -80,7 +80,8 @@ fn main() -> ExitCode {
         Command::Lsp(args) => lsp::run(args),
         Command::Completions(args) => completions::run(args, Command::command()),
         Command::GradeWorker => grade::worker::serve(),
-    })
+    };
+    exit.status().into()
 }
 
 /// The command line, with `astarte FILE` spelt out as `astarte run FILE`.

@@ -9,12 +9,10 @@ use astarte_lang::{
 };
 
 use crate::host::{Disk, StandardStreams};
+use crate::interrupt::STEPS_BETWEEN_LOOKS;
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
 use crate::watch;
-
-/// Output is flushed after this many steps, so that a long search shows what it has found.
-const STEPS_BETWEEN_FLUSHES: u64 = 5_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -145,7 +143,10 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
         });
         fuller.unwrap_or(why)
     };
-    let status = match run_to_end(&mut machine, &mut streams, sources, &args) {
+    let (status, stats) = (run_to_end(&mut machine, &mut streams, sources, &args), machine.stats());
+    // Playing the run again may need all its memory.
+    drop(machine);
+    let status = match status {
         Status::OutputFailed(error) => return terminal::output_failed(&error),
         Status::Failed(why) => Status::Failed(explained(why, &streams)),
         Status::Faulted(why) => Status::Faulted(explained(why, &streams)),
@@ -157,7 +158,6 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
         terminal::report(sources, why);
     }
     if args.stats {
-        let stats = machine.stats();
         streams.end_line_on_screen();
         terminal::say(format!("steps:    {}\nmemory:   {} KiB", stats.steps, stats.memory.div_ceil(1024)));
         // Played again unoptimised, a run that ended by itself takes more steps, but ends too.
@@ -185,8 +185,9 @@ fn run_to_end(
     loop {
         // One step at a time keeps a trace in order with the program's output.
         let was_tracing = trace.as_ref().is_some_and(|trace| !trace.has_ended());
-        let slice = if was_tracing { 1 } else { STEPS_BETWEEN_FLUSHES };
+        let slice = if was_tracing { 1 } else { STEPS_BETWEEN_LOOKS };
         let status = drive(machine, streams, slice, |machine, streams| {
+            // A long search shows what it has found so far.
             flushed = streams.flush();
             for line in trace.as_mut().map(|trace| trace.lines(machine)).unwrap_or_default().lines() {
                 streams.end_line_on_screen();

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use astarte_lang::wording::{printable, reason};
 use astarte_lang::{Compilation, Diagnostic, Machine, Sources, Status};
@@ -31,20 +30,20 @@ impl From<&Status> for Exit {
     fn from(status: &Status) -> Self {
         match status {
             Status::Finished => Self::Fine,
-            Status::LimitReached(..) => Self::LimitReached,
+            Status::LimitReached(..) | Status::MemoryRefused(_) => Self::LimitReached,
             _ => Self::Failed,
         }
     }
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Fine => 0,
-            Exit::Failed => 1,
-            Exit::BadInput => 2,
-            Exit::LimitReached => 3,
-        })
+impl Exit {
+    pub fn status(self) -> u8 {
+        match self {
+            Self::Fine => 0,
+            Self::Failed => 1,
+            Self::BadInput => 2,
+            Self::LimitReached => 3,
+        }
     }
 }
 

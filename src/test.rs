@@ -10,12 +10,10 @@ use astarte_lang::{Options, Program, Settings, Sources, compile_from};
 use walkdir::WalkDir;
 
 use crate::host::{Disk, StandardStreams};
+use crate::interrupt::STEPS_BETWEEN_LOOKS;
 use crate::limits::LimitArgs;
 use crate::terminal::{self, Exit};
 use crate::watch;
-
-/// How many steps pass between two looks for Ctrl-C.
-const STEPS_PER_SLICE: u64 = 1_000_000;
 
 /// In a folder, these are the files that count as programs.
 const ENDINGS: [&str; 6] = [".ast", ".ast.md", ".ast.markdown", ".ast.html", ".ast.htm", ".ast.txt"];
@@ -108,7 +106,7 @@ impl Tester {
     fn examples(&mut self, program: &Program, sources: &Sources) -> usize {
         let (mut examples, mut passed) = (Examples::new(program, self.settings.clone()), 0);
         while let Some(status) =
-            examples.drive_next(&mut Buffers::unheard(&[]), STEPS_PER_SLICE, |machine, _| {
+            examples.drive_next(&mut Buffers::unheard(&[]), STEPS_BETWEEN_LOOKS, |machine, _| {
                 terminal::end_if_interrupted(machine, sources);
                 true
             })

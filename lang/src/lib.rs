@@ -73,7 +73,7 @@ pub use {
     compile::{check_from, compile_from, dump_ir},
     load::{Probe, import_name},
     names::is_in_library,
-    runtime::settings::Engine,
+    runtime::{refusal::refusal_is_expected, settings::Engine},
     world::tidy,
 };
 

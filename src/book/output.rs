@@ -40,6 +40,8 @@ pub fn write(site: &Site, folder: &Path, sources: &[PathBuf]) -> Result<(), Stri
     // First all the names, so that a build that is cut short can be written over.
     record(all.iter().copied().collect())?;
     for (name, path) in planned {
+        // Also where only a build that was killed had anything to write.
+        path.parent().inspect(|folder| files::remove_leftovers(folder));
         match site.get(name) {
             Some(bytes) => files::write_atomically(&path, bytes),
             None if path.exists() => fs::remove_file(&path),

@@ -5,11 +5,12 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::Format;
 use zip::ZipArchive;
 
 use crate::exercise::handout;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::files;
 use crate::grade::GRADEBOOK;
 use crate::weave::solution;
 
@@ -110,6 +111,6 @@ fn has_hidden_tests(text: &str) -> bool {
 fn text_of(bytes: &[u8]) -> Option<String> {
     match str::from_utf8(bytes) {
         Ok(text) if !text.contains('\0') => Some(text.to_owned()),
-        _ => Some(Document::read(bytes, Format::Source, &Strings::NONE).ok()?.text().to_owned()),
+        _ => files::decode(bytes).ok(),
     }
 }

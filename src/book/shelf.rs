@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::Format;
 use tempfile::TempDir;
 
 use super::output::LEDGER;
@@ -97,8 +97,7 @@ impl Shelf {
 
     pub fn read_text(&self, path: &Path) -> Result<String, String> {
         let bytes = self.read(path).map_err(|error| files::cannot_read(path, &error))?.bytes;
-        let document = Document::read(&bytes, Format::Source, &Strings::NONE);
-        Ok(document.map_err(|error| format!("{}: {error}", path.display()))?.text().to_owned())
+        files::decode(&bytes).map_err(|why| format!("{}: {why}", path.display()))
     }
 
     /// Reads a file for `{{#include}}`. A project's book often shows its code, so the file may be

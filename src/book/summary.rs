@@ -9,6 +9,7 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::shelf::Shelf;
+use crate::files::place_in;
 
 /// How deeply chapters may nest. mdBook reads the lists by recursion.
 pub const MAX_DEPTH: usize = 16;
@@ -16,11 +17,7 @@ pub const MAX_DEPTH: usize = 16;
 /// Each link in the result names a different file that is there.
 pub fn read(shelf: &Shelf, path: &Path) -> Result<Summary, String> {
     let text = shelf.read_text(path)?;
-    let at = |offset: usize, why: String| {
-        let before = &text[..offset];
-        let column = before.chars().rev().take_while(|&it| it != '\n').count() + 1;
-        format!("{}:{}:{column}: {why}", path.display(), before.matches('\n').count() + 1)
-    };
+    let at = |offset: usize, why: String| format!("{}: {why}", place_in(path, &text, offset));
     let places = links_in(&text).map_err(|(offset, why)| at(offset, why))?;
     let summary =
         mdbook_summary::parse_summary(&text).map_err(|error| format!("{}: {error:#}", path.display()))?;

@@ -10,7 +10,7 @@ use super::disk::{read, read_text};
 use super::manifest::{Audience, FILE_NAME, Manifest, Mistake};
 use super::test::{DEFAULT_CLOCK, Expected, MOST_POINTS, TestLoader};
 use super::{Exercise, handout, watchdog};
-use crate::files::{cannot_read, same_file};
+use crate::files::{cannot_read, place_in, same_file};
 
 impl Exercise {
     /// Reads the exercise at `path`, which is its folder or its `exercise.toml`.
@@ -52,11 +52,9 @@ pub(super) fn load(path: &Path, expected: Expected) -> Result<Exercise, String> 
     let text = read_text(&file)?;
     let folder = file.parent().unwrap_or(Path::new(""));
     Manifest::parse(&text).and_then(|manifest| assemble(folder, manifest, expected)).map_err(|mistake| {
-        let place = mistake.offset.and_then(|offset| text.get(..offset)).map(|before| {
-            let line = before.rsplit('\n').next().unwrap_or_default();
-            format!(":{}:{}", before.matches('\n').count() + 1, line.chars().count() + 1)
-        });
-        format!("{}{}: {}", file.display(), place.unwrap_or_default(), mistake.message)
+        let place =
+            mistake.offset.map_or(file.display().to_string(), |offset| place_in(&file, &text, offset));
+        format!("{place}: {}", mistake.message)
     })
 }
 

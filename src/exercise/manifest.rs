@@ -1,9 +1,10 @@
 //! `exercise.toml`, key for key. The instructor's guide documents it, and it only ever grows.
 
 use astarte_kit::judge::Requirement;
-use astarte_tangle::{Document, Format, Strings};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
+
+use crate::files;
 
 /// The name of the file.
 pub const FILE_NAME: &str = "exercise.toml";
@@ -111,9 +112,7 @@ pub struct Answer {
 impl Manifest {
     /// Like [`Self::parse`], for the file's bytes, and with only the cause of an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let document =
-            Document::read(bytes, Format::Source, &Strings::NONE).map_err(|error| error.message)?;
-        Self::parse(document.text()).map_err(|mistake| mistake.message)
+        Self::parse(&files::decode(bytes)?).map_err(|mistake| mistake.message)
     }
 
     /// Reads the file's text. An error says where, and names the key.

@@ -178,10 +178,8 @@ impl Prompt {
         diagnostics.iter().for_each(|diagnostic| terminal::report(&sources, diagnostic));
         let (exit, why) = match outcome {
             Outcome::Refused => (Exit::BadInput, None),
-            Outcome::Stopped(Status::Failed(why) | Status::Faulted(why)) => (Exit::Failed, Some(why)),
-            Outcome::Stopped(Status::LimitReached(_, why)) => (Exit::LimitReached, Some(why)),
             Outcome::Stopped(Status::OutputFailed(error)) => return Err(error),
-            Outcome::Stopped(_) => (Exit::Failed, None),
+            Outcome::Stopped(status) => (Exit::from(&status), status.why().cloned()),
             Outcome::Interrupted => return self.remark("\nStopped."),
             Outcome::NoMore => return self.remark("No more results."),
             Outcome::Type(signature) => return self.keyboard.print_line(&signature),

@@ -12,6 +12,7 @@ use regex::Regex;
 
 use super::prose::{CLOSE, OPEN};
 use super::{Report, Setting, Source};
+use crate::files;
 
 /// How deeply included files may include others. It is mdBook's limit too.
 const MAX_DEPTH: usize = 10;
@@ -118,9 +119,7 @@ impl Includes<'_> {
     fn decode(&mut self, file: &Path) -> Result<Rc<str>, String> {
         let failed = |why: String| format!("{}: {why}", file.display());
         let bytes = self.setting.include(file).map_err(|error| failed(reason(&error)))?;
-        let document =
-            Document::read(&bytes, Format::Source, &Strings::NONE).map_err(|it| failed(it.message))?;
-        let text = Rc::<str>::from(document.text().replace([OPEN, CLOSE], ""));
+        let text = Rc::<str>::from(files::decode(&bytes).map_err(failed)?.replace([OPEN, CLOSE], ""));
         self.files.insert(file.to_owned(), text.clone());
         Ok(text)
     }

@@ -10,9 +10,10 @@ use regex::Regex;
 
 use super::prose::OPEN;
 
-/// The converter recurses as deep as a formula nests, so a formula's length is limited and its stack is large.
+/// The converter recurses as deep as a formula nests, so a formula's length is limited and sets its stack's size.
 const MAX_FORMULA_BYTES: usize = 8 << 10;
-const STACK_BYTES: usize = 256 << 20;
+const LEAST_STACK_BYTES: usize = 1 << 20;
+const STACK_PER_BYTE: usize = 32 << 10;
 /// How deeply the elements of a formula may nest.
 const MAX_DEPTH: usize = 64;
 
@@ -41,7 +42,8 @@ pub fn typeset(tex: &str, is_block: bool) -> Result<Markup, String> {
             .map_err(|error| error.to_string())
     };
     let mathml = thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, convert);
+        let stack = LEAST_STACK_BYTES + STACK_PER_BYTE * tex.len();
+        let worker = thread::Builder::new().stack_size(stack).spawn_scoped(scope, convert);
         worker.map_err(|error| error.to_string())?.join().map_err(|_| "the converter failed".to_owned())?
     })?;
     let tree = super::parse_html(&mathml)?.tree;

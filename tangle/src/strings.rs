@@ -3,8 +3,7 @@
 /// How string literals look in the language being tangled.
 ///
 /// Inside one, a no-break space is kept, and what looks like an HTML tag or a chunk's name is code.
-/// A literal ends
-/// with its line at the latest.
+/// A literal ends with its line at the latest.
 ///
 /// ```
 /// # use astarte_tangle::{Document, Format, Strings};

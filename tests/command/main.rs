@@ -1,8 +1,11 @@
 //! The commands, as a person at a shell meets them.
 
+mod drafts;
 mod examples;
 #[cfg(unix)]
 mod interrupt;
+#[cfg(target_os = "linux")]
+mod memory;
 mod mishaps;
 mod nqueens;
 mod run;

@@ -106,7 +106,8 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     /// The names that `inside` binds can be used to the end of `extent`.
     fn scoped(&mut self, extent: Span, inside: impl FnOnce(&mut Self)) {
         let (locals, assumptions) = (self.locals.mark(), self.assumptions.mark());
-        let outer = std::mem::replace(&mut self.first_of_body, BindingId(self.names.bindings.len() as u32));
+        let outer = self.first_of_body;
+        self.first_of_body = self.next_binding();
         inside(self);
         self.first_of_body = outer;
         self.names.scopes.extend(self.locals.since(locals).map(|id| (id, extent)));

@@ -6,8 +6,6 @@ mod package;
 mod scope;
 mod unknown;
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use crate::Problem;
@@ -163,7 +161,7 @@ impl<'ast> Names<'ast> {
     fn declare(&mut self, name: &Name, kind: BindingKind<'ast>) -> BindingId {
         let id = BindingId(self.bindings.len() as u32);
         self.bindings.push(Binding {
-            name: Name { text: Rc::clone(&name.text), span: name.span },
+            name: name.clone(),
             kind,
             assumed: None,
             expected: None,

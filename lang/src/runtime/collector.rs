@@ -12,6 +12,8 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::choices::{CONTENT, STAMP, TrailEntry};
+use super::refusal::{self, make_capacity};
+use super::trap::Outcome;
 use super::{Position, Runtime};
 use crate::bytecode::{Address, Bytecode, Slot};
 use crate::value::{Kind, Value};
@@ -20,6 +22,8 @@ use crate::value::{Kind, Value};
 const LARGEST_SPARE: usize = 1 << 23;
 /// Copying this many words, and dropping those too many, is quicker than a call that copies just enough.
 const SHORT_OBJECT: usize = 6;
+/// The most that a collection's own tables take for each trail entry and each choice point.
+const TABLE_BYTES: u64 = 16;
 
 #[derive(Clone, Default)]
 pub struct Generations {
@@ -47,14 +51,17 @@ pub enum Extent {
 }
 
 impl Runtime {
-    pub(super) fn collect(&mut self, extent: Extent) {
+    pub(super) fn collect(&mut self, extent: Extent) -> Outcome<()> {
         let program = self.program.clone();
         let constants = program.code().data.constants.top();
         let start = if extent == Extent::Young { self.generations.young.max(constants) } else { constants };
-        let earlier_entries = self.link_trail();
+        // All the memory is asked for first, since a collection cannot be left half done.
+        let (mut to, changed) = (std::mem::take(&mut self.generations.spare), &mut self.generations.changed);
+        make_capacity(&mut to, self.heap.top() - start + SHORT_OBJECT)?;
+        make_capacity(changed, changed.len() + self.trail.len())?;
+        refusal::try_out((self.trail.len() + self.choices.len()) as u64 * TABLE_BYTES)?;
 
-        let mut to = std::mem::take(&mut self.generations.spare);
-        to.reserve_exact(self.heap.top() - start + SHORT_OBJECT);
+        let earlier_entries = self.link_trail();
         let mut copier = Copier { from: std::mem::take(&mut self.heap.words), to, start };
 
         let waiting = self.choices.iter_mut().flat_map(|choice| &mut choice.remaining);
@@ -82,6 +89,7 @@ impl Runtime {
         (self.heap.words, self.generations.spare) = (from, to);
         (self.floor, self.generations.young) = (self.heap.top(), self.heap.top());
         self.choices.iter_mut().for_each(|choice| choice.heap_top = self.floor as u32);
+        Ok(())
     }
 
     /// Chains each box's trail entries from its stamp, so that old contents are only kept for boxes

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Runtime;
+use super::refusal::make_room_to_push;
 use super::trap::{Outcome, fault_with_help};
 use crate::value::table::nth_pair;
 use crate::value::{Heap, Kind, Value, View};
@@ -16,6 +17,8 @@ pub enum Purpose {
 
 /// The most of its stack that a comparison leaves allocated for the next.
 const LARGEST_SPARE: usize = 64;
+/// The most by which one pair of values makes that stack grow.
+const MOST_PUSHES: usize = 2;
 
 /// What is still to be compared if all before it is equal.
 #[derive(Clone)]
@@ -65,6 +68,7 @@ impl Runtime {
         later: &mut Vec<Later>,
     ) -> Outcome<Ordering> {
         loop {
+            make_room_to_push(later, MOST_PUSHES)?;
             let mut order = match (left.is_cell(), right.is_cell()) {
                 _ if let Some(order) = left.order(right) => order,
                 (true, true) => {
@@ -132,7 +136,7 @@ impl Runtime {
             }
             Kind::BigInteger => {
                 self.meter.pay(heap.digit_count(left) + heap.digit_count(right))?;
-                return Ok(heap.integer(left).cmp(&heap.integer(right)));
+                return Ok(heap.order_of_integers(left, right));
             }
             Kind::Closure => {
                 return fault_with_help(

@@ -1,6 +1,7 @@
 //! Structural hashing, with a stack of its own. Values that are `==` have one hash, on every machine.
 
 use super::Runtime;
+use super::refusal::make_room_to_push;
 use super::trap::Outcome;
 use crate::value::table::nth_pair;
 use crate::value::{Kind, Value};
@@ -66,6 +67,10 @@ impl Runtime {
         let (mut hasher, mut later) = (Hasher::default(), Vec::new());
         let mut next = Some(Later::Value(value));
         while let Some(work) = next {
+            // An empty stack is left without memory, which most keys never need.
+            if !later.is_empty() {
+                make_room_to_push(&mut later, 2)?;
+            }
             next = match work {
                 Later::Value(object) if object.is_object() => match self.heap.header(object).kind() {
                     Kind::Closure => return Ok(Err("a function")),

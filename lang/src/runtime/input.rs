@@ -1,5 +1,6 @@
 //! The program's input: text that is pulled from the streams only as far as it is looked at.
 
+use super::refusal;
 use super::settings::Limit;
 use super::trap::{Outcome, Trap, fault_with_help};
 use crate::world::{Input, Streams};
@@ -38,7 +39,7 @@ impl Reader {
         self.taken += bytes;
     }
 
-    fn receive(&mut self, bytes: Vec<u8>) {
+    fn receive(&mut self, bytes: Vec<u8>) -> Outcome<()> {
         self.undecoded.extend(bytes);
         let valid = match std::str::from_utf8(&self.undecoded) {
             Ok(all) => all.len(),
@@ -48,9 +49,11 @@ impl Reader {
             }
         };
         let text = String::from_utf8_lossy(&self.undecoded[..valid]);
+        refusal::ask(|| self.text.try_reserve(text.len()))?;
         self.text += if self.has_started { &text } else { text.strip_prefix('\u{FEFF}').unwrap_or(&text) };
         self.has_started |= valid > 0;
         self.undecoded.drain(..valid);
+        Ok(())
     }
 }
 
@@ -69,7 +72,7 @@ impl Scanner<'_> {
                 return Ok(None);
             }
             match self.streams.read_input() {
-                Input::Bytes(bytes) if !bytes.is_empty() => reader.receive(bytes),
+                Input::Bytes(bytes) if !bytes.is_empty() => reader.receive(bytes)?,
                 Input::Bytes(_) | Input::Pending => return Err(Trap::NeedsInput),
                 Input::End => reader.has_ended = true,
             }

@@ -7,6 +7,7 @@ use super::Runtime;
 use super::builtins::OpenCall;
 use super::choices::{Choice, TrailEntry};
 use super::collector::Extent;
+use super::refusal::{self, make_capacity};
 use super::settings::Limit;
 use super::trap::{Outcome, Trap};
 use crate::limits::MAX_MEMORY_BYTES;
@@ -16,6 +17,8 @@ const WORD_BYTES: u64 = 8;
 /// The least that the heap may grow between collections, in words: a megabyte stays in the cache.
 const LEAST_HEAP_GROWTH: usize = 1 << 17;
 const LEAST_STACK_GROWTH: usize = 1 << 10;
+/// num-bigint works on copies outside the heap, which come to at most this many times its result.
+const COPIES_OF_DIGITS: u64 = 6;
 
 /// The lengths at which an engine stops to make room.
 #[derive(Clone, Copy, Default)]
@@ -52,6 +55,11 @@ impl Runtime {
         }
     }
 
+    /// Makes sure that the system has the memory for working out an Integer of this many words.
+    pub(super) fn reserve_working_space(&self, words: u64) -> Outcome<()> {
+        refusal::try_out(words * WORD_BYTES * COPIES_OF_DIGITS)
+    }
+
     /// Makes sure that a few assignments can be noted.
     pub(super) fn reserve_changes(&self) -> Outcome<()> {
         if self.has_room_for_changes() { Ok(()) } else { Err(Trap::Room(0)) }
@@ -78,7 +86,7 @@ impl Runtime {
         self.peak_memory.max(self.memory_in_use())
     }
 
-    fn memory_in_use(&self) -> u64 {
+    pub(super) fn memory_in_use(&self) -> u64 {
         let bytes = |count: usize, size: usize| count as u64 * size as u64;
         (self.heap.top() + self.stack_top()) as u64 * WORD_BYTES
             + bytes(self.choices.len(), size_of::<Choice>())
@@ -112,7 +120,7 @@ impl Runtime {
             Extent::Young
         });
         if let Some(extent) = extent {
-            self.collect(extent);
+            self.collect(extent)?;
         }
         if needed(self) > limit {
             return Err(Trap::Limit(Limit::Memory));
@@ -129,8 +137,7 @@ impl Runtime {
             },
             _ => next,
         };
-        self.allocate(words);
-        Ok(())
+        self.allocate(words)
     }
 
     /// Each part may grow by as much as a collection would have to go through, which keeps the cost of
@@ -163,26 +170,26 @@ impl Runtime {
     }
 
     /// Gets the memory that the thresholds allow, and gives back what is far beyond them.
-    fn allocate(&mut self, words: usize) {
+    fn allocate(&mut self, words: usize) -> Outcome<()> {
         let Thresholds { heap, trail, choices, changed, old } = self.thresholds;
         let heap = heap + LEAST_STACK_GROWTH;
+        // Enough until the whole heap is next collected, so that it seldom has to move.
+        let ample = heap.max(old);
         if heap > self.heap.words.capacity() {
-            // Enough until the whole heap is next collected, so that it seldom has to move.
-            self.heap.words.reserve_exact(heap.max(old) - self.heap.top());
+            make_capacity(&mut self.heap.words, ample)
+                .or_else(|_| make_capacity(&mut self.heap.words, heap))?;
         }
-        self.heap.words.shrink_to(2 * heap.max(old));
+        self.heap.words.shrink_to(2 * ample);
 
         let top = self.stack_top();
         let growth = (top / 2).max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Value>()));
         let size = top + self.code().largest_frame + growth;
-        if size > self.stack.len() {
-            self.stack.reserve_exact(size - self.stack.len());
-        }
+        make_capacity(&mut self.stack, size)?;
         self.stack.resize(size, Value::ZERO);
         self.stack.shrink_to(2 * size);
         self.choices.shrink_to(2 * choices);
-        self.choices.reserve_exact(choices - self.choices.len());
-        self.trail.reserve_exact(trail - self.trail.len());
-        self.generations.changed.reserve_exact(changed - self.generations.changed.len());
+        make_capacity(&mut self.choices, choices)?;
+        make_capacity(&mut self.trail, trail)?;
+        make_capacity(&mut self.generations.changed, changed)
     }
 }

@@ -11,6 +11,7 @@ mod hash;
 mod input;
 mod memory;
 mod meter;
+pub mod refusal;
 pub mod settings;
 mod show;
 mod stops;
@@ -55,7 +56,7 @@ pub struct Runtime {
     /// A comparison's stack. It is empty, and kept only for its memory.
     spare_comparisons: Vec<compare::Later>,
     /// Why the latest attempt to read input or a number failed.
-    refusal: String,
+    why_unread: String,
     output_bytes: u64,
     peak_memory: u64,
 }
@@ -110,7 +111,7 @@ impl Runtime {
             input: input::Reader::default(),
             tracer: tracer::Tracer::default(),
             spare_comparisons: Vec::new(),
-            refusal: String::new(),
+            why_unread: String::new(),
             output_bytes: 0,
             peak_memory: 0,
         }

@@ -82,6 +82,8 @@ pub enum Status {
     Faulted(Diagnostic),
     /// One of the [`Limits`] stopped the run.
     LimitReached(Limit, Diagnostic),
+    /// The system refused memory that [`Limits::memory`] allows. On another machine the run may get further.
+    MemoryRefused(Diagnostic),
     /// The host could not take the output.
     OutputFailed(io::Error),
     /// The host has no input yet. Run again when it has.
@@ -97,11 +99,12 @@ impl Status {
         matches!(self, Self::Paused | Self::NeedsInput)
     }
 
-    /// The message of a run that failed, faulted or reached a limit.
+    /// The message of a run that failed, faulted, reached a limit or was refused memory.
     #[doc(hidden)]
     pub fn why(&self) -> Option<&Diagnostic> {
         match self {
-            Self::Failed(why) | Self::Faulted(why) | Self::LimitReached(_, why) => Some(why),
+            Self::Failed(why) | Self::Faulted(why) => Some(why),
+            Self::LimitReached(_, why) | Self::MemoryRefused(why) => Some(why),
             _ => None,
         }
     }

@@ -42,6 +42,7 @@ impl Runtime {
             }
             Trap::Limit(limit) => Status::LimitReached(limit, locate(self.limit(limit, &at))),
             Trap::OutOfFuel => Status::LimitReached(Limit::Steps, locate(self.limit(Limit::Steps, &at))),
+            Trap::MemoryRefused => Status::MemoryRefused(locate(self.memory_refused(&at))),
             Trap::Fail | Trap::Room(_) | Trap::NeedsInput | Trap::Halted => unreachable!("the run goes on"),
         };
         self.peak_memory = self.peak_memory();
@@ -108,7 +109,7 @@ impl Runtime {
                 }
                 _ => "To go on when this fails, put it in a `Try` with an `else`.",
             };
-            return Problem::error(&self.refusal)
+            return Problem::error(&self.why_unread)
                 .label(at.site.span, "this failed, and no other thread was waiting")
                 .help(help);
         }
@@ -198,7 +199,6 @@ impl Runtime {
 
     fn limit(&self, limit: Limit, at: &Whereabouts) -> Problem {
         let limits = &self.settings.limits;
-        let depth: u64 = at.calls.iter().map(|&(_, times)| times).sum();
         let (message, help) = match limit {
             Limit::Steps => (
                 format!(
@@ -214,21 +214,53 @@ impl Runtime {
                 ),
                 "Look for a loop that prints and never ends.",
             ),
-            Limit::Memory if depth >= SUSPICIOUS_DEPTH => (
-                format!(
-                    "the recursion went {depth} calls deep, and used up the {} of memory allowed",
-                    size(self.memory_limit())
-                ),
-                "It may never end. Check that it has a case that stops, and that each call comes closer to \
-                 it.",
-            ),
-            Limit::Memory => (
-                format!("the program needs more than its limit of {} of memory", size(self.memory_limit())),
-                "Look for a value that is far too large, or for data or waiting threads that pile up \
-                 without end.",
-            ),
+            Limit::Memory => {
+                let limit = size(self.memory_limit());
+                let message = match runaway_depth(at) {
+                    Some(depth) => format!(
+                        "the recursion went {depth} calls deep, and used up the {limit} of memory allowed"
+                    ),
+                    None => format!("the program needs more than its limit of {limit} of memory"),
+                };
+                (message, help_about_memory(at))
+            }
         };
         Problem::error(message).label(at.site.span, "it had got this far").help(help)
+    }
+
+    fn memory_refused(&self, at: &Whereabouts) -> Problem {
+        let message = match runaway_depth(at) {
+            Some(depth) => {
+                format!("the recursion went {depth} calls deep, and this computer ran out of memory")
+            }
+            None => "the program needs more memory than this computer gives it".to_owned(),
+        };
+        let note = format!(
+            "It held {} when the system refused more, short of its limit of {}. If it really needs so much, \
+             close other programs, or use a larger computer.",
+            size(self.memory_in_use().next_multiple_of(1 << 20)),
+            size(self.memory_limit())
+        );
+        Problem::error(message)
+            .label(at.site.span, "it had got this far")
+            .note(note)
+            .help(help_about_memory(at))
+    }
+}
+
+/// How many calls are unfinished, if they are so many that they are likely to be what fills the memory.
+fn runaway_depth(at: &Whereabouts) -> Option<u64> {
+    Some(at.calls.iter().map(|&(_, times)| times).sum()).filter(|&depth| depth >= SUSPICIOUS_DEPTH)
+}
+
+fn help_about_memory(at: &Whereabouts) -> &'static str {
+    match runaway_depth(at) {
+        Some(_) => {
+            "It may never end. Check that it has a case that stops, and that each call comes closer to it."
+        }
+        None => {
+            "Look for a value that is far too large, or for data or waiting threads that pile up without end."
+        }
     }
 }
 

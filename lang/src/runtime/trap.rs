@@ -31,6 +31,8 @@ pub enum Trap {
     },
     Fault(Box<Fault>),
     Limit(Limit),
+    /// The system gives no more memory, though the limit would allow it.
+    MemoryRefused,
     Output(io::Error),
 }
 

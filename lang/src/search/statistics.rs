@@ -46,7 +46,7 @@ pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String 
             printable_line(&format!("{times:>10}  {file}:{line}  {}", traced.excerpt(span)))
         );
     }
-    if let Some(Status::LimitReached(..)) = status {
+    if let Some(Status::LimitReached(..) | Status::MemoryRefused(_)) = status {
         text += "(these counts stop where a limit was reached)\n";
     }
     text

@@ -1,5 +1,7 @@
 //! Numbers that do not fit a word.
 
+use std::cmp::Ordering;
+
 use num_bigint::{BigInt, BigUint, Sign};
 use num_traits::ToPrimitive;
 
@@ -42,6 +44,19 @@ impl Heap {
             if self.is_negative(value) { Sign::Minus } else { Sign::Plus },
             BigUint::new(halves.collect()),
         )
+    }
+
+    /// At least one of the two is an object, and so is further from zero than any small Integer.
+    pub fn order_of_integers(&self, left: Value, right: Value) -> Ordering {
+        let digits = |integer: Value| if integer.is_small() { &[] } else { self.fields(integer) };
+        let highest_first = |integer| digits(integer).iter().rev().map(|digit| digit.0);
+        let by_size = (digits(left).len().cmp(&digits(right).len()))
+            .then_with(|| highest_first(left).cmp(highest_first(right)));
+        match (self.is_negative(left), self.is_negative(right)) {
+            (false, false) => by_size,
+            (true, true) => by_size.reverse(),
+            (is_left_negative, is_right_negative) => is_right_negative.cmp(&is_left_negative),
+        }
     }
 
     pub fn is_negative(&self, integer: Value) -> bool {

@@ -57,16 +57,8 @@ pub fn classify(word: &str) -> Word {
 /// Whether `word` is `known`, or is one slip from it: a letter added, dropped, changed, or swapped with
 /// the next. A slip in a short word or a first letter makes too many real words, such as `send`.
 pub fn resembles(word: &str, known: &str) -> bool {
-    let (word, known) = (word.as_bytes(), known.as_bytes());
-    let same = word.iter().zip(known).take_while(|(a, b)| a == b).count();
-    if known.len() < 5 || same == 0 {
-        return word == known;
-    }
-    match (&word[same..], &known[same..]) {
-        ([a, b, rest @ ..], [c, d, other @ ..]) if (a, b, rest) == (d, c, other) => true,
-        (typed @ [_, rest @ ..], meant @ [_, other @ ..]) => rest == other || rest == meant || typed == other,
-        (typed, meant) => typed.len() + meant.len() <= 1,
-    }
+    let may_slip = known.len() >= 5 && word.len() <= known.len() + 1 && word.get(..1) == known.get(..1);
+    word == known || may_slip && strsim::osa_distance(word, known) == 1
 }
 
 pub fn is_in_capitals(word: &str) -> bool {

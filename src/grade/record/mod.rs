@@ -14,6 +14,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 use super::intake::{Origin, Student};
 use crate::exercise::Exercise;
@@ -131,6 +132,8 @@ fn lock(folder: &Path) -> Result<File, String> {
             folder.with_file_name("").display()
         ));
     }
-    files::remove_drafts(&folder.with_file_name(""));
+    // This run may have nothing to write where the last one was killed.
+    let marks = WalkDir::new(folder.with_file_name("")).max_depth(2).into_iter().flatten();
+    marks.filter(|it| it.file_type().is_dir()).for_each(|it| files::remove_leftovers(it.path()));
     Ok(file)
 }

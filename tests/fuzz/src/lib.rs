@@ -4,12 +4,14 @@
 
 #[path = "../../../src/exercise/mod.rs"]
 pub mod exercise;
-#[path = "../../../src/files.rs"]
+#[path = "../../../src/files/mod.rs"]
 pub mod files;
 #[path = "../../../src/grade/intake/mod.rs"]
 pub mod intake;
 #[path = "../../../src/interrupt.rs"]
 pub mod interrupt;
+#[path = "../../../src/stdout.rs"]
+pub mod stdout;
 #[path = "../../../src/terminal.rs"]
 pub mod terminal;
 #[path = "../../../src/weave/mod.rs"]

@@ -1,7 +1,5 @@
 //! Integers of any size as bits, in two's complement. The dispatch loop takes the small ones itself.
 
-use num_traits::Zero;
-
 use crate::builtin::Primitive;
 use crate::runtime::Runtime;
 use crate::runtime::trap::{Outcome, fault_with_help};
@@ -20,12 +18,11 @@ impl Runtime {
 
     pub(super) fn shift_left(&mut self, integer: Value, places: Value) -> Outcome {
         let places = self.size(places, "the number of places to shift by")?;
-        let number = self.heap.integer(integer);
-        if number.is_zero() {
+        if integer == Value::ZERO {
             return Ok(integer);
         }
         self.afford_digits(self.heap.digit_count(integer) + places / 64 + 1)?;
-        Ok(self.heap.new_integer(&(number << places)))
+        Ok(self.heap.new_integer(&(self.heap.integer(integer) << places)))
     }
 
     pub(super) fn shift_right(&mut self, integer: Value, places: Value) -> Outcome {
@@ -44,11 +41,16 @@ impl Runtime {
             );
         }
         self.meter.pay(self.heap.digit_count(natural))?;
-        Ok(self.heap.new_integer(&self.heap.integer(natural).magnitude().count_ones().into()))
+        let ones = |word: u64| word.count_ones() as usize;
+        Ok(Value::index(match natural.as_small() {
+            Some(small) => ones(small as u64),
+            None => self.heap.fields(natural).iter().map(|digit| ones(digit.0)).sum(),
+        }))
     }
 
     fn afford_digits(&mut self, digits: u64) -> Outcome<()> {
         self.reserve_object(digits)?;
-        self.meter.pay(digits)
+        self.meter.pay(digits)?;
+        self.reserve_working_space(digits)
     }
 }

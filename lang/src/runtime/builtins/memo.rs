@@ -2,6 +2,7 @@
 
 use super::hash_tables::Lookup;
 use crate::runtime::Runtime;
+use crate::runtime::refusal::make_room_to_push;
 use crate::runtime::trap::{Fault, Outcome, Trap, fault_with_help};
 use crate::value::Value;
 use crate::value::hash_table::{Entry, Store};
@@ -38,6 +39,7 @@ impl Runtime {
             Lookup { found: Some((entry, UNDER_WAY)), .. } => Err(self.circle(table, entry as u32)),
             Lookup { found: Some((_, results)), .. } => Ok(results),
             Lookup { found: None, store } => {
+                make_room_to_push(&mut self.open_calls, 1)?;
                 let entry = self.append(table, store, Entry { hash, key, value: UNDER_WAY })? as u32;
                 self.open_calls.push(OpenCall { table, entry, function });
                 Ok(Value::ABSENT)

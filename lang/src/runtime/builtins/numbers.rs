@@ -73,6 +73,7 @@ impl Runtime {
 
     fn big_arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Outcome {
         let (digits, other_digits) = (self.heap.digit_count(left), self.heap.digit_count(right));
+        self.reserve_working_space(digits.max(other_digits))?;
         let (a, b) = (self.heap.integer(left), self.heap.integer(right));
         let (words, steps) = match operator {
             Primitive::Power if b.is_negative() => {
@@ -98,6 +99,7 @@ impl Runtime {
         };
         self.reserve_object(words)?;
         self.meter.pay(steps)?;
+        self.reserve_working_space(words)?;
         let result = match operator {
             Primitive::Divide if b.is_zero() => return self.division_by_zero(left, "/"),
             Primitive::Div if b.is_zero() => return self.division_by_zero(left, "_div_"),

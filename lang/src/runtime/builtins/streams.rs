@@ -59,7 +59,7 @@ impl Runtime {
         scanner.pass_if(|_| true)?;
         let passed = scanner.passed;
         if passed == 0 {
-            self.refusal = "the program expected a line of input, but found the end of the input".into();
+            self.why_unread = "the program expected a line of input, but found the end of the input".into();
             return Err(Trap::Fail);
         }
         self.afford_list(passed as u64)?;
@@ -85,7 +85,7 @@ impl Runtime {
             let start = scanner.passed;
             if !pass(wanted, &mut scanner)? {
                 let passed = std::mem::replace(&mut scanner.passed, start);
-                self.refusal = refusal(wanted, &mut scanner)?;
+                self.why_unread = mismatch(wanted, &mut scanner)?;
                 self.meter.pay(passed as u64)?;
                 return Err(Trap::Fail);
             }
@@ -165,7 +165,7 @@ fn pass(wanted: &Wanted, scanner: &mut Scanner) -> Outcome<bool> {
 }
 
 /// Says what was wanted, and what the scanner has before it instead.
-fn refusal(wanted: &Wanted, scanner: &mut Scanner) -> Outcome<String> {
+fn mismatch(wanted: &Wanted, scanner: &mut Scanner) -> Outcome<String> {
     const LONGEST_WORD: usize = 40;
     let start = scanner.passed;
     while scanner.passed - start < LONGEST_WORD && scanner.pass_if(|it| !it.is_whitespace())?.is_some() {}

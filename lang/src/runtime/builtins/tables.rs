@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use crate::runtime::Runtime;
 use crate::runtime::compare::Purpose;
 use crate::runtime::trap::Outcome;
+use crate::runtime::{Runtime, refusal};
 use crate::value::table::{
     LEFT, Node, RIGHT, balanced, make, node, size, table_pairs, with_changed_side, without_least,
 };
@@ -35,7 +35,9 @@ impl Runtime {
     }
 
     pub(super) fn table_as_list(&mut self, table: Value) -> Outcome {
-        self.afford_list(size(&self.heap, table) as u64 * 5 / 2 + 1)?;
+        let count = size(&self.heap, table) as u64;
+        self.afford_list(count * 5 / 2 + 1)?;
+        refusal::try_out(count * size_of::<[Value; 2]>() as u64)?;
         Ok(table_pairs(&self.heap, table).into_iter().rfold(Value::NIL, |rest, pair| {
             let pair = self.heap.object(Kind::Tuple, 0, pair);
             self.heap.cons(pair, rest)

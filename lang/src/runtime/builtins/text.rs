@@ -74,7 +74,7 @@ impl Runtime {
             Some(number) => Ok(self.new_number(number)),
             None => {
                 let shown = if string == Value::NIL { "\"\"".to_owned() } else { self.brief(string) };
-                self.refusal = format!("{shown} is not {}", if is_real { "a Real" } else { "an Integer" });
+                self.why_unread = format!("{shown} is not {}", if is_real { "a Real" } else { "an Integer" });
                 Err(Trap::Fail)
             }
         }

@@ -16,7 +16,7 @@ const ownStep = (node, ...kinds) => stepAt(node.stops.find((stop) => kinds.inclu
 const isCall = (node) => node.kind === "call" || node.kind === "recall";
 
 /** The step that says what a node is. @param {TreeNode} node */
-export function definingStep(node) {
+function definingStep(node) {
   if (node.kind === "choice" || node.kind === "entry") {
     return ownStep(node, "choose", "start");
   }

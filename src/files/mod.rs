@@ -1,21 +1,23 @@
 //! Reading and writing files so that nothing is lost: no half-written file, no source overwritten,
 //! nothing written outside the folder that was asked for.
 
+mod draft;
+
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use astarte_lang::wording::reason;
-use tempfile::{NamedTempFile, TempPath};
+use astarte_tangle::{Document, Format, Strings};
 
 use crate::interrupt;
+pub use draft::remove_leftovers;
+use draft::{Content, Draft};
 
 /// The size of the largest file that is read whole: a picture, a test's output, a binary.
 const MAX_FILE_MIB: u64 = 256;
-
-const DRAFT_PREFIX: &str = ".astarte-";
 
 /// The time and size of a file, if it is there.
 pub type Stamp = Option<(SystemTime, u64)>;
@@ -48,6 +50,19 @@ pub fn read_past(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Takes the encodings that a document may have. Windows' editors and its `>` write more than UTF-8.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let document = Document::read(bytes, Format::Source, &Strings::NONE).map_err(|error| error.message)?;
+    Ok(document.text().to_owned())
+}
+
+/// `file:line:column` for a byte of a file's text.
+pub fn place_in(path: &Path, text: &str, offset: usize) -> String {
+    let before = &text[..text.floor_char_boundary(offset)];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    format!("{}:{}:{}", path.display(), before.matches('\n').count() + 1, line.chars().count() + 1)
 }
 
 pub fn stamp(path: &Path) -> Stamp {
@@ -93,23 +108,13 @@ pub fn write_with_copies(
     let _hold = (outputs().count() > 1).then(interrupt::hold);
     let mut drafts = Vec::new();
     for (index, (path, bytes)) in outputs().enumerate() {
-        drafts.push(
-            Draft::new(path, bytes, index < lasting.len()).map_err(|error| cannot_write(path, &error))?,
-        );
+        let content = Content { waits_for_disk: index < lasting.len(), ..Content::of(bytes) };
+        drafts.push(draft_for(path, content).map_err(|error| cannot_write(path, &error))?);
     }
     let finish = |(draft, (path, _)): (Option<Draft>, &(PathBuf, _))| {
-        draft.map_or(Ok(()), Draft::finish).map_err(|error| cannot_write(path, &error))
+        draft.map_or(Ok(()), Draft::replace_file).map_err(|error| cannot_write(path, &error))
     };
     drafts.into_iter().zip(outputs()).try_for_each(finish)
-}
-
-/// Removes what a killed run has left in `folder` and the folders in it. No other run may be writing there.
-pub fn remove_drafts(folder: &Path) {
-    let entries = walkdir::WalkDir::new(folder).max_depth(3).into_iter().flatten();
-    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
-        // One that stays does no harm.
-        let _ = fs::remove_file(draft.path());
-    }
 }
 
 /// What else is in `folder` than was just written, left perhaps by an earlier run.
@@ -125,62 +130,39 @@ pub fn strays(folder: &Path, written: &[(PathBuf, Vec<u8>)]) -> Vec<PathBuf> {
 ///
 /// Missing folders are made. A file that is replaced keeps its permissions, and a link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Draft::new(path, bytes, true)?.map_or(Ok(()), Draft::finish)
+    draft_for(path, Content::of(bytes))?.map_or(Ok(()), Draft::replace_file)
 }
 
 /// As [`write_atomically`], but a new file that starts with `#!` is made executable.
 pub fn write_code(path: &Path, code: &str) -> io::Result<()> {
-    let Some(draft) = Draft::new(path, code.as_bytes(), true)? else { return Ok(()) };
-    #[cfg(unix)]
-    if code.starts_with("#!") && !draft.destination.exists() {
-        use std::os::unix::fs::PermissionsExt;
-        // Whoever the user's umask lets read it may run it.
-        let mode = fs::metadata(&draft.content)?.permissions().mode();
-        fs::set_permissions(&draft.content, fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
-    }
-    draft.finish()
-}
-
-/// A file's new content, written beside it. Dropping it leaves the file as it was.
-struct Draft {
-    content: TempPath,
-    destination: PathBuf,
-    _hold: interrupt::Hold,
-}
-
-impl Draft {
-    /// None if nothing is left to do.
-    fn new(path: &Path, bytes: &[u8], waits_for_disk: bool) -> io::Result<Option<Self>> {
-        let existing = fs::metadata(path).ok();
-        match &existing {
-            Some(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-            // A device or a pipe, such as `/dev/stdout`, must not be replaced.
-            Some(old) if !old.is_file() => return fs::write(path, bytes).map(|()| None),
-            // It keeps its time, so that `make` stays quiet.
-            Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
-                return Ok(None);
-            }
-            Some(old) if old.permissions().readonly() => return Err(refusal("it is read-only")),
-            _ => {}
-        }
-        let (destination, _hold) = (resolve(path)?, interrupt::hold());
-        let draft = draft_beside(&destination, bytes, waits_for_disk)?;
-        if let Some(old) = existing {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        Ok(Some(Self { content: draft.into_temp_path(), destination, _hold }))
-    }
-
-    fn finish(self) -> io::Result<()> {
-        Ok(self.content.persist(self.destination)?)
-    }
+    let is_executable = code.starts_with("#!") && !path.exists();
+    let content = Content { is_executable, ..Content::of(code.as_bytes()) };
+    draft_for(path, content)?.map_or(Ok(()), Draft::replace_file)
 }
 
 /// The whole file appears at once, and only if nothing has its name.
 pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (path, _hold) = (resolve(path)?, interrupt::hold());
-    draft_beside(&path, bytes, true)?.persist_noclobber(path)?;
-    Ok(())
+    Draft::new(resolve(path)?, Content::of(bytes))?.become_new_file()
+}
+
+/// None if nothing is left to do.
+fn draft_for<'a>(path: &Path, content: Content<'a>) -> io::Result<Option<Draft<'a>>> {
+    let (existing, bytes) = (fs::metadata(path).ok(), content.bytes);
+    match existing {
+        Some(old) if old.is_dir() => Err(ErrorKind::IsADirectory.into()),
+        // A device or a pipe, such as `/dev/stdout`, must not be replaced.
+        Some(old) if !old.is_file() => fs::write(path, bytes).map(|()| None),
+        // It keeps its time, so that `make` stays quiet.
+        Some(old) if old.len() == bytes.len() as u64 && fs::read(path).is_ok_and(|old| old == bytes) => {
+            resolve(path)?.parent().inspect(|folder| remove_leftovers(folder));
+            Ok(None)
+        }
+        Some(old) if old.permissions().readonly() => Err(refusal("it is read-only")),
+        _ => {
+            let permissions = existing.map(|old| old.permissions());
+            Draft::new(resolve(path)?, Content { permissions, ..content }).map(Some)
+        }
+    }
 }
 
 /// The files that an output is made from, by their real paths.
@@ -231,20 +213,6 @@ pub fn join_under(folder: &Path, relative: &str) -> io::Result<PathBuf> {
         return Err(refusal("a link leads it out of the folder"));
     }
     Ok(path)
-}
-
-fn draft_beside(path: &Path, bytes: &[u8], waits_for_disk: bool) -> io::Result<NamedTempFile> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    // Opened by hand, since a temporary file is otherwise readable by its owner alone.
-    let mut draft =
-        tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
-    // The wrapper's errors would name the draft, which the user never asked for.
-    draft.as_file_mut().write_all(bytes)?;
-    if waits_for_disk {
-        draft.as_file().sync_all()?;
-    }
-    Ok(draft)
 }
 
 /// The absolute path with its links followed, though its last parts may not exist yet.
