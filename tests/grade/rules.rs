@@ -168,6 +168,17 @@ fn the_library_does_not_pass_a_test_of_the_students_own_definition() {
 }
 
 #[test]
+fn a_name_that_the_library_has_gained_earns_nothing_in_format_1() {
+    for (name, verdict) in [("upper?", "compile_error"), ("letter?", "passed")] {
+        let definition = format!("Define {name} ?c = c == 'A'.");
+        let scratch = with_test("", &format!("expression = \"{name} 'A'\""), &definition);
+        scratch.edit("ex/exercise.toml", "format = 2", "format = 1");
+        assert_eq!(verdicts(&scratch.grade_program(&definition)), ["passed"]);
+        assert_eq!(verdicts(&scratch.grade_program("Let other = 1.")), [verdict]);
+    }
+}
+
+#[test]
 fn a_mistake_costs_only_the_tests_that_need_it() {
     let scratch = Scratch::in_format_2();
     let sound = "Species Pair = pair(Integer, Integer).\nExpect sum: Pair -> Integer.\n\

@@ -7,6 +7,7 @@ mod blocks;
 mod checker;
 mod compare;
 mod messages;
+mod stand_ins;
 mod text;
 mod trial;
 mod work;

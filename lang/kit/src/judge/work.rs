@@ -10,7 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::text::excerpt;
 use super::trial::Trial;
-use super::{Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages};
+use super::{
+    Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages, stand_ins,
+};
 use crate::sandbox::{self, Files};
 
 /// A program and the files that it may import.
@@ -112,7 +114,7 @@ impl Work {
         stop: &AtomicBool,
     ) -> Outcome {
         let claim = format!("This should be true:\n{}", excerpt(expression.expression.trim_end().lines()));
-        let compilation = self.compile_again(Some(probe(expression, slices)), false);
+        let compilation = self.compile_expression(expression, slices);
         let Some(program) = &compilation.program else {
             let first =
                 compilation.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.labels.first());
@@ -136,6 +138,14 @@ impl Work {
             _ => {}
         }
         Outcome { explanation: claim + &outcome.explanation, ..outcome }
+    }
+
+    fn compile_expression(&self, test: &ExpressionTest, slices: bool) -> Compilation {
+        let compilation = self.compile_again(Some(probe(test, slices)), false);
+        if !test.stands_alone && stand_ins::has_later_one(test, &compilation.facts.library_names_in_probe) {
+            return self.compile_again(Some(Probe { is_strict: true, ..probe(test, slices) }), false);
+        }
+        compilation
     }
 
     fn compile_again(&self, probe: Option<Probe>, is_traced: bool) -> Compilation {
