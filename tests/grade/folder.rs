@@ -231,6 +231,20 @@ fn a_record_of_format_1_opens() {
 }
 
 #[test]
+fn a_record_that_would_give_wrong_reports_is_refused() {
+    let marks_only =
+        r#""work":{"kind":"marks_only","score":1e308,"tests":{},"file":"","feedback":""},"was":{"#;
+    for (old, new, flaw) in [
+        (r#""stem":"reedbo_102""#, r#""stem":"Quillada_101""#, "two students would share a file"),
+        (r#""work":{"#, marks_only, "a mark is too large"),
+    ] {
+        let scratch = with_stored("record-1");
+        scratch.edit("marks/record/class.json", old, new);
+        assert_holds(&scratch.run(&["grade", "ex", "--out", "marks"]).refused(), flaw);
+    }
+}
+
+#[test]
 fn a_students_page_and_code_set_their_own_work_apart() {
     let marked: String = MASTER.lines().map(|line| format!("%+ {line}\n")).collect();
     let master = format!("<p>Say why\nit works.</p>\n<pre>\n{marked}</pre>");

@@ -9,6 +9,7 @@ mod earlier;
 mod subject;
 mod work;
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -110,12 +111,24 @@ impl Class {
             return Err("a newer astarte wrote it".into());
         }
         let class: Self = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
-        let is_sound = |entry: &Entry| entry.stem == admit::safe(&entry.stem) && entry.work.is_sound();
-        if class.students.iter().all(is_sound) {
-            Ok(class)
-        } else {
-            Err(damaged(&"it names a file that it cannot have"))
+        match class.flaw() {
+            Some(flaw) => Err(damaged(&flaw)),
+            None => Ok(class),
         }
+    }
+
+    /// Something that no release writes.
+    fn flaw(&self) -> Option<&'static str> {
+        let mut stems = HashSet::new();
+        self.students.iter().find_map(|Entry { stem, work, .. }| {
+            if *stem != admit::safe(stem) || !work.is_sound() {
+                Some("it names a file that it cannot have")
+            } else if !stems.insert(stem.to_lowercase()) {
+                Some("two students would share a file of feedback")
+            } else {
+                work.has_impossible_mark().then_some("a mark is too large")
+            }
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::files::{self, cannot_read, cannot_write, with_slashes};
 use crate::grade::intake::{Candidate, Opened, Unopened};
+use crate::grade::sheets::LARGEST_NUMBER;
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -45,6 +46,11 @@ impl Work {
         };
         let place = |program: &Candidate| Path::new(&program.shown).with_file_name("");
         programs.iter().any(|ours| others.iter().any(|theirs| place(ours) == place(theirs)))
+    }
+
+    pub(super) fn has_impossible_mark(&self) -> bool {
+        let Self::MarksOnly { score, tests, .. } = self else { return false };
+        tests.values().chain(score).any(|mark| mark.abs() > LARGEST_NUMBER)
     }
 
     /// Whether every digest is one, and so leads to no other folder.

@@ -8,6 +8,8 @@ use crate::grade::intake::is_number;
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 /// Excel saves a longer number as `1.23457E+11`.
 const MOST_DIGITS_KEPT: usize = 11;
+/// Far above any mark, and so far below infinity that no sum or scaling of marks reaches that.
+pub const LARGEST_NUMBER: f64 = 1e12;
 
 /// Text as one line of a cell. A spreadsheet would run text that starts like a formula, so that gets an
 /// apostrophe before it.
@@ -78,6 +80,9 @@ pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
     else {
         return Err("is not a number".into());
     };
+    if value > LARGEST_NUMBER {
+        return Err("is too large for a mark".into());
+    }
     let could_be_thousands = fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
     if could_be_thousands && digits == size && !size.contains(usual_mark) {
         return Err(format!("could be {whole}{fraction} or {value}; write {whole}{fraction} or {size}0"));
@@ -116,6 +121,8 @@ mod tests {
         for cell in ["NaN", "inf", "1e3", "10%", "-", ".", "1.2.3", "3/4", "--1", "1,500", &"9".repeat(400)] {
             assert!(number(cell, '.').is_err(), "{cell}");
         }
+        assert_eq!(number("-1E12", '.'), Ok(Some(-LARGEST_NUMBER)));
+        assert_eq!(number("-1E308", '.'), Err("is too large for a mark".into()));
     }
 
     #[test]

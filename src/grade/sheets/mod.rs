@@ -10,6 +10,6 @@ mod roster;
 mod sheet;
 
 pub use adjustments::{Adjustment, Adjustments};
-pub use cells::as_text;
+pub use cells::{LARGEST_NUMBER, as_text};
 pub use gradebook::{Gradebook, GradebookRow, HEADINGS, TEST_PREFIX};
 pub use roster::{Returned, Roster, Uploads};
