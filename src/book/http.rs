@@ -58,18 +58,27 @@ pub fn listen(listener: &TcpListener, answer: impl Fn(Request) -> Response + Syn
                 continue;
             };
             // A connection that breaks, or for which there is no thread, troubles no other.
-            let _ = thread::Builder::new().spawn_scoped(scope, || converse(stream, &answer));
+            let _ = thread::Builder::new().spawn_scoped(scope, || attend(stream, &answer));
         }
     });
 }
 
-fn converse(mut stream: TcpStream, answer: &impl Fn(Request) -> Response) -> io::Result<()> {
+fn attend(stream: TcpStream, answer: &impl Fn(Request) -> Response) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
     stream.set_write_timeout(Some(PATIENCE))?;
+    converse(&stream, &stream, answer)
+}
+
+/// Reads one request from `input`, and writes its response to `output`.
+pub fn converse(
+    mut input: impl Read,
+    mut output: impl Write,
+    answer: &impl Fn(Request) -> Response,
+) -> io::Result<()> {
     let mut head = Vec::new();
     let (response, wants_body) = loop {
         let mut buffer = [0; 4096];
-        match stream.read(&mut buffer)? {
+        match input.read(&mut buffer)? {
             0 => return Ok(()),
             length => head.extend(&buffer[..length]),
         }
@@ -78,7 +87,7 @@ fn converse(mut stream: TcpStream, answer: &impl Fn(Request) -> Response) -> io:
         match request.parse(&head) {
             Ok(httparse::Status::Partial) if head.len() < MAX_HEAD_BYTES => {}
             Ok(httparse::Status::Complete(length)) => {
-                let body = head[length..].chain(&stream);
+                let body = head[length..].chain(&mut input);
                 break (respond(&request, body, answer)?, request.method != Some("HEAD"));
             }
             _ => break (Response::refusal("400 Bad Request"), true),
@@ -92,8 +101,8 @@ fn converse(mut stream: TcpStream, answer: &impl Fn(Request) -> Response) -> io:
          X-Frame-Options: SAMEORIGIN\r\nCross-Origin-Resource-Policy: same-origin\r\n{headers}\r\n",
         body.len()
     );
-    stream.write_all(head.as_bytes())?;
-    stream.write_all(if wants_body { &body } else { &[] })
+    output.write_all(head.as_bytes())?;
+    output.write_all(if wants_body { &body } else { &[] })
 }
 
 fn respond(

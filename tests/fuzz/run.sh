@@ -13,7 +13,8 @@ seeds=$TMPDIR/seeds
 mkdir -p "$seeds" "$crate/corpus/$target"
 
 case $target in
-    class) patterns=('tests/fuzz/seeds/class/*') ;;
+    book | class | playground | save) patterns=("tests/fuzz/seeds/$target/*") ;;
+    marks) patterns=('tests/fuzz/seeds/marks/*' 'tests/grade/stored/*.csv' 'tests/grade/stored/*.json') ;;
     exercise) patterns=('*/exercise.toml' 'tests/fuzz/seeds/exercise/*' 'src/new/exercise.*') ;;
     run) patterns=('tests/language/*.ast' 'tests/search/*.ast' 'tests/messages/*.ast') ;;
     front_end) patterns=('*.ast' '*.ast.*') ;;
@@ -21,6 +22,9 @@ case $target in
 esac
 git ls-files -z "${patterns[@]}" | xargs -0 cp --backup=numbered --target-directory "$seeds"
 [ "$target" != class ] || git archive --format=zip --output "$seeds/real.zip" HEAD:examples/change
+# Each paragraph is a program with one slip, which sets the mender to work.
+[ "$target" != front_end ] ||
+    awk -v RS= -v stem="$seeds/slip-" '{ print > (stem NR); close(stem NR) }' tests/slips/*.txt
 
 # Debug assertions check every access of the machine's one unsafe file, so no sanitizer is needed.
 cargo fuzz run --fuzz-dir $crate --sanitizer none --debug-assertions --codegen-units 16 \
