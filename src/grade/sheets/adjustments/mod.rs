@@ -112,7 +112,14 @@ impl Adjustments {
         for heading in self.columns.missing_tests() {
             add_column(&mut sheet, heading);
         }
-        let width = sheet.headings().len();
+        // A copy of the header, as over a second section, is passed over only while it stays a copy.
+        let headings = sheet.headings().clone();
+        sheet
+            .rows
+            .iter_mut()
+            .filter(|row| *row == self.sheet.headings())
+            .for_each(|row| row.clone_from(&headings));
+        let width = headings.len();
         for student in newcomers {
             let mut row: Row = vec![String::new(); width];
             (row[name], row[id]) = (as_label(&student.name), as_label(owners::id_of(student)));

@@ -109,6 +109,14 @@ fn extending_keeps_what_was_typed() {
 }
 
 #[test]
+fn a_copy_of_the_header_gets_the_new_columns_too() {
+    let class = [student("Ada", "1"), student("Bo", "2")];
+    let text = extended("name,id,adjustment\nAda,1,2\nname,id,adjustment\nBo,2,3\n", &class).unwrap();
+    let Matched { each, unmatched } = matched(text, &class).unwrap();
+    assert_eq!((each[0].points, each[1].points, unmatched.len()), (2.0, 3.0, 0));
+}
+
+#[test]
 fn a_test_may_be_named_as_another_column_is() {
     let tests = ["Comments", "a b", "A B"].map(|name| (name.to_owned(), 5.0));
     let new = Adjustments::read(b"", &tests).unwrap().extended(&[]).unwrap();
