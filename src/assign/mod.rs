@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use astarte_lang::wording::counted;
 use astarte_tangle::Format;
 
+use crate::exercise::manifest::{FILE_NAME, Manifest};
 use crate::exercise::{Audience, Exercise, handout};
 use crate::files;
 use crate::terminal::{self, Exit, say};
@@ -83,6 +84,7 @@ fn assign(args: &Args) -> Result<(), String> {
         outputs.push((page_path.clone(), page.html.0.clone().into_bytes()));
         sources.extend(page.sources.iter().cloned());
     }
+    let displaced = other_exercise_in(&folder, &exercise);
     files::write_all(&outputs, &sources)?;
 
     let public = exercise.tests.iter().filter(|test| !test.hidden).count();
@@ -95,6 +97,12 @@ fn assign(args: &Args) -> Result<(), String> {
             counted(exercise.tests.len(), "test")
         ));
     }
+    if let Some(title) = displaced {
+        terminal::report_warning(format!(
+            "this has replaced what {} held for {title:?}. Give each exercise a folder of its own, and assign that one again",
+            out.display()
+        ));
+    }
     for stray in files::strays(&folder, &outputs) {
         terminal::report_warning(format!(
             "{} is no part of this handout; should students get it?",
@@ -102,6 +110,12 @@ fn assign(args: &Args) -> Result<(), String> {
         ));
     }
     Ok(())
+}
+
+/// The title of the handout in `folder`, if it has neither the title nor the document of `exercise`.
+fn other_exercise_in(folder: &Path, exercise: &Exercise) -> Option<String> {
+    let earlier = Manifest::from_bytes(&files::read_regular(&folder.join(FILE_NAME)).ok()?).ok()?;
+    (earlier.title != exercise.title() && earlier.document != exercise.document()).then_some(earlier.title)
 }
 
 fn regenerate(exercise: &Path) -> Result<(), String> {

@@ -60,8 +60,10 @@ impl<'a> Trials<'a> {
                 .into());
         }
         let automatic = total(self.exercise.tests.iter().filter(|it| !it.is_manual()).map(|it| it.points));
+        let has_manual = self.exercise.tests.iter().any(|it| it.is_manual());
+        let by_hand = if has_manual { " The other points are yours to give." } else { "" };
         say(format!(
-            "The solution earns {automatic} / {}, and the handout {score}.",
+            "The solution earns {automatic} / {}, and the handout {score}.{by_hand}",
             self.exercise.max_score()
         ));
         for result in marks.results.iter().filter(|result| earns_something(result)) {

@@ -59,6 +59,12 @@ fn copy_example(folder: &Path) -> Result<(), String> {
     };
     copy().map_err(|error| refusal(folder, &error))?;
     terminal::say(format!("Wrote the folder {}.", folder.display()));
+    if folder.join(FILE_NAME).exists() {
+        let typed = terminal::shell_word(&folder.display().to_string());
+        terminal::say(format!(
+            "It holds the solution. `astarte assign {typed} --out work` writes the task alone, in work/handout."
+        ));
+    }
     Ok(())
 }
 

@@ -43,6 +43,13 @@ fn each_has_examples_that_hold_and_no_warning() {
 }
 
 #[test]
+fn a_copy_of_an_exercise_says_how_to_get_the_task_alone() {
+    let said = |name| Scratch::with(&[]).run(&["new", name, "--example"]).ended(0).1;
+    assert!(said("river").contains("`astarte assign river --out work`"));
+    assert_eq!(said("jugs"), "Wrote the folder jugs.\n");
+}
+
+#[test]
 fn a_copy_needs_a_known_name_and_replaces_nothing() {
     let scratch = Scratch::with(&[("jugs/mine.txt", "mine")]);
     assert!(scratch.run(&["new", "jugs", "--example"]).refused().contains("is there already"));

@@ -62,6 +62,25 @@ fn nothing_is_written_for_an_exercise_that_does_not_work() {
 }
 
 #[test]
+fn only_another_exercise_in_the_same_folder_is_warned_of() {
+    let (scratch, warning) = (Scratch::new(), "replaced what release held for \"Twice\"");
+    assign(&scratch, "ex").succeeded();
+    scratch.edit("ex/exercise.toml", "Doubling", "Twice");
+    assert!(!assign(&scratch, "ex").ended(0).1.contains("replaced"));
+    assert_holds(&assign(&scratch, &example("change")).ended(0).1, warning);
+}
+
+#[test]
+fn a_test_that_lacks_an_import_is_told_of_its_setup() {
+    let scratch = Scratch::new();
+    scratch.write("ex/double.ast", format!("Import \"collect/listfun\".\n{MASTER}"));
+    scratch.edit("ex/exercise.toml", "== 8\"", "== sum [4, 4]\"");
+    assert_holds(&assign(&scratch, "ex").refused(), "`Import \"collect/listfun\".` in the test's `setup`");
+    scratch.edit("ex/exercise.toml", "format = 1", "format = 1\nsetup = 'Import \"collect/listfun\".'");
+    assign(&scratch, "ex").succeeded();
+}
+
+#[test]
 fn the_handout_never_replaces_the_master() {
     let scratch = Scratch::new();
     std::fs::create_dir(scratch.path("release")).unwrap();

@@ -41,6 +41,17 @@ fn later_work_adds_to_the_class_and_one_student_has_one_row() {
 }
 
 #[test]
+fn a_file_finds_its_student_by_either_way_of_writing_the_name() {
+    for name in ["bo.ast", "bo (102).ast"] {
+        let scratch = Scratch::new();
+        let download = zip(&[("bo_102_9002_double.ast", program("n").as_bytes())]);
+        scratch.write("submissions.zip", download).regrade(&["submissions.zip"]);
+        scratch.write(name, program("n + n")).regrade(&[name]);
+        assert_eq!(scratch.scores(), ["bo 7"], "{name}");
+    }
+}
+
+#[test]
 fn a_changed_exercise_grades_everyone_again() {
     let scratch = graded();
     scratch.edit("ex/exercise.toml", "input = \"3\"\nexpected = \"6\"", "input = \"4\"\nexpected = \"8\"");

@@ -39,8 +39,7 @@ pub struct PackageScope<'ast> {
     pub types: TopLevel<'ast, TypeName>,
     /// Whether a mistake may have hidden some names, so that an unknown one is no news.
     pub is_incomplete: bool,
-    /// A probe's author cannot know which variants the program has, and so may hide them.
-    pub may_hide_variants: bool,
+    pub is_probe: bool,
     /// Where an `Import` could be added.
     pub start: Span,
     /// Names that an imported package defines but keeps to itself.
@@ -111,7 +110,7 @@ fn first_scope<'ast>(unit: &Unit, units: &[Unit], interfaces: &[Interface<'ast>]
         values: TopLevel::new(),
         types: TopLevel::new(),
         is_incomplete: false,
-        may_hide_variants: matches!(unit.role, Role::Probe { .. }),
+        is_probe: matches!(unit.role, Role::Probe { .. }),
         start: unit.package.start,
         withheld: FxHashMap::default(),
     };

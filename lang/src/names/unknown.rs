@@ -79,9 +79,15 @@ impl<'ast> Resolver<'_, 'ast> {
     }
 
     fn with_import(&self, problem: Problem, package: &str) -> Problem {
-        problem
-            .help(format!("The library has it. Write `Import \"{package}\".` at the top of the program."))
-            .fix(format!("Import \"{package}\""), self.package.start, format!("Import \"{package}\".\n"))
+        let place = match self.package.is_probe {
+            true => "in the test's `setup`, since a test does not see the program's imports",
+            false => "at the top of the program",
+        };
+        problem.help(format!("The library has it. Write `Import \"{package}\".` {place}.")).fix(
+            format!("Import \"{package}\""),
+            self.package.start,
+            format!("Import \"{package}\".\n"),
+        )
     }
 
     /// `name` stands before the `:=` in `s{name := value}`.
@@ -166,7 +172,8 @@ impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn refuse_variant_as_name(&mut self, name: &Name) {
         let Some(entry) = self.package.values.get(&name.text) else { return };
         let existing = self.names.binding(entry.meaning);
-        let may_hide = self.package.may_hide_variants && existing.name.span.file != name.span.file;
+        // A probe's author cannot know which variants the program has, and so may hide them.
+        let may_hide = self.package.is_probe && existing.name.span.file != name.span.file;
         if matches!(existing.kind, BindingKind::Variant { .. }) && !may_hide {
             let problem =
                 Problem::error(format!("`{}` is a variant, so it cannot name something else", name.text))

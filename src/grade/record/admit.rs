@@ -90,13 +90,13 @@ impl Class {
     }
 
     /// Where one of the two did not come with a site's key, the only earlier row that has its id, or else
-    /// exactly its name. That is how work sent by e-mail finds its student.
+    /// exactly its name, as the gradebook or a message writes it. That is how work sent by e-mail finds its student.
     fn row_by_name(&self, submission: &Submission, known: usize, taken: &[usize]) -> Option<usize> {
         let Student { name, id, .. } = &submission.student;
         let fits = |entry: &Entry| match (&entry.student.id, id) {
             _ if submission.origin != Origin::NoSite && !entry.key.starts_with(MARKS_ONLY) => false,
             (Some(theirs), Some(ours)) => theirs == ours,
-            _ => entry.student.name == *name,
+            _ => entry.student.name == *name || entry.student.to_string() == *name,
         };
         let mut rows = (0..known).filter(|&row| fits(&self.students[row]));
         rows.next().filter(|row| rows.next().is_none() && !taken.contains(row))
