@@ -17,10 +17,7 @@ pub struct Publisher {
 
 impl Publisher {
     /// The diagnostics of each file that has been edited, or whose diagnostics have changed.
-    pub fn changes(&mut self, workspace: &mut Workspace) -> Vec<lsp::PublishDiagnosticsParams> {
-        if !workspace.take_change() {
-            return Vec::new();
-        }
+    pub fn changes(&mut self, workspace: &Workspace) -> Vec<lsp::PublishDiagnosticsParams> {
         let old = std::mem::replace(&mut self.told, by_file(workspace));
         let cleared = old.keys().filter(|uri| !self.told.contains_key(uri)).map(|uri| none_in(uri, None));
         let changed = self.told.values().filter(|new| old.get(&new.uri) != Some(new)).cloned();
@@ -33,6 +30,11 @@ impl Publisher {
 /// The fixes for the mistakes on the lines that are asked about.
 pub fn quick_fixes(workspace: &Workspace, params: lsp::CodeActionParams) -> Option<Vec<lsp::CodeAction>> {
     let document = workspace.document(&params.text_document.uri)?;
+    // The empty kind is the one of which all others are parts.
+    let covers_fixes = |kind: &_| matches!(kind, lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty);
+    if params.context.only.is_some_and(|kinds| !kinds.iter().any(covers_fixes)) {
+        return Some(Vec::new());
+    }
     let (checked, lines) = (workspace.check(document), Lines::of(&document.text));
     let mut locator = workspace.locator(&checked.sources);
     let mut actions: Vec<lsp::CodeAction> = Vec::new();

@@ -5,9 +5,12 @@ mod completion;
 mod diagnostics;
 mod lines;
 mod navigation;
+mod rename;
 mod server;
 mod tokens;
 mod transport;
+mod uses;
+mod watching;
 mod workspace;
 
 use std::io;
@@ -45,14 +48,14 @@ fn serve(messages: &Receiver<Message>) -> io::Result<Exit> {
         let message = match messages.try_recv() {
             Ok(message) => Some(message),
             Err(_) => {
-                server.news().into_iter().try_for_each(|news| send(news.into()))?;
+                server.news().into_iter().try_for_each(send)?;
                 messages.recv().ok()
             }
         };
         match message {
             Some(Message::Request(request)) => send(server.answer(request).into())?,
             Some(Message::Notification(notice)) if notice.method != "exit" => server.note(notice),
-            Some(Message::Response(_)) => {}
+            Some(Message::Response(_)) => server.note_reply(),
             _ => return Ok(if server.is_shut_down() { Exit::Fine } else { Exit::Failed }),
         }
     }

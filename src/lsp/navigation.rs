@@ -1,10 +1,11 @@
 //! What a name means, where it is defined and used, and what a document defines.
 
 use astarte_lang::Place;
-use astarte_lang::analysis::{Analysis, Definition, Kind, Mention, analyse};
+use astarte_lang::analysis::{Analysis, Definition, Kind, Mention, Occurrences};
 use gen_lsp_types::{self as lsp, Location};
 
 use super::lines::Lines;
+use super::uses::{Target, Uses};
 use super::workspace::{Document, Workspace};
 
 pub fn hover(workspace: &Workspace, params: lsp::HoverParams) -> Option<lsp::Hover> {
@@ -34,30 +35,21 @@ pub fn definition(workspace: &Workspace, params: lsp::DefinitionParams) -> Optio
     workspace.locator(&name.analysis.sources).locate(&name.definition().place)
 }
 
-/// Looks in the open documents, and in the one that holds the definition.
 pub fn references(workspace: &Workspace, params: lsp::ReferenceParams) -> Option<Vec<Location>> {
-    let name = Name::at(workspace, &params.text_document_position_params)?;
-    let (sources, wanted) = (&name.analysis.sources, name.definition());
-    let origin = workspace.locator(sources).locate(&wanted.place)?;
-    let is_closed = wanted.package.is_none() && workspace.document(&origin.uri).is_none();
-    let closed = is_closed
-        .then(|| analyse(&mut workspace.host(name.document), sources.name(wanted.place.file).as_ref()));
-
+    let target = Target::at(workspace, &params.text_document_position_params)?;
     let mut found = Vec::new();
-    for analysis in workspace.documents().map(|document| workspace.analysis(document)).chain(&closed) {
-        let mut locator = workspace.locator(&analysis.sources);
-        let is_wanted =
-            |it: &Definition| it.name == wanted.name && locator.locate(&it.place).as_ref() == Some(&origin);
-        let (Some(index), Some(file)) = (analysis.definitions.iter().position(is_wanted), analysis.main)
-        else {
-            continue;
-        };
-        let mentions = analysis.mentions.iter().filter(|mention| mention.definition == index);
-        found.extend(
-            mentions.filter_map(|mention| locator.locate(&Place { file, range: mention.range.clone() })),
-        );
+    for file in Uses::of(workspace, &target, &[&target.definition().name]).files {
+        let Occurrences { sources, main, definitions, .. } = &file.names;
+        let mut locator = workspace.locator(sources);
+        for occurrence in file.occurrences() {
+            let place = Place { file: *main, range: occurrence.range() };
+            let defined = &definitions[occurrence.meanings[0]].place;
+            let is_declaration = defined.file == *main && defined.range.contains(&place.range.start);
+            if params.context.include_declaration || !is_declaration {
+                found.extend(locator.locate(&place));
+            }
+        }
     }
-    found.retain(|location| params.context.include_declaration || *location != origin);
     Some(found)
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use astarte_lang::analysis::{Analysis, analyse, analyse_library};
-use astarte_lang::world::FileSystem;
+use astarte_lang::world::{FileSystem, tidy};
 use astarte_lang::{Compilation, FileId, Options, Place, Sources, check_from, library};
 use gen_lsp_types::{DidChangeTextDocumentParams, Location, TextDocumentContentChangeEvent as Change, Uri};
 use tempfile::TempDir;
@@ -19,6 +19,8 @@ use crate::files;
 pub struct Workspace {
     /// By the [`identity`] of each one's path.
     documents: BTreeMap<PathBuf, Document>,
+    /// The folders that the editor has open.
+    pub folders: BTreeSet<PathBuf>,
     /// Whether anything has changed since [`Workspace::take_change`].
     has_changed: bool,
     /// The library's documents as files, for an editor to open.
@@ -40,9 +42,20 @@ pub struct Document {
 struct Findings {
     check: OnceCell<Compilation>,
     analysis: OnceCell<Analysis>,
-    /// Every file that was read or looked for.
-    read: RefCell<BTreeSet<PathBuf>>,
+    read: Reads,
 }
+
+/// Every file that was read or looked for, by the path that the compiler asked for.
+type Reads = RefCell<BTreeMap<PathBuf, Read>>;
+
+struct Read {
+    identity: PathBuf,
+    /// How the file stood on disk. None if an open document was read in its place.
+    on_disk: Option<files::Stamp>,
+}
+
+/// Texts that stand in for files, by their [`identity`].
+pub type Drafts = BTreeMap<PathBuf, String>;
 
 impl Workspace {
     pub fn open(&mut self, uri: Uri, version: i32, text: String) {
@@ -75,10 +88,24 @@ impl Workspace {
         self.forget_readers_of(&identity(&path_of(uri)));
     }
 
-    /// For when any file may have changed on disk.
-    pub fn forget_all(&mut self) {
-        self.has_changed = true;
-        self.documents.values_mut().for_each(|document| document.findings = Findings::default());
+    /// Forgets what rests on a file that has changed on disk. One of `reported` has, whatever its time says.
+    pub fn notice_disk(&mut self, reported: &[Uri]) {
+        let reported: BTreeSet<PathBuf> = reported.iter().map(|uri| identity(&path_of(uri))).collect();
+        self.forget_where(|path, read| {
+            read.on_disk.is_some_and(|old| reported.contains(&read.identity) || old != files::stamp(path))
+        });
+    }
+
+    /// The files on disk that were read or looked for, each by the path asked for and by its real one.
+    pub fn files_relied_on(&self) -> BTreeSet<PathBuf> {
+        let mut paths = BTreeSet::new();
+        for document in self.documents() {
+            for (path, read) in document.findings.read.borrow().iter().filter(|(_, it)| it.on_disk.is_some())
+            {
+                paths.extend([as_the_editor_knows(path), read.identity.clone()]);
+            }
+        }
+        paths
     }
 
     pub fn take_change(&mut self) -> bool {
@@ -91,6 +118,10 @@ impl Workspace {
 
     pub fn document(&self, uri: &Uri) -> Option<&Document> {
         self.documents().find(|document| document.uri == *uri)
+    }
+
+    pub fn is_open(&self, path: &Path) -> bool {
+        self.documents.contains_key(&identity(path))
     }
 
     /// What `astarte check` says of the document.
@@ -110,7 +141,12 @@ impl Workspace {
 
     /// The host on which to compile for `document`.
     pub fn host<'run>(&'run self, document: &'run Document) -> impl FileSystem {
-        Overlay { documents: &self.documents, read: &document.findings.read }
+        Overlay { documents: &self.documents, drafts: None, read: Some(&document.findings.read) }
+    }
+
+    /// A host for work that is not kept, on which `drafts` hide even the open documents.
+    pub fn trial_host<'run>(&'run self, drafts: Option<&'run Drafts>) -> impl FileSystem {
+        Overlay { documents: &self.documents, drafts, read: None }
     }
 
     pub fn locator<'run>(&'run self, sources: &'run Sources) -> Locator<'run> {
@@ -119,8 +155,15 @@ impl Workspace {
 
     fn forget_readers_of(&mut self, file: &Path) {
         self.has_changed = true;
-        let readers = self.documents.values_mut().filter(|it| it.findings.read.borrow().contains(file));
-        readers.for_each(|document| document.findings = Findings::default());
+        self.forget_where(|_, read| read.identity == file);
+    }
+
+    fn forget_where(&mut self, is_stale: impl Fn(&Path, &Read) -> bool) {
+        for document in self.documents.values_mut() {
+            if document.findings.read.get_mut().iter().any(|(path, read)| is_stale(path, read)) {
+                (document.findings, self.has_changed) = (Findings::default(), true);
+            }
+        }
     }
 
     /// The address of the file that the compiler calls `name`.
@@ -132,9 +175,9 @@ impl Workspace {
                 files::write_atomically(&path, package.text.as_bytes()).ok()?;
                 identity(&path)
             }
-            None => identity(name.as_ref()),
+            None => as_the_editor_knows(name.as_ref()),
         };
-        Some(self.documents.get(&path).map_or_else(|| uri_of(&path), |document| document.uri.clone()))
+        Some(self.documents.get(&identity(&path)).map_or_else(|| uri_of(&path), |open| open.uri.clone()))
     }
 }
 
@@ -155,28 +198,60 @@ impl Locator<'_> {
 }
 
 /// One path for all that lead to a file, even if the file has not been saved yet.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     let in_real_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
 }
 
+/// `path` without its `..`s. Its links are left, since to an editor the real path is another file: on Windows,
+/// that of `Z:\a.ast` may be `\\server\share\a.ast`.
+fn as_the_editor_knows(path: &Path) -> PathBuf {
+    let (tidied, real) = (tidy(path), identity(path));
+    if real == path || identity(&tidied) == real { tidied } else { real }
+}
+
 struct Overlay<'run> {
     documents: &'run BTreeMap<PathBuf, Document>,
-    read: &'run RefCell<BTreeSet<PathBuf>>,
+    drafts: Option<&'run Drafts>,
+    read: Option<&'run Reads>,
 }
 
 impl FileSystem for Overlay<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let file = identity(path);
-        let open = self.documents.get(&file);
-        self.read.borrow_mut().insert(file);
-        match open {
-            Some(document) => Ok(document.text.clone().into()),
-            None => files::read_regular(path),
+        let identity = identity(path);
+        let draft = self.drafts.and_then(|drafts| drafts.get(&identity));
+        let text = draft.or_else(|| Some(&self.documents.get(&identity)?.text));
+        if let Some(read) = self.read {
+            // The first stamp stays, since findings that rest on it do.
+            let on_disk = text.is_none().then(|| files::stamp(path));
+            read.borrow_mut().entry(path.to_owned()).or_insert(Read { identity, on_disk });
         }
+        text.map_or_else(|| files::read_regular(path), |text| Ok(text.clone().into()))
     }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
         identity(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_change_to_a_file_that_was_read_calls_for_another_check() {
+        let folder = TempDir::new().unwrap();
+        let [main, imported, other] = ["a.ast", "b.ast", "c.ast"].map(|name| folder.path().join(name));
+        fs::write(&imported, "Let n = 1.").unwrap();
+        let mut workspace = Workspace::default();
+        workspace.open(uri_of(&main), 1, "Import \"b\".".into());
+        workspace.check(workspace.document(&uri_of(&main)).unwrap());
+        workspace.take_change();
+
+        for (path, matters) in [(other, false), (main, false), (imported, true)] {
+            fs::write(&path, "Let n = 2.").unwrap();
+            workspace.notice_disk(&[uri_of(&path)]);
+            assert_eq!(workspace.take_change(), matters, "{path:?}");
+        }
     }
 }

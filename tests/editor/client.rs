@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::{iter, thread};
 
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{Message, Notification, Request, ResponseError};
 use serde_json::{Value, json};
 use url::Url;
 
@@ -22,10 +22,17 @@ pub struct Client {
     version: i32,
     /// The latest that were published, by address.
     published: HashMap<String, Value>,
+    /// The method and parameters of what the server has sent of its own accord, and no test has taken.
+    unread: Vec<(String, Value)>,
 }
 
 impl Client {
     pub fn start(files: &[(&str, &str)]) -> Self {
+        Self::start_in("", json!({}), files)
+    }
+
+    /// An editor that has `folder` open, and can do what `offers` says.
+    pub fn start_in(folder: &str, offers: Value, files: &[(&str, &str)]) -> Self {
         let scratch = Scratch::with(files);
         let mut server =
             scratch.command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -35,10 +42,12 @@ impl Client {
         thread::spawn(move || {
             iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|it| sender.send(it))
         });
-        let (capabilities, texts, version, published) = Default::default();
-        let mut client = Self { scratch, capabilities, texts, server, input, messages, version, published };
-        client.capabilities =
-            client.request("initialize", json!({ "capabilities": {} })).unwrap()["capabilities"].take();
+        let (capabilities, texts, version, published, unread) = Default::default();
+        let mut client =
+            Self { scratch, capabilities, texts, server, input, messages, version, published, unread };
+        let folders = json!([{ "uri": client.uri(folder), "name": folder }]);
+        let params = json!({ "capabilities": offers, "workspaceFolders": folders });
+        client.capabilities = client.request("initialize", params).unwrap()["capabilities"].take();
         client.notify("initialized", json!({}));
         client
     }
@@ -88,21 +97,42 @@ impl Client {
     pub fn fixed(&mut self, name: &str, text: &str) -> String {
         let actions = self.ask("codeAction", name, text);
         assert_eq!(actions.as_array().unwrap().len(), 1, "{actions}");
-        let mut fixed = self.texts[name].clone();
-        for edit in actions[0]["edit"]["changes"][self.uri(name)].as_array().unwrap().iter().rev() {
-            fixed.replace_range(bytes(&fixed, &edit["range"]), edit["newText"].as_str().unwrap());
-        }
-        fixed
+        edited(&self.texts[name], &actions[0]["edit"]["changes"][self.uri(name)])
+    }
+
+    /// The name and new text of each file that a rename at `offset` changes, or why it is refused.
+    pub fn renamed(&mut self, name: &str, offset: usize, new: &str) -> Result<Vec<(String, String)>, String> {
+        let (document, position) = (json!({ "uri": self.uri(name) }), position(&self.texts[name], offset));
+        let params = json!({ "textDocument": document, "position": position, "newName": new });
+        let edit = self.response("textDocument/rename", params).map_err(|error| error.message)?;
+        let files = edit["changes"].as_object().unwrap().iter().map(|(uri, edits)| {
+            let path = Url::parse(uri).unwrap().to_file_path().unwrap();
+            let name = path.strip_prefix(self.scratch.path("")).unwrap().to_str().unwrap().replace('\\', "/");
+            let text = self.texts.get(&name).cloned().unwrap_or_else(|| self.scratch.read(&name));
+            (name, edited(text.trim_start_matches('\u{FEFF}'), edits))
+        });
+        let mut files: Vec<_> = files.collect();
+        files.sort();
+        Ok(files)
     }
 
     /// The result, or the error's code.
     pub fn request(&mut self, method: &str, params: Value) -> Result<Value, i32> {
-        Message::from(Request::new(1.into(), method.into(), params)).write(&mut self.input).unwrap();
+        self.response(method, params).map_err(|error| error.code)
+    }
+
+    /// The parameters of the server's next request or notification of this kind.
+    pub fn await_message(&mut self, method: &str) -> Value {
         loop {
-            if let Message::Response(response) = self.receive() {
-                return response.response_result.map_err(|error| error.code);
+            match self.unread.iter().position(|(sent, _)| sent == method) {
+                Some(index) => return self.unread.remove(index).1,
+                None => drop(self.receive()),
             }
         }
+    }
+
+    pub fn forget_messages(&mut self) {
+        self.unread.clear();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -119,13 +149,33 @@ impl Client {
         assert!(self.server.wait().unwrap().success());
     }
 
+    fn response(&mut self, method: &str, params: Value) -> Result<Value, ResponseError> {
+        Message::from(Request::new(1.into(), method.into(), params)).write(&mut self.input).unwrap();
+        loop {
+            if let Message::Response(response) = self.receive() {
+                return response.response_result;
+            }
+        }
+    }
+
     fn receive(&mut self) -> Message {
         let message = self.messages.recv_timeout(PATIENCE).unwrap();
-        if let Message::Notification(Notification { params, .. }) = &message {
-            self.published.insert(params["uri"].as_str().unwrap().into(), params.clone());
+        if let Message::Notification(Notification { method, params })
+        | Message::Request(Request { method, params, .. }) = &message
+        {
+            self.published.extend(params["uri"].as_str().map(|uri| (uri.into(), params.clone())));
+            self.unread.push((method.clone(), params.clone()));
         }
         message
     }
+}
+
+fn edited(text: &str, edits: &Value) -> String {
+    let mut text = text.to_owned();
+    for edit in edits.as_array().unwrap().iter().rev() {
+        text.replace_range(bytes(&text, &edit["range"]), edit["newText"].as_str().unwrap());
+    }
+    text
 }
 
 pub fn position(text: &str, offset: usize) -> Value {

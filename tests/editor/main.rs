@@ -1,7 +1,9 @@
 //! What helps with writing a program: the prompt, the language server, `new`, `--watch` and help.
 
 mod client;
+mod disk;
 mod prompt;
+mod rename;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod server;

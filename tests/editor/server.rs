@@ -61,6 +61,21 @@ fn each_quick_fix_leaves_a_document_with_nothing_to_report() {
 }
 
 #[test]
+fn a_quick_fix_is_offered_only_if_its_kind_is_asked_for() {
+    let mut client = Client::start(&[]);
+    let range = client.edit("a.ast", "Example 1 _uptp_ 1 = [1].")[0]["range"].take();
+    let kinds = [(&["source", "quickfix"][..], 1), (&[""], 1), (&["refactor"], 0), (&["quickfix.other"], 0)];
+    for (only, count) in kinds {
+        let context = json!({ "diagnostics": [], "only": only });
+        let params =
+            json!({ "textDocument": { "uri": client.uri("a.ast") }, "range": range, "context": context });
+        let actions = client.request("textDocument/codeAction", params).unwrap();
+        assert_eq!(actions.as_array().unwrap().len(), count, "{only:?}");
+    }
+    client.finish();
+}
+
+#[test]
 fn an_import_is_read_as_the_editor_has_it() {
     let mut client =
         Client::start(&[("the lib.ast", "Let n = 1. Let m = oops."), ("via.ast", "Import \"the lib\".")]);
@@ -175,6 +190,7 @@ fn every_request_is_answered_while_the_queens_page_is_typed() {
         for method in ["hover", "definition", "references", "completion"] {
             client.ask_at(method, "queens.ast.html", cut);
         }
+        assert_ne!(client.renamed("queens.ast.html", cut, "n"), Err("astarte has a bug".into()));
         for method in ["documentSymbol", "codeAction"] {
             assert!(client.ask_at(method, "queens.ast.html", cut).is_array());
         }
@@ -189,7 +205,7 @@ fn a_bad_message_does_not_end_the_server() {
     client.send_raw("{ not json");
     client.notify("textDocument/didOpen", json!(3));
     assert_eq!(client.request("textDocument/hover", json!({})), Err(-32602));
-    assert_eq!(client.request("textDocument/rename", json!({})), Err(-32601));
+    assert_eq!(client.request("textDocument/formatting", json!({})), Err(-32601));
     assert_eq!(client.edit("a.ast", "\0\0").len(), 1);
     client.finish();
 }

@@ -2,6 +2,8 @@
 //!
 //! It does no I/O, and gives what it can for a program with mistakes.
 
+mod occurrences;
+mod reading;
 mod scope;
 mod words;
 
@@ -17,8 +19,10 @@ use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::world::FileSystem;
 use crate::{Diagnostic, FileId, MemoryHost, Options, Place, Sources, library};
+pub use occurrences::{Occurrence, Occurrences, occurrences};
+pub use reading::{Difference, Reading};
 pub use scope::in_scope;
-pub use words::{Class, Ending, RESERVED_WORDS, words};
+pub use words::{Class, Ending, RESERVED_WORDS, is_plain_name, words};
 
 /// The names of one document.
 pub struct Analysis {

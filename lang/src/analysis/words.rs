@@ -72,6 +72,11 @@ pub fn words(code: &str) -> impl Iterator<Item = (Class, Range<usize>)> {
     })
 }
 
+/// Whether `text` is one name and nothing else, with no `?` before it.
+pub fn is_plain_name(text: &str) -> bool {
+    matches!(lexer::words(text).next(), Some((Token::Name | Token::CapitalName, word)) if word == (0..text.len()))
+}
+
 /// `code` without comments, and with one space wherever it had any.
 pub(super) fn on_one_line(code: &str) -> String {
     let (mut line, mut end) = (String::new(), 0);
