@@ -5,27 +5,18 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 
-import { chromium } from "playwright-core";
+import { buildCommand, launchChromium } from "./tools.js";
 
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-
-const BUILD = ["build", "--quiet", "--bin", "astarte", "--features", "wasm", "--message-format=json"];
+export { onPath, root } from "./tools.js";
 
 /** The command, freshly built with its WebAssembly module, as it is for a class. */
-export const binary = execFileSync("cargo", BUILD, { cwd: root, encoding: "utf8", maxBuffer: Infinity })
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line).executable)
-  .findLast(Boolean);
+export const binary = buildCommand("--features", "wasm");
 
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "astarte-browser-"));
 
-const browser = await chromium.launch({
-  executablePath: onPath("chromium", "chromium-browser", "google-chrome", "chrome.exe"),
-  chromiumSandbox: process.getuid?.() !== 0,
-});
+const browser = await launchChromium();
 
 after(async () => {
   await browser.close();
@@ -73,12 +64,4 @@ export async function open(test, place, options) {
   });
   await page.goto(isServed ? place : home + place);
   return page;
-}
-
-/** @param {string[]} names What a browser may be called. */
-export function onPath(...names) {
-  const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const found = names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(fs.existsSync);
-  assert(found, `these tests need ${names[0]} on the PATH`);
-  return found;
 }

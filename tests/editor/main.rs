@@ -2,6 +2,7 @@
 
 mod client;
 mod disk;
+mod extension;
 mod prompt;
 mod rename;
 #[path = "../support/scratch.rs"]
