@@ -54,7 +54,8 @@ test("words are cut as the compiler cuts them", async () => {
 test("a marked line is coloured wherever it stands, and what follows is coloured as without it", async () => {
   const code = `%+ Let a = x<y and *b [c \`d "<!-- <script>`;
   const html = ["<pre>\n@\n</pre>", "<pre>@\n%+ x</pre>", "<pre>\n%+ x\n@</pre>", "<p class=a><b>@</b></p>", "a<br>@"];
-  const markdown = ["@", "text\n@", "```\n@\n```", "~~~text\n@\n~~~", "    @", "> @", "> 1. @", "- a\n\n  ```\n  @\n  ```"];
+  const fences = ["```\n@\n```", "~~~text\n@\n~~~", "- a\n\n  ```\n  @\n  ```"];
+  const markdown = ["@", "text\n@", "    @", "> @", "> 1. @", ...fences];
   const formats = [
     ["text.html.derivative", html, '<p title="a">If</p>'],
     ["text.html.markdown", [...markdown, ...html], "# If\n\n*If*"],

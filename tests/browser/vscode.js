@@ -64,7 +64,7 @@ export async function eventually(check) {
  * @param {string} folder
  */
 export async function startEditor(home, folder) {
-  assert(fs.existsSync(CODE_SERVER), "run `micromamba create -y -p ./target/code-server -c conda-forge code-server=4.114.0`");
+  assert(fs.existsSync(CODE_SERVER), "this test needs code-server in target/, as .ci/run installs it");
   execFileSync("node", ["src/lsp/vscode/build.js"], { cwd: root, stdio: "pipe" });
   fs.mkdirSync(path.join(home, "User"), { recursive: true });
   fs.writeFileSync(path.join(home, "User/settings.json"), JSON.stringify(SETTINGS));

@@ -98,7 +98,7 @@ test("colours: marked lines have them with no server, in a document that keeps i
   for (const [name, language] of Object.entries(languages)) {
     await editor.open(name);
     await page.locator('[id="status.editor.mode"]').getByText(language).waitFor();
-    await eventually(async () => assert((await editor.colouredLines()).flat().some(({ colour }) => colour === keyword)));
+    await eventually(async () => assert((await editor.colouredLines()).flat().some((it) => it.colour === keyword)));
     await editor.screenshot(name);
   }
 });

@@ -39,9 +39,10 @@ export function registerCommands(onFound) {
 
 /** @param {unknown} clicked The document, if the command came from its title bar. */
 async function savedProgram(clicked) {
-  // The search's page may have the focus, with its program beside it.
-  const editor = vscode.window.activeTextEditor ?? vscode.window.visibleTextEditors[0];
-  const program = clicked instanceof vscode.Uri ? clicked : editor?.document.uri;
+  // The focus may be in the search's page or the Output panel, with the program in sight.
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const shown = editors.map((editor) => editor?.document.uri).find((uri) => uri && uri.scheme !== "output");
+  const program = clicked instanceof vscode.Uri ? clicked : shown;
   if (program?.scheme !== "file" || !isProgram(program)) {
     throw new Error("Open a program first: a file whose name ends in .ast, .ast.md or .ast.html.");
   }
@@ -71,12 +72,15 @@ function runOn(astarte, args, file, folder = path.dirname(file)) {
  * @param {string} astarte
  * @param {string} file
  */
-function checkExercise(astarte, file) {
+async function checkExercise(astarte, file) {
   const handout = foldersAbove(file).find((folder) => isFile(path.join(folder, "exercise.toml")));
   if (!handout) {
     throw new Error(`${path.basename(file)} is in no exercise. Keep it in the handout's folder, with exercise.toml.`);
   }
-  return runOn(astarte, ["grade", "."], file, handout);
+  if ((await runOn(astarte, ["grade", "."], file, handout)) === 0) {
+    // The score comes first.
+    await vscode.commands.executeCommand("workbench.action.terminal.scrollToTop");
+  }
 }
 
 /**
@@ -93,9 +97,7 @@ async function showSearch(astarte, file) {
       runOn(astarte, ["tree", "--output", page], file),
     );
     if (status === 0) {
-      const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [] };
-      const panel = vscode.window.createWebviewPanel("astarte.search", `Search: ${name}`, vscode.ViewColumn.Active, options);
-      panel.webview.html = await fs.readFile(page, "utf8");
+      await showPage(`Search: ${name}`, await fs.readFile(page, "utf8"));
     } else if (status !== undefined) {
       const why = status === 2 ? "it has an error, which the terminal shows" : "its run was stopped";
       throw new Error(`The search of ${name} cannot be shown: ${why}.`);
@@ -103,4 +105,17 @@ async function showSearch(astarte, file) {
   } finally {
     await fs.rm(folder, { recursive: true, force: true });
   }
+}
+
+/**
+ * @param {string} title
+ * @param {string} page
+ */
+async function showPage(title, page) {
+  // The terminal has done its part, and the page needs the room.
+  await vscode.commands.executeCommand("workbench.action.closePanel");
+  const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [] };
+  const panel = vscode.window.createWebviewPanel("astarte.search", title, vscode.ViewColumn.Active, options);
+  // This undoes the editor's own look for code, and yields to the page's.
+  panel.webview.html = page.replace("</head>", "<style>@layer { code { all: revert } }</style></head>");
 }

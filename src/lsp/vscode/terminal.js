@@ -1,7 +1,7 @@
 // Runs astarte in a terminal, where it can read the keyboard and its output stays. No shell takes part.
 import * as vscode from "vscode";
 
-/** @type {{ execution: Thenable<vscode.TaskExecution>, ended: Promise<unknown> } | undefined} */
+/** @type {Run | undefined} */
 let latest;
 
 /**
@@ -20,31 +20,48 @@ export async function runInTerminal(command, args, folder) {
   }
   const process = new vscode.ProcessExecution(command, args, { cwd: folder });
   const task = new vscode.Task({ type: "process" }, vscode.TaskScope.Workspace, args[0], "astarte", process);
-  task.presentationOptions = { focus: true, clear: true, echo: false, showReuseMessage: false };
+  task.presentationOptions = { focus: true, clear: true, echo: false };
 
-  while (latest) {
-    (await latest.execution).terminate();
-    await latest?.ended;
-  }
-  const execution = vscode.tasks.executeTask(task);
-  const ended = statusOf(execution).finally(() => (latest = undefined));
-  latest = { execution, ended };
-  return ended;
+  const earlier = latest;
+  const run = (latest = new Run());
+  await earlier?.stop();
+  return run === latest ? run.start(task) : undefined;
 }
 
-/**
- * @param {Thenable<vscode.TaskExecution>} execution
- * @returns {Promise<number | undefined>}
- */
-function statusOf(execution) {
-  /** @type {vscode.Disposable[]} */
-  const listeners = [];
-  /** @type {number | undefined} */
-  let status;
-  const isOurs = (/** @type {vscode.TaskEndEvent} */ event) => event.execution.task.source === "astarte";
-  return new Promise((resolve, reject) => {
-    vscode.tasks.onDidEndTaskProcess((event) => isOurs(event) && (status = event.exitCode), null, listeners);
-    vscode.tasks.onDidEndTask((event) => isOurs(event) && resolve(status), null, listeners);
-    execution.then(undefined, reject);
-  }).finally(() => vscode.Disposable.from(...listeners).dispose());
+class Run {
+  /** @type {vscode.TaskExecution | undefined} */
+  #execution;
+  /** @type {Promise<number | undefined> | undefined} */
+  #ended;
+  #abandon = () => {};
+
+  /** @param {vscode.Task} task */
+  start(task) {
+    /** @type {vscode.Disposable[]} */
+    const listeners = [];
+    /** @type {number | undefined} */
+    let status;
+    const isOurs = (/** @type {vscode.TaskEndEvent} */ event) => event.execution.task.source === task.source;
+    this.#ended = new Promise((resolve, reject) => {
+      this.#abandon = () => resolve(undefined);
+      vscode.tasks.onDidStartTask((event) => isOurs(event) && (this.#execution = event.execution), null, listeners);
+      vscode.tasks.onDidEndTaskProcess((event) => isOurs(event) && (status = event.exitCode), null, listeners);
+      vscode.tasks.onDidEndTask((event) => isOurs(event) && resolve(status), null, listeners);
+      vscode.tasks.executeTask(task).then(undefined, reject);
+    }).finally(() => {
+      this.#execution = undefined;
+      vscode.Disposable.from(...listeners).dispose();
+    });
+    return this.#ended;
+  }
+
+  async stop() {
+    if (this.#execution) {
+      this.#execution.terminate();
+      await this.#ended;
+    } else {
+      // The editor says nothing of a task that it did not start, as when the user cancels a question.
+      this.#abandon();
+    }
+  }
 }
