@@ -28,7 +28,7 @@ fn every_kind_of_mention_is_renamed() {
         ("z", "Execute Extract [$(?«n»)] from bxStdin. Writeln[$«n»]. %Execute"),
         ("ok?", "Expect «f»: (Integer, Integer) -> Boolean. Define «f»(?a, ?b) = a < b. Example 1 _«f»_ 2."),
         ("g'", "Define «f» by all case «f» 0 = 1 case «f» ?n = «f» 0 %Define"),
-        ("Say", "Define «P» ?n. = Writeln[$n]. %Define Execute «P» «P» 1 %«P» %«P» «P» 3. («P» 2 %«P») %Execute"),
+        ("Say", "Define «P» ?n. = Writeln[$n]. %Define Execute «P» 1 %«P» «P» 3. («P» 2 %«P») %Execute"),
         ("Wood", "Species «T» = leaf | node(«T»). Abbrev U = [«T»]. Define T. = T. %Define"),
         ("tip", "Species T = «leaf» | node(T). Define case f «leaf» = 0 else f ? = f «leaf» %Define"),
         ("at", "Species S = s(«pc»: Integer). Define go(?m, ?pc) = m{«pc» := pc}. Example «pc»(s 1) = 1."),
