@@ -1,6 +1,6 @@
 //! The machine's state as the dispatch loop holds it: in registers, and with no bounds checks.
 //!
-//! This is the only unsafe code in the project. It rests on what `bytecode` guarantees of the code
+//! This is the interpreter's only unsafe code. It rests on what `bytecode` guarantees of the code
 //! that it makes from a well-typed program, and on the loop asking for room before it makes a frame,
 //! an object or a choice point. With debug assertions, as in the tests, every access is checked.
 #![allow(unsafe_code)]
