@@ -1,12 +1,14 @@
 //! Code that compiles and is nearly always wrong. Such a program gives a wrong answer, so every compilation warns.
 
+use rustc_hash::FxHashSet;
+
 use super::forking::Forking;
-use super::unused::lets_meant_as_assignments;
+use super::unused::{binders_meant_as_comparisons, lets_meant_as_assignments};
 use crate::limits::MAX_ERRORS;
 use crate::load::{Role, Unit};
 use crate::names::Names;
 use crate::source::Span;
-use crate::syntax::ast::{Comparison, Declaration, Expr, ExprKind, Infix, Link, Prefix};
+use crate::syntax::ast::{Comparison, Declaration, Expr, ExprKind, Infix, Link, Literal, Prefix};
 use crate::syntax::excerpt;
 use crate::types::Typing;
 use crate::{Problem, Sources};
@@ -21,7 +23,10 @@ pub fn likely_slips(
     // At the prompt, things are tried out, and the next entry may use them.
     let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
     lets_meant_as_assignments(unit, names, problems);
+    binders_meant_as_comparisons(unit, names, problems);
+    let own = names.bindings.iter().filter(|it| it.name.span.file == unit.file);
     let mut finder = Finder {
+        own_names: own.map(|it| &*it.name.text).collect(),
         names,
         typing,
         code: sources.code(unit.file),
@@ -39,6 +44,7 @@ pub fn likely_slips(
 }
 
 struct Finder<'run, 'ast> {
+    own_names: FxHashSet<&'run str>,
     names: &'run Names<'ast>,
     typing: &'run Typing,
     code: &'run str,
@@ -55,6 +61,9 @@ impl<'ast> Finder<'_, 'ast> {
                 .or_else(|| self.indexed_call(first, links))
                 .or_else(|| self.sum_as_index(first, &links[0])),
             ExprKind::Prefix(Prefix::Text, _, shown) => self.text_of_box(shown),
+            ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
+                self.hole_in_string(argument)
+            }
             ExprKind::Collect(body) if self.forking.is_plain(body) => Some(one_result(expr.span)),
             _ => None,
         };
@@ -135,6 +144,23 @@ impl<'ast> Finder<'_, 'ast> {
                 .label(shown.span, "this is the box, not what it holds")
                 .help(format!("For what it holds, write `${content}`."))
                 .fix(format!("Write `${content}`"), shown.span, content)
+        })
+    }
+
+    /// `Writeln["{n} boards"]`
+    fn hole_in_string(&self, printed: &Expr) -> Option<Problem> {
+        let ExprKind::List(members) = &printed.kind else { return None };
+        members.iter().find_map(|member| {
+            let ExprKind::Literal(Literal::Text(text)) = &member.kind else { return None };
+            let mut holes = text.split('{').skip(1).filter_map(|after| Some(after.split_once('}')?.0));
+            let name = holes.find(|it| self.own_names.contains(it))?;
+            Some(
+                Problem::warning("a string has no holes for values")
+                    .label(member.span, format!("`{{{name}}}` is printed as it stands"))
+                    .help(format!(
+                        "Make the value a member of the list: `Writeln[\"it is \", ${name}, \".\"].`"
+                    )),
+            )
         })
     }
 

@@ -15,7 +15,10 @@ const DEEPEST: usize = 300;
 pub fn unreachable_cases(names: &Names, file: FileId, problems: &mut Vec<Problem>) {
     let mut warn = |span, why: &str| {
         let problem = Problem::warning("this case can never be reached").label(span, why);
-        problems.push(problem.help("Cases are tried in order. Move it up, or remove it."));
+        problems.push(problem.help(
+            "Cases are tried in order. Move it up, or remove it. To fork over every case that fits, write \
+             `Choose all` or `Define f by all`.",
+        ));
     };
     for function in names
         .case_lists

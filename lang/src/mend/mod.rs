@@ -95,7 +95,8 @@ struct Mender<'run> {
     without_habit: FxHashSet<draft::Key>,
     /// Code in another language, which has had its one message.
     unread: Vec<Range<usize>>,
-    unread_words: FxHashSet<&'run str>,
+    /// In lower case, since other languages write variants and values with capitals.
+    unread_words: FxHashSet<String>,
 }
 
 impl Mender<'_> {
@@ -128,7 +129,9 @@ impl Mender<'_> {
         };
         !self.settled.contains(&mistake.key)
             && !self.is_unread(place.start)
-            && !first_word.filter(is_suspect).is_some_and(|(_, name)| self.unread_words.contains(name))
+            && !first_word
+                .filter(is_suspect)
+                .is_some_and(|(_, name)| self.unread_words.contains(&name.to_lowercase()))
     }
 
     fn is_unread(&self, offset: usize) -> bool {
@@ -147,13 +150,7 @@ impl Mender<'_> {
             let works = if sighting.is_sure {
                 self.gets_past(&trial, mistake, &self.draft.original(sighting.range.clone()))
             } else {
-                let is_seen = |new: &Mistake| {
-                    new.key.1 == mistake.key.1
-                        && habits::near(trial.code(), new, &self.own_words)
-                            .iter()
-                            .any(|it| it.is_like(sighting))
-                };
-                self.is_mended(&trial, mistake, is_seen)
+                self.is_mended(&trial, mistake, |new| self.is_another_slip(new, &trial, mistake, sighting))
             };
             working.extend(works.then_some((sighting, trial)));
         }
@@ -174,11 +171,22 @@ impl Mender<'_> {
         let Some(sighting) = first_sure else { return false };
         let unread = self.draft.original(sighting.block(self.draft.code()));
         let code = &self.code[unread.clone()];
-        self.unread_words.extend(words(code).map(|(_, word)| &code[word]));
+        self.unread_words.extend(words(code).map(|(_, word)| code[word].to_lowercase()));
         self.unread.push(unread);
         self.settled.insert(mistake.key.clone());
         self.told.push(self.draft.locate(sighting.problem(mistake, &self.draft, false)));
         true
+    }
+
+    /// Whether an error that an edit has brought to light is the same habit again, or surely another.
+    fn is_another_slip(&self, new: &Mistake, trial: &Draft, mistake: &Mistake, mended: &Sighting) -> bool {
+        let place = new.problem.labels[0].place.range();
+        let edited = self.draft.original(mended.range.clone());
+        habits::near(trial.code(), new, &self.own_words).iter().any(|it| {
+            let is_later = trial.original(it.range.clone()).start >= edited.end;
+            new.key.1 == mistake.key.1 && it.is_like(mended)
+                || mistake.phase == Phase::Syntax && it.is_sure && is_later && touch(&it.range, &place)
+        })
     }
 
     fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Draft) -> bool {

@@ -17,6 +17,7 @@
 //! | `~start`, `~line`, `~end` | no word, where a statement starts, a line starts, or a line ends |
 //! | `^memo` | no word, where `memo` does not stand |
 //! | `~margin` | no word, where a line starts that is not indented |
+//! | `~species` | no word, inside a `Species` |
 //! | `~tight`, `~gap` | no word, where there is no space, or some |
 //!
 //! In a template, `~~expr` has parentheses unless it is an atom, `~word` is which of `len|size` was there, and
@@ -118,6 +119,7 @@ impl<'code> Line<'code> {
             Some("start") => none(self.starts_statement(at)),
             Some("line") => none(at == 0),
             Some("margin") => none(at == 0 && !self.is_indented),
+            Some("species") => none(self.is_in_species(at)),
             Some("end") => none(token == End),
             Some("tight") => none(self.is_tight(at)),
             Some("gap") => none(!self.is_tight(at)),
@@ -136,6 +138,14 @@ impl<'code> Line<'code> {
 
     fn is_tight(&self, at: usize) -> bool {
         (1..self.words.len()).contains(&at) && self.words[at - 1].1.end == self.words[at].1.start
+    }
+
+    /// Whether the word before `at` is in one.
+    fn is_in_species(&self, at: usize) -> bool {
+        let before = &self.code[..self.bytes(0..at).end];
+        before.rsplit_once("Species").is_some_and(|(earlier, inside)| {
+            !earlier.ends_with('%') && words(inside).all(|(token, _)| token != Token::Stop)
+        })
     }
 
     pub fn starts_statement(&self, at: usize) -> bool {

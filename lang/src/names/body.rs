@@ -300,11 +300,9 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         let id = self.names.declare(name, kind);
         let binding = self.names.binding_mut(id);
         binding.assumed = self.assumptions.get(&name.text);
-        binding.hides = self
-            .locals
-            .get(&name.text)
-            .or_else(|| Some(self.package.values.get(&name.text)?.meaning))
-            .filter(|&old| old < self.first_of_body);
+        binding.hides =
+            self.locals.get(&name.text).or_else(|| Some(self.package.values.get(&name.text)?.meaning));
+        binding.hides_outer = binding.hides.is_some_and(|old| old < self.first_of_body);
         self.locals.insert(&name.text, id);
         self.past_locals.insert(&name.text, name.span);
         id

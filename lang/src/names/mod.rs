@@ -64,8 +64,10 @@ pub struct Binding<'ast> {
     pub is_used: bool,
     /// Whether a case binds it that has a guard, and neither the patterns nor the guard use it.
     pub is_only_for_body: bool,
-    /// What its name means outside the body that it is made in.
+    /// What its name meant before.
     pub hides: Option<BindingId>,
+    /// Whether that was defined outside the body that this is made in.
+    pub hides_outer: bool,
     /// The top-level definitions that this top-level definition uses.
     pub uses: Vec<BindingId>,
 }
@@ -169,6 +171,7 @@ impl<'ast> Names<'ast> {
             is_used: false,
             is_only_for_body: false,
             hides: None,
+            hides_outer: false,
             uses: Vec::new(),
         });
         self.at.insert(name.span, id);

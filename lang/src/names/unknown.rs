@@ -26,7 +26,10 @@ impl<'ast> Resolver<'_, 'ast> {
             Problem::error(format!("`{text}` cannot be seen from here"))
                 .label(name.span, "outside the body that defines it")
                 .label(earlier, "this one lasts only to the end of its own body")
-                .help("Define it further out, or have that body give it as its value.")
+                .help(format!(
+                    "Have that body give it as its value, as in `Let {text} = If ... then a else b %If.` Or make a \
+                     box further out, and `Assign` to it."
+                ))
         } else if let Some(&kept) = self.package.withheld.get(text) {
             problem
                 .label(kept, "defined here, but not exported")

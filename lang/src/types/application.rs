@@ -28,20 +28,22 @@ impl<'ast> Checker<'_, 'ast> {
         Type::UNIT
     }
 
-    /// The parameter and result types of `function`, which is made a function if it is open.
-    pub(super) fn as_function(&mut self, function: Type) -> Option<(Type, Type)> {
+    /// The parameter and result types of `function`, which is made a function if it is open, because of
+    /// the code at `call`.
+    pub(super) fn as_function(&mut self, function: Type, call: Span) -> Option<(Type, Type)> {
         if let Some(parts) = self.arena.parts(function, Maker::Function) {
             return Some((parts[0], parts[1]));
         }
         let (parameter, result) = (self.arena.fresh(), self.arena.fresh());
         let shape = self.arena.function(parameter, result);
-        self.arena.unify(function, shape).ok().map(|()| (parameter, result))
+        let cause = (!self.sources.is_library(call.file)).then_some(call);
+        self.arena.unify_for(cause, function, shape).ok().map(|()| (parameter, result))
     }
 
     fn arguments(&mut self, callee: Callee<'ast>, mut function: Type, arguments: &'ast [Expr]) -> Type {
         let mistakes = self.mistakes;
         for (index, argument) in arguments.iter().enumerate() {
-            let mistake = match self.as_function(function) {
+            let mistake = match self.as_function(function, callee.span.to(argument.span)) {
                 Some((parameter, result)) => {
                     let Some(problem) = self.wrong_grouping(callee, parameter, result, &arguments[index..])
                     else {

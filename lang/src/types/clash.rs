@@ -94,6 +94,8 @@ impl<'ast> Checker<'_, 'ast> {
                 let problem = self.statement_of(&mismatch);
                 let problem = if let Some(&default) = parts.iter().find_map(|it| self.defaulted.get(it)) {
                     explain_default(problem, default)
+                } else if let Some(letters) = self.letters_behind(parts, origins) {
+                    self.advise_characters(self.with_origins(problem, parts, origins), letters)
                 } else {
                     let problem = self.with_origins(problem, parts, origins);
                     self.advice(&mismatch, parts)

@@ -27,6 +27,9 @@ impl<'ast> Checker<'_, 'ast> {
                 );
             let found = if is_doubtful { Type::UNKNOWN } else { found };
             self.unify_or_report(Mismatch { expr: Some(expr), span: expr.span, found, expected, reason });
+            if let ExprKind::Literal(literal) = &expr.kind {
+                self.note_letter(literal, expr.span, expected);
+            }
         }
         self.check_size(expr.span);
     }

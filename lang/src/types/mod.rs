@@ -9,6 +9,7 @@ mod definitions;
 mod describe;
 mod expression;
 mod groups;
+mod letters;
 mod operators;
 mod overloading;
 mod parts;
@@ -89,6 +90,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         reported: 0,
         blamed: FxHashSet::default(),
         clashed: FxHashSet::default(),
+        letters: FxHashMap::default(),
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
         declared: vec![annotations::Declared::Waiting; names.types.len()],
@@ -140,6 +142,8 @@ struct Checker<'run, 'ast> {
     blamed: FxHashSet<Span>,
     /// The names whose inferred types have clashed, each with what differed.
     clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
+    /// The strings of one character that have made a type a String, by that type's origin.
+    letters: FxHashMap<Span, Vec<Span>>,
     arena: Arena,
     schemes: Vec<Option<Scheme>>,
     /// By index of [`Names::types`].

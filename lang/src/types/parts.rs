@@ -41,7 +41,8 @@ impl<'ast> Checker<'_, 'ast> {
     /// The type of the part `name`. `first` is the first part that was met, with the type of the whole.
     fn part_type(&mut self, name: &'ast Name, first: &mut Option<(&'ast Name, Type)>) -> Type {
         let function = self.name(name);
-        let Some((owner, part)) = self.names.part(name).and_then(|_| self.as_function(function)) else {
+        let Some((owner, part)) = self.names.part(name).and_then(|_| self.as_function(function, name.span))
+        else {
             return Type::UNKNOWN;
         };
         let (first_name, whole) = *first.get_or_insert((name, owner));

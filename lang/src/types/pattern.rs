@@ -27,7 +27,10 @@ impl<'ast> Checker<'_, 'ast> {
                 let found = self.name(name);
                 self.shape(pattern, found, matched, reason);
             }
-            PatternKind::Literal(literal) => self.shape(pattern, literal_type(literal), matched, reason),
+            PatternKind::Literal(literal) => {
+                self.shape(pattern, literal_type(literal), matched, reason);
+                self.note_letter(literal, pattern.span, matched);
+            }
             PatternKind::Variant(name, parts) => self.variant(pattern, name, parts, matched, reason),
             PatternKind::List(members) => {
                 let (member, _) = self.list_shape(pattern, matched, reason);
@@ -91,7 +94,7 @@ impl<'ast> Checker<'_, 'ast> {
         let maker = self.name(name);
         let text = &name.text;
         let problem = match self.names.variant(name) {
-            Some((_, 1..)) if let Some((argument, species)) = self.as_function(maker) => {
+            Some((_, 1..)) if let Some((argument, species)) = self.as_function(maker, name.span) => {
                 self.shape(pattern, species, matched, reason);
                 let callee = super::application::Callee { name: Some(name), span: name.span };
                 return self.pattern(parts, argument, Reason::Argument(callee));

@@ -151,7 +151,7 @@ fn bare_procedure<'code>() -> impl Grammar<'code, Expr> {
         let problem =
             Problem::error(format!("`{word}` starts with a capital, so it cannot be a value as it stands"))
                 .label(lexeme.span, "this is read as the start of a procedure's call")
-                .help(format!("To pass the procedure itself, write `({word})`."))
+                .help(format!("A value's name starts in lower case. To pass a procedure, write `({word})`."))
                 .fix(format!("Write `({word})`"), lexeme.span, format!("({word})"));
         state.report(at, problem);
         Some(Expr::new(ExprKind::Broken, lexeme.span))
