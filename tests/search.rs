@@ -59,7 +59,8 @@ fn the_events_of_n_queens_agree_with_an_independent_count() {
 #[test]
 fn traces_and_explanations_read_in_the_programs_terms() {
     insta::glob!("search/*.ast", |path| {
-        let flags: &[&str] = if support::stem(path) == "nothing-found" { &[] } else { &["--trace"] };
+        let flags: &[&str] =
+            if support::stem(path).starts_with("nothing-found") { &[] } else { &["--trace"] };
         let (_, _, said) = astarte("run", path, flags, "");
         insta::with_settings!({ snapshot_path => "search/snapshots", snapshot_suffix => "", prepend_module_to_snapshot => false, omit_expression => true }, {
             insta::assert_snapshot!(support::stem(path), format!("{}\n-----\n\n{said}", fs::read_to_string(path).unwrap().trim_end()));

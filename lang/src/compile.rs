@@ -81,7 +81,7 @@ pub fn compile_from(files: &mut dyn FileSystem, path: &Path, options: &Options) 
 }
 
 /// Finds the errors that [`compile`] would, but for a program that grows too large, and makes none.
-/// It also warns of unused names and of cases that can never be reached.
+/// It also warns of unused names.
 pub fn check(mut host: &mut dyn Host, path: &Path, options: &Options) -> Compilation {
     check_from(&mut host, path, options)
 }
@@ -92,7 +92,6 @@ pub fn check_from(files: &mut dyn FileSystem, path: &Path, options: &Options) ->
         // After a mistake, the code that uses a name may be missing.
         if let Some(unit) = checked.units.last().filter(|_| !checked.has_errors) {
             lints::unused_names(unit, checked.names, checked.problems);
-            lints::unreachable_cases(checked.names, unit.file, checked.problems);
         }
     });
     Compilation { sources, diagnostics, program: None, facts: Facts::default() }

@@ -8,5 +8,4 @@ mod unused;
 
 pub use marks::forgotten_marks;
 pub use slips::likely_slips;
-pub use unreachable::unreachable_cases;
 pub use unused::unused_names;

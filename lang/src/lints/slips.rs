@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::forking::Forking;
+use super::unreachable::unreachable_cases;
 use super::unused::{binders_meant_as_comparisons, lets_meant_as_assignments};
 use crate::limits::MAX_ERRORS;
 use crate::load::{Role, Unit};
@@ -24,6 +25,7 @@ pub fn likely_slips(
     let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
     lets_meant_as_assignments(unit, names, problems);
     binders_meant_as_comparisons(unit, names, problems);
+    unreachable_cases(names, unit.file, problems);
     let own = names.bindings.iter().filter(|it| it.name.span.file == unit.file);
     let mut finder = Finder {
         own_names: own.map(|it| &*it.name.text).collect(),
@@ -61,6 +63,7 @@ impl<'ast> Finder<'_, 'ast> {
                 .or_else(|| self.indexed_call(first, links))
                 .or_else(|| self.sum_as_index(first, &links[0])),
             ExprKind::Prefix(Prefix::Text, _, shown) => self.text_of_box(shown),
+            ExprKind::Apply(_, arguments) => arguments.iter().find_map(|it| self.dollar_as_call(it)),
             ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
                 self.hole_in_string(argument)
             }
@@ -144,6 +147,16 @@ impl<'ast> Finder<'_, 'ast> {
                 .label(shown.span, "this is the box, not what it holds")
                 .help(format!("For what it holds, write `${content}`."))
                 .fix(format!("Write `${content}`"), shown.span, content)
+        })
+    }
+
+    /// `length $ xs`
+    fn dollar_as_call(&self, argument: &Expr) -> Option<Problem> {
+        let ExprKind::Prefix(Prefix::Text, mark, shown) = &argument.kind else { return None };
+        (mark.start == argument.span.start && mark.end < shown.span.start).then(|| {
+            Problem::warning("`$` does not apply a function")
+                .label(argument.span, "the function is given the text of this value")
+                .help("Leave out the `$`, and put the argument in parentheses. If its text is meant, put no space after the `$`.")
         })
     }
 

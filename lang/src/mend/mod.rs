@@ -120,9 +120,12 @@ impl Mender<'_> {
     fn is_open(&self, mistake: &Mistake) -> bool {
         let place = &mistake.places[0];
         // The unread code may have been meant to define a name that the error is about.
-        let text = &self.code[place.clone()];
+        let is_at_stop = mistake.phase == Phase::Syntax && &self.code[place.clone()] == ".";
+        // A full stop is wrong after a call only because of the name that starts it.
+        let text = &self.code[if is_at_stop { line_around(self.code, place) } else { place.clone() }];
         let first_word = words(text).next().map(|(token, word)| (token, &text[word]));
         let is_suspect = |&(token, name): &(Token, &str)| match mistake.phase {
+            Phase::Syntax if is_at_stop => token == Token::Name && self.own_words.contains(name),
             Phase::Syntax => token == Token::CapitalName && name == text,
             Phase::Names => true,
             Phase::Types => self.own_words.contains(name),

@@ -223,7 +223,8 @@ impl<'ast> Declarer<'_, 'ast> {
             let help = match is_part(first) || is_part(name) {
                 true => "Rename one. A part's name is a function of the package, which gives that part.",
                 false => {
-                    "Rename one. To define a function case by case, write `Define case ... case ... %Define`."
+                    "Rename one. To define a function case by case, write `Define case ... case ... %Define`. That \
+                     takes the first case that fits; `Define f by all case ...` forks over all that do."
                 }
             };
             self.problems.push(defined_twice(first, name).help(help));

@@ -65,6 +65,14 @@ pub fn explain_failure(
         lines.push(format!("  where {}", list_values(&deepest.values)));
     }
     failure.notes.push(lines.join("\n"));
+    // After a `{false}` that asks for more, what is shared is most likely meant to be.
+    if let Some(span) = search.first_store.filter(|_| !deepest.is_for_more) {
+        failure.notes.push(format!(
+            "This is shared, so backing up did not undo its changes:\n{}\nIf it should, make it with \
+             `Var{{nonshared}}`, or `nonsharedTable()`.",
+            located(span, traced.excerpt(span))
+        ));
+    }
     failure
 }
 
@@ -76,6 +84,8 @@ struct Search {
     /// Each failure that was deeper than all before it, and that no `else` or `[: :]` has dealt with.
     records: Vec<Failure>,
     failures: u64,
+    /// Where something shared was first changed after a choice, other than by counting.
+    first_store: Option<Span>,
     /// Whether the latest event was a failure.
     is_between_threads: bool,
 }
@@ -86,6 +96,7 @@ struct Failure {
     choices: Vec<(Span, String)>,
     span: Span,
     values: Values,
+    is_for_more: bool,
 }
 
 impl Search {
@@ -98,11 +109,12 @@ impl Search {
             EventKind::WentOn { fork_time, .. } => {
                 while self.records.pop_if(|it| it.time > fork_time).is_some() {}
             }
-            EventKind::Failed { values, .. } => {
+            EventKind::Stored { is_count: false } if depth > 0 => _ = self.first_store.get_or_insert(span),
+            EventKind::Failed { values, is_for_more } => {
                 self.failures += 1;
                 if self.records.last().is_none_or(|deepest| depth > deepest.depth) {
                     let choices = self.path[depth.saturating_sub(LISTED_CHOICES)..].to_vec();
-                    self.records.push(Failure { time, depth, choices, span, values });
+                    self.records.push(Failure { time, depth, choices, span, values, is_for_more });
                 }
             }
             _ => {}

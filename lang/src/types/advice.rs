@@ -6,7 +6,7 @@ use super::arena::{Maker, Node, Type};
 use super::clash::{Mismatch, Reason};
 use crate::Problem;
 use crate::source::Span;
-use crate::syntax::ast::{Expr, ExprKind, Literal, Prefix};
+use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Infix, Literal, Prefix};
 use crate::syntax::lexer::requoted;
 
 /// A help line, and perhaps the edit that it describes.
@@ -169,8 +169,23 @@ impl Checker<'_, '_> {
         if is_compound { format!("({code})") } else { code.to_owned() }
     }
 
-    fn content_of(&self, holder: Option<&Expr>, span: Span) -> Advice {
-        Advice::write("To use what the box holds, ", span, format!("!{}", self.as_operand(holder, span)))
+    pub(super) fn content_of(&self, holder: Option<&Expr>, span: Span) -> Advice {
+        let content = format!("!{}", self.as_operand(holder, span));
+        // Either place for the `!` compiles, and in a swap only one is right. So there is no edit.
+        if let Some(ExprKind::Name(name)) = holder.map(|it| &it.kind)
+            && let Some(id) = self.names.lookup(name)
+            && let Some(DefinitionKind::Value(value)) = self.names.binding(id).definition()
+            && let ExprKind::Chain(_, links) = &value.kind
+            && matches!(links[0].operator, Infix::Index)
+        {
+            let (name, value) = (&name.text, self.quote(value.span, "..."));
+            return format!(
+                "`{name}` is the box itself. To keep what it held at first, write `Let {name} = !{value}.` For \
+                 what it holds by now, write `{content}`."
+            )
+            .into();
+        }
+        Advice::write("To use what the box holds, ", span, content)
     }
 
     /// The argument of a `Write`, as the members of the list that it should have been.

@@ -84,6 +84,10 @@ impl<'ast> Checker<'_, 'ast> {
             return self.mistakes += 1;
         }
         let problem = match clash {
+            Clash::Infinite if self.arena.maker(found) == Some(Maker::Box) && mismatch.expr.is_some() => {
+                let problem = Problem::error("this is a box, but what it holds is needed here");
+                self.content_of(mismatch.expr, span).add_to(problem.label(span, "this is the box"))
+            }
             Clash::Infinite => Problem::error("this would need a type that contains itself")
                 .label(span, "used both as a whole and as its own part")
                 .help(

@@ -66,7 +66,7 @@ impl Runtime {
         if header.is_kind(Kind::NonsharedBox) {
             self.note_undoable_change(at);
         } else if !is_librarys_own {
-            self.note_lasting_change(target, is_count);
+            self.note_lasting_change(target, is_count, at);
         }
         if is_librarys_own && !self.is_domain(old) {
             return;
@@ -89,7 +89,7 @@ impl Runtime {
         if !hash_table::is_shared(&self.heap, table) {
             self.note_undoable_change(at);
         } else if !is_library {
-            self.note_lasting_change(table, false);
+            self.note_lasting_change(table, false, at);
         }
         if !is_library
             && self.tracer.admits_change()
@@ -106,9 +106,9 @@ impl Runtime {
         }
     }
 
-    fn note_lasting_change(&mut self, target: Value, is_count: bool) {
+    fn note_lasting_change(&mut self, target: Value, is_count: bool, at: Position) {
         if !self.tracer.effects.new_boxes.iter().rev().any(|&(it, _)| it == target) {
-            self.count(self.tracer.entry, EventKind::Stored { is_count });
+            self.count(self.user_span(at), EventKind::Stored { is_count });
         }
     }
 }
