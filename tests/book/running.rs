@@ -25,8 +25,9 @@ fn programs(scratch: &Scratch, page: &str) -> Value {
 #[test]
 fn only_the_module_of_this_version_is_taken() {
     let scratch = course(&[("course/a.ast", "Let a = 1.")]);
-    assert!(scratch.run(&BUILD[..3]).succeeded().contains("`cargo standalone`"));
-    assert!(!scratch.read("_book/a.html").contains("data-playground"));
+    let carries_one = cfg!(feature = "wasm");
+    assert_eq!(scratch.run(&BUILD[..3]).succeeded().contains("`cargo standalone`"), !carries_one);
+    assert_eq!(scratch.read("_book/a.html").contains("data-playground"), carries_one);
     scratch.run(&BUILD).ended(0);
     let packed =
         BASE64_STANDARD.decode(scratch.read("_book/playground/module.js").split('"').nth(1).unwrap());
@@ -175,6 +176,7 @@ fn a_handouts_page_that_pictures_make_large_gets_a_warning() {
 }
 
 #[test]
+#[cfg_attr(feature = "wasm", ignore = "this build carries a module")]
 fn with_no_module_a_command_does_the_rest_and_says_how_to_get_one() {
     let scratch = exercise(MANIFEST, MASTER);
     let advice = |said: String| said.lines().filter(|line| line.contains("`cargo standalone`")).count();

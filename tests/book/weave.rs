@@ -216,7 +216,8 @@ fn markup_in_code_stays_text() {
     let code = "Expect s: String \"\\\"><script>a</script>\".\nLet s = \"</code></pre><script>b</script>\".";
     let page = weave("a.ast", code);
     assert_eq!(texts(&page, ".listing"), [format!("{code}\n")]);
-    assert_eq!(texts(&page, "script").len(), 1, "only the weaver's own");
+    let plain = weave("a.ast", "Let s = 1.");
+    assert_eq!(texts(&page, "script").len(), texts(&plain, "script").len(), "only the weaver's own");
 }
 
 #[test]
@@ -285,10 +286,8 @@ fn a_source_is_never_overwritten() {
 
 #[test]
 fn nesting_has_a_limit() {
-    assert_eq!(
-        texts(&weave("a.html", &format!("{}deep<br>%+ Let x = 1.", "<div>".repeat(500))), "div").len(),
-        500
-    );
+    let page = weave("a.html", &format!("{}deep<br>%+ Let x = 1.", "<div class=level>".repeat(500)));
+    assert_eq!(texts(&page, ".level").len(), 500);
     assert!(refusal("a.html", &"<div>".repeat(200_000)).contains("limit of 512"));
     assert!(refusal("a.md", &">".repeat(200_000)).contains("limit of 512"));
 }
