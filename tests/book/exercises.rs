@@ -83,6 +83,9 @@ fn show_solution_folds_it_in_until_it_is_taken_back() {
     assert_eq!(folded[0], "The zebra is the trick.");
     assert!(folded[1].contains("Integer.\nDefine twice(?n) = zebra * n; zebra = 2.\nExecute"), "{folded:?}");
     assert_eq!(texts(&scratch.page("_book/task/task.html"), "main")[0].matches("zebra").count(), 3);
+    // A page that can run its program holds the code once more.
+    let in_all = if cfg!(feature = "wasm") { 5 } else { 3 };
+    assert_eq!(scratch.read("_book/task/task.html").matches("zebra").count(), in_all);
     assert!(leaks(&scratch).iter().all(|path| path.ends_with(".html") && !path.contains("notes")));
 
     scratch.write("course/task/exercise.toml", MANIFEST);

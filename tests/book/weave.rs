@@ -216,8 +216,8 @@ fn markup_in_code_stays_text() {
     let code = "Expect s: String \"\\\"><script>a</script>\".\nLet s = \"</code></pre><script>b</script>\".";
     let page = weave("a.ast", code);
     assert_eq!(texts(&page, ".listing"), [format!("{code}\n")]);
-    let plain = weave("a.ast", "Let s = 1.");
-    assert_eq!(texts(&page, "script").len(), texts(&plain, "script").len(), "only the weaver's own");
+    let own = if cfg!(feature = "wasm") { 3 } else { 1 };
+    assert_eq!(texts(&page, "script").len(), own, "only the weaver's own");
 }
 
 #[test]
