@@ -119,9 +119,9 @@ impl Mender<'_> {
 
     fn is_open(&self, mistake: &Mistake) -> bool {
         let place = &mistake.places[0];
-        // The unread code may have been meant to define a name that the error is about.
+        // The unread code may have been meant to define a name that the error is about. An error at the full
+        // stop of a call is about the name that starts its line.
         let is_at_stop = mistake.phase == Phase::Syntax && &self.code[place.clone()] == ".";
-        // A full stop is wrong after a call only because of the name that starts it.
         let text = &self.code[if is_at_stop { line_around(self.code, place) } else { place.clone() }];
         let first_word = words(text).next().map(|(token, word)| (token, &text[word]));
         let is_suspect = |&(token, name): &(Token, &str)| match mistake.phase {
@@ -183,12 +183,16 @@ impl Mender<'_> {
 
     /// Whether an error that an edit has brought to light is the same habit again, or surely another.
     fn is_another_slip(&self, new: &Mistake, trial: &Draft, mistake: &Mistake, mended: &Sighting) -> bool {
+        let (reads_alike, was_syntax) = (new.key.1 == mistake.key.1, mistake.phase == Phase::Syntax);
+        if !reads_alike && !was_syntax {
+            return false;
+        }
         let place = new.problem.labels[0].place.range();
         let edited = self.draft.original(mended.range.clone());
+        let is_later = |it: &Sighting| trial.original(it.range.clone()).start >= edited.end;
         habits::near(trial.code(), new, &self.own_words).iter().any(|it| {
-            let is_later = trial.original(it.range.clone()).start >= edited.end;
-            new.key.1 == mistake.key.1 && it.is_like(mended)
-                || mistake.phase == Phase::Syntax && it.is_sure && is_later && touch(&it.range, &place)
+            reads_alike && it.is_like(mended)
+                || was_syntax && it.is_sure && touch(&it.range, &place) && is_later(it)
         })
     }
 

@@ -140,7 +140,7 @@ impl<'code> Line<'code> {
         (1..self.words.len()).contains(&at) && self.words[at - 1].1.end == self.words[at].1.start
     }
 
-    /// Whether the word before `at` is in one.
+    /// Whether the word before `at` follows a `Species` that has not been closed.
     fn is_in_species(&self, at: usize) -> bool {
         let before = &self.code[..self.bytes(0..at).end];
         before.rsplit_once("Species").is_some_and(|(earlier, inside)| {
