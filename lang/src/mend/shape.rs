@@ -17,7 +17,7 @@
 //! | `~start`, `~line`, `~end` | no word, where a statement starts, a line starts, or a line ends |
 //! | `^memo` | no word, where `memo` does not stand |
 //! | `~margin` | no word, where a line starts that is not indented |
-//! | `~species` | no word, inside a `Species` |
+//! | `~species`, `~body` | no word, inside a `Species`, or outside one |
 //! | `~tight`, `~gap` | no word, where there is no space, or some |
 //!
 //! In a template, `~~expr` has parentheses unless it is an atom, `~word` is which of `len|size` was there, and
@@ -120,6 +120,7 @@ impl<'code> Line<'code> {
             Some("line") => none(at == 0),
             Some("margin") => none(at == 0 && !self.is_indented),
             Some("species") => none(self.is_in_species(at)),
+            Some("body") => none(!self.is_in_species(at)),
             Some("end") => none(token == End),
             Some("tight") => none(self.is_tight(at)),
             Some("gap") => none(!self.is_tight(at)),

@@ -52,11 +52,6 @@ impl Checker<'_, '_> {
         let Mismatch { expr, span, found, expected, reason } = *mismatch;
         let (code, operand) = (self.quote(span, "...").to_owned(), self.as_operand(expr, span));
         let (found_maker, expected_maker) = (self.arena.maker(found), self.arena.maker(expected));
-        let holds = |this: &mut Self, holder, other| {
-            this.arena
-                .parts(holder, Maker::Box)
-                .is_some_and(|content| this.arena.could_unify(content[0], other))
-        };
         let differs_in = |this: &Self, maker| differing.iter().any(|&it| this.arena.maker(it) == Some(maker));
         // As an argument, a call needs parentheses of its own.
         let call = |function: &str| match reason {
@@ -67,11 +62,11 @@ impl Checker<'_, '_> {
         if let Some(advice) = self.advice_for_reason(mismatch, &code) {
             return Some(advice);
         }
-        if holds(self, found, expected) && expr.is_some() {
+        if self.holds(found, expected) && expr.is_some() {
             return Some(self.content_of(expr, span));
         }
         if let Reason::Operand { left: Some(left), .. } = reason
-            && holds(self, expected, found)
+            && self.holds(expected, found)
         {
             return Some(self.content_of(Some(left), left.span));
         }
@@ -167,6 +162,11 @@ impl Checker<'_, '_> {
             _ => false,
         });
         if is_compound { format!("({code})") } else { code.to_owned() }
+    }
+
+    /// Whether `holder` is a box whose content could be of the type `other`.
+    pub(super) fn holds(&mut self, holder: Type, other: Type) -> bool {
+        self.arena.parts(holder, Maker::Box).is_some_and(|content| self.arena.could_unify(content[0], other))
     }
 
     pub(super) fn content_of(&self, holder: Option<&Expr>, span: Span) -> Advice {

@@ -84,7 +84,7 @@ impl<'ast> Checker<'_, 'ast> {
             return self.mistakes += 1;
         }
         let problem = match clash {
-            Clash::Infinite if self.arena.maker(found) == Some(Maker::Box) && mismatch.expr.is_some() => {
+            Clash::Infinite if mismatch.expr.is_some() && self.holds(found, expected) => {
                 let problem = Problem::error("this is a box, but what it holds is needed here");
                 self.content_of(mismatch.expr, span).add_to(problem.label(span, "this is the box"))
             }
