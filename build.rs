@@ -8,7 +8,7 @@ const PLATFORM: &str = "wasm32-unknown-unknown";
 
 fn main() {
     // The compiler alone would not notice a file that is added to these.
-    watch(&["book/src", "examples"]);
+    watch(&["book/src", "examples", "src/web"]);
     let module = if cfg!(feature = "wasm") {
         fs::read(build_module()).expect("the module was built")
     } else {

@@ -6,8 +6,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
 use std::process;
 
-use crate::stdout;
-use crate::terminal::Exit;
+use astarte::system::stdout;
+use astarte::system::terminal::Exit;
 
 /// For a refusal that the machine does not deal with itself, such as one while compiling.
 const OUT_OF_MEMORY: &str = "\

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::files;
+use crate::system::files;
 
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     files::read_regular(path).map_err(|error| files::cannot_read(path, &error))

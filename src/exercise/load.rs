@@ -10,7 +10,7 @@ use super::disk::{read, read_text};
 use super::manifest::{Audience, FILE_NAME, Manifest, Mistake};
 use super::test::{DEFAULT_CLOCK, Expected, MOST_POINTS, TestLoader};
 use super::{Exercise, handout, watchdog};
-use crate::files::{cannot_read, place_in, same_file};
+use crate::system::files::{cannot_read, place_in, same_file};
 
 impl Exercise {
     /// Reads the exercise at `path`, which is its folder or its `exercise.toml`.

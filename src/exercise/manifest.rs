@@ -4,7 +4,7 @@ use astarte_kit::judge::Requirement;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::files;
+use crate::system::files;
 
 /// The name of the file.
 pub const FILE_NAME: &str = "exercise.toml";

@@ -8,7 +8,7 @@ use astarte_kit::judge::{Comparison, Kind, Outcome, Verdict, Work};
 
 use super::test::{Expected, default_output_limit};
 use super::{Exercise, Test, disk, load, manifest};
-use crate::files::{self, same_file};
+use crate::system::files::{self, same_file};
 
 /// By default a program may take this many times the solution's steps.
 const STEP_FACTOR: u64 = 20;

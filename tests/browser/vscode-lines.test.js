@@ -5,11 +5,11 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { test } from "node:test";
 
-import { startOfNextLine } from "../../src/lsp/vscode/marks.js";
+import { startOfNextLine } from "../../src/vscode/marks.js";
 import { root } from "./tools.js";
 
 const VSCODE = path.join(root, "target/code-server/share/code-server/lib/vscode");
-const EXTENSIONS = [`${VSCODE}/extensions/html`, `${VSCODE}/extensions/markdown-basics`, `${root}/src/lsp/vscode`];
+const EXTENSIONS = [`${VSCODE}/extensions/html`, `${VSCODE}/extensions/markdown-basics`, `${root}/src/vscode`];
 
 const readJson = (file) => JSON.parse(fs.readFileSync(file, "utf8"));
 const require = createRequire(`${VSCODE}/`);

@@ -65,7 +65,7 @@ export async function eventually(check) {
  */
 export async function startEditor(home, folder) {
   assert(fs.existsSync(CODE_SERVER), "this test needs code-server in target/, as .ci/run installs it");
-  execFileSync("node", ["src/lsp/vscode/build.js"], { cwd: root, stdio: "pipe" });
+  execFileSync("node", ["src/vscode/build.js"], { cwd: root, stdio: "pipe" });
   fs.mkdirSync(path.join(home, "User"), { recursive: true });
   fs.writeFileSync(path.join(home, "User/settings.json"), JSON.stringify(SETTINGS));
   // There is no astarte on this PATH, and no marketplace.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::scratch::repository;
 
 fn read(name: &str) -> Value {
-    serde_json::from_slice(&fs::read(repository(&format!("src/lsp/vscode/{name}"))).unwrap()).unwrap()
+    serde_json::from_slice(&fs::read(repository(&format!("src/vscode/{name}"))).unwrap()).unwrap()
 }
 
 #[test]

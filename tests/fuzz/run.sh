@@ -15,7 +15,7 @@ mkdir -p "$seeds" "$crate/corpus/$target"
 case $target in
     book | class | playground | save) patterns=("tests/fuzz/seeds/$target/*") ;;
     marks) patterns=('tests/fuzz/seeds/marks/*' 'tests/grade/stored/*.csv' 'tests/grade/stored/*.json') ;;
-    exercise) patterns=('*/exercise.toml' 'tests/fuzz/seeds/exercise/*' 'src/new/exercise.*') ;;
+    exercise) patterns=('*/exercise.toml' 'tests/fuzz/seeds/exercise/*' 'src/writing/new/exercise.*') ;;
     run) patterns=('tests/language/*.ast' 'tests/search/*.ast' 'tests/messages/*.ast') ;;
     front_end) patterns=('*.ast' '*.ast.*') ;;
     *) patterns=('*.ast.*' 'tangle/tests/*.html' 'book/src/*.md') ;;

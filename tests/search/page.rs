@@ -60,7 +60,8 @@ impl Page {
 
     fn of(host: &mut dyn Host, path: &Path, input: &str, most_nodes: usize) -> Self {
         let program = astarte_lang::compile(host, path, &Options::traced()).program.expect("it compiles");
-        Self::read(&tree(&program, Settings::default(), &mut Buffers::reading(input), "", most_nodes).page)
+        let tree = tree(&program, Settings::default(), &mut Buffers::reading(input), "", most_nodes);
+        serde_json::from_str(&tree.data).unwrap()
     }
 
     pub fn steps(&self, kind: &str) -> impl Iterator<Item = &Vec<usize>> {

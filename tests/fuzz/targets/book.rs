@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Component, Path};
 
-use astarte_fuzz::book::contents::Contents;
-use astarte_fuzz::book::shelf::Shelf;
-use astarte_fuzz::book::{Options, chapters, render};
-use astarte_fuzz::weave::Report;
-use astarte_fuzz::weave::playground::Route;
+use astarte::publishing::book::contents::Contents;
+use astarte::publishing::book::shelf::Shelf;
+use astarte::publishing::book::{Options, chapters, render};
+use astarte::publishing::weave::Report;
+use astarte::publishing::weave::playground::Route;
 use astarte_fuzz::{parts, scratch_file};
 
 /// The input has a part for each. An empty part is a file that is not there.

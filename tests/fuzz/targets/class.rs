@@ -4,8 +4,8 @@
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
-use astarte_fuzz::exercise::Exercise;
-use astarte_fuzz::grade::intake::Intake;
+use astarte::exercise::Exercise;
+use astarte::teaching::grade::intake::Intake;
 use astarte_fuzz::scratch_file;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};

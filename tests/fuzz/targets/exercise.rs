@@ -3,8 +3,8 @@
 
 use std::sync::Once;
 
-use astarte_fuzz::exercise::manifest::{Audience, FILE_NAME, Manifest};
-use astarte_fuzz::exercise::{Exercise, handout};
+use astarte::exercise::manifest::{Audience, FILE_NAME, Manifest};
+use astarte::exercise::{Exercise, handout};
 use astarte_fuzz::scratch_file;
 use astarte_tangle::Format;
 

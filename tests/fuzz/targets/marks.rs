@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use astarte_fuzz::exercise::Exercise;
-use astarte_fuzz::grade::intake::{Origin, Student};
-use astarte_fuzz::grade::marked::Marked;
-use astarte_fuzz::grade::record::{Entry, Record};
-use astarte_fuzz::grade::report;
-use astarte_fuzz::grade::sheets::{Adjustment, Adjustments, Gradebook, Returned, Roster};
+use astarte::exercise::Exercise;
+use astarte::teaching::grade::intake::{Origin, Student};
+use astarte::teaching::grade::marked::Marked;
+use astarte::teaching::grade::record::{Entry, Record};
+use astarte::teaching::grade::report;
+use astarte::teaching::grade::sheets::{Adjustment, Adjustments, Gradebook, Returned, Roster};
 use astarte_fuzz::scratch_file;
 
 /// Names and ids that a spreadsheet would change, and two namesakes.

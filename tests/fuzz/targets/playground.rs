@@ -5,7 +5,7 @@
 
 use std::io::Read;
 
-use astarte_fuzz::book::http::{self, Request, Response};
+use astarte::publishing::book::http::{self, Request, Response};
 use astarte_fuzz::{mutate_code, parts};
 use astarte_kit::playground::Playground;
 use astarte_lang::Limits;
@@ -48,8 +48,8 @@ fn check_answer(request: &Value, answer: &Value) {
     if let Some(compiles) = answer["compiles"].as_bool() {
         assert_eq!(compiles, members(&answer["messages"]).iter().all(|message| message["is_error"] == false));
     }
-    if let Some(page) = answer["page"].as_str() {
-        check_search_page(page);
+    if let Some(data) = answer["data"].as_str() {
+        check_search_page(&astarte::web::search_page(data));
     }
 }
 

@@ -30,7 +30,7 @@ use run::Run;
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
 
 /// Stands in the WebAssembly module, so that the command takes only one that speaks as its pages do.
-pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 2]");
+pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 3]");
 
 /// How many unfinished runs are kept. A page has one at a time.
 const MOST_RUNS: usize = 8;

@@ -11,7 +11,7 @@ use astarte_lang::{Limits, Options, Settings, Status};
 /// The whole run is one request, which the page cannot stop.
 const MOST_STEPS: u64 = 20_000_000;
 
-/// The tree's page; or, if the program asks for more input than it has been given, its output so far.
+/// The data for the tree's page; or, if the program asks for more input than it has been given, its output so far.
 pub fn tree(
     program: &Program,
     arguments: Vec<String>,
@@ -24,6 +24,6 @@ pub fn tree(
     let tree = search_page::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);
     Ok(match tree.status {
         Status::NeedsInput => json!({ "output": console.output }),
-        _ => json!({ "page": tree.page }),
+        _ => json!({ "data": tree.data }),
     })
 }

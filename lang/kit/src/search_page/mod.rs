@@ -1,4 +1,4 @@
-//! The search as one self-contained page. `modules/data.js` describes the data that it is given.
+//! The data for the page of a search. `src/web/search/data.js` describes it, and the scripts beside that draw it.
 //!
 //! The program runs twice. The first run only counts, and gives the `shape` of the whole search. `pruning`
 //! picks the nodes that fit on the page, and the second run records the `steps` in those.
@@ -10,7 +10,6 @@ mod steps;
 
 use std::io;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 
 use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
@@ -21,23 +20,10 @@ use listing::{Listing, Places};
 use shape::{Kind, Node, Shape};
 use steps::Steps;
 
-/// Each comes after those that it imports.
-const MODULES: [&str; 9] = [
-    include_str!("modules/dom.js"),
-    include_str!("modules/data.js"),
-    include_str!("modules/labels.js"),
-    include_str!("modules/rows.js"),
-    include_str!("modules/drawing.js"),
-    include_str!("modules/picture.js"),
-    include_str!("modules/state.js"),
-    include_str!("modules/program.js"),
-    include_str!("modules/main.js"),
-];
-
-/// A page, and how the run that it shows ended.
+/// A page's data, and how the run that it shows ended.
 pub struct Tree {
-    /// The HTML.
-    pub page: String,
+    /// JSON with no `<` in it, so that it cannot end the element that holds it.
+    pub data: String,
     /// What the page says of the steps that it leaves out, if it does.
     pub cut: Option<String>,
     pub status: Status,
@@ -54,7 +40,7 @@ struct Data<'run> {
     listing: Listing<'run>,
 }
 
-/// Runs a traced program, and makes the page of its search, with the steps of at most `most_nodes`.
+/// Runs a traced program, and makes the data for the page of its search, with the steps of at most `most_nodes`.
 pub fn tree(
     traced: &Program,
     mut settings: Settings,
@@ -97,35 +83,8 @@ pub fn tree(
     let ending = cut.iter().fold(ending, |ending, cut| format!("{ending} {cut}"));
     let nodes = nodes.iter().map(Node::numbers).collect();
     let data = Data { title, ending, nodes, steps, listing: places.listing(traced) };
-    Tree { page: page(&data).into_string(), cut, status }
-}
-
-fn page(data: &Data) -> Markup {
-    let json = serde_json::to_string(data).expect("the data is only numbers, texts and lists");
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { "Search" }
-                style { (PreEscaped(include_str!("tree.css"))) }
-            }
-            body {
-                (PreEscaped(include_str!("tree.html")))
-                // With no `<` in it, nothing in the data can end its element.
-                script #data type="application/json" { (PreEscaped(json.replace('<', "\\u003c"))) }
-                script type="module" { (PreEscaped(script())) }
-            }
-        }
-    }
-}
-
-/// The modules as one, since a page cannot import from itself. So each import must be on one line, and no two
-/// modules may have a top-level name in common.
-fn script() -> String {
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
-    lines.filter(|line| !line.starts_with("import ")).collect()
+    let json = serde_json::to_string(&data).expect("the data is only numbers, texts and lists");
+    Tree { data: json.replace('<', "\\u003c"), cut, status }
 }
 
 /// Keeps what the first run reads, for the second.

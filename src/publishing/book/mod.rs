@@ -1,0 +1,171 @@
+//! `astarte book`: a folder of documents as a site to read.
+//!
+//! `contents` lists the chapters, `shelf` hands out only what a reader may see of each file,
+//! `chapters` weaves them and checks their links, and `render` has mdBook put the frame around them.
+//! The result is a [`Site`] in memory, which `output` writes or `serve` serves.
+
+pub mod chapters;
+pub mod contents;
+mod handout;
+pub mod http;
+mod output;
+pub mod render;
+mod search;
+mod secrets;
+mod serve;
+mod settings;
+pub mod shelf;
+mod styles;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use astarte_lang::wording::printable;
+
+use crate::publishing::weave::Report;
+use crate::publishing::weave::playground::{HOW_TO_GET_MODULE, Module, Route};
+use crate::system::terminal::{self, Exit};
+use contents::Contents;
+use shelf::Shelf;
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte book serve
+  astarte book build my-course --out public";
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  astarte book build
+  astarte book build my-course --out public";
+
+const SERVE_EXAMPLES: &str = "\
+Examples:
+  astarte book serve
+  astarte book serve my-course --port 8080";
+
+/// Read the manual, or publish a folder of documents as a book
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write the book as files, which read from disk or from any web server
+    #[command(after_help = BUILD_EXAMPLES)]
+    Build {
+        /// The folder of documents [default: astarte's own manual]
+        folder: Option<PathBuf>,
+
+        /// Where to write the book
+        #[arg(long, value_name = "FOLDER", default_value = "_book")]
+        out: PathBuf,
+
+        /// Run its programs with this WebAssembly module [default: the one in this astarte, if it has one]
+        #[arg(long, value_name = "MODULE")]
+        wasm: Option<PathBuf>,
+
+        /// Only warn of a link or an include that is broken
+        #[arg(long)]
+        allow_broken_links: bool,
+    },
+    /// Open the book in a browser on this machine, and rebuild it when a document changes
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve {
+        /// The folder of documents [default: astarte's own manual]
+        folder: Option<PathBuf>,
+
+        /// The port to listen on; 0 takes any [default: 3000 if it is free, else any]
+        #[arg(long)]
+        port: Option<u16>,
+
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+
+        /// Only warn of a link or an include that is broken
+        #[arg(long)]
+        allow_broken_links: bool,
+    },
+}
+
+/// The scripts that run a page's programs. `loader.js` and `engine.js` know their paths too.
+const MAIN_SCRIPT: &str = "playground/main.js";
+const MODULE_SCRIPT: &str = "playground/module.js";
+
+/// Every file of a book, by its path from the book's root, with `/` between the parts.
+type Site = BTreeMap<String, Vec<u8>>;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// With none, the pages only show their programs.
+    pub route: Option<Route>,
+    pub allows_broken_links: bool,
+}
+
+pub fn run(args: Args) -> Exit {
+    terminal::finish(match args.command {
+        Command::Build { folder, out, wasm, allow_broken_links } => {
+            publish(folder.as_deref(), &out, wasm.as_deref(), allow_broken_links)
+        }
+        Command::Serve { folder, port, no_open, allow_broken_links } => {
+            let options = Options { route: Some(Route::Server), allows_broken_links: allow_broken_links };
+            serve::serve(folder.as_deref(), options, port, !no_open)
+        }
+    })
+}
+
+/// Reads a file that a woven page includes, as if the document's folder were a book.
+pub fn read_included(document: &Path, file: &Path) -> io::Result<Vec<u8>> {
+    Shelf::new(Some(&document.with_file_name(""))).read_included(file)
+}
+
+fn publish(
+    folder: Option<&Path>,
+    out: &Path,
+    wasm: Option<&Path>,
+    allows_broken_links: bool,
+) -> Result<Exit, String> {
+    let module = Module::find(wasm)?;
+    let options = Options { route: module.as_ref().map(|_| Route::Wasm), allows_broken_links };
+    let (shelf, mut report) = (Shelf::new(folder), Report::default());
+    let site = build(&shelf, options, &mut report);
+    report.print();
+    let Some((mut site, contents)) = site else { return Ok(Exit::BadInput) };
+    site.extend(module.as_ref().map(|module| (MODULE_SCRIPT.to_owned(), module.as_script().into())));
+    output::write(&site, out, &shelf.files_read())?;
+    let mut said = folder.map(|_| tell_of_left_out(&contents, &shelf)).unwrap_or_default();
+    // A course's folder may also hold what students handed in.
+    if !contents.is_listed {
+        said +=
+            "There is no SUMMARY.md, so each document became a chapter. Check that all may be published:\n";
+        said.extend(contents.chapters.iter().map(|chapter| format!("  {}\n", chapter.source.display())));
+    }
+    said += &format!("Wrote the book. Open {}\n", out.join("index.html").display());
+    if module.is_none() {
+        said += &format!("Its pages cannot run their programs, since {HOW_TO_GET_MODULE}.\n");
+    }
+    terminal::print(&printable(&said))?;
+    Ok(Exit::Fine)
+}
+
+fn tell_of_left_out(contents: &Contents, shelf: &Shelf) -> String {
+    let left_out = if contents.is_listed { contents.left_out(shelf) } else { Vec::new() };
+    let list = String::from_iter(left_out.iter().map(|path| format!("  {}\n", path.display())));
+    if list.is_empty() { list } else { format!("SUMMARY.md leaves out these documents:\n{list}") }
+}
+
+/// The book, or `None` after an error.
+fn build(shelf: &Shelf, options: Options, report: &mut Report) -> Option<(Site, Contents)> {
+    let contents = Contents::read(shelf).map_err(|message| report.error(message)).ok()?;
+    let woven = chapters::weave(shelf, &contents, options, report);
+    if report.has_errors() {
+        return None;
+    }
+    let site = render::render(&contents, woven);
+    Some((site.map_err(|error| report.error(format!("cannot render the book: {error:#}"))).ok()?, contents))
+}

@@ -1,0 +1,232 @@
+//! The files that a book is made from. Every read goes through here, and gives only what a reader
+//! may see, so no later step can publish a solution or a hidden test.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use astarte_lang::tidy;
+use astarte_tangle::Format;
+use tempfile::TempDir;
+
+use super::output::LEDGER;
+use super::secrets;
+use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::exercise::{Exercise, handout};
+use crate::publishing::weave::html::media_type;
+use crate::system::{files, interrupt, manual};
+use crate::teaching::grade::GRADEBOOK;
+
+/// A folder around a book is its project if it has one of these.
+const PROJECT_SIGNS: [&str; 3] = [".git", "book.toml", "Cargo.toml"];
+
+pub struct Shelf {
+    /// The book's folder.
+    pub folder: PathBuf,
+    is_manual: bool,
+    read: RefCell<BTreeSet<PathBuf>>,
+    included: RefCell<BTreeSet<PathBuf>>,
+}
+
+/// A file as a reader may see it.
+pub struct Public {
+    pub bytes: Vec<u8>,
+    /// Whether its solutions have been cut out, now or by `assign`.
+    pub is_handout: bool,
+    /// If it is a master whose solution may be shown, its handout.
+    pub unsolved: Option<Vec<u8>>,
+    /// The files that its exercise gives to students.
+    pub given: Vec<PathBuf>,
+}
+
+impl Public {
+    /// What a reader works on, and downloads.
+    pub fn handout(&self) -> &[u8] {
+        self.unsolved.as_deref().unwrap_or(&self.bytes)
+    }
+}
+
+impl Shelf {
+    /// With no folder, the manual.
+    pub fn new(folder: Option<&Path>) -> Self {
+        let is_manual = folder.is_none();
+        Self {
+            folder: tidy(folder.unwrap_or(Path::new(manual::CHAPTERS))),
+            is_manual,
+            read: RefCell::default(),
+            included: RefCell::default(),
+        }
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Public> {
+        let bytes = self.read_raw(path)?;
+        let real = self.real_path(path)?;
+        if self.is_among_marks(&real) {
+            return Err(refusal(format!("it lies in a folder of marks, which is one with a {GRADEBOOK}")));
+        }
+        let Some((folder, manifest)) = self.exercise_around(&real)? else {
+            secrets::check(path, &bytes).map_err(refusal)?;
+            let is_master = handout::is_master(&bytes, Format::of_path(path));
+            let bytes = if is_master { cut(&bytes, path)? } else { bytes };
+            return Ok(Public { bytes, is_handout: is_master, unsolved: None, given: Vec::new() });
+        };
+        let is = |name: &String| self.real_path(&folder.join(name)).is_ok_and(|named| named == real);
+        if is(&manifest.document) {
+            let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
+            let unsolved = cut(&bytes, path)?;
+            let (bytes, unsolved) =
+                if manifest.show_solution { (bytes, Some(unsolved)) } else { (unsolved, None) };
+            let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
+            return Ok(Public { bytes, is_handout, unsolved, given });
+        }
+        let is_public = manifest.given.iter().any(is) || media_type(&real).is_some();
+        if !is_public || manifest.hidden_files().any(is) {
+            let reason = "it belongs to an exercise, of which a book shows only the document, its pictures \
+                          and the `given` files";
+            return Err(refusal(reason));
+        }
+        secrets::check(path, &bytes).map_err(refusal)?;
+        match handout::first_mark(&bytes) {
+            Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
+            None => Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() }),
+        }
+    }
+
+    pub fn read_text(&self, path: &Path) -> Result<String, String> {
+        let bytes = self.read(path).map_err(|error| files::cannot_read(path, &error))?.bytes;
+        files::decode(&bytes).map_err(|why| format!("{}: {why}", path.display()))
+    }
+
+    /// Reads a file for `{{#include}}`. A project's book often shows its code, so the file may be
+    /// anywhere in the project, but under no hidden name such as `.git` or `.env`.
+    pub fn read_included(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (real, book) = (self.real_path(path)?, self.real_path(&self.folder)?);
+        let mut folders = book
+            .ancestors()
+            .filter(|&folder| folder == book || PROJECT_SIGNS.iter().any(|sign| folder.join(sign).exists()));
+        let is_public_in = |folder: &Path| {
+            let is_hidden = |part: &OsStr| part.as_encoded_bytes().starts_with(b".");
+            real.strip_prefix(folder).is_ok_and(|inside| !inside.iter().any(is_hidden))
+        };
+        if !folders.any(is_public_in) {
+            return Err(refusal(
+                "it lies outside the book's folder and its project, or under a hidden name there",
+            ));
+        }
+        self.included.borrow_mut().insert(real);
+        Ok(self.read(path)?.handout().to_vec())
+    }
+
+    pub fn was_included(&self, path: &Path) -> bool {
+        self.real_path(path).is_ok_and(|real| self.included.borrow().contains(&real))
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        if self.is_manual { manual::file(path).is_some() } else { on_disk(path).is_file() }
+    }
+
+    /// The absolute path with its links followed. In the manual, the path itself.
+    pub fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        if self.is_manual { Ok(tidy(path)) } else { fs::canonicalize(on_disk(path)) }
+    }
+
+    /// The document of the exercise in `folder`, if that is what the folder holds.
+    pub fn exercise_document(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
+        Ok(self.manifest_in(folder)?.map(|manifest| tidy(&folder.join(manifest.document))))
+    }
+
+    /// The exercise whose document is at `path`, with only its public tests. `None` if a page has no use for it.
+    pub fn public_exercise(&self, path: &Path) -> Result<Option<Exercise>, String> {
+        let around = self.real_path(path).and_then(|real| self.exercise_around(&real));
+        let Some((mut folder, manifest)) = around.map_err(|error| error.to_string())? else {
+            return Ok(None);
+        };
+        let is_document = self.real_path(&folder.join(&manifest.document)).ok() == self.real_path(path).ok();
+        if !is_document || manifest.tests.iter().all(|test| test.get_ref().hidden && !test.get_ref().manual) {
+            return Ok(None);
+        }
+        // An exercise is read from disk, where the manual's are not.
+        let (_hold, scratch);
+        if self.is_manual {
+            _hold = interrupt::hold();
+            scratch = unpack(&folder).map_err(|error| format!("cannot unpack it: {error}"))?;
+            folder = scratch.path().to_owned();
+        }
+        Exercise::load_public(&folder).map(Some)
+    }
+
+    /// The files on disk that have been read, or were looked for.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.read.borrow().iter().cloned().collect()
+    }
+
+    /// Whether a file lies in a folder of marks. A course's folder may hold the instructor's own
+    /// gradebook, so one around the whole book counts only if it has the grader's feedback too.
+    fn is_among_marks(&self, real: &Path) -> bool {
+        let book = self.real_path(&self.folder).unwrap_or_default();
+        real.ancestors().skip(1).filter(|folder| self.has(&folder.join(GRADEBOOK))).any(|folder| {
+            !book.starts_with(folder) || folder.join("feedback").is_dir() || real == folder.join(GRADEBOOK)
+        })
+    }
+
+    fn exercise_around(&self, real: &Path) -> io::Result<Option<(PathBuf, Manifest)>> {
+        for folder in real.ancestors().skip(1) {
+            if let Some(manifest) = self.manifest_in(folder)? {
+                return Ok(Some((folder.to_owned(), manifest)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn manifest_in(&self, folder: &Path) -> io::Result<Option<Manifest>> {
+        let path = folder.join(MANIFEST);
+        if !self.has(&path) {
+            return Ok(None);
+        }
+        let bad = |message: String| io::Error::other(format!("{}: {message}", path.display()));
+        Manifest::from_bytes(&self.read_raw(&path)?).map(Some).map_err(bad)
+    }
+
+    fn read_raw(&self, path: &Path) -> io::Result<Vec<u8>> {
+        if self.is_manual {
+            return manual::file(path).map(<[u8]>::to_vec).ok_or_else(|| ErrorKind::NotFound.into());
+        }
+        self.read.borrow_mut().insert(path.to_owned());
+        files::read_regular(on_disk(path))
+    }
+}
+
+/// Whether a search for documents passes this file or folder by. A folder of marks is nobody's chapter.
+pub fn is_passed_over(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(['.', '_'])
+        || name == "node_modules"
+        || [LEDGER, GRADEBOOK, "CACHEDIR.TAG"].iter().any(|sign| path.join(sign).exists())
+}
+
+/// A tidy path as the system takes it, to which the empty one is no folder.
+pub fn on_disk(path: &Path) -> &Path {
+    if path.as_os_str().is_empty() { Path::new(".") } else { path }
+}
+
+/// A scratch folder that holds a folder of the manual.
+fn unpack(folder: &Path) -> io::Result<TempDir> {
+    let scratch = tempfile::tempdir()?;
+    for (name, bytes) in manual::files_under(folder)? {
+        let path = scratch.path().join(name);
+        fs::create_dir_all(path.with_file_name(""))?;
+        fs::write(path, bytes)?;
+    }
+    Ok(scratch)
+}
+
+fn cut(master: &[u8], path: &Path) -> io::Result<Vec<u8>> {
+    handout::of(master, Format::of_path(path)).map_err(|bad| refusal(bad.to_string()))
+}
+
+fn refusal(reason: impl Into<String>) -> io::Error {
+    io::Error::new(ErrorKind::PermissionDenied, reason.into())
+}

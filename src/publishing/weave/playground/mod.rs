@@ -1,0 +1,133 @@
+//! Lets a reader change, run and save the programs in a page. The scripts in `src/web/playground` do the
+//! work, with what is written into the page here, and [`astarte_kit::playground`] answers them.
+
+mod module;
+
+use std::path::{Path, PathBuf};
+
+use astarte_kit::playground::Texts;
+use astarte_lang::{Diagnostic, Sources, tidy};
+use astarte_tangle::{Document, Format, Strings};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use maud::{Markup, html};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{OutputFormat, Report, Runnable};
+use crate::exercise::Exercise;
+use crate::system::files::with_slashes;
+pub use module::{HOW_TO_GET_MODULE, Module};
+
+pub const STYLE: &str = "playground/playground.css";
+
+/// Stands for all the hidden manual tests, whose names are secret.
+const UNNAMED_QUESTION: &str = "Other questions";
+
+/// What runs a page's programs.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Route {
+    /// `astarte book serve`.
+    Server,
+    /// The [`Module`], in the reader's browser.
+    Wasm,
+}
+
+/// What a browser stores a page's edits under.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Home<'a> {
+    /// A page's path from the root of its book.
+    Chapter(&'a str),
+    /// A name that stays the same when a page of its own is moved or downloaded again.
+    Named(&'a str),
+}
+
+/// A woven document, as its programs need it.
+pub struct Playground<'a> {
+    pub path: &'a Path,
+    /// What a reader's edits are saved into.
+    pub document: &'a [u8],
+    /// The exercise whose document it is. It must have been calibrated.
+    pub exercise: Option<&'a Exercise>,
+    /// Reads a file that a program imports, which the page will then hold.
+    pub read: &'a dyn Fn(&Path) -> Result<Vec<u8>, String>,
+}
+
+impl Playground<'_> {
+    /// A hidden element from which `main.js` reads the programs. One that cannot be run gets a warning.
+    pub fn element(&self, programs: &[Runnable], route: Route, home: Home, report: &mut Report) -> Markup {
+        let mut warn = |why| {
+            let message = format!("{}: a reader cannot run a program here: {why}", self.path.display());
+            report.add(&Sources::default(), Diagnostic::warning(message));
+        };
+        let programs =
+            Vec::from_iter(programs.iter().filter_map(|it| self.describe(it).map_err(&mut warn).ok()));
+        let page = json!({ "route": route, "home": home, "programs": programs });
+        html! { div hidden data-playground=(page) {} }
+    }
+
+    /// A program as `program.js` takes it.
+    fn describe(&self, program: &Runnable) -> Result<Value, String> {
+        let is_own = program.number == 0;
+        let exercise = self.exercise.filter(|_| is_own);
+        let read =
+            |import: &PathBuf| Ok((tidy(import), (self.read)(&tidy(&self.path.with_file_name(import)))?));
+        let imports: Vec<_> = program.imports.iter().map(read).collect::<Result<_, String>>()?;
+        let imports = imports.iter().map(|(path, bytes)| (path.as_path(), &bytes[..]));
+        let given = exercise.iter().flat_map(|it| &it.given).map(|(path, bytes)| (path.as_path(), &**bytes));
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        let file = || json!({ "name": name, "bytes": BASE64_STANDARD.encode(self.document) });
+        Ok(json!({
+            "number": program.number,
+            "listings": program.listings,
+            "solved": program.solved,
+            "imports": texts(imports.chain(given))?,
+            "isPlain": is_own && Format::of_file(self.path, self.document) == Format::Source,
+            "arguments": Vec::from_iter(program.format.map(OutputFormat::name)),
+            "frameOpening": program.format.map(|format| format.opening().into_string()),
+            "source": is_own.then(|| json!({ "file": file(), "listings": program.lines })),
+            "exercise": exercise.map(describe_exercise).transpose()?,
+        }))
+    }
+}
+
+/// Decodes files, and spells their paths as a browser's module would.
+fn texts<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<Texts, String> {
+    let decode = |(path, bytes): (&Path, &[u8])| {
+        let document = Document::read(bytes, Format::of_path(path), &Strings::NONE)
+            .map_err(|error| format!("{}: {}", path.display(), error.message))?;
+        Ok((with_slashes(path), document.text().to_owned()))
+    };
+    files.into_iter().map(decode).collect()
+}
+
+fn describe_exercise(exercise: &Exercise) -> Result<Value, String> {
+    let public = || exercise.tests.iter().filter(|test| !test.hidden);
+    let tests = public().map(|test| {
+        json!({
+            "name": test.name,
+            "hint": test.hint,
+            "points": test.points,
+            "judged": test.judged,
+            "isOfOutput": test.is_of_output(),
+            "canBeWaived": test.can_be_waived,
+        })
+    });
+    let named = public().filter(|test| test.is_manual()).map(|test| &*test.name);
+    let mut questions = Vec::from_iter(named);
+    if exercise.has_hidden_question() && !questions.contains(&UNNAMED_QUESTION) {
+        questions.push(UNNAMED_QUESTION);
+    }
+    let checker = match exercise.checker_path() {
+        Some(path) => Some((with_slashes(path), texts(exercise.supplied_files())?)),
+        None => None,
+    };
+    Ok(json!({
+        "tests": Vec::from_iter(tests),
+        "questions": questions,
+        "given": Vec::from_iter(exercise.given.keys().map(|path| with_slashes(path))),
+        "checker": checker,
+        "forbid": exercise.forbidden(),
+    }))
+}

@@ -1,0 +1,209 @@
+//! `astarte grade`: marks and feedback for one student or a whole class.
+
+mod authorship;
+mod class;
+mod folder;
+pub mod grader;
+pub mod intake;
+pub mod marked;
+pub mod marks;
+mod prose;
+pub mod record;
+pub mod report;
+pub mod sheets;
+mod uploads;
+pub mod worker;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use astarte_lang::wording::counted;
+
+use crate::exercise::Exercise;
+use crate::system::files;
+use crate::system::terminal::{self, Exit, say};
+use authorship::Handout;
+use folder::Folder;
+use grader::{GradedFile, Grader};
+use intake::{Intake, Submission};
+use marked::Marked;
+use marks::Status;
+use record::Record;
+
+/// The file by which a folder of marks is known.
+pub const GRADEBOOK: &str = "gradebook.csv";
+
+const EXAMPLES: &str = "\
+Examples:
+  astarte grade . week1.ast.md                      a student, in the handout's folder
+  astarte grade week1 submissions.zip --out marks   the instructor
+  astarte grade week1 --out marks --roster all.csv  that class again, with the files to upload";
+
+/// Grade one submission, or a whole class
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The folder that holds exercise.toml
+    exercise: PathBuf,
+    /// Files, folders or zips: each one student's, or a class as a course site gives it
+    #[arg(required_unless_present = "out", value_name = "SUBMISSION")]
+    submissions: Vec<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Add to the class in this folder of marks, and write its reports. With no SUBMISSION, grade that class again
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Canvas's gradebook export or Moodle's grading worksheet, from which to make upload.csv and upload.zip
+    #[arg(long, value_name = "FILE", requires = "out", conflicts_with = "public")]
+    roster: Option<PathBuf>,
+    /// Run only the public tests
+    #[arg(long)]
+    public: bool,
+    /// Run only the test with this name
+    #[arg(long, value_name = "NAME", conflicts_with = "out")]
+    test: Option<String>,
+    /// Name and explain the hidden tests too, in what students read
+    #[arg(long)]
+    show_hidden: bool,
+    /// Exit with status 1 unless every submission earns full marks
+    #[arg(long)]
+    require_full_marks: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Feedback as students may see it, and for a class a table of scores
+    Text,
+    /// Everything, hidden tests too
+    Json,
+    /// The gradebook
+    Csv,
+    /// Gradescope's results.json, for one submission
+    Gradescope,
+}
+
+pub fn run(args: Args) -> Exit {
+    terminal::finish(grade(&args))
+}
+
+fn grade(args: &Args) -> Result<Exit, String> {
+    let one_student_each = args.format == Format::Gradescope;
+    if one_student_each && args.submissions.len() != 1 {
+        return Err("--format gradescope takes one submission".into());
+    }
+    if let Some(out) = &args.out
+        && args.submissions.iter().any(|submission| files::same_file(submission, out))
+    {
+        return Err(format!("{} holds the work to grade; give --out a folder of its own", out.display()));
+    }
+    if let Some(out) = args.out.as_ref().filter(|out| args.submissions.is_empty() && !Record::is_in(out)) {
+        return Err(format!("{} holds no class yet; name the work to grade", out.display()));
+    }
+    let mut exercise = Exercise::load(&args.exercise)?;
+    choose_tests(&mut exercise, args)?;
+    let intake = Intake { document: exercise.document(), one_student_each, reports: args.out.as_deref() };
+    let mut submissions = Vec::new();
+    for path in &args.submissions {
+        submissions.extend(intake.find(path)?);
+    }
+    exercise.calibrate()?;
+
+    let handout = (!one_student_each).then(|| Handout::of(&exercise));
+    let class = match &args.out {
+        Some(folder) => grade_into(folder, &exercise, handout.as_ref(), submissions, args)?,
+        None => class::on_every_core(
+            "Grading",
+            submissions,
+            || Grader::new(&exercise, handout.as_ref()),
+            |grader, mut submission| {
+                let graded = grader.grade(&submission.open(&exercise), None);
+                Marked::new(&exercise, submission, graded)
+            },
+        ),
+    };
+    terminal::print(&match args.format {
+        Format::Text if args.out.is_some() => report::table(&exercise, &class),
+        Format::Text => report::text(&exercise, &class, &args.exercise),
+        Format::Json => report::json(&exercise, &class),
+        Format::Csv => report::gradebook(&exercise, &class),
+        Format::Gradescope => class.iter().map(|marked| report::gradescope(&exercise, marked)).collect(),
+    })?;
+    report_our_faults(&class);
+    if !one_student_each {
+        warn_of_classes_taken_for_one(&class);
+    }
+
+    let falls_short = |marked: &Marked| {
+        marked.marks.status() == Status::NotGraded
+            || (args.require_full_marks && !marked.marks.lose_nothing())
+    };
+    Ok(if class.iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
+}
+
+/// Gives the folder's whole class, or for Gradescope the one submission.
+fn grade_into<'a>(
+    path: &'a Path,
+    exercise: &'a Exercise,
+    handout: Option<&'a Handout>,
+    submissions: Vec<Submission>,
+    args: &Args,
+) -> Result<Vec<Marked<'a>>, String> {
+    let roster = args.roster.as_deref().map(uploads::Site::read).transpose()?;
+    let mut folder = Folder::open(path, exercise, handout)?;
+    let arguments: Vec<_> = submissions.iter().map(|submission| submission.argument.clone()).collect();
+    let rows = folder.add(submissions)?;
+    let mut class = folder.grade(rows.is_empty())?;
+    rows.iter().zip(arguments).for_each(|(&row, argument)| class[row].argument = argument);
+    let sources: Vec<PathBuf> =
+        exercise.sources().into_iter().chain(args.submissions.iter().chain(&args.roster).cloned()).collect();
+    folder.write(&class, roster.as_ref(), &sources)?;
+    Ok(if args.format == Format::Gradescope { vec![class.swap_remove(rows[0])] } else { class })
+}
+
+fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
+    if args.public {
+        exercise.drop_hidden_tests();
+    }
+    exercise.shows_hidden = args.show_hidden;
+    if let Some(name) = &args.test {
+        exercise.keep_only_test(name)?;
+    }
+    if exercise.tests.is_empty() {
+        return Err("this exercise has no public tests".into());
+    }
+    Ok(())
+}
+
+/// Among files that came by e-mail, one nearly always keeps the handout's name.
+fn warn_of_classes_taken_for_one(class: &[Marked]) {
+    for Marked { argument, file, .. } in class {
+        if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) = (argument, file) {
+            terminal::report_warning(format!(
+                "{} was graded as one student's work, and {rivals} other programs in it got no mark. \
+                 If it is a class, name {shown} after its student",
+                argument.display()
+            ));
+        }
+    }
+}
+
+fn report_our_faults(class: &[Marked]) {
+    let results = class.iter().flat_map(|marked| &marked.marks.results);
+    let troubles: BTreeSet<&String> =
+        results.filter_map(|result| result.ruling.checker_trouble.as_ref()).collect();
+    if let Some(trouble) = troubles.first() {
+        terminal::report_warning(format!("the exercise's checker broke:\n{}", trouble.trim_end()));
+    }
+    let ungraded: Vec<&Marked> =
+        class.iter().filter(|marked| marked.marks.status() == Status::NotGraded).collect();
+    if !ungraded.is_empty() {
+        terminal::report_error(format!(
+            "{} got no score, through no fault of the work:",
+            counted(ungraded.len(), "submission")
+        ));
+    }
+    for marked in ungraded {
+        say(format!("  {}: {}", report::who(marked), marked.notes().join(" ")));
+    }
+}

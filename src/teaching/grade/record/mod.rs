@@ -1,0 +1,152 @@
+//! The class's record: who handed in what, kept in `record/` inside the folder of marks.
+//!
+//! `class.json` is replaced in one step, and names files in `work/` that never change. Everything else in
+//! the folder of marks is made from those, the exercise and `adjustments.csv`. Every later release must
+//! read this format, but for [`Entry::marks`], which can be worked out again.
+
+mod admit;
+mod earlier;
+mod subject;
+mod work;
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use super::intake::{Origin, Student};
+use crate::exercise::Exercise;
+use crate::system::files::{self, cannot_read, cannot_write};
+pub use admit::{Admitted, Arrival};
+use subject::Subject;
+pub use work::{Store, Work, digest};
+
+/// The newest format that this release reads.
+const FORMAT: u32 = 1;
+
+pub struct Record {
+    pub class: Class,
+    pub store: Store,
+    path: PathBuf,
+    /// Keeps a second grader out, whose students this one would otherwise drop.
+    _lock: File,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Class {
+    format: u32,
+    #[serde(flatten)]
+    subject: Subject,
+    /// The digests of the gradebooks that we wrote. Any other has been edited.
+    pub gradebooks: Vec<String>,
+    pub students: Vec<Entry>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub struct Entry {
+    /// What a later download knows this student by.
+    key: String,
+    /// Names the student's files in the folder.
+    pub stem: String,
+    pub student: Student,
+    pub origin: Origin,
+    pub late: bool,
+    /// About how the work was found.
+    pub notes: Vec<String>,
+    pub work: Work,
+    /// The work that later downloads replaced, oldest first.
+    replaced: Vec<Work>,
+    /// The latest grading, in whatever form the release that did it chose.
+    pub marks: serde_json::Value,
+}
+
+impl Record {
+    /// Whether `folder` has a class to grade again.
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join("record/class.json").exists() || folder.join(super::GRADEBOOK).exists()
+    }
+
+    /// Opens the record in the folder of marks, or starts one.
+    pub fn open(folder: &Path, exercise: &Exercise) -> Result<Self, String> {
+        let own = folder.join("record");
+        let (_lock, path, store) = (lock(&own)?, own.join("class.json"), Store::new(own.join("work")));
+        let mut class = match fs::read(&path) {
+            Ok(bytes) => {
+                Class::read(&bytes).map_err(|why| format!("cannot read {}: {why}", path.display()))?
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => earlier::class_in(folder, &store, exercise)?,
+            Err(error) => return Err(cannot_read(&path, &error)),
+        };
+        class.subject.change_to(Subject::of(exercise), folder)?;
+        Ok(Self { class, store, path, _lock })
+    }
+
+    /// The file that holds the record, and what it should hold now.
+    pub fn file(&self) -> Result<(PathBuf, Vec<u8>), String> {
+        let bytes =
+            serde_json::to_vec(&self.class).map_err(|error| cannot_write(&self.path, &error.into()))?;
+        Ok((self.path.clone(), bytes))
+    }
+}
+
+impl Class {
+    fn new(exercise: &Exercise) -> Self {
+        Self { format: FORMAT, subject: Subject::of(exercise), gradebooks: Vec::new(), students: Vec::new() }
+    }
+
+    fn read(bytes: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let damaged = |why: &dyn std::fmt::Display| {
+            format!(
+                "it is damaged ({why}). Grade the downloads into a new folder, with a copy of adjustments.csv"
+            )
+        };
+        let Version { format } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+        if format > FORMAT {
+            return Err("a newer astarte wrote it".into());
+        }
+        let class: Self = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
+        match class.flaw() {
+            Some(flaw) => Err(damaged(&flaw)),
+            None => Ok(class),
+        }
+    }
+
+    /// Something that no release writes.
+    fn flaw(&self) -> Option<&'static str> {
+        let mut stems = HashSet::new();
+        self.students.iter().find_map(|Entry { stem, work, .. }| {
+            if *stem != admit::safe(stem) || !work.is_sound() {
+                Some("it names a file that it cannot have")
+            } else if !stems.insert(stem.to_lowercase()) {
+                Some("two students would share a file of feedback")
+            } else {
+                work.has_impossible_mark().then_some("a mark is too large")
+            }
+        })
+    }
+}
+
+fn lock(folder: &Path) -> Result<File, String> {
+    let path = folder.join("lock");
+    let file = fs::create_dir_all(folder)
+        .and_then(|()| File::create(&path))
+        .map_err(|error| cannot_write(&path, &error))?;
+    // A network drive may have no locks at all, which is no reason not to grade.
+    if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+        return Err(format!(
+            "another astarte is grading into {} just now",
+            folder.with_file_name("").display()
+        ));
+    }
+    // This run may have nothing to write where the last one was killed.
+    let marks = WalkDir::new(folder.with_file_name("")).max_depth(2).into_iter().flatten();
+    marks.filter(|it| it.file_type().is_dir()).for_each(|it| files::remove_leftovers(it.path()));
+    Ok(file)
+}

@@ -1,0 +1,79 @@
+//! Gradescope's `results.json`, all of which a student may come to see.
+
+use astarte_lang::wording::printable;
+use serde_json::{Value, json};
+
+use super::feedback::{self, Rerun, WAIVED};
+use crate::exercise::{Exercise, total};
+use crate::teaching::grade::marked::Marked;
+use crate::teaching::grade::marks::{Mark, TestResult};
+
+const MAY_BE_WAIVED: &str =
+    "If your program passes every test of its output, the hidden ones too, it earns these points anyway.";
+
+pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
+    let mut results = json!({
+        "output": printable(&feedback::preamble(marked, true)),
+        // Gradescope would otherwise read a student's text as HTML.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+    });
+    // Without a score, Gradescope records that the autograder failed, and not a zero.
+    if let Some(score) = marked.marks.score() {
+        let rerun = Rerun::in_handout(exercise, marked);
+        results["score"] = score.into();
+        // Whether a test is waived would tell a student how the hidden ones went.
+        let waiver_is_secret = exercise.tests.iter().any(|test| test.hidden && test.is_of_output());
+        let is_withheld = |it: &TestResult| waiver_is_secret && it.test.can_be_waived && !it.test.hidden;
+        let tests = marked.marks.results.iter().map(|it| test(exercise, it, is_withheld(it), &rerun));
+        let waived = marked.marks.results.iter().filter(|it| is_withheld(it) && it.mark == Mark::Waived);
+        let waived = total(waived.map(|it| it.test.points));
+        let mut tests: Vec<Value> = tests.chain((waived > 0.0).then(|| waiver(waived))).collect();
+        (1..).zip(&mut tests).for_each(|(number, test): (u32, _)| test["number"] = number.to_string().into());
+        results["tests"] = tests.into();
+    }
+    format!("{results:#}\n")
+}
+
+/// If `hides_waiver`, it shows the test's own verdict and score, whether it is waived or not.
+fn test(exercise: &Exercise, result: &TestResult, hides_waiver: bool, rerun: &Rerun) -> Value {
+    let result =
+        &TestResult { mark: if hides_waiver { result.ruling.mark } else { result.mark }, ..result.clone() };
+    let is_passed = result.earns_points();
+    let is_secret = feedback::is_secret(exercise, result);
+    let output = match result.mark {
+        _ if is_secret => String::new(),
+        Mark::Waived => WAIVED.into(),
+        Mark::Waiting => "This waits for your instructor, who marks it by hand.".into(),
+        _ => {
+            let advice = feedback::advice(exercise, result, rerun).unwrap_or_default();
+            format!(
+                "{}\n{advice}{}",
+                result.words(),
+                if hides_waiver && !is_passed { MAY_BE_WAIVED } else { "" }
+            )
+        }
+    };
+    json!({
+        "name": if is_secret { "Hidden test" } else { &result.test.name },
+        "score": result.score(),
+        "max_score": result.test.points,
+        "status": if is_passed { "passed" } else { "failed" },
+        "output": printable(output.trim_end()),
+        "visibility": if result.test.hidden { "after_published" } else { "visible" },
+    })
+}
+
+/// The points that public tests earn by the waiver, which show only when the hidden tests do.
+fn waiver(points: f64) -> Value {
+    json!({
+        "name": "Waived tests",
+        "score": points,
+        "max_score": 0.0,
+        "status": "passed",
+        "output": WAIVED,
+        "visibility": "after_published",
+    })
+}

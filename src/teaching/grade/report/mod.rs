@@ -1,0 +1,137 @@
+//! Marks, written out.
+//!
+//! Whatever a student may see is made by `feedback` and `gradescope`, which show no more of a hidden
+//! test than its points. The other reports are the instructor's.
+
+mod data;
+mod feedback;
+mod gradescope;
+mod review;
+mod summary;
+
+use std::path::Path;
+
+use astarte_kit::judge::Verdict;
+use astarte_lang::wording::{counted, printable, printable_line};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use data::{gradebook, json};
+use feedback::Rerun;
+pub use gradescope::gradescope;
+pub use review::Review;
+pub use summary::summary;
+
+use super::marked::Marked;
+use super::marks::{Mark, Status, TestResult};
+use crate::exercise::Exercise;
+use crate::web;
+
+/// Each student's feedback, and after a class's, its table.
+pub fn text(exercise: &Exercise, class: &[Marked], exercise_argument: &Path) -> String {
+    let feedback = |marked: &Marked| {
+        let rerun = match &marked.argument {
+            Some(submission) => Rerun::as_typed(exercise_argument, submission),
+            None => Rerun::in_handout(exercise, marked),
+        };
+        feedback::feedback(exercise, marked, &rerun)
+    };
+    let mut parts: Vec<String> = class.iter().map(feedback).collect();
+    if class.len() > 1 {
+        parts.push(table(exercise, class));
+    }
+    parts.join(&format!("\n{}\n\n", "=".repeat(72)))
+}
+
+/// For a student who reads it away from the instructor's files.
+pub fn feedback_for_handout(exercise: &Exercise, marked: &Marked) -> String {
+    feedback::feedback(exercise, marked, &Rerun::in_handout(exercise, marked))
+}
+
+/// A line for each student.
+pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
+    const WIDEST_NAME: usize = 40;
+    let names: Vec<String> = class.iter().map(who).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
+    let full = class.iter().filter(|marked| marked.marks.are_full()).count();
+    let mut table = format!(
+        "{}: {}, {full} with full marks{}\n\n",
+        printable_line(exercise.title()),
+        counted(class.len(), "submission"),
+        scope(exercise)
+    );
+    for (name, marked) in names.iter().zip(class) {
+        let score = fraction(marked.marks.score(), marked.marks.max_score());
+        let file = marked.file.as_ref().map(|file| printable_line(&file.shown));
+        let remarks: Vec<String> =
+            file.into_iter().chain(flags(marked).map(|flag| format!("[{flag}]"))).collect();
+        table += &format!("{name:width$}  {score:>11}  {}\n", remarks.join(" "));
+    }
+    table
+}
+
+/// A student's name, and id if there is one.
+pub fn who(marked: &Marked) -> String {
+    printable_line(&marked.student.to_string())
+}
+
+/// What sets a row apart, a word or two each.
+fn flags(marked: &Marked) -> impl Iterator<Item = &'static str> {
+    let status = match marked.marks.status() {
+        Status::Graded if marked.marks.does_not_compile() => Some("does not compile"),
+        Status::Graded => (!marked.notes().is_empty()).then_some("see notes"),
+        Status::Unreadable => Some("unreadable"),
+        Status::NotGraded => Some("not graded"),
+    };
+    let waiting = marked.marks.has(Mark::Waiting).then_some("to mark by hand");
+    marked
+        .late
+        .then_some("late")
+        .into_iter()
+        .chain(status)
+        .chain(waiting)
+        .chain((marked.marks.adjustment != 0.0).then_some("adjusted"))
+}
+
+fn flag_labels(marked: &Marked) -> Markup {
+    html! { @for flag in flags(marked) { " " span.flag { (flag) } } }
+}
+
+/// The class that colours a test's mark.
+fn style(result: &TestResult) -> &'static str {
+    match result.mark {
+        _ if result.earns_points() => "good",
+        Mark::Judged(Verdict::NotGraded) | Mark::Waiting | Mark::Unreadable | Mark::Given => "faint",
+        _ => "bad",
+    }
+}
+
+/// A whole page, which can load nothing and run no script.
+fn frame(title: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            title { (printable(title)) }
+            style { (PreEscaped(web::file("reports/pages.css"))) }
+            (body)
+        }
+    };
+    page.into_string()
+}
+
+/// Follows a score that is not the whole story.
+fn scope(exercise: &Exercise) -> &'static str {
+    if exercise.single_test {
+        " on this one test"
+    } else if exercise.public_only {
+        " on the public tests"
+    } else {
+        ""
+    }
+}
+
+fn fraction(score: Option<f64>, max_score: f64) -> String {
+    score.map_or_else(|| format!("- / {max_score}"), |score| format!("{score} / {max_score}"))
+}

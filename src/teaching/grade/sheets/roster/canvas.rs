@@ -1,0 +1,224 @@
+//! Canvas's gradebook, and its zip of feedback.
+//!
+//! Canvas takes every column after `Section` for an assignment, and an empty cell for "remove this mark".
+//! So the upload has one such column, with no empty cell.
+
+use std::collections::HashMap;
+
+use super::super::cells::{as_text, bare, folded, plain_id};
+use super::super::sheet::{Row, Sheet, column_in, place, quoted};
+use super::{Draft, Origin, Returned, mark_text, replaces_mark, rows_by_id};
+use crate::teaching::grade::intake::is_number;
+
+/// The columns that say who a row is, as Canvas must have them spelt and ordered.
+const STUDENT_HEADINGS: [&str; 9] = [
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+];
+const POINTS_POSSIBLE: &str = "Points Possible";
+/// Canvas lists the account behind its "Student View" among the students.
+const TEST_STUDENT: &str = "Student, Test";
+
+pub struct Gradebook {
+    sheet: Sheet,
+    /// Those of [`STUDENT_HEADINGS`] that the sheet has, with their columns.
+    student_columns: Vec<(&'static str, usize)>,
+    id_column: usize,
+    points_row: Option<usize>,
+    rows_by_id: HashMap<String, usize>,
+}
+
+pub fn find_header(rows: &[Row]) -> Option<usize> {
+    let has = |row: &Row, heading| column_in(row, heading).is_some();
+    rows.iter().position(|row| {
+        has(row, "ID") && has(row, "Section") && (has(row, "Student") || has(row, "LastName"))
+    })
+}
+
+impl Gradebook {
+    pub fn new(sheet: Sheet) -> Result<Self, String> {
+        let student_columns =
+            STUDENT_HEADINGS.iter().filter_map(|it| Some((*it, sheet.column(it)?))).collect();
+        let id_column = sheet.column("ID").ok_or("it has no column \"ID\"")?;
+        let ids = sheet.body().map(|row| (row, plain_id(sheet.cell(row, id_column))));
+        let ids = ids.filter(|(_, id)| !id.is_empty());
+        if let Some((row, _)) = ids.clone().find(|(_, id)| !is_number(id)) {
+            return Err(sheet.complaint(row, id_column, "is not a Canvas id; export the gradebook again"));
+        }
+        let rows_by_id = rows_by_id(&sheet, ids, id_column)?;
+        let points_row = sheet.body().find(|row| column_in(&sheet.rows[*row], POINTS_POSSIBLE).is_some());
+        Ok(Self { sheet, student_columns, id_column, points_row, rows_by_id })
+    }
+
+    pub(super) fn fill_in<'a>(
+        &self,
+        title: &str,
+        max_score: f64,
+        class: &'a [Returned],
+    ) -> Result<Draft<'a>, String> {
+        let mut draft = Draft::default();
+        let column = self.assignment_column(title)?;
+        let scale = self.start(&mut draft, column, title, max_score)?;
+        let owners = draft.assign_rows(class, |work| self.row_of(work).map(|row| vec![row]));
+        for row in self.student_rows() {
+            match owners.get(&row) {
+                None if !self.who(row).starts_with(TEST_STUDENT) => draft.absent.push(self.who(row)),
+                Some(Some(Returned { score: Some(score), .. })) => {
+                    self.add_mark(&mut draft, row, column, score * scale)
+                }
+                _ => {}
+            }
+        }
+        if class.iter().any(|work| matches!(work.origin, Origin::Canvas { anonymous: true, .. })) {
+            draft.absent.clear();
+            draft
+                .warnings
+                .push("the download is anonymous, so it does not show who handed in nothing".into());
+        }
+        add_feedback(&mut draft, class);
+        Ok(draft)
+    }
+
+    fn add_mark(&self, draft: &mut Draft, row: usize, column: Option<usize>, mark: f64) {
+        if let Some(column) = column {
+            if folded(self.sheet.cell(row, column)) == "ex" {
+                return draft.warn_of("excused in Canvas, and left so", self.who(row));
+            } else if replaces_mark(&self.sheet, row, column, mark) {
+                draft.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
+            }
+        }
+        draft.rows.push(self.student_cells(row).chain([mark_text(mark)]).collect());
+    }
+
+    /// Writes the rows above the students', and gives the scale of the marks.
+    fn start(
+        &self,
+        draft: &mut Draft,
+        column: Option<usize>,
+        title: &str,
+        max_score: f64,
+    ) -> Result<f64, String> {
+        let headings = self.student_columns.iter().map(|(heading, _)| heading.to_string());
+        let heading = as_text(column.map_or(title, |column| bare(&self.sheet.headings()[column])));
+        draft.rows.push(headings.chain([heading]).collect());
+        let Some(column) = column else {
+            draft.warnings.push(format!(
+                "the roster has no assignment {}, so Canvas will ask whether it is a new one, and make it out \
+                 of {max_score}; to mark one that exists, give the exercise its title",
+                quoted(title)
+            ));
+            draft.rows.push(self.points_possible(max_score));
+            return Ok(1.0);
+        };
+        let Some(site_max) = self.points_row.map(|row| self.sheet.number(row, column)).transpose()?.flatten()
+        else {
+            draft
+                .warnings
+                .push(format!("the roster gives no Points Possible, so the marks stay out of {max_score}"));
+            return Ok(1.0);
+        };
+        // Canvas changes the assignment's maximum to whatever this row says.
+        draft.rows.push(self.points_possible(site_max));
+        Ok(draft.scale("Canvas", max_score, site_max))
+    }
+
+    fn points_possible(&self, points: f64) -> Row {
+        let mut row = vec![String::new(); self.student_columns.len()];
+        row[0] = POINTS_POSSIBLE.into();
+        row.push(mark_text(points));
+        row
+    }
+
+    /// The column headed `Title (id)` or `Title`. Letter case and spacing count only to choose among several.
+    fn assignment_column(&self, title: &str) -> Result<Option<usize>, String> {
+        let headings = self.sheet.headings();
+        let titles = |column: usize| [bare(&headings[column]), without_id(bare(&headings[column]))];
+        let mut columns: Vec<usize> = (0..headings.len())
+            .filter(|column| self.student_columns.iter().all(|(_, other)| other != column))
+            .filter(|column| titles(*column).map(folded).contains(&folded(title)))
+            .collect();
+        if columns.iter().any(|column| titles(*column).contains(&title)) {
+            columns.retain(|column| titles(*column).contains(&title));
+        }
+        let [first, second, ..] = columns[..] else { return Ok(columns.pop()) };
+        let first = place(self.sheet.header, first);
+        let clash = format!("has the same title as {first}; delete the column of the other assignment");
+        Err(self.sheet.complaint(self.sheet.header, second, clash))
+    }
+
+    fn row_of(&self, work: &Returned) -> Result<usize, &'static str> {
+        match (work.origin, &work.student.id) {
+            (Origin::Canvas { anonymous: true, .. }, _) => Err("the gradebook has no anonymous ids"),
+            (Origin::Canvas { .. }, Some(id)) => {
+                self.rows_by_id.get(plain_id(id)).copied().ok_or("no row of the roster has this id")
+            }
+            _ => Err("this work did not come from Canvas"),
+        }
+    }
+
+    fn student_rows(&self) -> Vec<usize> {
+        let mut rows: Vec<usize> = self.rows_by_id.values().copied().collect();
+        rows.sort_unstable();
+        rows
+    }
+
+    fn student_cells(&self, row: usize) -> impl Iterator<Item = String> {
+        self.student_columns.iter().map(move |(_, column)| {
+            let cell = self.sheet.cell(row, *column);
+            as_text(if *column == self.id_column { plain_id(cell) } else { cell.trim() })
+        })
+    }
+
+    fn who(&self, row: usize) -> String {
+        let names = self.student_columns.iter().take_while(|(_, column)| *column != self.id_column);
+        let names: Vec<&str> = names.map(|(_, column)| bare(self.sheet.cell(row, *column))).collect();
+        format!("{} ({})", names.join(", "), plain_id(self.sheet.cell(row, self.id_column)))
+    }
+}
+
+/// `Week 1 (4321)` as `Week 1`.
+fn without_id(heading: &str) -> &str {
+    let split = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+    split.filter(|(_, id)| is_number(id)).map_or(heading, |(title, _)| title.trim_end())
+}
+
+/// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.
+fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
+    for work in class.iter().filter(|work| work.score.is_some()) {
+        let (Origin::Canvas { name_prefix, attachment_id, anonymous }, Some(id)) =
+            (work.origin, &work.student.id)
+        else {
+            continue;
+        };
+        let Some(attachment_id) = attachment_id else {
+            draft.warn_of(
+                "Canvas takes no feedback file for those who uploaded no file",
+                work.student.to_string(),
+            );
+            continue;
+        };
+        let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };
+        draft.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
+    }
+}
+
+/// Canvas takes the first two numbers between underscores for the ids, so `team_1` becomes `team1`.
+fn without_numbers(name: &str) -> String {
+    let mut joined = String::new();
+    for word in name.split('_') {
+        match (joined.is_empty(), is_number(word)) {
+            (true, true) => joined.push_str("group"),
+            (false, false) => joined.push('_'),
+            _ => {}
+        }
+        joined.extend(word.chars().filter(|character| character.is_alphanumeric() || *character == '-'));
+    }
+    joined
+}

@@ -1,0 +1,158 @@
+//! Sends marks and feedback back to a course site, by way of the sheet of students that the site exports.
+//!
+//! An upload has rows only for the students whom we mark, so that it cannot wipe anyone else's mark.
+
+mod canvas;
+mod moodle;
+#[cfg(test)]
+mod tests;
+mod worksheet;
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::sheet::{self, Row, Sheet};
+use crate::system::archive::zipped;
+use crate::teaching::grade::intake::{Origin, Student};
+
+const NOT_A_ROSTER: &str = "this is neither a Canvas gradebook export, whose columns start with Student, ID and \
+    Section, nor a Moodle grading worksheet, whose rows start with an identifier such as \"Participant 501\"";
+
+/// A course site's sheet of students.
+pub struct Roster(Site);
+
+enum Site {
+    Canvas(canvas::Gradebook),
+    Moodle(worksheet::Worksheet),
+}
+
+/// What goes back to one student or group.
+pub struct Returned<'a> {
+    pub student: &'a Student,
+    pub origin: &'a Origin,
+    /// With none, the site's mark is left alone, and no feedback is sent.
+    pub score: Option<f64>,
+    pub feedback: &'a str,
+}
+
+#[derive(Debug)]
+pub struct Uploads {
+    /// The marks.
+    pub csv: Vec<u8>,
+    /// The feedback.
+    pub zip: Vec<u8>,
+    /// Who is on the roster and handed in nothing.
+    pub absent: Vec<String>,
+    /// Each student who has no row of their own on the roster, with the reason.
+    pub unmatched: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Roster {
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
+        if let Some(sheet) = Sheet::read(bytes, canvas::find_header)? {
+            return Ok(Self(Site::Canvas(canvas::Gradebook::new(sheet)?)));
+        }
+        let sheet = Sheet::read(bytes, worksheet::find_header)?.ok_or(NOT_A_ROSTER)?;
+        Ok(Self(Site::Moodle(worksheet::Worksheet::new(sheet)?)))
+    }
+
+    /// The files to upload for the exercise `title`, whose scores are out of `max_score`.
+    pub fn uploads(&self, title: &str, max_score: f64, class: &[Returned]) -> Result<Uploads, String> {
+        let draft = match &self.0 {
+            Site::Canvas(gradebook) => gradebook.fill_in(title, max_score, class)?,
+            Site::Moodle(worksheet) => moodle::fill_in(worksheet, max_score, class),
+        };
+        let Draft { rows, feedback, absent, unmatched, warnings } = draft;
+        let zip = zipped(&feedback).map_err(|error| format!("cannot make the zip of feedback: {error}"))?;
+        Ok(Uploads { csv: sheet::to_csv(&rows, b',').into_bytes(), zip, absent, unmatched, warnings })
+    }
+}
+
+/// [`Uploads`], before its files are turned into bytes.
+#[derive(Default)]
+struct Draft<'a> {
+    rows: Vec<Row>,
+    /// By its name in the zip.
+    feedback: BTreeMap<String, &'a str>,
+    absent: Vec<String>,
+    unmatched: Vec<String>,
+    warnings: Vec<String>,
+}
+
+/// For each row of the roster that someone's work claims: that work, or `None` if several claim the row.
+type Owners<'a> = HashMap<usize, Option<&'a Returned<'a>>>;
+
+impl<'a> Draft<'a> {
+    /// Matches the class to the roster, and names those who cannot be. `rows_of` gives a reason if not.
+    fn assign_rows(
+        &mut self,
+        class: &'a [Returned],
+        rows_of: impl Fn(&Returned) -> Result<Vec<usize>, &'static str>,
+    ) -> Owners<'a> {
+        let found: Vec<_> = class.iter().map(|work| (work, rows_of(work))).collect();
+        let mut owners = Owners::new();
+        for (work, rows) in &found {
+            for row in rows.iter().flatten() {
+                owners.entry(*row).and_modify(|owner| *owner = None).or_insert(Some(*work));
+            }
+        }
+        for (work, rows) in found {
+            let why = match rows {
+                Ok(rows) if rows.iter().all(|row| owners[row].is_some()) => continue,
+                Ok(_) => "other work matches the same row of the roster",
+                Err(why) => why,
+            };
+            self.unmatched.push(format!("{}: {why}", work.student));
+        }
+        owners
+    }
+
+    /// What to multiply a score by, so that it is the same share of the site's maximum as of ours.
+    fn scale(&mut self, site: &str, our_max: f64, site_max: f64) -> f64 {
+        if our_max <= 0.0 || (our_max - site_max).abs() < 0.005 {
+            return 1.0;
+        } else if site_max <= 0.0 {
+            self.warnings.push(format!("{site} gives this no points, so the marks stay out of {our_max}"));
+            return 1.0;
+        }
+        self.warnings.push(format!(
+            "the exercise is out of {our_max} and {site}'s assignment is out of {site_max}, so each mark was \
+             scaled; the feedback still says {our_max}"
+        ));
+        site_max / our_max
+    }
+
+    /// The students for whom `what` is true share one warning.
+    fn warn_of(&mut self, what: &str, student: String) {
+        match self.warnings.iter_mut().find(|warning| warning.starts_with(what)) {
+            Some(warning) => *warning += &format!("; {student}"),
+            None => self.warnings.push(format!("{what}: {student}")),
+        }
+    }
+}
+
+/// Moodle stores five decimal places. Both sites read a decimal point in every language.
+fn mark_text(mark: f64) -> String {
+    ((mark * 1e5).round() / 1e5 + 0.0).to_string()
+}
+
+/// Whether `mark` would replace a different one in this cell. The sites export two decimal places.
+fn replaces_mark(sheet: &Sheet, row: usize, column: usize, mark: f64) -> bool {
+    sheet.number(row, column).map_or(true, |old| old.is_some_and(|old| (old - mark).abs() > 0.006))
+}
+
+/// Two rows with one id would leave it to the site to choose between them.
+fn rows_by_id<'a>(
+    sheet: &Sheet,
+    ids: impl Iterator<Item = (usize, &'a str)>,
+    column: usize,
+) -> Result<HashMap<String, usize>, String> {
+    let mut rows = HashMap::new();
+    for (row, id) in ids {
+        sheet.check_alignment(row)?;
+        if let Some(earlier) = rows.insert(id.to_owned(), row) {
+            return Err(sheet.complaint(row, column, format!("is in row {} too; keep one", earlier + 1)));
+        }
+    }
+    Ok(rows)
+}

@@ -1,0 +1,106 @@
+//! `--roster`: the two files that go back to the course site, and what the instructor must know of them.
+
+use std::path::{Path, PathBuf};
+
+use astarte_lang::wording::counted;
+
+use super::marked::Marked;
+use super::marks::Mark;
+use super::record::Entry;
+use super::sheets::{Returned, Roster, Uploads};
+use crate::exercise::Exercise;
+use crate::system::files::{self, cannot_read};
+use crate::system::terminal::{report_warning, say};
+
+const MARKS: &str = "upload.csv";
+const FEEDBACK: &str = "upload.zip";
+
+/// A course site, known by the roster that it exported.
+pub struct Site {
+    path: PathBuf,
+    roster: Roster,
+}
+
+pub struct Sent {
+    uploads: Uploads,
+    /// How many students have a manual test that nobody has marked.
+    waiting: usize,
+}
+
+impl Site {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let bytes = files::read_regular(path).map_err(|error| cannot_read(path, &error))?;
+        let roster = Roster::read(&bytes).map_err(|why| format!("{}: {why}", path.display()))?;
+        Ok(Self { path: path.to_owned(), roster })
+    }
+
+    /// The three lists run in step.
+    pub fn uploads(
+        &self,
+        exercise: &Exercise,
+        entries: &[Entry],
+        class: &[Marked],
+        feedback: &[String],
+    ) -> Result<Sent, String> {
+        if let Some(marked) = class.iter().find(|marked| marked.earlier_feedback.is_some()) {
+            return Err(format!(
+                "--roster needs the site's own download, and only the marks are on record for {}; name the download too",
+                marked.student
+            ));
+        }
+        let rows = entries.iter().zip(class).zip(feedback);
+        let returned = rows.map(|((entry, marked), feedback)| Returned {
+            student: &entry.student,
+            origin: &entry.origin,
+            score: marked.marks.score(),
+            feedback,
+        });
+        let uploads =
+            self.roster.uploads(exercise.title(), exercise.max_score(), &returned.collect::<Vec<_>>());
+        let waiting = class.iter().filter(|marked| marked.marks.has(Mark::Waiting)).count();
+        Ok(Sent { uploads: uploads.map_err(|why| format!("{}: {why}", self.path.display()))?, waiting })
+    }
+}
+
+impl Sent {
+    pub fn files(&self, folder: &Path) -> [(PathBuf, Vec<u8>); 2] {
+        [(folder.join(MARKS), self.uploads.csv.clone()), (folder.join(FEEDBACK), self.uploads.zip.clone())]
+    }
+
+    pub fn report(&self) {
+        let Uploads { absent, unmatched, warnings, .. } = &self.uploads;
+        let lines =
+            |people: &[String]| people.iter().map(|person| format!("\n  {person}")).collect::<String>();
+        say(format!("Wrote {MARKS} and {FEEDBACK} there, for the course site."));
+        if !absent.is_empty() {
+            say(format!(
+                "{} handed in nothing, and the upload leaves them alone:{}",
+                counted(absent.len(), "student"),
+                lines(absent)
+            ));
+        }
+        if !unmatched.is_empty() {
+            report_warning(format!(
+                "the upload has no mark for {} that the roster does not match:",
+                counted(unmatched.len(), "submission")
+            ));
+            say(&lines(unmatched)[1..]);
+        }
+        if self.waiting > 0 {
+            report_warning(format!(
+                "for {}, a manual test is still unmarked, and goes up as 0",
+                counted(self.waiting, "student")
+            ));
+        }
+        warnings.iter().for_each(report_warning);
+    }
+}
+
+/// Without a roster the files cannot be made again, and they may no longer be right.
+pub fn warn_if_stale(folder: &Path) {
+    if folder.join(MARKS).exists() {
+        report_warning(format!(
+            "{MARKS} and {FEEDBACK} are from an earlier run; give --roster to bring them up to date"
+        ));
+    }
+}

@@ -1,0 +1,142 @@
+// The things that a page does with a program. Each ends with a sentence on how it went.
+import { counted } from "../numbers.js";
+import { reason } from "./dom.js";
+import { MANUAL, rows, summary, withWaivers } from "./marks.js";
+
+/**
+ * @typedef {object} Job
+ * @property {import("./engine.js").Engine} engine
+ * @property {AbortSignal} signal
+ * @property {import("./console.js").Console} console
+ * @property {{listings: string[], imports: Record<string, string>}} program
+ * @property {string[]} arguments
+ * @property {(messages: import("./console.js").Message[]) => void} report
+ * @property {(status: string) => void} say
+ */
+
+/**
+ * @typedef {object} Exercise
+ * @property {import("./marks.js").Test[]} tests
+ * @property {string[]} questions
+ * @property {string[]} given
+ * @property {object | null} checker
+ * @property {string[]} forbid
+ */
+
+/** Tells the runs of this page from those of others that use the same server. */
+const PAGE = crypto.getRandomValues(new Uint32Array(4)).join("-");
+let runs = 0;
+
+/** @type {[string, string]} The page of a search, in the two halves that go around its data. */
+const SEARCH_PAGE = /** @type {any} */ (self).astarteSearchPage;
+
+const NO_INPUT = { input: "", ends_input: false };
+
+/**
+ * @param {Job} job
+ * @param {string[]} queued Lines of input to give before the reader is asked for any.
+ */
+export function run(job, queued) {
+  const { engine, signal, console, say } = job;
+  return compiled(job, async (run) => {
+    let given = NO_INPUT;
+    for (;;) {
+      say("Running…");
+      const slice = await engine.ask({ resume: { run, ...given } }, signal);
+      given = NO_INPUT;
+      console.print(slice.output);
+      if (slice.state === "paused") {
+        continue;
+      } else if (slice.state === "needs_input" && queued.length > 0) {
+        console.skipDrawing();
+        given = { input: `${queued.shift()}\n`, ends_input: false };
+        continue;
+      }
+      await console.draw();
+      if (slice.state === "finished") {
+        const held = slice.examples_held;
+        return held > 0 ? `Finished, and ${counted(held, "example")} held.` : "Finished.";
+      } else if (slice.state === "stopped") {
+        job.report(slice.message ? [slice.message] : []);
+        return "It stopped with an error.";
+      }
+      signal.throwIfAborted();
+      say("Waiting for input.");
+      given = await console.read(signal);
+    }
+  });
+}
+
+/**
+ * Each time that the program asks for more input, it is run again from its start.
+ *
+ * @param {Job} job
+ */
+export function seeSearch(job) {
+  const { engine, signal, console, program, say } = job;
+  return compiled(job, async () => {
+    const tree = { program, arguments: job.arguments, input: "", ends_input: false };
+    for (let shown = 0; ; ) {
+      say("Searching…");
+      const { data, output } = await engine.ask({ tree }, signal);
+      if (data) {
+        console.showSearch(SEARCH_PAGE.join(data));
+        return "";
+      }
+      console.print(output.slice(shown));
+      shown = output.length;
+      await console.draw();
+      say("Waiting for input.");
+      const { input, ends_input } = await console.read(signal);
+      Object.assign(tree, { input: tree.input + input, ends_input });
+    }
+  });
+}
+
+/**
+ * Like the grader, it goes on past a mistake, to the tests that the mistake does not touch.
+ *
+ * @param {Job} job
+ * @param {Exercise} exercise
+ * @param {() => Promise<unknown> | undefined} trySaving Marks are worth nothing for work that cannot be handed in.
+ */
+export async function check(job, { tests, checker, forbid }, trySaving) {
+  const { engine, signal, console, program, say } = job;
+  say("Compiling…");
+  const unsavable = await trySaving()?.then(() => "", reason);
+  if (unsavable) {
+    return `Your work cannot be checked or saved: ${unsavable}.`;
+  }
+  /** @type {import("./console.js").Message[]} */
+  const messages = await engine.ask({ inspect: { program, forbid } }, signal);
+  job.report(messages);
+  /** @type {import("./marks.js").Result[]} */
+  const results = [];
+  for (const test of tests) {
+    say(`Testing: ${test.name}`);
+    const judge = { program, test: test.judged, checker, forbid };
+    results.push({ test, ...(test.judged ? await engine.ask({ judge }, signal) : { verdict: MANUAL, explanation: "" }) });
+    console.showMarks(rows(results));
+  }
+  const marks = withWaivers(results);
+  console.showMarks(rows(marks));
+  return (messages.some((message) => message.is_error) ? "It does not compile. " : "") + summary(marks);
+}
+
+/**
+ * @param {Job} job
+ * @param {(run: string) => Promise<string>} then What to do if the program compiles.
+ */
+async function compiled(job, then) {
+  const { engine, signal, program } = job;
+  const run = `${PAGE}-${runs++}`;
+  job.say("Compiling…");
+  try {
+    const { messages, compiles } = await engine.ask({ start: { run, program, arguments: job.arguments } }, signal);
+    job.report(messages);
+    return compiles ? await then(run) : "It does not compile.";
+  } finally {
+    // If this is lost, the run is forgotten when its room is needed.
+    engine.ask({ forget: { run } }).catch(() => {});
+  }
+}

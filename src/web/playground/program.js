@@ -1,0 +1,263 @@
+// One program of a page: an editor for each of its listings, and a station at each place where it can be run.
+import { Console } from "./console.js";
+import { counted } from "../numbers.js";
+import { button, reason } from "./dom.js";
+import { Editor } from "./editor.js";
+import { Files } from "./files.js";
+import { check, run, seeSearch } from "./jobs.js";
+import { Station } from "./station.js";
+
+/**
+ * @typedef {object} Description What the weaver says of a program.
+ * @property {number} number
+ * @property {string[]} listings
+ * @property {string[]} solved The listings of a master whose solution may be shown.
+ * @property {Record<string, string>} imports
+ * @property {boolean} isPlain
+ * @property {string[]} arguments
+ * @property {string | null} frameOpening
+ * @property {import("./files.js").Source | null} source Nothing for a sample.
+ * @property {import("./jobs.js").Exercise | null} exercise
+ */
+
+/**
+ * @typedef {object} Page What the programs of one document share.
+ * @property {Element} chapter
+ * @property {Element} end The element that follows the author's own text.
+ * @property {Element | null} downloads A book's links to the chapter's files, the document first.
+ * @property {import("./storage.js").Store} store
+ * @property {import("./engine.js").Engine} running
+ * @property {import("./engine.js").Engine} editing Never waits for a run, and is not stopped with one.
+ */
+
+/** @typedef {import("./console.js").Message} Message */
+
+/** How long a pause in typing is, after which the code is looked at for errors. */
+const PAUSE_MILLISECONDS = 400;
+
+export class Program {
+  /** @type {Editor[]} */
+  editors = [];
+  #description;
+  #page;
+  /** @type {Station[]} */
+  #stations = [];
+  /** @type {Files | undefined} */
+  #files;
+  /** @type {{station: Station, console: Console, listings: string[], status: string, isBusy: boolean} | undefined} */
+  #shown;
+  /** The timer of the latest look for errors, or 0 if its answer is no longer wanted. */
+  #inspection = 0;
+
+  /**
+   * @param {Description} description
+   * @param {Page} page
+   */
+  constructor(description, page) {
+    this.#description = description;
+    this.#page = page;
+    groups(page.chapter, description.number).forEach((group) => this.#addStation(group));
+    const { source, exercise, imports } = description;
+    if (source) {
+      this.#files = new Files(source, exercise, this.editors.map((editor) => editor.draft), page);
+      this.#files.onOutdated = () => this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
+      this.#files.addTo(page, (exercise?.given ?? []).map((name) => [name, imports[name]]));
+    }
+    this.#refresh();
+    const edited = this.#stations.find((station) => station.editor?.draft.isEdited);
+    if (edited) {
+      this.#changed(edited);
+    }
+  }
+
+  get #program() {
+    const { imports, isPlain } = this.#description;
+    return { listings: this.editors.map((editor) => editor.code), imports, is_plain: isPlain };
+  }
+
+  /** @param {HTMLElement[]} group */
+  #addStation(group) {
+    const { exercise, source, listings, solved } = this.#description;
+    const onRun = () => this.#start(station, (job) => run(job, []));
+    let editor;
+    if (group[0].matches(".listing")) {
+      const index = this.editors.length;
+      const draft = this.#page.store.draft(listings[index], listings[index], solved[index]);
+      editor = new Editor(group[0], draft, this.#page.editing, { onChange: () => this.#changed(station), onRun });
+      this.editors.push(editor);
+    }
+    /** @type {Station} */
+    const station = new Station(group, editor, {
+      run: onRun,
+      stop: () => this.#page.running.stopJob(),
+      check: exercise && (() => this.#start(station, (job) => check(job, exercise, () => this.#files?.contents()))),
+      seeSearch: () => this.#start(station, seeSearch),
+      save: source && (async () => station.receipt.replaceChildren((await this.#files?.save()) ?? "")),
+      clear: () => this.#clear(),
+      refresh: () => this.#refresh(),
+      play: (line, drawing) => this.#play(station, line, drawing),
+    });
+    this.#stations.push(station);
+  }
+
+  /**
+   * A click on a recorded drawing starts the program, and takes it as far as the drawing and that click.
+   *
+   * @param {Station} station
+   * @param {string} line
+   * @param {import("./drawing.js").Drawing} drawing
+   */
+  #play(station, line, drawing) {
+    const lines = station.recordedInput === undefined ? [line] : [station.recordedInput, line];
+    if (this.#shown?.station !== station) {
+      this.#start(station, (job) => run(job, lines), drawing);
+    }
+  }
+
+  /**
+   * @param {Station} station
+   * @param {(job: import("./jobs.js").Job) => Promise<string>} work
+   * @param {import("./drawing.js").Drawing} [clicked]
+   */
+  async #start(station, work, clicked) {
+    this.#clear();
+    const [engine, program] = [this.#page.running, this.#program];
+    const signal = engine.beginJob();
+    const suggestion = [station, ...this.#stations].find((it) => it.recordedInput !== undefined)?.recordedInput ?? "";
+    const console = new Console(this.#description.frameOpening, suggestion, (place) => this.#goTo(place));
+    const shown = { station, console, listings: program.listings, status: "", isBusy: true };
+    this.#shown = shown;
+    station.show(console, clicked);
+
+    const say = (/** @type {string} */ status) => {
+      shown.status = status;
+      this.#refresh();
+    };
+    const report = (/** @type {Message[]} */ messages) => {
+      console.report(messages);
+      if (!this.#isStale) {
+        errorPlaces(messages).forEach(({ listing }) => this.editors[listing].open());
+        this.#underline(messages);
+      }
+    };
+    const job = { engine, signal, console, program, arguments: this.#description.arguments, report, say };
+    const status = await work(job).catch((error) => {
+      console.draw();
+      return signal.aborted ? "Stopped." : `Cannot run it: ${reason(error)}.`;
+    });
+    shown.isBusy = false;
+    console.close();
+    say(status);
+  }
+
+  /** Takes the console away, and brings back what was recorded. */
+  #clear() {
+    if (this.#shown) {
+      const { station, console, isBusy } = this.#shown;
+      this.#shown = undefined;
+      if (isBusy) {
+        this.#page.running.stopJob();
+      }
+      console.forerunner = undefined;
+      console.element.remove();
+      station.showRecorded();
+    }
+    this.#dropInspection();
+    this.#stations.forEach((station) => station.showError());
+    this.#underline([]);
+  }
+
+  /** @param {Station} station Where the code was changed. */
+  #changed(station) {
+    this.#refresh();
+    this.#files?.refresh();
+    this.#dropInspection();
+    const inspection = setTimeout(async () => {
+      const inspect = { program: this.#program, forbid: this.#description.exercise?.forbid ?? [] };
+      // Run will say why there is no answer.
+      const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
+      if (this.#inspection === inspection) {
+        this.#underline(messages);
+        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages) : [])));
+      }
+    }, PAUSE_MILLISECONDS);
+    this.#inspection = inspection;
+  }
+
+  #dropInspection() {
+    clearTimeout(this.#inspection);
+    this.#inspection = 0;
+  }
+
+  /**
+   * The opening line of the first error, and a way to it.
+   *
+   * @param {Message[]} messages
+   */
+  #firstError(messages) {
+    const [first, ...others] = messages.filter((message) => message.is_error);
+    if (!first) {
+      return [];
+    }
+    const { place, text } = first;
+    const words = text.split("\n")[0] + (others.length > 0 ? ` (and ${counted(others.length, "more error")})` : "");
+    return place ? [words, " ", button("Go to it", () => this.#goTo(place))] : [words];
+  }
+
+  /** @param {import("./editor.js").Place} place */
+  #goTo(place) {
+    this.editors[place.listing].focus(place);
+    this.#refresh();
+  }
+
+  /** @param {Message[]} messages */
+  #underline(messages) {
+    const places = errorPlaces(messages);
+    this.editors.forEach((editor, index) => editor.mark(places.filter(({ listing }) => listing === index)));
+  }
+
+  /** Whether the code has changed since the console's job began. */
+  get #isStale() {
+    return this.editors.some((editor, index) => editor.code !== this.#shown?.listings[index]);
+  }
+
+  #refresh() {
+    // As messages number the lines: straight through, with one between two listings.
+    let line = 1;
+    for (const editor of this.editors) {
+      editor.firstLine = line;
+      line += editor.code.split("\n").length + 1;
+    }
+    const [shown, isEdited] = [this.#shown, this.editors.some((editor) => editor.draft.isEdited)];
+    shown?.console.element.classList.toggle("play-stale", this.#isStale);
+    const showing = shown && this.#isStale ? { ...shown, status: `Before your last edit: ${shown.status}` } : shown;
+    this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited));
+  }
+}
+
+/** @param {Message[]} messages */
+function errorPlaces(messages) {
+  return messages.flatMap(({ is_error, place }) => (is_error && place ? [place] : []));
+}
+
+/**
+ * A program's listings and panels, with each panel in the group of the element that it touches.
+ *
+ * @param {Element} chapter
+ * @param {number} number
+ */
+function groups(chapter, number) {
+  /** @type {HTMLElement[][]} */
+  const groups = [];
+  /** @type {NodeListOf<HTMLElement>} */
+  const elements = chapter.querySelectorAll(`:is(.listing, .panel)[data-program="${number}"]`);
+  for (const element of elements) {
+    const last = groups.at(-1);
+    if (element.matches(".panel") && element.previousElementSibling === last?.at(-1)) {
+      last.push(element);
+    } else {
+      groups.push([element]);
+    }
+  }
+  return groups;
+}

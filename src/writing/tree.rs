@@ -1,0 +1,80 @@
+//! `astarte tree`: runs a program, and writes its search as a page to explore.
+
+use std::io;
+use std::path::PathBuf;
+
+use astarte_kit::search_page;
+use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::world::{Input, Streams};
+use astarte_lang::{Options, compile_from};
+
+use crate::system::host::{Disk, StandardStreams};
+use crate::system::terminal::{self, Exit};
+use crate::web;
+use crate::writing::limits::LimitArgs;
+use crate::writing::run::ProgramArgs;
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 4 | astarte tree queens.ast.html -o search.html
+  astarte tree sudoku.ast.html -o search.html --max-nodes 500 < puzzle.txt";
+
+/// Run a program, and make a page on which to explore its search
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+// A traced program is always interpreted.
+#[command(mut_arg("interpret", |flag| flag.hide(true)))]
+pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+
+    /// Write the page to this file instead of printing it
+    #[arg(short, long, value_name = "PAGE")]
+    output: Option<PathBuf>,
+
+    /// Keep the steps of this many nodes; the rest are only counted and drawn
+    #[arg(long, value_name = "NODES", default_value_t = DEFAULT_TREE_NODES)]
+    max_nodes: usize,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+/// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
+pub fn run(args: Args) -> Exit {
+    let mut disk = Disk::default();
+    let compilation = compile_from(&mut disk, &args.program.file, &Options::traced());
+    terminal::report_all(&compilation);
+    let Some(program) = &compilation.program else { return Exit::BadInput };
+
+    let settings = args.program.settings(args.limits);
+    let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
+    let mut streams = PageStreams { process: StandardStreams::new(), last_line: String::new() };
+    let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
+    tree.status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why));
+    tree.cut.iter().for_each(terminal::say);
+    let sources: Vec<PathBuf> = disk.asked_for.into_keys().collect();
+    terminal::finish(terminal::deliver(&web::search_page(&tree.data), args.output.as_deref(), &sources))
+}
+
+/// The program's output goes into the page, but for a prompt that a person has to answer.
+struct PageStreams {
+    process: StandardStreams,
+    last_line: String,
+}
+
+impl Streams for PageStreams {
+    fn write_output(&mut self, text: &str) -> io::Result<()> {
+        if let Some(line) = text.lines().next_back() {
+            line.clone_into(&mut self.last_line);
+        }
+        Ok(())
+    }
+
+    fn read_input(&mut self) -> Input {
+        if io::IsTerminal::is_terminal(&io::stdin()) && !self.last_line.is_empty() {
+            terminal::say(std::mem::take(&mut self.last_line));
+        }
+        self.process.read_input()
+    }
+}
