@@ -1,4 +1,7 @@
 //! The library: literate documents that are embedded here, and are the book's reference too.
+//!
+//! An `Expect` there with no definition names a built-in operation, and gives it its type. A package offers a
+//! species without its variants, so that it is free to change them.
 
 /// One of the library's packages.
 pub struct Package {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::source::Span;
+use crate::source::{Span, Tangled};
 use crate::syntax::ast::{Declaration, Name, Package};
 use crate::wording::{nearest, reason};
 use crate::world::FileSystem;
@@ -74,10 +74,9 @@ pub struct Probe {
     pub name: String,
     /// Its code.
     pub code: String,
-    /// Names that mean the library's here, even if the program has its own. None if that is not known.
+    /// Names that mean the library's here, even if the program has its own. Any other name of the library stands
+    /// for something that the program should define, and is refused. None if the names are not known.
     pub library_names: Option<Vec<String>>,
-    /// Whether to refuse the library's other names, which stand for what the program should define.
-    pub is_strict: bool,
     /// Whether to leave out all of the program that it does not need, mistakes included.
     pub slices: bool,
 }
@@ -93,7 +92,7 @@ pub fn load(files: &mut dyn FileSystem, path: &Path, probe: Option<&Probe>) -> L
     let mut loader = Loader::new(files);
     if let (Some(subject), Some(probe)) = (loader.main(path), probe) {
         let role = Role::Probe { subject };
-        loader.root(&path.with_file_name(&probe.name), &probe.name, probe.code.as_bytes(), role);
+        loader.root(&path.with_file_name(&probe.name), &Tangled::plain(&probe.name, &probe.code), role);
         if let Some(unit) = loader.loaded.units.last_mut() {
             unit.unseen = probe.library_names.clone().unwrap_or_default();
             loader.loaded.sources.probe = Some(unit.file);
@@ -110,7 +109,7 @@ pub fn load_session(files: &mut dyn FileSystem, file: Option<&Path>, entries: &m
         // Imports are found from the current folder. No file has this path.
         let path = PathBuf::from(format!("\0{index}"));
         loader.parsed_already = entry.parsed.take();
-        loader.root(&path, "prompt", entry.code.as_bytes(), Role::Entry { file });
+        loader.root(&path, &Tangled::plain("prompt", &entry.code), Role::Entry { file });
         entry.parsed = loader.loaded.units.last().map(|unit| Rc::clone(&unit.package));
     }
     loader.loaded
@@ -181,12 +180,12 @@ impl<'files> Loader<'files> {
 
     /// Loads the file that was asked for, and gives the index of its unit if it could be read.
     fn main(&mut self, path: &Path) -> Option<usize> {
-        match self.files.read_file(path) {
+        match self.files.read_tangled(path) {
             // Only as part of the library does such a document have its built-in names.
-            Ok(bytes) if let Some(package) = library::with_document(&bytes) => {
+            Ok(tangled) if let Some(package) = library::with_document(tangled.text().as_bytes()) => {
                 self.library_package(package);
             }
-            Ok(bytes) => self.root(path, &path.display().to_string(), &bytes, Role::Program),
+            Ok(tangled) => self.root(path, &tangled, Role::Program),
             Err(error) => {
                 let is_missing = error.kind() == ErrorKind::NotFound;
                 let error = Diagnostic::error(format!("cannot read {}: {}", path.display(), reason(&error)));
@@ -200,14 +199,9 @@ impl<'files> Loader<'files> {
         Some(self.loaded.units.len() - 1)
     }
 
-    fn root(&mut self, path: &Path, name: &str, bytes: &[u8], role: Role) {
+    fn root(&mut self, path: &Path, tangled: &Tangled, role: Role) {
         let identity = Identity::File(self.files.identify(path));
-        let (file, diagnostics) = match role {
-            Role::Probe { .. } | Role::Entry { .. } => {
-                self.loaded.sources.add_as(name, astarte_tangle::Format::Source, bytes)
-            }
-            _ => self.loaded.sources.add(name, bytes),
-        };
+        let (file, diagnostics) = self.loaded.sources.add(tangled);
         self.start(file, diagnostics, path, identity, role, Span::default());
         while let Some(current) = self.open.last_mut() {
             match current.imports.next() {
@@ -326,10 +320,9 @@ impl<'files> Loader<'files> {
             match self.finished.get(&identity) {
                 Some(&Some(unit)) => self.link(unit, import.span),
                 Some(None) => return Err(Box::new(self.cycle(&identity, import.span))),
-                None => match self.files.read_file(&path) {
-                    Ok(bytes) => {
-                        let (file, diagnostics) =
-                            self.loaded.sources.add(&path.display().to_string(), &bytes);
+                None => match self.files.read_tangled(&path) {
+                    Ok(tangled) => {
+                        let (file, diagnostics) = self.loaded.sources.add(&tangled);
                         self.start(file, diagnostics, &path, identity, Role::Program, import.span);
                     }
                     Err(error) if error.kind() == ErrorKind::NotFound => continue,

@@ -60,8 +60,7 @@ impl Rules<'_> {
             }
         }
         // A test of the student's own `length` must not be passed by the library's.
-        if let (Some(file), Some(Probe { library_names: Some(allowed), is_strict: true, .. })) =
-            (self.sources.probe(), probe)
+        if let (Some(file), Some(Probe { library_names: Some(allowed), .. })) = (self.sources.probe(), probe)
         {
             for (span, name) in
                 self.library_values(file).filter(|(_, name)| !allowed.iter().any(|it| it == name))

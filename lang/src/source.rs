@@ -68,6 +68,15 @@ pub struct Sources {
     pub(crate) probe: Option<FileId>,
 }
 
+/// A file that has been decoded and tangled, and can go into any number of compilations. A clone shares its content.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Tangled {
+    file: Arc<File>,
+    diagnostics: Vec<astarte_tangle::Diagnostic>,
+    is_expanded: bool,
+}
+
 #[derive(Debug)]
 struct File {
     name: String,
@@ -105,7 +114,7 @@ impl Sources {
     #[doc(hidden)]
     pub fn add_document(&mut self, name: &str, bytes: &[u8]) -> (FileId, Result<Arc<Document>, Diagnostic>) {
         let document = read(Format::of_file(Path::new(name), bytes), bytes);
-        let file = self.push(name, document.clone().ok(), Code::default());
+        let file = self.push(Arc::new(File::new(name, document.clone().ok(), Code::default())));
         (file, document.map_err(|error| self.locate(file, error)))
     }
 
@@ -118,29 +127,16 @@ impl Sources {
         diagnostic.map_places(|range| Place { file, range })
     }
 
-    /// Decodes and tangles a file. One that is no document still gets an id, with empty code and an
-    /// error. `name` is what messages show, and decides the format.
-    pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
-        self.add_as(name, Format::of_file(Path::new(name), bytes), bytes)
-    }
-
-    pub(crate) fn add_as(&mut self, name: &str, format: Format, bytes: &[u8]) -> (FileId, Vec<Diagnostic>) {
-        let document = read(format, bytes);
-        let (code, diagnostics) = match &document {
-            Ok(document) => match document.tangle() {
-                Ok(code) => (code, [document.diagnostics(), &document.unused_chunks()].concat()),
-                Err(error) => (Code::default(), [document.diagnostics(), &[error]].concat()),
-            },
-            Err(error) => (Code::default(), vec![error.clone()]),
-        };
-        let file = self.push(name, document.ok(), code);
-        (file, diagnostics.into_iter().map(|diagnostic| self.locate(file, diagnostic)).collect())
+    /// Gives the file's id, and what the tangler had to say of it.
+    pub(crate) fn add(&mut self, tangled: &Tangled) -> (FileId, Vec<Diagnostic>) {
+        let file = self.push(Arc::clone(&tangled.file));
+        (file, tangled.diagnostics.iter().map(|diagnostic| self.locate(file, diagnostic.clone())).collect())
     }
 
     pub(crate) fn add_library(&mut self, package: &library::Package) -> (FileId, Vec<Diagnostic>) {
-        let added = self.add(&package.file_name(), package.text.as_bytes());
-        self.files.last_mut().and_then(Arc::get_mut).expect("it is not shared yet").is_library = true;
-        added
+        let mut tangled = Tangled::new(&package.file_name(), package.text.as_bytes());
+        Arc::get_mut(&mut tangled.file).expect("it is not shared yet").is_library = true;
+        self.add(&tangled)
     }
 
     /// The file of the [`Probe`](crate::Probe), whose lines the program's author has never seen.
@@ -161,15 +157,7 @@ impl Sources {
 
     /// Gives a file other code, which no longer maps to its document.
     pub(crate) fn edit(&mut self, file: FileId, code: String) {
-        let (name, lines) = (self.name(file).to_owned(), LineIndex::of(""));
-        let edited = File {
-            name,
-            document: None,
-            code: Code::default(),
-            edited: Some(code),
-            lines,
-            is_library: false,
-        };
+        let edited = File { edited: Some(code), ..File::new(self.name(file), None, Code::default()) };
         self.files[file.0 as usize] = Arc::new(edited);
     }
 
@@ -201,17 +189,59 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
-    fn push(&mut self, name: &str, document: Option<Arc<Document>>, code: Code) -> FileId {
-        let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
-        self.files.push(Arc::new(File {
-            name: name.to_owned(),
-            document,
-            code,
-            edited: None,
-            lines,
-            is_library: false,
-        }));
+    fn push(&mut self, file: Arc<File>) -> FileId {
+        self.files.push(file);
         FileId(self.files.len() as u32 - 1)
+    }
+}
+
+impl Tangled {
+    /// `name` is what messages show, and decides the format. A file that is no document has no code, and an error.
+    pub fn new(name: &str, bytes: &[u8]) -> Self {
+        Self::in_format(name, Format::of_file(Path::new(name), bytes), bytes)
+    }
+
+    /// Code with no marks, whatever its name.
+    pub(crate) fn plain(name: &str, code: &str) -> Self {
+        Self::in_format(name, Format::Source, code.as_bytes())
+    }
+
+    fn in_format(name: &str, format: Format, bytes: &[u8]) -> Self {
+        let document = read(format, bytes);
+        let (code, diagnostics) = match &document {
+            Ok(document) => match document.tangle() {
+                Ok(code) => (Some(code), [document.diagnostics(), &document.unused_chunks()].concat()),
+                Err(error) => (None, [document.diagnostics(), &[error]].concat()),
+            },
+            Err(error) => (Some(Code::default()), vec![error.clone()]),
+        };
+        let is_expanded = code.is_some();
+        Self {
+            file: Arc::new(File::new(name, document.ok(), code.unwrap_or_default())),
+            diagnostics,
+            is_expanded,
+        }
+    }
+
+    pub fn document(&self) -> Option<&Document> {
+        self.file.document.as_deref()
+    }
+
+    /// The document's decoded text.
+    pub fn text(&self) -> &str {
+        self.document().map_or("", Document::text)
+    }
+
+    /// None if its chunks could not be filled in.
+    pub fn code(&self) -> Option<&Code> {
+        self.is_expanded.then_some(&self.file.code)
+    }
+}
+
+impl File {
+    fn new(name: &str, document: Option<Arc<Document>>, code: Code) -> Self {
+        let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
+        Self { name: name.to_owned(), document, code, edited: None, lines, is_library: false }
     }
 }
 

@@ -3,8 +3,15 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use crate::Tangled;
+
 pub trait FileSystem {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// A file system whose files are compiled many times over can keep what this gives.
+    fn read_tangled(&mut self, path: &Path) -> io::Result<Tangled> {
+        Ok(Tangled::new(&path.display().to_string(), &self.read_file(path)?))
+    }
 
     fn identify(&mut self, path: &Path) -> PathBuf {
         tidy(path)

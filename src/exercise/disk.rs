@@ -2,17 +2,20 @@
 
 use std::path::Path;
 
+use astarte_tangle::Format;
+use astarte_tangle::decode::{decode, not_text};
+
 use crate::system::files;
 
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     files::read_regular(path).map_err(|error| files::cannot_read(path, &error))
 }
 
-/// An input or an output in UTF-8 may be larger than a document, and may hold any character.
+/// An input or an output may hold any character, even a zero, so only its encoding can rule a file out.
 pub fn read_text(path: &Path) -> Result<String, String> {
     let bytes = read(path)?;
-    if let Ok(text) = str::from_utf8(&bytes) {
-        return Ok(text.strip_prefix('\u{feff}').unwrap_or(text).to_owned());
+    match not_text(&bytes).filter(|_| str::from_utf8(&bytes).is_err()) {
+        Some(other) => Err(format!("cannot read {}: this file is {}", path.display(), other.kind)),
+        None => Ok(decode(&bytes, Format::Text).text),
     }
-    files::decode(&bytes).map_err(|why| format!("cannot read {}: {why}", path.display()))
 }

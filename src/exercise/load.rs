@@ -28,13 +28,13 @@ impl Exercise {
         Ok(exercise)
     }
 
-    /// Refuses a given file or a checker with something like a mark in it. That matters only when they are
+    /// Refuses a given file or a checker with something like a `BEGIN SOLUTION` in it. That matters only when they are
     /// handed out, so it does not keep a class from being graded.
     pub fn check_supplied_files(&self) -> Result<(), String> {
-        let marked =
-            self.supplied_files().find_map(|(path, bytes)| Some((path, handout::first_mark(bytes)?)));
-        marked.map_or(Ok(()), |(path, mark)| {
-            Err(format!("students get {} whole, and {mark}", self.folder.join(path).display()))
+        let first =
+            self.supplied_files().find_map(|(path, bytes)| Some((path, handout::first_delimiter(bytes)?)));
+        first.map_or(Ok(()), |(path, found)| {
+            Err(format!("students get {} whole, and {found}", self.folder.join(path).display()))
         })
     }
 }
@@ -120,7 +120,7 @@ fn supplied(
     let mut secrets = [FILE_NAME, &manifest.document]
         .into_iter()
         .chain(manifest.hidden_files().chain(answers).map(String::as_str));
-    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || handout::has_marks(&bytes) {
+    if secrets.any(|secret| same_file(&path, &folder.join(secret))) || handout::has_delimiters(&bytes) {
         return Err(format!(
             "students get the `{key}` file {name:?} whole, and it holds a solution or a hidden test"
         ));

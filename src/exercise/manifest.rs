@@ -4,6 +4,7 @@ use astarte_kit::judge::Requirement;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::format_1;
 use crate::system::files;
 
 /// The name of the file.
@@ -112,10 +113,10 @@ pub struct Answer {
 impl Manifest {
     /// Like [`Self::parse`], for the file's bytes, and with only the cause of an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        Self::parse(&files::decode(bytes)?).map_err(|mistake| mistake.message)
+        Self::parse(&files::text_of(bytes)?.text).map_err(|mistake| mistake.message)
     }
 
-    /// Reads the file's text. An error says where, and names the key.
+    /// Reads the file's text, in any format, as the newest. An error says where, and names the key.
     pub fn parse(text: &str) -> Result<Self, Mistake> {
         #[derive(Deserialize)]
         struct Version {
@@ -127,7 +128,7 @@ impl Manifest {
                 offset: Some(format.span().start),
                 message: format!("this astarte reads formats 1 to {FORMAT}, not {format}; a newer one may"),
             }),
-            _ => toml::from_str::<Self>(text)?.with_forward_slashes().within_its_format(),
+            _ => format_1::upgraded(toml::from_str::<Self>(text)?.with_forward_slashes()),
         }
     }
 
@@ -135,33 +136,6 @@ impl Manifest {
     pub fn hidden_files(&self) -> impl Iterator<Item = &String> {
         let hidden = self.tests.iter().map(Spanned::get_ref).filter(|test| test.hidden);
         hidden.flat_map(|test| [&test.input_file, &test.expected_file]).flatten()
-    }
-
-    /// Format 1 keeps its meaning, so a later key is refused in it and not half obeyed.
-    fn within_its_format(self) -> Result<Self, Mistake> {
-        let checker = ("compare = \"checker\"", self.compare == Some(Compare::Checker));
-        let own = [
-            checker,
-            ("hidden_setup", self.hidden_setup.is_some()),
-            ("forbid", !self.forbid.is_empty()),
-            ("late_penalty", self.late_penalty.is_some()),
-            ("[[answer]]", !self.answers.is_empty()),
-        ];
-        let of_tests = self.tests.iter().flat_map(|spanned| {
-            let test = spanned.get_ref();
-            let keys = [
-                (checker.0, test.compare == Some(Compare::Checker)),
-                ("waive", test.waive.is_some()),
-                ("requires", !test.requires.is_empty()),
-                ("manual", test.manual),
-            ];
-            keys.map(|key| (key, Some(spanned.span().start)))
-        });
-        let later = own.map(|key| (key, None)).into_iter().chain(of_tests).find(|((_, is_set), _)| *is_set);
-        let Some(((key, _), offset)) = later.filter(|_| self.format == 1) else { return Ok(self) };
-        let message =
-            format!("`{key}` needs `format = 2`, in which a test is waived only if it says `waive = true`");
-        Err(Mistake { offset, message })
     }
 
     /// An exercise that was written on Windows must mean the same on Gradescope's Linux.

@@ -3,6 +3,7 @@
 mod answers;
 mod disk;
 mod export;
+mod format_1;
 pub mod handout;
 mod load;
 pub mod manifest;
@@ -69,10 +70,6 @@ impl Exercise {
         self.manifest.generated_for.is_none()
     }
 
-    pub fn format(&self) -> i64 {
-        self.manifest.format
-    }
-
     pub fn shows_solution(&self) -> bool {
         self.manifest.show_solution
     }
@@ -89,11 +86,8 @@ impl Exercise {
 
     /// Text that changes whenever anything does on which a verdict or a remark depends.
     pub fn fingerprint(&self) -> String {
-        let tests: Vec<_> = self
-            .tests
-            .iter()
-            .map(|it| (&it.name, it.points, it.hidden, it.can_be_waived, it.clock, &it.judged))
-            .collect();
+        let tests: Vec<_> =
+            self.tests.iter().map(|it| (&it.name, it.points, it.hidden, it.clock, &it.judged)).collect();
         let files = (Vec::from_iter(self.supplied_files()), self.read_solution().ok());
         serde_json::json!([env!("CARGO_PKG_VERSION"), tests, files, self.forbidden(), self.shows_solution()])
             .to_string()

@@ -24,8 +24,6 @@ pub struct Test {
     pub hint: Option<String>,
     /// None if only a person gives its points.
     pub judged: Option<judge::Test>,
-    /// Whether it earns its points when every test of the output is passed.
-    pub can_be_waived: bool,
     /// The last resort, should the other limits not end a run.
     pub clock: Duration,
     /// How many steps the solution takes, once it has been run.
@@ -35,12 +33,16 @@ pub struct Test {
 
 impl Test {
     pub fn is_of_output(&self) -> bool {
-        matches!(self.judged, Some(judge::Test { kind: Kind::Output(_), .. }))
+        self.judged.as_ref().is_some_and(judge::Test::is_of_output)
     }
 
-    /// Whether it is run even on a program that has a mistake elsewhere.
-    pub fn stands_alone(&self) -> bool {
-        matches!(&self.judged, Some(judge::Test { kind: Kind::Expression(test), .. }) if test.stands_alone)
+    pub fn is_of_expression(&self) -> bool {
+        !self.is_of_output() && !self.is_manual()
+    }
+
+    /// Whether it earns its points when every test of the output is passed.
+    pub fn can_be_waived(&self) -> bool {
+        self.judged.as_ref().is_some_and(judge::Test::can_be_waived)
     }
 
     pub fn is_manual(&self) -> bool {
@@ -83,7 +85,6 @@ impl TestLoader<'_> {
             hidden: entry.hidden,
             hint: entry.hint.clone(),
             judged: (!entry.manual).then(|| self.judged(entry, set)).transpose()?,
-            can_be_waived: entry.expression.is_some() && entry.waive.unwrap_or(self.manifest.format == 1),
             clock: set.seconds.map_or(DEFAULT_CLOCK, Duration::from_secs),
             solution_steps: 0,
             entry: entry.clone(),
@@ -116,7 +117,7 @@ impl TestLoader<'_> {
             setup: Vec::from_iter(self.manifest.setup.as_deref().into_iter().chain(hidden_setup)).join("\n"),
             expression: expression.into(),
             library_names: entry.library_names.clone().filter(|_| self.manifest.generated_for.is_some()),
-            stands_alone: self.manifest.format > 1,
+            can_be_waived: entry.waive == Some(true),
         }
     }
 

@@ -1,4 +1,7 @@
 //! The manual and the examples, which the command carries so that it needs no checkout.
+//!
+//! They must lie outside any folder that has a `Cargo.toml` of its own, since `cargo package` leaves such a folder
+//! out.
 
 use std::io;
 use std::path::{Path, PathBuf};

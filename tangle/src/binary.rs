@@ -1,5 +1,7 @@
 //! Tells a file that is not a document what it is.
 
+use encoding_rs::{Encoding, UTF_8};
+
 use crate::Diagnostic;
 
 const SAVE_AS: &str = "Save it as a web page (HTML) or as plain text, and use that file.";
@@ -38,8 +40,31 @@ const ZIP_MEMBERS: &[(&str, &str)] = &[
     ("Index/Document.iwa", "a Pages document"),
 ];
 
-/// The error for bytes that start as some known kind of file does.
-pub fn by_signature(bytes: &[u8]) -> Option<Diagnostic> {
+/// What a file is, if it is not plain text.
+pub struct NotText {
+    /// Such as "a PDF document".
+    pub kind: &'static str,
+    help: &'static str,
+    /// The line of the first zero byte, if that is all that is known.
+    line_with_zero: Option<usize>,
+}
+
+/// `None` for a file that can be decoded as text.
+pub fn not_text(bytes: &[u8]) -> Option<NotText> {
+    by_signature(bytes).or_else(|| by_zeros(bytes))
+}
+
+impl NotText {
+    pub(crate) fn into_error(self) -> Diagnostic {
+        let error =
+            Diagnostic::error(format!("this file is {}, which cannot be read as a program", self.kind));
+        let note =
+            self.line_with_zero.map(|line| format!("Line {line} holds a zero byte, which no text does."));
+        note.into_iter().fold(error.help(self.help), Diagnostic::note)
+    }
+}
+
+fn by_signature(bytes: &[u8]) -> Option<NotText> {
     let holds = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
     if bytes.starts_with(b"PK\x03\x04") {
         let document = ZIP_MEMBERS.iter().find(|(member, _)| holds(member));
@@ -52,21 +77,21 @@ pub fn by_signature(bytes: &[u8]) -> Option<Diagnostic> {
     Some(refusal(kind, help))
 }
 
-/// The error for bytes that hold a zero, as no text does.
-pub fn by_zeros(bytes: &[u8]) -> Option<Diagnostic> {
+/// No text holds the character zero.
+fn by_zeros(bytes: &[u8]) -> Option<NotText> {
+    if let Some((utf_16, _)) = Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding != UTF_8) {
+        return by_zeros(utf_16.decode_with_bom_removal(bytes).0.as_bytes());
+    }
     let first = memchr::memchr(0, bytes)?;
     let pairs = bytes.chunks_exact(2).take(256);
     let half_zero = pairs.clone().filter(|pair| (pair[0] == 0) != (pair[1] == 0)).count();
     if half_zero * 10 > pairs.len() * 9 {
         return Some(refusal("text in UTF-16 without a byte order mark", SAVE_AS_UTF8));
     }
-    let line = 1 + memchr::memchr_iter(b'\n', &bytes[..first]).count();
-    Some(
-        refusal("binary data", "Use an HTML, Markdown or text file.")
-            .note(format!("Line {line} holds a zero byte, which no text does.")),
-    )
+    let line_with_zero = Some(1 + memchr::memchr_iter(b'\n', &bytes[..first]).count());
+    Some(NotText { line_with_zero, ..refusal("binary data", "Use an HTML, Markdown or text file.") })
 }
 
-fn refusal(kind: &str, help: &str) -> Diagnostic {
-    Diagnostic::error(format!("this file is {kind}, which cannot be read as a program")).help(help)
+fn refusal(kind: &'static str, help: &'static str) -> NotText {
+    NotText { kind, help, line_with_zero: None }
 }

@@ -1,84 +1,86 @@
-//! Bytes to text.
+//! Turns bytes into text, and back. Every file that astarte reads as text comes through [`decode`].
 
-use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::diagnostic::Findings;
+pub use crate::binary::{NotText, not_text};
 use crate::html::Page;
-use crate::{Diagnostic, Format, binary, markdown};
+use crate::{Format, markdown};
 
-/// With which ISO-2022-JP leaves ASCII.
+/// ISO-2022-JP switches to Japanese with this byte.
 const ESCAPE: u8 = 0x1b;
 
-pub fn decode(bytes: &[u8], format: Format, findings: &mut Findings) -> Result<String, Diagnostic> {
-    if let Some(error) = binary::by_signature(bytes) {
-        return Err(error);
-    }
-    let mut text = match encoding_of(bytes, format) {
-        (encoding, bom) if encoding == UTF_8 => decode_mostly_utf8(&bytes[bom..], findings),
-        (encoding, bom) => decode_as(encoding, &bytes[bom..], findings),
-    };
-    if let Some(error) = binary::by_zeros(text.as_bytes()) {
-        return Err(error);
-    }
+/// A file's text, and how it was stored.
+#[derive(Clone, Debug)]
+pub struct Decoded {
+    pub text: String,
+    pub storage: Storage,
+    /// Whether some bytes were not of the encoding. Each such place has become U+FFFD.
+    pub is_damaged: bool,
+}
+
+/// How a file's text is stored, so that changed text can be stored in the same way.
+#[derive(Clone, Copy, Debug)]
+pub struct Storage {
+    pub encoding: &'static Encoding,
+    pub has_byte_order_mark: bool,
+    format: Format,
+}
+
+/// The encoding is the first of these that applies: that of a byte order mark; UTF-8, if the bytes are valid
+/// UTF-8; one that a page declares; chardetng's guess.
+pub fn decode(bytes: &[u8], format: Format) -> Decoded {
+    let (encoding, start) = Encoding::for_bom(bytes).unwrap_or_else(|| (encoding_of(bytes, format), 0));
+    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[start..]);
     // DOS tools end a file with Ctrl-Z.
-    if text.ends_with('\x1a') {
-        text.pop();
-    }
-    Ok(text)
+    let text = text.strip_suffix('\x1a').unwrap_or(&text).to_owned();
+    Decoded { text, storage: Storage { encoding, has_byte_order_mark: start > 0, format }, is_damaged }
 }
 
-/// The encoding, and the length of its byte order mark. A file that is said to be UTF-8 may have stray bytes.
-pub fn encoding_of(bytes: &[u8], format: Format) -> (&'static Encoding, usize) {
-    // An editor that saves as UTF-8 leaves an older declaration standing, and text in another
-    // encoding is hardly ever valid UTF-8. ISO-2022-JP always is.
-    let is_utf8 = str::from_utf8(bytes).is_ok();
-    let declared = || declared_encoding(bytes, format).filter(|&it| it == ISO_2022_JP || !is_utf8);
-    let may_be_other = !is_utf8 || bytes.contains(&ESCAPE);
-    Encoding::for_bom(bytes).unwrap_or_else(|| (may_be_other.then(declared).flatten().unwrap_or(UTF_8), 0))
+fn encoding_of(bytes: &[u8], format: Format) -> &'static Encoding {
+    // An editor that saves a page in another encoding leaves its declaration as it was. So the bytes overrule
+    // a declaration about UTF-8, either way. Only ISO-2022-JP is valid UTF-8 without being meant so.
+    if str::from_utf8(bytes).is_ok() {
+        let is_japanese = bytes.contains(&ESCAPE) && declared_encoding(bytes, format) == Some(ISO_2022_JP);
+        return if is_japanese { ISO_2022_JP } else { UTF_8 };
+    }
+    declared_encoding(bytes, format).filter(|&declared| declared != UTF_8).unwrap_or_else(|| {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Deny)
+    })
 }
 
-fn decode_as(encoding: &'static Encoding, bytes: &[u8], findings: &mut Findings) -> String {
-    let (text, malformed) = encoding.decode_without_bom_handling(bytes);
-    if malformed && let Some((at, lost)) = text.match_indices(char::REPLACEMENT_CHARACTER).next() {
-        findings.warn(|| {
-            Diagnostic::warning(format!(
-                "this file says that it is {}, but not all of it is",
-                encoding.name()
-            ))
-            .label(at..at + lost.len(), "the first character that could not be read")
-            .help("Type the character again, and save the file as UTF-8.")
-        });
+impl Storage {
+    /// UTF-8 with a byte order mark, which no program takes for anything else.
+    pub const MARKED_UTF_8: Self = Self { encoding: UTF_8, has_byte_order_mark: true, format: Format::Text };
+    /// What Windows calls "Unicode".
+    pub const UTF_16: Self = Self { encoding: UTF_16LE, ..Self::MARKED_UTF_8 };
+
+    /// Stores `text` in this way. If it would then be read as other text, it is stored as [`Self::MARKED_UTF_8`].
+    pub fn encode(self, text: &str) -> Vec<u8> {
+        let marked = format!("\u{feff}{text}");
+        let bytes = match self.encoding {
+            encoding if encoding == UTF_16LE => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            encoding if encoding == UTF_16BE => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            _ if self.has_byte_order_mark => return marked.into_bytes(),
+            encoding => encoding.encode(text).0.into_owned(),
+        };
+        if decode(&bytes, self.format).text == text { bytes } else { marked.into_bytes() }
     }
-    text.into_owned()
 }
 
-/// Reads as UTF-8 what is UTF-8, and the rest as Windows-1252. A file with both gets a warning.
-fn decode_mostly_utf8(bytes: &[u8], findings: &mut Findings) -> String {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.to_owned();
-    }
-    let mut text = String::with_capacity(bytes.len());
-    let mut first_stray = None;
-    let mut has_utf8 = false;
-    for chunk in bytes.utf8_chunks() {
-        has_utf8 |= !chunk.valid().is_ascii();
-        text.push_str(chunk.valid());
-        let start = text.len();
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-        first_stray.get_or_insert(start..text.len());
-    }
-    if has_utf8 && let Some(place) = first_stray {
-        findings.warn(|| {
-            Diagnostic::warning("this file mixes UTF-8 with another encoding")
-                .label(place, "not UTF-8, so read as Windows-1252")
-                .help("Check this character and others like it, and save the file as UTF-8.")
-        });
-    }
-    text
+/// Whether a browser, too, would read any character that is written into the document.
+pub(crate) fn is_plainly_unicode(bytes: &[u8], storage: Storage) -> bool {
+    let browser_reads_utf8 = match declared_encoding(bytes, storage.format) {
+        Some(declared) => declared == UTF_8,
+        None => !bytes.is_ascii() || storage.format != Format::Html,
+    };
+    storage.has_byte_order_mark || browser_reads_utf8 && storage.encoding == UTF_8
 }
 
 /// The encoding that a `<meta>` tag or an XML declaration names.
-pub fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
+fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
     const HEAD_BYTES: usize = 16 << 10;
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]);
     let declared = match format {

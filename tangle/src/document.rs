@@ -3,15 +3,17 @@
 use std::ops::Range;
 
 use crate::chunks::{Chunks, OutputFile};
+use crate::decode::{Decoded, Storage, decode, not_text};
 use crate::diagnostic::Findings;
 use crate::listing::{Listing, Reader};
 use crate::written::Written;
-use crate::{Code, Diagnostic, Format, MAX_DOCUMENT_BYTES, Strings, decode, html, markdown, text};
+use crate::{Code, Diagnostic, Format, MAX_DOCUMENT_BYTES, Strings, html, markdown, text};
 
 /// A decoded document, with its code found. Every place is a byte range of [`Document::text`].
 #[derive(Debug)]
 pub struct Document {
     text: String,
+    pub(crate) storage: Storage,
     pub(crate) format: Format,
     pub(crate) strings: Strings,
     pub(crate) listing: Listing,
@@ -31,8 +33,14 @@ impl Document {
             let limit = MAX_DOCUMENT_BYTES >> 20;
             return Err(Diagnostic::error(format!("this file is larger than the limit of {limit} MiB")));
         }
+        if let Some(other) = not_text(bytes) {
+            return Err(other.into_error());
+        }
+        let Decoded { text, storage, is_damaged } = decode(bytes, format);
         let mut findings = Findings::default();
-        let text = decode::decode(bytes, format, &mut findings)?;
+        if is_damaged {
+            findings.warn(|| damaged(&text, storage));
+        }
 
         let mut reader = Reader::new(&text, strings, findings);
         let mut page = html::Page::new();
@@ -60,12 +68,18 @@ impl Document {
             findings.error(|| no_code(&text, format));
         }
         let chunks = Chunks::gather(&listing, strings, &mut findings);
-        Ok(Self { text, format, strings: *strings, listing, chunks, diagnostics: findings.finish() })
+        Ok(Self { text, storage, format, strings: *strings, listing, chunks, diagnostics: findings.finish() })
     }
 
     /// The decoded text, without a byte order mark. Its line ends are the file's own.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The format in which it was read.
+    #[doc(hidden)]
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// What is wrong with the document, whichever root is tangled. After an error here tangling
@@ -139,6 +153,16 @@ impl Document {
     pub fn as_written(&self) -> Written<'_> {
         Written::of(&self.listing, &self.strings)
     }
+}
+
+fn damaged(text: &str, storage: Storage) -> Diagnostic {
+    let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+    Diagnostic::warning(format!(
+        "this file says that it is {}, but not all of it is",
+        storage.encoding.name()
+    ))
+    .label(first..text.ceil_char_boundary(first + 1), "the first character that could not be read")
+    .help("Type the character again, and save the file as UTF-8.")
 }
 
 fn no_code(text: &str, format: Format) -> Diagnostic {

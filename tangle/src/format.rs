@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::decode::decode;
+
 /// How a document is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,9 +41,7 @@ impl Format {
     /// As [`Self::of_path`], but a file with no marks that is named `.ast.txt` is plain source.
     #[doc(hidden)]
     pub fn of_file(path: &Path, content: &[u8]) -> Self {
-        // Zero bytes are passed over, for UTF-16.
-        let narrow = || content.iter().filter(|&&byte| byte != 0);
-        let has_marks = || narrow().zip(narrow().skip(1)).any(|pair| pair == (&b'%', &b'+'));
+        let has_marks = || decode(content, Self::Text).text.contains("%+");
         Self::under_txt(path).filter(|&it| it == Self::Source && !has_marks()).unwrap_or(Self::of_path(path))
     }
 

@@ -20,7 +20,8 @@
 mod binary;
 mod chunks;
 mod code;
-mod decode;
+#[doc(hidden)]
+pub mod decode;
 mod diagnostic;
 mod document;
 #[doc(hidden)]

@@ -75,7 +75,7 @@ fn a_submission_imports_its_own_files_and_the_given_ones_only() {
     let class = scratch.grade(&["ex", "class"]);
     assert_eq!(class[0]["score"], 7.0);
     for row in &class[1..] {
-        assert_eq!(verdicts(row), ["compile_error"; 3]);
+        assert_eq!(verdicts(row), ["passed", "compile_error", "compile_error"]);
         assert_holds(row["message"].as_str().unwrap(), "a program can import only the library");
     }
     let row = &scratch.edit("class/a/mine.ast", "a * b", "typo").grade(&["ex", "class/a"])[0];

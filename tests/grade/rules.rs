@@ -1,4 +1,4 @@
-//! What format 2 adds to the rules of marking, and what format 1 keeps.
+//! The rules of marking.
 
 use serde_json::Value;
 
@@ -18,7 +18,7 @@ fn explanation(row: &Value, test: usize) -> &str {
 }
 
 #[test]
-fn format_1_gives_the_marks_that_it_gave() {
+fn an_exercise_of_format_1_is_graded() {
     let scratch = Scratch::new();
     scratch.run(&["new", "nqueens", "--example"]).succeeded();
     scratch.write("nqueens/exercise.toml", include_str!("nqueens-format-1.toml"));
@@ -168,17 +168,6 @@ fn the_library_does_not_pass_a_test_of_the_students_own_definition() {
 }
 
 #[test]
-fn a_name_that_the_library_has_gained_earns_nothing_in_format_1() {
-    for (name, verdict) in [("upper?", "compile_error"), ("letter?", "passed")] {
-        let definition = format!("Define {name} ?c = c == 'A'.");
-        let scratch = with_test("", &format!("expression = \"{name} 'A'\""), &definition);
-        scratch.edit("ex/exercise.toml", "format = 2", "format = 1");
-        assert_eq!(verdicts(&scratch.grade_program(&definition)), ["passed"]);
-        assert_eq!(verdicts(&scratch.grade_program("Let other = 1.")), [verdict]);
-    }
-}
-
-#[test]
 fn a_mistake_costs_only_the_tests_that_need_it() {
     let scratch = Scratch::in_format_2();
     let sound = "Species Pair = pair(Integer, Integer).\nExpect sum: Pair -> Integer.\n\
@@ -263,7 +252,7 @@ fn hidden_setup_is_for_hidden_tests_and_in_nothing_that_students_get() {
 }
 
 #[test]
-fn a_key_of_format_2_is_refused_in_format_1() {
+fn waive_is_refused_in_format_1() {
     let scratch = Scratch::new();
     scratch.edit("ex/exercise.toml", "points = 1", "points = 1\nwaive = false").write("work.ast", "");
     assert_holds(

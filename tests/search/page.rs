@@ -31,8 +31,8 @@ pub struct Page {
 pub struct Node {
     kind: u64,
     level: usize,
-    marks: u64,
-    all_marks: u64,
+    flags: u64,
+    all_flags: u64,
     pub choices: u64,
     pub calls: u64,
     pub failures: u64,
@@ -73,10 +73,10 @@ impl Page {
         self.steps(kind).map(|step| &*self.texts[step[6]]).collect()
     }
 
-    /// The marks of the choices of the first fork, each with those of all below it.
+    /// The flags of the choices of the first fork, each with those of all below it.
     fn first_marks(&self) -> Vec<u64> {
         let level = self.nodes.iter().find(|it| it.kind == CHOICE).unwrap().level;
-        self.nodes.iter().filter(|it| it.kind == CHOICE && it.level == level).map(|it| it.all_marks).collect()
+        self.nodes.iter().filter(|it| it.kind == CHOICE && it.level == level).map(|it| it.all_flags).collect()
     }
 
     /// Shows `look` the node of each step that can be stopped at, and the contents of all boxes there.
@@ -102,20 +102,20 @@ impl Page {
 
 #[test]
 fn a_branch_that_leaves_something_behind_is_not_dead() {
-    let marks = |body: &str| {
+    let flags = |body: &str| {
         let code = format!("Execute Var best := 0. Try Let x = each [1, 2]. {body} %Try %Execute");
         Page::of_code(&code, 100).first_marks()
     };
-    assert_eq!(marks("If x == 2 then Assign best := x. %If {x > 5}"), [FAILED, FAILED | STORED]);
-    assert_eq!(marks("{x == 2} Assign best := x. {false}"), [FAILED, RESULT | STORED]);
-    assert_eq!(marks("{x == 2} Increment best. {false}"), [FAILED, RESULT | COUNTED]);
-    assert_eq!(marks("Assign best := !best + 1. {x > 5}"), [FAILED | COUNTED; 2]);
+    assert_eq!(flags("If x == 2 then Assign best := x. %If {x > 5}"), [FAILED, FAILED | STORED]);
+    assert_eq!(flags("{x == 2} Assign best := x. {false}"), [FAILED, RESULT | STORED]);
+    assert_eq!(flags("{x == 2} Increment best. {false}"), [FAILED, RESULT | COUNTED]);
+    assert_eq!(flags("Assign best := !best + 1. {x > 5}"), [FAILED | COUNTED; 2]);
     assert_eq!(
-        marks("Var own := 0; row(2) all := 0. Assign own := x. Assign row#1 := x. {false}"),
+        flags("Var own := 0; row(2) all := 0. Assign own := x. Assign row#1 := x. {false}"),
         [FAILED; 2]
     );
-    assert_eq!(marks("{2 _div_ (2 - x) > 5}"), [FAILED, UNFINISHED]);
-    assert_eq!(marks("Try {x > 5} %Try {x == 2}"), [FAILED, RESULT]);
+    assert_eq!(flags("{2 _div_ (2 - x) > 5}"), [FAILED, UNFINISHED]);
+    assert_eq!(flags("Try {x > 5} %Try {x == 2}"), [FAILED, RESULT]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn however_few_nodes_are_kept_the_counts_cover_the_run_and_every_board_is_real()
             let queens =
                 Vec::from_iter(board.chunks(7).map(|row| row.iter().filter(|&&it| it == "true").count()));
             assert!(queens.is_sorted_by(|a, b| a >= b) && queens.iter().all(|&it| it <= 1), "{queens:?}");
-            if kind == "fail" && node.marks & RESULT != 0 {
+            if kind == "fail" && node.flags & RESULT != 0 {
                 assert_eq!(queens, [1; 7]);
                 counts_at_results.push(found.parse::<u32>().unwrap());
             }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-use astarte_tangle::Document;
+use std::sync::{Arc, OnceLock};
 
 use astarte_lang::driver::drive;
 use astarte_lang::world::{Buffers, FileSystem};
-use astarte_lang::{Compilation, Limits, Machine, Options, Program, Settings, Sources, Status, Task};
+use astarte_lang::{Compilation, Limits, Machine, Options, Program, Settings, Status, Tangled, Task, tidy};
+
 /// How many steps run between two looks at the request to stop.
 const STEPS_PER_SLICE: u64 = 1_000_000;
 /// How much code a program may have. Compiling takes some 200 times as much memory, outside any test's limit.
@@ -40,20 +39,36 @@ pub(crate) struct Run {
     pub steps: u64,
 }
 
-pub(crate) fn compile(files: &Files, main: &Path, options: &Options) -> Compilation {
-    compile_as(&GRADING, files, main, options)
+/// The files of a program. Each is tangled when it is first imported, and never again.
+#[derive(Clone)]
+pub(crate) struct Sandbox(BTreeMap<PathBuf, Arc<File>>);
+
+struct File {
+    bytes: Arc<[u8]>,
+    tangled: OnceLock<Tangled>,
 }
 
-pub(crate) fn compile_as(wording: &Wording, files: &Files, main: &Path, options: &Options) -> Compilation {
-    let mut sandbox = Sandbox { files, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
-    let mut compilation = astarte_lang::compile_from(&mut sandbox, main, options);
-    // The file may well be on the student's disk, where `astarte run` finds it.
-    if !sandbox.missed.is_empty()
-        && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
-    {
-        error.notes.push(wording.what_can_be_imported.into());
+impl Sandbox {
+    pub fn new(files: Files) -> Self {
+        let file = |bytes| Arc::new(File { bytes, tangled: OnceLock::new() });
+        Self(files.into_iter().map(|(path, bytes)| (path, file(bytes))).collect())
     }
-    compilation
+
+    pub fn compile(&self, main: &Path, options: &Options) -> Compilation {
+        self.compile_as(&GRADING, main, options)
+    }
+
+    pub fn compile_as(&self, wording: &Wording, main: &Path, options: &Options) -> Compilation {
+        let mut reads = Reads { sandbox: self, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
+        let mut compilation = astarte_lang::compile_from(&mut reads, main, options);
+        // The file may well be on the student's disk, where `astarte run` finds it.
+        if !reads.missed.is_empty()
+            && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
+        {
+            error.notes.push(wording.what_can_be_imported.into());
+        }
+        compilation
+    }
 }
 
 pub(crate) fn run(
@@ -70,19 +85,24 @@ pub(crate) fn run(
     Run { status, output: streams.output, steps: machine.stats().steps }
 }
 
-struct Sandbox<'a> {
-    files: &'a Files,
+/// What one compilation has read from a [`Sandbox`].
+struct Reads<'a> {
+    sandbox: &'a Sandbox,
     taker: &'static str,
     code_bytes: usize,
     /// The paths that were asked for in vain, even with an ending added.
     missed: Vec<String>,
 }
 
-impl FileSystem for Sandbox<'_> {
+impl FileSystem for Reads<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let path = self.identify(path);
+        Ok(self.sandbox.0.get(&tidy(path)).ok_or(io::ErrorKind::NotFound)?.bytes.to_vec())
+    }
+
+    fn read_tangled(&mut self, path: &Path) -> io::Result<Tangled> {
+        let path = tidy(path);
         let name = path.to_string_lossy();
-        let Some(bytes) = self.files.get(&path) else {
+        let Some(file) = self.sandbox.0.get(&path) else {
             self.missed.push(name.split(".ast").next().unwrap_or_default().to_owned());
             return Err(io::ErrorKind::NotFound.into());
         };
@@ -94,11 +114,9 @@ impl FileSystem for Sandbox<'_> {
             return Err(too_much());
         }
         // A document's size says little: pictures make it large, and chunks make a small one's code so.
-        let (_, document) = Sources::default().add_document(&name, bytes);
-        // Chunks that grow past their limit have cost the most of all.
-        let size =
-            |document: Arc<Document>| document.tangle().map_or(MOST_CODE_KIB << 8, |code| code.text().len());
-        self.code_bytes += document.map_or(0, size);
-        if self.code_bytes > MOST_CODE_KIB << 10 { Err(too_much()) } else { Ok(bytes.to_vec()) }
+        let tangled = file.tangled.get_or_init(|| Tangled::new(&name, &file.bytes));
+        // Chunks that could not be filled in may have cost much work, so a program may have only four such files.
+        self.code_bytes += tangled.code().map_or((MOST_CODE_KIB << 10) / 4, |code| code.text().len());
+        if self.code_bytes > MOST_CODE_KIB << 10 { Err(too_much()) } else { Ok(tangled.clone()) }
     }
 }

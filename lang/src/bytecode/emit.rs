@@ -124,9 +124,9 @@ impl Emitter<'_> {
             Operation::Assign => (Assign { target: slot(0), content: slot(1) }, None),
             Operation::LoadGlobal(global) => (LoadGlobal { to, global }, None),
             Operation::StoreGlobal(global) => (StoreGlobal { global, from: slot(0) }, None),
-            Operation::Mark => (Mark { to }, None),
-            Operation::Cut => (Cut { mark: slot(0) }, None),
-            Operation::Disarm => (Disarm { mark: slot(0) }, None),
+            Operation::Height => (Height { to }, None),
+            Operation::Cut => (Cut { height: slot(0) }, None),
+            Operation::Disarm => (Disarm { height: slot(0) }, None),
             Operation::EachMember => (EachMember { to, list: slot(0), frame_size }, Some(NextMember { to })),
             Operation::EachSuffix { skips_empty: false } => {
                 (EachSuffix { to, list: slot(0), frame_size }, Some(NextSuffix { to }))

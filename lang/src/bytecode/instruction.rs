@@ -140,12 +140,12 @@ pub enum Instruction {
     NextSuffix { to: Slot },
     NextCell { to: Slot },
     NextInRange { to: Slot },
-    /// Stores the number of choice points.
-    Mark { to: Slot },
-    /// Drops the choice points made since the mark.
-    Cut { mark: Slot },
-    /// Drops the first choice point made since the mark, or makes it resume at `PassOn`.
-    Disarm { mark: Slot },
+    /// Stores the height of the stack of choice points.
+    Height { to: Slot },
+    /// Drops the choice points above the height.
+    Cut { height: Slot },
+    /// Drops the lowest choice point above the height, or makes it resume at `PassOn`.
+    Disarm { height: Slot },
     /// Undoes nonshared assignments, frees the heap, and resumes at the newest choice point.
     Fail,
     /// The same, for a failure that has been counted already.

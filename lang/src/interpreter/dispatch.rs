@@ -3,6 +3,11 @@
 //! The loop calls no function, so that the machine's state can stay in registers. At an instruction
 //! that needs more (a built-in operation, a big number, more room or more fuel) it stops, with
 //! nothing done, and says [why](Stop).
+//!
+//! The loop is fastest when each instruction ends with its own copy of the jump to the next. LLVM makes those
+//! copies if a register is left for the table of jumps, and `.cargo/config.toml` has it make them even if not.
+//! `cargo install --git` does not read that file. So after a change here, count the indirect jumps in `dispatch` of
+//! such a build: there should be dozens.
 
 use std::cmp::Ordering;
 use std::convert::Infallible;
@@ -232,13 +237,13 @@ impl Cursor<'_> {
                     let next = Value(latest.0.wrapping_add(2));
                     self.next_result(to, next, (next != last).then_some(next));
                 }
-                I::Mark { to } => self.give(to, Value::index(self.choice_count())),
-                I::Cut { mark } => {
-                    self.keep_choices(self.get(mark).as_index());
+                I::Height { to } => self.give(to, Value::index(self.choice_count())),
+                I::Cut { height } => {
+                    self.keep_choices(self.get(height).as_index());
                     self.advance(1);
                 }
-                I::Disarm { mark } => {
-                    self.disarm(self.get(mark).as_index());
+                I::Disarm { height } => {
+                    self.disarm(self.get(height).as_index());
                     self.advance(1);
                 }
                 I::Fail => self.fail()?,

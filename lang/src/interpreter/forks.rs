@@ -47,13 +47,13 @@ impl Cursor<'_> {
         Some(())
     }
 
-    /// Makes sure that failure never resumes at the choice point with index `mark`.
+    /// Makes sure that failure never resumes at the choice point with index `height`.
     #[inline(always)]
-    pub fn disarm(&mut self, mark: usize) {
-        if mark + 1 == self.choice_count() {
+    pub fn disarm(&mut self, height: usize) {
+        if height + 1 == self.choice_count() {
             self.drop_choice();
         } else {
-            self.choice(mark).resume.address = Bytecode::DISARMED;
+            self.choice(height).resume.address = Bytecode::DISARMED;
         }
     }
 }

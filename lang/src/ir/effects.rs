@@ -51,7 +51,7 @@ impl Default for Effects {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Waiting {
     None,
-    /// The alternative of the choice with this mark.
+    /// The alternative of the choice that was made at this height.
     Alternative(Operand),
     Unknown,
 }
@@ -59,16 +59,18 @@ pub enum Waiting {
 /// What may be waiting at the exit of each block of an arranged function.
 pub fn waiting_at_exits(function: &Function, functions: &[Function]) -> Vec<Waiting> {
     let mut at_entry: Vec<Option<Waiting>> = vec![None; function.blocks.len()];
-    let mut at_mark: FxHashMap<Operand, Waiting> = FxHashMap::default();
+    let mut at_height: FxHashMap<Operand, Waiting> = FxHashMap::default();
     let mut at_exit = Vec::with_capacity(function.blocks.len());
     // Back edges need no second pass: a loop is only made where a round leaves nothing waiting.
     for (id, block) in function.blocks.iter().enumerate() {
         let mut waiting = at_entry[id].unwrap_or(Waiting::None);
         for statement in &block.statements {
             waiting = match (statement.operation, &statement.operands[..]) {
-                (Operation::Mark, _) => *at_mark.entry(statement.result.into()).or_insert(waiting),
-                (Operation::Cut, [mark]) => at_mark[mark],
-                (Operation::Disarm, [mark]) if waiting == Waiting::Alternative(*mark) => at_mark[mark],
+                (Operation::Height, _) => *at_height.entry(statement.result.into()).or_insert(waiting),
+                (Operation::Cut, [height]) => at_height[height],
+                (Operation::Disarm, [height]) if waiting == Waiting::Alternative(*height) => {
+                    at_height[height]
+                }
                 (operation, _)
                     if operation == Operation::Disarm || Effects::of(operation, functions).forks =>
                 {
@@ -80,9 +82,11 @@ pub fn waiting_at_exits(function: &Function, functions: &[Function]) -> Vec<Wait
         at_exit.push(waiting);
         for next in block.exit.transfer.successors() {
             let arriving = match block.exit.transfer {
-                Transfer::Choice { first, .. } if next == first => {
-                    block.exit.operands.first().map_or(Waiting::Unknown, |&mark| Waiting::Alternative(mark))
-                }
+                Transfer::Choice { first, .. } if next == first => block
+                    .exit
+                    .operands
+                    .first()
+                    .map_or(Waiting::Unknown, |&height| Waiting::Alternative(height)),
                 _ => waiting,
             };
             at_entry[next] = Some(if at_entry[next].is_none_or(|it| it == arriving) {

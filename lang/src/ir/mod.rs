@@ -2,6 +2,11 @@
 //!
 //! It has no patterns, loops or nested functions, and knows nothing of frames or registers. A loop
 //! is a function that calls itself last, until the optimiser shows that it leaves no thread waiting.
+//!
+//! It carries no types either, since values describe themselves. The one exception is a *bare* Real, which is its
+//! 64 bits alone. Lowering unwraps the operands of each operation on Reals and wraps its result, and the optimiser
+//! drops the pairs that cancel. Most Reals fit a word even when they are wrapped, so those in lists and boxes are
+//! not allocated.
 
 pub mod effects;
 pub mod graph;
@@ -159,11 +164,11 @@ pub enum Operation {
     },
     /// Forks over the Integers from one operand up to the other.
     EachInRange,
-    /// The number of choice points.
-    Mark,
-    /// Drops the choice points made since a mark.
+    /// How many choice points there are: the height of their stack.
+    Height,
+    /// Drops the choice points above a height.
     Cut,
-    /// Drops only the first choice point made since a mark.
+    /// Drops only the lowest choice point above a height.
     Disarm,
     /// One of [`Data::watches`].
     Watch(u32),
@@ -192,7 +197,7 @@ pub enum Transfer {
         no: BlockId,
     },
     /// Goes to `first`, and on failure to `alternative`, which has no other way in. The operand, if
-    /// there is one, is the mark by which the choice point is later dropped.
+    /// there is one, is the height by which the choice point is later dropped.
     Choice {
         first: BlockId,
         alternative: BlockId,
@@ -337,7 +342,7 @@ impl Operation {
                 | Make(..)
                 | Field(_)
                 | Content
-                | Mark
+                | Height
                 | Primitive(self::Primitive::Before)
                 | Real(_)
                 | Wrap

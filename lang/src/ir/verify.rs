@@ -73,12 +73,12 @@ fn verify_flow(function: &Function, dominators: &[BlockId]) -> Verdict {
     for (id, block) in function.blocks.iter().enumerate() {
         let parameters = block.parameters.iter().map(|&it| (Some(it), None, &[][..], false));
         let statements = block.statements.iter().map(|it| {
-            let takes_mark = matches!(it.operation, Operation::Cut | Operation::Disarm);
-            (Some(it.result), Some(it.operation), &it.operands[..], takes_mark)
+            let takes_height = matches!(it.operation, Operation::Cut | Operation::Disarm);
+            (Some(it.result), Some(it.operation), &it.operands[..], takes_height)
         });
         let is_choice = matches!(block.exit.transfer, Transfer::Choice { .. });
         let exit = (None, None, &block.exit.operands[..], is_choice);
-        for (result, operation, operands, takes_mark) in parameters.chain(statements).chain([exit]) {
+        for (result, operation, operands, takes_height) in parameters.chain(statements).chain([exit]) {
             for operand in operands {
                 let definition = operand.variable().and_then(|it| *definitions.get(it.index())?);
                 let is_set = definition.is_some_and(|(at, _)| dominates(at, id));
@@ -86,8 +86,8 @@ fn verify_flow(function: &Function, dominators: &[BlockId]) -> Verdict {
                     is_set || matches!(operand, Operand::Constant(_)),
                     "a variable is set before its uses",
                 )?;
-                let is_mark = matches!(definition, Some((_, Some(Operation::Mark))));
-                require(is_mark || !takes_mark, "choice points are dropped by a mark")?;
+                let is_height = matches!(definition, Some((_, Some(Operation::Height))));
+                require(is_height || !takes_height, "choice points are dropped by a height")?;
             }
             if let Some(result) = result {
                 let definition = definitions.get_mut(result.index()).ok_or("every variable is counted")?;
@@ -108,7 +108,7 @@ fn verify_operation(operation: Operation, operands: usize, program: &Program) ->
     use Operation::*;
     let data = &program.data;
     let fits = match operation {
-        Mark | Real(_) => operands == 0,
+        Height | Real(_) => operands == 0,
         Wrap | Unwrap => operands == 1,
         Head | Tail | Field(_) | Content | EachMember | EachSuffix { .. } | Cut | Disarm => operands == 1,
         Cons | Assign | EachInRange | Call(Callee::Closure) => operands == 2,
@@ -211,7 +211,7 @@ mod tests {
         a variable is set before its uses
         a variable is set once
         every variable is counted
-        choice points are dropped by a mark
+        choice points are dropped by a height
         an alternative has no other way in
         a loop is entered only at its head
         a block's parameters are given by each jump to it

@@ -33,7 +33,7 @@ pub enum Watch {
     /// The thread is about to fail. The operands are the values of these names.
     /// `is_for_more` if it is at a `{false}` that follows other statements.
     Failing { names: Vec<String>, is_for_more: bool },
-    /// A `Unique` is about to drop the choice points that were made since its operand, a mark.
+    /// A `Unique` is about to drop the choice points above its operand, a height.
     Dropping,
     /// A `[: :]` or a remembered call starts to gather results.
     Collecting,

@@ -7,6 +7,12 @@
 //! Native code keeps the frame up to date after every instruction, and takes only the quick way through
 //! each. For anything else (a big number, no room, no fuel, a fault) it stops before the instruction, and
 //! the interpreter takes over. That is why both engines give the same steps, limits and messages.
+//!
+//! A new instruction therefore needs an arm in `translate/instructions.rs`, which may stop whenever it likes, but
+//! must never go on where the interpreter's loop would stop.
+//!
+//! The interpreter has no counters to find hot code with. It is given its fuel in short turns, and the steps of
+//! each turn count toward compiling the address at which that turn began.
 
 mod executable;
 mod state;

@@ -10,7 +10,7 @@ use crate::source::{Diagnostic, FileId, Place, Sources};
 fn sources_of(files: &[(&str, &str)]) -> Sources {
     let mut sources = Sources::default();
     for (name, text) in files {
-        sources.add(name, text.as_bytes());
+        sources.add(&crate::Tangled::new(name, text.as_bytes()));
     }
     sources
 }

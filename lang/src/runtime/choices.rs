@@ -1,4 +1,11 @@
 //! Choice points and the trail, as every engine and the collector see them.
+//!
+//! The trail holds the old content of a nonshared box once for each choice point. That goes even for a box that is
+//! younger than the choice point, since such a box can outlive the failure by getting out through a `[: :]`.
+//!
+//! Failure normally frees all that the heap has gained since the choice point. But a shared box keeps what was
+//! stored in it, so storing a pointer in one raises the heap's *floor*, below which failure frees nothing. A `[:
+//! :]` gathers its results in a shared box.
 
 use super::{Position, Runtime};
 use crate::value::{Kind, Value};

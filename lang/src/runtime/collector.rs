@@ -6,6 +6,13 @@
 //!
 //! Copying loses the order of the heap, so afterwards failure frees nothing that survived: the
 //! floor and every choice point's top become the new top.
+//!
+//! A frame may be shared by many waiting threads. It is visited once, with every address at which one of them can
+//! come back to it. The trail's entries are chained to their boxes first, so that an old content is kept only if
+//! its box is alive.
+//!
+//! So that the young collection misses nothing, every change to an older word must be on the trail, or go through
+//! `Runtime::store` or the dispatch loop's `protect`, which note it.
 
 use std::collections::BinaryHeap;
 

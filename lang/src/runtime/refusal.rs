@@ -1,4 +1,8 @@
 //! Asks the system for memory in such a way that, if it refuses, the run ends with a message and a place.
+//!
+//! The system may refuse before the run's own limit is reached, so whatever grows with a program's data is asked
+//! for through here. A refusal is a `Status` of its own, which a grader does not hold against the program. At a
+//! refusal anywhere else, the command's allocator ends it with a message that has no place.
 
 use std::cell::Cell;
 use std::collections::TryReserveError;

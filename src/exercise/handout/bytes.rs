@@ -1,6 +1,5 @@
-//! Lines and searches in text that has not been decoded.
+//! Lines and searches in the bytes of a text.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use regex::bytes::Regex;
@@ -26,17 +25,6 @@ pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
 /// Whether one of the sorted `offsets` is in `range`.
 pub fn holds_any(range: &Range<usize>, offsets: &[usize]) -> bool {
     offsets.get(offsets.partition_point(|&at| at < range.start)).is_some_and(|&at| at < range.end)
-}
-
-/// Turns UTF-16 into UTF-8. That keeps a byte-order mark, which outranks any charset that is declared.
-pub fn ascii_compatible(document: &[u8]) -> Cow<'_, [u8]> {
-    let unit = match document {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return Cow::Borrowed(document),
-    };
-    let units: Vec<u16> = document.as_chunks().0.iter().map(|pair| unit(*pair)).collect();
-    Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
 }
 
 pub fn pattern(source: &str) -> Regex {

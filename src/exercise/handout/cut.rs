@@ -2,36 +2,45 @@
 
 use std::ops::Range;
 
-use super::BadMark;
-use super::bytes::{ascii_compatible, find, is_line_end, next_line};
-use super::marks::{self, Comment, Mark, STARTER};
+use astarte_tangle::Format;
+use astarte_tangle::decode::decode;
+
+use super::BadDelimiter;
+use super::bytes::{find, is_line_end, next_line};
+use super::delimiters::{self, Comment, Delimiter, STARTER};
 
 /// What stands in the handout where code was cut.
 const HOLE: &[u8] = b"YOUR CODE HERE";
 
 /// Cuts the regions out of a document, or out of plain code.
-pub fn cut(master: &[u8]) -> Result<Vec<u8>, BadMark> {
-    cut_regions(master, None)
+pub fn cut(master: &[u8], format: Format) -> Result<Vec<u8>, BadDelimiter> {
+    cut_regions(master, format, None)
 }
 
 /// As [`cut`], but a region of prose that has its lines to itself, and no code, is kept between these two.
-pub fn cut_and_wrap(master: &[u8], around: &[String; 2]) -> Result<Vec<u8>, BadMark> {
-    cut_regions(master, Some(around))
+pub fn cut_and_wrap(master: &[u8], format: Format, around: &[String; 2]) -> Result<Vec<u8>, BadDelimiter> {
+    cut_regions(master, format, Some(around))
 }
 
-fn cut_regions(master: &[u8], around_prose: Option<&[String; 2]>) -> Result<Vec<u8>, BadMark> {
-    let text = &*ascii_compatible(master);
-    let bad = |mark: &Mark, message| BadMark::at(text, mark.words.start, message);
-    let comment_of = |mark: &Mark| mark.comment.clone().ok_or_else(|| no_comment(text, mark));
+fn cut_regions(
+    master: &[u8],
+    format: Format,
+    around_prose: Option<&[String; 2]>,
+) -> Result<Vec<u8>, BadDelimiter> {
+    let decoded = decode(master, format);
+    let text = decoded.text.as_bytes();
+    let bad = |delimiter: &Delimiter, message| BadDelimiter::at(text, delimiter.words.start, message);
+    let comment_of =
+        |delimiter: &Delimiter| delimiter.comment.clone().ok_or_else(|| no_comment(text, delimiter));
     let mut handout = Vec::with_capacity(text.len());
     let mut copied = 0;
-    let mut marks = marks::all(text);
-    while let Some(begin) = marks.next() {
+    let mut delimiters = delimiters::all(text);
+    while let Some(begin) = delimiters.next() {
         let opening = comment_of(&begin)?;
         if !begin.begins {
             return Err(bad(&begin, "this END SOLUTION has no BEGIN SOLUTION before it"));
         }
-        let end = marks.next().filter(|end| !end.begins).ok_or_else(|| bad(&begin, NOT_ENDED))?;
+        let end = delimiters.next().filter(|end| !end.begins).ok_or_else(|| bad(&begin, NOT_ENDED))?;
         copied = match (opening, comment_of(&end)?) {
             (Comment::Code, Comment::Code) => {
                 handout.extend(text.get(copied..begin.words.start).unwrap_or_default());
@@ -55,20 +64,20 @@ fn cut_regions(master: &[u8], around_prose: Option<&[String; 2]>) -> Result<Vec<
         };
     }
     handout.extend(&text[copied..]);
-    Ok(handout)
+    Ok(decoded.storage.encode(&String::from_utf8_lossy(&handout)))
 }
 
 const NOT_ENDED: &str = "this BEGIN SOLUTION has no END SOLUTION before the next region or the end";
 const SAME_LINE: &str = "in code, BEGIN SOLUTION and END SOLUTION each need a line of the file to themselves";
 
-fn no_comment(text: &[u8], mark: &Mark) -> BadMark {
-    let found = marks::quote(text, mark.words.clone());
+fn no_comment(text: &[u8], delimiter: &Delimiter) -> BadDelimiter {
+    let found = delimiters::quote(text, delimiter.words.clone());
     let rule = "a mark is a comment: `%% BEGIN SOLUTION` in code, or `<!-- BEGIN SOLUTION -->` in prose";
-    BadMark::at(text, mark.words.start, format!("`{found}` cuts nothing out, since {rule}"))
+    BadDelimiter::at(text, delimiter.words.start, format!("`{found}` cuts nothing out, since {rule}"))
 }
 
 /// Writes what stands for a region of code, and says where the master goes on.
-fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Mark, end: &Mark) -> Option<usize> {
+fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Delimiter, end: &Delimiter) -> Option<usize> {
     let body_start = next_line(text, begin.words.end);
     let body = text.get(body_start..end.words.start)?;
     handout.extend(HOLE);
@@ -88,7 +97,7 @@ fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Mark, end: &Mark) -> O
     without_code(&text[end.words.end..resume]).map(|_| resume)
 }
 
-/// After a `<br>`, the rest of a mark's line may be a line of code.
+/// After a `<br>`, the rest of a delimiter's line may be a line of code.
 fn without_code(rest_of_line: &[u8]) -> Option<&[u8]> {
     find(rest_of_line, b"%+").is_none().then_some(rest_of_line)
 }

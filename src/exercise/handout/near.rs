@@ -1,6 +1,6 @@
-//! Finds what was meant as a mark but is not one: `%% START SOLUTION`, `# BEGIN ANSWER`, `%% END SOLUTON`.
+//! Finds what was meant as a delimiter but is not one: `%% START SOLUTION`, `# BEGIN ANSWER`, `%% END SOLUTON`.
 //!
-//! A phrase is a near mark if it opens a comment or a line, and says no more than that a solution
+//! A phrase is a near miss if it opens a comment or a line, and says no more than that a solution
 //! begins or ends. So "the answer begins with 1" and "end of the search" are none.
 
 use std::ops::Range;
@@ -8,9 +8,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
 
-use super::BadMark;
+use super::BadDelimiter;
 use super::bytes::pattern;
-use super::marks::{self, Mark, STARTER};
+use super::delimiters::{self, Delimiter, STARTER};
 use super::words::{Word, classify, is_in_capitals, parted, resembles};
 
 /// How other languages and tools open a comment or a directive.
@@ -38,8 +38,8 @@ static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?is-u)(<(?:solution|answer|hidden)\b[^<>]*>).*?</(?:solution|answer|hidden)>")
 });
 
-/// Words that are nearly a mark.
-pub struct NearMark {
+/// Words that are nearly a delimiter.
+pub struct NearMiss {
     place: Range<usize>,
     meant: Meant,
 }
@@ -53,7 +53,7 @@ enum Meant {
     StrayStarter,
 }
 
-/// What stands before a phrase. The more it is like a mark's own comment, the less the words must be.
+/// What stands before a phrase. The more it is like a delimiter's own comment, the less the words must be.
 #[derive(Clone, Copy, PartialEq)]
 enum Opener {
     /// `%%`, `<!--`, or any sign of a comment in a marked line.
@@ -71,37 +71,37 @@ struct Phrase<'a> {
     next: Option<u8>,
 }
 
-/// The first near mark in `text`.
-pub fn find(text: &[u8]) -> Option<NearMark> {
-    let mut true_marks = marks::all(text).filter(|mark| mark.comment.is_some()).peekable();
-    let mut latest: Option<Mark> = None;
+/// The first near miss in `text`.
+pub fn find(text: &[u8]) -> Option<NearMiss> {
+    let mut delimiters = delimiters::all(text).filter(|delimiter| delimiter.comment.is_some()).peekable();
+    let mut latest: Option<Delimiter> = None;
     let plain = undressed(text);
     PHRASE.captures_iter(&plain).find_map(|found| {
         let words = found.name("words")?.range();
-        while let Some(mark) = true_marks.next_if(|mark| mark.words.start <= words.start) {
-            latest = Some(mark);
+        while let Some(delimiter) = delimiters.next_if(|delimiter| delimiter.words.start <= words.start) {
+            latest = Some(delimiter);
         }
-        if latest.as_ref().is_some_and(|mark| mark.words.contains(&words.start)) {
+        if latest.as_ref().is_some_and(|delimiter| delimiter.words.contains(&words.start)) {
             return None;
         }
         let meant = match Phrase::of(&found, &plain)?.meaning()? {
             Meant::Starter if text[..text.len().min(words.end + 1)].ends_with(STARTER) => {
-                latest.as_ref().is_none_or(|mark| !mark.begins).then_some(Meant::StrayStarter)?
+                latest.as_ref().is_none_or(|delimiter| !delimiter.begins).then_some(Meant::StrayStarter)?
             }
             meant => meant,
         };
-        Some(NearMark { place: words, meant })
+        Some(NearMiss { place: words, meant })
     })
 }
 
 /// The start of the first element such as `<solution>…</solution>`.
-pub fn find_element(prose: &[u8]) -> Option<NearMark> {
-    Some(NearMark { place: ELEMENT.captures(prose)?.get(1)?.range(), meant: Meant::Begin })
+pub fn find_element(prose: &[u8]) -> Option<NearMiss> {
+    Some(NearMiss { place: ELEMENT.captures(prose)?.get(1)?.range(), meant: Meant::Begin })
 }
 
-impl NearMark {
-    pub fn explain(&self, text: &[u8]) -> BadMark {
-        let found = marks::quote(text, self.place.clone());
+impl NearMiss {
+    pub fn explain(&self, text: &[u8]) -> BadDelimiter {
+        let found = delimiters::quote(text, self.place.clone());
         let spelling = |word| {
             format!(
                 "`{found}` is nearly a mark, and cuts nothing out: write `%% {word} SOLUTION` in code or \
@@ -116,7 +116,7 @@ impl NearMark {
                 format!("`{found}` must stand between `%% BEGIN SOLUTION` and `%% END SOLUTION`")
             }
         };
-        BadMark::at(text, self.place.start, message)
+        BadDelimiter::at(text, self.place.start, message)
     }
 }
 
@@ -144,7 +144,7 @@ impl<'a> Phrase<'a> {
         if self.is_starter() {
             return Some(Meant::Starter);
         }
-        // Advice may follow words in capitals, as it may follow a true mark.
+        // Advice may follow words in capitals, as it may follow a true delimiter.
         let capitals = self.words.iter().take_while(|word| is_in_capitals(word)).count();
         let is_capitalised = capitals >= self.words.len().min(2);
         let said = if is_capitalised { &self.words[..capitals] } else { &self.words };
@@ -167,7 +167,7 @@ impl<'a> Phrase<'a> {
         (is_capitalised || is_set_apart && !goes_on).then_some(meant)
     }
 
-    /// `%% SOLUTION` and `%% <solution>` mark something, where `%% solution` may only name a variable.
+    /// `%% SOLUTION` and `%% <solution>` delimiter something, where `%% solution` may only name a variable.
     fn meaning_of_one_word(&self, is_capitalised: bool) -> Option<Meant> {
         if self.signs.ends_with('/') && !self.signs.ends_with("//") {
             return Some(Meant::End);

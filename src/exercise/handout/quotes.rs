@@ -1,4 +1,4 @@
-//! Tells a mark that prose only quotes, as a manual does, from one that is meant.
+//! Tells a delimiter that prose only quotes, as a manual does, from one that is meant.
 
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn handout(master: &str) -> String {
-    String::from_utf8(cut(master.as_bytes()).unwrap()).unwrap()
+    String::from_utf8(cut(master.as_bytes(), Format::Text).unwrap()).unwrap()
 }
 
 #[test]
@@ -50,11 +50,14 @@ fn ordinary_words_are_no_marks() {
 }
 
 #[test]
-fn encodings_are_kept_or_made_plain() {
+fn encodings_are_kept() {
     let master = "é\n%% BEGIN SOLUTION\nx\n%% END SOLUTION\n";
-    let utf16: Vec<u8> = format!("\u{feff}{master}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(cut(&utf16).unwrap(), "\u{feff}é\n%% YOUR CODE HERE\n".as_bytes());
-    assert_eq!(cut(b"\xe9\n%% BEGIN SOLUTION\nx\n%% END SOLUTION").unwrap(), b"\xe9\n%% YOUR CODE HERE\n");
+    let utf16 = |text| astarte_tangle::decode::Storage::UTF_16.encode(text);
+    assert_eq!(cut(&utf16(master), Format::Text).unwrap(), utf16("é\n%% YOUR CODE HERE\n"));
+    assert_eq!(
+        cut(b"\xe9\n%% BEGIN SOLUTION\nx\n%% END SOLUTION", Format::Text).unwrap(),
+        b"\xe9\n%% YOUR CODE HERE\n"
+    );
 }
 
 #[test]
@@ -69,7 +72,7 @@ fn a_doubtful_mark_is_an_error_at_its_line() {
         ("%% BEGIN SOLUTION<br>%+ x\n%% END SOLUTION\n", 2),
         ("%% BEGIN SOLUTION\n%% END SOLUTION<br>%+ x\n", 2),
     ] {
-        assert_eq!(cut(master.as_bytes()).map_err(|bad| bad.line), Err(line), "{master:?}");
+        assert_eq!(cut(master.as_bytes(), Format::Text).map_err(|bad| bad.line), Err(line), "{master:?}");
     }
 }
 
@@ -95,7 +98,10 @@ fn a_near_mark_is_quoted_with_its_line_and_the_right_spelling() {
             assert!(bad.line == 3 && bad.message.contains(&format!("`{near}`")), "{bad}");
             assert!(bad.message.contains(" SOLUTION -->`") && is_master(master.as_bytes(), format), "{bad}");
         }
-        assert!(prefix.is_empty() || first_mark(format!("{prefix}{near}").as_bytes()).is_some(), "{near}");
+        assert!(
+            prefix.is_empty() || first_delimiter(format!("{prefix}{near}").as_bytes()).is_some(),
+            "{near}"
+        );
     }
 }
 
@@ -129,13 +135,16 @@ fn a_starter_is_spelt_right_and_stands_in_a_region() {
     }
 }
 
+/// Were any of these to take quadratic time, the test would run for hours.
 #[test]
-fn no_repetition_takes_quadratic_time() {
-    for piece in
-        ["<!-- BEGIN SOLUTION ", "<code>", "<pre><tt></tt>", "<solution>", "%% ", "<b ", "%% a ", "\n "]
-    {
-        is_master(piece.repeat(30_000).as_bytes(), Format::Html);
+fn a_region_is_found_after_any_long_repetition() {
+    for piece in ["<code>", "<pre><tt></tt>", "<solution>", "%% ", "<b ", "%% a ", "\n "] {
+        let filler = piece.repeat(30_000);
+        assert!(!is_master(filler.as_bytes(), Format::Html), "{piece}");
+        let master = filler + "\n<!-- BEGIN SOLUTION -->x<!-- END SOLUTION -->";
+        assert!(is_master(master.as_bytes(), Format::Html), "{piece}");
     }
+    assert!(of("<!-- BEGIN SOLUTION ".repeat(30_000).as_bytes(), Format::Html).is_err());
 }
 
 proptest! {
@@ -148,8 +157,8 @@ proptest! {
 
     #[test]
     fn no_mark_survives(master in "(%% |<!-- | -->|BEGIN SOLUTION|END SOLUTION|\n|\r|</p>|x){0,14}") {
-        if let Ok(handout) = cut(master.as_bytes()) {
-            prop_assert!(!has_marks(&handout));
+        if let Ok(handout) = cut(master.as_bytes(), Format::Text) {
+            prop_assert!(!has_delimiters(&handout));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The words that near marks are made of, however they are spelt.
+//! The words that near misses are made of, however they are spelt.
 
 const BEGINNINGS: [&str; 5] = ["begin", "begins", "beginning", "start", "starts"];
 const ENDINGS: [&str; 6] = ["end", "ends", "edn", "stop", "stops", "finish"];

@@ -3,6 +3,10 @@
 //! `contents` lists the chapters, `shelf` hands out only what a reader may see of each file,
 //! `chapters` weaves them and checks their links, and `render` has mdBook put the frame around them.
 //! The result is a [`Site`] in memory, which `output` writes or `serve` serves.
+//!
+//! Because the site is in memory, no address that `book serve` is asked for can reach the disk. The search is our
+//! own, and scans the text of each section, since an index of words would lose signs such as `[:`, and scripts that
+//! have no spaces.
 
 pub mod chapters;
 pub mod contents;

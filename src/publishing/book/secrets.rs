@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
 use astarte_tangle::Format;
+use astarte_tangle::decode::Decoded;
 use zip::ZipArchive;
 
 use crate::exercise::handout;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
 use crate::publishing::weave::solution;
-use crate::system::files;
+use crate::system::files::text_of;
 use crate::teaching::grade::GRADEBOOK;
 
 /// How much of a zip is unpacked to look through it, with the zips inside it.
@@ -33,7 +34,7 @@ impl Inspection {
         if bytes.starts_with(b"PK\x03\x04") {
             return self.zip(bytes, depth);
         }
-        let Some(text) = text_of(bytes) else { return Ok(()) };
+        let Ok(Decoded { text, .. }) = text_of(bytes) else { return Ok(()) };
         let format = Format::of_path(path);
         if has_hidden_tests(&text) {
             Err("it lists an exercise's hidden tests".into())
@@ -95,7 +96,7 @@ fn why_not_packed(master: &[u8], format: Format) -> String {
 
 /// The document that a manifest at `path` lets be published with its solution.
 fn shown_solution(path: &Path, bytes: &[u8]) -> Option<PathBuf> {
-    let text = path.ends_with(MANIFEST).then(|| text_of(bytes))??;
+    let text = path.ends_with(MANIFEST).then(|| text_of(bytes))?.ok()?.text;
     let manifest = Manifest::parse(&text).ok().filter(|manifest| manifest.show_solution)?;
     Some(tidy(&path.with_file_name(manifest.document)))
 }
@@ -105,12 +106,4 @@ fn has_hidden_tests(text: &str) -> bool {
     let table = text.contains("hidden").then(|| text.parse::<toml::Table>().ok()).flatten();
     let tests = table.as_ref().and_then(|table| table.get("test")?.as_array());
     tests.into_iter().flatten().any(|test| test.get("hidden").and_then(toml::Value::as_bool) == Some(true))
-}
-
-/// `None` for a file that is no text. A page with its pictures in it may be too large for a document.
-fn text_of(bytes: &[u8]) -> Option<String> {
-    match str::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => Some(text.to_owned()),
-        _ => files::decode(bytes).ok(),
-    }
 }

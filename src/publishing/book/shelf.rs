@@ -89,7 +89,7 @@ impl Shelf {
             return Err(refusal(reason));
         }
         secrets::check(path, &bytes).map_err(refusal)?;
-        match handout::first_mark(&bytes) {
+        match handout::first_delimiter(&bytes) {
             Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
             None => Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() }),
         }
@@ -97,7 +97,7 @@ impl Shelf {
 
     pub fn read_text(&self, path: &Path) -> Result<String, String> {
         let bytes = self.read(path).map_err(|error| files::cannot_read(path, &error))?.bytes;
-        files::decode(&bytes).map_err(|why| format!("{}: {why}", path.display()))
+        files::text_of(&bytes).map(|it| it.text).map_err(|why| format!("{}: {why}", path.display()))
     }
 
     /// Reads a file for `{{#include}}`. A project's book often shows its code, so the file may be

@@ -19,7 +19,8 @@ fn opening(label: &str) -> String {
 pub fn handout_with_prose(master: &[u8], format: Format) -> Option<Vec<u8>> {
     // In Markdown, an empty line ends a block of HTML.
     let around = [opening("Show the explanation") + "\n", format!("\n{CLOSING}\n")];
-    matches!(format, Format::Html | Format::Markdown).then(|| handout::cut_and_wrap(master, &around).ok())?
+    matches!(format, Format::Html | Format::Markdown)
+        .then(|| handout::cut_and_wrap(master, format, &around).ok())?
 }
 
 /// The master's code for each listing of its handout.

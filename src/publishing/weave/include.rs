@@ -119,7 +119,7 @@ impl Includes<'_> {
     fn decode(&mut self, file: &Path) -> Result<Rc<str>, String> {
         let failed = |why: String| format!("{}: {why}", file.display());
         let bytes = self.setting.include(file).map_err(|error| failed(reason(&error)))?;
-        let text = Rc::<str>::from(files::decode(&bytes).map_err(failed)?.replace([OPEN, CLOSE], ""));
+        let text = Rc::<str>::from(files::text_of(&bytes).map_err(failed)?.text.replace([OPEN, CLOSE], ""));
         self.files.insert(file.to_owned(), text.clone());
         Ok(text)
     }

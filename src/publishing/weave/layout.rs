@@ -106,7 +106,7 @@ impl<'a> Layout<'a> {
             let run_goes_on = lines.get(self.left_over.start).is_some_and(|next| !next.starts_run);
             if self.in_listing && (is_blank || run_goes_on && !rest.contains(char::is_alphabetic)) {
                 if !is_blank {
-                    mark(&mut self.holds_code, node);
+                    note_with_ancestors(&mut self.holds_code, node);
                 }
                 continue;
             }
@@ -121,20 +121,20 @@ impl<'a> Layout<'a> {
     }
 
     fn take_lines(&mut self, node: NodeRef<Node>, end: usize) -> Option<Piece<'a>> {
-        mark(&mut self.holds_code, node);
+        note_with_ancestors(&mut self.holds_code, node);
         let start = std::mem::replace(&mut self.left_over.start, end);
         if std::mem::replace(&mut self.in_listing, true) {
             self.listings.last_mut()?.end = end;
             return None;
         }
-        mark(&mut self.holds_listing, node);
+        note_with_ancestors(&mut self.holds_listing, node);
         self.listings.push(start..end);
         Some(Piece::Listing(self.listings.len() - 1))
     }
 
     fn prose(&mut self, node: NodeRef<Node>) {
         self.in_listing = false;
-        mark(&mut self.holds_prose, node);
+        note_with_ancestors(&mut self.holds_prose, node);
     }
 }
 
@@ -146,7 +146,7 @@ fn container_of(node: NodeRef<Node>) -> Option<NodeId> {
 }
 
 /// Adds a node and all that hold it.
-fn mark(set: &mut HashSet<NodeId>, node: NodeRef<Node>) {
+fn note_with_ancestors(set: &mut HashSet<NodeId>, node: NodeRef<Node>) {
     for node in std::iter::once(node).chain(node.ancestors()) {
         if !set.insert(node.id()) {
             break;

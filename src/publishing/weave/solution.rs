@@ -26,7 +26,8 @@ pub fn is_given_away_by(page: &str) -> bool {
     let mut comments =
         page.split(r#"<span class="comment">"#).skip(1).filter_map(|rest| rest.split('<').next());
     head.contains(PRIVATE)
-        || !head.contains(PUBLIC) && comments.any(|comment| handout::first_mark(comment.as_bytes()).is_some())
+        || !head.contains(PUBLIC)
+            && comments.any(|comment| handout::first_delimiter(comment.as_bytes()).is_some())
 }
 
 /// The keys of the exercise whose document this is.

@@ -10,7 +10,8 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use astarte_lang::wording::reason;
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::Format;
+use astarte_tangle::decode::{Decoded, decode, not_text};
 
 use crate::system::interrupt;
 pub use draft::remove_leftovers;
@@ -52,10 +53,12 @@ pub fn read_past(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Takes the encodings that a document may have. Windows' editors and its `>` write more than UTF-8.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let document = Document::read(bytes, Format::Source, &Strings::NONE).map_err(|error| error.message)?;
-    Ok(document.text().to_owned())
+/// The text of a file that is no document, such as `exercise.toml`. The error says what the file is instead.
+pub fn text_of(bytes: &[u8]) -> Result<Decoded, String> {
+    match not_text(bytes) {
+        Some(other) => Err(format!("this file is {}", other.kind)),
+        None => Ok(decode(bytes, Format::Text)),
+    }
 }
 
 /// `file:line:column` for a byte of a file's text.

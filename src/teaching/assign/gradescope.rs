@@ -1,13 +1,9 @@
 //! The zip that Gradescope builds an autograder from.
 
-use std::io::{Cursor, Write};
 use std::path::PathBuf;
 
-use zip::ZipWriter;
-use zip::result::ZipResult;
-use zip::write::SimpleFileOptions;
-
 use crate::exercise::{Exercise, Test};
+use crate::system::archive::zipped;
 use crate::system::files::with_slashes;
 use crate::system::terminal::report_warning;
 
@@ -46,24 +42,18 @@ pub fn warn_of_limits(exercise: &Exercise) {
     }
 }
 
-/// Packs the two scripts, the grader and the exercise. The same files give the same bytes.
-pub fn package(exercise: &[(PathBuf, Vec<u8>)], binary: &[u8], shows_hidden: bool) -> ZipResult<Vec<u8>> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |name: &str, mode, bytes: &[u8]| -> ZipResult<()> {
-        let options = SimpleFileOptions::default().system(zip::System::Unix).unix_permissions(mode);
-        zip.start_file(name, options.compression_level(Some(1)))?;
-        Ok(zip.write_all(bytes)?)
-    };
+/// Packs the two scripts, the grader and the exercise.
+pub fn package(
+    exercise: &[(PathBuf, Vec<u8>)],
+    binary: &[u8],
+    shows_hidden: bool,
+) -> Result<Vec<u8>, String> {
     let flags = format!("{FORMAT_FLAG}{}", if shows_hidden { " --show-hidden" } else { "" });
-    for (name, script) in
-        [("setup.sh", include_str!("setup.sh")), ("run_autograder", include_str!("run_autograder.sh"))]
-    {
-        // A checkout on Windows may have given the scripts line ends that no shell takes.
-        add(name, 0o755, script.replace('\r', "").replace(FORMAT_FLAG, &flags).as_bytes())?;
-    }
-    add("astarte", 0o755, binary)?;
-    for (path, bytes) in exercise {
-        add(&format!("exercise/{}", with_slashes(path)), 0o644, bytes)?;
-    }
-    Ok(zip.finish()?.into_inner())
+    // A checkout on Windows may have given the scripts line ends that no shell takes.
+    let [setup, run] = [include_str!("setup.sh"), include_str!("run_autograder.sh")]
+        .map(|script| script.replace('\r', "").replace(FORMAT_FLAG, &flags));
+    let programs = [("setup.sh", setup.as_bytes()), ("run_autograder", run.as_bytes()), ("astarte", binary)];
+    let files = exercise.iter().map(|(path, bytes)| (format!("exercise/{}", with_slashes(path)), &bytes[..]));
+    let all = programs.map(|(name, bytes)| (name.to_owned(), bytes)).into_iter().chain(files);
+    zipped(all, &programs.map(|(name, _)| name))
 }

@@ -72,8 +72,7 @@ fn assign(args: &Args) -> Result<(), String> {
     if let Some(binary) = &binary {
         gradescope::warn_of_limits(&exercise);
         let files = exercise.export(Audience::Gradescope, &handout)?;
-        let zip = gradescope::package(&files, binary, args.show_hidden)
-            .map_err(|error| format!("cannot make the zip: {error}"))?;
+        let zip = gradescope::package(&files, binary, args.show_hidden)?;
         outputs.push((package.clone(), zip));
     }
     let mut sources = exercise.sources();

@@ -11,7 +11,7 @@ use crate::exercise::{Exercise, total};
 use crate::system::terminal::{report_warning, say};
 use crate::teaching::grade::grader::Grader;
 use crate::teaching::grade::intake::listed;
-use crate::teaching::grade::marks::{Mark, Marks, TestResult};
+use crate::teaching::grade::scorecard::{Scorecard, Standing, TestResult};
 
 /// What a stub gives, and how a warning says so. Those that do not fit a definition's type do not compile.
 const STUBS: [(&str, &str); 7] = [
@@ -28,7 +28,7 @@ const STUBS: [(&str, &str); 7] = [
 const FAIR_SHARE_FOR_A_STUB: f64 = 0.25;
 
 pub fn run(exercise: &Exercise, handout: &[u8]) -> Result<(), String> {
-    let mut trials = Trials { exercise, grader: Grader::new(exercise, None) };
+    let mut trials = Trials { exercise, grader: Grader::new(exercise) };
     let given_away = trials.handout(handout)?;
     trials.stubs(handout, &given_away)?;
     trials.known_answers()?;
@@ -43,18 +43,19 @@ struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     /// A handout must compile, and must leave something to do.
-    fn handout(&mut self, handout: &[u8]) -> Result<Marks<'a>, String> {
-        let marks = self.marks(self.exercise.document().as_ref(), handout);
-        if marks.does_not_compile() {
+    fn handout(&mut self, handout: &[u8]) -> Result<Scorecard<'a>, String> {
+        let scorecard = self.scorecard(self.exercise.document().as_ref(), handout);
+        if scorecard.does_not_compile() {
             return Err(format!(
                 "the handout does not compile. Its lines are numbered as they are after the cuts:\n{}\
                  `Expect` a definition that is cut out, or leave a `%% STARTER:` line in its place.",
-                marks.message
+                scorecard.message
             ));
         }
-        let score =
-            marks.score().ok_or_else(|| format!("the handout could not be graded\n{}", losses(&marks)))?;
-        if marks.lose_nothing() && marks.results.iter().any(|it| !it.test.is_manual()) {
+        let score = scorecard
+            .score()
+            .ok_or_else(|| format!("the handout could not be graded\n{}", losses(&scorecard)))?;
+        if scorecard.lose_nothing() && scorecard.results.iter().any(|it| !it.test.is_manual()) {
             return Err("the handout earns full marks. Put what students must write between the comments \
                         `%% BEGIN SOLUTION` and `%% END SOLUTION`"
                 .into());
@@ -66,14 +67,14 @@ impl<'a> Trials<'a> {
             "The solution earns {automatic} / {}, and the handout {score}.{by_hand}",
             self.exercise.max_score()
         ));
-        for result in marks.results.iter().filter(|result| earns_something(result)) {
+        for result in scorecard.results.iter().filter(|result| earns_something(result)) {
             report_warning(format!("the handout already passes the test {:?}", result.test.name));
         }
-        Ok(marks)
+        Ok(scorecard)
     }
 
     /// Fills the handout's holes with definitions that do no work: all failing, or one giving a constant.
-    fn stubs(&mut self, handout: &[u8], given_away: &Marks) -> Result<(), String> {
+    fn stubs(&mut self, handout: &[u8], given_away: &Scorecard) -> Result<(), String> {
         let undefined = self.exercise.compile_document(handout)?.undefined().to_vec();
         let (_, document) = Sources::default().add_document(self.exercise.document(), handout);
         let Some(code) = document.ok().and_then(|document| document.tangle().ok()) else { return Ok(()) };
@@ -84,12 +85,12 @@ impl<'a> Trials<'a> {
                     definition(name, *parameters, if other == index { value } else { STUBS[0].0 })
                 });
                 let stub = with_definitions(code.text(), &definitions.collect::<String>());
-                let marks = self.marks("a stub.ast".as_ref(), stub.as_bytes());
-                let pairs = marks.results.iter().zip(&given_away.results);
+                let scorecard = self.scorecard("a stub.ast".as_ref(), stub.as_bytes());
+                let pairs = scorecard.results.iter().zip(&given_away.results);
                 let won = pairs.filter(|(stub, handout)| earns_something(stub) && !earns_something(handout));
                 let won: Vec<&TestResult> = won.map(|(stub, _)| stub).collect();
                 let names: Vec<String> = won.iter().map(|it| format!("{:?}", it.test.name)).collect();
-                if !marks.does_not_compile() && !won.is_empty() && !told.contains(&names) {
+                if !scorecard.does_not_compile() && !won.is_empty() && !told.contains(&names) {
                     tell_of_stub(
                         &format!("a stub in which `{name}` {behaviour}"),
                         &won,
@@ -106,14 +107,14 @@ impl<'a> Trials<'a> {
     fn known_answers(&mut self) -> Result<(), String> {
         let answers = self.exercise.known_answers()?;
         for answer in &answers {
-            let marks = self.marks(&answer.file_name, &answer.document);
-            if marks.score() != Some(answer.score) {
-                let earned = marks.score().map_or("no score".into(), |score| score.to_string());
+            let scorecard = self.scorecard(&answer.file_name, &answer.document);
+            if scorecard.score() != Some(answer.score) {
+                let earned = scorecard.score().map_or("no score".into(), |score| score.to_string());
                 return Err(format!(
                     "the answer {:?} must earn {}, and earns {earned}\n{}",
                     answer.name,
                     answer.score,
-                    losses(&marks)
+                    losses(&scorecard)
                 ));
             }
         }
@@ -123,15 +124,18 @@ impl<'a> Trials<'a> {
         Ok(())
     }
 
-    fn marks(&mut self, name: &Path, document: &[u8]) -> Marks<'a> {
-        Marks::new(self.exercise, &self.grader.judge(Files::from([(name.to_owned(), document.into())]), name))
+    fn scorecard(&mut self, name: &Path, document: &[u8]) -> Scorecard<'a> {
+        Scorecard::new(
+            self.exercise,
+            &self.grader.judge(Files::from([(name.to_owned(), document.into())]), name),
+        )
     }
 }
 
 fn tell_of_stub(stub: &str, won: &[&TestResult], names: &[String], exercise: &Exercise) {
     let (points, max_score) = (total(won.iter().map(|it| it.test.points)), exercise.max_score());
     let finding = format!("{stub} earns {points} of {max_score}, by {}", listed(names));
-    if won.iter().any(|it| it.mark == Mark::Waived) {
+    if won.iter().any(|it| it.standing == Standing::Waived) {
         report_warning(format!(
             "{finding}. It passes every test of the output, so others are waived. Add one that it fails"
         ));
@@ -147,9 +151,9 @@ fn earns_something(result: &TestResult) -> bool {
 }
 
 /// A line for each test, and why the program does not compile if it does not.
-fn losses(marks: &Marks) -> String {
-    let lines = marks.results.iter().map(|it| format!("  {:<14}{}\n", it.words(), it.test.name));
-    lines.collect::<String>() + if marks.does_not_compile() { &marks.message } else { "" }
+fn losses(scorecard: &Scorecard) -> String {
+    let lines = scorecard.results.iter().map(|it| format!("  {:<14}{}\n", it.words(), it.test.name));
+    lines.collect::<String>() + if scorecard.does_not_compile() { &scorecard.message } else { "" }
 }
 
 fn definition(name: &str, parameters: usize, value: &str) -> String {
@@ -170,7 +174,7 @@ fn with_definitions(code: &str, definitions: &str) -> String {
 
 /// The waiver is only as good as the tests of the output are hard to pass without doing the work.
 fn warn_of_waivers(exercise: &Exercise) {
-    let at_stake = total(exercise.tests.iter().filter(|it| it.can_be_waived).map(|it| it.points));
+    let at_stake = total(exercise.tests.iter().filter(|it| it.can_be_waived()).map(|it| it.points));
     let outputs = exercise.tests.iter().filter_map(|test| match &test.judged.as_ref()?.kind {
         Kind::Output(output) => Some((test.hidden, output.expected.trim())),
         Kind::Expression(_) => None,
@@ -184,12 +188,6 @@ fn warn_of_waivers(exercise: &Exercise) {
         report_warning(format!(
             "a program that only prints the public tests' answers passes every test of the output, and then \
              expression tests worth {at_stake} are waived. Hide a test of output too, with another answer"
-        ));
-    }
-    if exercise.format() == 1 {
-        report_warning(format!(
-            "in format 1, a program whose output is right earns the expression tests' {at_stake} without passing \
-             them. Write `format = 2`, and `waive = true` in each test for which you want that"
         ));
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::Arc;
 
-use astarte_lang::Sources;
+use astarte_kit::judge::Compiled;
+use astarte_lang::Tangled;
 use astarte_lang::analysis::{Class, words};
-use astarte_tangle::{Document, Format};
+use astarte_lang::wording::counted;
+use astarte_tangle::Format;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::prose::paragraphs;
@@ -21,7 +22,7 @@ const SHORTEST_TELLING_SOLUTION: usize = 3;
 /// What a submission is compared with.
 #[derive(Default)]
 pub struct Handout {
-    pub document: Vec<u8>,
+    pub text: String,
     lines: Vec<Line>,
     paragraphs: HashSet<String>,
     /// The words of the lines that the solution keeps, as opposed to those that it replaces.
@@ -48,30 +49,28 @@ pub struct Comparison<'a> {
 impl Handout {
     /// Empty where the exercise has no master to cut it from.
     pub fn of(exercise: &Exercise) -> Self {
-        let name = Path::new(exercise.document());
-        let Ok(master) = exercise.read_solution() else { return Self::default() };
-        let Ok(document) = handout::cut(&master) else { return Self::default() };
-        let own = exercise.shows_solution().then(|| solution_lines(name, &master));
+        let Some((master, handout)) =
+            exercise.read_solution().ok().and_then(|it| cut(exercise.document(), &it))
+        else {
+            return Self::default();
+        };
         let folders = manual::example_names().into_iter().map(|name| Path::new(manual::EXAMPLES).join(name));
-        let examples: Vec<_> =
-            folders.filter_map(|folder| manual::files_under(&folder).ok()).flatten().collect();
-        let masters =
-            examples.iter().filter(|(name, bytes)| handout::is_master(bytes, Format::of_path(name)));
-        let mut published: Vec<_> =
-            masters.map(|(name, bytes)| solution_lines(name, bytes)).chain(own).collect();
-        published.retain(|lines| lines.len() >= SHORTEST_TELLING_SOLUTION);
-        let lasting = lines(name, &master).into_iter().map(|line| line.words).collect();
+        let examples = folders.filter_map(|folder| manual::files_under(&folder).ok()).flatten();
+        let masters = examples.filter(|(name, bytes)| handout::is_master(bytes, Format::of_path(name)));
+        let masters = masters.filter_map(|(name, bytes)| cut(&name.to_string_lossy(), bytes));
+        let own = exercise.shows_solution().then(|| (master.clone(), handout.clone()));
+        let published = masters.chain(own).map(|(master, handout)| solution_lines(&master, &handout));
         Self {
-            lines: lines(name, &document),
-            paragraphs: prose(name, &document).into_iter().collect(),
-            document,
-            lasting,
-            published,
+            lines: lines(&handout),
+            paragraphs: prose(&handout).into_iter().collect(),
+            text: handout.text().to_owned(),
+            lasting: lines(&master).into_iter().map(|line| line.words).collect(),
+            published: published.filter(|lines| lines.len() >= SHORTEST_TELLING_SOLUTION).collect(),
         }
     }
 
-    pub fn compare(&self, name: &Path, document: &[u8]) -> Comparison<'_> {
-        let mut lines = lines(name, document);
+    pub fn compare(&self, work: &Tangled) -> Comparison<'_> {
+        let mut lines = lines(work);
         let given: Vec<&str> = self.lines.iter().map(Line::key).collect();
         let known: HashSet<&str> = given.iter().copied().collect();
         let (places, keys): (Vec<usize>, Vec<&str>) =
@@ -99,14 +98,27 @@ impl Handout {
     }
 
     /// The paragraphs of a document that the handout does not have.
-    pub fn new_prose(&self, name: &Path, document: &[u8]) -> Vec<String> {
-        prose(name, document).into_iter().filter(|paragraph| !self.paragraphs.contains(paragraph)).collect()
+    pub fn new_prose(&self, work: &Tangled) -> Vec<String> {
+        prose(work).into_iter().filter(|paragraph| !self.paragraphs.contains(paragraph)).collect()
     }
 
-    /// Whether the code holds every line of a solution that students can find.
-    pub fn is_published(&self, lines: &[Line]) -> bool {
+    /// What the instructor should know about a program's code.
+    pub fn remarks_on(&self, work: &Tangled, compiled: &Compiled) -> Vec<String> {
+        const LONGEST_QUOTE: usize = 60;
+        let (Comparison { lines, missing }, mut remarks) = (self.compare(work), Vec::new());
+        if let [first, ..] = missing[..] {
+            let (start, rest) = first.split_at(first.floor_char_boundary(LONGEST_QUOTE));
+            let (count, more) = (counted(missing.len(), "line"), if rest.is_empty() { "" } else { "…" });
+            remarks.push(format!("Given code is changed or gone: {count}, starting with `{start}{more}`."));
+        }
+        if let count @ 1.. = compiled.unmarked_lines {
+            remarks.push(format!("A `%+` mark seems to be forgotten on {}.", counted(count, "line")));
+        }
         let written: HashSet<&String> = lines.iter().map(|line| &line.words).collect();
-        self.published.iter().any(|solution| solution.iter().all(|line| written.contains(line)))
+        if self.published.iter().any(|solution| solution.iter().all(|line| written.contains(line))) {
+            remarks.push("It holds a published solution, word for word.".into());
+        }
+        remarks
     }
 }
 
@@ -116,17 +128,19 @@ impl Line {
     }
 }
 
-fn read(name: &Path, document: &[u8]) -> Option<Arc<Document>> {
-    Sources::default().add_document(&name.to_string_lossy(), document).1.ok()
+/// A master and its handout.
+fn cut(name: &str, master: &[u8]) -> Option<(Tangled, Tangled)> {
+    let handout = handout::cut(master, Format::of_path(name.as_ref())).ok()?;
+    Some((Tangled::new(name, master), Tangled::new(name, &handout)))
 }
 
-fn prose(name: &Path, document: &[u8]) -> Vec<String> {
-    read(name, document).map(|read| paragraphs(&read, Format::of_file(name, document))).unwrap_or_default()
+fn prose(file: &Tangled) -> Vec<String> {
+    file.document().map(paragraphs).unwrap_or_default()
 }
 
 /// The code of a document in the order written. There is none if it cannot be read.
-fn lines(name: &Path, document: &[u8]) -> Vec<Line> {
-    let Some(document) = read(name, document) else { return Vec::new() };
+fn lines(file: &Tangled) -> Vec<Line> {
+    let Some(document) = file.document() else { return Vec::new() };
     let line = |text: &str| {
         let tokens = words(text).filter(|(class, _)| *class != Class::Comment);
         let words = tokens.map(|(_, range)| &text[range]).collect::<Vec<_>>().join(" ");
@@ -136,17 +150,11 @@ fn lines(name: &Path, document: &[u8]) -> Vec<Line> {
 }
 
 /// The lines of code that a master has and its handout does not.
-fn solution_lines(name: &Path, master: &[u8]) -> Vec<String> {
-    let given = lines(name, &handout::cut(master).unwrap_or_else(|_| master.to_vec()));
-    let given: HashSet<String> = given.into_iter().map(|line| line.words).collect();
-    lines(name, master)
+fn solution_lines(master: &Tangled, handout: &Tangled) -> Vec<String> {
+    let given: HashSet<String> = lines(handout).into_iter().map(|line| line.words).collect();
+    lines(master)
         .into_iter()
         .map(|line| line.words)
         .filter(|it| !it.is_empty() && !given.contains(it))
         .collect()
-}
-
-/// The code that a document runs, if it has any.
-pub fn code_of(name: &Path, document: &[u8]) -> Option<String> {
-    Some(read(name, document)?.tangle().ok()?.text().to_owned())
 }

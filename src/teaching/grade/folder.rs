@@ -3,22 +3,26 @@
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::assessment::Assessment;
 use super::authorship::Handout;
-use super::grader::{Graded, Grader};
+use super::choice::{self, Graded};
+use super::grader::Grader;
 use super::intake::{Candidate, Submission, listed};
-use super::marked::Marked;
 use super::record::{Admitted, Arrival, Entry, Record, Work, digest};
 use super::report::{self, Review};
 use super::sheets::{Adjustment, Adjustments};
-use super::{GRADEBOOK, class, uploads};
+use super::{GRADEBOOK, parallel, uploads};
 use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read, with_slashes};
 use crate::system::terminal::{report_warning, say};
 
 pub const ADJUSTMENTS: &str = "adjustments.csv";
+
+static NO_HANDOUT: LazyLock<Handout> = LazyLock::new(Handout::default);
 
 pub struct Folder<'a> {
     path: &'a Path,
@@ -29,6 +33,8 @@ pub struct Folder<'a> {
     adjustments: Adjustments,
     adjustments_as_read: Vec<u8>,
     admitted: Admitted,
+    /// One for each student, once the class has been graded.
+    reviews: Vec<Review<'a>>,
 }
 
 /// A grading, and what it depends on besides the work.
@@ -59,12 +65,13 @@ impl<'a> Folder<'a> {
             adjustments,
             adjustments_as_read,
             admitted: Admitted::default(),
+            reviews: Vec::new(),
         })
     }
 
     /// Copies the submissions into the record, and gives the row of each.
     pub fn add(&mut self, submissions: Vec<Submission>) -> Result<Vec<usize>, String> {
-        let arrivals = class::on_every_core(
+        let arrivals = parallel::on_every_core(
             "Reading",
             submissions,
             || (),
@@ -90,7 +97,7 @@ impl<'a> Folder<'a> {
     }
 
     /// The whole class. Unless `again`, a grading is kept for as long as what it depends on is the same.
-    pub fn grade(&mut self, again: bool) -> Result<Vec<Marked<'a>>, String> {
+    pub fn grade(&mut self, again: bool) -> Result<Vec<Assessment<'a>>, String> {
         let Self { path, exercise, handout, record: Record { class, store, .. }, .. } = self;
         let students: Vec<_> = class.students.iter().map(|entry| &entry.student).collect();
         let matched = self.adjustments.for_class(&students).map_err(|why| about_adjustments(path, why))?;
@@ -101,42 +108,44 @@ impl<'a> Folder<'a> {
             ));
         }
         let version = digest(format!("{} {}", exercise.fingerprint(), handout.is_some()).as_bytes());
-        let (mut gradings, mut due) = (Vec::new(), Vec::new());
-        for (row, (entry, adjustment)) in class.students.iter().zip(&matched.each).enumerate() {
-            let chosen = chosen_program(entry, adjustment).map_err(|why| about_adjustments(path, why))?;
-            let stored = Stored::deserialize(&entry.marks)
-                .ok()
-                .filter(|it| !again && it.exercise == version && it.chosen == chosen);
-            due.extend(stored.is_none().then_some((row, chosen)));
-            gradings.push(stored.map(|it| it.graded));
+        let mut jobs = Vec::new();
+        for (entry, adjustment) in class.students.iter_mut().zip(&matched.each) {
+            jobs.push((
+                chosen_program(entry, adjustment).map_err(|why| about_adjustments(path, why))?,
+                entry,
+            ));
         }
-        let grade = |grader: &mut Grader, (row, chosen): (usize, _)| {
-            let graded = grader.grade(&store.open(&class.students[row].work)?, chosen);
-            Some((row, Stored { exercise: version.clone(), chosen, graded }))
+        let grade = |grader: &mut Grader, (chosen, entry): (_, &mut Entry)| {
+            let work = store.open(&entry.work);
+            let stored = Stored::deserialize(&entry.grading).ok();
+            let stored = stored.filter(|it| !again && it.exercise == version && it.chosen == chosen);
+            let stored = stored.unwrap_or_else(|| {
+                let graded = choice::grade(grader, *handout, &work, chosen);
+                Stored { exercise: version.clone(), chosen, graded }
+            });
+            entry.grading = serde_json::to_value(&stored).unwrap_or_default();
+            let review =
+                Review::of(work.as_ref().ok(), stored.graded.file.as_ref(), handout.unwrap_or(&NO_HANDOUT));
+            (entry.assessment(exercise, stored.graded), review)
         };
-        for (row, stored) in class::on_every_core("Grading", due, || Grader::new(exercise, *handout), grade)
-            .into_iter()
-            .flatten()
-        {
-            class.students[row].marks = serde_json::to_value(&stored).unwrap_or_default();
-            gradings[row] = Some(stored.graded);
-        }
-        let rows = class.students.iter().zip(gradings).zip(&matched.each);
-        Ok(rows
-            .map(|((entry, graded), adjustment)| Marked::recorded(exercise, entry, graded, adjustment))
-            .collect())
+        let mut assessments: Vec<Assessment>;
+        (assessments, self.reviews) =
+            parallel::on_every_core("Grading", jobs, || Grader::new(exercise), grade).into_iter().unzip();
+        assessments.iter_mut().zip(&matched.each).for_each(|(it, adjustment)| it.adjust(adjustment));
+        Ok(assessments)
     }
 
     /// Writes the record and every report, over none of `sources`.
     pub fn write(
         mut self,
-        class: &[Marked],
+        class: &[Assessment],
         roster: Option<&uploads::Site>,
         sources: &[PathBuf],
     ) -> Result<(), String> {
         let (mut reports, feedback) = self.students_reports(class);
         let stems: Vec<&str> = self.record.class.students.iter().map(|entry| entry.stem.as_str()).collect();
         reports.push((self.path.join("summary.html"), report::summary(self.exercise, class, &stems).into()));
+        roster.map_or(Ok(()), |_| self.record.class.check_origins_are_known())?;
         let sent = roster
             .map(|site| site.uploads(self.exercise, &self.record.class.students, class, &feedback))
             .transpose()?;
@@ -162,34 +171,25 @@ impl<'a> Folder<'a> {
     }
 
     /// Each student's feedback, page and own code as files, and the feedback once more as text.
-    fn students_reports(&self, class: &[Marked]) -> (Vec<(PathBuf, Vec<u8>)>, Vec<String>) {
-        let rows: Vec<_> = self.record.class.students.iter().zip(class).collect();
-        let none = Handout::default();
-        let written = class::on_every_core(
-            "Writing",
-            rows,
-            || (),
-            |(), (entry, marked)| {
-                let opened = self.record.store.open(&entry.work).and_then(Result::ok);
-                let review = Review::of(marked, opened.as_ref(), self.handout.unwrap_or(&none));
-                let feedback = report::feedback_for_handout(self.exercise, marked);
-                let file = |folder: &str, ending, text: String| {
-                    (self.path.join(format!("{folder}/{}.{ending}", entry.stem)), text.into_bytes())
-                };
-                let files = [
-                    file("feedback", "txt", feedback.clone()),
-                    file("students", "html", review.page(self.exercise, &entry.stem)),
-                    file("code", "txt", review.own_code()),
-                ];
-                (files, feedback)
-            },
-        );
-        let (files, feedback): (Vec<_>, _) = written.into_iter().unzip();
-        (files.into_iter().flatten().collect(), feedback)
+    fn students_reports(&self, class: &[Assessment]) -> (Vec<(PathBuf, Vec<u8>)>, Vec<String>) {
+        let (mut files, mut feedback) = (Vec::new(), Vec::new());
+        for ((entry, assessment), review) in self.record.class.students.iter().zip(class).zip(&self.reviews) {
+            let file = |folder: &str, ending, text: String| {
+                (self.path.join(format!("{folder}/{}.{ending}", entry.stem)), text.into_bytes())
+            };
+            let text = entry.feedback(self.exercise, assessment);
+            files.extend([
+                file("feedback", "txt", text.clone()),
+                file("students", "html", review.page(self.exercise, assessment, &entry.stem)),
+                file("code", "txt", review.own_code()),
+            ]);
+            feedback.push(text);
+        }
+        (files, feedback)
     }
 
     /// The gradebook, under the first of its names that holds nothing that a person typed.
-    fn gradebook(&mut self, class: &[Marked]) -> (PathBuf, Vec<u8>) {
+    fn gradebook(&mut self, class: &[Assessment]) -> (PathBuf, Vec<u8>) {
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
         let bytes = format!("\u{feff}{}", report::gradebook(self.exercise, class)).into_bytes();
         let ours = &mut self.record.class.gradebooks;
@@ -215,12 +215,12 @@ impl<'a> Folder<'a> {
     }
 
     /// The sheet with the rows that it lacks, unless someone has saved it while we graded.
-    fn extended_adjustments(&self, class: &[Marked]) -> Result<Option<(PathBuf, Vec<u8>)>, String> {
+    fn extended_adjustments(&self, class: &[Assessment]) -> Result<Option<(PathBuf, Vec<u8>)>, String> {
         if read_adjustments(self.path)? != self.adjustments_as_read {
             report_warning(format!("{ADJUSTMENTS} was changed just now; grade again to count that"));
             return Ok(None);
         }
-        let students: Vec<_> = class.iter().map(|marked| &marked.student).collect();
+        let students: Vec<_> = class.iter().map(|assessment| &assessment.student).collect();
         Ok(self.adjustments.extended(&students).map(|bytes| (self.path.join(ADJUSTMENTS), bytes)))
     }
 }

@@ -1,15 +1,24 @@
 //! `astarte grade`: marks and feedback for one student or a whole class.
+//!
+//! `intake` turns the paths into submissions, without unpacking a zip. `choice` picks each student's program, and
+//! `grader` puts it to the tests in a `worker` process, so that a crash of ours is no student's zero. A `scorecard`
+//! turns the verdicts into points, and an `assessment` adds what the instructor has typed in the `sheets`. `report`
+//! writes all of that out.
+//!
+//! With `--out`, `folder` keeps the class in a `record`, which stores each grading beside a digest of the exercise.
+//! So grading one student again runs nobody else's program.
 
+pub mod assessment;
 mod authorship;
-mod class;
+pub mod choice;
 mod folder;
 pub mod grader;
 pub mod intake;
-pub mod marked;
-pub mod marks;
+mod parallel;
 mod prose;
 pub mod record;
 pub mod report;
+pub mod scorecard;
 pub mod sheets;
 mod uploads;
 pub mod worker;
@@ -22,13 +31,14 @@ use astarte_lang::wording::counted;
 use crate::exercise::Exercise;
 use crate::system::files;
 use crate::system::terminal::{self, Exit, say};
+use assessment::Assessment;
 use authorship::Handout;
+use choice::GradedFile;
 use folder::Folder;
-use grader::{GradedFile, Grader};
+use grader::Grader;
 use intake::{Intake, Submission};
-use marked::Marked;
-use marks::Status;
 use record::Record;
+use scorecard::Status;
 
 /// The file by which a folder of marks is known.
 pub const GRADEBOOK: &str = "gradebook.csv";
@@ -112,13 +122,13 @@ fn grade(args: &Args) -> Result<Exit, String> {
     let handout = (!one_student_each).then(|| Handout::of(&exercise));
     let class = match &args.out {
         Some(folder) => grade_into(folder, &exercise, handout.as_ref(), submissions, args)?,
-        None => class::on_every_core(
+        None => parallel::on_every_core(
             "Grading",
             submissions,
-            || Grader::new(&exercise, handout.as_ref()),
+            || Grader::new(&exercise),
             |grader, mut submission| {
-                let graded = grader.grade(&submission.open(&exercise), None);
-                Marked::new(&exercise, submission, graded)
+                let graded = choice::grade(grader, handout.as_ref(), &submission.open(&exercise), None);
+                Assessment::new(&exercise, submission, graded)
             },
         ),
     };
@@ -127,16 +137,18 @@ fn grade(args: &Args) -> Result<Exit, String> {
         Format::Text => report::text(&exercise, &class, &args.exercise),
         Format::Json => report::json(&exercise, &class),
         Format::Csv => report::gradebook(&exercise, &class),
-        Format::Gradescope => class.iter().map(|marked| report::gradescope(&exercise, marked)).collect(),
+        Format::Gradescope => {
+            class.iter().map(|assessment| report::gradescope(&exercise, assessment)).collect()
+        }
     })?;
     report_our_faults(&class);
     if !one_student_each {
         warn_of_classes_taken_for_one(&class);
     }
 
-    let falls_short = |marked: &Marked| {
-        marked.marks.status() == Status::NotGraded
-            || (args.require_full_marks && !marked.marks.lose_nothing())
+    let falls_short = |assessment: &Assessment| {
+        assessment.scorecard.status() == Status::NotGraded
+            || (args.require_full_marks && !assessment.scorecard.lose_nothing())
     };
     Ok(if class.iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
 }
@@ -148,7 +160,7 @@ fn grade_into<'a>(
     handout: Option<&'a Handout>,
     submissions: Vec<Submission>,
     args: &Args,
-) -> Result<Vec<Marked<'a>>, String> {
+) -> Result<Vec<Assessment<'a>>, String> {
     let roster = args.roster.as_deref().map(uploads::Site::read).transpose()?;
     let mut folder = Folder::open(path, exercise, handout)?;
     let arguments: Vec<_> = submissions.iter().map(|submission| submission.argument.clone()).collect();
@@ -176,8 +188,8 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
 }
 
 /// Among files that came by e-mail, one nearly always keeps the handout's name.
-fn warn_of_classes_taken_for_one(class: &[Marked]) {
-    for Marked { argument, file, .. } in class {
+fn warn_of_classes_taken_for_one(class: &[Assessment]) {
+    for Assessment { argument, file, .. } in class {
         if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) = (argument, file) {
             terminal::report_warning(format!(
                 "{} was graded as one student's work, and {rivals} other programs in it got no mark. \
@@ -188,22 +200,22 @@ fn warn_of_classes_taken_for_one(class: &[Marked]) {
     }
 }
 
-fn report_our_faults(class: &[Marked]) {
-    let results = class.iter().flat_map(|marked| &marked.marks.results);
+fn report_our_faults(class: &[Assessment]) {
+    let results = class.iter().flat_map(|assessment| &assessment.scorecard.results);
     let troubles: BTreeSet<&String> =
         results.filter_map(|result| result.ruling.checker_trouble.as_ref()).collect();
     if let Some(trouble) = troubles.first() {
         terminal::report_warning(format!("the exercise's checker broke:\n{}", trouble.trim_end()));
     }
-    let ungraded: Vec<&Marked> =
-        class.iter().filter(|marked| marked.marks.status() == Status::NotGraded).collect();
+    let ungraded: Vec<&Assessment> =
+        class.iter().filter(|assessment| assessment.scorecard.status() == Status::NotGraded).collect();
     if !ungraded.is_empty() {
         terminal::report_error(format!(
             "{} got no score, through no fault of the work:",
             counted(ungraded.len(), "submission")
         ));
     }
-    for marked in ungraded {
-        say(format!("  {}: {}", report::who(marked), marked.notes().join(" ")));
+    for assessment in ungraded {
+        say(format!("  {}: {}", report::who(assessment), assessment.notes().join(" ")));
     }
 }

@@ -15,14 +15,14 @@ const UNSEEN: [&str; 3] = ["script", "style", "title"];
 
 /// Each paragraph on one line, so that an editor's wrapping makes no difference. In plain source, where
 /// prose is comments, there are none.
-pub fn paragraphs(document: &Document, format: Format) -> Vec<String> {
+pub fn paragraphs(document: &Document) -> Vec<String> {
     let (text, mut prose, mut copied) = (document.text(), String::new(), 0);
     for place in document.as_written().lines.iter().filter_map(|line| line.place.as_ref()) {
         prose.extend([text.get(copied..place.start).unwrap_or_default(), "\n\n"]);
         copied = place.end;
     }
     prose += &text[copied..];
-    let prose = match format {
+    let prose = match document.format() {
         Format::Source => String::new(),
         Format::Html => visible_text(&prose),
         _ => prose.replace("\r\n", "\n").replace('\r', "\n"),

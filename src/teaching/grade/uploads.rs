@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::counted;
 
-use super::marked::Marked;
-use super::marks::Mark;
+use super::assessment::Assessment;
 use super::record::Entry;
+use super::scorecard::Standing;
 use super::sheets::{Returned, Roster, Uploads};
 use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read};
 use crate::system::terminal::{report_warning, say};
 
-const MARKS: &str = "upload.csv";
+const SCORES: &str = "upload.csv";
 const FEEDBACK: &str = "upload.zip";
 
 /// A course site, known by the roster that it exported.
@@ -39,39 +39,33 @@ impl Site {
         &self,
         exercise: &Exercise,
         entries: &[Entry],
-        class: &[Marked],
+        class: &[Assessment],
         feedback: &[String],
     ) -> Result<Sent, String> {
-        if let Some(marked) = class.iter().find(|marked| marked.earlier_feedback.is_some()) {
-            return Err(format!(
-                "--roster needs the site's own download, and only the marks are on record for {}; name the download too",
-                marked.student
-            ));
-        }
         let rows = entries.iter().zip(class).zip(feedback);
-        let returned = rows.map(|((entry, marked), feedback)| Returned {
+        let returned = rows.map(|((entry, assessment), feedback)| Returned {
             student: &entry.student,
             origin: &entry.origin,
-            score: marked.marks.score(),
+            score: assessment.scorecard.score(),
             feedback,
         });
         let uploads =
             self.roster.uploads(exercise.title(), exercise.max_score(), &returned.collect::<Vec<_>>());
-        let waiting = class.iter().filter(|marked| marked.marks.has(Mark::Waiting)).count();
+        let waiting = class.iter().filter(|assessment| assessment.scorecard.has(Standing::Waiting)).count();
         Ok(Sent { uploads: uploads.map_err(|why| format!("{}: {why}", self.path.display()))?, waiting })
     }
 }
 
 impl Sent {
     pub fn files(&self, folder: &Path) -> [(PathBuf, Vec<u8>); 2] {
-        [(folder.join(MARKS), self.uploads.csv.clone()), (folder.join(FEEDBACK), self.uploads.zip.clone())]
+        [(folder.join(SCORES), self.uploads.csv.clone()), (folder.join(FEEDBACK), self.uploads.zip.clone())]
     }
 
     pub fn report(&self) {
         let Uploads { absent, unmatched, warnings, .. } = &self.uploads;
         let lines =
             |people: &[String]| people.iter().map(|person| format!("\n  {person}")).collect::<String>();
-        say(format!("Wrote {MARKS} and {FEEDBACK} there, for the course site."));
+        say(format!("Wrote {SCORES} and {FEEDBACK} there, for the course site."));
         if !absent.is_empty() {
             say(format!(
                 "{} handed in nothing, and the upload leaves them alone:{}",
@@ -98,9 +92,9 @@ impl Sent {
 
 /// Without a roster the files cannot be made again, and they may no longer be right.
 pub fn warn_if_stale(folder: &Path) {
-    if folder.join(MARKS).exists() {
+    if folder.join(SCORES).exists() {
         report_warning(format!(
-            "{MARKS} and {FEEDBACK} are from an earlier run; give --roster to bring them up to date"
+            "{SCORES} and {FEEDBACK} are from an earlier run; give --roster to bring them up to date"
         ));
     }
 }

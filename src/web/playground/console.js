@@ -177,7 +177,7 @@ export class Console {
   }
 
   /** @param {HTMLElement[]} rows One for each test so far. */
-  showMarks(rows) {
+  showVerdicts(rows) {
     this.#marks.replaceChildren(...rows);
   }
 

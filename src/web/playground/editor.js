@@ -27,7 +27,7 @@ export class Editor {
 
   /**
    * @param {HTMLElement} listing
-   * @param {import("./storage.js").Draft} draft
+   * @param {import("./storage.js").StoredText} draft
    * @param {import("./engine.js").Engine} engine
    * @param {{onChange: () => void, onRun: () => void}} handlers
    */

@@ -3,7 +3,7 @@ import { button, download, fromBase64, isLetter, make, reason, setText, toBase64
 import { answerField, placeField } from "./questions.js";
 
 /** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */
-/** @typedef {import("./storage.js").Draft} Draft */
+/** @typedef {import("./storage.js").StoredText} StoredText */
 
 /** The tangler takes no larger document. */
 const MOST_MIB = 16;
@@ -29,7 +29,7 @@ export class Files {
   /**
    * @param {Source} source
    * @param {import("./jobs.js").Exercise | null} exercise
-   * @param {Draft[]} listings
+   * @param {StoredText[]} listings
    * @param {import("./program.js").Page} page
    */
   constructor(source, exercise, listings, { editing, store }) {
@@ -100,7 +100,7 @@ export class Files {
   }
 
   get #edits() {
-    const texts = (/** @type {Draft[]} */ drafts) => drafts.map((draft) => draft.text);
+    const texts = (/** @type {StoredText[]} */ drafts) => drafts.map((draft) => draft.text);
     return { listings: texts(this.#listings), answers: texts(this.#answers) };
   }
 

@@ -1,7 +1,7 @@
 // The things that a page does with a program. Each ends with a sentence on how it went.
 import { counted } from "../numbers.js";
 import { reason } from "./dom.js";
-import { MANUAL, rows, summary, withWaivers } from "./marks.js";
+import { MANUAL, WAIVED, rows, summary } from "./score.js";
 
 /**
  * @typedef {object} Job
@@ -16,7 +16,7 @@ import { MANUAL, rows, summary, withWaivers } from "./marks.js";
 
 /**
  * @typedef {object} Exercise
- * @property {import("./marks.js").Test[]} tests
+ * @property {import("./score.js").Test[]} tests
  * @property {string[]} questions
  * @property {string[]} given
  * @property {object | null} checker
@@ -98,7 +98,7 @@ export function seeSearch(job) {
  *
  * @param {Job} job
  * @param {Exercise} exercise
- * @param {() => Promise<unknown> | undefined} trySaving Marks are worth nothing for work that cannot be handed in.
+ * @param {() => Promise<unknown> | undefined} trySaving Points are worth nothing for work that cannot be handed in.
  */
 export async function check(job, { tests, checker, forbid }, trySaving) {
   const { engine, signal, console, program, say } = job;
@@ -110,17 +110,19 @@ export async function check(job, { tests, checker, forbid }, trySaving) {
   /** @type {import("./console.js").Message[]} */
   const messages = await engine.ask({ inspect: { program, forbid } }, signal);
   job.report(messages);
-  /** @type {import("./marks.js").Result[]} */
+  /** @type {import("./score.js").Result[]} */
   const results = [];
   for (const test of tests) {
     say(`Testing: ${test.name}`);
     const judge = { program, test: test.judged, checker, forbid };
     results.push({ test, ...(test.judged ? await engine.ask({ judge }, signal) : { verdict: MANUAL, explanation: "" }) });
-    console.showMarks(rows(results));
+    console.showVerdicts(rows(results));
   }
-  const marks = withWaivers(results);
-  console.showMarks(rows(marks));
-  return (messages.some((message) => message.is_error) ? "It does not compile. " : "") + summary(marks);
+  /** @type {boolean[]} */
+  const waivers = await engine.ask({ waive: results.map(({ test, verdict }) => [test.judged, verdict === "Passed"]) }, signal);
+  const final = results.map((result, index) => (waivers[index] ? { ...result, verdict: WAIVED } : result));
+  console.showVerdicts(rows(final));
+  return (messages.some((message) => message.is_error) ? "It does not compile. " : "") + summary(final);
 }
 
 /**

@@ -6,7 +6,7 @@ const HEADINGS = "h1, h2, h3, h4, h5, h6";
 
 /**
  * @param {string} name
- * @param {import("./storage.js").Draft} draft
+ * @param {import("./storage.js").StoredText} draft
  * @param {() => void} onChange
  */
 export function answerField(name, draft, onChange) {

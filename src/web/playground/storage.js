@@ -3,7 +3,7 @@
 /** The texts of one page that a reader can change. */
 export class Store {
   #prefix;
-  /** @type {Map<string, Draft>} */
+  /** @type {Map<string, StoredText>} */
   #drafts = new Map();
   /** @type {Map<string, number>} */
   #formerRepeats = new Map();
@@ -34,7 +34,7 @@ export class Store {
     while (this.#drafts.has(this.#key(repeat, name))) {
       repeat++;
     }
-    const draft = new Draft(this.#key(repeat, name), original);
+    const draft = new StoredText(this.#key(repeat, name), original);
     this.#drafts.set(this.#key(repeat, name), draft);
     if (formerName !== name) {
       const formerRepeat = (this.#formerRepeats.get(formerName) ?? 0) + 1;
@@ -63,7 +63,7 @@ export class Store {
 }
 
 /** One text, with the edits of it that have been set aside. */
-export class Draft {
+export class StoredText {
   original;
   text;
   /** Why the browser has not kept the latest change, or nothing if it has. */
@@ -183,7 +183,7 @@ export class Draft {
 /**
  * The warning for a draft that the browser has not kept, or nothing.
  *
- * @param {Draft} draft
+ * @param {StoredText} draft
  * @param {string} advice
  */
 export function storageWarning({ trouble }, advice) {

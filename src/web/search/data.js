@@ -27,8 +27,8 @@ export const data = JSON.parse(byId("data").textContent ?? "");
 export const texts = data.texts;
 
 const KINDS = ["run", "preparation", "entry", "choice", "collection", "call", "recall", "rest"];
-export const MARK = { failed: 1, result: 2, printed: 4, stored: 8, counted: 16, unfinished: 32 };
-export const EFFECTS = MARK.printed | MARK.stored;
+export const FLAG = { failed: 1, result: 2, printed: 4, stored: 8, counted: 16, unfinished: 32 };
+export const EFFECTS = FLAG.printed | FLAG.stored;
 
 export class TreeNode {
   /** @type {TreeNode[]} */
@@ -44,16 +44,16 @@ export class TreeNode {
   firstResult;
 
   /** @param {number[]} numbers @param {TreeNode[]} path The latest node at each level. */
-  constructor([kind, level, marks, allMarks, choices, calls, failures, results, ownResults, leaves, height], path) {
+  constructor([kind, level, flags, allFlags, choices, calls, failures, results, ownResults, leaves, height], path) {
     this.kind = KINDS[kind];
     this.level = level;
     /** @type {TreeNode | undefined} */
     this.parent = path[level - 1];
     /** @type {boolean} */
     this.isPreparation = this.kind === "preparation" || Boolean(this.parent?.isPreparation);
-    this.marks = marks;
+    this.flags = flags;
     // The rest are totals, of this node and all below it.
-    this.allMarks = allMarks;
+    this.allFlags = allFlags;
     this.choices = choices;
     this.calls = calls;
     this.failures = failures;
@@ -68,14 +68,14 @@ export class TreeNode {
   get fate() {
     if (this.ownResults > 0) {
       return "result";
-    } else if (this.allMarks & MARK.unfinished) {
+    } else if (this.allFlags & FLAG.unfinished) {
       return "unfinished";
     } else if (
       this.kind === "choice" ||
       this.kind === "collection" ||
       (this.kind === "rest" && !this.results && !this.calls)
     ) {
-      return this.allMarks & EFFECTS ? "effect" : "dead";
+      return this.allFlags & EFFECTS ? "effect" : "dead";
     }
     return "plain";
   }
@@ -101,7 +101,7 @@ function readNodes() {
     return node;
   });
   for (const node of all.toReversed()) {
-    if (node.marks & MARK.result || (node.kind === "rest" && node.ownResults > 0)) {
+    if (node.flags & FLAG.result || (node.kind === "rest" && node.ownResults > 0)) {
       node.firstResult = node;
     }
     if (node.parent && node.firstResult && (node.kind === "choice" || node.kind === "rest" || node.kind === "entry")) {

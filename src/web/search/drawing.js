@@ -1,6 +1,6 @@
 // Draws the tree. Each leaf is as wide as any other, so a subtree's width is the number of threads that ended in it.
 // What is too small to tell apart is drawn as one shape, so a frame's cost depends little on the size of the search.
-import { aside, EFFECTS, MARK, nodes, root, total } from "./data.js";
+import { aside, EFFECTS, FLAG, nodes, root, total } from "./data.js";
 import { clamp } from "./dom.js";
 import { nameOf } from "./labels.js";
 
@@ -56,7 +56,7 @@ export class Drawing {
   /** @type {Record<string, Path2D>} */
   #shapes = {};
   /** @type {Record<string, Path2D>} */
-  #marks = {};
+  #dots = {};
   #view;
   #current;
   #path;
@@ -94,7 +94,7 @@ export class Drawing {
     paintAll(this.#shapes, 0.5, "fill");
     paintAll(this.#edges, 0.6, "stroke");
     this.#paintPath(pen, colourOf("lit"));
-    paintAll(this.#marks, 1, "fill");
+    paintAll(this.#dots, 1, "fill");
     this.#paintLabels(pen, colourOf("ink"), colourOf("paper"));
   }
 
@@ -133,7 +133,7 @@ export class Drawing {
     const isNarrow = run.length > 1 || width < NARROWEST;
     const isClosed = node.kind === "rest" || (!isOnPath && (isBarren || isNarrow || node === aside));
     const opens = !isClosed && y < view.height;
-    const standsOut = node.marks & MARK.result || (isClosed && Math.max(width, depth) >= NARROWEST);
+    const standsOut = node.flags & FLAG.result || (isClosed && Math.max(width, depth) >= NARROWEST);
     if (!standsOut && (node.level % this.#stride !== 0 || y < -view.level)) {
       return opens;
     }
@@ -157,7 +157,7 @@ export class Drawing {
       this.figures.push({ node: result, x, y: bottom, width: 0, height: 0 });
     }
     if (node.kind !== "rest" && !(isClosed && isTriangle && isNarrow)) {
-      this.#mark(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));
+      this.#dot(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));
     }
     return opens;
   }
@@ -178,17 +178,17 @@ export class Drawing {
   }
 
   /** @param {TreeNode} node @param {number} x @param {number} y @param {number} size */
-  #mark(node, x, y, size) {
-    if (node.marks & MARK.result) {
+  #dot(node, x, y, size) {
+    if (node.flags & FLAG.result) {
       this.#diamond(x, y);
     } else if (node.kind === "choice") {
-      const style = node.marks & EFFECTS ? "effect" : node.children.length > 0 ? "plain" : node.fate;
-      const path = (this.#marks[style] ??= new Path2D());
+      const style = node.flags & EFFECTS ? "effect" : node.children.length > 0 ? "plain" : node.fate;
+      const path = (this.#dots[style] ??= new Path2D());
       const radius = style === "effect" ? Math.max(size, 2.5) : size * 0.8;
       path.moveTo(x + radius, y);
       path.arc(x, y, radius, 0, 2 * Math.PI);
     } else {
-      (this.#marks[node.kind === "recall" ? "back" : "plain"] ??= new Path2D()).rect(
+      (this.#dots[node.kind === "recall" ? "back" : "plain"] ??= new Path2D()).rect(
         x - size,
         y - size,
         2 * size,
@@ -200,7 +200,7 @@ export class Drawing {
   /** @param {number} x @param {number} y */
   #diamond(x, y) {
     const size = total("results") > this.#view.width / 4 && this.#view.leaf < ROOMY_LEAF ? 3 : 6;
-    trace(this.#marks, "result", [x, y - size, x + size, y, x, y + size, x - size, y]);
+    trace(this.#dots, "result", [x, y - size, x + size, y, x, y + size, x - size, y]);
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {string} colour */

@@ -1,5 +1,5 @@
 // What to call a node: what was chosen there, what tells it from others, and what came of it.
-import { EFFECTS, MARK, scopeOf, stepAt, steps, texts } from "./data.js";
+import { EFFECTS, FLAG, scopeOf, stepAt, steps, texts } from "./data.js";
 import { counted, inDigits } from "../numbers.js";
 import { shortened } from "./dom.js";
 
@@ -104,13 +104,13 @@ export function contextOf(node) {
 
 /** What the node's own thread did, each with its style. @param {TreeNode} node @returns {[string, string][]} */
 export function deedsOf(node) {
-  const [isResult, success] = [node.marks & MARK.result, ownStep(node, "succeed")];
+  const [isResult, success] = [node.flags & FLAG.result, ownStep(node, "succeed")];
   const call = isCall(node) ? definingStep(node) : undefined;
   /** @type {[boolean | number, string, string][]} */
   const deeds = [
-    [!isResult && node.marks & MARK.printed, "effect", "printed"],
-    [!isResult && node.marks & MARK.stored, "effect", "stored"],
-    [node.marks & MARK.unfinished, "plain", "the run stopped here"],
+    [!isResult && node.flags & FLAG.printed, "effect", "printed"],
+    [!isResult && node.flags & FLAG.stored, "effect", "stored"],
+    [node.flags & FLAG.unfinished, "plain", "the run stopped here"],
     [node.kind === "recall", "back", "recalled"],
     [Boolean(call), "plain detail", `= ${texts[call?.details[1] ?? 0]}`],
     [
@@ -118,7 +118,7 @@ export function deedsOf(node) {
       "result detail",
       success?.details[0] ? `gave ${texts[success.details[0]]}` : (success?.said ?? "a result"),
     ],
-    [node.marks & MARK.failed, "dead detail", `failed at ${ownStep(node, "fail")?.place.excerpt ?? "\u2026"}`],
+    [node.flags & FLAG.failed, "dead detail", `failed at ${ownStep(node, "fail")?.place.excerpt ?? "\u2026"}`],
   ];
   return deeds.flatMap(([isDone, style, words]) => (isDone && node.kind !== "rest" ? [[style, words]] : []));
 }
@@ -137,11 +137,11 @@ export function outcomeOf(node) {
   if (node.fate === "result") {
     parts.unshift(counted(node.ownResults, "result"));
   } else if (node.fate === "effect") {
-    parts.unshift(node.allMarks & MARK.printed ? "printed" : "stored");
+    parts.unshift(node.allFlags & FLAG.printed ? "printed" : "stored");
   } else if (node.fate === "dead") {
-    parts.unshift(node.kind === "collection" || node.allMarks & MARK.counted ? "no result" : "dead end");
+    parts.unshift(node.kind === "collection" || node.allFlags & FLAG.counted ? "no result" : "dead end");
   }
-  if (node.allMarks & MARK.unfinished) {
+  if (node.allFlags & FLAG.unfinished) {
     parts.unshift("unfinished");
   }
   return parts.filter(Boolean).join(", ");
@@ -149,7 +149,7 @@ export function outcomeOf(node) {
 
 /** Whether this step is the end of a thread that gave a result. @param {Step} step */
 export function givesResult({ kind, node, details }) {
-  return Boolean(node.marks & MARK.result) && (kind === "succeed" || (kind === "fail" && details[0] === 1));
+  return Boolean(node.flags & FLAG.result) && (kind === "succeed" || (kind === "fail" && details[0] === 1));
 }
 
 /** A step in words, with code between backquotes, and its style. @param {Step} step @returns {[string, string]} */
@@ -175,5 +175,5 @@ export function sentenceOf(step) {
 
 /** Whether this step starts a thread that printed or changed a shared box. @param {Step} step */
 export function leavesEffect({ kind, node }) {
-  return node.kind === "choice" && Boolean(node.marks & EFFECTS) && kind === "choose";
+  return node.kind === "choice" && Boolean(node.flags & EFFECTS) && kind === "choose";
 }

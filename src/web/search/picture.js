@@ -1,5 +1,5 @@
 // The picture of the whole search: which part of it is in view, and what the pointer does there.
-import { isAside, MARK, root } from "./data.js";
+import { isAside, FLAG, root } from "./data.js";
 import { byId, clamp } from "./dom.js";
 import { Drawing, layOut, pointOf } from "./drawing.js";
 import { contextOf, nameOf, outcomeOf } from "./labels.js";
@@ -139,7 +139,7 @@ export class Picture {
       const below = clamp(y - figure.y, 0, figure.height);
       const half = figure.height && (figure.width / 2) * (below / figure.height);
       const gap = Math.hypot(Math.max(0, Math.abs(x - figure.x) - half), y - figure.y - below);
-      const distance = gap - (figure.node.marks & MARK.result ? DRAG : 0);
+      const distance = gap - (figure.node.flags & FLAG.result ? DRAG : 0);
       if (distance < least) {
         [nearest, least] = [figure.node, distance];
       }

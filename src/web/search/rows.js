@@ -1,5 +1,5 @@
 // The tree as rows that fold. Only those in view are made, so that a large tree opens at once.
-import { EFFECTS, isAside, MARK, root, total } from "./data.js";
+import { EFFECTS, isAside, FLAG, root, total } from "./data.js";
 import { byId, element, shortened } from "./dom.js";
 import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
 
@@ -122,8 +122,8 @@ export class Rows {
 }
 
 /** How a node with none below it ended, and the style for that. @param {TreeNode} node */
-function signOf({ marks }) {
-  return marks & MARK.result ? ["result", "\u25C6"] : marks & MARK.failed ? ["dead", "\u2717"] : ["", ""];
+function signOf({ flags }) {
+  return flags & FLAG.result ? ["result", "\u25C6"] : flags & FLAG.failed ? ["dead", "\u2717"] : ["", ""];
 }
 
 /** The ways to results are open at first, or if there are none, the ways to what was printed or stored. @param {TreeNode} node */
@@ -131,7 +131,7 @@ function isWorthSeeing(node) {
   if (isAside(node)) {
     return false;
   } else if (node.kind === "choice") {
-    return node.ownResults > 0 || (total("results") === 0 && Boolean(node.allMarks & EFFECTS));
+    return node.ownResults > 0 || (total("results") === 0 && Boolean(node.allFlags & EFFECTS));
   }
   return node.kind === "entry" || node.work >= LARGE_SHARE * total("work");
 }

@@ -5,7 +5,6 @@
 //! meant can hang on its neighbours, so the result is read again before it is given out.
 
 mod answers;
-mod encode;
 mod lines;
 mod markup;
 mod matching;
@@ -15,6 +14,7 @@ mod source;
 
 use std::ops::Range;
 
+use crate::decode::is_plainly_unicode;
 use crate::written::{ChunkName, Written};
 use crate::{Document, Format};
 use lines::{Care, Rewriter};
@@ -100,7 +100,7 @@ impl<'a> Template<'a> {
     /// `typed` has nothing for a listing that is unchanged.
     fn write(&self, typed: &[Option<Written>], answers: &[String], care: Care) -> Result<Vec<u8>, String> {
         let Source { document, written, .. } = &self.source;
-        let is_unicode = encode::is_plainly_unicode(self.bytes, document.format);
+        let is_unicode = is_plainly_unicode(self.bytes, document.storage);
         let (mut rewriter, mut wanted) = (Rewriter::new(&self.source, care, is_unicode), Vec::new());
         for (lines, typed) in self.listings.iter().zip(typed) {
             let Some(typed) = typed else {
@@ -114,13 +114,25 @@ impl<'a> Template<'a> {
         }
         let mut splices = rewriter.finish();
         splices.extend(answers::splice(&self.source, self.questions, answers, is_unicode));
-        let saved = encode::spliced(self.bytes, document, &splices);
+        let saved = self.spliced(&splices);
         let read_again = self.read_like(&saved)?;
         // Plain source has no markup to be misread.
         if !self.source.is_plain() {
             check(&read_again.as_written(), &wanted)?;
         }
         Ok(saved)
+    }
+
+    fn spliced(&self, splices: &[Splice]) -> Vec<u8> {
+        if splices.is_empty() {
+            return self.bytes.to_vec();
+        }
+        let (document, mut text, mut copied) = (self.source.document, String::new(), 0);
+        for splice in splices {
+            text.extend([&document.text()[copied..splice.range.start], &splice.text]);
+            copied = splice.range.end;
+        }
+        document.storage.encode(&(text + &document.text()[copied..]))
     }
 
     fn read_like(&self, bytes: &[u8]) -> Result<Document, String> {

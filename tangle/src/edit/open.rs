@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 
 use super::source::Source;
-use super::{Edits, Template, answers, encode};
+use super::{Edits, Template, answers};
+use crate::decode::is_plainly_unicode;
 
 /// What was found in a file.
 pub struct Opened {
@@ -27,7 +28,7 @@ impl Template<'_> {
         if saved.places.is_empty() {
             return Err("there is no code in this file".into());
         }
-        let is_unicode = encode::is_plainly_unicode(self.bytes, document.format);
+        let is_unicode = is_plainly_unicode(self.bytes, self.source.document.storage);
         let find = |question: &String| answers::find(document.text(), document.format, question, is_unicode);
         let found: Vec<_> = self.questions.iter().map(find).collect();
         // In plain source the answers are comments, which stay in the listing if code has been put after them.

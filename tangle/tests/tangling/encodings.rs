@@ -43,13 +43,15 @@ fn a_stale_declaration_gives_way() {
 }
 
 #[test]
-fn other_text_is_windows_1252() {
-    check(Text, b"%+ \x93\xe9\x80\r\n\x1a", "“é€\n");
+fn the_encoding_of_other_text_is_guessed() {
+    check(Text, b"%+ \x93caf\xe9\x94 for 3 \x80\r\n\x1a", "“café” for 3 €\n");
+    check(Text, b"%+ \"\xd5\xee\xf0\xee\xf8\xee\"", "\"Хорошо\"\n");
+    check(Text, b"%+ \"\x82\xb1\x82\xf1\x82\xc9\x82\xbf\x82\xcd\"", "\"こんにちは\"\n");
 }
 
 #[test]
 fn damage_is_pointed_at() {
-    check_told(Text, b"%+ \xc3\xa9 \xe0", "é à\n", &[("mixes UTF-8", "à")]);
+    check_told(Text, b"\xef\xbb\xbf%+ \xc3\xa9 \xe0", "é \u{fffd}\n", &[("UTF-8", "\u{fffd}")]);
     check_told(Text, b"\xff\xfe%\0+\0a\0\0\xd8", "a\u{fffd}\n", &[("UTF-16", "\u{fffd}")]);
 }
 

@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if handout::is_master(bytes, Format::Markdown) {
         let _ = handout::of(bytes, Format::Html);
     }
-    let _ = handout::cut(bytes);
+    let _ = handout::cut(bytes, Format::Text);
     match Exercise::load(&scratch_file(FILE_NAME, bytes)) {
         Ok(exercise) => {
             let files = exercise.export(Audience::Gradescope, b"").unwrap();

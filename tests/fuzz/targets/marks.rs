@@ -6,11 +6,12 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use astarte::exercise::Exercise;
-use astarte::teaching::grade::intake::{Origin, Student};
-use astarte::teaching::grade::marked::Marked;
+use astarte::teaching::grade::intake::{Origin, Student, Unopened};
+use astarte::teaching::grade::choice;
+use astarte::teaching::grade::grader::Grader;
 use astarte::teaching::grade::record::{Entry, Record};
 use astarte::teaching::grade::report;
-use astarte::teaching::grade::sheets::{Adjustment, Adjustments, Gradebook, Returned, Roster};
+use astarte::teaching::grade::sheets::{Adjustments, Gradebook, Returned, Roster};
 use astarte_fuzz::scratch_file;
 
 /// Names and ids that a spreadsheet would change, and two namesakes.
@@ -104,18 +105,20 @@ fn check_record(bytes: &[u8]) {
         Record::open(path.ancestors().nth(2).unwrap(), &EXERCISE)
     };
     let Ok(record) = open(bytes) else { return };
-    let marked = |entry: &Entry| {
-        let graded = serde_json::from_value(entry.marks["graded"].clone()).ok();
-        Marked::recorded(&EXERCISE, entry, graded, &Adjustment::default())
+    let mut grader = Grader::new(&EXERCISE);
+    let assessment = |entry: &Entry| {
+        let graded = serde_json::from_value(entry.grading["graded"].clone());
+        let unopened = || choice::grade(&mut grader, None, &Err(Unopened::Ours(String::new())), None);
+        entry.assessment(&EXERCISE, graded.ok().unwrap_or_else(unopened))
     };
-    let class = Vec::from_iter(record.class.students.iter().map(marked));
+    let class = Vec::from_iter(record.class.students.iter().map(assessment));
     let stems = Vec::from_iter(record.class.students.iter().map(|entry| entry.stem.as_str()));
     let files = HashSet::<String>::from_iter(stems.iter().map(|stem| stem.to_lowercase()));
     assert_eq!(files.len(), class.len(), "two students would share their feedback");
     report::summary(&EXERCISE, &class, &stems);
     report::text(&EXERCISE, &class, "exercise".as_ref());
     let gradebook = Gradebook::read(report::gradebook(&EXERCISE, &class).as_bytes()).unwrap();
-    assert!(gradebook.rows.iter().map(|row| row.score).eq(class.iter().map(|it| it.marks.score())));
+    assert!(gradebook.rows.iter().map(|row| row.score).eq(class.iter().map(|it| it.scorecard.score())));
 
     let (_, written) = record.file().unwrap();
     drop(record);

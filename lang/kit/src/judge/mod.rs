@@ -2,14 +2,18 @@
 //!
 //! It knows nothing of points, students or which tests are hidden, and it has no clock: the same
 //! program and test give the same [`Outcome`] on every machine, a browser included.
+//!
+//! A test of a student's own function is compiled as a *probe*: a package that sees all the names of the main file.
+//! If the program has a mistake, or a top-level value that cannot be worked out, the declarations that the probe
+//! does not need are dropped. What is left is checked again from the start, so nothing unchecked ever runs.
 
 mod blocks;
 mod checker;
 mod compare;
 mod messages;
-mod stand_ins;
 mod text;
 mod trial;
+mod waiver;
 mod work;
 
 pub use crate::sandbox::Files;
@@ -17,6 +21,7 @@ pub use astarte_lang::import_name;
 pub use blocks::Blocks;
 pub use checker::Checker;
 pub use compare::Comparison;
+pub use waiver::waivers;
 pub use work::{Compiled, Work};
 
 use serde::{Deserialize, Serialize};
@@ -65,7 +70,8 @@ pub struct OutputTest {
     pub comparison: Comparison,
 }
 
-/// An expression over the program's definitions.
+/// An expression over the program's definitions. It depends on those that it needs and on nothing else: a
+/// mistake elsewhere does not stop it, and the library does not stand in for a definition that is missing.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct ExpressionTest {
     /// The test's own imports and definitions.
@@ -74,9 +80,8 @@ pub struct ExpressionTest {
     pub expression: String,
     /// The names in it that mean the library's, whatever the program defines. None if they are not known.
     pub library_names: Option<Vec<String>>,
-    /// Whether it depends on the definitions that it needs and on nothing else: a mistake elsewhere does
-    /// not stop it, and the library does not stand in for a definition that is missing.
-    pub stands_alone: bool,
+    /// Whether it earns its points anyway when every test of the output is passed.
+    pub can_be_waived: bool,
 }
 
 /// What came of a test.
@@ -118,6 +123,18 @@ pub enum Verdict {
     OutputLimit,
     /// The judge did not finish, which says nothing about the program.
     NotGraded,
+}
+
+impl Test {
+    /// Whether it runs the whole program.
+    pub fn is_of_output(&self) -> bool {
+        matches!(self.kind, Kind::Output(_))
+    }
+
+    /// Whether it is an expression test that [`waivers`] may waive.
+    pub fn can_be_waived(&self) -> bool {
+        matches!(&self.kind, Kind::Expression(test) if test.can_be_waived)
+    }
 }
 
 impl Outcome {

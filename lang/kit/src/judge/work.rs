@@ -10,14 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::text::excerpt;
 use super::trial::Trial;
-use super::{
-    Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages, stand_ins,
-};
-use crate::sandbox::{self, Files};
+use super::{Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages};
+use crate::sandbox::{Files, Sandbox};
 
 /// A program and the files that it may import.
 pub struct Work {
-    files: Files,
+    files: Sandbox,
     main: PathBuf,
     ban: Ban,
     compilation: Compilation,
@@ -38,7 +36,8 @@ pub struct Compiled {
 impl Work {
     /// Compiles the program at `main`, which can import the library and `files` and nothing else.
     pub fn compile(files: Files, main: &Path, ban: Ban) -> Self {
-        let compilation = sandbox::compile(&files, main, &options(&ban, None, false));
+        let files = Sandbox::new(files);
+        let compilation = files.compile(main, &options(&ban, None, false));
         Self { files, main: main.to_owned(), ban, compilation, traced: OnceLock::new() }
     }
 
@@ -76,20 +75,17 @@ impl Work {
                     Trial { program, traced: &traced, task: Task::Execute, input: &output.input, test, stop };
                 judge_output(&trial, output, checker)
             }
-            (Kind::Expression(expression), program) if program.is_some() || expression.stands_alone => {
+            (Kind::Output(_), None) => Outcome::new(Verdict::CompileError, String::new()),
+            (Kind::Expression(expression), program) => {
                 let outcome = self.judge_expression(expression, program.is_none(), test, stop);
-                let may_be_spoilt = expression.stands_alone
-                    && program.is_some()
-                    && !matches!(
-                        outcome.verdict,
-                        Verdict::Passed | Verdict::CompileError | Verdict::NotGraded
-                    );
-                if may_be_spoilt && !self.starts(test, stop) {
+                let went_wrong_in_running =
+                    !matches!(outcome.verdict, Verdict::Passed | Verdict::CompileError | Verdict::NotGraded);
+                // The cause may be a top-level value that the test does not need, so it runs again without those.
+                if went_wrong_in_running && program.is_some() && !self.starts(test, stop) {
                     return self.judge_expression(expression, true, test, stop);
                 }
                 outcome
             }
-            _ => Outcome::new(Verdict::CompileError, String::new()),
         }
     }
 
@@ -100,7 +96,7 @@ impl Work {
     /// Whether all its top-level values can be worked out, which every run begins with.
     fn starts(&self, test: &Test, stop: &AtomicBool) -> bool {
         let (setup, expression) = (String::new(), "0 == 0".into());
-        let trivial = ExpressionTest { setup, expression, library_names: None, stands_alone: false };
+        let trivial = ExpressionTest { setup, expression, library_names: None, can_be_waived: false };
         let outcome = self.judge_expression(&trivial, false, test, stop);
         matches!(outcome.verdict, Verdict::Passed | Verdict::WrongMethod)
     }
@@ -114,7 +110,7 @@ impl Work {
         stop: &AtomicBool,
     ) -> Outcome {
         let claim = format!("This should be true:\n{}", excerpt(expression.expression.trim_end().lines()));
-        let compilation = self.compile_expression(expression, slices);
+        let compilation = self.compile_again(Some(probe(expression, slices)), false);
         let Some(program) = &compilation.program else {
             let first =
                 compilation.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.labels.first());
@@ -140,16 +136,8 @@ impl Work {
         Outcome { explanation: claim + &outcome.explanation, ..outcome }
     }
 
-    fn compile_expression(&self, test: &ExpressionTest, slices: bool) -> Compilation {
-        let compilation = self.compile_again(Some(probe(test, slices)), false);
-        if !test.stands_alone && stand_ins::has_later_one(test, &compilation.facts.library_names_in_probe) {
-            return self.compile_again(Some(Probe { is_strict: true, ..probe(test, slices) }), false);
-        }
-        compilation
-    }
-
     fn compile_again(&self, probe: Option<Probe>, is_traced: bool) -> Compilation {
-        sandbox::compile(&self.files, &self.main, &options(&self.ban, probe, is_traced))
+        self.files.compile(&self.main, &options(&self.ban, probe, is_traced))
     }
 }
 
@@ -158,7 +146,6 @@ fn probe(test: &ExpressionTest, slices: bool) -> Probe {
         name: "the test".into(),
         code: format!("{}\nExample\n{}\n%Example\n", test.setup.trim_end(), test.expression.trim_end()),
         library_names: test.library_names.clone(),
-        is_strict: test.stands_alone,
         slices,
     }
 }

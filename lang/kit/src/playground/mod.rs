@@ -62,6 +62,8 @@ enum Request {
     Tree { program: Program, arguments: Vec<String>, input: String, ends_input: bool },
     /// Puts a program to one test of an exercise. The checker is its name, and its files.
     Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)>, forbid: Vec<String> },
+    /// Which tests are waived. Each comes with whether it was passed, and is null if a person marks it.
+    Waive(Vec<(Option<judge::Test>, bool)>),
     /// The bytes of a document with the edits in it.
     Save { document: Document, edits: Edits },
     /// The edits in a file that was saved from a document.
@@ -107,6 +109,11 @@ impl Playground {
             }
             Request::Judge { program, test, checker, forbid } => {
                 self.judge(&program, test, checker, forbid)?
+            }
+            Request::Waive(results) => {
+                let results =
+                    Vec::from_iter(results.iter().map(|(test, is_passed)| (test.as_ref(), *is_passed)));
+                json!(judge::waivers(&results))
             }
             Request::Save { document, edits } => document.save(edits)?,
             Request::Open { document, file } => document.open(&file)?,

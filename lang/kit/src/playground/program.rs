@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::judge::{Files, import_name};
-use crate::sandbox::{self, Wording};
+use crate::sandbox::{Sandbox, Wording};
 use astarte_lang::rules::Ban;
 use astarte_lang::{Compilation, Diagnostic, Options, Place, Sources};
 
@@ -92,7 +92,7 @@ impl Program {
 
 impl Assembly {
     pub fn compile(&self, options: &Options) -> Compilation {
-        sandbox::compile_as(&WORDING, &self.files, &self.main, options)
+        Sandbox::new(self.files.clone()).compile_as(&WORDING, &self.main, options)
     }
 
     /// Keeps the listings from using these names of the library. The imported files may.

@@ -114,7 +114,7 @@ fn each_limit_ends_a_run() {
 #[test]
 fn a_test_cannot_ask_for_more_than_a_page_may_have() {
     let program = json!({ "listings": ["Define spin ?n = spin n."], "imports": {} });
-    let kind = json!({ "Expression": { "setup": "", "expression": "spin 1", "stands_alone": false } });
+    let kind = json!({ "Expression": { "setup": "", "expression": "spin 1", "can_be_waived": false } });
     let test = json!({ "kind": kind, "limits": { "steps": null, "memory": u64::MAX, "output": null }, "requires": [] });
     let outcome = Page::new()
         .ask(json!({ "judge": { "program": program, "test": test, "checker": null, "forbid": [] } }));

@@ -2,6 +2,9 @@
 //!
 //! The program runs twice. The first run only counts, and gives the `shape` of the whole search. `pruning`
 //! picks the nodes that fit on the page, and the second run records the `steps` in those.
+//!
+//! The first run makes no texts, and stays within a bounded space by merging what it will not keep into nodes that
+//! have only totals. It also decides whether each thread was a result or a dead end.
 
 mod listing;
 mod pruning;

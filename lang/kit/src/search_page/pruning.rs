@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use super::shape::{Kind, Node, mark};
+use super::shape::{Kind, Node, flag};
 
 /// How many nodes in a hundred go to the start of the search, to the ways to its last and its first results,
 /// and to the other choices along those ways.
@@ -31,7 +31,7 @@ pub fn prune(nodes: &mut Vec<Node>, open: &mut [usize], most: usize) {
                 rest.totals.add(node.share());
                 rest.end = node.end;
             }
-            _ => pruned.push(Node { kind: Kind::Rest, marks: 0, totals: node.share(), ..*node }),
+            _ => pruned.push(Node { kind: Kind::Rest, flags: 0, totals: node.share(), ..*node }),
         }
     }
     *nodes = pruned;
@@ -49,8 +49,8 @@ fn pick(nodes: &[Node], open: &[usize], most: usize) -> Vec<bool> {
         ((first_execute..nodes.len()).filter(are_whole), (0..first_execute).filter(are_whole));
     let all = search.clone().chain(preparation.clone());
     let latest_first = search.rev().chain(preparation.rev());
-    let has = |marks: u8| move |index: &usize| nodes[*index].marks & marks != 0;
-    let (is_result, has_effect) = (has(mark::RESULT), has(mark::PRINTED | mark::STORED));
+    let has = |flags: u8| move |index: &usize| nodes[*index].flags & flags != 0;
+    let (is_result, has_effect) = (has(flag::RESULT), has(flag::PRINTED | flag::STORED));
     let share = |hundredths: usize| most.saturating_mul(hundredths) / 100;
 
     picker.keep(all.clone().filter(|&index| nodes[index].level == 1), share(FOR_THE_START));

@@ -16,8 +16,8 @@ pub struct Node {
     /// The times of its first event and of the first after it.
     pub start: u64,
     pub end: u64,
-    /// Bits of [`mark`]: what its own thread did.
-    pub marks: u8,
+    /// Bits of [`flag`]: what its own thread did.
+    pub flags: u8,
     pub totals: Totals,
 }
 
@@ -38,7 +38,7 @@ pub enum Kind {
     Rest,
 }
 
-pub mod mark {
+pub mod flag {
     pub const FAILED: u8 = 1;
     pub const RESULT: u8 = 2;
     pub const PRINTED: u8 = 4;
@@ -61,7 +61,7 @@ pub struct Totals {
     /// The results that are not for a collection or call further down. If one of those has results, the thread
     /// that asked for them may still come to nothing.
     pub own_results: u64,
-    pub marks: u8,
+    pub flags: u8,
     pub leaves: u64,
     /// How many levels it has under its first.
     pub height: usize,
@@ -69,7 +69,7 @@ pub struct Totals {
 
 impl Node {
     fn new(kind: Kind, level: usize, start: u64) -> Self {
-        Self { kind, level, start, end: u64::MAX, marks: 0, totals: Totals::default() }
+        Self { kind, level, start, end: u64::MAX, flags: 0, totals: Totals::default() }
     }
 
     /// The time by which the tracer knows it, unless it is always told or never.
@@ -89,13 +89,13 @@ impl Node {
 
     /// As the page's script reads it.
     pub fn numbers(&self) -> [u64; 11] {
-        let Totals { choices, calls, failures, results, own_results, marks, leaves, height } = self.totals;
+        let Totals { choices, calls, failures, results, own_results, flags, leaves, height } = self.totals;
         let [kind, level, height] = [self.kind as usize, self.level, height].map(|it| it as u64);
         [
             kind,
             level,
-            self.marks.into(),
-            marks.into(),
+            self.flags.into(),
+            flags.into(),
             choices,
             calls,
             failures,
@@ -106,9 +106,9 @@ impl Node {
         ]
     }
 
-    fn mark(&mut self, mark: u8) {
-        self.marks |= mark;
-        self.totals.marks |= mark;
+    fn flag(&mut self, flag: u8) {
+        self.flags |= flag;
+        self.totals.flags |= flag;
     }
 }
 
@@ -119,7 +119,7 @@ impl Totals {
         self.failures += other.failures;
         self.results += other.results;
         self.own_results += other.own_results;
-        self.marks |= other.marks;
+        self.flags |= other.flags;
         self.leaves += other.leaves;
         self.height = self.height.max(other.height);
     }
@@ -142,13 +142,13 @@ impl Shape {
     /// Whether the event ends a thread that has found something. One that prints its result or puts it in a
     /// shared box, and then fails to get the next, has.
     pub fn is_result(&self, event: &Event) -> bool {
-        let marks = self.nodes[self.open[self.open.len() - 1]].marks;
+        let flags = self.nodes[self.open[self.open.len() - 1]].flags;
         match event.kind {
             EventKind::Succeeded(Some(_)) => true,
             // With no choice made, there was no search.
             EventKind::Succeeded(None) => event.depth > 0,
             EventKind::Failed { is_for_more, .. } => {
-                is_for_more && event.depth > 0 && marks & mark::LASTING != 0
+                is_for_more && event.depth > 0 && flags & flag::LASTING != 0
             }
             _ => false,
         }
@@ -162,7 +162,7 @@ impl Shape {
                 let node = self.open_to(level, Kind::Collection, time);
                 // A `Rest` may stand for a collection, to which the result then belongs.
                 let is_own = node.kind != Kind::Rest || level - node.level < event.depth - open_choices;
-                node.mark(mark::RESULT);
+                node.flag(flag::RESULT);
                 node.totals.results += 1;
                 node.totals.own_results += u64::from(is_own);
             }
@@ -175,12 +175,12 @@ impl Shape {
                 self.open_to(level, Kind::Collection, time);
                 let node = self.open_to(level + 1, Kind::Choice, time);
                 node.totals.choices += 1;
-                node.marks = 0;
+                node.flags = 0;
             }
             EventKind::BackedUp => self.close_from(level + 1, time),
             EventKind::Failed { .. } => {
                 let node = self.innermost();
-                node.mark(mark::FAILED);
+                node.flag(flag::FAILED);
                 node.totals.failures += 1;
             }
             EventKind::WentOn { after: Return::EndOfCollection, .. } => self.close_from(level, time),
@@ -192,9 +192,9 @@ impl Shape {
                 }
                 self.close_from(level, time);
             }
-            EventKind::Printed(_) => self.innermost().mark(mark::PRINTED),
+            EventKind::Printed(_) => self.innermost().flag(flag::PRINTED),
             EventKind::Stored { is_count } => {
-                self.innermost().mark(if is_count { mark::COUNTED } else { mark::STORED })
+                self.innermost().flag(if is_count { flag::COUNTED } else { flag::STORED })
             }
             _ => {}
         }
@@ -206,7 +206,7 @@ impl Shape {
     /// `is_complete` unless the run was stopped with threads still to run.
     pub fn finish(mut self, is_complete: bool) -> Vec<Node> {
         if !is_complete {
-            self.innermost().mark(mark::UNFINISHED);
+            self.innermost().flag(flag::UNFINISHED);
         }
         self.close_from(1, u64::MAX);
         prune(&mut self.nodes, &mut self.open, self.most_nodes);

@@ -171,14 +171,14 @@ impl Lowering<'_, '_> {
     /// Pushes a choice point that resumes at `alternative`. Gives the value that names the fork in a trace.
     pub(super) fn fork(
         &mut self,
-        mark: Option<Operand>,
+        height: Option<Operand>,
         alternative: BlockId,
         to: Return,
         span: Span,
     ) -> Operand {
         let place = self.watch(Watch::Fork, [], span);
         let (first, resumed) = (self.new_block(), self.new_block());
-        self.exit(Transfer::Choice { first, alternative: resumed }, Vec::from_iter(mark), span);
+        self.exit(Transfer::Choice { first, alternative: resumed }, Vec::from_iter(height), span);
         self.switch_to(resumed);
         self.watch(Watch::Resume(to), [place], span);
         self.jump(alternative, span);

@@ -103,14 +103,14 @@ impl<'ast> Lowering<'_, 'ast> {
             self.patterns(pairs.iter().copied(), miss);
             return after_match(self);
         }
-        let (mark, place) = self.match_with_fork(pairs, miss, span, |this| {
-            let mark = this.emit(Operation::Mark, [], span);
-            let place = this.fork(Some(mark), miss, Return::NextCase, span);
+        let (height, place) = self.match_with_fork(pairs, miss, span, |this| {
+            let height = this.emit(Operation::Height, [], span);
+            let place = this.fork(Some(height), miss, Return::NextCase, span);
             this.watch(Watch::BeginCase, [], span);
-            (mark, place)
+            (height, place)
         });
         after_match(self);
-        self.emit(Operation::Cut, [mark], span);
+        self.emit(Operation::Cut, [height], span);
         self.watch(Watch::TakeCase, [place], span);
     }
 

@@ -58,10 +58,10 @@ impl<'ast> Lowering<'_, 'ast> {
                 this.expr(body, destination);
             }),
             ExprKind::Unique(body) => {
-                let mark = self.emit(Operation::Mark, [], span);
+                let height = self.emit(Operation::Height, [], span);
                 let first = self.value(body);
-                self.watch(Watch::Dropping, [mark], self.sources.keyword_of(span, "Unique"));
-                self.emit(Operation::Cut, [mark], span);
+                self.watch(Watch::Dropping, [height], self.sources.keyword_of(span, "Unique"));
+                self.emit(Operation::Cut, [height], span);
                 self.send(first, destination, span);
             }
             ExprKind::Collect(body) => {
@@ -133,10 +133,10 @@ impl<'ast> Lowering<'_, 'ast> {
 
     fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
         let (otherwise, outer_names) = (self.new_block(), self.builder.in_scope.len());
-        let mark = self.emit(Operation::Mark, [], span);
-        self.fork(Some(mark), otherwise, Return::Else, self.sources.keyword_of(span, "Try"));
+        let height = self.emit(Operation::Height, [], span);
+        self.fork(Some(height), otherwise, Return::Else, self.sources.keyword_of(span, "Try"));
         let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
-        self.emit(Operation::Disarm, [mark], span);
+        self.emit(Operation::Disarm, [height], span);
         match &attempt.then {
             Some(then) => self.expr(then, destination),
             None => self.send(value, destination, span),

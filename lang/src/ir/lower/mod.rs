@@ -2,6 +2,10 @@
 //!
 //! Whatever bounds a program's space is done here, and so is never switched off: tail calls,
 //! counting over a range without its list, and making no choice point for a last alternative.
+//!
+//! Local functions, lambdas and loops become top-level functions, which take what they capture as further
+//! arguments. A call from the user's code into the library is never a tail call, so that a fault there has a place
+//! that the user knows.
 
 mod builder;
 mod calls;

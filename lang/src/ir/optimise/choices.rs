@@ -15,10 +15,10 @@ pub fn remove(function: &mut Function, functions: &[Function]) -> bool {
     // Inner choices come later, and removing them makes the outer ones plain.
     for id in (0..function.blocks.len()).rev() {
         let exit = &function.blocks[id].exit;
-        let (Transfer::Choice { first, alternative }, &[mark]) = (exit.transfer, &exit.operands[..]) else {
+        let (Transfer::Choice { first, alternative }, &[height]) = (exit.transfer, &exit.operands[..]) else {
             continue;
         };
-        let Some(Region { failures, cuts }) = plain_region(function, first, mark, functions) else {
+        let Some(Region { failures, cuts }) = plain_region(function, first, height, functions) else {
             continue;
         };
         for block in failures {
@@ -45,7 +45,7 @@ struct Region {
 fn plain_region(
     function: &Function,
     first: BlockId,
-    mark: Operand,
+    height: Operand,
     functions: &[Function],
 ) -> Option<Region> {
     let mut region = Region::default();
@@ -54,7 +54,7 @@ fn plain_region(
     while let Some(id) = waiting.pop() {
         let block = &function.blocks[id];
         let cut = block.statements.iter().position(|it| {
-            matches!(it.operation, Operation::Cut | Operation::Disarm) && it.operands == [mark]
+            matches!(it.operation, Operation::Cut | Operation::Disarm) && it.operands == [height]
         });
         let inside = &block.statements[..cut.unwrap_or(block.statements.len())];
         if seen.len() > LARGEST_REGION
@@ -109,7 +109,7 @@ pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
 /// Whether the operation does the same whatever choice points there are.
 pub fn is_plain(operation: Operation, functions: &[Function]) -> bool {
     Effects::of(operation, functions) == Effects::NONE
-        && !matches!(operation, Operation::Mark | Operation::Cut | Operation::Disarm)
+        && !matches!(operation, Operation::Height | Operation::Cut | Operation::Disarm)
 }
 
 pub fn only_fails(block: &Block) -> bool {

@@ -2,6 +2,10 @@
 //!
 //! Functions are taken callees first, so that what is inlined is already optimised, and the effects of
 //! a call are known exactly. In a recursion through several functions, they are those of the code as written.
+//!
+//! The passes inline, copy a function such as `map` for each lambda that it is given, fold what is known, and work
+//! out which calls can fork, fail or assign. Knowing that, they turn guards into jumps, make tests before their
+//! choice points, and turn a tail call that leaves no thread waiting into a loop.
 
 mod box_arrays;
 mod choices;

@@ -124,7 +124,7 @@ impl Translator<'_> {
         self.only_if(is_last, Self::drop_choice);
     }
 
-    pub(super) fn mark(&mut self, to: Slot) {
+    pub(super) fn height(&mut self, to: Slot) {
         let (newest, oldest) = (self.newest_choice(), self.state(offset_of!(State, oldest_choice)));
         let distance = self.ins().isub(newest, oldest);
         let older = self.ins().udiv_imm_s(distance, CHOICE_SIZE);
@@ -132,22 +132,22 @@ impl Translator<'_> {
         self.set_count(to, count);
     }
 
-    pub(super) fn cut(&mut self, mark: Slot) {
-        let first = self.first_choice_since(mark);
+    pub(super) fn cut(&mut self, height: Slot) {
+        let first = self.lowest_choice_above(height);
         let older = self.ins().iadd_imm_s(first, -CHOICE_SIZE);
         self.set_state(offset_of!(State, newest_choice), older);
     }
 
-    pub(super) fn disarm(&mut self, mark: Slot) {
-        let (first, newest) = (self.first_choice_since(mark), self.newest_choice());
+    pub(super) fn disarm(&mut self, height: Slot) {
+        let (first, newest) = (self.lowest_choice_above(height), self.newest_choice());
         let disarmed = self.constant(Bytecode::DISARMED.into());
         self.ins().istore32(TRUSTED, disarmed, first, offset_of!(Choice, resume.address) as i32);
         let is_newest = self.ins().icmp(IntCC::Equal, first, newest);
         self.only_if(is_newest, Self::drop_choice);
     }
 
-    fn first_choice_since(&mut self, mark: Slot) -> Register {
-        let (doubled, oldest) = (self.get(mark), self.state(offset_of!(State, oldest_choice)));
+    fn lowest_choice_above(&mut self, height: Slot) -> Register {
+        let (doubled, oldest) = (self.get(height), self.state(offset_of!(State, oldest_choice)));
         self.element(oldest, doubled, size_of::<Choice>() / 2)
     }
 

@@ -166,9 +166,9 @@ impl Translator<'_> {
                 return self.first_in_range(to, [first, last], frame_size);
             }
             I::NextInRange { to } => self.next_in_range(to),
-            I::Mark { to } => self.mark(to),
-            I::Cut { mark } => self.cut(mark),
-            I::Disarm { mark } => self.disarm(mark),
+            I::Height { to } => self.height(to),
+            I::Cut { height } => self.cut(height),
+            I::Disarm { height } => self.disarm(height),
             I::Fail => return self.fail(),
             I::Backtrack => return self.backtrack(),
             I::PassOn => {

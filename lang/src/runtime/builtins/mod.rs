@@ -2,6 +2,8 @@
 //!
 //! Each [reserves](Runtime::reserve) its memory and [pays](super::meter::Meter::pay) for its work
 //! before it does it. None collects, so the values that one holds stay where they are.
+//!
+//! One that lacks room stops with nothing done, and is run again after the collector.
 
 mod bits;
 mod boxes;

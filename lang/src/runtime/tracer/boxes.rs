@@ -3,7 +3,7 @@
 //! A hash table is followed as one box, and an unknown as the box of its candidates.
 
 use super::event::{Group, Layout};
-use super::texts::without_marks;
+use super::texts::without_question_marks;
 use super::{Change, Detail, EventKind, Holder, Tracer};
 use crate::limits::MAX_TRACED_BOXES;
 use crate::runtime::Runtime;
@@ -96,7 +96,8 @@ impl Runtime {
         };
         self.announce_resumption(name);
         self.review_boxes(name);
-        let group = self.group(without_marks(&self.program.excerpt(name)), layout, columns, members[0]);
+        let group =
+            self.group(without_question_marks(&self.program.excerpt(name)), layout, columns, members[0]);
         let Boxes { values, groups, .. } = &mut self.tracer.boxes;
         let Some(first) = values.iter().position(|&it| it == members[0]) else {
             return self.add_group(group, members, name);

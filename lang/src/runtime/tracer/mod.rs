@@ -1,4 +1,7 @@
 //! Turns the watches of a traced program into one stream of events.
+//!
+//! A failure ends a thread only if it takes back a choice: one that a `Try` catches does not. The tracer learns
+//! which it was at the `Resume` that follows. Forks inside the library are hidden, but for the guesses of `Label`.
 
 mod boxes;
 mod effects;

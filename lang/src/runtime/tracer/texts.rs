@@ -34,7 +34,7 @@ impl Runtime {
 
     /// `x = 1`, or for a pattern that takes a tuple apart, `x = 1, y = 2`.
     fn binding_text(&self, target: Span, value: Value) -> String {
-        let pattern = without_marks(&self.program.excerpt(target));
+        let pattern = without_question_marks(&self.program.excerpt(target));
         let inside = pattern.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
         let parts = Vec::from_iter(inside.into_iter().flat_map(|it| it.split(',')).map(str::trim));
         let are_names = parts.iter().all(|it| !it.contains(['(', '[', '"']) && !it.starts_with('\''));
@@ -129,7 +129,7 @@ impl Runtime {
 }
 
 /// A pattern with `x` for each `?x`.
-pub fn without_marks(pattern: &str) -> String {
-    let is_mark = |at: usize| pattern[at + 1..].starts_with(char::is_alphabetic);
-    pattern.char_indices().filter(|&(at, it)| it != '?' || !is_mark(at)).map(|(_, it)| it).collect()
+pub fn without_question_marks(pattern: &str) -> String {
+    let starts_binder = |at: usize| pattern[at + 1..].starts_with(char::is_alphabetic);
+    pattern.char_indices().filter(|&(at, it)| it != '?' || !starts_binder(at)).map(|(_, it)| it).collect()
 }

@@ -1,5 +1,12 @@
 //! Lets a reader change, run and save the programs in a page. The scripts in `src/web/playground` do the
 //! work, with what is written into the page here, and [`astarte_kit::playground`] answers them.
+//!
+//! The scripts call one function with JSON: by a POST to `book serve`, or through the WebAssembly module in a
+//! worker. A second worker serves the editor and Save, so that Stop ends neither. The editor is a text area over a
+//! copy of its text, which the compiler's own lexer highlights, so no other project's JavaScript is needed.
+//!
+//! A page on disk can load scripts and nothing else, so the WebAssembly comes gzipped inside a script. With the
+//! feature `wasm`, `build.rs` builds the module for the command to carry. Without it, a build needs only Rust.
 
 mod module;
 
@@ -110,8 +117,6 @@ fn describe_exercise(exercise: &Exercise) -> Result<Value, String> {
             "hint": test.hint,
             "points": test.points,
             "judged": test.judged,
-            "isOfOutput": test.is_of_output(),
-            "canBeWaived": test.can_be_waived,
         })
     });
     let named = public().filter(|test| test.is_manual()).map(|test| &*test.name);

@@ -21,7 +21,6 @@ pub use identity::{Origin, Student};
 use listing::{Entry, Source};
 pub use names::is_number;
 pub use open::{Candidate, Opened, Unopened, listed};
-pub use reader::mentions;
 
 /// What one student handed in.
 #[derive(Clone, Default)]

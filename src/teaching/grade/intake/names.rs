@@ -22,16 +22,16 @@ pub fn is_named_as(name: &str, original: &str) -> bool {
 /// A name without what marks a later copy, and that copy's number. A browser adds ` (2)`. Canvas adds
 /// `-1` to `-7` and after that a UUID, which counts here as the latest.
 pub fn without_copy_number(name: &str) -> (String, u64) {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    static COPY_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         let uuid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
-        let marks = format!(r"(?:-{uuid}|-([0-9]+)| *\(([0-9]+)\))(\.|$)");
-        Regex::new(&marks).expect("the pattern is valid")
+        let forms = format!(r"(?:-{uuid}|-([0-9]+)| *\(([0-9]+)\))(\.|$)");
+        Regex::new(&forms).expect("the pattern is valid")
     });
-    let Some(mark) = MARK.captures_iter(name).last() else { return (name.to_owned(), 0) };
-    let digits = mark.get(1).or(mark.get(2));
+    let Some(found) = COPY_NUMBER.captures_iter(name).last() else { return (name.to_owned(), 0) };
+    let digits = found.get(1).or(found.get(2));
     let number = digits.and_then(|digits| digits.as_str().parse().ok()).unwrap_or(u64::MAX);
-    let place = mark.get_match().range();
-    ([&name[..place.start], &mark[3], &name[place.end..]].concat(), number)
+    let place = found.get_match().range();
+    ([&name[..place.start], &found[3], &name[place.end..]].concat(), number)
 }
 
 pub fn is_number(word: &str) -> bool {

@@ -1,15 +1,17 @@
 //! Finds the programs among one submission's files.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use astarte_kit::judge::Files;
+use astarte_lang::Tangled;
 use serde::{Deserialize, Serialize};
 
 use super::Submission;
 use super::names::{has_program_name, is_named_as, without_copy_number};
-use super::reader::{Reader, Text, mentions};
+use super::reader::{Reader, Text};
 use crate::exercise::Exercise;
 use crate::publishing::weave::page::RUNNABLE_TAG;
 
@@ -17,11 +19,12 @@ use crate::publishing::weave::page::RUNNABLE_TAG;
 const MOST_LISTED: usize = 5;
 
 /// A submission, ready to compile.
-#[derive(Clone)]
 pub struct Opened {
     pub files: Files,
     /// At least one. By their names alone, the first is the likeliest to be the work.
     pub programs: Vec<Candidate>,
+    /// One for each program, filled in when it is first needed.
+    tangled: Vec<OnceCell<Tangled>>,
 }
 
 /// A file that may be the one to grade. Folders of marks store it.
@@ -42,6 +45,18 @@ pub enum Unopened {
     Unreadable(String),
     /// The fault is in this machine or in the download.
     Ours(String),
+}
+
+impl Opened {
+    pub fn new(files: Files, programs: Vec<Candidate>) -> Self {
+        Self { files, tangled: vec![OnceCell::new(); programs.len()], programs }
+    }
+
+    /// The program with this index.
+    pub fn tangled(&self, program: usize) -> &Tangled {
+        let name = &self.programs[program].own_name;
+        self.tangled[program].get_or_init(|| Tangled::new(&name.to_string_lossy(), &self.files[name]))
+    }
 }
 
 impl Submission {
@@ -79,16 +94,13 @@ impl Submission {
         if !notable.is_empty() {
             self.notes.push(format!("Not read: {}.", listed(&notable)));
         }
-        Ok(Opened {
-            files: importable(&texts),
-            programs: programs.into_iter().map(Text::candidate).collect(),
-        })
+        Ok(Opened::new(importable(&texts), programs.into_iter().map(Text::candidate).collect()))
     }
 }
 
-/// A mark must not suffer for a file that is sound, but `packed` in a way that we cannot unpack.
+/// A score must not suffer for a file that is sound, but `packed` in a way that we cannot unpack.
 fn check_nothing_is_missed(packed: &[String], best: Option<&Text>, document: &str) -> Result<(), Unopened> {
-    let is_main = |text: &Text| is_named_as(text.entry.name(), document) || mentions(&text.bytes, "Execute");
+    let is_main = |text: &Text| is_named_as(text.entry.name(), document) || text.decoded.contains("Execute");
     let is_code = |path: &String| path.rsplit('/').next().is_some_and(has_program_name);
     if packed.is_empty() || (best.is_some_and(is_main) && !packed.iter().any(is_code)) {
         return Ok(());
@@ -107,15 +119,15 @@ impl Text {
 
     fn candidate(&self) -> Candidate {
         let (shown, is_repeat) = (self.entry.shown.clone(), self.entry.is_repeat);
-        Candidate { shown, own_name: self.path(), has_execute: mentions(&self.bytes, "Execute"), is_repeat }
+        Candidate { shown, own_name: self.path(), has_execute: self.decoded.contains("Execute"), is_repeat }
     }
 
     fn is_program(&self) -> bool {
-        (has_program_name(self.entry.name()) || mentions(&self.bytes, "%+")) && !self.is_runnable_page()
+        (has_program_name(self.entry.name()) || self.decoded.contains("%+")) && !self.is_runnable_page()
     }
 
     fn is_runnable_page(&self) -> bool {
-        mentions(&self.bytes, RUNNABLE_TAG)
+        self.decoded.contains(RUNNABLE_TAG)
     }
 
     /// The greatest claim is the main file's: by its name, by its having an `Execute`, by being the latest.
@@ -124,7 +136,7 @@ impl Text {
         // The document's own name may end in what looks like a copy's number.
         let is_copy = is_named_as(name, document) && !name.eq_ignore_ascii_case(document);
         let copy = if is_copy { without_copy_number(name).1 } else { 0 };
-        let by_name = (is_named_as(name, document), mentions(&self.bytes, "Execute"), has_program_name(name));
+        let by_name = (is_named_as(name, document), self.decoded.contains("Execute"), has_program_name(name));
         (by_name, self.entry.upload, Reverse(self.entry.path.len()), copy)
     }
 }

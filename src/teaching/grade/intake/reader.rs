@@ -5,6 +5,8 @@ use std::io::{self, Cursor};
 use std::sync::Arc;
 
 use astarte_lang::wording::reason;
+use astarte_tangle::Format;
+use astarte_tangle::decode::{decode, not_text};
 
 use super::listing::{Entry, Source};
 use super::names::has_program_name;
@@ -21,6 +23,7 @@ const MOST_ZIPS: usize = 3;
 pub struct Text {
     pub entry: Entry,
     pub bytes: Arc<[u8]>,
+    pub decoded: String,
 }
 
 #[derive(Default)]
@@ -89,7 +92,7 @@ impl Reader {
             self.has_binary = true;
             self.skip(&entry, "not text", has_program_name(entry.name()));
         } else {
-            self.texts.push(Text { entry, bytes: bytes.into() });
+            self.texts.push(Text { entry, decoded: as_text(&bytes), bytes: bytes.into() });
         }
     }
 
@@ -118,10 +121,8 @@ impl Reader {
     }
 }
 
-/// Zero bytes are passed over, so that this finds a word in UTF-16 too.
-pub fn mentions(bytes: &[u8], word: &str) -> bool {
-    let narrow: Vec<u8> = bytes.iter().copied().filter(|byte| *byte != 0).collect();
-    narrow.windows(word.len()).any(|window| window == word.as_bytes())
+pub fn as_text(bytes: &[u8]) -> String {
+    decode(bytes, Format::Text).text
 }
 
 /// Programs, then zips, then the rest, so that the limits fall on what matters least.
@@ -136,9 +137,9 @@ fn inside(zip: &Entry, entry: Entry) -> Entry {
     Entry { path, shown: format!("{}/{}", zip.shown, entry.shown), upload: zip.upload, ..entry }
 }
 
+/// Rich text is kept, though it cannot be compiled, since a person can still read the work in it.
 fn is_binary(bytes: &[u8]) -> bool {
-    let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-    bytes.starts_with(b"%PDF-") || (!is_utf16 && bytes.iter().take(1024).any(|byte| *byte == 0))
+    not_text(bytes).is_some() && (bytes.starts_with(b"%PDF-") || bytes.contains(&0))
 }
 
 /// 7-Zip, RAR, gzip, xz, Zstandard, bzip2 and tar, by their marks, since a name may say `.zip` of any.

@@ -38,11 +38,8 @@ pub fn list(reader: Box<dyn Seekable>) -> io::Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for index in 0..metadata.len() {
         let entry = metadata.entry(index)?;
-        // Many tools write UTF-8 names and do not say so.
-        let unicode = str::from_utf8(entry.name_raw()).ok();
-        let decoded = || entry.name().unwrap_or_else(|_| String::from_utf8_lossy(entry.name_raw()));
-        let shown = shortened(unicode.map_or_else(|| decoded().into_owned(), String::from));
-        let mut path = parts(&shown, unicode.is_some());
+        let shown = shortened(entry.name()?.into_owned());
+        let mut path = parts(&shown, str::from_utf8(entry.name_raw()).is_ok());
         if path.is_empty() || path.iter().any(|part| is_clutter(part)) {
             continue;
         }

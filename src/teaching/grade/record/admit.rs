@@ -10,8 +10,6 @@ use crate::teaching::grade::intake::{Origin, Student, Submission};
 
 /// How many characters of a name or an id go into a file's name.
 const LONGEST_NAME: usize = 25;
-/// Starts the key of a row whose course site is not known.
-pub(super) const MARKS_ONLY: &str = "marks-only/";
 
 /// A submission whose files are in the store.
 pub struct Arrival {
@@ -94,7 +92,7 @@ impl Class {
     fn row_by_name(&self, submission: &Submission, known: usize, taken: &[usize]) -> Option<usize> {
         let Student { name, id, .. } = &submission.student;
         let fits = |entry: &Entry| match (&entry.student.id, id) {
-            _ if submission.origin != Origin::NoSite && !entry.key.starts_with(MARKS_ONLY) => false,
+            _ if submission.origin != Origin::NoSite && entry.has_known_origin() => false,
             (Some(theirs), Some(ours)) => theirs == ours,
             _ => entry.student.name == *name || entry.student.to_string() == *name,
         };
@@ -111,7 +109,7 @@ impl Entry {
     ) -> Self {
         let Submission { student, origin, late, notes, .. } = submission;
         let stem = unused_stem(&student, stems);
-        Self { key, stem, student, origin, late, notes, work, replaced: Vec::new(), marks: Value::Null }
+        Self { key, stem, student, origin, late, notes, work, replaced: Vec::new(), grading: Value::Null }
     }
 
     fn all_work(&self) -> impl Iterator<Item = &Work> {
@@ -123,7 +121,7 @@ impl Entry {
             if let Origin::Canvas { attachment_id, .. } = origin { *attachment_id } else { None }
         };
         let order = upload(&submission.origin).map(|new| Some(new).cmp(&upload(&self.origin)));
-        let has_program = matches!(self.work, Work::Files { .. } | Work::MarksOnly { .. });
+        let has_program = !matches!(self.work, Work::Unreadable { .. } | Work::Unopened { .. });
         // A second download repeats the first. Work that is named by itself is meant to count.
         let is_repeat = submission.argument.is_none()
             && order != Some(Ordering::Greater)
@@ -145,7 +143,7 @@ impl Entry {
             (self.key, self.student, self.origin, self.late) =
                 (key, submission.student, submission.origin, submission.late);
         }
-        (self.notes, self.marks) = (submission.notes, Value::Null);
+        (self.notes, self.grading) = (submission.notes, Value::Null);
         let old = std::mem::replace(&mut self.work, work);
         let is_other = !old.is_same_as(&self.work);
         self.replaced.extend(is_other.then_some(old));

@@ -1,18 +1,106 @@
-//! Starts a record from a folder that has only a gradebook, a summary and feedback, as folders once had.
+//! Opens a folder of marks that has only a gradebook, a summary and feedback, as the first ones had.
+//!
+//! The work of its students is lost, so each row keeps its [`Earlier`] score and feedback until that student's
+//! download is graded again. To the grader such a row is work that cannot be opened. This file puts the score and
+//! the feedback back afterwards.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use astarte_lang::wording::printable;
 use scraper::Html;
+use serde::{Deserialize, Serialize};
 
-use super::admit::MARKS_ONLY;
 use super::{Arrival, Class, Entry, Store, Subject, Work};
 use crate::exercise::{Exercise, total};
 use crate::system::files::{self, cannot_read};
-use crate::teaching::grade::GRADEBOOK;
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::choice::{Graded, GradedFile};
 use crate::teaching::grade::intake::Submission;
-use crate::teaching::grade::sheets::{Gradebook, GradebookRow};
+use crate::teaching::grade::scorecard::Standing;
+use crate::teaching::grade::sheets::{Gradebook, GradebookRow, LARGEST_NUMBER};
+use crate::teaching::grade::{GRADEBOOK, report};
+
+pub const NO_WORK: &str =
+    "Only the marks are on record. Grade this student's download again to add the work.";
+/// Starts the key of such a row, whose course site is not known.
+const KEY_PREFIX: &str = "marks-only/";
+
+/// What the gradebook and the feedback said of one student.
+#[derive(Clone, Deserialize, PartialEq, Serialize)]
+pub struct Earlier {
+    score: Option<f64>,
+    /// The points for each test, by its name.
+    tests: BTreeMap<String, f64>,
+    file: String,
+    feedback: String,
+}
+
+impl Entry {
+    /// The student's row of the gradebook, before any adjustment.
+    pub fn assessment<'a>(&self, exercise: &'a Exercise, graded: Graded) -> Assessment<'a> {
+        let mut submission = Submission::default();
+        (submission.student, submission.late) = (self.student.clone(), self.late);
+        submission.notes.clone_from(&self.notes);
+        let mut assessment = Assessment::new(exercise, submission, graded);
+        if let Work::Earlier(earlier) = &self.work {
+            earlier.restore(&mut assessment);
+        }
+        assessment
+    }
+
+    /// What the student reads.
+    pub fn feedback(&self, exercise: &Exercise, assessment: &Assessment) -> String {
+        match &self.work {
+            Work::Earlier(earlier) if assessment.changes().is_empty() => earlier.feedback.clone(),
+            Work::Earlier(earlier) => {
+                let heading = printable(&report::heading(exercise, assessment));
+                format!("{heading}\nBefore that change:\n\n{}", earlier.feedback)
+            }
+            _ => report::feedback_for_handout(exercise, assessment),
+        }
+    }
+
+    pub(super) fn has_known_origin(&self) -> bool {
+        !self.key.starts_with(KEY_PREFIX)
+    }
+}
+
+impl Class {
+    /// A course site takes a score back only under the ids that its download gave.
+    pub fn check_origins_are_known(&self) -> Result<(), String> {
+        let Some(entry) = self.students.iter().find(|it| matches!(it.work, Work::Earlier(_))) else {
+            return Ok(());
+        };
+        Err(format!(
+            "--roster needs the site's own download, and only the marks are on record for {}; name the download too",
+            entry.student
+        ))
+    }
+}
+
+impl Earlier {
+    pub(super) fn has_impossible_score(&self) -> bool {
+        self.tests.values().chain(&self.score).any(|points| points.abs() > LARGEST_NUMBER)
+    }
+
+    fn restore(&self, Assessment { file, scorecard, remarks, .. }: &mut Assessment) {
+        let shown = Some(self.file.clone()).filter(|shown| !shown.is_empty());
+        *file =
+            shown.map(|shown| GradedFile { shown, own_name: PathBuf::new(), has_company: false, rivals: 0 });
+        scorecard.late_penalty = 0.0;
+        let Some(score) = self.score else { return };
+        for result in scorecard.results.iter_mut().filter(|result| !result.test.is_manual()) {
+            result.standing = Standing::Given;
+            result.given = self.tests.get(&result.test.name).copied().unwrap_or(0.0);
+        }
+        // Whatever part of the score the tests' columns do not explain was typed by hand.
+        let of_tests = total(scorecard.results.iter().filter_map(|result| result.score()));
+        (scorecard.adjustment, scorecard.message) = (total([score, -of_tests]), String::new());
+        remarks.push(NO_WORK.into());
+    }
+}
 
 /// The class that the folder's gradebook lists, if it has one.
 pub fn class_in(folder: &Path, store: &Store, exercise: &Exercise) -> Result<Class, String> {
@@ -37,14 +125,14 @@ pub fn class_in(folder: &Path, store: &Store, exercise: &Exercise) -> Result<Cla
         (submission.student, submission.late) = (student, late);
         submission.notes.extend((!notes.is_empty()).then(|| notes.clone()));
         let arrival = Arrival { submission, work: Work::Unopened { why: String::new() } };
-        let entry = Entry::new(format!("{MARKS_ONLY}{index}"), arrival, &mut stems);
+        let entry = Entry::new(format!("{KEY_PREFIX}{index}"), arrival, &mut stems);
         let feedback =
             fs::read_to_string(folder.join(format!("feedback/{}.txt", entry.stem))).unwrap_or_default();
         is_unedited &= summary.contains(&notes)
             && score.is_none_or(|score| score == total(tests.values().copied()))
             && feedback
                 .contains(&format!("Score: {} /", score.map_or("-".into(), |score| score.to_string())));
-        class.students.push(Entry { work: Work::MarksOnly { score, tests, file, feedback }, ..entry });
+        class.students.push(Entry { work: Work::Earlier(Earlier { score, tests, file, feedback }), ..entry });
     }
     // In case an edit was missed, a copy stays either way.
     let digest = store.keep_file(&bytes)?;

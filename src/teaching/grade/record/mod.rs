@@ -2,7 +2,7 @@
 //!
 //! `class.json` is replaced in one step, and names files in `work/` that never change. Everything else in
 //! the folder of marks is made from those, the exercise and `adjustments.csv`. Every later release must
-//! read this format, but for [`Entry::marks`], which can be worked out again.
+//! read this format, but for [`Entry::grading`], which can be worked out again.
 
 mod admit;
 mod earlier;
@@ -60,7 +60,8 @@ pub struct Entry {
     /// The work that later downloads replaced, oldest first.
     replaced: Vec<Work>,
     /// The latest grading, in whatever form the release that did it chose.
-    pub marks: serde_json::Value,
+    #[serde(rename = "marks")]
+    pub grading: serde_json::Value,
 }
 
 impl Record {
@@ -127,7 +128,8 @@ impl Class {
             } else if !stems.insert(stem.to_lowercase()) {
                 Some("two students would share a file of feedback")
             } else {
-                work.has_impossible_mark().then_some("a mark is too large")
+                matches!(work, Work::Earlier(it) if it.has_impossible_score())
+                    .then_some("a mark is too large")
             }
         })
     }
@@ -146,7 +148,7 @@ fn lock(folder: &Path) -> Result<File, String> {
         ));
     }
     // This run may have nothing to write where the last one was killed.
-    let marks = WalkDir::new(folder.with_file_name("")).max_depth(2).into_iter().flatten();
-    marks.filter(|it| it.file_type().is_dir()).for_each(|it| files::remove_leftovers(it.path()));
+    let around = WalkDir::new(folder.with_file_name("")).max_depth(2).into_iter().flatten();
+    around.filter(|it| it.file_type().is_dir()).for_each(|it| files::remove_leftovers(it.path()));
     Ok(file)
 }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::earlier::{self, Earlier};
 use crate::system::files::{self, cannot_read, cannot_write, with_slashes};
 use crate::teaching::grade::intake::{Candidate, Opened, Unopened};
-use crate::teaching::grade::sheets::LARGEST_NUMBER;
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -24,7 +24,8 @@ pub enum Work {
     /// It could not be opened, through no fault of the student's.
     Unopened { why: String },
     /// A row of a folder that was written before folders kept the work.
-    MarksOnly { score: Option<f64>, tests: BTreeMap<String, f64>, file: String, feedback: String },
+    #[serde(rename = "marks_only")]
+    Earlier(Earlier),
 }
 
 /// A folder of files, each named by the digest of its content.
@@ -48,11 +49,6 @@ impl Work {
         programs.iter().any(|ours| others.iter().any(|theirs| place(ours) == place(theirs)))
     }
 
-    pub(super) fn has_impossible_mark(&self) -> bool {
-        let Self::MarksOnly { score, tests, .. } = self else { return false };
-        tests.values().chain(score).any(|mark| mark.abs() > LARGEST_NUMBER)
-    }
-
     /// Whether every digest is one, and so leads to no other folder.
     pub(super) fn is_sound(&self) -> bool {
         let Self::Files { files, programs } = self else { return true };
@@ -68,7 +64,7 @@ impl Store {
     }
 
     pub fn keep(&self, work: Result<Opened, Unopened>) -> Result<Work, String> {
-        let Opened { files, mut programs } = match work {
+        let Opened { files, mut programs, .. } = match work {
             Ok(opened) => opened,
             Err(Unopened::Unreadable(why)) => return Ok(Work::Unreadable { why }),
             Err(Unopened::Ours(why)) => return Ok(Work::Unopened { why }),
@@ -87,18 +83,17 @@ impl Store {
         Ok(digest)
     }
 
-    /// None for a row that has only marks.
-    pub fn open(&self, work: &Work) -> Option<Result<Opened, Unopened>> {
-        Some(match work {
+    pub fn open(&self, work: &Work) -> Result<Opened, Unopened> {
+        match work {
             Work::Files { files, programs } => {
                 let files = files.iter().map(|(path, digest)| Ok((path.into(), self.read(digest)?)));
-                let files = files.collect::<Result<_, String>>().map_err(Unopened::Ours);
-                files.map(|files| Opened { files, programs: programs.clone() })
+                let files = files.collect::<Result<_, String>>().map_err(Unopened::Ours)?;
+                Ok(Opened::new(files, programs.clone()))
             }
             Work::Unreadable { why } => Err(Unopened::Unreadable(why.clone())),
             Work::Unopened { why } => Err(Unopened::Ours(why.clone())),
-            Work::MarksOnly { .. } => return None,
-        })
+            Work::Earlier(_) => Err(Unopened::Ours(earlier::NO_WORK.into())),
+        }
     }
 
     fn read(&self, name: &str) -> Result<Arc<[u8]>, String> {

@@ -3,11 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::exercise::Exercise;
-use crate::teaching::grade::marked::Marked;
-use crate::teaching::grade::marks::TestResult;
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::scorecard::TestResult;
 use crate::teaching::grade::sheets::{HEADINGS, TEST_PREFIX, as_text};
 
-pub fn json(exercise: &Exercise, class: &[Marked]) -> String {
+pub fn json(exercise: &Exercise, class: &[Assessment]) -> String {
     let report = json!({
         "exercise": exercise.title(),
         "public_only": exercise.public_only,
@@ -18,52 +18,53 @@ pub fn json(exercise: &Exercise, class: &[Marked]) -> String {
 
 /// CSV, with a row for each student and a column for each test. If a score has been adjusted or
 /// penalised, or has a comment, three more columns follow.
-pub fn gradebook(exercise: &Exercise, class: &[Marked]) -> String {
+pub fn gradebook(exercise: &Exercise, class: &[Assessment]) -> String {
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
-    let has_changes = class.iter().any(|marked| !marked.changes().is_empty());
+    let has_changes = class.iter().any(|assessment| !assessment.changes().is_empty());
     let tests = exercise.tests.iter().map(|test| cell(&format!("{TEST_PREFIX}{}", test.name)));
     let changes =
         ["adjustment", "late_penalty", "comment"].into_iter().filter(|_| has_changes).map(String::from);
     let mut rows: Vec<Vec<String>> =
         vec![HEADINGS.map(String::from).into_iter().chain(tests).chain(changes).collect()];
-    for marked in class {
-        let Marked { student, late, file, marks, .. } = marked;
+    for assessment in class {
+        let Assessment { student, late, file, scorecard, .. } = assessment;
         let row = [
             cell(&student.name),
             cell(student.id.as_deref().unwrap_or_default()),
             cell(student.email.as_deref().unwrap_or_default()),
-            number(marks.score()),
-            number(Some(marks.max_score())),
+            number(scorecard.score()),
+            number(Some(scorecard.max_score())),
             if *late { "yes" } else { "" }.into(),
-            marks.status().code().into(),
+            scorecard.status().code().into(),
             cell(file.as_ref().map_or("", |file| &file.shown)),
-            cell(&marked.notes().join(" ")),
+            cell(&assessment.notes().join(" ")),
         ];
-        let tests = marks.results.iter().map(|result| number(result.score()));
+        let tests = scorecard.results.iter().map(|result| number(result.score()));
         let nonzero = |points| number(Some(points).filter(|&points| points != 0.0));
-        let changes = [nonzero(marks.adjustment), nonzero(marks.late_penalty), cell(&marked.comment)];
+        let changes =
+            [nonzero(scorecard.adjustment), nonzero(scorecard.late_penalty), cell(&assessment.comment)];
         rows.push(row.into_iter().chain(tests).chain(changes.into_iter().filter(|_| has_changes)).collect());
     }
     rows.iter().map(|row| row.join(",") + "\r\n").collect()
 }
 
-fn submission(marked: &Marked) -> Value {
-    let Marked { student, late, file, marks, .. } = marked;
+fn submission(assessment: &Assessment) -> Value {
+    let Assessment { student, late, file, scorecard, .. } = assessment;
     json!({
         "name": student.name,
         "id": student.id,
         "email": student.email,
         "file": file.as_ref().map(|file| &file.shown),
         "late": late,
-        "status": marks.status().code(),
-        "score": marks.score(),
-        "max_score": marks.max_score(),
-        "message": marks.message,
-        "notes": marked.notes(),
-        "adjustment": marks.adjustment,
-        "late_penalty": marks.late_penalty,
-        "comment": marked.comment,
-        "tests": marks.results.iter().map(test).collect::<Value>(),
+        "status": scorecard.status().code(),
+        "score": scorecard.score(),
+        "max_score": scorecard.max_score(),
+        "message": scorecard.message,
+        "notes": assessment.notes(),
+        "adjustment": scorecard.adjustment,
+        "late_penalty": scorecard.late_penalty,
+        "comment": assessment.comment,
+        "tests": scorecard.results.iter().map(test).collect::<Value>(),
     })
 }
 
@@ -71,7 +72,7 @@ fn test(result: &TestResult) -> Value {
     json!({
         "name": result.test.name,
         "hidden": result.test.hidden,
-        "verdict": result.mark.code(),
+        "verdict": result.standing.code(),
         "score": result.score(),
         "max_score": result.test.points,
         "explanation": result.explanation(),

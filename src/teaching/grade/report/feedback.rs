@@ -8,8 +8,8 @@ use astarte_lang::wording::{counted, printable, printable_line};
 use super::{fraction, scope, who};
 use crate::exercise::{self, Exercise};
 use crate::system::terminal::shell_word;
-use crate::teaching::grade::marked::Marked;
-use crate::teaching::grade::marks::{self, Mark, Status, TestResult};
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::scorecard::{self, Standing, Status, TestResult};
 
 /// How many tests that end alike are explained. One mistake tends to fail them all.
 const EXPLAINED_ALIKE: usize = 2;
@@ -35,55 +35,56 @@ impl Rerun {
     }
 
     /// For a student who reads this elsewhere. A file graded alone cannot import its neighbours.
-    pub fn in_handout(exercise: &Exercise, marked: &Marked) -> Self {
-        let has_company = marked.file.as_ref().is_some_and(|file| file.has_company);
+    pub fn in_handout(exercise: &Exercise, assessment: &Assessment) -> Self {
+        let has_company = assessment.file.as_ref().is_some_and(|file| file.has_company);
         let submission = if has_company { "." } else { exercise.document() };
         Self { place: ", in the handout's folder", ..Self::as_typed(Path::new("."), Path::new(submission)) }
     }
 }
 
-pub fn feedback(exercise: &Exercise, marked: &Marked, rerun: &Rerun) -> String {
-    let marks = &marked.marks;
-    let mut text = format!("{}: {}\n", printable_line(exercise.title()), who(marked));
-    text += &format!("Score: {}{}\n", fraction(marks.score(), marks.max_score()), scope(exercise));
-    text.extend(marked.changes().into_iter().map(|line| line + "\n"));
-    if let Some(earlier) = &marked.earlier_feedback {
-        return if marked.changes().is_empty() {
-            earlier.clone()
-        } else {
-            format!("{}\nBefore that change:\n\n{earlier}", printable(&text))
-        };
-    }
-    text += &preamble(marked, !marks.are_full());
+/// Whose work it is, its score, and what a person or the deadline has changed.
+pub fn heading(exercise: &Exercise, assessment: &Assessment) -> String {
+    let score = fraction(assessment.scorecard.score(), assessment.scorecard.max_score());
+    let mut text = format!("{}: {}\n", printable_line(exercise.title()), who(assessment));
+    text += &format!("Score: {score}{}\n", scope(exercise));
+    text.extend(assessment.changes().into_iter().map(|line| line + "\n"));
+    text
+}
+
+pub fn feedback(exercise: &Exercise, assessment: &Assessment, rerun: &Rerun) -> String {
+    let (scorecard, mut text) = (&assessment.scorecard, heading(exercise, assessment));
+    text += &preamble(assessment, !scorecard.are_full());
     // A program with a mistake may still have been put to the tests of its sound definitions.
-    let has_run = |result: &TestResult| result.mark != Mark::Judged(Verdict::CompileError);
-    if marks.status() == Status::Graded && (!marks.does_not_compile() || marks.results.iter().any(has_run)) {
+    let has_run = |result: &TestResult| result.standing != Standing::Judged(Verdict::CompileError);
+    if scorecard.status() == Status::Graded
+        && (!scorecard.does_not_compile() || scorecard.results.iter().any(has_run))
+    {
         text += &format!(
             "\n{}{}",
-            overview(exercise, &marks.results),
-            explanations(exercise, &marks.results, rerun)
+            overview(exercise, &scorecard.results),
+            explanations(exercise, &scorecard.results, rerun)
         );
     }
     printable(&text)
 }
 
 /// What comes before any test: which file was graded, and what the compiler made of it.
-pub fn preamble(marked: &Marked, has_warnings: bool) -> String {
-    let Marked { late, file, marks, file_notes, .. } = marked;
+pub fn preamble(assessment: &Assessment, has_warnings: bool) -> String {
+    let Assessment { late, file, scorecard, file_notes, .. } = assessment;
     let mut text = String::new();
     if let Some(file) = file {
         let late = if *late { " (late)" } else { "" };
         text += &format!("File: {}{late}\n", printable_line(&file.own_name.to_string_lossy()));
     }
     text.extend(file_notes.iter().map(|note| format!("Note: {}\n", printable_line(note))));
-    let message = marks.message.trim_end();
-    text + &match marks.status() {
+    let message = scorecard.message.trim_end();
+    text + &match scorecard.status() {
         Status::NotGraded => {
             "\nThe grader could not finish. This is not a mark: tell your instructor.\n".into()
         }
         Status::Unreadable => format!("\nThere is no program to grade. {}\n", printable_line(message)),
-        Status::Graded if marks.does_not_compile() => {
-            let outcome = if marks.results.iter().any(|it| it.test.stands_alone()) {
+        Status::Graded if scorecard.does_not_compile() => {
+            let outcome = if scorecard.results.iter().any(|it| it.test.is_of_expression()) {
                 "a test was run only if it needs nothing that a mistake spoils"
             } else {
                 "no test was run"
@@ -125,13 +126,13 @@ fn overview(exercise: &Exercise, results: &[TestResult]) -> String {
     if !hidden.is_empty() {
         let passed = hidden.iter().filter(|result| result.earns_points()).count();
         let max_score = exercise::total(hidden.iter().map(|result| result.test.points));
-        let score = fraction(marks::score(hidden.iter().copied()), max_score);
+        let score = fraction(scorecard::score(hidden.iter().copied()), max_score);
         text += &line(format!("{passed} passed"), score, &counted(hidden.len(), "hidden test"));
     }
-    if public.iter().any(|result| result.mark == Mark::Waived) {
+    if public.iter().any(|result| result.standing == Standing::Waived) {
         text += &format!("\n{}\n", if exercise.public_only { WAIVED_SO_FAR } else { WAIVED });
     }
-    if results.iter().any(|result| result.mark == Mark::Waiting) {
+    if results.iter().any(|result| result.standing == Standing::Waiting) {
         text +=
             "\nYour instructor has yet to mark some of this by hand. Until then, that part counts as 0.\n";
     }
@@ -142,9 +143,9 @@ fn explanations(exercise: &Exercise, results: &[TestResult], rerun: &Rerun) -> S
     let mut text = String::new();
     let mut endings = Vec::new();
     let mut unexplained = 0;
-    for result in results.iter().filter(|result| result.mark != Mark::Waived) {
+    for result in results.iter().filter(|result| result.standing != Standing::Waived) {
         let Some(advice) = advice(exercise, result, rerun) else { continue };
-        let ending = (result.test.is_of_output(), result.mark);
+        let ending = (result.test.is_of_output(), result.standing);
         if endings.iter().filter(|earlier| **earlier == ending).count() < EXPLAINED_ALIKE {
             text += &format!("\n--- {}: {}\n{advice}", result.test.name, result.words());
             endings.push(ending);

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 
 use super::feedback::{self, Rerun, WAIVED};
 use crate::exercise::{Exercise, total};
-use crate::teaching::grade::marked::Marked;
-use crate::teaching::grade::marks::{Mark, TestResult};
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::scorecard::{Standing, TestResult};
 
 const MAY_BE_WAIVED: &str =
     "If your program passes every test of its output, the hidden ones too, it earns these points anyway.";
 
-pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
+pub fn gradescope(exercise: &Exercise, assessment: &Assessment) -> String {
     let mut results = json!({
-        "output": printable(&feedback::preamble(marked, true)),
+        "output": printable(&feedback::preamble(assessment, true)),
         // Gradescope would otherwise read a student's text as HTML.
         "output_format": "text",
         "test_output_format": "text",
@@ -21,14 +21,18 @@ pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
         "stdout_visibility": "hidden",
     });
     // Without a score, Gradescope records that the autograder failed, and not a zero.
-    if let Some(score) = marked.marks.score() {
-        let rerun = Rerun::in_handout(exercise, marked);
+    if let Some(score) = assessment.scorecard.score() {
+        let rerun = Rerun::in_handout(exercise, assessment);
         results["score"] = score.into();
         // Whether a test is waived would tell a student how the hidden ones went.
         let waiver_is_secret = exercise.tests.iter().any(|test| test.hidden && test.is_of_output());
-        let is_withheld = |it: &TestResult| waiver_is_secret && it.test.can_be_waived && !it.test.hidden;
-        let tests = marked.marks.results.iter().map(|it| test(exercise, it, is_withheld(it), &rerun));
-        let waived = marked.marks.results.iter().filter(|it| is_withheld(it) && it.mark == Mark::Waived);
+        let is_withheld = |it: &TestResult| waiver_is_secret && it.test.can_be_waived() && !it.test.hidden;
+        let tests = assessment.scorecard.results.iter().map(|it| test(exercise, it, is_withheld(it), &rerun));
+        let waived = assessment
+            .scorecard
+            .results
+            .iter()
+            .filter(|it| is_withheld(it) && it.standing == Standing::Waived);
         let waived = total(waived.map(|it| it.test.points));
         let mut tests: Vec<Value> = tests.chain((waived > 0.0).then(|| waiver(waived))).collect();
         (1..).zip(&mut tests).for_each(|(number, test): (u32, _)| test["number"] = number.to_string().into());
@@ -39,14 +43,16 @@ pub fn gradescope(exercise: &Exercise, marked: &Marked) -> String {
 
 /// If `hides_waiver`, it shows the test's own verdict and score, whether it is waived or not.
 fn test(exercise: &Exercise, result: &TestResult, hides_waiver: bool, rerun: &Rerun) -> Value {
-    let result =
-        &TestResult { mark: if hides_waiver { result.ruling.mark } else { result.mark }, ..result.clone() };
+    let result = &TestResult {
+        standing: if hides_waiver { result.ruling.standing } else { result.standing },
+        ..result.clone()
+    };
     let is_passed = result.earns_points();
     let is_secret = feedback::is_secret(exercise, result);
-    let output = match result.mark {
+    let output = match result.standing {
         _ if is_secret => String::new(),
-        Mark::Waived => WAIVED.into(),
-        Mark::Waiting => "This waits for your instructor, who marks it by hand.".into(),
+        Standing::Waived => WAIVED.into(),
+        Standing::Waiting => "This waits for your instructor, who marks it by hand.".into(),
         _ => {
             let advice = feedback::advice(exercise, result, rerun).unwrap_or_default();
             format!(

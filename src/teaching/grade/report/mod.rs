@@ -1,4 +1,4 @@
-//! Marks, written out.
+//! Scores, written out.
 //!
 //! Whatever a student may see is made by `feedback` and `gradescope`, which show no more of a hidden
 //! test than its points. The other reports are the instructor's.
@@ -17,23 +17,24 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use data::{gradebook, json};
 use feedback::Rerun;
+pub use feedback::heading;
 pub use gradescope::gradescope;
 pub use review::Review;
 pub use summary::summary;
 
-use super::marked::Marked;
-use super::marks::{Mark, Status, TestResult};
+use super::assessment::Assessment;
+use super::scorecard::{Standing, Status, TestResult};
 use crate::exercise::Exercise;
 use crate::web;
 
 /// Each student's feedback, and after a class's, its table.
-pub fn text(exercise: &Exercise, class: &[Marked], exercise_argument: &Path) -> String {
-    let feedback = |marked: &Marked| {
-        let rerun = match &marked.argument {
+pub fn text(exercise: &Exercise, class: &[Assessment], exercise_argument: &Path) -> String {
+    let feedback = |assessment: &Assessment| {
+        let rerun = match &assessment.argument {
             Some(submission) => Rerun::as_typed(exercise_argument, submission),
-            None => Rerun::in_handout(exercise, marked),
+            None => Rerun::in_handout(exercise, assessment),
         };
-        feedback::feedback(exercise, marked, &rerun)
+        feedback::feedback(exercise, assessment, &rerun)
     };
     let mut parts: Vec<String> = class.iter().map(feedback).collect();
     if class.len() > 1 {
@@ -43,64 +44,66 @@ pub fn text(exercise: &Exercise, class: &[Marked], exercise_argument: &Path) -> 
 }
 
 /// For a student who reads it away from the instructor's files.
-pub fn feedback_for_handout(exercise: &Exercise, marked: &Marked) -> String {
-    feedback::feedback(exercise, marked, &Rerun::in_handout(exercise, marked))
+pub fn feedback_for_handout(exercise: &Exercise, assessment: &Assessment) -> String {
+    feedback::feedback(exercise, assessment, &Rerun::in_handout(exercise, assessment))
 }
 
 /// A line for each student.
-pub fn table(exercise: &Exercise, class: &[Marked]) -> String {
+pub fn table(exercise: &Exercise, class: &[Assessment]) -> String {
     const WIDEST_NAME: usize = 40;
     let names: Vec<String> = class.iter().map(who).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
-    let full = class.iter().filter(|marked| marked.marks.are_full()).count();
+    let full = class.iter().filter(|assessment| assessment.scorecard.are_full()).count();
     let mut table = format!(
         "{}: {}, {full} with full marks{}\n\n",
         printable_line(exercise.title()),
         counted(class.len(), "submission"),
         scope(exercise)
     );
-    for (name, marked) in names.iter().zip(class) {
-        let score = fraction(marked.marks.score(), marked.marks.max_score());
-        let file = marked.file.as_ref().map(|file| printable_line(&file.shown));
+    for (name, assessment) in names.iter().zip(class) {
+        let score = fraction(assessment.scorecard.score(), assessment.scorecard.max_score());
+        let file = assessment.file.as_ref().map(|file| printable_line(&file.shown));
         let remarks: Vec<String> =
-            file.into_iter().chain(flags(marked).map(|flag| format!("[{flag}]"))).collect();
+            file.into_iter().chain(flags(assessment).map(|flag| format!("[{flag}]"))).collect();
         table += &format!("{name:width$}  {score:>11}  {}\n", remarks.join(" "));
     }
     table
 }
 
 /// A student's name, and id if there is one.
-pub fn who(marked: &Marked) -> String {
-    printable_line(&marked.student.to_string())
+pub fn who(assessment: &Assessment) -> String {
+    printable_line(&assessment.student.to_string())
 }
 
 /// What sets a row apart, a word or two each.
-fn flags(marked: &Marked) -> impl Iterator<Item = &'static str> {
-    let status = match marked.marks.status() {
-        Status::Graded if marked.marks.does_not_compile() => Some("does not compile"),
-        Status::Graded => (!marked.notes().is_empty()).then_some("see notes"),
+fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
+    let status = match assessment.scorecard.status() {
+        Status::Graded if assessment.scorecard.does_not_compile() => Some("does not compile"),
+        Status::Graded => (!assessment.notes().is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
     };
-    let waiting = marked.marks.has(Mark::Waiting).then_some("to mark by hand");
-    marked
+    let waiting = assessment.scorecard.has(Standing::Waiting).then_some("to mark by hand");
+    assessment
         .late
         .then_some("late")
         .into_iter()
         .chain(status)
         .chain(waiting)
-        .chain((marked.marks.adjustment != 0.0).then_some("adjusted"))
+        .chain((assessment.scorecard.adjustment != 0.0).then_some("adjusted"))
 }
 
-fn flag_labels(marked: &Marked) -> Markup {
-    html! { @for flag in flags(marked) { " " span.flag { (flag) } } }
+fn flag_labels(assessment: &Assessment) -> Markup {
+    html! { @for flag in flags(assessment) { " " span.flag { (flag) } } }
 }
 
-/// The class that colours a test's mark.
+/// The class that colours a test's standing.
 fn style(result: &TestResult) -> &'static str {
-    match result.mark {
+    match result.standing {
         _ if result.earns_points() => "good",
-        Mark::Judged(Verdict::NotGraded) | Mark::Waiting | Mark::Unreadable | Mark::Given => "faint",
+        Standing::Judged(Verdict::NotGraded) | Standing::Waiting | Standing::Unreadable | Standing::Given => {
+            "faint"
+        }
         _ => "bad",
     }
 }

@@ -7,17 +7,18 @@ use maud::{Markup, html};
 use super::{flag_labels, fraction, frame, who};
 use crate::exercise::Exercise;
 use crate::system::files::with_slashes;
-use crate::teaching::grade::authorship::{Handout, Line};
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::authorship::{Comparison, Handout, Line};
+use crate::teaching::grade::choice::GradedFile;
 use crate::teaching::grade::intake::Opened;
-use crate::teaching::grade::marked::Marked;
-use crate::teaching::grade::marks::TestResult;
+use crate::teaching::grade::scorecard::TestResult;
 
 /// A run of given lines that is longer than this is folded, but for [`CONTEXT_LINES`] at each end.
 const LONGEST_OPEN_RUN: usize = 10;
 const CONTEXT_LINES: usize = 3;
 
+/// What a student wrote, set apart from what the handout gave.
 pub struct Review<'a> {
-    marked: &'a Marked<'a>,
     /// The file that was graded, and then the others.
     listings: Vec<Listing<'a>>,
     /// The paragraphs that the handout does not have.
@@ -33,26 +34,21 @@ struct Listing<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn of(marked: &'a Marked<'a>, work: Option<&Opened>, handout: &'a Handout) -> Self {
-        let (Some(work), Some(main)) = (work, &marked.file) else {
-            return Self { marked, listings: Vec::new(), prose: Vec::new() };
-        };
-        let mut programs: Vec<_> = work.programs.iter().collect();
-        programs.sort_by_key(|program| program.own_name != main.own_name);
-        let listings = programs.into_iter().map(|program| {
-            let is_main = program.own_name == main.own_name;
-            let comparison = handout.compare(&program.own_name, &work.files[&program.own_name]);
-            let missing = if is_main { comparison.missing } else { Vec::new() };
-            Listing {
-                name: with_slashes(&program.own_name),
-                lines: comparison.lines,
-                missing,
-                counts: is_main || !program.has_execute,
+    /// `main` is the file that was graded.
+    pub fn of(work: Option<&Opened>, main: Option<&GradedFile>, handout: &'a Handout) -> Self {
+        let (mut listings, mut prose) = (Vec::new(), Vec::new());
+        let (Some(work), Some(main)) = (work, main) else { return Self { listings, prose } };
+        for (index, program) in work.programs.iter().enumerate() {
+            let (is_main, name) = (program.own_name == main.own_name, with_slashes(&program.own_name));
+            let Comparison { lines, missing } = handout.compare(work.tangled(index));
+            if is_main {
+                listings.insert(0, Listing { name, lines, missing, counts: true });
+                prose = handout.new_prose(work.tangled(index));
+            } else {
+                listings.push(Listing { name, lines, missing: Vec::new(), counts: !program.has_execute });
             }
-        });
-        let prose =
-            work.files.get(&main.own_name).map(|document| handout.new_prose(&main.own_name, document));
-        Self { marked, listings: listings.collect(), prose: prose.unwrap_or_default() }
+        }
+        Self { listings, prose }
     }
 
     /// For a similarity checker, to which the given lines would make everyone look alike.
@@ -64,27 +60,27 @@ impl<'a> Review<'a> {
             .collect()
     }
 
-    pub fn page(&self, exercise: &Exercise, stem: &str) -> String {
-        let (marked, marks) = (self.marked, &self.marked.marks);
-        let notes = marked.notes();
+    pub fn page(&self, exercise: &Exercise, assessment: &Assessment, stem: &str) -> String {
+        let scorecard = &assessment.scorecard;
+        let notes = assessment.notes();
         frame(
-            &format!("{}: {}", who(marked), exercise.title()),
+            &format!("{}: {}", who(assessment), exercise.title()),
             html! {
                 p { a href="../summary.html" { "← " (printable(exercise.title())) } " · " a href={ "../feedback/" (stem) ".txt" } { "What the student reads" } }
-                h1 { (who(marked)) }
+                h1 { (who(assessment)) }
                 p {
-                    b { (fraction(marks.score(), marks.max_score())) } (flag_labels(marked))
-                    @if let Some(file) = &marked.file { " " span.faint { (printable(&file.shown)) } }
+                    b { (fraction(scorecard.score(), scorecard.max_score())) } (flag_labels(assessment))
+                    @if let Some(file) = &assessment.file { " " span.faint { (printable(&file.shown)) } }
                 }
-                @for line in marked.changes() { p.as-typed { (printable(&line)) } }
+                @for line in assessment.changes() { p.as-typed { (printable(&line)) } }
                 @if !notes.is_empty() { h2 { "Notes" } ul { @for note in &notes { li { (printable(note)) } } } }
                 @if !self.prose.is_empty() {
                     h2 { "Their own prose" }
                     @for paragraph in &self.prose { blockquote { (printable(paragraph)) } }
                 }
                 h2 { "Tests" }
-                @if marked.file.is_some() && !marks.message.is_empty() { pre { (printable(&marks.message)) } }
-                @for result in &marks.results { (test(result)) }
+                @if assessment.file.is_some() && !scorecard.message.is_empty() { pre { (printable(&scorecard.message)) } }
+                @for result in &scorecard.results { (test(result)) }
                 @for listing in &self.listings { (listing.section()) }
             },
         )

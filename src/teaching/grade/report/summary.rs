@@ -10,8 +10,8 @@ use regex::Regex;
 
 use super::{flag_labels, fraction, frame, scope, style, who};
 use crate::exercise::{Exercise, Test};
-use crate::teaching::grade::marked::Marked;
-use crate::teaching::grade::marks::{Mark, TestResult};
+use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::scorecard::{Standing, TestResult};
 
 /// How many of a test's commonest failures are shown.
 const COMMON_FAILURES: usize = 5;
@@ -24,11 +24,11 @@ static PLACES: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?m)^ *\d+ +│|(:\d+)+|[\s─│┆]").expect("the pattern is valid"));
 
 /// A student, with the name of their files in the folder.
-type Row<'a> = (&'a Marked<'a>, &'a str);
+type Row<'a> = (&'a Assessment<'a>, &'a str);
 
-pub fn summary(exercise: &Exercise, class: &[Marked], stems: &[&str]) -> String {
+pub fn summary(exercise: &Exercise, class: &[Assessment], stems: &[&str]) -> String {
     let rows: Vec<Row> = class.iter().zip(stems.iter().copied()).collect();
-    let has_changes = class.iter().any(|marked| !marked.changes().is_empty());
+    let has_changes = class.iter().any(|assessment| !assessment.changes().is_empty());
     frame(
         &format!("{}: marks", exercise.title()),
         html! {
@@ -58,19 +58,20 @@ pub fn summary(exercise: &Exercise, class: &[Marked], stems: &[&str]) -> String 
     )
 }
 
-fn figures(class: &[Marked]) -> Vec<(&'static str, f64)> {
-    let mut scores: Vec<f64> = class.iter().filter_map(|marked| marked.marks.score()).collect();
+fn figures(class: &[Assessment]) -> Vec<(&'static str, f64)> {
+    let mut scores: Vec<f64> = class.iter().filter_map(|assessment| assessment.scorecard.score()).collect();
     scores.sort_by(f64::total_cmp);
     let mean = |scores: &[f64]| (scores.iter().sum::<f64>() / scores.len() as f64 * 10.0).round() / 10.0;
-    let count = |wanted: fn(&Marked) -> bool| class.iter().filter(|marked| wanted(marked)).count() as f64;
+    let count =
+        |wanted: fn(&Assessment) -> bool| class.iter().filter(|assessment| wanted(assessment)).count() as f64;
     let mut figures =
-        vec![("submissions", class.len() as f64), ("full marks", count(|it| it.marks.are_full()))];
+        vec![("submissions", class.len() as f64), ("full marks", count(|it| it.scorecard.are_full()))];
     if !scores.is_empty() {
         let middle = &scores[(scores.len() - 1) / 2..=scores.len() / 2];
         figures.extend([("median", mean(middle)), ("mean", mean(&scores))]);
     }
     figures.extend(Some(("late", count(|it| it.late))).filter(|(_, late)| *late > 0.0));
-    let waiting = count(|it| it.marks.has(Mark::Waiting));
+    let waiting = count(|it| it.scorecard.has(Standing::Waiting));
     figures.extend((waiting > 0.0).then_some(("to mark by hand", waiting)));
     figures
 }
@@ -87,9 +88,9 @@ fn attention(rows: &[Row]) -> Markup {
 }
 
 fn test_section(index: usize, test: &Test, rows: &[Row]) -> Markup {
-    let mut by_words: BTreeMap<(Mark, String), usize> = BTreeMap::new();
-    let results = || rows.iter().map(|(marked, _)| &marked.marks.results[index]);
-    results().for_each(|result| *by_words.entry((result.mark, result.words())).or_default() += 1);
+    let mut by_words: BTreeMap<(Standing, String), usize> = BTreeMap::new();
+    let results = || rows.iter().map(|(assessment, _)| &assessment.scorecard.results[index]);
+    results().for_each(|result| *by_words.entry((result.standing, result.words())).or_default() += 1);
     let verdicts: Vec<String> =
         by_words.iter().map(|((_, words), count)| format!("{count} {words}")).collect();
     let earned = results().filter(|result| result.earns_points()).count();
@@ -120,16 +121,19 @@ fn test_section(index: usize, test: &Test, rows: &[Row]) -> Markup {
 /// The ways in which a test was not passed, commonest first, each with one student's reason for it.
 fn failures<'a>(index: usize, rows: &[Row<'a>]) -> Vec<(&'a str, Vec<Row<'a>>)> {
     let mut alike: BTreeMap<String, (&str, Vec<Row>)> = BTreeMap::new();
-    for &(marked, stem) in rows {
-        let result = &marked.marks.results[index];
-        let reason = match result.mark {
-            Mark::Judged(Verdict::CompileError) if result.explanation().is_empty() => &marked.marks.message,
+    for &(assessment, stem) in rows {
+        let result = &assessment.scorecard.results[index];
+        let reason = match result.standing {
+            Standing::Judged(Verdict::CompileError) if result.explanation().is_empty() => {
+                &assessment.scorecard.message
+            }
             _ => result.explanation(),
         };
         if !reason.is_empty() {
-            let file = marked.file.as_ref().map(|file| file.own_name.to_string_lossy()).unwrap_or_default();
+            let file =
+                assessment.file.as_ref().map(|file| file.own_name.to_string_lossy()).unwrap_or_default();
             let likeness = PLACES.replace_all(&reason.replace(&*file, ""), "").into_owned();
-            alike.entry(likeness).or_insert((reason, Vec::new())).1.push((marked, stem));
+            alike.entry(likeness).or_insert((reason, Vec::new())).1.push((assessment, stem));
         }
     }
     let mut failures: Vec<_> = alike.into_values().collect();
@@ -137,34 +141,34 @@ fn failures<'a>(index: usize, rows: &[Row<'a>]) -> Vec<(&'a str, Vec<Row<'a>>)> 
     failures
 }
 
-fn student_row(row @ (marked, stem): Row, has_changes: bool) -> Markup {
+fn student_row(row @ (assessment, stem): Row, has_changes: bool) -> Markup {
     html! {
         tr {
-            td { (link(row)) (flag_labels(marked)) }
-            td.score { (fraction(marked.marks.score(), marked.marks.max_score())) }
-            @for result in &marked.marks.results { (mark_cell(result)) }
-            @if has_changes { td.words { (printable(&marked.changes().join("\n"))) } }
+            td { (link(row)) (flag_labels(assessment)) }
+            td.score { (fraction(assessment.scorecard.score(), assessment.scorecard.max_score())) }
+            @for result in &assessment.scorecard.results { (test_cell(result)) }
+            @if has_changes { td.words { (printable(&assessment.changes().join("\n"))) } }
             td { a href={ "feedback/" (stem) ".txt" } { "feedback" } }
-            td.faint { @if let Some(file) = &marked.file { (printable(&file.shown)) } }
+            td.faint { @if let Some(file) = &assessment.file { (printable(&file.shown)) } }
         }
     }
 }
 
-fn mark_cell(result: &TestResult) -> Markup {
-    let sign = match result.mark {
-        Mark::Given => &result.given.to_string(),
-        Mark::Judged(Verdict::Passed) => "✓",
-        Mark::Waived => "w",
-        Mark::Judged(Verdict::NotGraded) => "?",
-        Mark::Waiting => "…",
-        Mark::Unreadable => "–",
-        Mark::Judged(_) => "✗",
+fn test_cell(result: &TestResult) -> Markup {
+    let sign = match result.standing {
+        Standing::Given => &result.given.to_string(),
+        Standing::Judged(Verdict::Passed) => "✓",
+        Standing::Waived => "w",
+        Standing::Judged(Verdict::NotGraded) => "?",
+        Standing::Waiting => "…",
+        Standing::Unreadable => "–",
+        Standing::Judged(_) => "✗",
     };
     html! { td.mark.(style(result)) title=(result.words()) { (sign) } }
 }
 
-fn link((marked, stem): Row) -> Markup {
-    html! { a href={ "students/" (stem) ".html" } { (who(marked)) } }
+fn link((assessment, stem): Row) -> Markup {
+    html! { a href={ "students/" (stem) ".html" } { (who(assessment)) } }
 }
 
 fn links(rows: &[Row]) -> Markup {

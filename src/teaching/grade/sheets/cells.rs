@@ -62,8 +62,8 @@ pub fn plain_id(cell: &str) -> &str {
 
 /// A number with either decimal mark, or `None` for an empty cell. The error completes "`cell` ...".
 ///
-/// `1,500` has two meanings, so it is read only if `,` is the sheet's `usual_mark`; and so for `1.500`.
-pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
+/// `1,500` has two meanings, so it is read only if `,` is the sheet's `decimal_sign`; and so for `1.500`.
+pub fn number(cell: &str, decimal_sign: char) -> Result<Option<f64>, String> {
     let text = bare(cell);
     if text.is_empty() {
         return Ok(None);
@@ -84,7 +84,7 @@ pub fn number(cell: &str, usual_mark: char) -> Result<Option<f64>, String> {
         return Err("is too large for a mark".into());
     }
     let could_be_thousands = fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
-    if could_be_thousands && digits == size && !size.contains(usual_mark) {
+    if could_be_thousands && digits == size && !size.contains(decimal_sign) {
         return Err(format!("could be {whole}{fraction} or {value}; write {whole}{fraction} or {size}0"));
     }
     // Adding zero turns -0 into 0.

@@ -3,9 +3,10 @@
 use std::fmt::Display;
 
 use astarte_lang::wording::printable_line;
-use astarte_tangle::{Document, Format, Strings};
+use astarte_tangle::decode::{Decoded, Storage};
 
 use super::cells;
+use crate::system::files::text_of;
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 /// Excel's own limit.
@@ -24,23 +25,28 @@ pub struct Sheet {
     separator: u8,
     /// Whether the file starts with a line such as `sep=;`, which Excel obeys and does not show.
     declares_separator: bool,
-    is_utf16: bool,
+    storage: Storage,
 }
 
 impl Sheet {
     pub fn new(header: Row) -> Self {
-        Self { rows: vec![header], header: 0, separator: b',', declares_separator: false, is_utf16: false }
+        Self {
+            rows: vec![header],
+            header: 0,
+            separator: b',',
+            declares_separator: false,
+            storage: Storage::MARKED_UTF_8,
+        }
     }
 
     /// The separator is the one with which `find_header` finds a header. If none does, this gives `None`.
     pub fn read(bytes: &[u8], find_header: impl Fn(&[Row]) -> Option<usize>) -> Result<Option<Self>, String> {
-        let text = decode(bytes)?;
+        let Decoded { text, storage, .. } = decode(bytes)?;
         let (declared, text) = take_declared_separator(&text);
         for separator in declared.into_iter().chain(SEPARATORS) {
             let (rows, ends_in_quotes) = split(text, separator);
             let Some(header) = find_header(&rows) else { continue };
-            let is_utf16 = matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-            let sheet = Self { rows, header, separator, declares_separator: declared.is_some(), is_utf16 };
+            let sheet = Self { rows, header, separator, declares_separator: declared.is_some(), storage };
             if ends_in_quotes {
                 let row = sheet.rows.len() - 1;
                 return Err(format!(
@@ -92,8 +98,8 @@ impl Sheet {
 
     pub fn number(&self, row: usize, column: usize) -> Result<Option<f64>, String> {
         // Spreadsheets save with semicolons in just those countries that write a decimal comma.
-        let usual_mark = if self.separator == b';' { ',' } else { '.' };
-        cells::number(self.cell(row, column), usual_mark).map_err(|why| self.complaint(row, column, why))
+        let decimal_sign = if self.separator == b';' { ',' } else { '.' };
+        cells::number(self.cell(row, column), decimal_sign).map_err(|why| self.complaint(row, column, why))
     }
 
     /// A message that gives a cell's place and text, followed by `what_is_wrong`.
@@ -117,32 +123,26 @@ impl Sheet {
         }
     }
 
-    /// The file, with the separator that it came with.
+    /// The file, with the separator and the encoding that it came with.
     pub fn to_bytes(&self) -> Vec<u8> {
         let declaration = if self.declares_separator {
             format!("sep={}\r\n", self.separator as char)
         } else {
             String::new()
         };
-        // Excel needs the byte order mark to read Unicode, and ignores UTF-8's if a `sep=` line follows it.
-        let table = to_csv(&self.rows, self.separator);
-        let text = format!("\u{feff}{declaration}{table}");
-        match self.is_utf16 || (self.declares_separator && !table.is_ascii()) {
-            true => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            false => text.into_bytes(),
-        }
+        let text = declaration + &to_csv(&self.rows, self.separator);
+        // Excel reads UTF-8 only after a byte order mark, and ignores that mark if a `sep=` line follows it.
+        let storage = match self.storage.encoding == Storage::MARKED_UTF_8.encoding {
+            true if self.declares_separator && !text.is_ascii() => Storage::UTF_16,
+            true => Storage::MARKED_UTF_8,
+            false => self.storage,
+        };
+        storage.encode(&text)
     }
 }
 
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    match Document::read(bytes, Format::Source, &Strings::NONE) {
-        Ok(document) => Ok(document.text().to_owned()),
-        Err(error) => {
-            // The rest of the message is about programs.
-            let what_it_is = error.message.split(", which").next().unwrap_or_default();
-            Err(format!("{what_it_is}; save the sheet as \"CSV UTF-8\""))
-        }
-    }
+pub fn decode(bytes: &[u8]) -> Result<Decoded, String> {
+    text_of(bytes).map_err(|what_it_is| format!("{what_it_is}; save the sheet as \"CSV UTF-8\""))
 }
 
 pub fn to_csv(rows: &[Row], separator: u8) -> String {

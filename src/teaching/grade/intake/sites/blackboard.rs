@@ -9,9 +9,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::super::names::is_number;
+use super::super::reader::as_text;
 use super::{Attempt, Claim, Claims, Content, Entry, Origin, Student};
 
-const MOST_RECEIPT_BYTES: u64 = 1024;
+const MOST_RECEIPT_BYTES: u64 = 1 << 20;
 
 struct FileName<'a> {
     title_and_user: &'a str,
@@ -64,7 +65,7 @@ fn parse(file_name: &str) -> Option<FileName<'_>> {
 
 fn read_receipt<'a>(entry: &Entry, name: &FileName<'a>) -> Option<(&'a str, Student)> {
     let bytes = name.own_name.is_none().then(|| entry.read(MOST_RECEIPT_BYTES))?.ok()?;
-    let text = String::from_utf8_lossy(&bytes);
+    let text = as_text(&bytes);
     let (_label, person) = text.lines().next()?.split_once([':', '：'])?;
     let (full_name, user) = person.trim_end().strip_suffix(')')?.rsplit_once('(')?;
     let is_theirs = name.title_and_user.ends_with(&format!("_{user}"));

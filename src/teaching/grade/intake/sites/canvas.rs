@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::super::names::{has_program_name, is_named_as, is_number};
-use super::super::reader::mentions;
+use super::super::reader::as_text;
 use super::{Claim, Claims, Content, Entry, Origin, Student};
 
 /// A number with no more digits than this is likelier to count teams, weeks or days than to be an id.
@@ -152,7 +152,8 @@ fn may_be_several_people(uploads: &Uploads, document: &str) -> bool {
         return false;
     }
     let is_main = |entry: &Entry| {
-        entry.is_zip() || entry.read(MOST_PROGRAM_BYTES).is_ok_and(|bytes| mentions(&bytes, "Execute"))
+        entry.is_zip()
+            || entry.read(MOST_PROGRAM_BYTES).is_ok_and(|bytes| as_text(&bytes).contains("Execute"))
     };
     programs.len() > MOST_PROGRAMS || programs.iter().filter(|(entry, _)| is_main(entry)).count() != 1
 }

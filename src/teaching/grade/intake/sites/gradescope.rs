@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::super::names::is_number;
+use super::super::reader::as_text;
 use super::submitters::{self, FILE_NAME};
 use super::{Claim, Content, Entry, Origin, Student, Submission, share_out};
 
@@ -63,7 +64,7 @@ fn claim(path: &[String]) -> Option<Claim> {
 fn read_groups(metadata: Option<&Entry>) -> Groups {
     let bytes =
         metadata.ok_or("it is missing")?.read(MOST_METADATA_BYTES).map_err(|error| error.to_string())?;
-    submitters::by_folder(&String::from_utf8_lossy(&bytes))
+    submitters::by_folder(&as_text(&bytes))
 }
 
 /// Takes the folder's group out of `groups`, and gives each member a copy of the work.

@@ -5,7 +5,7 @@
 use super::super::names::is_number;
 use super::{Claim, Claims, Content, Entry, Origin, Student};
 
-const MARK: &str = "_assignsubmission_";
+const INFIX: &str = "_assignsubmission_";
 
 pub fn claims(entries: &[Entry]) -> Claims {
     let mut claims: Claims = entries.iter().map(|entry| claim(&entry.path)).collect();
@@ -21,7 +21,7 @@ pub fn claims(entries: &[Entry]) -> Claims {
 
 pub fn claim(path: &[String]) -> Option<Claim> {
     let (index, (owner, rest)) =
-        path.iter().enumerate().find_map(|(index, part)| Some((index, part.split_once(MARK)?)))?;
+        path.iter().enumerate().find_map(|(index, part)| Some((index, part.split_once(INFIX)?)))?;
     let student = match owner.rsplit_once('_') {
         Some((name, id)) if is_number(id) => Student::new(name, Some(id)),
         _ => Student::new(owner, None),
@@ -34,7 +34,7 @@ pub fn claim(path: &[String]) -> Option<Claim> {
         Some((kind, name)) => (kind, Some(name.to_owned()), "_"),
     };
     let own_path = flat_name.into_iter().chain(path[index + 1..].iter().cloned()).collect();
-    let folder_prefix = format!("{owner}{MARK}file{ending}");
+    let folder_prefix = format!("{owner}{INFIX}file{ending}");
     Some(Claim {
         origin: Origin::Moodle { folder_prefix, known_group: student.id.is_none() },
         student,

@@ -61,7 +61,7 @@ impl Adjustments {
     pub fn read(bytes: &[u8], manual_tests: &[(String, f64)]) -> Result<Self, String> {
         let (sheet, is_new) = match Sheet::read(bytes, columns::find_header)? {
             Some(sheet) => (sheet, false),
-            None if sheet::decode(bytes)?.trim().is_empty() => {
+            None if sheet::decode(bytes)?.text.trim().is_empty() => {
                 (Sheet::new(columns::header(manual_tests)), true)
             }
             None => return Err(columns::NO_HEADER.into()),
@@ -180,7 +180,7 @@ impl Entry {
             .map(|at| ChosenFile { name: bare(sheet.cell(row, at)).into(), place: sheet::place(row, at) });
         let adjustment = Adjustment {
             file: file.filter(|file| !file.name.is_empty()),
-            manual: manual_marks(sheet, columns, row)?,
+            manual: manual_points(sheet, columns, row)?,
             points: points.flatten().unwrap_or(0.0),
             comment: prose(text(columns.comment)),
         };
@@ -192,18 +192,18 @@ impl Entry {
     }
 }
 
-fn manual_marks(sheet: &Sheet, columns: &Columns, row: usize) -> Result<BTreeMap<String, f64>, String> {
-    let mut marks = BTreeMap::new();
+fn manual_points(sheet: &Sheet, columns: &Columns, row: usize) -> Result<BTreeMap<String, f64>, String> {
+    let mut by_test = BTreeMap::new();
     for test in &columns.tests {
         let Some(column) = test.column else { continue };
-        let Some(mark) = points(sheet, row, column)? else { continue };
-        if !(0.0..=test.points).contains(&mark) {
+        let Some(given) = points(sheet, row, column)? else { continue };
+        if !(0.0..=test.points).contains(&given) {
             let range = format!("is not from 0 to {}, the points of {}", test.points, quoted(&test.name));
             return Err(sheet.complaint(row, column, range));
         }
-        marks.insert(test.name.clone(), mark);
+        by_test.insert(test.name.clone(), given);
     }
-    Ok(marks)
+    Ok(by_test)
 }
 
 /// A number, unless it seems to be the first half of one whose decimal comma split it in two.

@@ -125,3 +125,14 @@ fn a_test_may_be_named_as_another_column_is() {
     assert_eq!(tests.map(|(name, _)| each[0].manual[&name]), [1.0, 2.0, 3.0]);
     assert_eq!(each[0].comment, "fine");
 }
+
+#[test]
+fn a_sheet_in_an_old_code_page_is_read_and_written_back_in_it() {
+    let text = b"name,id,style,comment\r\nAda,1,,\xd5\xee\xf0\xee\xf8\xee\r\n";
+    let class = [student("Ada", "1"), student("Bo", "2")];
+    assert_eq!(matched(text, &class).unwrap().each[0].comment, "Хорошо");
+    let with = |student| read(text).unwrap().extended(&[&class[0], student]).unwrap();
+    assert_eq!(with(&class[1]), [&text[..], b"Bo,2,,\r\n"].concat());
+    let beyond_it = student("Zoë", "3");
+    assert!(String::from_utf8(with(&beyond_it)).unwrap().ends_with("Хорошо\r\nZoë,3,,\r\n"));
+}

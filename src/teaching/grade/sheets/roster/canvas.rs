@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use super::super::cells::{as_text, bare, folded, plain_id};
 use super::super::sheet::{Row, Sheet, column_in, place, quoted};
-use super::{Draft, Origin, Returned, mark_text, replaces_mark, rows_by_id};
+use super::{Origin, Returned, UploadBuilder, replaces_score, rows_by_id, score_text};
 use crate::teaching::grade::intake::is_number;
 
 /// The columns that say who a row is, as Canvas must have them spelt and ordered.
@@ -62,77 +62,77 @@ impl Gradebook {
         title: &str,
         max_score: f64,
         class: &'a [Returned],
-    ) -> Result<Draft<'a>, String> {
-        let mut draft = Draft::default();
+    ) -> Result<UploadBuilder<'a>, String> {
+        let mut upload = UploadBuilder::default();
         let column = self.assignment_column(title)?;
-        let scale = self.start(&mut draft, column, title, max_score)?;
-        let owners = draft.assign_rows(class, |work| self.row_of(work).map(|row| vec![row]));
+        let scale = self.start(&mut upload, column, title, max_score)?;
+        let owners = upload.assign_rows(class, |work| self.row_of(work).map(|row| vec![row]));
         for row in self.student_rows() {
             match owners.get(&row) {
-                None if !self.who(row).starts_with(TEST_STUDENT) => draft.absent.push(self.who(row)),
+                None if !self.who(row).starts_with(TEST_STUDENT) => upload.absent.push(self.who(row)),
                 Some(Some(Returned { score: Some(score), .. })) => {
-                    self.add_mark(&mut draft, row, column, score * scale)
+                    self.add_score(&mut upload, row, column, score * scale)
                 }
                 _ => {}
             }
         }
         if class.iter().any(|work| matches!(work.origin, Origin::Canvas { anonymous: true, .. })) {
-            draft.absent.clear();
-            draft
+            upload.absent.clear();
+            upload
                 .warnings
                 .push("the download is anonymous, so it does not show who handed in nothing".into());
         }
-        add_feedback(&mut draft, class);
-        Ok(draft)
+        add_feedback(&mut upload, class);
+        Ok(upload)
     }
 
-    fn add_mark(&self, draft: &mut Draft, row: usize, column: Option<usize>, mark: f64) {
+    fn add_score(&self, upload: &mut UploadBuilder, row: usize, column: Option<usize>, points: f64) {
         if let Some(column) = column {
             if folded(self.sheet.cell(row, column)) == "ex" {
-                return draft.warn_of("excused in Canvas, and left so", self.who(row));
-            } else if replaces_mark(&self.sheet, row, column, mark) {
-                draft.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
+                return upload.warn_of("excused in Canvas, and left so", self.who(row));
+            } else if replaces_score(&self.sheet, row, column, points) {
+                upload.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
             }
         }
-        draft.rows.push(self.student_cells(row).chain([mark_text(mark)]).collect());
+        upload.rows.push(self.student_cells(row).chain([score_text(points)]).collect());
     }
 
     /// Writes the rows above the students', and gives the scale of the marks.
     fn start(
         &self,
-        draft: &mut Draft,
+        upload: &mut UploadBuilder,
         column: Option<usize>,
         title: &str,
         max_score: f64,
     ) -> Result<f64, String> {
         let headings = self.student_columns.iter().map(|(heading, _)| heading.to_string());
         let heading = as_text(column.map_or(title, |column| bare(&self.sheet.headings()[column])));
-        draft.rows.push(headings.chain([heading]).collect());
+        upload.rows.push(headings.chain([heading]).collect());
         let Some(column) = column else {
-            draft.warnings.push(format!(
+            upload.warnings.push(format!(
                 "the roster has no assignment {}, so Canvas will ask whether it is a new one, and make it out \
                  of {max_score}; to mark one that exists, give the exercise its title",
                 quoted(title)
             ));
-            draft.rows.push(self.points_possible(max_score));
+            upload.rows.push(self.points_possible(max_score));
             return Ok(1.0);
         };
         let Some(site_max) = self.points_row.map(|row| self.sheet.number(row, column)).transpose()?.flatten()
         else {
-            draft
+            upload
                 .warnings
                 .push(format!("the roster gives no Points Possible, so the marks stay out of {max_score}"));
             return Ok(1.0);
         };
         // Canvas changes the assignment's maximum to whatever this row says.
-        draft.rows.push(self.points_possible(site_max));
-        Ok(draft.scale("Canvas", max_score, site_max))
+        upload.rows.push(self.points_possible(site_max));
+        Ok(upload.scale("Canvas", max_score, site_max))
     }
 
     fn points_possible(&self, points: f64) -> Row {
         let mut row = vec![String::new(); self.student_columns.len()];
         row[0] = POINTS_POSSIBLE.into();
-        row.push(mark_text(points));
+        row.push(score_text(points));
         row
     }
 
@@ -190,7 +190,7 @@ fn without_id(heading: &str) -> &str {
 }
 
 /// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.
-fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
+fn add_feedback<'a>(upload: &mut UploadBuilder<'a>, class: &'a [Returned]) {
     for work in class.iter().filter(|work| work.score.is_some()) {
         let (Origin::Canvas { name_prefix, attachment_id, anonymous }, Some(id)) =
             (work.origin, &work.student.id)
@@ -198,14 +198,14 @@ fn add_feedback<'a>(draft: &mut Draft<'a>, class: &'a [Returned]) {
             continue;
         };
         let Some(attachment_id) = attachment_id else {
-            draft.warn_of(
+            upload.warn_of(
                 "Canvas takes no feedback file for those who uploaded no file",
                 work.student.to_string(),
             );
             continue;
         };
         let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };
-        draft.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
+        upload.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
     }
 }
 

@@ -58,19 +58,19 @@ impl Roster {
 
     /// The files to upload for the exercise `title`, whose scores are out of `max_score`.
     pub fn uploads(&self, title: &str, max_score: f64, class: &[Returned]) -> Result<Uploads, String> {
-        let draft = match &self.0 {
+        let upload = match &self.0 {
             Site::Canvas(gradebook) => gradebook.fill_in(title, max_score, class)?,
             Site::Moodle(worksheet) => moodle::fill_in(worksheet, max_score, class),
         };
-        let Draft { rows, feedback, absent, unmatched, warnings } = draft;
-        let zip = zipped(&feedback).map_err(|error| format!("cannot make the zip of feedback: {error}"))?;
+        let UploadBuilder { rows, feedback, absent, unmatched, warnings } = upload;
+        let zip = zipped(&feedback, &[])?;
         Ok(Uploads { csv: sheet::to_csv(&rows, b',').into_bytes(), zip, absent, unmatched, warnings })
     }
 }
 
 /// [`Uploads`], before its files are turned into bytes.
 #[derive(Default)]
-struct Draft<'a> {
+struct UploadBuilder<'a> {
     rows: Vec<Row>,
     /// By its name in the zip.
     feedback: BTreeMap<String, &'a str>,
@@ -82,7 +82,7 @@ struct Draft<'a> {
 /// For each row of the roster that someone's work claims: that work, or `None` if several claim the row.
 type Owners<'a> = HashMap<usize, Option<&'a Returned<'a>>>;
 
-impl<'a> Draft<'a> {
+impl<'a> UploadBuilder<'a> {
     /// Matches the class to the roster, and names those who cannot be. `rows_of` gives a reason if not.
     fn assign_rows(
         &mut self,
@@ -132,13 +132,13 @@ impl<'a> Draft<'a> {
 }
 
 /// Moodle stores five decimal places. Both sites read a decimal point in every language.
-fn mark_text(mark: f64) -> String {
-    ((mark * 1e5).round() / 1e5 + 0.0).to_string()
+fn score_text(points: f64) -> String {
+    ((points * 1e5).round() / 1e5 + 0.0).to_string()
 }
 
-/// Whether `mark` would replace a different one in this cell. The sites export two decimal places.
-fn replaces_mark(sheet: &Sheet, row: usize, column: usize, mark: f64) -> bool {
-    sheet.number(row, column).map_or(true, |old| old.is_some_and(|old| (old - mark).abs() > 0.006))
+/// Whether `points` would replace a different one in this cell. The sites export two decimal places.
+fn replaces_score(sheet: &Sheet, row: usize, column: usize, points: f64) -> bool {
+    sheet.number(row, column).map_or(true, |old| old.is_some_and(|old| (old - points).abs() > 0.006))
 }
 
 /// Two rows with one id would leave it to the site to choose between them.

@@ -8,22 +8,22 @@ use unicode_normalization::UnicodeNormalization;
 use super::super::cells::{as_text, bare, folded, plain_id};
 use super::super::sheet::Row;
 use super::worksheet::{IMPORTED_HEADINGS, Worksheet};
-use super::{Draft, Origin, Returned, mark_text, replaces_mark};
+use super::{Origin, Returned, UploadBuilder, replaces_score, score_text};
 
-pub fn fill_in<'a>(worksheet: &Worksheet, max_score: f64, class: &'a [Returned]) -> Draft<'a> {
-    let mut draft = Draft { rows: vec![header(worksheet)], ..Draft::default() };
-    let scale = draft.scale("Moodle", max_score, worksheet.maximum);
+pub fn fill_in<'a>(worksheet: &Worksheet, max_score: f64, class: &'a [Returned]) -> UploadBuilder<'a> {
+    let mut upload = UploadBuilder { rows: vec![header(worksheet)], ..UploadBuilder::default() };
+    let scale = upload.scale("Moodle", max_score, worksheet.maximum);
     let groups = group_column(worksheet, class);
-    let owners = draft.assign_rows(class, |work| rows_of(worksheet, groups, work));
+    let owners = upload.assign_rows(class, |work| rows_of(worksheet, groups, work));
     for &row in &worksheet.rows {
         match owners.get(&row) {
-            None => draft.absent.push(worksheet.who(row)),
+            None => upload.absent.push(worksheet.who(row)),
             Some(Some(work @ Returned { score: Some(score), .. })) => {
-                add_mark(&mut draft, worksheet, row, score * scale);
+                add_score(&mut upload, worksheet, row, score * scale);
                 if let Some(name) = feedback_file(work) {
-                    draft.feedback.insert(name, work.feedback);
+                    upload.feedback.insert(name, work.feedback);
                 } else {
-                    draft.warn_of(
+                    upload.warn_of(
                         "Moodle takes no feedback file for those who are in no group",
                         worksheet.who(row),
                     );
@@ -32,21 +32,21 @@ pub fn fill_in<'a>(worksheet: &Worksheet, max_score: f64, class: &'a [Returned])
             Some(_) => {}
         }
     }
-    draft
+    upload
 }
 
-fn add_mark(draft: &mut Draft, worksheet: &Worksheet, row: usize, score: f64) {
-    let mark = score.clamp(0.0, worksheet.maximum);
-    if mark_text(mark) != mark_text(score) {
+fn add_score(upload: &mut UploadBuilder, worksheet: &Worksheet, row: usize, score: f64) {
+    let points = score.clamp(0.0, worksheet.maximum);
+    if score_text(points) != score_text(score) {
         let warning = "Moodle skips a mark below 0 or above its maximum, so the nearest was sent for";
-        draft.warn_of(warning, worksheet.who(row));
+        upload.warn_of(warning, worksheet.who(row));
     }
     if worksheet.is_locked(row) {
-        draft.warn_of("Moodle will skip the marks that it has locked", worksheet.who(row));
-    } else if replaces_mark(&worksheet.sheet, row, worksheet.grade_column, mark) {
-        draft.warn_of("the upload replaces a different mark in Moodle for", worksheet.who(row));
+        upload.warn_of("Moodle will skip the marks that it has locked", worksheet.who(row));
+    } else if replaces_score(&worksheet.sheet, row, worksheet.grade_column, points) {
+        upload.warn_of("the upload replaces a different mark in Moodle for", worksheet.who(row));
     }
-    draft.rows.push(marked_row(worksheet, row, mark));
+    upload.rows.push(scored_row(worksheet, row, points));
 }
 
 /// The column of groups, if the assignment is for teams.
@@ -135,11 +135,11 @@ fn header(worksheet: &Worksheet) -> Row {
 
 /// The row as it was, with the mark. Moodle reads back its date and its comment, so what follows the
 /// grade must not change.
-fn marked_row(worksheet: &Worksheet, row: usize, mark: f64) -> Row {
+fn scored_row(worksheet: &Worksheet, row: usize, points: f64) -> Row {
     let cell = |column| {
         let text = worksheet.sheet.cell(row, column);
         match column {
-            _ if column == worksheet.grade_column => mark_text(mark),
+            _ if column == worksheet.grade_column => score_text(points),
             _ if column == worksheet.id_column => bare(text).to_owned(),
             _ if column < worksheet.grade_column => as_text(text.trim()),
             _ => text.to_owned(),

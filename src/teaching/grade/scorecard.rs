@@ -1,6 +1,6 @@
-//! Turns the verdicts on a program into marks.
+//! Turns the verdicts on a program into a score.
 
-use astarte_kit::judge::{Compiled, Outcome, Verdict};
+use astarte_kit::judge::{Compiled, Outcome, Verdict, waivers};
 use serde::{Deserialize, Serialize};
 
 use crate::exercise::{self, Exercise, Test};
@@ -16,12 +16,13 @@ pub struct Judgement {
 
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Ruling {
-    pub mark: Mark,
+    pub standing: Standing,
     pub explanation: String,
     pub checker_trouble: Option<String>,
 }
 
-pub struct Marks<'a> {
+/// The points that one program earns, test by test.
+pub struct Scorecard<'a> {
     /// One for each test, in the exercise's order.
     pub results: Vec<TestResult<'a>>,
     /// What holds for all the tests: why nothing ran, or the compiler's errors or warnings.
@@ -36,15 +37,16 @@ pub struct Marks<'a> {
 #[derive(Clone)]
 pub struct TestResult<'a> {
     pub test: &'a Test,
-    pub mark: Mark,
+    pub standing: Standing,
     /// The test's own verdict, which a waiver does not change. Of a hidden test, students see none of it.
     pub ruling: Ruling,
-    /// Its points, if its mark is [`Mark::Given`].
+    /// Its points, if its standing is [`Standing::Given`].
     pub given: f64,
 }
 
+/// Where a submission stands with one test.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-pub enum Mark {
+pub enum Standing {
     Judged(Verdict),
     /// Not passed, but worth full points, since every test of the output is passed.
     Waived,
@@ -66,9 +68,9 @@ pub enum Status {
 }
 
 impl Judgement {
-    /// The same mark for every test that is not manual.
-    pub fn all(mark: Mark, why: String, exercise: &Exercise) -> Self {
-        let ruling = |test: &Test| Ruling::new(if test.is_manual() { Mark::Waiting } else { mark });
+    /// The same standing for every test that is not manual.
+    pub fn all(standing: Standing, why: String, exercise: &Exercise) -> Self {
+        let ruling = |test: &Test| Ruling::new(if test.is_manual() { Standing::Waiting } else { standing });
         Self {
             rulings: exercise.tests.iter().map(ruling).collect(),
             compiled: Compiled { messages: why, ..Compiled::default() },
@@ -77,53 +79,48 @@ impl Judgement {
 }
 
 impl Ruling {
-    pub fn new(mark: Mark) -> Self {
-        Self { mark, explanation: String::new(), checker_trouble: None }
+    pub fn new(standing: Standing) -> Self {
+        Self { standing, explanation: String::new(), checker_trouble: None }
     }
 }
 
 impl From<Outcome> for Ruling {
     fn from(Outcome { verdict, explanation, checker_trouble, .. }: Outcome) -> Self {
-        Self { mark: Mark::Judged(verdict), explanation, checker_trouble }
+        Self { standing: Standing::Judged(verdict), explanation, checker_trouble }
     }
 }
 
-impl<'a> Marks<'a> {
+impl<'a> Scorecard<'a> {
     pub fn new(exercise: &'a Exercise, judgement: &Judgement) -> Self {
         let result = |(test, ruling): (&'a Test, &Ruling)| TestResult {
             test,
-            mark: ruling.mark,
+            standing: ruling.standing,
             ruling: ruling.clone(),
             given: 0.0,
         };
         let mut results: Vec<TestResult> =
             exercise.tests.iter().zip(&judgement.rulings).map(result).collect();
 
-        // Tests of single definitions assume names and types, which a working program is free to change.
-        let mut of_output = results.iter().filter(|result| result.test.is_of_output()).peekable();
-        if of_output.peek().is_some() && of_output.all(TestResult::earns_points) {
-            for result in
-                results.iter_mut().filter(|result| result.test.can_be_waived && !result.earns_points())
-            {
-                result.mark = Mark::Waived;
-            }
+        let passes = Vec::from_iter(results.iter().map(|it| (it.test.judged.as_ref(), it.earns_points())));
+        for (result, _) in results.iter_mut().zip(waivers(&passes)).filter(|(_, is_waived)| *is_waived) {
+            result.standing = Standing::Waived;
         }
         let Compiled { messages, first_error, .. } = judgement.compiled.clone();
         Self { results, message: messages, first_error, adjustment: 0.0, late_penalty: 0.0 }
     }
 
     pub fn status(&self) -> Status {
-        if self.has(Mark::NOT_GRADED) {
+        if self.has(Standing::NOT_GRADED) {
             Status::NotGraded
-        } else if self.has(Mark::Unreadable) {
+        } else if self.has(Standing::Unreadable) {
             Status::Unreadable
         } else {
             Status::Graded
         }
     }
 
-    pub fn has(&self, mark: Mark) -> bool {
-        self.results.iter().any(|result| result.mark == mark)
+    pub fn has(&self, standing: Standing) -> bool {
+        self.results.iter().any(|result| result.standing == standing)
     }
 
     pub fn does_not_compile(&self) -> bool {
@@ -145,7 +142,7 @@ impl<'a> Marks<'a> {
 
     /// Whether they are full, but for the tests that wait for a person.
     pub fn lose_nothing(&self) -> bool {
-        self.results.iter().all(|it| it.mark == Mark::Waiting || it.score() == Some(it.test.points))
+        self.results.iter().all(|it| it.standing == Standing::Waiting || it.score() == Some(it.test.points))
     }
 }
 
@@ -156,20 +153,20 @@ pub fn score<'a>(results: impl IntoIterator<Item = &'a TestResult<'a>>) -> Optio
 
 impl TestResult<'_> {
     pub fn earns_points(&self) -> bool {
-        matches!(self.mark, Mark::Judged(Verdict::Passed) | Mark::Waived)
-            || self.mark == Mark::Given && self.given >= self.test.points
+        matches!(self.standing, Standing::Judged(Verdict::Passed) | Standing::Waived)
+            || self.standing == Standing::Given && self.given >= self.test.points
     }
 
-    /// Its mark, for a person. An expression test that lacks a definition is no mistake in the program.
+    /// Its standing, for a person. An expression test that lacks a definition is no mistake in the program.
     pub fn words(&self) -> String {
         let is_misfit =
-            self.mark == Mark::Judged(Verdict::CompileError) && !self.ruling.explanation.is_empty();
-        if is_misfit { "does not fit".into() } else { self.mark.words() }
+            self.standing == Standing::Judged(Verdict::CompileError) && !self.ruling.explanation.is_empty();
+        if is_misfit { "does not fit".into() } else { self.standing.words() }
     }
 
     /// `None`, and never zero, when the fault is ours.
     pub fn score(&self) -> Option<f64> {
-        (self.mark != Mark::NOT_GRADED).then_some(if self.earns_points() {
+        (self.standing != Standing::NOT_GRADED).then_some(if self.earns_points() {
             self.test.points
         } else {
             self.given
@@ -178,11 +175,11 @@ impl TestResult<'_> {
 
     /// Why it lost its points.
     pub fn explanation(&self) -> &str {
-        if self.mark == Mark::Waived { "" } else { &self.ruling.explanation }
+        if self.standing == Standing::Waived { "" } else { &self.ruling.explanation }
     }
 }
 
-impl Mark {
+impl Standing {
     pub const NOT_GRADED: Self = Self::Judged(Verdict::NotGraded);
 
     /// Its name in JSON and CSV.

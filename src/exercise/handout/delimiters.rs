@@ -1,4 +1,4 @@
-//! Finds the marks that begin and end a solution region.
+//! Finds the delimiters that begin and end a solution region.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use super::bytes::{find, is_line_end};
 pub const STARTER: &[u8] = b"%% STARTER:";
 
 /// What an editor may write for a space.
-const SPACES: [&[u8]; 7] = [b" ", b"\t", b"\xc2\xa0", b"\xa0", b"&nbsp;", b"&#160;", b"&#xa0;"];
+const SPACES: [&[u8]; 6] = [b" ", b"\t", b"\xc2\xa0", b"&nbsp;", b"&#160;", b"&#xa0;"];
 
-/// How much of a line a message quotes on each side of a mark.
+/// How much of a line a message quotes on each side of a delimiter.
 const CONTEXT_BYTES: usize = 30;
 
-pub struct Mark {
+pub struct Delimiter {
     pub begins: bool,
     pub words: Range<usize>,
     /// `None` if the words open no comment, which is a mistake.
@@ -27,7 +27,7 @@ pub enum Comment {
 }
 
 /// Finds the two words in capitals anywhere, and in any letter case where they open a comment.
-pub fn all(text: &[u8]) -> impl Iterator<Item = Mark> {
+pub fn all(text: &[u8]) -> impl Iterator<Item = Delimiter> {
     let word = move |at: usize, word: &[u8]| {
         text.get(at..at + word.len())
             .is_some_and(|found| found.eq_ignore_ascii_case(word))
@@ -54,7 +54,7 @@ pub fn all(text: &[u8]) -> impl Iterator<Item = Mark> {
         } else {
             None
         };
-        Some(Mark { begins, words, comment })
+        Some(Delimiter { begins, words, comment })
     })
 }
 
@@ -67,7 +67,7 @@ pub fn quote(text: &[u8], place: Range<usize>) -> String {
     line.split_whitespace().skip_while(|&word| word == "%+").collect::<Vec<_>>().join(" ")
 }
 
-/// Where the gap between a mark's words ends. Only an HTML comment may be wrapped there.
+/// Where the gap between a delimiter's words ends. Only an HTML comment may be wrapped there.
 fn end_of_gap(text: &[u8], mut at: usize, may_wrap: bool) -> usize {
     let others: &[&[u8]] = if may_wrap { &[b"_", b"-", b"\r", b"\n"] } else { &[b"_", b"-"] };
     while let Some(filler) = SPACES.iter().chain(others).find(|it| text[at..].starts_with(it)) {

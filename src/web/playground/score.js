@@ -1,4 +1,4 @@
-// Turns the verdicts on an exercise's public tests into marks, by the rules of `astarte grade`.
+// Shows the verdicts on an exercise's public tests, and the score that they come to.
 import { counted } from "../numbers.js";
 import { make } from "./dom.js";
 
@@ -8,15 +8,13 @@ import { make } from "./dom.js";
  * @property {string | null} hint
  * @property {number} points
  * @property {object | null} judged Nothing if a person gives its points.
- * @property {boolean} isOfOutput
- * @property {boolean} canBeWaived
  */
 
 /** @typedef {{test: Test, verdict: string, explanation: string}} Result */
 
 // A verdict is the judge's, or one of these.
 export const MANUAL = "Manual";
-const WAIVED = "Waived";
+export const WAIVED = "Waived";
 
 /** @type {Record<string, {word: string, note?: string}>} */
 const WORDING = {
@@ -28,18 +26,6 @@ const WORDING = {
     note: "Your program passes the public tests of its output. This stays waived only if it passes any hidden ones too.",
   },
 };
-
-/**
- * A program whose output is right may name its parts as it likes.
- *
- * @param {Result[]} results
- */
-export function withWaivers(results) {
-  const ofOutput = results.filter(({ test }) => test.isOfOutput);
-  const works = ofOutput.length > 0 && ofOutput.every(earnsPoints);
-  const waive = (/** @type {Result} */ result) => works && result.test.canBeWaived && !earnsPoints(result);
-  return results.map((result) => (waive(result) ? { ...result, verdict: WAIVED } : result));
-}
 
 /** @param {Result[]} results */
 export function summary(results) {
