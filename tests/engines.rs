@@ -2,41 +2,40 @@
 
 mod support;
 
-use std::path::Path;
-
-use astarte_lang::{Engine, Limits, Machine, Program, Task};
-use support::{FolderHost, Mode, Outcome};
+use astarte_lang::{Engine, Limit, Limits, Machine, Options, Program, Task};
+use support::{End, FolderHost, Mode, Outcome};
 
 const STRESSED: Mode = Mode::ALL[2];
 
-fn run(path: &Path, mode: Mode, limits: Limits) -> Option<(Outcome, String)> {
-    let mut host = FolderHost::beside(path);
-    let compilation = support::compile(&mut host, path, mode);
-    let task =
-        if compilation.program.as_ref()?.example_count() > 0 { Task::Example(0) } else { Task::Execute };
-    Some((support::run(&compilation, task, &mut host, mode, limits), host.streams.output().to_owned()))
-}
-
-fn compare_folder(folder: &str, mode: Mode, steps: Option<u64>) {
-    let limits = Limits { steps, ..Limits::default() };
+/// Runs each program in both engines: its examples if it has any, and else its `Execute`s.
+fn compare_folder(folder: &str, mode: Mode) {
     for path in support::programs(folder) {
-        assert_eq!(run(&path, mode.native(), limits), run(&path, mode, limits), "{}", path.display());
+        let Some(compilation) = support::compile_unless_refused(&path, &Options::default()) else { continue };
+        let examples = support::program(&compilation).example_count();
+        for task in (0..examples).map(Task::Example).chain((examples == 0).then_some(Task::Execute)) {
+            let [native, interpreted] = [mode.native(), mode].map(|mode| {
+                let mut host = FolderHost::beside(&path);
+                let outcome = support::run(&compilation, task, &mut host, mode, Limits::default());
+                (outcome, host.streams.output().to_owned())
+            });
+            assert_eq!(native, interpreted, "{}", path.display());
+        }
     }
 }
 
 #[test]
 fn semantics() {
-    compare_folder("language/semantics", STRESSED, None);
+    compare_folder("language/semantics", STRESSED);
 }
 
 #[test]
 fn engine() {
-    compare_folder("language/engine", STRESSED, None);
+    compare_folder("language/engine", STRESSED);
 }
 
 #[test]
 fn programs() {
-    compare_folder("language/programs", Mode::USUAL, None);
+    compare_folder("language/programs", Mode::USUAL);
 }
 
 /// Each operation at the edges where native code must hand over to the interpreter.
@@ -79,7 +78,7 @@ fn arithmetic_at_the_edges_of_what_is_known() {
             %For
           %For
         %Execute"#;
-    assert_same_in_both_engines(code, None);
+    assert_eq!(assert_same_in_both_engines(code, None).message, None);
 }
 
 #[test]
@@ -104,7 +103,9 @@ fn lists_and_lines_of_a_matrix_at_every_step_limit() {
           Ignore row 2 (matrix [[1]]).
         %Execute"#;
     assert!(assert_same_in_both_engines(code, None).message.is_some_and(|it| it.contains("no row 2")));
-    (100..124).for_each(|steps| drop(assert_same_in_both_engines(code, Some(steps))));
+    for steps in 100..124 {
+        assert_eq!(assert_same_in_both_engines(code, Some(steps)).end, End::Limit(Limit::Steps));
+    }
 }
 
 fn assert_same_in_both_engines(code: &str, steps: Option<u64>) -> Outcome {

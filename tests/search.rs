@@ -94,19 +94,15 @@ fn a_trace_is_cut_by_depth_and_by_count() {
 #[test]
 fn tracing_changes_no_program() {
     for path in [support::programs("language/engine"), support::programs("language/semantics")].concat() {
-        let mut host = FolderHost::beside(&path);
-        let Some(program) =
-            astarte_lang::compile(&mut host, support::file_name(&path), &Options::traced()).program
-        else {
-            continue;
-        };
+        let Some(compilation) = support::compile_unless_refused(&path, &Options::traced()) else { continue };
+        let (program, mut host) = (support::program(&compilation), FolderHost::beside(&path));
         if fs::read_to_string(&path).unwrap().contains("%% command: test") {
             continue;
         }
         let mut settings = Settings::default();
         settings.stress_collector = true;
         let (mut machine, mut trace) =
-            (Machine::new(&program, Task::Execute, settings), Trace::new(None, None));
+            (Machine::new(program, Task::Execute, settings), Trace::new(None, None));
         while let Status::Paused = machine.run(&mut host, 5) {
             assert!(!trace.lines(&mut machine).contains("collect/"), "{}", path.display());
         }

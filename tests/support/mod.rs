@@ -128,6 +128,21 @@ pub fn compile(host: &mut dyn Host, path: &Path, mode: Mode) -> Compilation {
     astarte_lang::compile(host, file_name(path), &options)
 }
 
+/// Compiles a program of `tests/language`. The result is `None` only if the program says that it must be
+/// refused, so a test that loops over a folder cannot pass because nothing compiled.
+pub fn compile_unless_refused(path: &Path, options: &Options) -> Option<Compilation> {
+    let compilation = astarte_lang::compile(&mut FolderHost::beside(path), file_name(path), options);
+    let must_be_refused = String::from_utf8_lossy(&fs::read(path).unwrap()).contains("%% exit: 2");
+    assert_eq!(
+        compilation.program.is_none(),
+        must_be_refused,
+        "{}\n{}",
+        path.display(),
+        reports(&compilation)
+    );
+    (!must_be_refused).then_some(compilation)
+}
+
 /// Compiles plain source, and gives the host on which to run it.
 pub fn compile_code(code: &str, mode: Mode) -> (Compilation, MemoryHost) {
     let mut host = MemoryHost::default();
