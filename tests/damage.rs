@@ -1,11 +1,13 @@
 //! A damaged program gets a message with a place, or runs. It never makes the toolchain panic.
 //!
-//! Each test tries a seeded sample. With `ASTARTE_DAMAGE=all` it tries every line and every word.
+//! Each test tries a seeded sample. With `ASTARTE_SAMPLE=all` it tries every line and every word.
 
 #[path = "support/fixes.rs"]
 mod fixes;
 #[path = "support/invariants.rs"]
 mod invariants;
+#[path = "support/sample.rs"]
+mod sample;
 mod support;
 
 use std::ops::Range;
@@ -15,7 +17,7 @@ use std::{env, fs, panic};
 use astarte_lang::{Diagnostic, MemoryHost, Sources, analysis};
 use fastrand::Rng;
 
-const SAMPLE: usize = 250;
+const FULL_SAMPLE: u32 = 250;
 
 struct Example {
     name: PathBuf,
@@ -70,10 +72,10 @@ impl Example {
     }
 }
 
-fn sampled<T>(all: impl Iterator<Item = T>) -> Vec<T> {
-    match env::var("ASTARTE_DAMAGE").as_deref() {
+fn sampled<T>(all: impl Iterator<Item = T>, size: u32) -> Vec<T> {
+    match env::var("ASTARTE_SAMPLE").as_deref() {
         Ok("all") => all.collect(),
-        _ => Rng::with_seed(1).choose_multiple(all, SAMPLE),
+        _ => Rng::with_seed(1).choose_multiple(all, size as usize),
     }
 }
 
@@ -81,7 +83,7 @@ fn sampled<T>(all: impl Iterator<Item = T>) -> Vec<T> {
 fn examples_cut_short_at_a_line() {
     let examples = examples();
     let cuts = examples.iter().flat_map(|it| it.text.match_indices('\n').map(move |(at, _)| (it, at + 1)));
-    for (example, end) in sampled(cuts) {
+    for (example, end) in sampled(cuts, sample::size(FULL_SAMPLE)) {
         example.survives(end..example.text.len(), "");
     }
 }
@@ -90,7 +92,8 @@ fn examples_cut_short_at_a_line() {
 fn examples_with_a_word_deleted_nearly_always_have_one_error_at_most() {
     let examples = examples();
     let words = examples.iter().flat_map(|it| it.words().into_iter().map(move |word| (it, word)));
-    let (words, mut cascades) = (sampled(words), Vec::new());
+    // A smaller sample could not measure a rate of three in a hundred.
+    let (words, mut cascades) = (sampled(words, FULL_SAMPLE), Vec::new());
     for (example, word) in &words {
         let errors = example.survives(word.clone(), "");
         if errors.len() > 1 {
@@ -120,7 +123,7 @@ fn programs_with_one_word_for_another() {
             words.iter().map(|word| (program, word.clone(), random.choice(&words).unwrap().clone())),
         )
     });
-    for (program, word, other) in sampled(swaps) {
+    for (program, word, other) in sampled(swaps, sample::size(FULL_SAMPLE)) {
         program.survives(word, &program.text[other]);
     }
 }

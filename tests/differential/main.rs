@@ -6,6 +6,8 @@
 mod generate;
 mod machine;
 mod reference;
+#[path = "../support/sample.rs"]
+mod sample;
 #[path = "../support/mod.rs"]
 mod support;
 mod tree;
@@ -17,6 +19,7 @@ use proptest::test_runner::RngSeed;
 
 fn config() -> ProptestConfig {
     ProptestConfig {
+        cases: sample::size(256),
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 2000,

@@ -6,9 +6,8 @@ use astarte_tangle::edit::{Edits, Opened, Template};
 use astarte_tangle::{Document, Format};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 
-use crate::properties::{FORMS, PIECES, encode, lines_of, write};
+use crate::properties::{FORMS, PIECES, config, encode, lines_of, write};
 use crate::read;
 
 const QUESTIONS: [&str; 2] = ["why <é>?", "why"];
@@ -118,12 +117,7 @@ const CHUNKED_LINES: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1000,
-        rng_seed: RngSeed::Fixed(8),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(config(1000))]
 
     #[test]
     fn any_edit_comes_back(

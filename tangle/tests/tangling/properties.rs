@@ -169,9 +169,10 @@ pub fn lines_of(pieces: &'static [&str], gap: &'static str) -> impl Strategy<Val
     prop::collection::vec(line.prop_filter("a chunk", move |line| !is_chunk(line)), 1..6)
 }
 
-pub fn config() -> ProptestConfig {
+/// Tries an eighth of the `full` number of cases, unless `ASTARTE_SAMPLE` is set, as it is in CI.
+pub fn config(full: u32) -> ProptestConfig {
     ProptestConfig {
-        cases: 3000,
+        cases: if std::env::var_os("ASTARTE_SAMPLE").is_some() { full } else { full / 8 },
         rng_seed: RngSeed::Fixed(8),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -179,7 +180,7 @@ pub fn config() -> ProptestConfig {
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(config(3000))]
 
     #[test]
     fn code_comes_back(

@@ -72,7 +72,7 @@ fn shows(page: &str, code: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(crate::properties::config())]
+    #![proptest_config(crate::properties::config(3000))]
 
     #[test]
     fn what_is_shown_is_what_runs(pieces in prop::collection::vec(piece(), 1..24)) {
