@@ -160,7 +160,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Warns of a mark that has `>` or a bullet before it where those are shown as typed.
-    pub fn mark_behind_marker(&mut self, mark: Range<usize>) {
+    pub fn mark_behind_prefix(&mut self, mark: Range<usize>) {
         self.findings.warn(|| {
             Diagnostic::warning("this line does not run, because its mark is not the first thing on it")
                 .label(mark, "the mark")

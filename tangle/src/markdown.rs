@@ -10,7 +10,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use crate::Diagnostic;
 use crate::html::{self, Page};
 use crate::listing::{MARK, Reader, is_blank};
-use crate::text::{after_markers, first_marked_line, lines};
+use crate::text::{after_line_prefix, first_marked_line, lines};
 
 pub fn read(page: &mut Page, reader: &mut Reader) {
     let text = without_bare_returns(reader.text);
@@ -94,7 +94,7 @@ fn masked(text: &str) -> (String, bool) {
 
 /// What follows a line's markers, if that is a mark, or a tag with a mark somewhere after it.
 fn content_of(text: &str, line: Range<usize>) -> Option<Range<usize>> {
-    let content = after_markers(&text[line.clone()]);
+    let content = after_line_prefix(&text[line.clone()]);
     let is_marked = content.starts_with(MARK) || html::starts_with_markup(content) && content.contains(MARK);
     is_marked.then_some(line.end - content.len()..line.end)
 }
@@ -144,7 +144,7 @@ impl Walk<'_, '_> {
     /// Reads lines in which no mark was shown.
     fn prose_through(&mut self, end: usize) {
         for line in lines(self.text, self.at..end) {
-            let content = line.end - after_markers(&self.text[line.clone()]).len()..line.end;
+            let content = line.end - after_line_prefix(&self.text[line.clone()]).len()..line.end;
             if self.text[content.clone()].starts_with(MARK) {
                 self.warn_of_swallowed(content.start..content.start + MARK.len());
             } else {
@@ -239,7 +239,7 @@ impl Walk<'_, '_> {
                 continue;
             }
             if let Some(mark) = first_marked_line(self.text, line.clone()) {
-                self.reader.mark_behind_marker(mark);
+                self.reader.mark_behind_prefix(mark);
             }
             self.reader.unmarked_line_as_typed(line);
         }

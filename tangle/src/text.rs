@@ -7,7 +7,7 @@ use crate::listing::{MARK, Reader, is_blank};
 /// Reads plain text with marks.
 pub fn read(reader: &mut Reader) {
     for line in lines(reader.text, 0..reader.text.len()) {
-        let content = after_markers(&reader.text[line.clone()]);
+        let content = after_line_prefix(&reader.text[line.clone()]);
         let place = line.end - content.len()..line.end;
         if content.starts_with(MARK) {
             reader.marked_line_as_typed(place);
@@ -40,14 +40,14 @@ pub fn lines(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usiz
 /// The first mark in `text[range]` that starts a line.
 pub fn first_marked_line(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     lines(text, range).find_map(|line| {
-        let content = after_markers(&text[line.clone()]);
+        let content = after_line_prefix(&text[line.clone()]);
         let start = line.end - content.len();
         content.starts_with(MARK).then_some(start..start + MARK.len())
     })
 }
 
 /// What follows a line's indentation and its list and quote markers.
-pub fn after_markers(mut line: &str) -> &str {
+pub fn after_line_prefix(mut line: &str) -> &str {
     const BULLETS: [char; 9] = ['-', '*', '+', '•', '◦', '▪', '·', '‣', '–'];
     loop {
         line = line.trim_start_matches(is_blank);

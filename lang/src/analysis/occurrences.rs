@@ -60,11 +60,11 @@ pub fn occurrences(files: &mut dyn FileSystem, path: &Path) -> Option<Occurrence
 impl Occurrences {
     /// A cursor just after a name counts as on it, and so does one just before the name's mark.
     pub fn at(&self, offset: usize) -> Option<&Occurrence> {
-        let is_on_mark =
+        let is_on_sigil =
             self.sources.text(self.main).get(offset..).is_some_and(|rest| rest.starts_with(['?', '_', '%']));
         let around =
             |offset| self.all.iter().find(|it| (it.range().start..=it.range().end).contains(&offset));
-        around(offset).or_else(|| around(offset + 1).filter(|_| is_on_mark))
+        around(offset).or_else(|| around(offset + 1).filter(|_| is_on_sigil))
     }
 
     /// `definitions`, and all others that must keep the same name as they, since one word of a chunk means both.
@@ -114,7 +114,7 @@ fn collect(checked: &Checked, unit: &Unit) -> Occurrences {
             })
         });
         resolved.insert(span);
-        let pieces = pieces(checked.sources, without_marks(code, span));
+        let pieces = pieces(checked.sources, without_sigils(code, span));
         if !pieces.is_empty() {
             found.all.push(Occurrence { pieces, meanings: vec![index], assumed_names });
         }
@@ -129,7 +129,7 @@ fn collect(checked: &Checked, unit: &Unit) -> Occurrences {
     });
 
     let others = lexemes.iter().filter(|it| is_name(it.token) && !resolved.contains(&it.span));
-    for span in others.filter(|_| checked.has_errors).map(|it| without_marks(code, it.span)) {
+    for span in others.filter(|_| checked.has_errors).map(|it| without_sigils(code, it.span)) {
         found.unresolved.entry(code[span.range()].into()).or_insert(checked.sources.place(span).range.start);
     }
     found
@@ -178,7 +178,7 @@ fn names_before(stated: Span, lexemes: &[Lexeme]) -> Vec<Span> {
     names.take_while(|it| matches!(it.token, Token::Name | Token::CapitalName)).map(|it| it.span).collect()
 }
 
-fn without_marks(code: &str, span: Span) -> Span {
+fn without_sigils(code: &str, span: Span) -> Span {
     let rest = code.get(span.range()).unwrap_or_default().trim_start_matches(['?', '_', '%']);
     let start = span.end - rest.len() as u32;
     Span { start, end: start + rest.trim_end_matches('_').len() as u32, ..span }

@@ -98,9 +98,11 @@ impl<'ast> Finder<'_, 'ast> {
         let ExprKind::Apply(function, arguments) = &call.kind else { return None };
         let (argument, index) =
             (arguments.last()?, links.last().filter(|it| matches!(it.operator, Infix::Index))?);
-        let ExprKind::Prefix(Prefix::Text | Prefix::Content, mark, _) = argument.kind else { return None };
+        let ExprKind::Prefix(Prefix::Text | Prefix::Content, operator, _) = argument.kind else {
+            return None;
+        };
         // Parentheses, round the call or the argument, show what was meant.
-        if function.span.start > call.span.start || mark.start > argument.span.start {
+        if function.span.start > call.span.start || operator.start > argument.span.start {
             return None;
         }
         let whole = argument.span.to(index.operand.span);
@@ -152,8 +154,8 @@ impl<'ast> Finder<'_, 'ast> {
 
     /// `length $ xs`
     fn dollar_as_call(&self, argument: &Expr) -> Option<Problem> {
-        let ExprKind::Prefix(Prefix::Text, mark, shown) = &argument.kind else { return None };
-        (mark.start == argument.span.start && mark.end < shown.span.start).then(|| {
+        let ExprKind::Prefix(Prefix::Text, operator, shown) = &argument.kind else { return None };
+        (operator.start == argument.span.start && operator.end < shown.span.start).then(|| {
             Problem::warning("`$` does not apply a function")
                 .label(argument.span, "the function is given the text of this value")
                 .help("Leave out the `$`, and put the argument in parentheses. If its text is meant, put no space after the `$`.")

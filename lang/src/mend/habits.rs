@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-use super::draft::{Draft, Edit, Mistake, Phase};
+use super::revision::{Edit, Mistake, Phase, Revision};
 use super::shape::{self, Line};
 use super::{line_around, mended_line, touch};
 use crate::Problem;
@@ -177,8 +177,8 @@ impl Sighting {
     }
 
     /// The least change that gives the rewritten code, and an `Import` for each package that it needs.
-    pub fn edits(&self, draft: &Draft) -> Option<Vec<Edit>> {
-        let (old, new) = (&draft.code()[self.range.clone()], self.rewritten.as_deref()?);
+    pub fn edits(&self, revision: &Revision) -> Option<Vec<Edit>> {
+        let (old, new) = (&revision.code()[self.range.clone()], self.rewritten.as_deref()?);
         let same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
             pairs
                 .take_while(|(one, other)| one == other && !one.is_alphanumeric())
@@ -189,14 +189,14 @@ impl Sighting {
         let back = same(&mut old[front..].chars().rev().zip(new[front..].chars().rev()));
         let change =
             (self.range.start + front..self.range.end - back, new[front..new.len() - back].to_owned());
-        let start = draft.unit().package.start.range();
+        let start = revision.unit().package.start.range();
         let imports =
-            self.imports(draft).into_iter().map(|it| (start.clone(), format!("Import \"{it}\".\n")));
+            self.imports(revision).into_iter().map(|it| (start.clone(), format!("Import \"{it}\".\n")));
         (old != new).then(|| imports.chain([change]).collect())
     }
 
-    fn imports(&self, draft: &Draft) -> Vec<&'static str> {
-        self.packages.iter().copied().filter(|package| !draft.imports(package)).collect()
+    fn imports(&self, revision: &Revision) -> Vec<&'static str> {
+        self.packages.iter().copied().filter(|package| !revision.imports(package)).collect()
     }
 
     /// Its line, and those after it that are indented further or only close something.
@@ -222,13 +222,13 @@ impl Sighting {
     }
 
     /// What to tell. The edit is part of it only if it `works`.
-    pub fn problem(&self, mistake: &Mistake, draft: &Draft, works: bool) -> Problem {
+    pub fn problem(&self, mistake: &Mistake, revision: &Revision, works: bool) -> Problem {
         let mut problem = match &self.message {
-            Some(message) => Problem::error(message).label(draft.span(self.range.clone()), self.label),
+            Some(message) => Problem::error(message).label(revision.span(self.range.clone()), self.label),
             None => mistake.problem.clone(),
         };
         (problem.fix, problem.help) = (None, None);
-        let Some((edits, new)) = self.edits(draft).zip(self.rewritten.as_deref()).filter(|_| works) else {
+        let Some((edits, new)) = self.edits(revision).zip(self.rewritten.as_deref()).filter(|_| works) else {
             let sketch = self
                 .rewritten
                 .iter()
@@ -236,18 +236,20 @@ impl Sighting {
                 .map(|new| format!("Here it is `{new}`."));
             return problem.help(sketch.chain([self.help.clone()]).collect::<String>());
         };
-        let old = excerpt(&draft.code()[self.range.clone()], "...");
+        let old = excerpt(&revision.code()[self.range.clone()], "...");
         let title = if new.is_empty() { format!("Remove `{old}`") } else { format!("Write `{new}`") };
-        let advice = match mended_line(draft.code(), &self.range, new) {
+        let advice = match mended_line(revision.code(), &self.range, new) {
             _ if new.is_empty() => title.clone(),
             Some(line) => format!("Write `{line}`"),
             None => format!("{title} in place of `{old}`"),
         };
         let imports: String =
-            self.imports(draft).iter().map(|it| format!(", with `Import \"{it}\".` at the top")).collect();
+            self.imports(revision).iter().map(|it| format!(", with `Import \"{it}\".` at the top")).collect();
         problem.notes.extend((!self.help.is_empty()).then(|| self.help.clone()));
         let problem = problem.help(advice + &imports);
-        edits.into_iter().fold(problem, |problem, (range, text)| problem.fix(&title, draft.span(range), text))
+        edits
+            .into_iter()
+            .fold(problem, |problem, (range, text)| problem.fix(&title, revision.span(range), text))
     }
 }
 

@@ -7,9 +7,9 @@
 //! An error that fits no habit has its own fix tried, or else a [repair](repairs) of one word. Advice that
 //! turns out not to work is not given.
 
-mod draft;
 mod habits;
 mod repairs;
+mod revision;
 mod shape;
 mod trials;
 
@@ -23,9 +23,9 @@ use crate::names::{BindingKind, Names};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 use crate::{Problem, Sources};
-pub use draft::Phase;
-use draft::{Draft, Mistake};
 use habits::Sighting;
+pub use revision::Phase;
+use revision::{Mistake, Revision};
 
 /// How many words of a case are looked through for the `=` that makes it a definition's.
 const LONGEST_HEAD: usize = 40;
@@ -35,7 +35,8 @@ pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase,
     let (mut left, mut told, mut budget) = (found, Vec::new(), MAX_MENDING_BYTES);
     let is_own = |unit: &Unit| matches!(unit.role, Role::Program | Role::Entry { .. });
     for (index, unit) in units.iter().enumerate().filter(|(_, unit)| is_own(unit)) {
-        let errors: Vec<_> = left.extract_if(.., |(_, problem)| draft::is_error_of(unit, problem)).collect();
+        let errors: Vec<_> =
+            left.extract_if(.., |(_, problem)| revision::is_error_of(unit, problem)).collect();
         if errors.is_empty() {
             continue;
         }
@@ -43,7 +44,7 @@ pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase,
         let mut mender = Mender {
             code,
             own_words: own_words(code, names, sources),
-            draft: Draft::new(sources, &units[..=index], errors),
+            revision: Revision::new(sources, &units[..=index], errors),
             budget: &mut budget,
             told: Vec::new(),
             settled: FxHashSet::default(),
@@ -81,18 +82,18 @@ fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) ->
     defined.map(|it| &*it.name.text).chain(types).chain(bound).collect()
 }
 
-/// All its ranges are of the file as it was written, and not of the draft.
+/// All its ranges are of the file as it was written, and not of the revision.
 struct Mender<'run> {
     code: &'run str,
     own_words: FxHashSet<&'run str>,
     /// The file with the edits that have worked so far.
-    draft: Draft,
+    revision: Revision,
     /// How many more bytes of code may be read again.
     budget: &'run mut usize,
     told: Vec<Problem>,
-    /// Errors that have been dealt with, though the draft may still have them.
-    settled: FxHashSet<draft::Key>,
-    without_habit: FxHashSet<draft::Key>,
+    /// Errors that have been dealt with, though the revision may still have them.
+    settled: FxHashSet<revision::Key>,
+    without_habit: FxHashSet<revision::Key>,
     /// Code in another language, which has had its one message.
     unread: Vec<Range<usize>>,
     /// In lower case, since other languages write variants and values with capitals.
@@ -103,7 +104,7 @@ impl Mender<'_> {
     /// Habits come first, since the error that one causes may stand before it. Then the earlier phases do.
     fn run(&mut self) {
         while self.told.len() <= MAX_ERRORS {
-            let open = || self.draft.mistakes.iter().filter(|it| self.is_open(it));
+            let open = || self.revision.mistakes.iter().filter(|it| self.is_open(it));
             if let Some(mistake) = open().find(|it| !self.without_habit.contains(&it.key)).cloned() {
                 if !self.tell_habit(&mistake) {
                     self.without_habit.insert(mistake.key);
@@ -143,15 +144,15 @@ impl Mender<'_> {
 
     /// Tells of the habit that best explains the error, if one does.
     fn tell_habit(&mut self, mistake: &Mistake) -> bool {
-        let mut sightings = habits::near(self.draft.code(), mistake, &self.own_words);
-        sightings.retain(|it| !self.is_unread(self.draft.original(it.range.clone()).start));
+        let mut sightings = habits::near(self.revision.code(), mistake, &self.own_words);
+        sightings.retain(|it| !self.is_unread(self.revision.original(it.range.clone()).start));
         let mut working = Vec::new();
         for sighting in &sightings {
-            let Some(trial) = sighting.edits(&self.draft).and_then(|edits| self.attempt(&edits)) else {
+            let Some(trial) = sighting.edits(&self.revision).and_then(|edits| self.attempt(&edits)) else {
                 continue;
             };
             let works = if sighting.is_sure {
-                self.gets_past(&trial, mistake, &self.draft.original(sighting.range.clone()))
+                self.gets_past(&trial, mistake, &self.revision.original(sighting.range.clone()))
             } else {
                 self.is_mended(&trial, mistake, |new| self.is_another_slip(new, &trial, mistake, sighting))
             };
@@ -172,23 +173,23 @@ impl Mender<'_> {
                 || self.adopt(sighting, mistake, trial);
         }
         let Some(sighting) = first_sure else { return false };
-        let unread = self.draft.original(sighting.block(self.draft.code()));
+        let unread = self.revision.original(sighting.block(self.revision.code()));
         let code = &self.code[unread.clone()];
         self.unread_words.extend(words(code).map(|(_, word)| code[word].to_lowercase()));
         self.unread.push(unread);
         self.settled.insert(mistake.key.clone());
-        self.told.push(self.draft.locate(sighting.problem(mistake, &self.draft, false)));
+        self.told.push(self.revision.locate(sighting.problem(mistake, &self.revision, false)));
         true
     }
 
     /// Whether an error that an edit has brought to light is the same habit again, or surely another.
-    fn is_another_slip(&self, new: &Mistake, trial: &Draft, mistake: &Mistake, mended: &Sighting) -> bool {
+    fn is_another_slip(&self, new: &Mistake, trial: &Revision, mistake: &Mistake, mended: &Sighting) -> bool {
         let (reads_alike, was_syntax) = (new.key.1 == mistake.key.1, mistake.phase == Phase::Syntax);
         if !reads_alike && !was_syntax {
             return false;
         }
         let place = new.problem.labels[0].place.range();
-        let edited = self.draft.original(mended.range.clone());
+        let edited = self.revision.original(mended.range.clone());
         let is_later = |it: &Sighting| trial.original(it.range.clone()).start >= edited.end;
         habits::near(trial.code(), new, &self.own_words).iter().any(|it| {
             reads_alike && it.is_like(mended)
@@ -196,8 +197,8 @@ impl Mender<'_> {
         })
     }
 
-    fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Draft) -> bool {
-        let problem = self.draft.locate(sighting.problem(mistake, &self.draft, true));
+    fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Revision) -> bool {
+        let problem = self.revision.locate(sighting.problem(mistake, &self.revision, true));
         let line = line_around(self.code, &problem.labels[0].place.range());
         let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
         // One habit is told of once for a line, and an unknown name once for all.
@@ -215,7 +216,7 @@ impl Mender<'_> {
             }
             None => self.told.push(problem),
         }
-        self.draft = trial;
+        self.revision = trial;
         true
     }
 
@@ -240,12 +241,12 @@ impl Mender<'_> {
         let is_guessed = |it: &&Mistake| {
             (it.phase == Phase::Types || it.phase > mistake.phase) && touch(&it.places[0], &line)
         };
-        self.settled.extend(self.draft.mistakes.iter().filter(is_guessed).map(|it| it.key.clone()));
-        self.told.push(self.draft.locate(problem));
+        self.settled.extend(self.revision.mistakes.iter().filter(is_guessed).map(|it| it.key.clone()));
+        self.told.push(self.revision.locate(problem));
     }
 
     /// Tells of a syntax error by its repair, if it has one that leaves fewer errors than the `rival` edit does.
-    fn tell_repair(&mut self, mistake: &Mistake, rival: Option<&Draft>) -> bool {
+    fn tell_repair(&mut self, mistake: &Mistake, rival: Option<&Revision>) -> bool {
         let to_beat = rival.map_or(usize::MAX, |it| it.mistakes.len());
         let repair = if mistake.phase == Phase::Syntax && to_beat > 0 { self.repair(mistake) } else { None };
         let Some((problem, trial)) = repair.filter(|(_, trial)| trial.mistakes.len() < to_beat) else {
@@ -255,14 +256,14 @@ impl Mender<'_> {
         true
     }
 
-    fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Draft) {
-        self.told.push(self.draft.locate(problem));
+    fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Revision) {
+        self.told.push(self.revision.locate(problem));
         // The edit may not be what was meant, so only a slip that the parser had skipped counts as news.
         let doubtful =
             self.news(&trial).filter(|it| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax);
         let doubtful: Vec<_> = doubtful.map(|it| it.key.clone()).collect();
         self.settled.extend(doubtful);
-        self.draft = trial;
+        self.revision = trial;
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::draft::{Draft, Edit, Mistake, Phase};
+use super::revision::{Edit, Mistake, Phase, Revision};
 use super::shape::Line;
 use super::{Mender, line_around, mended_line};
 use crate::Problem;
@@ -45,17 +45,17 @@ enum Kind {
 }
 
 impl Mender<'_> {
-    /// What to tell of a syntax error that one word mends, and the draft with that word.
-    pub(super) fn repair(&mut self, mistake: &Mistake) -> Option<(Problem, Draft)> {
+    /// What to tell of a syntax error that one word mends, and the revision with that word.
+    pub(super) fn repair(&mut self, mistake: &Mistake) -> Option<(Problem, Revision)> {
         let line_end = line_around(self.code, &mistake.places[0]).end;
-        let mut mending: Vec<(Repair, Draft)> = Vec::new();
+        let mut mending: Vec<(Repair, Revision)> = Vec::new();
         for repair in self.repairs_that_parse(mistake)?.into_iter().take(MOST_CHECKED) {
             let Some(trial) = self.attempt(std::slice::from_ref(&repair.edit)) else { break };
             if self.is_mended(&trial, mistake, |new| new.phase == Phase::Syntax && new.key.0 > line_end) {
                 mending.push((repair, trial));
             }
         }
-        let rank = |(repair, trial): &(Repair, Draft)| (trial.mistakes.len(), repair.kind);
+        let rank = |(repair, trial): &(Repair, Revision)| (trial.mistakes.len(), repair.kind);
         let best = mending.iter().map(rank).min()?;
         mending.retain(|it| rank(it) == best);
         // Where different words would do, none of them is worth advising.
@@ -67,11 +67,11 @@ impl Mender<'_> {
         if told.fix.take().is_some() {
             told.help = None;
         }
-        Some((if is_clear { repair.advise(&told, &self.draft) } else { told }, trial))
+        Some((if is_clear { repair.advise(&told, &self.revision) } else { told }, trial))
     }
 
     fn repairs_that_parse(&mut self, mistake: &Mistake) -> Option<Vec<Repair>> {
-        let (code, error) = (self.draft.code(), mistake.problem.labels[0].place.range());
+        let (code, error) = (self.revision.code(), mistake.problem.labels[0].place.range());
         let lines = lines_near(code, mistake);
         let whole = declarations_around(code, lines.last()?.start..error.end.max(lines[0].end));
         let mut repairs: Vec<Repair> = Vec::new();
@@ -88,7 +88,7 @@ impl Mender<'_> {
         let stops = syntax::first_mistakes(&repairs.iter().map(edited).collect::<Vec<_>>());
         // Reading need only get as far as the line of the next error that is known.
         let starts = self
-            .draft
+            .revision
             .mistakes
             .iter()
             .filter(|it| it.phase == Phase::Syntax)
@@ -115,9 +115,9 @@ impl Mender<'_> {
         });
         let lacking: Vec<&str> = lacking.collect();
         // A name that is unknown may be the one that a definition lacks.
-        let unknown = self.draft.mistakes.iter().filter(|it| it.phase == Phase::Names).take(MOST_CHECKED);
+        let unknown = self.revision.mistakes.iter().filter(|it| it.phase == Phase::Names).take(MOST_CHECKED);
         let unknown: Vec<&str> =
-            unknown.map(|it| &self.draft.code()[it.problem.labels[0].place.range()]).collect();
+            unknown.map(|it| &self.revision.code()[it.problem.labels[0].place.range()]).collect();
         let end = line.words.partition_point(|(_, word)| word.start <= error.end);
         for at in (end.saturating_sub(REACH)..=end).rev().filter(|_| !line.words.is_empty()) {
             let mut add =
@@ -174,20 +174,20 @@ impl Mender<'_> {
             }
             // In `f?x`, the `?` has become part of the first name.
             if line.token(at) == Token::Name && text.ends_with('?') {
-                let mark = word.end - 1..word.end - 1;
+                let before_sigil = word.end - 1..word.end - 1;
                 lacking
                     .iter()
                     .chain(&[" "])
-                    .for_each(|sign| add(mark.clone(), sign.to_string(), Kind::Added));
+                    .for_each(|sign| add(before_sigil.clone(), sign.to_string(), Kind::Added));
             }
         }
     }
 }
 
 impl Repair {
-    fn advise(self, told: &Problem, draft: &Draft) -> Problem {
-        let ((range, text), code) = (self.edit, draft.code());
-        let (span, old, new) = (draft.span(range.clone()), &code[range.clone()], text.trim());
+    fn advise(self, told: &Problem, revision: &Revision) -> Problem {
+        let ((range, text), code) = (self.edit, revision.code());
+        let (span, old, new) = (revision.span(range.clone()), &code[range.clone()], text.trim());
         let result =
             mended_line(code, &range, &text).map_or(".".to_owned(), |line| format!(", which gives `{line}`"));
         let (mut problem, title) = match self.kind {

@@ -1,32 +1,32 @@
-//! Making an edit on the draft, and judging by the errors that are left whether it has worked.
+//! Making an edit on the revision, and judging by the errors that are left whether it has worked.
 
 use std::ops::Range;
 
-use super::draft::{Draft, Edit, Mistake, Phase};
+use super::revision::{Edit, Mistake, Phase, Revision};
 use super::{Mender, touch};
 
 impl Mender<'_> {
     /// None if the budget is spent.
-    pub(super) fn attempt(&mut self, edits: &[Edit]) -> Option<Draft> {
-        *self.budget = self.budget.checked_sub(self.draft.size())?;
-        Some(self.draft.edited(edits))
+    pub(super) fn attempt(&mut self, edits: &[Edit]) -> Option<Revision> {
+        *self.budget = self.budget.checked_sub(self.revision.size())?;
+        Some(self.revision.edited(edits))
     }
 
-    /// The errors that the draft does not have.
-    pub(super) fn news<'trial>(&self, trial: &'trial Draft) -> impl Iterator<Item = &'trial Mistake> {
-        trial.mistakes.iter().filter(|it| !self.draft.has(&it.key))
+    /// The errors that the revision does not have.
+    pub(super) fn news<'trial>(&self, trial: &'trial Revision) -> impl Iterator<Item = &'trial Mistake> {
+        trial.mistakes.iter().filter(|it| !self.revision.has(&it.key))
     }
 
     /// Whether the trial lacks the error and has fewer in all, but for later ones that are `is_excused`.
     pub(super) fn is_mended(
         &self,
-        trial: &Draft,
+        trial: &Revision,
         mistake: &Mistake,
         is_excused: impl Fn(&Mistake) -> bool,
     ) -> bool {
         let is_counted = |new: &&Mistake| new.key.0 <= mistake.places[0].end || !is_excused(new);
         let news: Vec<&Mistake> = self.news(trial).filter(is_counted).collect();
-        let gone = self.draft.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
+        let gone = self.revision.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
         // Code that does not parse has no further errors, so breaking it would seem to mend it.
         let is_worse = |new: &&Mistake| {
             new.phase == Phase::Syntax
@@ -37,14 +37,14 @@ impl Mender<'_> {
     }
 
     /// Whether an edit at `place` lets reading get past it. The line may have further slips.
-    pub(super) fn gets_past(&self, trial: &Draft, mistake: &Mistake, place: &Range<usize>) -> bool {
+    pub(super) fn gets_past(&self, trial: &Revision, mistake: &Mistake, place: &Range<usize>) -> bool {
         let is_stuck = trial.has(&mistake.key) && touch(&mistake.places[0], place);
         !is_stuck && !self.news(trial).any(|new| new.phase < mistake.phase || touch(&new.places[0], place))
     }
 
     /// Whether the edits have removed the error, and put no other in its place.
-    pub(super) fn is_gone(&self, trial: &Draft, mistake: &Mistake, edits: &[Edit]) -> bool {
-        let edited: Vec<_> = edits.iter().map(|(range, _)| self.draft.original(range.clone())).collect();
+    pub(super) fn is_gone(&self, trial: &Revision, mistake: &Mistake, edits: &[Edit]) -> bool {
+        let edited: Vec<_> = edits.iter().map(|(range, _)| self.revision.original(range.clone())).collect();
         let replaces_it = |new: &Mistake| match mistake.phase {
             Phase::Syntax if new.phase != Phase::Syntax => false,
             // A name may be right although its arguments are not.

@@ -28,7 +28,7 @@ pub struct Resolver<'run, 'ast> {
     /// Unknown names that have had their message.
     pub(super) reported: FxHashSet<&'ast str>,
     /// The index in `problems` of the latest error about a name that lacks its `?`.
-    pub missing_mark: Option<usize>,
+    pub latest_missing_binder: Option<usize>,
 }
 
 /// Code that becomes a function of its own, and so must be given the outer names that it uses.
@@ -57,7 +57,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
             past_locals: FxHashMap::default(),
             items_left: Vec::new(),
             reported: FxHashSet::default(),
-            missing_mark: None,
+            latest_missing_binder: None,
         }
     }
 
@@ -105,7 +105,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
 
     /// The names that `inside` binds can be used to the end of `extent`.
     fn scoped(&mut self, extent: Span, inside: impl FnOnce(&mut Self)) {
-        let (locals, assumptions) = (self.locals.mark(), self.assumptions.mark());
+        let (locals, assumptions) = (self.locals.height(), self.assumptions.height());
         let outer = self.first_of_body;
         self.first_of_body = self.next_binding();
         inside(self);

@@ -27,17 +27,17 @@ impl<'ast, T: Copy> Nested<'ast, T> {
         self.current.keys().copied()
     }
 
-    pub fn mark(&self) -> usize {
+    pub fn height(&self) -> usize {
         self.hidden.len()
     }
 
-    /// What the names that were inserted since `mark` mean now.
-    pub fn since(&self, mark: usize) -> impl Iterator<Item = T> {
-        self.hidden[mark..].iter().filter_map(|(name, _)| self.get(name))
+    /// What the names that were inserted since `height` mean now.
+    pub fn since(&self, height: usize) -> impl Iterator<Item = T> {
+        self.hidden[height..].iter().filter_map(|(name, _)| self.get(name))
     }
 
-    pub fn forget_since(&mut self, mark: usize) {
-        for (name, earlier) in self.hidden.drain(mark..).rev() {
+    pub fn forget_since(&mut self, height: usize) {
+        for (name, earlier) in self.hidden.drain(height..).rev() {
             match earlier {
                 Some(meaning) => self.current.insert(name, meaning),
                 None => self.current.remove(name),

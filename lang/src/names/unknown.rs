@@ -119,7 +119,7 @@ impl<'ast> Resolver<'_, 'ast> {
 
     pub(super) fn report_unbound_in_pattern(&mut self, name: &'ast Name) {
         // `(a, b)` is one mistake, not two.
-        if let Some([last]) = self.missing_mark.and_then(|index| self.problems.get_mut(index..))
+        if let Some([last]) = self.latest_missing_binder.and_then(|index| self.problems.get_mut(index..))
             && last.labels.last().is_some_and(|it| {
                 it.place.file == name.span.file && name.span.start.abs_diff(it.place.end) <= 4
             })
@@ -139,7 +139,7 @@ impl<'ast> Resolver<'_, 'ast> {
         let problem = Problem::error(format!("`{text}` needs a `?` to get its value from this pattern"))
             .label(name.span, format!("write `?{text}`"))
             .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
-        self.missing_mark = Some(self.problems.len());
+        self.latest_missing_binder = Some(self.problems.len());
         self.problems.push(match near {
             Some(variant) => problem.help(format!("Or did you mean the variant `{variant}`?")),
             None => problem

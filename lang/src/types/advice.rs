@@ -230,8 +230,8 @@ impl Checker<'_, '_> {
             }
             Reason::NoElse { .. } => "Add an `else` with a value of the same type.".into(),
             Reason::Infix => "Call it in the usual way, with its arguments after it.".into(),
-            Reason::Target if let Some(&ExprKind::Prefix(Prefix::Content, mark, _)) = kind => {
-                Advice::and_edit("Leave out the `!`: it gives the content, not the box.", mark, "")
+            Reason::Target if let Some(&ExprKind::Prefix(Prefix::Content, bang, _)) = kind => {
+                Advice::and_edit("Leave out the `!`: it gives the content, not the box.", bang, "")
             }
             Reason::Target if self.plain_binding(mismatch.expr).is_some() => {
                 format!(
@@ -250,13 +250,13 @@ impl Checker<'_, '_> {
                 "Braces apply to what stands just before them. To copy a call's result, write `(f(a, b)){...}`.".into()
             }
             Reason::Target => "Only boxes change. `Var cells(n) all := 0.` makes a list of boxes.".into(),
-            Reason::Operand { operator: "!", span: mark, .. } if is_boolean => Advice::and_edit(
+            Reason::Operand { operator: "!", span: bang, .. } if is_boolean => Advice::and_edit(
                 "For the opposite of a Boolean, write `not`. For its value, leave out the `!`.",
-                mark,
+                bang,
                 "not ",
             ),
-            Reason::Operand { operator: "!", span: mark, .. } => {
-                Advice::and_edit("It is not in a box, so leave out the `!`.", mark, "")
+            Reason::Operand { operator: "!", span: bang, .. } => {
+                Advice::and_edit("It is not in a box, so leave out the `!`.", bang, "")
             }
             Reason::Operand { operator: "+" | "-" | "*" | "/", .. }
                 if let Some(ExprKind::Prefix(Prefix::Text, ..)) = kind =>

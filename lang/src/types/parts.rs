@@ -26,9 +26,9 @@ impl<'ast> Checker<'_, 'ast> {
         whole
     }
 
-    /// Reports `!b{...}`, whose `!` is at `mark`. No copy is a box, so it must be meant as `(!b){...}`.
-    pub(super) fn content_of_copy(&mut self, mark: Span, original: &Expr) -> Type {
-        let content = mark.to(original.span);
+    /// Reports `!b{...}`, whose `!` is at `bang`. No copy is a box, so it must be meant as `(!b){...}`.
+    pub(super) fn content_of_copy(&mut self, bang: Span, original: &Expr) -> Type {
+        let content = bang.to(original.span);
         let problem = Problem::error("braces bind more tightly than `!`, so this would copy the box itself")
             .label(content, "this needs parentheses")
             .help(format!("To copy what the box holds, write `({}){{...}}`.", self.quote(content, "!b")))

@@ -14,7 +14,7 @@ use astarte_lang::analysis::{
 use gen_lsp_types as lsp;
 
 use super::uses::{File, MAX_ENTRIES, Target, Uses};
-use super::workspace::{Drafts, Workspace, identity};
+use super::workspace::{EditedTexts, Workspace, identity};
 
 /// Bytes of a document's text, and what takes their place.
 type Edit = (Range<usize>, String);
@@ -43,11 +43,11 @@ pub fn rename(
         return Err(format!("The open folder has over {MAX_ENTRIES} files to search. Open a smaller one."));
     }
 
-    let (mut drafts, mut changes) = (Drafts::new(), HashMap::new());
+    let (mut edited_texts, mut changes) = (EditedTexts::new(), HashMap::new());
     for file in &files {
         check_file(workspace, file, [old, new])?;
         let edits = edits(file, new);
-        drafts.insert(identity(&file.path), edited(file.names.sources.text(file.names.main), &edits));
+        edited_texts.insert(identity(&file.path), edited(file.names.sources.text(file.names.main), &edits));
         let mut locator = workspace.locator(&file.names.sources);
         for (range, new_text) in edits {
             let Some(place) = locator.locate(&Place { file: file.names.main, range }) else { continue };
@@ -55,7 +55,7 @@ pub fn rename(
             changes.entry(place.uri).or_insert_with(Vec::new).push(edit);
         }
     }
-    if let Some(why) = files.iter().find_map(|file| objection(workspace, file, &drafts)) {
+    if let Some(why) = files.iter().find_map(|file| objection(workspace, file, &edited_texts)) {
         return Err(format!("`{old}` cannot become `{new}`: {why}."));
     }
     let may_print =
@@ -138,9 +138,9 @@ fn edited(text: &str, edits: &[Edit]) -> String {
     result + &text[copied..]
 }
 
-/// How `file` would change its meaning if `drafts` were the files' texts.
-fn objection(workspace: &Workspace, file: &File, drafts: &Drafts) -> Option<String> {
-    let after = occurrences(&mut workspace.trial_host(Some(drafts)), &file.path)?;
+/// How `file` would change its meaning if `edited_texts` were the files' texts.
+fn objection(workspace: &Workspace, file: &File, edited_texts: &EditedTexts) -> Option<String> {
+    let after = occurrences(&mut workspace.trial_host(Some(edited_texts)), &file.path)?;
     let line = |offset| line(file, &after, offset);
     Some(match after.reading.difference(&file.names.reading)? {
         Difference::Error(message) => format!("{} would have an error: {message}", file_name(file)),

@@ -55,7 +55,7 @@ struct Read {
 }
 
 /// Texts that stand in for files, by their [`identity`].
-pub type Drafts = BTreeMap<PathBuf, String>;
+pub type EditedTexts = BTreeMap<PathBuf, String>;
 
 impl Workspace {
     pub fn open(&mut self, uri: Uri, version: i32, text: String) {
@@ -141,12 +141,12 @@ impl Workspace {
 
     /// The host on which to compile for `document`.
     pub fn host<'run>(&'run self, document: &'run Document) -> impl FileSystem {
-        Overlay { documents: &self.documents, drafts: None, read: Some(&document.findings.read) }
+        Overlay { documents: &self.documents, edited_texts: None, read: Some(&document.findings.read) }
     }
 
-    /// A host for work that is not kept, on which `drafts` hide even the open documents.
-    pub fn trial_host<'run>(&'run self, drafts: Option<&'run Drafts>) -> impl FileSystem {
-        Overlay { documents: &self.documents, drafts, read: None }
+    /// A host for work that is not kept, on which `edited_texts` hide even the open documents.
+    pub fn trial_host<'run>(&'run self, edited_texts: Option<&'run EditedTexts>) -> impl FileSystem {
+        Overlay { documents: &self.documents, edited_texts, read: None }
     }
 
     pub fn locator<'run>(&'run self, sources: &'run Sources) -> Locator<'run> {
@@ -212,15 +212,15 @@ fn as_the_editor_knows(path: &Path) -> PathBuf {
 
 struct Overlay<'run> {
     documents: &'run BTreeMap<PathBuf, Document>,
-    drafts: Option<&'run Drafts>,
+    edited_texts: Option<&'run EditedTexts>,
     read: Option<&'run Reads>,
 }
 
 impl FileSystem for Overlay<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
         let identity = identity(path);
-        let draft = self.drafts.and_then(|drafts| drafts.get(&identity));
-        let text = draft.or_else(|| Some(&self.documents.get(&identity)?.text));
+        let edited = self.edited_texts.and_then(|texts| texts.get(&identity));
+        let text = edited.or_else(|| Some(&self.documents.get(&identity)?.text));
         if let Some(read) = self.read {
             // The first stamp stays, since findings that rest on it do.
             let on_disk = text.is_none().then(|| files::stamp(path));

@@ -80,7 +80,7 @@ impl Chunks {
         })
     }
 
-    /// Reports each use that closes a cycle of chunks, and marks it so that expansion skips it.
+    /// Reports each use that closes a cycle of chunks, and flags it so that expansion skips it.
     pub(super) fn break_cycles(&mut self, listing: &Listing, findings: &mut Findings) {
         #[derive(Clone, Copy, PartialEq)]
         enum Visit {

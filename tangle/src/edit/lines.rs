@@ -7,7 +7,7 @@ use super::source::Source;
 use super::{Splice, markup};
 use crate::Format;
 use crate::listing::{MARK, Spelling};
-use crate::text::after_markers;
+use crate::text::after_line_prefix;
 
 /// How an edited listing is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -169,10 +169,10 @@ impl<'a> Rewriter<'a> {
         let content = if self.source.document.format == Format::Html {
             before.trim_start()
         } else {
-            after_markers(before)
+            after_line_prefix(before)
         };
-        let markers = before[..before.len() - content.len()].chars();
-        markers.map(|character| if matches!(character, '>' | '\t') { character } else { ' ' }).collect()
+        let prefix = before[..before.len() - content.len()].chars();
+        prefix.map(|character| if matches!(character, '>' | '\t') { character } else { ' ' }).collect()
     }
 
     /// Where a line ends, but for the tags at its end, such as a `</code>` that should hold new lines too.

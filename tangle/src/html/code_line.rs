@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::draft::{Draft, Guess};
 use super::element::Role;
+use super::line_scan::{Guess, LineScan};
 use super::token::{self, Token};
 use super::{Part, Walk, advice};
 use crate::listing::{Spelling, is_blank};
@@ -20,14 +20,14 @@ impl<'a> Walk<'a, '_> {
             wraps,
             unclosed_string: usize::MAX,
         };
-        let draft = loop {
-            match Draft::scan(self, mark.clone(), guess) {
-                Ok(draft) => break draft,
+        let scan = loop {
+            match LineScan::new(self, mark.clone(), guess) {
+                Ok(scan) => break scan,
                 Err(better) => guess = better,
             }
         };
-        if let Some((prose, quoted_length)) = draft.prose_after_quote.clone() {
-            if !draft.code.text()[..quoted_length].trim().is_empty() {
+        if let Some((prose, quoted_length)) = scan.prose_after_quote.clone() {
+            if !scan.code.text()[..quoted_length].trim().is_empty() {
                 let (mark, prose) = (self.place(mark), self.place(prose));
                 self.reader.findings.warn(|| advice::quoted_in_prose(mark, prose));
             }
@@ -36,50 +36,50 @@ impl<'a> Walk<'a, '_> {
         self.block.opens_with_mark = opens_with_mark;
         self.block.lines += 1;
         self.line.is_code = true;
-        self.commit(mark.start, draft);
+        self.commit(mark.start, scan);
         true
     }
 
-    fn commit(&mut self, start: usize, draft: Draft<'a>) {
+    fn commit(&mut self, start: usize, scan: LineScan<'a>) {
         let spelling = match self.literal {
             Some(literal) if start < literal.end && !literal.decodes_entities => Spelling::AsTyped,
             _ if self.context.preformatted => Spelling::Preformatted,
             _ => Spelling::Flowed,
         };
-        let code = self.reader.marked_line(self.place(start..draft.at), spelling);
-        let text = draft.code.text();
-        code.push_from(&draft.code, usize::from(text.starts_with(' '))..text.len());
-        let end = self.base + draft.content_end;
+        let code = self.reader.marked_line(self.place(start..scan.at), spelling);
+        let text = scan.code.text();
+        code.push_from(&scan.code, usize::from(text.starts_with(' '))..text.len());
+        let end = self.base + scan.content_end;
         code.push_replacement("\n", end..end);
 
         // The page gets the line's tags and comments, and none of its text.
-        for comment in draft.comments {
+        for comment in scan.comments {
             self.feed(comment, Part::MarkupOfCode);
         }
-        for (tag, range) in draft.markup {
+        for (tag, range) in scan.markup {
             self.reader.markup(self.place(range.clone()));
             let open = self.block.open.len();
             self.feed(range.clone(), Part::MarkupOfCode);
-            let may_be_code = !draft.guess.tool_wrote && !tag.has_quotes() && !tag.self_closing;
+            let may_be_code = !scan.guess.tool_wrote && !tag.has_quotes() && !tag.self_closing;
             if may_be_code && let Some((_, place)) = self.block.open.get_mut(open) {
                 *place = Some(range);
             }
         }
-        self.at = draft.at;
+        self.at = scan.at;
         // In a listing, `Box<P>` would otherwise lose the rest of its line in silence.
         if self.context.preformatted
             && let Some((Token::Tag(tag), length)) = self.token_at(self.at)
             && !tag.closing
-            && !draft.guess.tool_wrote
+            && !scan.guess.tool_wrote
             && tag.ends_line()
             && tag.role() != Some(Role::Break)
         {
             self.block.open.push((tag.name.into(), Some(self.at..self.at + length)));
         }
-        if let Some(range) = draft.rewritten {
+        if let Some(range) = scan.rewritten {
             let place = self.place(range);
             self.reader.findings.error(|| advice::rewritten_by_browser(place));
-        } else if let Some(range) = draft.shown_wrongly {
+        } else if let Some(range) = scan.shown_wrongly {
             let (code, place) = (&self.html[range.clone()], self.place(range));
             self.reader.findings.warn(|| advice::shown_wrongly(code, place));
         }

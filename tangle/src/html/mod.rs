@@ -6,9 +6,9 @@
 
 mod advice;
 mod code_line;
-mod draft;
 pub mod element;
 mod entity;
+mod line_scan;
 mod page;
 mod saved_by;
 mod style;
@@ -23,7 +23,7 @@ use html5ever::LocalName;
 use html5ever::tokenizer::{Tag, TagKind};
 
 use crate::listing::{Reader, is_blank};
-use crate::text::after_markers;
+use crate::text::after_line_prefix;
 use element::{Element, Role};
 use page::Event;
 pub use page::Page;
@@ -256,10 +256,10 @@ impl<'a> Walk<'a, '_> {
         }
         let mark = self.place(sign.start..end);
         let is_first = self.line.place.is_none() || self.line.is_numbered();
-        let follows_marker = !is_first && after_markers(&self.line.seen).is_empty();
-        if follows_marker && self.context.preformatted {
-            self.reader.mark_behind_marker(mark);
-        } else if (is_first || follows_marker) && self.code_line(sign.start..end) {
+        let follows_prefix = !is_first && after_line_prefix(&self.line.seen).is_empty();
+        if follows_prefix && self.context.preformatted {
+            self.reader.mark_behind_prefix(mark);
+        } else if (is_first || follows_prefix) && self.code_line(sign.start..end) {
             return;
         }
         self.line.is_prose = true;

@@ -125,7 +125,7 @@ proptest! {
         changes in [changes(lines_of(PIECES, "")), changes(lines_of(PIECES, ""))],
         form in select([&FORMS[..2], &FORMS[3..]].concat()),
         line_end in select(&["\n", "\r\n", "\r"]),
-        encoding in select(&["UTF-8", "UTF-8 with a mark", "UTF-16LE", "UTF-16BE"]),
+        encoding in select(&["UTF-8", "UTF-8 with a BOM", "UTF-16LE", "UTF-16BE"]),
     ) {
         let format = form.0;
         let given = &given[..if format == Format::Source { 1 } else { 2 }];

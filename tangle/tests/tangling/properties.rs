@@ -149,7 +149,7 @@ pub fn encode(document: &str, encoding: &str) -> Vec<u8> {
     match encoding {
         "UTF-16LE" => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        "UTF-8 with a mark" => marked.into_bytes(),
+        "UTF-8 with a BOM" => marked.into_bytes(),
         _ => document.into(),
     }
 }
@@ -187,7 +187,7 @@ proptest! {
         lines in lines_of(PIECES, ""),
         form in select(FORMS),
         line_end in select(&["\n", "\r\n", "\r"]),
-        encoding in select(&["UTF-8", "UTF-8 with a mark", "UTF-16LE", "UTF-16BE"]),
+        encoding in select(&["UTF-8", "UTF-8 with a BOM", "UTF-16LE", "UTF-16BE"]),
     ) {
         check_round_trip(&lines, form, line_end, encoding);
     }

@@ -25,7 +25,7 @@ pub struct Guess {
 }
 
 #[derive(Default)]
-pub struct Draft<'a> {
+pub struct LineScan<'a> {
     pub guess: Guess,
     pub at: usize,
     pub code: Code,
@@ -55,27 +55,27 @@ struct OpenString {
     last_opened: Option<Element>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> LineScan<'a> {
     /// Scans from the mark to the end of its line, or until a better guess is known.
-    pub fn scan(walk: &Walk<'a, '_>, mark: Range<usize>, guess: Guess) -> Result<Self, Guess> {
+    pub fn new(walk: &Walk<'a, '_>, mark: Range<usize>, guess: Guess) -> Result<Self, Guess> {
         let context = &walk.context;
         let quote_depth = (context.quoted && !context.preformatted).then_some(1);
-        let mut draft = Self { guess, at: mark.start, content_end: mark.end, quote_depth, ..Self::default() };
-        while let Some((token, length)) = walk.token_at(draft.at) {
-            let range = draft.at..draft.at + length;
+        let mut scan = Self { guess, at: mark.start, content_end: mark.end, quote_depth, ..Self::default() };
+        while let Some((token, length)) = walk.token_at(scan.at) {
+            let range = scan.at..scan.at + length;
             if range.start < mark.end {
-                draft.at = range.end.min(mark.end);
+                scan.at = range.end.min(mark.end);
                 if let Token::Tag(tag) = token {
-                    draft.take_markup(tag, range)?;
+                    scan.take_markup(tag, range)?;
                 }
-            } else if !draft.step(walk, token, range)? {
+            } else if !scan.step(walk, token, range)? {
                 break;
             }
         }
-        if draft.in_closable_string() && draft.string.holds_tag {
-            return Err(draft.unclosed_string());
+        if scan.in_closable_string() && scan.string.holds_tag {
+            return Err(scan.unclosed_string());
         }
-        Ok(draft)
+        Ok(scan)
     }
 
     /// Takes one token, and says whether the line goes on.

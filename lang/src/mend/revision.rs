@@ -11,10 +11,10 @@ use crate::{Problem, Sources, names, types};
 /// Several errors may be one slip, so more are looked at than are told.
 const MOST_MISTAKES: usize = 4 * MAX_ERRORS;
 
-/// Bytes of a draft's code, and what to put there.
+/// Bytes of a revision's code, and what to put there.
 pub type Edit = (Range<usize>, String);
 
-/// What tells an error from the others, in any draft: where it starts in the original, and its message.
+/// What tells an error from the others, in any revision: where it starts in the original, and its message.
 pub type Key = (usize, String);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +39,7 @@ impl Phase {
 #[derive(Clone)]
 pub struct Mistake {
     pub phase: Phase,
-    /// Its places are in the draft.
+    /// Its places are in the revision.
     pub problem: Problem,
     /// Where its labels are in the original. The first is where the mistake is.
     pub places: Vec<Range<usize>>,
@@ -61,7 +61,7 @@ impl Mistake {
     }
 }
 
-/// Whether this is an error in the unit's code. One about an `Import` is not, since a draft reads no file.
+/// Whether this is an error in the unit's code. One about an `Import` is not, since a revision reads no file.
 pub fn is_error_of(unit: &Unit, problem: &Problem) -> bool {
     let is_import = |span| {
         unit.package
@@ -73,7 +73,7 @@ pub fn is_error_of(unit: &Unit, problem: &Problem) -> bool {
         && problem.labels.first().is_some_and(|it| it.place.file == unit.file && !is_import(it.place))
 }
 
-pub struct Draft {
+pub struct Revision {
     sources: Sources,
     /// The file's unit is last.
     units: Vec<Unit>,
@@ -85,15 +85,15 @@ pub struct Draft {
     pub mistakes: Vec<Mistake>,
 }
 
-impl Draft {
+impl Revision {
     pub fn new(sources: &Sources, units: &[Unit], errors: Vec<(Phase, Problem)>) -> Self {
         let (sources, units) = (sources.clone(), units.to_vec());
-        let mut draft =
+        let mut revision =
             Self { sources, units, splices: Vec::new(), horizon: usize::MAX, mistakes: Vec::new() }
                 .with(errors);
-        draft.horizon = draft.mistakes.get(MOST_MISTAKES).map_or(usize::MAX, |it| it.key.0);
-        draft.mistakes.truncate(MOST_MISTAKES + 1);
-        draft
+        revision.horizon = revision.mistakes.get(MOST_MISTAKES).map_or(usize::MAX, |it| it.key.0);
+        revision.mistakes.truncate(MOST_MISTAKES + 1);
+        revision
     }
 
     pub fn unit(&self) -> &Unit {
@@ -123,8 +123,8 @@ impl Draft {
         self.unit().imports.iter().any(|import| name(import).split('.').next() == Some(package))
     }
 
-    /// The draft with some more edits, which do not overlap.
-    pub fn edited(&self, edits: &[Edit]) -> Draft {
+    /// The revision with some more edits, which do not overlap.
+    pub fn edited(&self, edits: &[Edit]) -> Revision {
         let (mut code, mut splices) = (self.code().to_owned(), self.splices.clone());
         let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|(range, _)| (range.start, range.end));
@@ -138,10 +138,10 @@ impl Draft {
         let names = names::resolve(&units, &mut problems);
         let resolved = problems.len();
         types::check(&units, &names, &sources, &mut problems);
-        let draft = Draft { sources, units, splices, horizon: self.horizon, mistakes: Vec::new() };
+        let revision = Revision { sources, units, splices, horizon: self.horizon, mistakes: Vec::new() };
         let mut errors = Phase::of_each(problems, [parsed, resolved]);
-        errors.retain(|(_, problem)| is_error_of(draft.unit(), problem));
-        draft.with(errors)
+        errors.retain(|(_, problem)| is_error_of(revision.unit(), problem));
+        revision.with(errors)
     }
 
     fn with(mut self, errors: Vec<(Phase, Problem)>) -> Self {
