@@ -2,20 +2,14 @@
 //!
 //! Each test tries a seeded sample. With `ASTARTE_SAMPLE=all` it tries every line and every word.
 
-#[path = "support/fixes.rs"]
-mod fixes;
-#[path = "support/invariants.rs"]
-mod invariants;
-#[path = "support/sample.rs"]
-mod sample;
-mod support;
-
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs, panic};
 
 use astarte_lang::{Diagnostic, MemoryHost, Sources, analysis};
 use fastrand::Rng;
+
+use crate::{fixes, invariants, sample, support};
 
 const FULL_SAMPLE: u32 = 250;
 

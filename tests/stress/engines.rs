@@ -1,9 +1,8 @@
 //! Native code must do just what the interpreter does: the same output, messages, steps and memory.
 
-mod support;
-
 use astarte_lang::{Engine, Limit, Limits, Machine, Options, Program, Task};
-use support::{End, FolderHost, Mode, Outcome};
+
+use crate::support::{self, End, FolderHost, Mode, Outcome};
 
 const STRESSED: Mode = Mode::ALL[2];
 

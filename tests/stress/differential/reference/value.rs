@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 
-use crate::tree::Expr;
-use crate::types::{Type, pair_of};
+use crate::differential::tree::Expr;
+use crate::differential::types::{Type, pair_of};
 
 /// The derived order is the language's.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]

@@ -1,10 +1,9 @@
 //! Each limit from both sides, and the promises about space.
 
-mod support;
-
 use astarte_lang::limits::{MAX_ERRORS, MAX_LITERAL_DIGITS, MAX_NESTING, MAX_TYPE_DEPTH, MAX_TYPE_PARTS};
 use astarte_lang::{Limit, Limits};
-use support::{End, Mode, compile_code, reports, run_code};
+
+use crate::support::{self, End, Mode, compile_code, reports, run_code};
 
 const MEBIBYTE: u64 = 1 << 20;
 const BOTH_WAYS: [Mode; 2] = [Mode::ALL[0], Mode::ALL[1]];
@@ -329,7 +328,7 @@ fn a_front_is_not_copied_for_a_guard_that_does_not_use_it() {
 #[test]
 fn the_book_gives_each_limit_as_it_is() {
     use astarte_lang::limits::*;
-    let page = include_str!("../book/src/reference/limits.md").replace(',', "");
+    let page = include_str!("../../book/src/reference/limits.md").replace(',', "");
     let rows = [
         ("nesting of brackets", MAX_NESTING.to_string()),
         ("digits in a literal", MAX_LITERAL_DIGITS.to_string()),

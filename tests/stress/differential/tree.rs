@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use num_bigint::BigInt;
 
-use crate::types::{SPECIES, Type, Variant};
+use crate::differential::types::{SPECIES, Type, Variant};
 
 /// A whole program, which prints each result of `text` on a line.
 pub fn source(text: &Expr) -> String {

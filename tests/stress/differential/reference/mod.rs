@@ -5,8 +5,8 @@ mod threads;
 mod value;
 mod world;
 
+use crate::differential::tree::{Expr, ListCases};
 use crate::support::End;
-use crate::tree::{Expr, ListCases};
 use threads::{Step, Stop, Store, Then, Threads, all, first, gather, repeat};
 use value::{Code, Value};
 use world::World;

@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 
 use super::Generator;
-use crate::tree::Expr;
-use crate::types::{Type, list_of, table_of};
+use crate::differential::tree::Expr;
+use crate::differential::types::{Type, list_of, table_of};
 
 /// The machine keeps an Integer in a word if it is from -2^62 to 2^62 - 1.
 const SMALL_BITS: u32 = 62;

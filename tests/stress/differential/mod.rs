@@ -1,21 +1,19 @@
 //! Random well-typed programs must do on the machine what a small, plain evaluator says that they do,
 //! however the run is cut into slices, and with either engine.
 //!
-//! `PROPTEST_CASES=100000 cargo test --release --test differential` tries more of them.
+//! `PROPTEST_CASES=100000 cargo test --release --test stress differential` tries more of them.
 
 mod generate;
 mod machine;
 mod reference;
-#[path = "../support/sample.rs"]
-mod sample;
-#[path = "../support/mod.rs"]
-mod support;
 mod tree;
 mod types;
 
 use machine::{Run, Runner};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+use crate::sample;
 
 fn config() -> ProptestConfig {
     ProptestConfig {

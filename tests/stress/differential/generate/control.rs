@@ -1,8 +1,8 @@
 //! The forms that can have any type: those that bind, branch, loop, fork and assign.
 
 use super::Generator;
-use crate::tree::{Expr, ListCases, Part};
-use crate::types::{Type, box_of, function_of, list_of, pair_of, table_of};
+use crate::differential::tree::{Expr, ListCases, Part};
+use crate::differential::types::{Type, box_of, function_of, list_of, pair_of, table_of};
 
 impl Generator<'_> {
     pub(super) fn control(&mut self, wanted: &Type, depth: usize) -> Expr {

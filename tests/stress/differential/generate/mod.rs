@@ -6,8 +6,8 @@ mod control;
 mod data;
 mod scalars;
 
-use crate::tree::{Expr, Name, Part};
-use crate::types::{Type, box_of, function_of, list_of, pair_of, table_of};
+use crate::differential::tree::{Expr, Name, Part};
+use crate::differential::types::{Type, box_of, function_of, list_of, pair_of, table_of};
 
 /// How deeply the forms of a program nest.
 const DEPTH: usize = 5;

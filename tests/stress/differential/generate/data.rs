@@ -1,8 +1,8 @@
 //! The forms that belong to one type. Those for numbers and characters are in `scalars`.
 
 use super::Generator;
-use crate::tree::Expr;
-use crate::types::{Type, function_of, list_of, pair_of, table_of};
+use crate::differential::tree::Expr;
+use crate::differential::types::{Type, function_of, list_of, pair_of, table_of};
 
 /// Enough for every kind of rotation in a table's balanced tree.
 const MOST_PAIRS: usize = 9;
