@@ -57,7 +57,7 @@ pub(crate) struct Row<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub enum LineKind {
     Code,
-    /// Code, but for its first `@`.
+    /// A line such as `@<<name>>`, which is code once its first `@` is dropped.
     Escaped,
     /// `<<name>>=`.
     Header(ChunkName),
@@ -70,6 +70,16 @@ pub enum LineKind {
 pub struct ChunkName(pub String);
 
 impl Line {
+    /// Whether this is a *spacer*: an empty line that ends a named chunk, with a header straight after it.
+    ///
+    /// An editor shows the gap between two runs as such a line (see [`Written::as_one_run`]). A spacer is left
+    /// out where its chunk is named within a line, so that the `)` of `f(<<a>>)` follows the chunk's last line
+    /// of code, in the editor as in the document.
+    pub(crate) fn is_spacer(&self, next: Option<&Line>) -> bool {
+        let is_header = |next: &Line| !next.starts_run && matches!(next.kind, LineKind::Header(_));
+        self.code.is_empty() && self.header.is_some() && next.is_some_and(is_header)
+    }
+
     /// The chunks that are filled in on it.
     pub fn uses(&self) -> impl Iterator<Item = &ChunkName> {
         let whole = if let LineKind::Use(name) = &self.kind { Some(name) } else { None };
@@ -100,7 +110,8 @@ impl<'a> Written<'a> {
         self.rows(lines).iter().map(|row| row.text).collect::<Vec<_>>().join("\n")
     }
 
-    /// An empty row parts two runs, and `<<*>>=` ends a chunk where the end of a run did.
+    /// The rows of an editor. An empty row stands for the gap between two runs. In the document that gap also
+    /// ends a chunk, so here a row `<<*>>=` follows it, unless the next run starts with a header of its own.
     pub(crate) fn rows(&self, lines: Range<usize>) -> Vec<Row<'a>> {
         let added = |text| Row { text, before_run: None };
         let mut rows = Vec::new();
@@ -180,7 +191,7 @@ fn mentions(line: &str, offset: usize, defined: &HashMap<String, bool>, strings:
             if is_chunk || is_escaped {
                 let code = offset + start - usize::from(is_escaped)..offset + end;
                 mentions.push(Mention { code, chunk: (!is_escaped).then_some(ChunkName(name)) });
-                // A quote in a name opens no string.
+                // A quote in a chunk's name, as in `<<don't stop>>`, does not open a string.
                 within = Within::Code;
             }
         }

@@ -46,7 +46,8 @@ impl Chunks {
         }
     }
 
-    /// A blank line under a chunk's name would otherwise move its code to the main program in silence.
+    /// Warns of empty chunks. The usual cause is a blank line under the header, which ends the chunk and
+    /// silently puts its code in the main program.
     pub(super) fn report_empty(&self, listing: &Listing, findings: &mut Findings) {
         for chunk in self.defined().filter(|chunk| chunk.parts.is_empty()) {
             findings.warn(|| {
@@ -111,7 +112,7 @@ impl Chunks {
                         }
                         Visit::Done => {}
                     },
-                    Some(Part::Code(_)) => {}
+                    Some(Part::Code(_) | Part::Spacer(_)) => {}
                     None => {
                         visits[*chunk] = Visit::Done;
                         path.pop();

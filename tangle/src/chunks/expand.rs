@@ -43,22 +43,26 @@ impl Chunks {
             Output { code: Code::default(), listing, indentation: Vec::new(), indented: None, spent };
         // The parts left of each open chunk, its use, and how long the output was at that use.
         let mut open: Vec<(_, Option<&Use>, usize)> = vec![(self.all[root].parts.iter(), None, 0)];
-        let mut outermost = None;
+        let (mut outermost, mut uses_within_lines) = (None, 0);
         while let Some((parts, used, start)) = open.last_mut() {
             match parts.next() {
-                Some(Part::Code(code)) => output.push_code(code.clone()),
+                // It is still paid for, since a chunk may hold any number of spacers.
+                Some(Part::Spacer(_)) if uses_within_lines > 0 => *output.spent += 1,
+                Some(Part::Code(code) | Part::Spacer(code)) => output.push_code(code.clone()),
                 Some(Part::Use(used)) => {
                     *output.spent += used.place.len();
                     if open.len() == 1 {
                         outermost = Some(used);
                     }
                     if !used.closes_cycle {
+                        uses_within_lines += usize::from(!used.is_whole_line);
                         open.push((self.all[used.chunk].parts.iter(), Some(used), output.code.text().len()));
                         output.indentation.extend(Some(used).filter(|it| !it.indentation.is_empty()));
                     }
                 }
                 None => {
                     if let Some(used) = used {
+                        uses_within_lines -= usize::from(!used.is_whole_line);
                         output.leave(used, *start);
                     }
                     open.pop();

@@ -45,6 +45,8 @@ struct Chunk {
 #[derive(Debug)]
 enum Part {
     Code(Range<usize>),
+    /// See [`written::Line::is_spacer`].
+    Spacer(Range<usize>),
     Use(Use),
 }
 
@@ -76,7 +78,9 @@ impl Chunks {
 
     fn gather_lines(&mut self, listing: &Listing, strings: &Strings) {
         let mut last_defined = MAIN;
-        for line in written::lines(listing, strings) {
+        let mut lines = written::lines(listing, strings).peekable();
+        while let Some(line) = lines.next() {
+            let is_spacer = line.is_spacer(lines.peek());
             let (start, end, text) = (line.code.start, line.code.end + 1, &listing.code.text()[line.code]);
             let content_start = start + text.len() - text.trim_start().len();
             let place = content_start..content_start + text.trim().len();
@@ -91,6 +95,7 @@ impl Chunks {
                     self.all[owner].add_code(start..content_start);
                     self.all[owner].add_code(content_start + 1..end);
                 }
+                LineKind::Code if is_spacer => self.all[owner].parts.push(Part::Spacer(start..end)),
                 LineKind::Code => {
                     let mut taken = start;
                     for Mention { code, chunk } in line.mentions {

@@ -35,7 +35,9 @@ pub fn share_out<'a>(
         // The gap ends a chunk by itself, so the header that the editor had for that is not written.
         let ends_chunk = new.get(end + 1) == Some(&MAIN_HEADER) && source.written.text(run) != MAIN_HEADER;
         let resume = end + 1 + usize::from(ends_chunk);
-        let has_row = next_common == Some(&(row, end)) && new_start < end && resume < new.len();
+        // In the middle of a chunk, an empty row is a line of that chunk, and a gap cannot stand for it.
+        let is_gap = || typed.lines[end].header.is_none() || is_spacer(typed, end);
+        let has_row = next_common == Some(&(row, end)) && new_start < end && resume < new.len() && is_gap();
         if has_row && care == Care::Sparing || !can_be_joined(source, run) {
             sections.push(section(source, old_start..run, typed, new_start..end));
             (old_start, new_start) = (run, if has_row { resume } else { end });
@@ -45,12 +47,18 @@ pub fn share_out<'a>(
     sections
 }
 
+fn is_spacer(typed: &Written, line: usize) -> bool {
+    typed.lines[line].is_spacer(typed.lines.get(line + 1))
+}
+
 fn can_be_joined(source: &Source, run: usize) -> bool {
     source.spelling(run - 1) == source.spelling(run)
         && markup::is_only_layout(source.text(source.gap_before(run)))
 }
 
-fn section<'a>(source: &Source, old: Range<usize>, typed: &'a Written, new: Range<usize>) -> Section<'a> {
+fn section<'a>(source: &Source, old: Range<usize>, typed: &'a Written, mut new: Range<usize>) -> Section<'a> {
+    // Cut off from the header after it, a spacer would become an ordinary line. The gap takes its place.
+    new.end -= usize::from(!new.is_empty() && is_spacer(typed, new.end - 1));
     let mut lines: Vec<Wanted> = new.clone().map(|line| Wanted::line_of(typed, line)).collect();
     let Some(first) = typed.lines[new].first() else {
         return Section { old, new: vec![Wanted { text: "", chunk: None }] };

@@ -87,6 +87,7 @@ fn meaning(document: &Document) -> Vec<Vec<String>> {
 /// Listings of several runs, and those that tools write.
 const SAMPLES: &[(Format, &str)] = &[
     (Format::Markdown, "```\n%+ <<a>>=\n%+ x\n\n%+ <<a>>\n%+\n\n%+ <<b>>=\n%+ y\n```\n"),
+    (Format::Markdown, "%+ f(<<a>>);\n\n%+ <<a>>=\n%+ x\n\n<!-- kept -->\n\n%+ <<b>>=\n%+ y\n\n%+ z"),
     (Format::Markdown, "> %+ x\n>\n> %+ y\n\n<!-- kept -->\n\n%+ z"),
     (Format::Markdown, "<code>%+ x</code>\n<code>%+ y</code>\n"),
     (Format::Markdown, "<pre><code>%+ x\n%+ y</code></pre>\n\nThe \"end\"."),
@@ -109,6 +110,7 @@ const CHUNKED_LINES: &[&str] = &[
     "<<a>>=",
     "<<b>>=",
     "<<*>>=",
+    "f(<<a>>);",
     "<<a>>",
     "\"open",
     "\"a  <b>\"",
@@ -206,6 +208,22 @@ fn a_line_that_was_not_changed_keeps_its_spelling() {
     let document = "<pre>\n%+ a < <b>b</b>\n%+ <i>c</i>\n\n%+ &#100;\n</pre>";
     check_saved(Format::Html, document, "a < b\n<\n\nd", &document.replace("<i>c</i>", "&lt;"));
     check_saved(Format::Html, document, "a < b\nd", "<pre>\n%+ a < <b>b</b>\n%+ &#100;\n</pre>");
+}
+
+#[test]
+fn the_row_between_two_runs_is_no_line_of_a_chunk_that_is_named_within_a_line() {
+    let handout = Handout::of_one_listing("%+ <<a>>=\n%+ x\n\n%+ f(<<a>>);\n", Format::Text);
+    let as_run = |listing: &str| handout.tangled(format!("%+ {}", listing.replace('\n', "\n%+ ")).as_bytes());
+    // Browsers keep a reader's edits under this text, so it must not change.
+    assert_eq!(handout.shown(), ["<<a>>=\nx\n\n<<*>>=\nf(<<a>>);"]);
+    for (typed, code) in [
+        ("<<a>>=\nx\n\n<<*>>=\nf(<<a>>);", "f(x);\n"),
+        ("<<a>>=\ny\n\n<<*>>=\nf(<<a>>);", "f(y);\n"),
+        ("<<a>>=\nx\n\n\n<<*>>=\nf(<<a>>);", "f(x\n);\n"),
+        ("<<a>>=\n\ny\n<<*>>=\nf(<<a>>);", "f(\n  y);\n"),
+    ] {
+        assert_eq!([as_run(typed), handout.tangled(&handout.save(&[typed]).unwrap())], [code; 2], "{typed}");
+    }
 }
 
 #[test]

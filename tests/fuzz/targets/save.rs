@@ -32,18 +32,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     *edited = typed(edited, &String::from_utf8_lossy(script));
     edits.answers[0] = String::from_utf8_lossy(answer).replace(['\0', '\r'], "").trim().to_owned();
     let Ok(saved) = template.save(&edits) else { return };
-    // The row that parts two runs is an empty last line of a chunk, so what follows `<<it>>` in a line moves down.
-    let has_chunks = edits.listings.iter().any(|listing| listing.contains(">>="));
-    let joined = |lines: Vec<String>| lines.concat().replace(char::is_whitespace, "");
     let wanted = meaning_of_listings(&edits.listings, format);
-    let assert_is_wanted = |found: Option<Vec<String>>| match has_chunks {
-        true => assert_eq!(found.map(joined), wanted.clone().map(joined)),
-        false => assert_eq!(found, wanted),
-    };
-    assert_is_wanted(meaning(&Document::read(&saved, format, &STRINGS).unwrap()));
+    assert_eq!(meaning(&Document::read(&saved, format, &STRINGS).unwrap()), wanted);
 
     let Ok(opened) = template.open(&saved) else { return assert_eq!(wanted, Some(Vec::new())) };
-    assert_is_wanted(meaning_of_listings(&opened.edits.listings, format));
+    assert_eq!(meaning_of_listings(&opened.edits.listings, format), wanted);
     // With no answer, the handout's own prose may pass for one.
     assert!(edits.answers[0].is_empty() || opened.edits.answers == edits.answers, "{:?}", opened.edits);
 });
