@@ -7,10 +7,14 @@
 //! | `say MESSAGE` | the message for the shapes below it; with no text, they are for a type error, which keeps its own |
 //! | `label TEXT` | what stands beside the code, for the shapes below it |
 //! | `help TEXT` | how it is written here, for the shapes up to the next empty line |
+//! | `capital` | short for the `say`, `label` and `help` of [`CAPITAL_AS_VALUE`], which the parser also uses |
 //! | `see SHAPE ==> TEMPLATE` | no correct program has this [shape](super::shape); the edit may be left out |
 //! | `try SHAPE ==> TEMPLATE` | a correct one may have it, so it is told of only if the edit mends the error |
 //!
 //! Shapes are looked for only near an error. An edit that uses a package of the library also imports it.
+//!
+//! A `see` shape is reported even when no edit works, so it must never fit correct code. Anything doubtful is a
+//! `try`. Give each new shape a paragraph in `tests/slips/`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -22,9 +26,9 @@ use super::shape::{self, Line};
 use super::{line_around, mended_line, touch};
 use crate::Problem;
 use crate::names::offering;
-use crate::syntax::excerpt;
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
+use crate::syntax::{CAPITAL_AS_VALUE, excerpt};
 
 const TABLES: [&str; 9] = [
     include_str!("habits/astarte.txt"),
@@ -45,7 +49,7 @@ const REACH: usize = 40;
 /// How many habits are considered for one error.
 const MOST_SIGHTINGS: usize = 12;
 
-/// Only an error makes the tables be read.
+/// The tables are parsed on first use, so only a program with an error pays for them.
 static HABITS: LazyLock<Vec<Habit>> = LazyLock::new(|| TABLES.into_iter().flat_map(read).collect());
 
 #[derive(Clone, Default)]
@@ -64,6 +68,7 @@ fn read(table: &'static str) -> Vec<Habit> {
         let (kind, text) = line.split_once(' ').map_or((line, ""), |(kind, text)| (kind, text.trim()));
         match kind {
             "say" => current.message = text,
+            "capital" => [current.message, current.label, current.help] = CAPITAL_AS_VALUE,
             "label" => current.label = text,
             "help" | "" => current.help = text,
             _ => {
@@ -107,7 +112,7 @@ pub fn near(code: &str, mistake: &Mistake, own_words: &FxHashSet<&str>) -> Vec<S
     }
     let all = sightings.clone();
     sightings.retain(|it| !it.gives_way(&all) && (it.message.is_some() || mistake.phase == Phase::Types));
-    // On a long line, those that are far before the error give way.
+    // If a long line has too many sightings, the doubtful ones that do not touch the error are dropped.
     let error = mistake.problem.labels[0].place.range();
     if sightings.len() > MOST_SIGHTINGS {
         sightings.retain(|it| it.is_sure || touch(&it.range, &error));
@@ -121,7 +126,7 @@ fn lines_of(code: &str, mistake: &Mistake) -> Vec<(Range<usize>, usize)> {
     let labels = &mistake.problem.labels;
     let places = labels.iter().filter(|it| it.place.file == labels[0].place.file).map(|it| it.place.range());
     let mut lines: Vec<_> = places.map(|place| (line_around(code, &place), place.end + 1)).collect();
-    // Reading may go on for a line before it stops.
+    // The parser may notice a slip only on the line after it, so the previous line is searched too.
     if mistake.phase == Phase::Syntax {
         let before = code[..lines[0].0.start].trim_end().len();
         lines.push((line_around(code, &(before..before)), before));
@@ -221,7 +226,7 @@ impl Sighting {
         first.start..first.end + later.map(|line| line.len() + 1).sum::<usize>()
     }
 
-    /// What to tell. The edit is part of it only if it `works`.
+    /// The message for this habit. It offers the edit only if the edit `works`.
     pub fn problem(&self, mistake: &Mistake, revision: &Revision, works: bool) -> Problem {
         let mut problem = match &self.message {
             Some(message) => Problem::error(message).label(revision.span(self.range.clone()), self.label),

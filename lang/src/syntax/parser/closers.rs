@@ -10,7 +10,7 @@ use crate::syntax::{excerpt, layout};
 pub enum Closing {
     /// The next word closes it.
     Written,
-    /// Its closer is missing, which has been reported.
+    /// Its closer is missing. That has been reported, and parsing goes on as if the closer were there.
     Supposed,
     Failed,
 }
@@ -185,14 +185,7 @@ impl State<'_> {
                 Closing::Written
             }
             _ if self.is_capitalised_value(start, at, expected_outside) => {
-                let problem =
-                    Problem::error(format!("`{word}` starts with a capital, so it cannot be a value"))
-                        .label(self.span(start), "this is read as a call of a procedure")
-                        .help(
-                            "Only procedures and types have capitals. Give a value a name that starts in \
-                             lower case.",
-                        );
-                self.give_up(at, problem);
+                self.give_up(at, self.capital_as_value(start));
                 Closing::Failed
             }
             next if next.starts_statement()
@@ -268,7 +261,8 @@ impl State<'_> {
                 )
                 .fix("Add another `%If`", end, " %If");
         }
-        // A statement on a line of its own was surely meant to be closed by its stop.
+        // The latest full stop is worth pointing at only if it may have closed the wrong construct. A stop that
+        // closes a statement on a line of its own is surely right.
         if let Some((stop, closed)) = self.current.last_stop.filter(|&(stop, _)| stop + 1 == at)
             && (!self.lexeme(closed).starts_line || self.token(closed).opens_block())
         {
@@ -300,7 +294,8 @@ impl State<'_> {
         }
     }
 
-    /// The `If` after `else` that took the `%If` before `at` from the one at `start`.
+    /// Finds an `If` that follows the `else` of the `If` at `start`. In `If a then x else If b then y %If`, the
+    /// one `%If` closes the inner `If`, and leaves the outer one open.
     fn else_if_inside(&self, start: usize, at: usize) -> Option<usize> {
         if self.token(start) != Token::If || !self.closes(at - 1, start) {
             return None;

@@ -149,10 +149,7 @@ fn bare_procedure<'code>() -> impl Grammar<'code, Expr> {
         }
         let word = state.text(at);
         let problem =
-            Problem::error(format!("`{word}` starts with a capital, so it cannot be a value as it stands"))
-                .label(lexeme.span, "this is read as the start of a procedure's call")
-                .help(format!("A value's name starts in lower case. To pass a procedure, write `({word})`."))
-                .fix(format!("Write `({word})`"), lexeme.span, format!("({word})"));
+            state.capital_as_value(at).fix(format!("Write `({word})`"), lexeme.span, format!("({word})"));
         state.report(at, problem);
         Some(Expr::new(ExprKind::Broken, lexeme.span))
     })

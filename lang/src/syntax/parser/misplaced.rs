@@ -1,9 +1,10 @@
-//! Words that are a well-known mistake wherever the grammar has no place for them.
+//! Messages for well-known mistakes, such as an `Import` inside a body. They are consulted only once the
+//! grammar has found no place for a word.
 
 use super::state::State;
 use crate::Problem;
-use crate::syntax::excerpt;
 use crate::syntax::token::Token;
+use crate::syntax::{CAPITAL_AS_VALUE, excerpt};
 
 impl State<'_> {
     pub fn misplaced(&self, at: usize) -> Option<Problem> {
@@ -26,19 +27,11 @@ impl State<'_> {
                 "Move it to the top level, or to the start of a top-level definition.",
             ),
             CapitalName
-                if !lexeme.starts_line && (before.is_infix() || matches!(before, Bang | Dollar | Not)) =>
+                if !lexeme.starts_line && (before.is_infix() || matches!(before, Bang | Dollar | Not))
+                    || before == Case && self.innermost() == Some(Choose) =>
             {
-                error(
-                    &format!("`{text}` starts with a capital, so it cannot be a value"),
-                    "only procedures and types have capitals",
-                    "Start it in lower case, here and where it is defined.",
-                )
+                self.capital_as_value(at)
             }
-            CapitalName if before == Case && self.innermost() == Some(Choose) => error(
-                &format!("`{text}` starts with a capital, so it cannot be a variant or a value"),
-                "only procedures and types have capitals",
-                "Start it in lower case, here and where it is defined.",
-            ),
             ColonColon | PlusPlus if matches!(before, Binder | Wildcard) => error(
                 &format!("a parameter with `{text}` in it needs parentheses"),
                 "without them, the parameter ends before this",
@@ -70,6 +63,12 @@ impl State<'_> {
             ),
             _ => return None,
         })
+    }
+
+    pub fn capital_as_value(&self, at: usize) -> Problem {
+        let name = excerpt(self.text(at), "...");
+        let [message, label, help] = CAPITAL_AS_VALUE.map(|text| text.replace("~Name", name));
+        self.error_at(at, &message, &label, &help)
     }
 
     fn error_at(&self, at: usize, message: &str, label: &str, help: &str) -> Problem {
