@@ -1,4 +1,8 @@
 //! Tangled code, and the map from each of its bytes back to the document.
+//!
+//! The map is a sorted list of segments, so looking up a byte is a binary search. A segment is either copied
+//! verbatim, or stands for something as a whole. `a &lt; b` gives three: `a `, then `<` for the entity, then
+//! ` b`.
 
 use std::ops::Range;
 

@@ -130,7 +130,7 @@ impl<Place: fmt::Debug> std::error::Error for Diagnostic<Place> {}
 /// How many errors, and how many warnings, are told about one document.
 const MAX_TOLD: usize = 20;
 
-/// Gathers diagnostics, and only counts those that nobody would read to.
+/// Gathers diagnostics. Past the limit it only counts them, since nobody would read so many.
 #[derive(Default)]
 pub(crate) struct Findings {
     told: Vec<Diagnostic>,

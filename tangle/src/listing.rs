@@ -1,4 +1,8 @@
-//! The marked lines of a document in the order written, which is all that any format's reader makes.
+//! The marked lines of a document, in the order written.
+//!
+//! Tangling has four steps. The bytes are decoded, and the reader for the document's format makes a `Listing`
+//! of its marked lines. `chunks` then cuts that into chunks, and expands them. Only the readers know about
+//! formats.
 
 use std::ops::Range;
 
@@ -159,7 +163,7 @@ impl<'a> Reader<'a> {
         self.previous = Previous::None;
     }
 
-    /// Warns of a mark that has `>` or a bullet before it where those are shown as typed.
+    /// Warns of a mark that has `>` or a bullet before it, in a place where those are shown as typed.
     pub fn mark_behind_prefix(&mut self, mark: Range<usize>) {
         self.findings.warn(|| {
             Diagnostic::warning("this line does not run, because its mark is not the first thing on it")

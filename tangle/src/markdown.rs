@@ -1,6 +1,12 @@
-//! Markdown. pulldown-cmark says where the blocks are, and which marks are shown. The lines themselves
-//! come from the document, since inline Markdown would make emphasis of `2*2*1` and a code span of two
-//! type variables.
+//! Reads Markdown.
+//!
+//! The code of each marked line is first masked, so that a backquote in it cannot open a code span.
+//! pulldown-cmark then says where the blocks are, and which marks a reader sees. The lines themselves are taken
+//! from the document as typed, since inline Markdown would make emphasis of `2*2*1` and a code span of two type
+//! variables.
+//!
+//! All the HTML in the document goes to one html5ever page, because an element that is left open, such as
+//! `<div hidden>`, hides the Markdown that follows it.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -215,7 +221,8 @@ impl Walk<'_, '_> {
         self.reader.hidden_mark(mark, hider, start..start + 1);
     }
 
-    /// A reader sees a marked line in `**%+ code**`, and in the `%\+ code` that some editors save.
+    /// Warns of a line that looks marked to a reader but is not, such as `**%+ code**`, or the `%\+ code` that
+    /// some editors save.
     fn check_for_dressed_mark(&mut self, line: Range<usize>) {
         let typed = &self.text[line.clone()];
         if typed.starts_with("%\\+ ")

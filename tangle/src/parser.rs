@@ -1,4 +1,5 @@
-//! html5ever's tokenizer, fed a piece at a time, and kept from the inputs that it handles badly.
+//! html5ever's tokenizer, fed a piece at a time, and guarded against the inputs that make it slow or panic. The
+//! weaver parses its pages through this too.
 
 use std::cell::Cell;
 
@@ -6,7 +7,7 @@ use encoding_rs::Encoding;
 use html5ever::tokenizer::{BufferQueue, Token, TokenSink, TokenSinkResult, Tokenizer, TokenizerOpts};
 use html5ever::{TokenizerResult, local_name};
 
-/// html5ever compares each attribute of a tag with all those before it.
+/// The most attributes in a tag. html5ever compares each with all those before it, which takes quadratic time.
 const MAX_ATTRIBUTES: usize = 1000;
 const MAX_PIECE_BYTES: usize = 1024;
 

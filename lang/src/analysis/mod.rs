@@ -120,7 +120,8 @@ fn analyse_unit(files: &mut dyn FileSystem, path: &Path, package: Option<&str>) 
                 });
                 mentions.push(Mention { range: checked.sources.place(span).range, definition });
             }
-            // A chunk that is used twice is compiled twice. Its first use speaks for it.
+            // A chunk that is used twice is compiled twice, so its names occur twice. Only the first of each is
+            // kept.
             mentions.sort_by_key(|mention| mention.range.start);
             mentions.dedup_by_key(|mention| mention.range.start);
             (main, definitions, mentions, imports(&checked))
@@ -130,7 +131,8 @@ fn analyse_unit(files: &mut dyn FileSystem, path: &Path, package: Option<&str>) 
 
 fn imports(checked: &Checked) -> Vec<(FileId, Range<usize>)> {
     let Some((main, others)) = checked.units.split_last() else { return Vec::new() };
-    // A unit comes after all that it imports, and before any that a later `Import` brings in.
+    // Units are loaded depth first. So the `Import` that leads to a unit is the first whose own unit is not
+    // before it.
     let leading_to = |index| main.imports.iter().find(|import| import.unit >= index);
     let files = others.iter().enumerate().filter(|(_, unit)| unit.role == Role::Program);
     files
@@ -182,7 +184,8 @@ fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'st
                 _ if binding.is_local() => Kind::Local,
                 _ => Kind::Value,
             };
-            // What the author wrote keeps their abbreviations, and `Natural`.
+            // A stated type is shown as the author wrote it, since the inferred one has lost abbreviations and
+            // `Natural`.
             let stated = binding.expected.map(|expect| {
                 let span = expect.expected.span;
                 words::on_one_line(&checked.sources.code(span.file)[span.range()])

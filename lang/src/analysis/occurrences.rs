@@ -33,7 +33,7 @@ pub struct Occurrences {
     pub reading: Reading,
 }
 
-/// A name without the marks of `?x`, `_f_` and `%P`.
+/// One place where a name is written, without the sigils of `?x`, `_f_` and `%P`.
 pub struct Occurrence {
     /// Bytes of the document's text. There is more than one piece only where markup cuts the name.
     pub pieces: Vec<Range<usize>>,
@@ -58,7 +58,8 @@ pub fn occurrences(files: &mut dyn FileSystem, path: &Path) -> Option<Occurrence
 }
 
 impl Occurrences {
-    /// A cursor just after a name counts as on it, and so does one just before the name's mark.
+    /// The occurrence at `offset`. A cursor counts as on a name if it is just after it, or just before its
+    /// sigil.
     pub fn at(&self, offset: usize) -> Option<&Occurrence> {
         let is_on_sigil =
             self.sources.text(self.main).get(offset..).is_some_and(|rest| rest.starts_with(['?', '_', '%']));
@@ -67,7 +68,8 @@ impl Occurrences {
         around(offset).or_else(|| around(offset + 1).filter(|_| is_on_sigil))
     }
 
-    /// `definitions`, and all others that must keep the same name as they, since one word of a chunk means both.
+    /// Adds to `definitions` all others that must be renamed with them. That happens when a chunk is used in
+    /// two places, and one word in it means a different definition in each.
     pub fn tied_to(&self, mut definitions: Vec<usize>) -> FxHashSet<usize> {
         let mut neighbours = vec![Vec::new(); self.definitions.len()];
         let uses = self.all.iter().filter(|it| it.assumed_names.is_empty());

@@ -1,5 +1,5 @@
-//! What the compiler makes of a document, but for how its names are spelt. A change of name is safe if it
-//! leaves this as it was.
+//! A summary of how the compiler understands a document, which leaves out how names are spelt. Renaming is safe
+//! if the summary is the same before and after.
 
 use std::mem::{Discriminant, discriminant};
 
@@ -47,7 +47,7 @@ impl Reading {
     pub(super) fn of(checked: &Checked, unit: &Unit, lexemes: &[Lexeme], named: &[(Span, Meaning)]) -> Self {
         let mut facts = Vec::new();
         let mut note = |fact, span: Span| facts.push((fact, checked.sources.place(span).range.start));
-        // An `Assume` may gain a comma and a name.
+        // Commas are left out like names, because renaming may add a comma and a name to an `Assume`.
         for word in lexemes.iter().filter(|it| !is_name(it.token) && it.token != Token::Comma) {
             note(Fact::Word(checked.sources.code(unit.file)[word.span.range()].into()), word.span);
         }

@@ -19,7 +19,8 @@ pub fn in_scope(files: &mut dyn FileSystem, path: &Path, offset: usize) -> Optio
     let (_, _, found) = front_end(files, path, &Options::without_advice(), |checked| {
         let unit = checked.units.last().filter(|unit| unit.role == Role::Program)?;
         let (names, at) = (checked.names, offset_in_code(&checked, unit.file, offset)?);
-        // A body that is being written goes on after its last word, so the cursor counts as being there.
+        // The cursor is treated as if it stood at the end of the previous word. An unfinished body ends with
+        // its last word, and its names should still be offered in the space after that.
         let mut previous_end = 0;
         for (token, range) in words(checked.sources.code(unit.file)).take_while(|(_, it)| it.start < at) {
             match token {
@@ -38,7 +39,7 @@ pub fn in_scope(files: &mut dyn FileSystem, path: &Path, offset: usize) -> Optio
         });
         locals.sort();
 
-        // Each hides any of its name that came before.
+        // The names go from outermost to innermost, so that each hides an earlier one that is spelt the same.
         let values = names.visible.last()?.iter().copied().chain(locals.into_iter().map(|(id, _)| id));
         let values: BTreeMap<&str, Meaning> =
             values.map(|id| (&*names.binding(id).name.text, Meaning::Value(id))).collect();

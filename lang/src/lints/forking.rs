@@ -22,9 +22,12 @@ impl<'run, 'ast> Forking<'run, 'ast> {
         Self { names, typing, visits_left: MOST_VISITS }
     }
 
-    /// Whether `body` surely neither forks nor has a test. `[: f x :]` is also the way to ask whether `f x` fails.
+    /// Whether `body` surely neither forks nor has a test. Tests count because `[: f x :]` is a fair way to ask
+    /// whether `f x` fails, even if it never forks.
     pub fn is_plain(&mut self, body: &'ast Expr) -> bool {
-        // A top-level function's parameters hold only what is mentioned here, so its parts wait with no span.
+        // Each expression waits with the span outside which a local name may hold an unknown function. The
+        // parts of a top-level function have no such span, since its parameters hold only what its callers
+        // mention.
         let (mut waiting, mut seen) = (vec![(body, Some(body.span))], FxHashSet::<BindingId>::default());
         while let Some((expr, outermost)) = waiting.pop() {
             self.visits_left = self.visits_left.saturating_sub(1);
@@ -50,7 +53,7 @@ impl<'run, 'ast> Forking<'run, 'ast> {
                         let outermost = outermost.filter(|_| binding.is_local());
                         definition.each_part(&mut |part| waiting.push((part, outermost)));
                     }
-                    // Any function may have been put there.
+                    // The value may hold a function that we cannot see, and that function may fork.
                     BindingKind::TopLevel(_) if self.typing.may_hold_function(id) => return false,
                     BindingKind::Local(_) | BindingKind::Matched
                         if is_from_outside && self.typing.may_hold_function(id) =>

@@ -21,7 +21,8 @@ pub fn likely_slips(
     sources: &Sources,
     problems: &mut Vec<Problem>,
 ) {
-    // At the prompt, things are tried out, and the next entry may use them.
+    // Entries at the prompt get no warnings, since they are experiments, and a later entry may use what they
+    // define.
     let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
     lets_meant_as_assignments(unit, names, problems);
     binders_meant_as_comparisons(unit, names, problems);
@@ -39,7 +40,7 @@ pub fn likely_slips(
         match declaration {
             Declaration::Definition(definition) => definition.each_part(&mut |it| finder.visit(it)),
             Declaration::Execute { body, .. } => finder.visit(body),
-            // An `Example` may be there to show just such a thing.
+            // An `Example` gets no warnings, since it may be there to demonstrate one of these slips.
             _ => {}
         }
     }
@@ -74,7 +75,7 @@ impl<'ast> Finder<'_, 'ast> {
         expr.each_part(&mut |part| self.visit(part));
     }
 
-    /// `i / 9 == j / 9`
+    /// Warns of `i / 9 == j / 9`, where `_div_` was probably meant, since `/` does not round.
     fn equal_quotients(&self, left: &Expr, link: &Link) -> Option<Problem> {
         let slash = |side: &Expr| match &side.kind {
             ExprKind::Chain(_, links) => {
@@ -93,7 +94,7 @@ impl<'ast> Finder<'_, 'ast> {
         })
     }
 
-    /// `f $xs#1`
+    /// Warns of `f $xs#1`, which indexes the result of the call, and not `xs`.
     fn indexed_call(&self, call: &Expr, links: &[Link]) -> Option<Problem> {
         let ExprKind::Apply(function, arguments) = &call.kind else { return None };
         let (argument, index) =
@@ -117,7 +118,7 @@ impl<'ast> Finder<'_, 'ast> {
         Some(in_parentheses(problem, whole))
     }
 
-    /// `a#j+1`, written with no spaces.
+    /// Warns of `a#j+1` with no spaces, which looks like `a#(j+1)` but adds 1 to the member.
     fn sum_as_index(&self, member: &Expr, link: &Link) -> Option<Problem> {
         let inner =
             if let ExprKind::Prefix(Prefix::Content, _, inner) = &member.kind { inner } else { member };
@@ -140,7 +141,7 @@ impl<'ast> Finder<'_, 'ast> {
         })
     }
 
-    /// `$count`, of a box.
+    /// Warns of `$count` where `count` is a box, and its content was probably meant.
     fn text_of_box(&self, shown: &Expr) -> Option<Problem> {
         let ExprKind::Name(name) = &shown.kind else { return None };
         let content = format!("(!{})", name.text);
@@ -152,7 +153,7 @@ impl<'ast> Finder<'_, 'ast> {
         })
     }
 
-    /// `length $ xs`
+    /// Warns of `length $ xs`, where `$` is used as in Haskell, but turns `xs` into text.
     fn dollar_as_call(&self, argument: &Expr) -> Option<Problem> {
         let ExprKind::Prefix(Prefix::Text, operator, shown) = &argument.kind else { return None };
         (operator.start == argument.span.start && operator.end < shown.span.start).then(|| {
@@ -162,7 +163,7 @@ impl<'ast> Finder<'_, 'ast> {
         })
     }
 
-    /// `Writeln["{n} boards"]`
+    /// Warns of `Writeln["{n} boards"]`, since a string does not fill in the names in it.
     fn hole_in_string(&self, printed: &Expr) -> Option<Problem> {
         let ExprKind::List(members) = &printed.kind else { return None };
         members.iter().find_map(|member| {

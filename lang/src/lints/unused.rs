@@ -12,9 +12,9 @@ pub fn unused_names(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     // With no `export` part, a package that runs nothing is there to be imported.
     let is_program = unit.package.declarations.iter().any(|it| matches!(it, Declaration::Execute { .. }));
     let is_offered = |is_exported| is_exported && (unit.package.exported.is_some() || !is_program);
-    // What a handout gives is there for the definitions that are still to be written.
+    // An unfinished handout has helpers that only the missing definitions will use, so they get no warning.
     let is_unfinished = names.bindings.iter().any(|it| matches!(it.kind, BindingKind::Undefined));
-    // These have a warning that says more.
+    // These names are skipped, because `binders_meant_as_comparisons` gives a more helpful warning about them.
     let compared: FxHashSet<Span> = (names.bindings.iter())
         .filter_map(|new| Some([new.name.span, meant_to_compare(new, names)?.name.span]))
         .flatten()
@@ -36,7 +36,7 @@ pub fn unused_names(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     }
 }
 
-/// `Let total = total + x.` in a loop.
+/// Warns of `Let total = total + x.` in a loop, which makes a new name and leaves the outer `total` as it was.
 pub fn lets_meant_as_assignments(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     for binding in names.bindings.iter().filter(|it| it.name.span.file == unit.file) {
         let Some(old) = meant_to_change(binding, names) else { continue };
@@ -65,7 +65,8 @@ fn meant_to_change<'names>(binding: &Binding, names: &'names Names) -> Option<&'
     (old.name.span.file == binding.name.span.file && !is_function).then_some(old)
 }
 
-/// `Match (?from, ?to) = each edges.`, where the `from` that was given is then never looked at.
+/// Warns of `Match (?from, ?to) = each edges.` where an outer `from` is never used. The pattern binds a new
+/// `from`, and was probably meant to compare with the outer one.
 pub fn binders_meant_as_comparisons(unit: &Unit, names: &Names, problems: &mut Vec<Problem>) {
     for binding in names.bindings.iter().filter(|it| it.name.span.file == unit.file) {
         let Some(old) = meant_to_compare(binding, names) else { continue };

@@ -4,8 +4,11 @@
 //! [habit](habits) fits `let`, so the copy gets `Let`, and is checked again. Those errors are gone, which shows
 //! that the advice works and that they were all one slip. Now `len` is unknown, and another habit fits that.
 //!
-//! An error that fits no habit has its own fix tried, or else a [repair](repairs) of one word. Advice that
-//! turns out not to work is not given.
+//! An error that fits no habit has its own fix tried, or else a [repair](repairs) of one word. Advice that does
+//! not remove its error is not given.
+//!
+//! The compiler's phases know only this language, and the mender only runs them and reads their errors. All
+//! that is known about other languages is in the tables of habits.
 
 mod habits;
 mod repairs;
@@ -82,7 +85,7 @@ fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) ->
     defined.map(|it| &*it.name.text).chain(types).chain(bound).collect()
 }
 
-/// All its ranges are of the file as it was written, and not of the revision.
+/// The work on one file. All the ranges here are of the file as it was written, and not of the revision.
 struct Mender<'run> {
     code: &'run str,
     own_words: FxHashSet<&'run str>,
@@ -96,12 +99,14 @@ struct Mender<'run> {
     without_habit: FxHashSet<revision::Key>,
     /// Code in another language, which has had its one message.
     unread: Vec<Range<usize>>,
-    /// In lower case, since other languages write variants and values with capitals.
+    /// The words of that code, which it may have been meant to define. They are kept in lower case, since other
+    /// languages write variants and values with capitals.
     unread_words: FxHashSet<String>,
 }
 
 impl Mender<'_> {
-    /// Habits come first, since the error that one causes may stand before it. Then the earlier phases do.
+    /// Deals with the errors one at a time. Habits are tried first for all of them, because a habit can cause
+    /// an error that stands before it. The errors that are left are taken in the order of their phases.
     fn run(&mut self) {
         while self.told.len() <= MAX_ERRORS {
             let open = || self.revision.mistakes.iter().filter(|it| self.is_open(it));
@@ -159,7 +164,8 @@ impl Mender<'_> {
             working.extend(works.then_some((sighting, trial)));
         }
         let first_sure = sightings.iter().find(|it| it.is_sure);
-        // An edit that leaves more to mend is no match for advice about the whole construct.
+        // If a sure habit covers the whole construct, an edit to a part of it is preferred only if it mends the
+        // error fully.
         working.retain(|(sighting, trial)| {
             self.is_mended(trial, mistake, |_| false)
                 || first_sure.is_none_or(|first| {
@@ -201,7 +207,8 @@ impl Mender<'_> {
         let problem = self.revision.locate(sighting.problem(mistake, &self.revision, true));
         let line = line_around(self.code, &problem.labels[0].place.range());
         let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
-        // One habit is told of once for a line, and an unknown name once for all.
+        // A habit gets one message for each line, and an unknown name one for the file. Repeats add a label to
+        // it.
         match self
             .told
             .iter_mut()
@@ -258,7 +265,8 @@ impl Mender<'_> {
 
     fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Revision) {
         self.told.push(self.revision.locate(problem));
-        // The edit may not be what was meant, so only a slip that the parser had skipped counts as news.
+        // The edit may not be what the writer meant, so the errors that it brings to light are not reported.
+        // The exception is a syntax error in code that the parser had skipped.
         let doubtful =
             self.news(&trial).filter(|it| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax);
         let doubtful: Vec<_> = doubtful.map(|it| it.key.clone()).collect();

@@ -58,12 +58,13 @@ impl Mender<'_> {
         let rank = |(repair, trial): &(Repair, Revision)| (trial.mistakes.len(), repair.kind);
         let best = mending.iter().map(rank).min()?;
         mending.retain(|it| rank(it) == best);
-        // Where different words would do, none of them is worth advising.
+        // If several different words would each mend the error, we cannot know which was meant, and advise
+        // none.
         let meaning = |repair: &Repair| repair.edit.1.trim().replace("Define", "Let");
         let is_clear = mending.iter().all(|it| meaning(&it.0) == meaning(&mending[0].0));
         let (repair, trial) = mending.swap_remove(0);
         let mut told = mistake.problem.clone();
-        // Its own fix has done less than this one.
+        // The error's own fix left more errors than this repair does, so it is dropped together with its help.
         if told.fix.take().is_some() {
             told.help = None;
         }
@@ -86,7 +87,8 @@ impl Mender<'_> {
             [&code[whole.start..range.start], text, &code[range.end..whole.end]].concat()
         };
         let stops = syntax::first_mistakes(&repairs.iter().map(edited).collect::<Vec<_>>());
-        // Reading need only get as far as the line of the next error that is known.
+        // The repair need only get the parser as far as the line of the next known error, which is another
+        // slip.
         let starts = self
             .revision
             .mistakes

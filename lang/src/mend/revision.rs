@@ -14,7 +14,7 @@ const MOST_MISTAKES: usize = 4 * MAX_ERRORS;
 /// Bytes of a revision's code, and what to put there.
 pub type Edit = (Range<usize>, String);
 
-/// What tells an error from the others, in any revision: where it starts in the original, and its message.
+/// Identifies an error across revisions, by where it starts in the original and by its message.
 pub type Key = (usize, String);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +79,7 @@ pub struct Revision {
     units: Vec<Unit>,
     /// The edits so far, in order: the bytes that each replaced, and how many it put there.
     splices: Vec<(Range<usize>, usize)>,
-    /// Errors past this byte of the original are left for another time.
+    /// Errors past this byte of the original are ignored, since the file has more than can be reported at once.
     horizon: usize,
     /// In reading order.
     pub mistakes: Vec<Mistake>,

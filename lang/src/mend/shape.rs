@@ -47,7 +47,8 @@ impl<'code> Line<'code> {
         let mut found: Vec<(Token, Range<usize>)> = Vec::new();
         for (token, word) in words(&code[line.clone()]).filter(|(token, _)| *token != Token::Comment) {
             let word = in_code(word);
-            // To the lexer, JavaScript's `===` is white space.
+            // The lexer skips `===` as white space, so it is added here as a word for JavaScript's habits to
+            // match.
             if let Some(gap) = found.last().map(|(_, last)| last.end..word.start)
                 && code[gap.clone()].trim() == "==="
             {

@@ -6,18 +6,19 @@ use super::revision::{Edit, Mistake, Phase, Revision};
 use super::{Mender, touch};
 
 impl Mender<'_> {
-    /// None if the budget is spent.
+    /// Makes the edits on a copy, and checks it. The result is `None` if the budget for checking is spent.
     pub(super) fn attempt(&mut self, edits: &[Edit]) -> Option<Revision> {
         *self.budget = self.budget.checked_sub(self.revision.size())?;
         Some(self.revision.edited(edits))
     }
 
-    /// The errors that the revision does not have.
+    /// The errors that `trial` has and the current revision does not.
     pub(super) fn news<'trial>(&self, trial: &'trial Revision) -> impl Iterator<Item = &'trial Mistake> {
         trial.mistakes.iter().filter(|it| !self.revision.has(&it.key))
     }
 
-    /// Whether the trial lacks the error and has fewer in all, but for later ones that are `is_excused`.
+    /// Whether the trial has lost this error, and has fewer errors in all. A new error that stands after this
+    /// one is not counted if `is_excused` accepts it.
     pub(super) fn is_mended(
         &self,
         trial: &Revision,
@@ -27,7 +28,8 @@ impl Mender<'_> {
         let is_counted = |new: &&Mistake| new.key.0 <= mistake.places[0].end || !is_excused(new);
         let news: Vec<&Mistake> = self.news(trial).filter(is_counted).collect();
         let gone = self.revision.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
-        // Code that does not parse has no further errors, so breaking it would seem to mend it.
+        // Code that does not parse gets no errors of names or types, so an edit that broke it would seem to
+        // mend it.
         let is_worse = |new: &&Mistake| {
             new.phase == Phase::Syntax
                 || new.phase < mistake.phase

@@ -15,7 +15,8 @@ pub struct Resolver<'run, 'ast> {
     pub(super) problems: &'run mut Vec<Problem>,
     pub(super) locals: Nested<'ast, BindingId>,
     assumptions: Nested<'ast, &'ast TypeExpr>,
-    /// Bindings from this one on are made in the innermost body.
+    /// The first binding of the innermost body. Bindings are numbered in order, so all later ones are that
+    /// body's too.
     first_of_body: BindingId,
     /// The functions, lambdas and loops around the current place, outermost first.
     enclosures: Vec<Enclosure>,
@@ -33,7 +34,7 @@ pub struct Resolver<'run, 'ast> {
 
 /// Code that becomes a function of its own, and so must be given the outer names that it uses.
 struct Enclosure {
-    /// Bindings from this one on are made inside.
+    /// The first binding that is made inside. Any local binding with a lower number has to be captured.
     first_inner: BindingId,
     captures: Vec<BindingId>,
     captured: FxHashSet<BindingId>,
@@ -253,7 +254,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         }
     }
 
-    /// Bindings from `first` on were made by this same pattern.
+    /// Resolves a pattern. The bindings numbered `first` or higher were made earlier in the same pattern.
     fn pattern(&mut self, pattern: &'ast Pattern, first: BindingId) {
         match &pattern.kind {
             PatternKind::Any | PatternKind::Literal(_) => {}
@@ -324,7 +325,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
         }
     }
 
-    /// No local name hides a part here.
+    /// Resolves the name of a part, as in `s{pc := 1}`. A local name that is spelt the same does not hide it.
     fn use_part(&mut self, name: &'ast Name) {
         match self.package.values.get(&name.text).filter(|entry| self.names.binding(entry.meaning).is_part())
         {

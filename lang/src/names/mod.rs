@@ -46,7 +46,8 @@ pub struct Names<'ast> {
     pub condition_lists: Vec<&'ast Choose>,
     /// Local names, each with the code at whose end it is forgotten.
     pub scopes: Vec<(BindingId, Span)>,
-    /// For each package, the top-level names that its code can use. None for earlier entries at the prompt.
+    /// For each package, the top-level names that its code can use. The list is empty for earlier entries at
+    /// the prompt.
     pub visible: Vec<Vec<BindingId>>,
 }
 
@@ -62,11 +63,12 @@ pub struct Binding<'ast> {
     pub is_exported: bool,
     /// Whether anything but its own definition uses it.
     pub is_used: bool,
-    /// Whether a case binds it that has a guard, and neither the patterns nor the guard use it.
+    /// Whether it is bound by the patterns of a case with a guard, and only the case's body may use it: neither
+    /// the patterns nor the guard do.
     pub is_only_for_body: bool,
-    /// What its name meant before.
+    /// The binding that its name referred to before this one hid it.
     pub hides: Option<BindingId>,
-    /// Whether that was defined outside the body that this is made in.
+    /// Whether the hidden binding was made outside the body that makes this one.
     pub hides_outer: bool,
     /// The top-level definitions that this top-level definition uses.
     pub uses: Vec<BindingId>,

@@ -13,7 +13,8 @@ struct Offer {
     package: &'static str,
 }
 
-/// Each name that needs an `Import`. Only an error message makes this be read.
+/// Each name that needs an `Import`. The list is built on first use, so only a program with an error pays for
+/// it.
 static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| PACKAGES.iter().flat_map(offers_of).collect());
 
 fn offers_of(package: &Package) -> Vec<Offer> {

@@ -37,7 +37,7 @@ enum Meaning {
 pub struct PackageScope<'ast> {
     pub values: TopLevel<'ast, BindingId>,
     pub types: TopLevel<'ast, TypeName>,
-    /// Whether a mistake may have hidden some names, so that an unknown one is no news.
+    /// Whether a mistake may have hidden some definitions. If so, an unknown name is not worth reporting.
     pub is_incomplete: bool,
     pub is_probe: bool,
     /// Where an `Import` could be added.
@@ -46,7 +46,8 @@ pub struct PackageScope<'ast> {
     pub withheld: FxHashMap<&'ast str, Span>,
 }
 
-/// What one entry at the prompt hands on to the next, which would otherwise gather it from all before.
+/// The names that one entry at the prompt hands on to the next. Without this, each entry would have to gather
+/// them from all the entries before it.
 pub struct Inheritance<'ast> {
     pub scope: PackageScope<'ast>,
     pub assumptions: Nested<'ast, &'ast TypeExpr>,
@@ -67,7 +68,9 @@ pub fn resolve<'ast>(
     scope.start = unit.package.start;
     scope.import(&unit.imports, units, interfaces);
     if let Role::Probe { .. } = unit.role {
-        // A student may be asked for what the library has, but not for what a test is judged by.
+        // A probe is a test of a student's function. An exercise may ask for a function that the library also
+        // has, so the program's names hide the library's here. They do not hide the names that the test is
+        // judged by.
         for import in unit.imports.iter().filter(|it| units[it.unit].role == Role::Program) {
             scope.offer_exports(&interfaces[import.unit], Origin::Own, Role::Program);
         }
@@ -241,7 +244,8 @@ impl<'ast> Declarer<'_, 'ast> {
             self.problems.push(defined_twice(first, name).help("Rename one."));
         }
         if let TypeDeclarationKind::Species(variants) = &declaration.kind {
-            // How the library builds its types may change, so programs get only the types' names.
+            // A library package offers the name of a species but not its variants, so that it is free to change
+            // them.
             let offers_variants = is_exported && self.unit.role != Role::Library;
             for variant in variants {
                 let number = self.names.variants.len() as u32;
@@ -304,7 +308,7 @@ impl<'ast> Declarer<'_, 'ast> {
     }
 }
 
-/// Adds a name unless it is there, in which case it gives the first.
+/// Adds a name. If the name is already there, this changes nothing and returns the earlier definition.
 fn add<'ast>(
     all: &mut Vec<Own<'ast>>,
     index: &mut FxHashMap<&'ast str, usize>,

@@ -31,7 +31,7 @@ impl<'ast, T: Copy> Nested<'ast, T> {
         self.hidden.len()
     }
 
-    /// What the names that were inserted since `height` mean now.
+    /// The present meanings of the names that were inserted since the table had this `height`.
     pub fn since(&self, height: usize) -> impl Iterator<Item = T> {
         self.hidden[height..].iter().filter_map(|(name, _)| self.get(name))
     }
@@ -59,7 +59,7 @@ pub struct Entry<T> {
     pub rival: Option<Span>,
 }
 
-/// Where a name comes from. Each hides those before it.
+/// Where a name comes from. A name from a later origin in this list hides the same name from an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
     Always,
@@ -78,7 +78,7 @@ impl<'ast, T: Copy + PartialEq> TopLevel<'ast, T> {
         self.entries.get(name).copied()
     }
 
-    /// Those that are always there must be offered first.
+    /// Adds a name. The names that need no `Import` must be added before any that do.
     pub fn offer(&mut self, name: &'ast str, meaning: T, origin: Origin) {
         match (self.entries.get_mut(name), origin) {
             (Some(entry @ Entry { origin: Origin::Library(_), .. }), Origin::Library(import))

@@ -118,7 +118,7 @@ impl<'ast> Resolver<'_, 'ast> {
     }
 
     pub(super) fn report_unbound_in_pattern(&mut self, name: &'ast Name) {
-        // `(a, b)` is one mistake, not two.
+        // If the previous name in the pattern lacks its `?` too, as in `(a, b)`, both go in one message.
         if let Some([last]) = self.latest_missing_binder.and_then(|index| self.problems.get_mut(index..))
             && last.labels.last().is_some_and(|it| {
                 it.place.file == name.span.file && name.span.start.abs_diff(it.place.end) <= 4
@@ -148,7 +148,8 @@ impl<'ast> Resolver<'_, 'ast> {
     }
 
     pub(super) fn warn_of_bare_parameters(&mut self, parameter: &Pattern, is_only_case: bool) {
-        // Among several cases, comparing one member of a tuple with a name is ordinary.
+        // When there are several cases, a name in a tuple is often meant as a comparison, so it gets no
+        // warning.
         let members = match &parameter.kind {
             PatternKind::Tuple(members) if is_only_case => &members[..],
             _ => std::slice::from_ref(parameter),
@@ -175,7 +176,8 @@ impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn refuse_variant_as_name(&mut self, name: &Name) {
         let Some(entry) = self.package.values.get(&name.text) else { return };
         let existing = self.names.binding(entry.meaning);
-        // A probe's author cannot know which variants the program has, and so may hide them.
+        // The author of a test cannot know which variants a student's program has, so a probe may reuse their
+        // names.
         let may_hide = self.package.is_probe && existing.name.span.file != name.span.file;
         if matches!(existing.kind, BindingKind::Variant { .. }) && !may_hide {
             let problem =
@@ -210,7 +212,7 @@ impl<'ast> Resolver<'_, 'ast> {
 }
 
 fn respelt(problem: Problem, name: &Name, near: &str) -> Problem {
-    // The span of `_f_` takes in its marks.
+    // The span of `_f_` includes the underscores, so the replacement needs them too.
     let spelt = if name.span.range().len() > name.text.len() { format!("_{near}_") } else { near.to_owned() };
     problem.help(format!("Did you mean `{near}`?")).fix(format!("Write `{near}`"), name.span, spelt)
 }

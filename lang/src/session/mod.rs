@@ -1,8 +1,11 @@
 //! A session at the prompt.
 //!
-//! Each entry is a package that sees the names of those before it, and all are compiled together.
-//! A heap cannot be carried from one compilation to the next, but runs are deterministic. So the
-//! values that an entry needs are made again, in silence and from the input that they first read.
+//! Each entry is compiled as a package that sees the names of those before it, and all are compiled together. A
+//! heap cannot be carried from one compilation to the next, but runs are deterministic. So an entry first
+//! replays the earlier steps that it needs, with their output muted and with the input that they first read.
+//! After `Let a = 1.` and `Let b = 2.`, the entry `a + 1` makes `a` again, and not `b`.
+//!
+//! An entry works on a copy of the history, so an error or Ctrl-C leaves the session as it was.
 
 mod files;
 mod plan;
@@ -82,7 +85,8 @@ struct Search {
     sources: Sources,
     signature: String,
     record: Record,
-    /// The history with this entry's code in it. None if it cannot change a box, and need not be kept.
+    /// The history with this entry added. It is `None` if the entry cannot change a box, and so need never be
+    /// replayed.
     history: Option<History>,
 }
 
@@ -158,7 +162,7 @@ impl Session {
         for &(step, record) in &plan.replayed {
             history.records[record].replay(&mut machine, step, console)?;
         }
-        // A file's functions are of use even if one of its values cannot be made.
+        // A file is loaded even if one of its values cannot be made, since its functions are still of use.
         let is_load = history.entries.is_empty();
         if is_load {
             self.history = history.clone();
@@ -189,7 +193,8 @@ impl Session {
                 signature: search.signature.clone(),
                 may_have_more: search.machine.has_waiting_threads(),
             },
-            // Failure is no accident: what it leaves in shared boxes stays.
+            // Failure is an ordinary end of a search, so the entry is kept, with whatever it has put in shared
+            // boxes.
             Round::Ended(status @ Status::Failed(_)) => Outcome::Stopped(status),
             Round::Ended(status) => return Outcome::Stopped(status),
             Round::Interrupted => return Outcome::Interrupted,

@@ -78,7 +78,8 @@ fn plan(checked: Checked, history: &History, first_new: FileId) -> Option<Plan> 
     let new: Vec<Step> = new_values.chain(of_entry(Purpose::Execute)).collect();
     let examples: Vec<Step> = of_entry(Purpose::Example).collect();
 
-    // Any earlier step may have changed a box. Other values depend only on what they name.
+    // If the new code can reach a box, every earlier step is replayed, since any of them may have changed the
+    // box. Otherwise only the values that it uses are made again.
     let runs = !new.is_empty() || !examples.is_empty();
     let is_needed = |span: &Span| runs && (reaches_boxes || used.contains(span));
     let by_span: FxHashMap<Span, Step> = steps().map(|step| (step.span, step)).collect();

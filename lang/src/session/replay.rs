@@ -15,7 +15,7 @@ const SLICE: u64 = 200_000;
 /// How a step ran.
 #[derive(Clone, Default)]
 pub struct Record {
-    /// The step's, which is the same in every compilation of a session.
+    /// The step's span, which identifies it in every compilation of a session.
     pub span: Span,
     is_search: bool,
     /// How many times it was run to a result or to its end.
@@ -77,7 +77,8 @@ impl Record {
     }
 
     fn start(&self, machine: &mut Machine, step: Step) {
-        // An expression is compiled as a value, but only an `Execute` goes on after its first result.
+        // An expression is compiled as a value, but is run as an `Execute`, since only that can go on after a
+        // first result.
         let purpose = if self.is_search { Purpose::Execute } else { step.purpose };
         machine.take_up(Step { purpose, ..step }, self.is_search);
     }

@@ -43,7 +43,8 @@ pub enum Declaration {
     Broken(Broken),
 }
 
-/// Code that could not be parsed. Its names count as defined, so that one mistake gets one message.
+/// Code that could not be parsed. The names that it may define count as defined, so that their uses are not
+/// reported as further errors.
 #[derive(Debug)]
 pub struct Broken {
     pub names: Vec<Name>,
@@ -66,7 +67,7 @@ pub enum DefinitionKind {
 #[derive(Debug)]
 pub struct Var {
     pub sharing: Sharing,
-    /// None for one box, one for a list of boxes, two for a list of lists.
+    /// The sizes in `Var b(n, m) all := 0.`: none for one box, one for a list, and two for a list of lists.
     pub sizes: Vec<Expr>,
     pub initial: Expr,
 }
@@ -230,7 +231,8 @@ pub struct If {
 
 #[derive(Debug)]
 pub struct Try {
-    /// Items, not an expression, because `then` sees their bindings.
+    /// These are items rather than one expression, because the code after `then` can use the names that they
+    /// bind.
     pub attempt: Vec<Item>,
     pub then: Option<Expr>,
     pub otherwise: Option<Expr>,
@@ -327,7 +329,7 @@ pub enum PatternKind {
     Variant(Name, Box<Pattern>),
     List(Vec<Pattern>),
     Tuple(Vec<Pattern>),
-    /// The fronts of a list, and the rest.
+    /// A list, as the patterns for its front followed by the pattern for the rest, as in `?a :: ?b :: ?rest`.
     Sequence(Vec<Front>, Box<Pattern>),
 }
 

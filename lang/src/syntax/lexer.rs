@@ -26,7 +26,7 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
     let mut indent = 0;
     let mut previous_end = 0;
     let mut inside_broken_string = false;
-    // Apart, so that warnings cannot crowd out an error.
+    // Errors and warnings are collected apart, so that many warnings cannot use up the limit and hide an error.
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
 
     for (token, range) in words(code) {
@@ -39,7 +39,7 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
             indent = gap[line_start..].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
         }
 
-        // The quote that ends a string on a later line is part of the mistake already reported.
+        // A string that runs over two lines looks like two unclosed strings. Only the first is reported.
         let repeats_mistake = token == Token::UnclosedText && inside_broken_string
             || token == Token::Invalid && lexemes.last().is_some_and(|last| last.token == Token::Invalid);
         inside_broken_string ^= token == Token::UnclosedText;
@@ -102,7 +102,7 @@ fn mistake(token: Token, text: &str, span: Span) -> Option<Problem> {
     Some(match token {
         Token::Comment => {
             let start = span.start + text.find("%+")? as u32;
-            // In a row of `%` signs, the last may happen to stand before a `+`.
+            // A decorative row such as `%%%%+` holds `%+` by accident, and is not a misplaced mark.
             if text[..(start - span.start) as usize].ends_with('%') {
                 return None;
             }

@@ -16,11 +16,11 @@ pub struct Advice {
 }
 
 impl Advice {
-    /// To write `code` at `span`. `purpose` stands before that, and may be empty.
+    /// Advises writing `code` at `span`. The help line starts with `purpose`, which may be empty.
     pub fn write(purpose: &str, span: Span, code: String) -> Self {
         let verb = if purpose.ends_with(", ") { "write" } else { "Write" };
         let stop = if code.ends_with('.') { "" } else { "." };
-        // Code that is too long to quote has dots for it.
+        // Code that was too long to quote has `...` in its place, and so cannot be offered as an edit.
         Self {
             help: format!("{purpose}{verb} `{code}`{stop}"),
             edit: (!code.contains("...")).then_some((span, code)),
@@ -171,7 +171,8 @@ impl Checker<'_, '_> {
 
     pub(super) fn content_of(&self, holder: Option<&Expr>, span: Span) -> Advice {
         let content = format!("!{}", self.as_operand(holder, span));
-        // Either place for the `!` compiles, and in a swap only one is right. So there is no edit.
+        // After `Let x = a#i.`, the `!` could go in the `Let` or at this use. Both compile, but in a swap of
+        // two members only one gives the right result. So the advice has no edit.
         if let Some(ExprKind::Name(name)) = holder.map(|it| &it.kind)
             && let Some(id) = self.names.lookup(name)
             && let Some(DefinitionKind::Value(value)) = self.names.binding(id).definition()

@@ -58,7 +58,8 @@ pub enum Clash {
 impl Type {
     pub const UNKNOWN: Type = Type(0);
     pub const INTEGER: Type = Type(1);
-    /// Integer to unification, but told apart in a written type, where it asks for a check.
+    /// To unification, this is Integer. It has a node of its own because a written `Natural` asks for a check
+    /// at run time.
     pub const NATURAL: Type = Type(2);
     pub const REAL: Type = Type(3);
     pub const BOOLEAN: Type = Type(4);
@@ -118,7 +119,7 @@ impl Arena {
         self.is_exhausted = true;
     }
 
-    /// Adds one expression's share to the work allowed, so that the limit follows the program's size.
+    /// Raises the budget of steps by one expression's share, so that a larger program may do more work.
     pub fn allow_work(&mut self) {
         self.work_left += 64;
     }
@@ -220,7 +221,8 @@ impl Arena {
         result.is_ok()
     }
 
-    /// Makes polymorphic what was left open deeper than the current level. False if nothing was.
+    /// Makes polymorphic the variables that are still open at a deeper level than the current one, and says
+    /// whether there were any.
     pub fn generalise(&mut self, of: Type) -> bool {
         let mut is_polymorphic = false;
         let current = self.level;
@@ -238,7 +240,8 @@ impl Arena {
         self.each_open(of, &mut |level| *level = limit.min(*level));
     }
 
-    /// Exhausts the arena if the type is too large, so that it is safe to walk if not.
+    /// Walks a type, and exhausts the arena if it is too large. A type that passes can be walked without
+    /// counting.
     pub fn measure(&mut self, of: Type) {
         self.each_open(of, &mut |_| {});
     }
@@ -312,7 +315,7 @@ impl Arena {
                 .try_for_each(|(&this, &that)| self.unify_parts(this, that, depth + 1)),
             _ => Err(Clash::Differ([one, other], [None; 2])),
         };
-        // A part was decided with the whole around it, unless it was by itself.
+        // If a part that differs has no origin of its own, it takes the origin of the type around it.
         result.map_err(|clash| match clash {
             Clash::Differ(parts, inner) => Clash::Differ(
                 parts,
@@ -337,7 +340,8 @@ impl Arena {
             _ => self.adopt(variable, level, meaning, depth)?,
         }
         match (self.cause, self.node(meaning)) {
-            // The variable becomes a copy, since other code shares the node of a type such as Integer.
+            // The variable gets a copy of the node rather than a link to it. All Integers share one node, so an
+            // origin that was recorded for that node would be blamed for every one of them.
             (Some(cause), made @ Node::Made(..))
                 if meaning != Type::NATURAL && !self.origins.contains_key(&meaning) =>
             {

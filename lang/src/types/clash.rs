@@ -73,7 +73,8 @@ impl<'ast> Checker<'_, 'ast> {
 
     pub(super) fn unify_or_report(&mut self, mismatch: Mismatch<'ast>) {
         let Mismatch { span, found, expected, reason, .. } = mismatch;
-        // What `infer` asks for is only a place for the result.
+        // `infer` passes a fresh variable only to receive the result, and that does not count as a use of the
+        // expression.
         let is_use = !matches!(reason, Reason::Uses(of) if of == span) && !self.sources.is_library(span.file);
         let cause = match reason {
             Reason::Argument(Callee { span: user, .. }) | Reason::Operand { span: user, .. } => user.to(span),
@@ -106,7 +107,8 @@ impl<'ast> Checker<'_, 'ast> {
                         .into_iter()
                         .fold(problem, |problem, advice| advice.add_to(problem))
                 };
-                // Each `!` that is missing, or is one too many, is a slip of its own.
+                // A missing or extra `!` has to be mended at each place, so it is reported even if it repeats
+                // an earlier clash.
                 let is_about_box =
                     problem.fix.is_some() && parts.iter().any(|&it| self.arena.maker(it) == Some(Maker::Box));
                 if !is_about_box && self.repeats(&mismatch, parts, origins) {
@@ -125,7 +127,8 @@ impl<'ast> Checker<'_, 'ast> {
         }
     }
 
-    /// Whether an inferred type has clashed in this way before. Then its definition may be the one slip.
+    /// Whether an inferred type has clashed in this way before. If so, the one slip may be in its definition,
+    /// and reporting every use would not help.
     fn repeats(&mut self, mismatch: &Mismatch, parts: [Type; 2], origins: [Option<Span>; 2]) -> bool {
         let [found, expected] = parts.map(|it| self.arena.maker(it));
         let suspects = match mismatch.reason {

@@ -20,7 +20,8 @@ impl<'ast> Checker<'_, 'ast> {
                 _ => None,
             })
             .collect();
-        // The uses of a definition whose type is stated need not wait for it.
+        // A definition whose type is stated can be used before it is checked, so it puts no constraint on the
+        // order.
         let inferred =
             definitions.iter().enumerate().filter(|(_, (id, _))| self.names.binding(*id).expected.is_none());
         let index_of: FxHashMap<BindingId, usize> = inferred.map(|(index, (id, _))| (*id, index)).collect();
@@ -93,7 +94,7 @@ impl<'ast> Checker<'_, 'ast> {
             name: binding.name.span,
             written: written.span,
         };
-        // A mistake in a written type has had its message where it is written.
+        // A mistake in a written type was reported where the type is written, so it is not reported again here.
         let known_problems = self.problems.len();
         let assumed = binding.assumed.map(|it| (self.written(it, VariableKind::Fresh), stated("Assume", it)));
         let expected = binding
@@ -202,7 +203,8 @@ impl<'ast> Checker<'_, 'ast> {
         }
     }
 
-    /// Whether making the value has no effect, so that each use may as well have its own.
+    /// Whether making the value has no effect, such as making a box. Only then is it safe to give each use its
+    /// own type.
     fn can_be_polymorphic(&self, definition: &Definition) -> bool {
         match &definition.kind {
             DefinitionKind::Function(function) => !function.is_remembered,

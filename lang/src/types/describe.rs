@@ -64,7 +64,7 @@ struct Writer<'run> {
 }
 
 impl<'run> Writer<'run> {
-    /// Nobody reads further, and a type may be far longer.
+    /// The text is cut at this length, since a type can be far longer than anyone would read.
     const LONGEST: usize = 200;
 
     fn new(arena: &'run Arena, names: &'run Names, variables: Option<Vec<Type>>) -> Self {

@@ -19,7 +19,8 @@ impl<'ast> Checker<'_, 'ast> {
         self.arena.allow_work();
         let mistakes = self.mistakes;
         if let Some(found) = self.own_type(expr, expected, reason) {
-            // An operator, function or comma that was misused may have been meant to give anything.
+            // If there is a mistake inside a call, an operation or a tuple, we cannot know what type it was
+            // meant to have.
             let is_doubtful = self.mistakes > mistakes
                 && matches!(
                     expr.kind,
@@ -132,7 +133,8 @@ impl<'ast> Checker<'_, 'ast> {
         let mistakes = self.mistakes;
         self.check(first, expected, reason);
         for later in all {
-            // They probably agree with the one that was wrong.
+            // After one alternative has clashed, the later ones probably have its type too, so they are not
+            // compared.
             let expected = if self.mistakes > mistakes { Type::UNKNOWN } else { expected };
             self.check(later, expected, later_reason);
         }

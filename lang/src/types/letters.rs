@@ -1,4 +1,5 @@
-//! `"("` where `'('` was meant. The literal is no error itself: it makes a name a String, which clashes later.
+//! Advice for a string such as `"("` where the character `'('` was meant. The literal is not an error in
+//! itself: it makes some name a String, and the clash comes later, when that name meets a Char.
 
 use super::Checker;
 use super::arena::{Maker, Type};
@@ -30,7 +31,8 @@ impl Checker<'_, '_> {
         Some(Span { start: span.start + first, end: span.start + last + 1, ..span })
     }
 
-    /// The literals to blame, if a Char has met a type that only they made a String.
+    /// When a Char clashes with a String, finds the one-character strings to blame, if nothing else made it a
+    /// String.
     pub(super) fn letters_behind(&self, parts: [Type; 2], origins: [Option<Span>; 2]) -> Option<&[Span]> {
         let character = parts.iter().position(|&it| self.arena.maker(it) == Some(Maker::Char))?;
         Some(self.letters.get(&origins[1 - character]?)?)

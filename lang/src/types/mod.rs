@@ -1,4 +1,15 @@
-//! Hindley-Milner inference. Nothing here knows how a value is stored or a program runs.
+//! Hindley-Milner inference, with levels to decide what is polymorphic. Nothing here knows how a value is
+//! stored or a program runs.
+//!
+//! A message about a clash can point at three places. The first is the code that has the wrong type. The second
+//! is the reason why another type was expected: the expected type is pushed inward together with a `Reason`,
+//! such as "it is an argument of `f`". The third is the code that decided a type earlier, which each type
+//! variable remembers.
+//!
+//! Lists, arrays and matrices are one constructor, which takes a *kind* and a member type. So `xs#1` can leave
+//! the kind of `xs` open, and still be polymorphic in the member.
+//!
+//! A type can grow exponentially, so every walk over one counts its steps (see `arena`).
 
 mod advice;
 mod annotations;
@@ -29,7 +40,7 @@ pub use shapes::Naturals;
 /// What later phases need to know of a program's types.
 pub struct Typing {
     arena: Arena,
-    /// By binding. None for one that was not reached.
+    /// The type of each binding, by its number. It is `None` for a binding that was never checked.
     schemes: Vec<Option<Scheme>>,
     pub shapes: Shapes,
     /// The shape of what each `$`, `$$` and comparison in an `Example` shows, by the operator's span.
@@ -42,7 +53,7 @@ pub struct Typing {
     pub assumed_naturals: FxHashMap<BindingId, Naturals>,
     /// The parts of each of a function's curried parameters that are expected `Natural`.
     pub expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,
-    /// False if anything had a mistake, and so a type that agrees with all others.
+    /// False if some code had a mistake. Such code has the type `Unknown`, which agrees with all others.
     pub is_sound: bool,
 }
 
@@ -109,7 +120,8 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     checker.declare_expectations();
     let (mut shapes, mut shown) = (checker.shapes_of_variants(), FxHashMap::default());
     for unit in units {
-        // What has run at the prompt is played again, and a later entry must not change what it did.
+        // Earlier entries at the prompt are run again, and must do what they did before. So their open types
+        // are settled now, where a later entry cannot change them.
         if let Role::Entry { .. } = unit.role {
             checker.settle_shown(&mut shapes, &mut shown);
         }
@@ -134,15 +146,17 @@ struct Checker<'run, 'ast> {
     names: &'run Names<'ast>,
     sources: &'run Sources,
     problems: &'run mut Vec<Problem>,
-    /// Counts errors, and uses of things that have one. What a mistake feeds into gets no type.
+    /// Counts errors, and uses of things that have an error. If the count rises while an expression is checked,
+    /// the expression's type is not trusted.
     mistakes: usize,
     /// Counts errors alone.
     reported: usize,
-    /// The code that has decided a type which then clashed.
+    /// The code that decided a type which later clashed. A second clash that leads back there is not reported.
     blamed: FxHashSet<Span>,
     /// The names whose inferred types have clashed, each with what differed.
     clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
-    /// The strings of one character that have made a type a String, by that type's origin.
+    /// The one-character strings, such as `"("`, that made a type a String. The key is the code that decided
+    /// that type.
     letters: FxHashMap<Span, Vec<Span>>,
     arena: Arena,
     schemes: Vec<Option<Scheme>>,

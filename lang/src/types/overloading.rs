@@ -72,7 +72,8 @@ impl Checker<'_, '_> {
 
     pub(super) fn settle_overloading(&mut self) {
         let Pending { numbers, mut indexings, reads } = std::mem::take(&mut self.pending);
-        // Known collections decide their indices, and then pairs decide their collections.
+        // First come the collections whose kind is known, which decides the type of their index. Next come
+        // those that are indexed by a pair, which must be matrices. The rest are taken to be lists.
         indexings.sort_by_key(|it| {
             (self.arena.is_open(it.kind), self.arena.maker(it.index) != Some(Maker::Tuple))
         });

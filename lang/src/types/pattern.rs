@@ -12,7 +12,7 @@ impl<'ast> Checker<'_, 'ast> {
         self.arena.allow_work();
         match &pattern.kind {
             PatternKind::Any => {}
-            // A bare name that binds has had its message, and counts as `?name`.
+            // A name that lacks its `?` has been reported already, and is treated as `?name`.
             PatternKind::Bind(name) | PatternKind::Name(name) if !self.names.is_repeat(name) => {
                 self.bind(name, matched)
             }

@@ -94,7 +94,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// `written` has been measured.
+    /// Finds the Naturals in a written type. The caller has measured the type, so this walk need not count its
+    /// steps.
     fn naturals(&self, written: Type) -> Naturals {
         if written == Type::NATURAL {
             return Naturals::Whole;

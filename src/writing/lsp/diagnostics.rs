@@ -1,4 +1,5 @@
-//! Errors and warnings, and the quick fixes that they carry.
+//! Errors and warnings, and their quick fixes. The compiler attaches a fix to its diagnostic, so nothing here
+//! has to parse a message.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -30,7 +31,8 @@ impl Publisher {
 /// The fixes for the mistakes on the lines that are asked about.
 pub fn quick_fixes(workspace: &Workspace, params: lsp::CodeActionParams) -> Option<Vec<lsp::CodeAction>> {
     let document = workspace.document(&params.text_document.uri)?;
-    // The empty kind is the one of which all others are parts.
+    // Kinds of action form a hierarchy, and the empty kind is its root, so asking for that asks for quick fixes
+    // too.
     let covers_fixes = |kind: &_| matches!(kind, lsp::CodeActionKind::QuickFix | lsp::CodeActionKind::Empty);
     if params.context.only.is_some_and(|kinds| !kinds.iter().any(covers_fixes)) {
         return Some(Vec::new());
@@ -68,7 +70,7 @@ pub fn quick_fixes(workspace: &Workspace, params: lsp::CodeActionParams) -> Opti
     Some(actions)
 }
 
-/// What starts a new line of code at `offset`. Where markup makes that uncertain, a space will do.
+/// The text that starts a new line of code at `offset`. Where markup makes that uncertain, it is a space.
 fn line_break(document: &Document, lines: &Lines, offset: usize) -> String {
     let text = &document.text;
     let before = &text[lines.line_around(offset).start..offset];
@@ -79,7 +81,8 @@ fn line_break(document: &Document, lines: &Lines, offset: usize) -> String {
     format!("{}{margin}", if text.contains("\r\n") { "\r\n" } else { "\n" })
 }
 
-/// An open document speaks for itself. A file that is only imported gets what its importers find.
+/// The diagnostics of each file. An open document gets those from its own check. A file that is not open gets
+/// those that were found while checking the documents that import it.
 fn by_file(workspace: &Workspace) -> HashMap<Uri, lsp::PublishDiagnosticsParams> {
     let mut files = HashMap::new();
     for document in workspace.documents() {
@@ -103,7 +106,7 @@ fn by_file(workspace: &Workspace) -> HashMap<Uri, lsp::PublishDiagnosticsParams>
     files
 }
 
-/// An error at each `Import` that leads to one, so that the document does not look sound.
+/// An error for each `Import` that leads to a file with errors, so that the importer does not look correct.
 fn broken_imports(workspace: &Workspace, document: &Document, locator: &mut Locator) -> Vec<lsp::Diagnostic> {
     let checked = workspace.check(document);
     let errors = checked.diagnostics.iter().filter(|it| it.is_error());

@@ -1,4 +1,10 @@
-//! `astarte lsp`: a language server. Only this folder knows the protocol.
+//! `astarte lsp`: a language server.
+//!
+//! Only this folder knows the protocol, or that editors count columns in UTF-16. It calls the compiler's
+//! `check` and `analysis`, with the open buffers in place of their files (`workspace`).
+//!
+//! The editors' own parts are elsewhere. `src/vscode` is the extension for VS Code, which colours marked lines
+//! by injecting a grammar into those of Markdown and HTML, and runs astarte as a task, with no shell.
 
 mod addresses;
 mod completion;

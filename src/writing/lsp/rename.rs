@@ -1,7 +1,7 @@
 //! Gives a name another spelling everywhere, unless the program would then mean something else.
 //!
-//! No rule of scope is repeated here. The edits are made on copies, and each file that could be affected is
-//! compiled again, to see that the compiler reads it as before.
+//! This file knows no rule of scope. It makes the edits on copies, compiles each file that could be affected,
+//! and compares the compiler's `Reading` of it before and after.
 
 use std::collections::HashMap;
 use std::fs;
@@ -119,7 +119,8 @@ fn edits(file: &File, new: &str) -> Vec<Edit> {
             let texts = [new].into_iter().chain(std::iter::repeat("")).map(String::from);
             edits.extend(occurrence.pieces.iter().cloned().zip(texts));
         } else {
-            // This `Assume` still has to speak of others that keep the old name.
+            // This `Assume` also gives its type to bindings that keep the old name, so it has to list both
+            // names.
             let end = occurrence.range().end;
             edits.push((end..end, format!(", {new}")));
         }

@@ -19,7 +19,7 @@ pub struct Server {
     workspace: Workspace,
     publisher: diagnostics::Publisher,
     watcher: Watcher,
-    /// What waits to be sent with the next news.
+    /// The messages that will be sent with the next call of `news`.
     outbox: Vec<Message>,
 }
 
@@ -50,7 +50,7 @@ impl Server {
         }
     }
 
-    /// The editor has begun to watch something, which may have changed since it was read.
+    /// A reply means that the editor has begun to watch some files. They may have changed before it began.
     pub fn note_reply(&mut self) {
         self.workspace.notice_disk(&[]);
     }
@@ -185,7 +185,8 @@ fn refusal(why: String) -> (ErrorCode, String) {
     (ErrorCode::RequestFailed, why)
 }
 
-/// A bug in the compiler costs one answer, not the editor's server. Work only reads the documents.
+/// Catches a panic, so that a bug in the compiler loses one answer and does not end the server. That is safe
+/// because `work` only reads the documents.
 fn surviving<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -36,7 +36,8 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, String>> {
         let mut line = Vec::new();
         input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok().filter(|read| *read > 0)?;
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
-        // After a wrong length, the rest of that body stands before the next header.
+        // If the last message gave too short a length, the rest of its body stands before this header, on the
+        // same line.
         match line.rsplit_once("content-length:") {
             Some((_, value)) => length = value.trim().parse::<u64>().ok(),
             None if line.trim().is_empty() => break,

@@ -31,7 +31,8 @@ impl<'run> Target<'run> {
         let lines = Lines::of(&document.text);
         let is_one_name = |it: &&Occurrence| it.assumed_names.is_empty() || it.meanings.len() == 1;
         let occurrence = names.at(lines.offset(cursor.position)).filter(is_one_name)?;
-        // Of definitions that are tied, the one that most files can see leads to the others.
+        // If several definitions must be renamed together, the search starts from the one that most files can
+        // see.
         let definition = names.tied_to(vec![occurrence.meanings[0]]).into_iter().max_by_key(|&index| {
             (names.definitions[index].package.is_some(), names.definitions[index].kind != Kind::Local, index)
         })?;
@@ -91,7 +92,8 @@ impl Uses {
             };
             let has_word = spellings.iter().any(|word| code.contains(word));
             let may_see_it = has_word && (real == home || wanted.package.is_some());
-            // A file without the word may still lead to one whose ending is not a document's.
+            // A file without the word is still compiled if it imports others. One of those may have an unusual
+            // ending, and so be missed by the search of the disk.
             let is_relevant = may_see_it || imports_a_file(&code);
             let Some(names) = is_relevant.then(|| occurrences(&mut host, &path)).flatten() else { continue };
             let imports = names.imports.iter().map(|&file| PathBuf::from(names.sources.name(file)));

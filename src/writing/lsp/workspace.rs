@@ -1,4 +1,6 @@
 //! The documents that are open, which the compiler sees in place of their files.
+//!
+//! What has been worked out about a document is kept until one of the files that were read for it changes.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -88,7 +90,8 @@ impl Workspace {
         self.forget_readers_of(&identity(&path_of(uri)));
     }
 
-    /// Forgets what rests on a file that has changed on disk. One of `reported` has, whatever its time says.
+    /// Forgets the findings that depend on a file which has changed on disk. The files in `reported` count as
+    /// changed even if their modification time is the same.
     pub fn notice_disk(&mut self, reported: &[Uri]) {
         let reported: BTreeSet<PathBuf> = reported.iter().map(|uri| identity(&path_of(uri))).collect();
         self.forget_where(|path, read| {
@@ -222,7 +225,8 @@ impl FileSystem for Overlay<'_> {
         let edited = self.edited_texts.and_then(|texts| texts.get(&identity));
         let text = edited.or_else(|| Some(&self.documents.get(&identity)?.text));
         if let Some(read) = self.read {
-            // The first stamp stays, since findings that rest on it do.
+            // If the file is read again, its first stamp is kept, because earlier findings depend on that
+            // version.
             let on_disk = text.is_none().then(|| files::stamp(path));
             read.borrow_mut().entry(path.to_owned()).or_insert(Read { identity, on_disk });
         }

@@ -45,7 +45,8 @@ impl Keyboard {
             (io::stdin().is_terminal() && io::stdout().is_terminal()).then(editor).and_then(Result::ok);
         let history_file = history_file();
         if let Some(editor) = &mut editor {
-            // The prompt works without either: Ctrl-C would end it, and the history would start empty.
+            // Errors are ignored, since the prompt works without a handler for Ctrl-C and without a saved
+            // history.
             let _ = ctrlc::set_handler(note_ctrl_c);
             let _ = history_file.as_ref().map(|file| editor.load_history(file));
         } else {
@@ -118,7 +119,7 @@ impl Streams for Keyboard {
         self.process.write_output(text)
     }
 
-    /// One line, so that the lines after it are left for the prompt.
+    /// Reads only one line for the program, so that the lines after it are left for the prompt.
     fn read_input(&mut self) -> Input {
         // A failure to write comes up again at the next write.
         let _ = self.process.flush();
@@ -149,7 +150,8 @@ impl Console for Keyboard {
     }
 }
 
-/// The machine cannot stop inside one operation, such as a power with a billion digits.
+/// Counts a Ctrl-C for the machine to notice. The machine cannot stop inside one long operation, such as a
+/// power with a billion digits, so pressing it repeatedly ends the process.
 fn note_ctrl_c() {
     match INTERRUPTIONS.fetch_add(1, Ordering::Relaxed) {
         0 => {}

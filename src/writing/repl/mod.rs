@@ -24,7 +24,7 @@ Examples:
 
 const COMMANDS: [&str; 4] = [":help", ":quit", ":reload", ":type"];
 
-/// An entry is parsed again after each of its lines.
+/// The longest entry. An entry is parsed again after each of its lines, so a long one takes quadratic time.
 const MAX_ENTRY_LINES: usize = 1000;
 
 const HELP: &str = "\
@@ -61,14 +61,15 @@ pub fn run(args: Args) -> Exit {
         exit: Exit::Fine,
     };
     match prompt.converse() {
-        // A person has seen each mistake, and gone on.
+        // At a terminal, the person has seen each mistake and gone on, so mistakes do not affect the exit
+        // status.
         Ok(()) if prompt.keyboard.is_attended() => Exit::Fine,
         Ok(()) => prompt.exit,
         Err(error) => prompt.exit.max(terminal::output_failed(&error)),
     }
 }
 
-/// Its methods fail only if standard output does.
+/// The state of the prompt. Its methods return an error only if standard output cannot be written.
 struct Prompt {
     session: Session,
     keyboard: Keyboard,
@@ -107,7 +108,8 @@ impl Prompt {
         Ok(())
     }
 
-    /// What other prompts take for a command, unless it has been defined here.
+    /// The command that is meant by a word which other prompts take as one, unless the session has defined that
+    /// word.
     fn command_meant(&self, entry: &str) -> Option<&'static str> {
         match entry.trim_end_matches(['(', ')', '.']) {
             word if self.session.names().iter().any(|name| name == word) => None,
@@ -158,7 +160,8 @@ impl Prompt {
                             "an entry may have {MAX_ENTRY_LINES} lines; put longer code in a file"
                         ));
                         self.exit = Exit::BadInput;
-                        // What follows in a pipe is the rest of it.
+                        // In a pipe, the next lines are the rest of this entry and would be misread as new
+                        // ones, so reading stops.
                         return self.keyboard.is_attended().then(String::new);
                     }
                     if !is_unfinished(

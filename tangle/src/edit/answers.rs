@@ -5,7 +5,7 @@ use super::{Splice, markup};
 use crate::Format;
 use crate::text::lines;
 
-/// No reader sees it, and between `%` and `+` it keeps them from being a mark.
+/// An invisible character. It is put between `%` and `+` in an answer, so that prose cannot become code.
 const WORD_JOINER: &str = "\u{2060}";
 const HTML_OPENING: &str = "<pre style=\"white-space: pre-wrap\">";
 const HTML_CLOSING: &str = "</pre>";
@@ -79,7 +79,8 @@ fn margin(format: Format) -> &'static str {
     if format == Format::Source { "%%   " } else { "    " }
 }
 
-/// A joiner that was typed after a `%` gets another, so that reading can always take one away.
+/// Puts a joiner in each `%+`. A joiner that was typed after a `%` gets a second one, so that reading the
+/// answer back can always take one away.
 fn without_marks(text: &str) -> String {
     let parted = format!("%{WORD_JOINER}");
     text.replace(&parted, &format!("{parted}{WORD_JOINER}")).replace("%+", &format!("{parted}+"))

@@ -1,4 +1,5 @@
-//! The HTML in and around marked lines: what must outlive them, and how new code is escaped.
+//! The HTML in and around marked lines: which of it must stay when a line is removed, and how new code is
+//! escaped.
 
 use std::fmt::Write;
 
@@ -30,8 +31,8 @@ pub fn is_only_breaks(gap: &str) -> bool {
     })
 }
 
-/// Whether nothing of the author's is lost with it: it has only white space, quote markers, and the
-/// tags of paragraphs and type.
+/// Whether the gap can be removed without losing anything that the author wrote. It must hold only white space,
+/// the `>` of quotes, and the tags of paragraphs and fonts.
 pub fn is_only_layout(gap: &str) -> bool {
     tokens(gap).all(|(token, _)| match token {
         Token::Text(text) => text.chars().all(|character| is_blank(character) || character == '>'),
@@ -72,7 +73,8 @@ pub fn residue(removed: &[&str]) -> String {
     kept.into_iter().map(|(_, text)| text).collect()
 }
 
-/// Unless the document `is_unicode`, all that is not ASCII is an entity too.
+/// Escapes code for HTML. Unless the document `is_unicode`, every character outside ASCII becomes an entity
+/// too.
 pub fn escaped(text: &str, is_unicode: bool) -> String {
     let mut html = String::new();
     for character in text.chars() {

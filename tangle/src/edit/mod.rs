@@ -1,8 +1,11 @@
 //! Writes what a reader has typed into a document, and reads it back from the saved file.
 //!
-//! A page shows a document's marked lines as *listings*, each in an editor. Saving touches only the
-//! lines that differ, so all else stays byte for byte. Whether a line of HTML reads back as it was
-//! meant can hang on its neighbours, so the result is read again before it is given out.
+//! A page holds its document's bytes, and shows the marked lines as *listings*, each in an editor. Saving
+//! changes only the lines that differ, so all else stays byte for byte.
+//!
+//! Whether a line of HTML reads back as it was meant can depend on its neighbours. So the result is read again,
+//! to see that it tangles to what was typed. This is why a page's Check can judge the listings, whose line
+//! numbers the student sees, and still give the score that the saved file will get.
 
 mod answers;
 mod lines;

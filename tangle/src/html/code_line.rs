@@ -66,7 +66,8 @@ impl<'a> Walk<'a, '_> {
             }
         }
         self.at = scan.at;
-        // In a listing, `Box<P>` would otherwise lose the rest of its line in silence.
+        // In a listing, the `<P>` of `Box<P>` is read as a tag that ends the line. Its place is noted for a
+        // warning, so that the rest of the line is not lost in silence.
         if self.context.preformatted
             && let Some((Token::Tag(tag), length)) = self.token_at(self.at)
             && !tag.closing

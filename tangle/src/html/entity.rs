@@ -28,7 +28,8 @@ pub fn browser_decodes(text: &str) -> bool {
     (2..=name.len()).any(|length| named(&name[..length]).is_some())
 }
 
-/// The table also has each start of a name, which stands for zero.
+/// Looks up a name. html5ever's table also lists every prefix of a name, with the value zero, and those are
+/// skipped.
 fn named(spelling: &str) -> Option<String> {
     let &(first, second) = NAMED_ENTITIES.get(&spelling[1..]).filter(|(first, _)| *first != 0)?;
     [first, second].into_iter().filter(|&code| code != 0).map(char::from_u32).collect()

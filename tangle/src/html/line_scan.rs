@@ -1,7 +1,8 @@
-//! Scans one marked line: which of its `<` are markup, and where it ends.
+//! Scans one marked line, to find which of its `<` start markup and where the line ends.
 //!
-//! The answer can hang on what comes later in the line (a `<span>`, or a string's closing quote), so
-//! a scan changes nothing, and is made again if its guess was wrong.
+//! The answer can depend on what comes later in the line. In `%+ "a <b> c"` the `<b>` is code, but only because
+//! the string is closed, and only if no `<span>` shows that a tool wrote the line. So a scan starts from a
+//! [`Guess`] and changes nothing outside itself. If the guess turns out wrong, the line is scanned again.
 
 use std::ops::Range;
 
@@ -16,11 +17,13 @@ use crate::strings::Within;
 /// What a scan assumes of the whole line.
 #[derive(Clone, Copy, Default)]
 pub struct Guess {
-    /// A tool escapes `<`, so on its lines a tag is markup even within a string.
+    /// Whether a tool, such as a highlighter, wrote the line. Tools escape `<`, so any tag is then markup, even
+    /// in a string.
     pub tool_wrote: bool,
     /// Whether a source line end may be an editor's wrapping.
     pub wraps: bool,
-    /// Where a string opens that is never closed, and so shields no tags.
+    /// Where a string opens that is never closed. Tags within a closed string are code, but tags after this are
+    /// not.
     pub unclosed_string: usize,
 }
 
@@ -154,7 +157,7 @@ impl<'a> LineScan<'a> {
                 && !self.is_shielded();
         };
         if self.within == Within::LineString && !self.guess.tool_wrote {
-            // No quote closes this string, so the markup around it must.
+            // A string such as `%"text` runs to the end of its line, so only the page's own tags can end it.
             return match tag.closing {
                 true => walk.page.is_within(element) && self.string.last_opened != Some(element),
                 false if !element.role.ends_line() => false,
@@ -200,7 +203,8 @@ impl<'a> LineScan<'a> {
             }
         }
         if walk.saved_by == SavedBy::Browser && tag.is_rewritten_code() {
-            // A chunk's name is spoilt alike wherever it stands, so it still serves.
+            // The browser has rewritten `<<a b>>` as `<<a b="">>`. Taking the `=""` out again restores the
+            // chunk's name.
             if self.names_chunk(&walk.html[range.end..]) {
                 let name = walk.html[range.clone()].replace("=\"\"", "");
                 name.chars().for_each(|character| self.push(walk, character, range.clone(), false));
@@ -243,7 +247,8 @@ impl<'a> LineScan<'a> {
         let mut buffer = [0; 4];
         let text = character.encode_utf8(&mut buffer);
         if is_no_break_space(character) && self.stands_for_space(walk, range.end) {
-            // Editors and highlighters pad with them, where no language would want them back.
+            // Editors and highlighters indent with no-break spaces. Those become ordinary spaces for good,
+            // whatever the language.
             let is_padding = !walk.context.preformatted
                 || self.guess.tool_wrote
                 || self.code.text().is_empty()

@@ -1,8 +1,11 @@
-//! HTML, read line by line as a reader sees it.
+//! Reads HTML line by line, as a reader sees it.
 //!
-//! html5ever is fed the prose, and decides what is shown and where blocks end. It never gets the text of
-//! a marked line, because people type `<` raw in code and it would read `a <b then c</pre>` as one tag.
-//! So from each mark that is shown, `code_line` takes over to the end of the line.
+//! html5ever decides what is shown and where blocks end. It is fed the prose a small piece at a time, so that
+//! we learn where in the page each piece lands.
+//!
+//! It never gets the text of a marked line, because people type `<` raw in code, and it would read
+//! `a <b then c</pre>` as one tag. So from each mark that is shown, our own scan (`line_scan`) takes the rest
+//! of the line, and html5ever gets only the tags and comments that the scan finds there.
 
 mod advice;
 mod code_line;
@@ -31,8 +34,8 @@ use saved_by::SavedBy;
 use token::Token;
 use tree::Context;
 
-/// How many times over a page may be read. A wrong guess at a line has it read again, a few times at most
-/// unless the guesses run on over other lines.
+/// Reading a page may cost this many times its length. A line is scanned again after each wrong guess about it.
+/// That happens a few times at most, unless the scans run on over other lines.
 const MAX_READINGS: usize = 32;
 
 /// Reads `html`, which stands at `base` in the document, as the next part of `page`.
@@ -74,23 +77,25 @@ pub fn opening_of_page(text: &str) -> Option<Range<usize>> {
     })
 }
 
-/// Offsets here are of `html`; [`Walk::place`] makes them the document's.
+/// The state of reading some HTML. Its offsets are into `html`, and [`Walk::place`] turns them into the
+/// document's.
 struct Walk<'a, 'r> {
     html: &'a str,
     base: usize,
     at: usize,
     reader: &'a mut Reader<'r>,
     page: &'a mut Page,
-    /// Of the text at `at`.
+    /// What the elements that are open at `at` make of the text there.
     context: Context,
     line: Line,
     block: Block,
     /// Set within `<xmp>` and `<textarea>`.
     literal: Option<Literal>,
     saved_by: SavedBy,
-    /// Set within a `<script>` or the like that stands apart from any sentence. It may hold marks unremarked.
+    /// Set within a `<script>` or the like that is not in the middle of a sentence. Such an element is surely
+    /// meant, so the marks that it hides get no warning.
     script: Option<Script>,
-    /// Counts a token each time that it is looked at.
+    /// The work so far. A token's bytes are added each time that it is looked at.
     bytes_read: Cell<usize>,
 }
 
@@ -106,7 +111,8 @@ struct Line {
     styled: bool,
     /// The length of `seen` at the last tag.
     seen_at_last_tag: usize,
-    /// Whether it has a mark that starts no code, after which no other can.
+    /// Whether the line has a mark that does not start code. No later mark on such a line can start code
+    /// either.
     is_prose: bool,
     is_code: bool,
 }
@@ -205,7 +211,8 @@ impl<'a> Walk<'a, '_> {
         if text.chars().all(is_blank) {
             self.line.padded |= !text.is_ascii();
         } else {
-            // The code ended at a tag that the page ignores, and what follows is not part of it.
+            // The code ended at a tag that the page ignores. The text after that tag starts a new line, though
+            // a browser shows one.
             if self.line.is_code {
                 self.end_line(false);
             }
@@ -302,7 +309,8 @@ impl<'a> Walk<'a, '_> {
             self.block_boundary(before, tag, range.clone());
         }
         match element.map(|element| element.role) {
-            // Kept for the sake of a line like `<false>`, which may have lost its mark.
+            // An unknown tag is kept as text, because a line such as `<false>` may be code that has lost its
+            // mark.
             None if self.line.place.is_some() && !closing => self.see(&self.html[range.clone()], range),
             Some(Role::Break) if is_shown => self.end_line(true),
             Some(Role::Void) if &*tag.name == "meta" => {

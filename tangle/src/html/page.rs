@@ -94,7 +94,8 @@ impl Page {
             let opener = self.context().hidden_by.unwrap_or(opener);
             reader.hidden_mark(mark, "a hidden element", opener);
         } else {
-            // Sites keep a copy of a listing in a `data-` attribute or a `value`, for their "copy" button.
+            // Sites keep a copy of a listing in a `data-` attribute or a `value`, for their "copy" button. That
+            // gets no warning.
             let head = &unfinished[..unfinished.floor_char_boundary(1024)];
             if !head.contains("data-") && !head.contains("value=") {
                 reader.hidden_mark(mark, "a tag", opener);
@@ -120,8 +121,9 @@ impl TokenSink for Watcher {
         tree.cursor.take();
         tree.text_parent.take();
         let result = self.builder.process_token(token, line);
-        // A comment shows which element is open now, and makes the parser place any text that it is
-        // holding back in a table. It may not come within a `<script>` or the like.
+        // html5ever does not say which element is open, so we feed it a comment and see where that lands. The
+        // comment also makes it place any text that it is holding back in a table. Within a `<script>` or the
+        // like, a comment would be text, so none is fed there.
         let needs_probe = match &event {
             Event::Text(text) => tree.text_parent.get().is_none() && !text.trim_ascii().is_empty(),
             // Whether it ends a line depends on where it lands itself.

@@ -12,7 +12,9 @@ pub enum SavedBy {
 }
 
 impl SavedBy {
-    /// Chrome and Edge sign in a comment. All browsers put `<head>` and `</body>` hard against `<html>`'s tags.
+    /// Recognises the tool that wrote a page. Chrome and Edge leave a comment that says where it was saved
+    /// from, and all browsers write `<head>` and `</body>` with no white space between them and `<html>`'s
+    /// tags.
     pub fn of_page(html: &str) -> Self {
         let head = &html[..html.floor_char_boundary(1024)];
         let is_rewritten = head.contains("><head>") && html.trim_end().ends_with("</body></html>");

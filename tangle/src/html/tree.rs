@@ -149,7 +149,8 @@ impl TreeSink for Tree {
         ROOT
     }
 
-    // These three change what has been read already. An element that is still open is appended again.
+    // This method and the next two move what has been read already, so they do nothing. If an element that is
+    // still open is moved, the parser appends it again.
     fn remove_from_parent(&self, _: &usize) {}
     fn reparent_children(&self, _: &usize, _: &usize) {}
     fn add_attrs_if_missing(&self, _: &usize, _: Vec<Attribute>) {}

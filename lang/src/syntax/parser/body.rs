@@ -132,7 +132,8 @@ impl<'code> ItemRules<'code> {
             items.push(Item::Expr(value));
             return false;
         }
-        // What the value was meant for is a guess, so it is checked but its type is left open.
+        // We cannot know what the value was meant for. It is checked for mistakes of its own, and may have any
+        // type.
         let span = value.span;
         let call = ExprKind::Apply(Box::new(Expr::new(ExprKind::Broken, span)), vec![value]);
         items.push(Item::Expr(Expr::new(call, span)));

@@ -220,7 +220,8 @@ fn clause<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code
         .boxed()
 }
 
-/// A capitalised head has no stop before its `=` at `at`: the body shows which of two things was meant.
+/// Reports a head such as `Define Twice ?x =`, which has a capital but no full stop before the `=` at `at`. It
+/// is either a procedure that lacks the stop or a function with a wrong capital, and the body shows which.
 fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, body: &Expr) {
     let word = &name.text;
     let problem = if gives_value(body) {

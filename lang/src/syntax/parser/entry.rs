@@ -15,7 +15,7 @@ use crate::syntax::ast::{
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::token::Token;
 
-/// Parses an entry. A body becomes a definition with no name, whose value is the text of the body's.
+/// Parses an entry. A body becomes a nameless definition, whose value is the body's value turned into text.
 pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Package {
     let (items, state) = read_body(code, lexemes);
     let found = state.into_problems();
@@ -59,7 +59,7 @@ fn read_body<'code>(code: &'code str, lexemes: &'code [Lexeme]) -> (Option<Vec<I
         let items = input.parse(&items)?;
         let at = position(input);
         let state = &mut input.state().0;
-        // Whoever knows Prolog ends an expression with a full stop.
+        // A full stop after an expression is allowed, since people who know Prolog will type one.
         let end = at + usize::from(state.token(at) == Token::Stop);
         if state.token(end) != Token::End {
             state.unexpected(end, if end == 0 { "an expression" } else { "the end of the entry" });
@@ -72,7 +72,8 @@ fn read_body<'code>(code: &'code str, lexemes: &'code [Lexeme]) -> (Option<Vec<I
     (items, state.0)
 }
 
-/// `Let _ = Let _ = body. $_ %Let`. Tables are keyed by span, so each name has one that no word has.
+/// Wraps `body` as `Let _ = Let _ = body. $_ %Let`. Later phases key their tables by span, so each made-up name
+/// gets a span that no real word has.
 fn shown(body: Expr, whole: Span) -> Definition {
     let unnamed = |span| Name { text: "".into(), span };
     let start = whole.at_start();

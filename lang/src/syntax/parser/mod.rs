@@ -1,11 +1,15 @@
 //! The grammar, as chumsky parsers.
 //!
-//! Each rule is chosen by its first word or two and then committed to, so nothing is read
-//! twice. A rule that cannot go on reports why and gets the parser [stuck](State::give_up), which
-//! makes every rule fail up to the nearest statement that begins a line. Parsing resumes after it.
+//! Each rule is chosen by its first word or two and then committed to. A parser that tried one reading and then
+//! another would read nested code twice at every level, which takes exponential time.
 //!
-//! A full stop closes whatever is open, so a missing or extra one shows up far from its cause. A
-//! declaration in which that may have happened is parsed a second time, believing its indentation.
+//! A rule that cannot go on words its own message and keeps it in the [`State`], so chumsky's errors are empty.
+//! It then gets the parser [stuck](State::give_up), which makes every rule fail up to the nearest statement
+//! that begins a line. Parsing resumes after that statement.
+//!
+//! A full stop closes whatever construct is open, so a missing or extra one shows up far from its cause. A
+//! declaration in which that may have happened is parsed a second time, and this time its indentation is
+//! trusted to say where each construct ends. Indentation has no effect on a program that parses.
 
 mod body;
 mod closers;
@@ -40,7 +44,7 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
         let package = package.parse_with_state(lexemes, &mut state).into_output();
         (package, state.0.into_problems())
     };
-    // The lexer has reported an invalid word.
+    // If there is an invalid word, the lexer has reported it, and the strict attempt is bound to fail.
     let is_reported = lexemes.iter().any(|lexeme| lexeme.token == Token::Invalid);
     if !is_reported
         && let (Some(package), found) = run(State::strict(code, lexemes))
@@ -49,7 +53,8 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
         return package;
     }
     let (mut package, mut found) = run(State::recovering(code, lexemes).excusing_heads());
-    // A name was excused for a mistake that never came to be reported, so code was skipped in silence.
+    // The uses of a name were skipped because its definition looked wrong, but no error came of that
+    // definition. Parse again without excusing any name, so that no code is skipped without a message.
     if !is_reported && found.is_empty() {
         (package, found) = run(State::recovering(code, lexemes));
     }

@@ -82,7 +82,8 @@ pub fn report_single_equals(state: &mut State, at: usize) {
     }
 }
 
-/// In an `Example` or an `Assign`, a `=` ends the expression, rightly or with a message of its own.
+/// Whether the `=` at `at` is a slip for `==`. It is not in an `Example`, where `=` separates the two sides, or
+/// in an `Assign`, where it is a slip for `:=` and gets its own message.
 fn is_meant_as_comparison(state: &State, at: usize) -> bool {
     state.token(at) == Token::Equals && !matches!(state.innermost(), Some(Token::Example | Token::Assign))
 }

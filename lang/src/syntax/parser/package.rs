@@ -1,4 +1,5 @@
-//! A whole file: its frame, and recovery between declarations.
+//! Parses a whole file, and recovers from mistakes between declarations. A file's *frame* is the words around
+//! its declarations, such as `Package` and `export`.
 
 use chumsky::prelude::*;
 
@@ -83,7 +84,8 @@ impl Frame {
     }
 
     fn finish(&self, state: &mut State, end: usize) {
-        // After another mistake, the closer may have been skipped or taken for something else's.
+        // After another mistake, a missing closer is not reported: it may have been skipped, or used to close
+        // something else.
         if state.problem_count() > 0 || state.current.skipped {
             return;
         }

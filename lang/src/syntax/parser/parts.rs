@@ -53,7 +53,8 @@ pub fn replacements<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Replacements>
         .then(need(expr, "the part's new value"));
     let opens = peek(|state, at| match [0, 1, 2].map(|offset| state.token(at + offset)) {
         [Token::OpenCurly, Token::Name, Token::Becomes] => Some(()),
-        // With a space before it, `{x = 1}` is more likely a test with a slip of its own.
+        // With a space before the brace, `{x = 1}` is more likely a test with `=` for `==` than a copy with `=`
+        // for `:=`.
         [Token::OpenCurly, Token::Name, Token::Equals | Token::Colon] => {
             state.touches_previous(at).then_some(())
         }
@@ -77,7 +78,7 @@ pub struct Replacements {
     span: Span,
 }
 
-/// A row of braces makes one copy, so that the tree stays flat.
+/// Several braces in a row, as in `s{a := 1}{b := 2}`, make one copy, so that the tree stays flat.
 pub fn copy_with(original: Expr, Replacements { all, span }: Replacements) -> Expr {
     let span = original.span.to(span);
     match original.kind {

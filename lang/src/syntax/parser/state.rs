@@ -12,10 +12,11 @@ use crate::syntax::layout;
 use crate::syntax::lexer::Lexeme;
 use crate::syntax::token::Token;
 
-/// How many times over recovery may read the code again. Nested statements would each try anew.
+/// Recovery may go back over at most this many times the length of the code. Without a limit, each of many
+/// nested statements would read the same code again.
 const REREADINGS: usize = 16;
 
-/// Positions are indices of lexemes.
+/// The parser's state. Every position in it is an index into the lexemes.
 #[derive(Default)]
 pub struct State<'code> {
     code: &'code str,
@@ -54,7 +55,8 @@ pub struct Attempt {
 #[derive(Clone, Copy)]
 pub struct Open {
     pub at: usize,
-    /// Whether the inside is indented no further than the opening word, so layout says nothing.
+    /// Whether the construct's inside is indented no further than its opening word. If so, indentation cannot
+    /// tell where it ends.
     pub flat: bool,
 }
 
@@ -72,7 +74,8 @@ impl<'code> State<'code> {
         }
     }
 
-    /// A head that lacks its full stop is reported once, and not at each use of its name.
+    /// Excuses the procedures whose head lacks its full stop, so that the mistake is reported once at the head,
+    /// and not at each use of the name.
     pub fn excusing_heads(self) -> Self {
         Self { excused: layout::heads_without_stop(self.code, self.lexemes), ..self }
     }
@@ -93,7 +96,8 @@ impl<'code> State<'code> {
         self.lexeme(at).span
     }
 
-    /// The span of the lexemes from `start` up to `end`; for none, the point after the one before.
+    /// The span of the lexemes from `start` up to `end`. If there are none, it is the point after the previous
+    /// lexeme.
     pub fn span_between(&self, start: usize, end: usize) -> Span {
         let last = self.span(end.saturating_sub(1));
         if start < end { self.span(start).to(last) } else { Span { start: last.end, ..last } }
@@ -107,7 +111,7 @@ impl<'code> State<'code> {
         &self.code[span.range()]
     }
 
-    /// The name in a word, without the marks of `?x`, `_f_` and `` `a ``.
+    /// The name in a word, without the sigils of `?x`, `_f_` and `` `a ``.
     pub fn name(&self, at: usize) -> Name {
         Name {
             text: Rc::from(self.text(at).trim_start_matches(['?', '`']).trim_matches('_')),
@@ -119,7 +123,7 @@ impl<'code> State<'code> {
         self.open.last().map(|open| self.token(open.at))
     }
 
-    /// Counts one more level of nesting. False, and stuck, if that is too many.
+    /// Counts one more level of nesting. If that passes the limit, it gets the parser stuck and returns false.
     pub fn descend(&mut self, at: usize) -> bool {
         if self.depth == MAX_NESTING {
             let problem = Problem::error(format!("the code is nested more than {MAX_NESTING} levels deep"))
@@ -186,7 +190,8 @@ impl<'code> State<'code> {
             })
     }
 
-    /// Pays for going back to the statement at `start`. If false, its whole declaration is skipped.
+    /// Charges the cost of going back to the statement at `start` to the budget for recovery. If the budget is
+    /// spent it returns false, and the whole declaration is skipped.
     pub fn can_afford_recovery(&mut self, start: usize) -> bool {
         self.rereading_left = self.rereading_left.saturating_sub(self.stuck_at.saturating_sub(start));
         self.rereading_left > 0 && self.problems.len() <= MAX_ERRORS
@@ -224,7 +229,8 @@ impl<'code> State<'code> {
         };
         Broken {
             names: (start..end).filter(|&at| defines(at)).map(|at| self.name(at)).collect(),
-            // A stray `<` is most likely a chunk's mistyped name.
+            // Skipped code that starts with `<` is most likely a chunk's mistyped name, and that chunk may hold
+            // imports.
             may_import: matches!(self.token(start), Text | Less)
                 || (start..end).any(|at| self.token(at) == Import),
         }
