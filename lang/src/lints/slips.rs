@@ -99,11 +99,11 @@ impl<'ast> Finder<'_, 'ast> {
         let ExprKind::Apply(function, arguments) = &call.kind else { return None };
         let (argument, index) =
             (arguments.last()?, links.last().filter(|it| matches!(it.operator, Infix::Index))?);
-        let ExprKind::Prefix(Prefix::Text | Prefix::Content, operator, _) = argument.kind else {
+        let ExprKind::Prefix(Prefix::Text | Prefix::Content, sign, _) = argument.kind else {
             return None;
         };
         // Parentheses, round the call or the argument, show what was meant.
-        if function.span.start > call.span.start || operator.start > argument.span.start {
+        if function.span.start > call.span.start || sign.start > argument.span.start {
             return None;
         }
         let whole = argument.span.to(index.operand.span);

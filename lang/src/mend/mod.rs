@@ -209,11 +209,9 @@ impl Mender<'_> {
         let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
         // A habit gets one message for each line, and an unknown name one for the file. Repeats add a label to
         // it.
-        match self
-            .told
-            .iter_mut()
-            .find(|it| it.message == problem.message && (mistake.phase == Phase::Names || is_on_line(it)))
-        {
+        let is_same =
+            |it: &Problem| it.message == problem.message && (mistake.phase == Phase::Names || is_on_line(it));
+        match self.told.iter_mut().find(|it| is_same(it)) {
             Some(first) => {
                 if is_on_line(first) {
                     first.help = problem.help;
@@ -267,9 +265,8 @@ impl Mender<'_> {
         self.told.push(self.revision.locate(problem));
         // The edit may not be what the writer meant, so the errors that it brings to light are not reported.
         // The exception is a syntax error in code that the parser had skipped.
-        let doubtful =
-            self.news(&trial).filter(|it| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax);
-        let doubtful: Vec<_> = doubtful.map(|it| it.key.clone()).collect();
+        let is_doubtful = |it: &&Mistake| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax;
+        let doubtful: Vec<_> = self.news(&trial).filter(is_doubtful).map(|it| it.key.clone()).collect();
         self.settled.extend(doubtful);
         self.revision = trial;
     }

@@ -49,26 +49,16 @@ pub struct Mistake {
 impl Mistake {
     /// The edits of its own fix.
     pub fn edits(&self) -> Option<Vec<Edit>> {
-        Some(
-            self.problem
-                .fix
-                .as_ref()?
-                .edits
-                .iter()
-                .map(|(span, text)| (span.range(), text.clone()))
-                .collect(),
-        )
+        let edits = &self.problem.fix.as_ref()?.edits;
+        Some(edits.iter().map(|(span, text)| (span.range(), text.clone())).collect())
     }
 }
 
 /// Whether this is an error in the unit's code. One about an `Import` is not, since a revision reads no file.
 pub fn is_error_of(unit: &Unit, problem: &Problem) -> bool {
-    let is_import = |span| {
-        unit.package
-            .declarations
-            .iter()
-            .any(|it| matches!(it, Declaration::Import(path) if path.span == span))
-    };
+    let mut declarations = unit.package.declarations.iter();
+    let mut is_import =
+        |span| declarations.any(|it| matches!(it, Declaration::Import(to) if to.span == span));
     problem.is_error()
         && problem.labels.first().is_some_and(|it| it.place.file == unit.file && !is_import(it.place))
 }

@@ -111,23 +111,19 @@ impl Chunks {
         }
     }
 
+    /// `start` is where the use's line starts.
     fn add_use(
         &mut self,
         owner: usize,
         name: String,
-        line_start: usize,
+        start: usize,
         place: Range<usize>,
         is_whole_line: bool,
     ) {
-        let (chunk, indentation) = (self.index_of(name), line_start..place.start);
+        let (chunk, indentation) = (self.index_of(name), start..place.start);
         self.all[chunk].used = true;
-        self.all[owner].parts.push(Part::Use(Use {
-            chunk,
-            indentation,
-            is_whole_line,
-            place,
-            closes_cycle: false,
-        }));
+        let used = Use { chunk, indentation, is_whole_line, place, closes_cycle: false };
+        self.all[owner].parts.push(Part::Use(used));
     }
 
     fn index_of(&mut self, name: String) -> usize {
