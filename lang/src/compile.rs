@@ -2,15 +2,18 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::ir::{self, Purpose};
 use crate::limits::MAX_ERRORS;
 use crate::load::{self, Probe, Unit};
 use crate::mend::{self, Phase};
 use crate::names::{self, Names};
 use crate::rules::{Ban, Facts, Rules};
+use crate::source::Span;
 use crate::types::{self, Typing};
 use crate::world::FileSystem;
-use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, lints, slice};
+use crate::{Diagnostic, Host, Problem, Program, Sources, bytecode, idle, lints, slice};
 
 /// How to compile.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +30,9 @@ pub struct Options {
     /// Makes the program report its search, as it is written, to the functions of `search`.
     #[doc(hidden)]
     pub traced: bool,
+    /// Leaves out the statements on which the result seems not to depend.
+    #[doc(hidden)]
+    pub skips_idle: bool,
     #[doc(hidden)]
     pub probe: Option<Probe>,
     #[doc(hidden)]
@@ -75,7 +81,12 @@ pub fn compile_from(files: &mut dyn FileSystem, path: &Path, options: &Options) 
         let breaches = rules.breaches(&options.ban, options.probe.as_ref());
         checked.has_errors |= !breaches.is_empty();
         checked.problems.extend(breaches);
-        (rules.facts(checked.unmarked_lines), back_end(checked, options))
+        if options.skips_idle && !checked.has_errors {
+            checked.left_out =
+                idle::statements(checked.sources, checked.units, checked.names, &checked.typing);
+        }
+        let (unmarked_lines, has_idle) = (checked.unmarked_lines, !checked.left_out.is_empty());
+        (Facts { unmarked_lines, has_idle, ..rules.facts(&checked.typing) }, back_end(checked, options))
     });
     Compilation { sources, diagnostics, program, facts }
 }
@@ -106,6 +117,8 @@ pub(crate) struct Checked<'run> {
     pub typing: Typing,
     pub has_errors: bool,
     pub unmarked_lines: usize,
+    /// The statements for which no code is to be made.
+    pub left_out: FxHashSet<Span>,
     pub problems: &'run mut Vec<Problem>,
 }
 
@@ -161,6 +174,7 @@ pub(crate) fn check_loaded<T>(
             typing,
             has_errors,
             unmarked_lines,
+            left_out: FxHashSet::default(),
             problems: &mut problems,
         });
         diagnostics
@@ -185,7 +199,14 @@ fn intermediate_form(checked: &mut Checked, options: &Options) -> Option<ir::Pro
     if checked.has_errors {
         return None;
     }
-    let lowered = ir::lower(checked.sources, checked.units, checked.names, &checked.typing, options.traced);
+    let lowered = ir::lower(
+        checked.sources,
+        checked.units,
+        checked.names,
+        &checked.typing,
+        &checked.left_out,
+        options.traced,
+    );
     let mut program = lowered.map_err(|it| checked.problems.push(*it)).ok()?;
     program.entries.retain(|entry| entry.purpose != Purpose::Example || !options.skips_examples);
     if options.optimises() {

@@ -22,9 +22,11 @@ pub mod analysis;
 mod builtin;
 mod bytecode;
 mod compile;
+mod deeds;
 #[doc(hidden)]
 pub mod driver;
 mod host;
+mod idle;
 mod interpreter;
 mod ir;
 #[doc(hidden)]

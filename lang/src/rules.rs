@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use crate::Problem;
 use crate::load::{Probe, Role, Unit};
-use crate::names::{BindingKind, Names, TypeName};
+use crate::names::{BindingId, BindingKind, Names, TypeName};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::ast::{Declaration, TypeExpr, TypeExprKind};
+use crate::syntax::ast::{Declaration, DefinitionKind, TypeExpr, TypeExprKind};
+use crate::types::Typing;
 use crate::world::tidy;
 
 /// Names of the library that a program may use only in its `Example`s.
@@ -26,6 +27,10 @@ pub struct Facts {
     pub undefined: Vec<(String, usize)>,
     /// How many lines look like code but lack their mark.
     pub unmarked_lines: usize,
+    /// Whether `Options::skips_idle` has left anything out.
+    pub has_idle: bool,
+    /// The program's functions that the probe calls, if each of them gives a Boolean.
+    pub predicates_in_probe: Vec<String>,
 }
 
 pub(crate) struct Rules<'run> {
@@ -74,7 +79,7 @@ impl Rules<'_> {
         problems
     }
 
-    pub fn facts(&self, unmarked_lines: usize) -> Facts {
+    pub fn facts(&self, typing: &Typing) -> Facts {
         let mut in_probe = BTreeSet::new();
         if let Some(file) = self.sources.probe() {
             in_probe.extend(self.library_values(file).map(|(_, name)| name));
@@ -95,8 +100,22 @@ impl Rules<'_> {
         Facts {
             library_names_in_probe: in_probe.into_iter().map(str::to_owned).collect(),
             undefined: undefined.collect(),
-            unmarked_lines,
+            predicates_in_probe: self.predicates_in_probe(typing).unwrap_or_default(),
+            ..Facts::default()
         }
+    }
+
+    fn predicates_in_probe(&self, typing: &Typing) -> Option<Vec<String>> {
+        let probe = self.sources.probe()?;
+        let used = self.names.at.iter().filter(|(span, _)| span.file == probe).map(|(_, &id)| id);
+        let is_programs_function = |id: &BindingId| {
+            let (binding, file) = (self.names.binding(*id), self.names.binding(*id).name.span.file);
+            matches!(binding.definition(), Some(DefinitionKind::Function(_)))
+                && file != probe
+                && !self.sources.is_library(file)
+        };
+        let predicate = |id| typing.gives_boolean(id).then(|| self.names.binding(id).name.text.to_string());
+        BTreeSet::from_iter(used.filter(is_programs_function)).into_iter().map(predicate).collect()
     }
 
     /// Each place in `file` that names one of the library's values.

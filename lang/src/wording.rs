@@ -35,8 +35,8 @@ pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>
     let allowed = wanted.chars().count() / 3;
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let differs_by_mark = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
-        if differs_by_mark { 0 } else { strsim::osa_distance(&lowered, &candidate) }
+        let differs_by_question = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
+        if differs_by_question { 0 } else { strsim::osa_distance(&lowered, &candidate) }
     };
     candidates
         .filter(|candidate| {
@@ -63,6 +63,14 @@ pub fn reason(error: &io::Error) -> String {
         _ => return text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_lowercase(),
     }
     .to_owned()
+}
+
+/// Code on one line between backticks, cut short if it is long.
+pub fn quoted_code(code: &str) -> String {
+    const LONGEST: usize = 60;
+    let line = Vec::from_iter(code.lines().map(str::trim)).join(" ");
+    let (start, rest) = line.split_at(line.floor_char_boundary(LONGEST));
+    format!("`{start}{}`", if rest.is_empty() { "" } else { "…" })
 }
 
 #[cfg(test)]

@@ -17,9 +17,18 @@ impl Exercise {
         let tests = self.tests.iter().filter(|test| audience == Audience::Gradescope || !test.hidden);
         let tests: Vec<_> = tests.map(|test| Spanned::new(0..0, self.settled(test))).collect();
         let has_expressions = tests.iter().any(|test| test.get_ref().expression.is_some());
+        let needs_solution =
+            self.slip_cost().is_some() || self.tests.iter().any(|test| !test.borrowed().is_empty());
         let manifest = Manifest {
             generated_for: Some(audience),
             show_solution: false,
+            // A student who can run the tests is to mend a slip, not to pay for it.
+            slip_cost: self.manifest.slip_cost.filter(|_| audience == Audience::Gradescope),
+            solution_code: self
+                .code
+                .solution
+                .clone()
+                .filter(|_| audience == Audience::Gradescope && needs_solution),
             setup: self.manifest.setup.clone().filter(|_| has_expressions),
             hidden_setup: self.manifest.hidden_setup.clone().filter(|_| audience == Audience::Gradescope),
             limits: Limits::default(),

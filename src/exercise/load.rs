@@ -65,8 +65,10 @@ fn assemble(folder: &Path, manifest: Manifest, expected: Expected) -> Result<Exe
     if let Some(unknown) = manifest.forbid.iter().find(|name| !astarte_lang::is_in_library(name)) {
         return Err(format!("`forbid` names {unknown:?}, which the library does not have").into());
     }
-    if manifest.late_penalty.is_some_and(|points| !(0.0..=MOST_POINTS).contains(&points)) {
-        return Err(format!("`late_penalty` must be from 0 to {MOST_POINTS} points").into());
+    for (key, points) in [("late_penalty", manifest.late_penalty), ("slip_cost", manifest.slip_cost)] {
+        if points.is_some_and(|points| !(0.0..=MOST_POINTS).contains(&points)) {
+            return Err(format!("`{key}` must be from 0 to {MOST_POINTS} points").into());
+        }
     }
     let given = manifest.given.iter().map(|name| supplied(folder, &manifest, "given", name));
     let given: Files = given.collect::<Result<_, _>>()?;
@@ -102,6 +104,7 @@ fn assemble(folder: &Path, manifest: Manifest, expected: Expected) -> Result<Exe
         shows_hidden: false,
         checker_file,
         checker,
+        code: super::Code::default(),
         manifest,
     })
 }

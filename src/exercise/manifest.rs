@@ -31,6 +31,9 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub forbid: Vec<String>,
     pub late_penalty: Option<f64>,
+    pub slip_cost: Option<f64>,
+    /// Set in the copy for Gradescope, if a score may depend on the solution's code.
+    pub solution_code: Option<String>,
     pub blocks: Option<Blocks>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub limits: Limits,
@@ -94,6 +97,8 @@ pub struct Test {
     pub waive: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub requires: Vec<Requirement>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub borrow: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub manual: bool,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -20,6 +20,7 @@ use astarte_lang::rules::Ban;
 
 pub use manifest::Audience;
 use manifest::Manifest;
+pub use solution::Code;
 pub use test::Test;
 
 /// An exercise whose files have been read and checked.
@@ -34,6 +35,8 @@ pub struct Exercise {
     pub single_test: bool,
     /// Whether students may see the hidden tests, as they may once marks are out.
     pub shows_hidden: bool,
+    /// Empty until the exercise has been calibrated.
+    pub code: Code,
     checker_file: Option<(PathBuf, Arc<[u8]>)>,
     checker: Option<Checker>,
     manifest: Manifest,
@@ -84,13 +87,28 @@ impl Exercise {
         self.manifest.late_penalty.unwrap_or(0.0)
     }
 
+    /// The points that each mended slip costs. With none, mending changes no score.
+    pub fn slip_cost(&self) -> Option<f64> {
+        self.manifest.slip_cost
+    }
+
     /// Text that changes whenever anything does on which a verdict or a remark depends.
     pub fn fingerprint(&self) -> String {
-        let tests: Vec<_> =
-            self.tests.iter().map(|it| (&it.name, it.points, it.hidden, it.clock, &it.judged)).collect();
+        let tests: Vec<_> = self
+            .tests
+            .iter()
+            .map(|it| (&it.name, it.points, it.hidden, it.borrowed(), it.clock, &it.judged))
+            .collect();
         let files = (Vec::from_iter(self.supplied_files()), self.read_solution().ok());
-        serde_json::json!([env!("CARGO_PKG_VERSION"), tests, files, self.forbidden(), self.shows_solution()])
-            .to_string()
+        serde_json::json!([
+            env!("CARGO_PKG_VERSION"),
+            tests,
+            files,
+            self.forbidden(),
+            self.shows_solution(),
+            self.slip_cost()
+        ])
+        .to_string()
     }
 
     /// The given files and the checker: what students get beside the document and the tests.

@@ -1,13 +1,18 @@
 //! What is learnt by running the solution: that the tests are right, their step limits, and their outputs.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use astarte_kit::judge::{Comparison, Kind, Outcome, Verdict, Work};
+use astarte_lang::Tangled;
+use astarte_lang::analysis::Purpose;
+use astarte_tangle::Format;
+use serde::{Deserialize, Serialize};
 
 use super::test::{Expected, default_output_limit};
-use super::{Exercise, Test, disk, load, manifest};
+use super::{Audience, Exercise, Test, disk, handout, load, manifest};
 use crate::system::files::{self, same_file};
 
 /// By default a program may take this many times the solution's steps.
@@ -17,14 +22,41 @@ const STEP_FLOOR: u64 = 5_000_000;
 /// The most that the solution may print into a file of expected output.
 const MOST_EXPECTED_BYTES: u64 = 16 << 20;
 
+/// What the grader compares a student's code with.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Code {
+    /// The master's code, in which comments still delimit the solution's regions.
+    pub solution: Option<String>,
+    pub handout: String,
+    /// The handout's whole document.
+    pub handout_text: String,
+}
+
+impl Code {
+    fn new(solution: Option<String>, name: &str, handout: &[u8]) -> Self {
+        let tangled = Tangled::new(name, handout);
+        let handout = tangled.code().map_or("", |code| code.text()).to_owned();
+        Self { solution, handout, handout_text: tangled.text().to_owned() }
+    }
+}
+
 impl Exercise {
     /// Checks that the solution passes every test, and sets each open step limit from its steps.
     /// A mistake in a test is the instructor's, and this keeps it from becoming a student's mark.
     pub fn calibrate(&mut self) -> Result<(), String> {
         if !self.has_solution() {
+            // In a student's folder, the document is the student's work by now.
+            if self.manifest.generated_for == Some(Audience::Gradescope) {
+                let handout = disk::read(&self.folder.join(self.document()))?;
+                self.code = Code::new(self.manifest.solution_code.clone(), self.document(), &handout);
+            }
             return Ok(());
         }
         let solution = self.compile_solution()?;
+        let handout = handout::cut(&self.read_solution()?, Format::of_path(self.document().as_ref()));
+        let code = solution.tangled().and_then(Tangled::code).map(|code| code.text().to_owned());
+        self.code = Code::new(code, self.document(), &handout.unwrap_or_default());
+        self.check_borrowed_names(&solution)?;
         let mut tests = std::mem::take(&mut self.tests);
         tests.iter_mut().try_for_each(|test| self.calibrate_test(test, &solution))?;
         self.tests = tests;
@@ -84,6 +116,21 @@ impl Exercise {
             ));
         }
         Ok(solution)
+    }
+
+    fn check_borrowed_names(&self, solution: &Work) -> Result<(), String> {
+        let outline = LazyCell::new(|| solution.outline());
+        let is_defined = |name| {
+            outline.constructs.iter().any(|it| it.purpose == Purpose::Define && it.names.contains(name))
+        };
+        let mut borrowed =
+            self.tests.iter().flat_map(|test| test.borrowed().iter().map(move |name| (test, name)));
+        borrowed.find(|(_, name)| !is_defined(name)).map_or(Ok(()), |(test, name)| {
+            Err(format!(
+                "the test {:?} borrows `{name}`, which the solution does not define at its top level",
+                test.name
+            ))
+        })
     }
 
     fn calibrate_test(&self, test: &mut Test, solution: &Arc<Work>) -> Result<(), String> {

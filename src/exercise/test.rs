@@ -45,6 +45,11 @@ impl Test {
         self.judged.as_ref().is_some_and(judge::Test::can_be_waived)
     }
 
+    /// The names whose definitions in the solution stand in for the student's.
+    pub fn borrowed(&self) -> &[String] {
+        &self.entry.borrow
+    }
+
     pub fn is_manual(&self) -> bool {
         self.judged.is_none()
     }
@@ -174,6 +179,7 @@ fn refuse_misplaced_keys(entry: &manifest::Test) -> Result<(), String> {
     let of_runs = first_set(&[
         ("expression", entry.expression.is_some()),
         ("requires", !entry.requires.is_empty()),
+        ("borrow", !entry.borrow.is_empty()),
         ("limits", entry.limits != manifest::Limits::default()),
     ]);
     match of_output.or(of_runs) {
@@ -183,6 +189,9 @@ fn refuse_misplaced_keys(entry: &manifest::Test) -> Result<(), String> {
         }
         _ if entry.waive == Some(true) && entry.expression.is_none() => {
             Err("only a test with an `expression` can be waived".into())
+        }
+        _ if !entry.borrow.is_empty() && !entry.hidden => {
+            Err("only a hidden test can `borrow`, since students run the others without the solution".into())
         }
         _ => Ok(()),
     }

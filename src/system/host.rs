@@ -39,8 +39,8 @@ pub struct StandardStreams {
     lost_output: Option<io::Error>,
 }
 
-impl StandardStreams {
-    pub fn new() -> Self {
+impl Default for StandardStreams {
+    fn default() -> Self {
         Self {
             shows_each_line: io::stdout().is_terminal(),
             is_mid_line: false,
@@ -48,7 +48,9 @@ impl StandardStreams {
             lost_output: None,
         }
     }
+}
 
+impl StandardStreams {
     /// Keeps a message from starting in the middle of a prompt, without adding to the program's output.
     pub fn end_line_on_screen(&mut self) {
         if std::mem::take(&mut self.is_mid_line) {

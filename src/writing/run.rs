@@ -136,7 +136,7 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
     settings.stress_collector = args.stress_collector;
 
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
-    let mut streams = StandardStreams::new();
+    let mut streams = StandardStreams::default();
     let explained = |why: Diagnostic, streams: &StandardStreams| {
         let fuller = replay(&args, streams, |traced, input| {
             search::explain_failure(traced, Task::Execute, settings.clone(), input, why.clone())

@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Exit {
         });
     }
     let mut tester = Tester {
-        process: StandardStreams::new(),
+        process: StandardStreams::default(),
         settings: args.limits.settings(),
         exit: Exit::Fine,
         passed: 0,

@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Exit {
 
     let settings = args.program.settings(args.limits);
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
-    let mut streams = PageStreams { process: StandardStreams::new(), last_line: String::new() };
+    let mut streams = PageStreams { process: StandardStreams::default(), last_line: String::new() };
     let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
     tree.status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why));
     tree.cut.iter().for_each(terminal::say);

@@ -13,6 +13,7 @@ mod rules;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod sites;
+mod slips;
 mod support;
 mod trials;
 mod variants;

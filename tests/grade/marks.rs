@@ -98,7 +98,7 @@ fn the_limit_is_on_code_and_not_on_prose() {
 #[test]
 fn a_hidden_test_cannot_be_drawn_out() {
     let scratch = Scratch::new();
-    scratch.edit("ex/exercise.toml", "hidden = true", "hidden = true\nhint = \"secret\"");
+    scratch.edit("ex/exercise.toml", "hidden = true", "hidden = true\nhint = \"Double it.\"");
     for body in ["n", "error $n", "While true do Write[$n]. %While n"] {
         scratch.write("work.ast", program(body));
         assert_keeps_secrets(&scratch.run(&["grade", "ex", "work.ast"]).succeeded());

@@ -69,7 +69,12 @@ fn a_test_can_require_backtracking() {
         ("'fork'", "Let x = each [1, 2]. {x == 2} x", "passed"),
         ("'fork'", "Stream {false} 1 then 2 %Stream", "passed"),
         ("'fork'", "Match [?x, 1] = permutation [1, 2]. x", "passed"),
-        ("'fork'", "each [2, 3]", "wrong_method"),
+        ("'fork'", "each [2, 3]", "passed"),
+        ("'fork'", "Let x = each [1, 2]. {x == 2} 2", "wrong_method"),
+        ("'fork'", "Try Ignore each [1, 2]. {false} %Try 2", "wrong_method"),
+        ("'fork', 'restore'", "Var{nonshared} b := 0. Assign b := each [1, 2]. {!b == 2} 2", "wrong_method"),
+        ("'fork'", "Let n = 6. Try Let d = each [2, 3]. {n _mod_ d == 0} then 2 else 0 %Try", "passed"),
+        ("'fork'", "Var c := 0. Try Ignore each [1, 2]. Increment c. {false} %Try !c", "passed"),
         ("'fork'", "Try {false} 1 else 2 %Try", "wrong_method"),
         ("'fork'", "Choose matching [1, 2] case ? ++ [2] => 2 else => 0 %Choose", "wrong_method"),
         ("'restore'", "Var{nonshared} b := 2. Try Assign b := 1. {false} %Try !b", "passed"),
@@ -81,7 +86,7 @@ fn a_test_can_require_backtracking() {
         let expression = "(Var{nonshared} own := 0. Assign own := each [1, 2]. {!own == 2} two()) == 2";
         let keys = format!("requires = [{requires}]\nexpression = '{expression}'");
         let scratch =
-            with_test("", &keys, &define("Var{nonshared} b := 0. Assign b := each [1, 2]. {!b == 2} 2"));
+            with_test("", &keys, &define("Var{nonshared} b := 0. Assign b := each [1, 2]. {!b == 2} !b"));
         assert_eq!(verdicts(&scratch.grade_program(&define(body))), [verdict], "{requires}: {body}");
     }
 }
@@ -92,11 +97,16 @@ fn queens_placed_without_backtracking_lose_their_points() {
     let printing = r#"Execute Extract [$(?n)] from bxStdin. Writeln["How large a board shall I use? --------"].
         For ?line from [" . Q . .", " . . . Q", " Q . . .", " . . Q .", "--------", " . . Q .", " Q . . .",
           " . . . Q", " . Q . .", "--------", "", "There are 2 solutions."] do Writeln[line]. %For %Execute"#;
+    let idle = "Define pick ?n = each(1 _upto_ n).\nExecute Extract [$(?n)] from bxStdin. \
+                Let k = pick n. {k == n} Var{nonshared} b := 0. Try Assign b := 1. {false} %Try";
+    let printing = printing.replace("Execute Extract [$(?n)] from bxStdin.", idle);
     let row =
         &scratch.write("work.ast", printing).grade(&[&example("nqueens"), "work.ast", "--test", "4 queens"])
             [0];
     assert_eq!(verdicts(row), ["wrong_method"]);
-    assert_holds(explanation(row, 0), "It never went back to a fork");
+    assert_holds(explanation(row, 0), "Its result does not come from a fork");
+    assert_holds(explanation(row, 0), "It never undid");
+    assert_holds(&row["doubts"].to_string(), "seems not to be found by the backtracking");
 }
 
 #[test]

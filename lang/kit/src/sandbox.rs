@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use astarte_lang::analysis::{self, Outline};
 use astarte_lang::driver::drive;
 use astarte_lang::world::{Buffers, FileSystem};
 use astarte_lang::{Compilation, Limits, Machine, Options, Program, Settings, Status, Tangled, Task, tidy};
@@ -48,10 +49,36 @@ struct File {
     tangled: OnceLock<Tangled>,
 }
 
+impl File {
+    fn new(bytes: Arc<[u8]>) -> Arc<Self> {
+        Arc::new(Self { bytes, tangled: OnceLock::new() })
+    }
+}
+
 impl Sandbox {
     pub fn new(files: Files) -> Self {
-        let file = |bytes| Arc::new(File { bytes, tangled: OnceLock::new() });
-        Self(files.into_iter().map(|(path, bytes)| (path, file(bytes))).collect())
+        Self(files.into_iter().map(|(path, bytes)| (path, File::new(bytes))).collect())
+    }
+
+    /// The same files, but that the one at `path` holds `text`.
+    pub fn with(&self, path: &Path, text: &str) -> Self {
+        let mut files = self.0.clone();
+        // The byte order mark overrules a charset that a page declares, since the text is decoded already.
+        files.insert(path.to_owned(), File::new(format!("\u{feff}{text}").into_bytes().into()));
+        Self(files)
+    }
+
+    /// None if no compilation has read the file.
+    pub fn tangled(&self, path: &Path) -> Option<&Tangled> {
+        self.0.get(path)?.tangled.get()
+    }
+
+    pub fn outline(&self, main: &Path) -> Outline {
+        analysis::outline(&mut self.reads(&GRADING), main)
+    }
+
+    fn reads(&self, wording: &Wording) -> Reads<'_> {
+        Reads { sandbox: self, taker: wording.taker, code_bytes: 0, missed: Vec::new() }
     }
 
     pub fn compile(&self, main: &Path, options: &Options) -> Compilation {
@@ -59,7 +86,7 @@ impl Sandbox {
     }
 
     pub fn compile_as(&self, wording: &Wording, main: &Path, options: &Options) -> Compilation {
-        let mut reads = Reads { sandbox: self, taker: wording.taker, code_bytes: 0, missed: Vec::new() };
+        let mut reads = self.reads(wording);
         let mut compilation = astarte_lang::compile_from(&mut reads, main, options);
         // The file may well be on the student's disk, where `astarte run` finds it.
         if !reads.missed.is_empty()

@@ -2,7 +2,9 @@
 //!
 //! It does no I/O, and gives what it can for a program with mistakes.
 
+mod mutations;
 mod occurrences;
+mod outline;
 mod reading;
 mod scope;
 mod words;
@@ -19,7 +21,9 @@ use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::world::FileSystem;
 use crate::{Diagnostic, FileId, MemoryHost, Options, Place, Sources, library};
+pub use mutations::{Mutation, mutations};
 pub use occurrences::{Occurrence, Occurrences, occurrences};
+pub use outline::{Construct, Outline, Purpose, outline};
 pub use reading::{Difference, Reading};
 pub use scope::in_scope;
 pub use words::{Class, Ending, RESERVED_WORDS, is_plain_name, words};

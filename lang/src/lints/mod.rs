@@ -1,6 +1,5 @@
 //! Warnings about programs that are legal but probably not what was meant.
 
-mod forking;
 mod marks;
 mod slips;
 mod unreachable;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::forking::Forking;
 use super::unreachable::unreachable_cases;
 use super::unused::{binders_meant_as_comparisons, lets_meant_as_assignments};
+use crate::deeds::{Deed, Deeds};
 use crate::limits::MAX_ERRORS;
 use crate::load::{Role, Unit};
 use crate::names::Names;
@@ -33,7 +33,7 @@ pub fn likely_slips(
         names,
         typing,
         code: sources.code(unit.file),
-        forking: Forking::new(names, typing),
+        deeds: Deeds::new(names, typing),
         problems,
     };
     for declaration in &unit.package.declarations {
@@ -51,7 +51,7 @@ struct Finder<'run, 'ast> {
     names: &'run Names<'ast>,
     typing: &'run Typing,
     code: &'run str,
-    forking: Forking<'run, 'ast>,
+    deeds: Deeds<'run, 'ast>,
     problems: &'run mut Vec<Problem>,
 }
 
@@ -68,7 +68,10 @@ impl<'ast> Finder<'_, 'ast> {
             ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
                 self.hole_in_string(argument)
             }
-            ExprKind::Collect(body) if self.forking.is_plain(body) => Some(one_result(expr.span)),
+            // `[: f x :]` is also the way to ask whether `f x` fails.
+            ExprKind::Collect(body) if !self.deeds.may_do(body, &[Deed::Branch]) => {
+                Some(one_result(expr.span))
+            }
             _ => None,
         };
         self.problems.extend(problem);

@@ -74,7 +74,12 @@ impl Mender<'_> {
     fn repairs_that_parse(&mut self, mistake: &Mistake) -> Option<Vec<Repair>> {
         let (code, error) = (self.revision.code(), mistake.problem.labels[0].place.range());
         let lines = lines_near(code, mistake);
-        let whole = declarations_around(code, lines.last()?.start..error.end.max(lines[0].end));
+        let near = lines.last()?.start..error.end.max(lines[0].end);
+        let closed =
+            ["Execute", "Define"].iter().find_map(|opener| closed_by_name(code, error.start, opener));
+        let by_layout = declarations_around(code, near);
+        let whole =
+            closed.map_or(by_layout.clone(), |it| it.start.min(by_layout.start)..it.end.max(by_layout.end));
         let mut repairs: Vec<Repair> = Vec::new();
         for line in lines {
             self.repairs_in(&Line::new(code, line), &error, &code[whole.clone()], &mut repairs);
@@ -234,6 +239,16 @@ fn lines_near(code: &str, mistake: &Mistake) -> Vec<Range<usize>> {
     lines.sort_by_key(|line| std::cmp::Reverse(line.start));
     lines.dedup();
     lines
+}
+
+/// From an `opener` before `offset` to the `%opener` after it. Where nothing is indented, only that shows that a
+/// `Let` between them is not at the top level.
+fn closed_by_name(code: &str, offset: usize, opener: &str) -> Option<Range<usize>> {
+    let words = syntax::lexer::words(code).map(|(_, word)| word);
+    let ends = Vec::from_iter(words.filter(|word| code[word.clone()].trim_start_matches('%') == opener));
+    let (before, after) = ends.split_at(ends.partition_point(|word| word.start <= offset));
+    let (open, close) = (before.last()?, after.first()?);
+    (open.len() == opener.len() && close.len() > opener.len()).then_some(open.start..close.end)
 }
 
 /// The top-level declarations that `range` is in, going by which lines are indented least.

@@ -1,4 +1,4 @@
-//! Whether a run really backtracked.
+//! Whether a run really searched, and how much.
 
 use crate::driver::drive;
 pub use crate::runtime::tracer::Backtracking;

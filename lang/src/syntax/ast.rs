@@ -16,6 +16,8 @@ pub struct Package {
     pub exported: Option<usize>,
     /// The point just before the first declaration.
     pub start: Span,
+    /// The code of each top-level construct, and how many of the declarations it holds: `Let a = 1; b = 2.` has two.
+    pub constructs: Vec<(Span, usize)>,
 }
 
 impl Package {

@@ -1,8 +1,24 @@
 //! Going through the expressions that stand directly inside another.
 
-use super::ast::{Definition, DefinitionKind, Expr, ExprKind, Function, Item};
+use super::ast::{Declaration, Definition, DefinitionKind, Expr, ExprKind, Function, Item};
+use crate::source::Span;
 
 impl Expr {
+    /// The items of a body, or of the first part of a `Try`.
+    pub fn items(&self) -> &[Item] {
+        match &self.kind {
+            ExprKind::Body(items) => items,
+            ExprKind::Try(attempt) => &attempt.attempt,
+            _ => &[],
+        }
+    }
+
+    /// Visits this expression and all that it holds, in reading order.
+    pub fn each_within<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
+        visit(self);
+        self.each_part(&mut |part| part.each_within(visit));
+    }
+
     pub fn each_part<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
         use ExprKind::*;
         match &self.kind {
@@ -40,6 +56,17 @@ impl Expr {
     }
 }
 
+impl Declaration {
+    /// The code that it runs as part of the program, which an `Example` does not.
+    pub fn each_part<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
+        match self {
+            Declaration::Definition(definition) => definition.each_part(visit),
+            Declaration::Execute { body, .. } => visit(body),
+            _ => {}
+        }
+    }
+}
+
 impl Definition {
     pub fn each_part<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
         match &self.kind {
@@ -57,7 +84,20 @@ impl Function {
 }
 
 impl Item {
-    fn each_part<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
+    /// From its first name or pattern to the end of its last expression. An `Assume` has none.
+    pub fn span(&self) -> Option<Span> {
+        let mut span = match self {
+            Item::Definition(definition) => definition.name.span,
+            Item::Match(pattern, _) => pattern.span,
+            Item::Extract(extract) => extract.span,
+            Item::Expr(expr) => expr.span,
+            Item::Assume(_) | Item::Broken(_) => return None,
+        };
+        self.each_part(&mut |part| span = span.to(part.span));
+        Some(span)
+    }
+
+    pub fn each_part<'ast>(&'ast self, visit: &mut dyn FnMut(&'ast Expr)) {
         match self {
             Item::Definition(definition) => definition.each_part(visit),
             Item::Match(_, value) | Item::Expr(value) => visit(value),

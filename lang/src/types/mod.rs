@@ -74,6 +74,16 @@ impl Typing {
         self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Box))
     }
 
+    /// Whether a binding is a Boolean once it has all its arguments.
+    pub fn gives_boolean(&self, id: BindingId) -> bool {
+        let result = |&of: &Type| match self.arena.node(of) {
+            Node::Made(Maker::Function, parts) => parts.last().copied(),
+            _ => None,
+        };
+        let last = std::iter::successors(self.schemes[id.0 as usize].map(|it| it.body), result).last();
+        last.is_some_and(|last| self.arena.maker(last) == Some(Maker::Boolean))
+    }
+
     pub fn may_hold_function(&self, id: BindingId) -> bool {
         self.has_part(id, |maker| matches!(maker, Maker::Function | Maker::Species(_)))
     }

@@ -1,36 +1,21 @@
-//! Tests the tests: grades the handout, stubs, and the answers whose marks the instructor has listed.
+//! Tests the tests: grades the handout, programs that should not pass, and the answers whose scores the instructor has listed.
+
+mod weak_spots;
 
 use std::path::Path;
 
 use astarte_kit::judge::{Files, Kind};
-use astarte_lang::Sources;
-use astarte_lang::analysis::words;
 use astarte_lang::wording::counted;
 
 use crate::exercise::{Exercise, total};
 use crate::system::terminal::{report_warning, say};
 use crate::teaching::grade::grader::Grader;
-use crate::teaching::grade::intake::listed;
-use crate::teaching::grade::scorecard::{Scorecard, Standing, TestResult};
-
-/// What a stub gives, and how a warning says so. Those that do not fit a definition's type do not compile.
-const STUBS: [(&str, &str); 7] = [
-    ("<false>", "fails"),
-    ("true", "gives true"),
-    ("false", "gives false"),
-    ("0", "gives 0"),
-    ("1", "gives 1"),
-    ("[]", "gives an empty list"),
-    ("()", "does nothing"),
-];
-/// A stub is bound to pass a test whose answer is "there is none". It is warned of if it earns more than
-/// this share of the points, or any for an expression test.
-const FAIR_SHARE_FOR_A_STUB: f64 = 0.25;
+use crate::teaching::grade::scorecard::{Judgement, Scorecard, TestResult};
 
 pub fn run(exercise: &Exercise, handout: &[u8]) -> Result<(), String> {
     let mut trials = Trials { exercise, grader: Grader::new(exercise) };
     let given_away = trials.handout(handout)?;
-    trials.stubs(handout, &given_away)?;
+    weak_spots::find(exercise, handout, &Vec::from_iter(given_away.results.iter().map(earns_something)))?;
     trials.known_answers()?;
     warn_of_waivers(exercise);
     Ok(())
@@ -44,7 +29,7 @@ struct Trials<'a> {
 impl<'a> Trials<'a> {
     /// A handout must compile, and must leave something to do.
     fn handout(&mut self, handout: &[u8]) -> Result<Scorecard<'a>, String> {
-        let scorecard = self.scorecard(self.exercise.document().as_ref(), handout);
+        let scorecard = self.scorecard(Grader::judge, self.exercise.document().as_ref(), handout);
         if scorecard.does_not_compile() {
             return Err(format!(
                 "the handout does not compile. Its lines are numbered as they are after the cuts:\n{}\
@@ -73,41 +58,10 @@ impl<'a> Trials<'a> {
         Ok(scorecard)
     }
 
-    /// Fills the handout's holes with definitions that do no work: all failing, or one giving a constant.
-    fn stubs(&mut self, handout: &[u8], given_away: &Scorecard) -> Result<(), String> {
-        let undefined = self.exercise.compile_document(handout)?.undefined().to_vec();
-        let (_, document) = Sources::default().add_document(self.exercise.document(), handout);
-        let Some(code) = document.ok().and_then(|document| document.tangle().ok()) else { return Ok(()) };
-        let mut told = Vec::new();
-        for (index, (name, _)) in undefined.iter().enumerate() {
-            for (value, behaviour) in STUBS {
-                let definitions = undefined.iter().enumerate().map(|(other, (name, parameters))| {
-                    definition(name, *parameters, if other == index { value } else { STUBS[0].0 })
-                });
-                let stub = with_definitions(code.text(), &definitions.collect::<String>());
-                let scorecard = self.scorecard("a stub.ast".as_ref(), stub.as_bytes());
-                let pairs = scorecard.results.iter().zip(&given_away.results);
-                let won = pairs.filter(|(stub, handout)| earns_something(stub) && !earns_something(handout));
-                let won: Vec<&TestResult> = won.map(|(stub, _)| stub).collect();
-                let names: Vec<String> = won.iter().map(|it| format!("{:?}", it.test.name)).collect();
-                if !scorecard.does_not_compile() && !won.is_empty() && !told.contains(&names) {
-                    tell_of_stub(
-                        &format!("a stub in which `{name}` {behaviour}"),
-                        &won,
-                        &names,
-                        self.exercise,
-                    );
-                    told.push(names);
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn known_answers(&mut self) -> Result<(), String> {
         let answers = self.exercise.known_answers()?;
         for answer in &answers {
-            let scorecard = self.scorecard(&answer.file_name, &answer.document);
+            let scorecard = self.scorecard(Grader::examine, &answer.file_name, &answer.document);
             if scorecard.score() != Some(answer.score) {
                 let earned = scorecard.score().map_or("no score".into(), |score| score.to_string());
                 return Err(format!(
@@ -124,25 +78,16 @@ impl<'a> Trials<'a> {
         Ok(())
     }
 
-    fn scorecard(&mut self, name: &Path, document: &[u8]) -> Scorecard<'a> {
+    fn scorecard(
+        &mut self,
+        grade: fn(&mut Grader<'a>, Files, &Path) -> Judgement,
+        name: &Path,
+        document: &[u8],
+    ) -> Scorecard<'a> {
         Scorecard::new(
             self.exercise,
-            &self.grader.judge(Files::from([(name.to_owned(), document.into())]), name),
+            &grade(&mut self.grader, Files::from([(name.to_owned(), document.into())]), name),
         )
-    }
-}
-
-fn tell_of_stub(stub: &str, won: &[&TestResult], names: &[String], exercise: &Exercise) {
-    let (points, max_score) = (total(won.iter().map(|it| it.test.points)), exercise.max_score());
-    let finding = format!("{stub} earns {points} of {max_score}, by {}", listed(names));
-    if won.iter().any(|it| it.standing == Standing::Waived) {
-        report_warning(format!(
-            "{finding}. It passes every test of the output, so others are waived. Add one that it fails"
-        ));
-    } else if points > FAIR_SHARE_FOR_A_STUB * max_score || won.iter().any(|it| !it.test.is_of_output()) {
-        report_warning(format!("{finding}. Let each test ask for more than one such answer"));
-    } else {
-        say(format!("Note that {finding}."));
     }
 }
 
@@ -154,22 +99,6 @@ fn earns_something(result: &TestResult) -> bool {
 fn losses(scorecard: &Scorecard) -> String {
     let lines = scorecard.results.iter().map(|it| format!("  {:<14}{}\n", it.words(), it.test.name));
     lines.collect::<String>() + if scorecard.does_not_compile() { &scorecard.message } else { "" }
-}
-
-fn definition(name: &str, parameters: usize, value: &str) -> String {
-    let is_procedure = name.starts_with(char::is_uppercase) && parameters > 0;
-    format!(
-        "Define {name}{}{} = {value} %Define\n",
-        " (?)".repeat(parameters),
-        if is_procedure { "." } else { "" }
-    )
-}
-
-/// Adds definitions at the end of a program, and inside its `Package` if it has one.
-fn with_definitions(code: &str, definitions: &str) -> String {
-    let closer = words(code).filter(|(_, word)| &code[word.clone()] == "%Package").last();
-    let (before, after) = code.split_at(closer.map_or(code.len(), |(_, word)| word.start));
-    format!("{before}\n{definitions}{after}")
 }
 
 /// The waiver is only as good as the tests of the output are hard to pass without doing the work.

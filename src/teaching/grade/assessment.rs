@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::choice::{Graded, GradedFile};
+use super::doubts;
 use super::intake::{Student, Submission};
 use super::scorecard::{Scorecard, Standing, Status};
 use super::sheets::Adjustment;
@@ -19,6 +20,8 @@ pub struct Assessment<'a> {
     /// About the files, for the student too.
     pub file_notes: Vec<String>,
     pub remarks: Vec<String>,
+    /// The files that were handed in and are in no report.
+    pub unshown: Vec<String>,
     /// The instructor's words to the student.
     pub comment: String,
 }
@@ -28,9 +31,19 @@ impl<'a> Assessment<'a> {
         let Submission { student, late, argument, notes, .. } = submission;
         let mut scorecard = Scorecard::new(exercise, &graded.judgement);
         scorecard.late_penalty = if late { exercise.late_penalty() } else { 0.0 };
-        let Graded { file, notes: more_notes, remarks, .. } = graded;
+        let Graded { file, notes: more_notes, remarks, unshown, .. } = graded;
         let file_notes = [notes, more_notes].concat();
-        Self { student, late, argument, file, scorecard, file_notes, remarks, comment: String::new() }
+        Self {
+            student,
+            late,
+            argument,
+            file,
+            scorecard,
+            file_notes,
+            remarks,
+            unshown,
+            comment: String::new(),
+        }
     }
 
     /// Counts what the instructor has typed for this student.
@@ -55,7 +68,14 @@ impl<'a> Assessment<'a> {
         lines.into_iter().flatten().collect()
     }
 
-    /// What the instructor should look at by hand. It may name hidden tests.
+    /// Its doubts, and then the notes that say something else.
+    pub fn doubts_and_notes(&self) -> Vec<String> {
+        let doubts = self.doubts();
+        let notes = Vec::from_iter(self.notes().into_iter().filter(|note| !doubts.contains(note)));
+        [doubts, notes].concat()
+    }
+
+    /// What the instructor should know of it. It may name hidden tests.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.file_notes.clone();
         let stalled = self
@@ -68,7 +88,7 @@ impl<'a> Assessment<'a> {
         if stalled.is_empty() && matches!(self.scorecard.status(), Status::Unreadable | Status::NotGraded) {
             notes.push(self.scorecard.message.clone());
         }
-        notes.extend(self.scorecard.first_error.iter().map(|error| format!("It does not compile: {error}.")));
+        notes.extend([doubts::does_not_compile(self), doubts::too_slow(self)].into_iter().flatten());
         [notes, stalled, self.remarks.clone()].concat()
     }
 }

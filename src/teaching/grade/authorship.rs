@@ -6,7 +6,7 @@ use std::path::Path;
 use astarte_kit::judge::Compiled;
 use astarte_lang::Tangled;
 use astarte_lang::analysis::{Class, words};
-use astarte_lang::wording::counted;
+use astarte_lang::wording::{counted, quoted_code};
 use astarte_tangle::Format;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -104,12 +104,13 @@ impl Handout {
 
     /// What the instructor should know about a program's code.
     pub fn remarks_on(&self, work: &Tangled, compiled: &Compiled) -> Vec<String> {
-        const LONGEST_QUOTE: usize = 60;
         let (Comparison { lines, missing }, mut remarks) = (self.compare(work), Vec::new());
         if let [first, ..] = missing[..] {
-            let (start, rest) = first.split_at(first.floor_char_boundary(LONGEST_QUOTE));
-            let (count, more) = (counted(missing.len(), "line"), if rest.is_empty() { "" } else { "…" });
-            remarks.push(format!("Given code is changed or gone: {count}, starting with `{start}{more}`."));
+            let count = counted(missing.len(), "line");
+            remarks.push(format!(
+                "Given code is changed or gone: {count}, starting with {}.",
+                quoted_code(first)
+            ));
         }
         if let count @ 1.. = compiled.unmarked_lines {
             remarks.push(format!("A `%+` mark seems to be forgotten on {}.", counted(count, "line")));

@@ -12,6 +12,7 @@ use super::authorship::Handout;
 use super::grader::Grader;
 use super::intake::{Opened, Unopened, listed};
 use super::scorecard::{Judgement, Scorecard, Standing};
+use crate::exercise::manifest::FILE_NAME;
 use crate::exercise::{Exercise, total};
 use crate::system::files::with_slashes;
 
@@ -27,6 +28,8 @@ pub struct Graded {
     pub notes: Vec<String>,
     /// For the instructor alone: they may give hidden tests away.
     pub remarks: Vec<String>,
+    /// The files with text in them that are no programs, and so are in no report.
+    pub unshown: Vec<String>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -57,7 +60,7 @@ pub fn grade(
         Err(Unopened::Ours(why)) => (Standing::NOT_GRADED, why),
     };
     let judgement = Judgement::all(standing, why.clone(), grader.exercise);
-    Graded { file: None, judgement, notes: Vec::new(), remarks: Vec::new() }
+    Graded { file: None, judgement, notes: Vec::new(), remarks: Vec::new(), unshown: Vec::new() }
 }
 
 /// Its methods know a program by its index in [`Opened::programs`].
@@ -75,7 +78,7 @@ impl Choice<'_> {
         let mut tried: Vec<(usize, Judgement)> = Vec::new();
         for &program in first {
             if tried.last().is_none_or(|(_, last)| self.loses_points(last)) {
-                tried.push((program, grader.judge(files.clone(), &programs[program].own_name)));
+                tried.push((program, grader.examine(files.clone(), &programs[program].own_name)));
             }
         }
         // Of equals, `max_by` takes the last, so going backward leaves the likeliest by name.
@@ -95,7 +98,6 @@ impl Choice<'_> {
                 ));
             }
             remarks.extend(handout.remarks_on(self.opened.tangled(main), &judgement.compiled));
-            remarks.extend(grader.slow_answer(files.clone(), &programs[main].own_name, &judgement));
         }
         let others = Vec::from_iter((0..programs.len()).filter(|&other| other != main));
         let file = GradedFile {
@@ -104,7 +106,13 @@ impl Choice<'_> {
             has_company: !others.is_empty(),
             rivals: others.iter().filter(|&&other| programs[other].has_execute).count(),
         };
-        Graded { file: Some(file), notes: self.notes(main, &others, &judgement), judgement, remarks }
+        Graded {
+            file: Some(file),
+            notes: self.notes(main, &others, &judgement),
+            judgement,
+            remarks,
+            unshown: self.unshown_files(),
+        }
     }
 
     /// Of the programs in one folder that have the same code, only the first.
@@ -173,6 +181,23 @@ impl Choice<'_> {
             );
         }
         notes
+    }
+
+    /// What came with the handout is nobody's answer, and a course site's renamed copy is not a further file.
+    fn unshown_files(&self) -> Vec<String> {
+        let Opened { files, programs, .. } = self.opened;
+        let known = programs.iter().map(|program| &*files[&program.own_name]);
+        let mut known: HashSet<&[u8]> =
+            known.chain(self.exercise.supplied_files().map(|(_, bytes)| bytes)).collect();
+        let is_from_handout = |path: &PathBuf| {
+            path.ends_with(FILE_NAME)
+                || path.file_stem().is_some_and(|stem| *stem == *self.exercise.handout_name())
+                || self.exercise.supplied_files().any(|(supplied, _)| path.ends_with(supplied))
+        };
+        let unshown = files.iter().filter(|(path, bytes)| {
+            !bytes.trim_ascii().is_empty() && !is_from_handout(path) && known.insert(bytes)
+        });
+        unshown.map(|(path, _)| with_slashes(path)).collect()
     }
 
     fn name(&self, program: usize) -> String {

@@ -2,14 +2,12 @@
 
 use std::path::Path;
 
-use astarte_kit::judge::{Files, Verdict};
+use astarte_kit::judge::Files;
 
-use super::scorecard::{Judgement, Ruling, Scorecard, Standing};
+use super::inquiry::Findings;
+use super::scorecard::{Judgement, Ruling, Standing};
 use super::worker::Worker;
 use crate::exercise::Exercise;
-
-/// How many times its limit of steps a test gets, to see whether the answer is only slow.
-const PATIENCE: u64 = 10;
 
 pub struct Grader<'a> {
     pub exercise: &'a Exercise,
@@ -21,43 +19,33 @@ impl<'a> Grader<'a> {
         Self { exercise, worker: Worker::new(exercise) }
     }
 
-    /// `main` is the program, and `files` are all that it may import besides the given ones.
-    pub fn judge(&mut self, files: Files, main: &Path) -> Judgement {
-        let compiled = match self.worker.compile(files, main) {
-            Ok(compiled) => compiled,
-            Err(trouble) => {
-                let why = format!("Nothing was run: the compiler {trouble}.");
-                return Judgement::all(Standing::NOT_GRADED, why, self.exercise);
-            }
-        };
-        let rulings = self.exercise.tests.iter().map(|test| match &test.judged {
-            Some(judged) => self.worker.judge(judged, test.clock).into(),
-            None => Ruling::new(Standing::Waiting),
-        });
-        Judgement { rulings: rulings.collect(), compiled }
+    /// Runs the tests, and then looks into what they have found.
+    pub fn examine(&mut self, files: Files, main: &Path) -> Judgement {
+        let judgement = self.judge(files, main);
+        if self.exercise.single_test || judgement.rulings.iter().any(|it| it.standing == Standing::NOT_GRADED)
+        {
+            return judgement;
+        }
+        match self.worker.inquire() {
+            Ok(findings) => Judgement { findings, ..judgement },
+            Err(trouble) => self.not_graded(format!("The search for slips {trouble}.")),
+        }
     }
 
-    /// If steps are all that a program lacks, tries the least of those tests again with more.
-    pub fn slow_answer(&mut self, files: Files, main: &Path, judgement: &Judgement) -> Option<String> {
-        let scorecard = Scorecard::new(self.exercise, judgement);
-        let mut of_output = scorecard.results.iter().filter(|it| it.test.is_of_output());
-        if of_output.any(|it| !matches!(it.standing, Standing::Judged(Verdict::Passed | Verdict::StepLimit)))
-        {
-            return None;
-        }
-        let limited =
-            scorecard.results.iter().filter(|it| it.standing == Standing::Judged(Verdict::StepLimit));
-        let test = limited.map(|it| it.test).min_by_key(|test| test.solution_steps)?;
-        let mut judged = test.judged.clone()?;
-        let limit = judged.limits.steps?;
-        judged.limits.steps = Some(limit.saturating_mul(PATIENCE));
-        self.worker.compile(files, main).ok()?;
-        let outcome = self.worker.judge(&judged, test.clock);
-        (outcome.verdict == Verdict::Passed).then(|| {
-            format!(
-                "It is right but slow: the test {:?} allows {limit} steps, and it passes in {}.",
-                test.name, outcome.steps
-            )
-        })
+    /// Runs the tests on the program `main`. `files` are all that it may import besides the given ones.
+    pub fn judge(&mut self, files: Files, main: &Path) -> Judgement {
+        let compiled = match self.worker.compile(files, main, false) {
+            Ok(compiled) => compiled,
+            Err(trouble) => return self.not_graded(format!("Nothing was run: the compiler {trouble}.")),
+        };
+        let rulings = self.exercise.tests.iter().enumerate().map(|(index, test)| match test.is_manual() {
+            true => Ruling::new(Standing::Waiting),
+            false => self.worker.judge(index).into(),
+        });
+        Judgement { rulings: rulings.collect(), compiled, findings: Findings::default() }
+    }
+
+    fn not_graded(&self, why: String) -> Judgement {
+        Judgement::all(Standing::NOT_GRADED, why, self.exercise)
     }
 }

@@ -11,10 +11,12 @@
 pub mod assessment;
 mod authorship;
 pub mod choice;
+mod doubts;
 mod folder;
 pub mod grader;
+pub mod inquiry;
 pub mod intake;
-mod parallel;
+pub mod parallel;
 mod prose;
 pub mod record;
 pub mod report;

@@ -3,6 +3,7 @@
 use astarte_kit::judge::{Compiled, Outcome, Verdict, waivers};
 use serde::{Deserialize, Serialize};
 
+use super::inquiry::Findings;
 use crate::exercise::{self, Exercise, Test};
 
 /// What the compiler and each test made of one program.
@@ -12,6 +13,7 @@ pub struct Judgement {
     pub rulings: Vec<Ruling>,
     /// Where nothing was compiled, its message says why.
     pub compiled: Compiled,
+    pub findings: Findings,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -32,6 +34,8 @@ pub struct Scorecard<'a> {
     /// Points that the instructor adds, or takes away.
     pub adjustment: f64,
     pub late_penalty: f64,
+    pub findings: Findings,
+    pub slip_cost: Option<f64>,
 }
 
 #[derive(Clone)]
@@ -74,6 +78,7 @@ impl Judgement {
         Self {
             rulings: exercise.tests.iter().map(ruling).collect(),
             compiled: Compiled { messages: why, ..Compiled::default() },
+            findings: Findings::default(),
         }
     }
 }
@@ -106,7 +111,16 @@ impl<'a> Scorecard<'a> {
             result.standing = Standing::Waived;
         }
         let Compiled { messages, first_error, .. } = judgement.compiled.clone();
-        Self { results, message: messages, first_error, adjustment: 0.0, late_penalty: 0.0 }
+        let (findings, slip_cost) = (judgement.findings.clone(), exercise.slip_cost());
+        Self {
+            results,
+            message: messages,
+            first_error,
+            adjustment: 0.0,
+            late_penalty: 0.0,
+            findings,
+            slip_cost,
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -129,7 +143,22 @@ impl<'a> Scorecard<'a> {
 
     /// It may go over the maximum, but not below 0.
     pub fn score(&self) -> Option<f64> {
-        Some(exercise::total([score(&self.results)?, self.adjustment, -self.late_penalty]).max(0.0))
+        Some(
+            exercise::total([score(&self.results)?, self.won_back(), self.adjustment, -self.late_penalty])
+                .max(0.0),
+        )
+    }
+
+    /// What the program earns with its slips mended, before they cost anything. None if it has none.
+    pub fn mended_score(&self) -> Option<f64> {
+        Some(exercise::total([score(&self.results)?, self.findings.gain]))
+            .filter(|_| !self.findings.slips.is_empty())
+    }
+
+    /// What mending the slips adds to the score, after their cost.
+    pub fn won_back(&self) -> f64 {
+        let Findings { slips, gain, .. } = &self.findings;
+        self.slip_cost.map_or(0.0, |cost| exercise::total([*gain, -cost * slips.len() as f64]).max(0.0))
     }
 
     pub fn max_score(&self) -> f64 {

@@ -1,20 +1,20 @@
-//! Runs submissions in another process, so that a stall, a panic or an abort costs one test its mark,
+//! Runs submissions in another process, so that a stall, a panic or an abort costs one test its verdict,
 //! and not the class its gradebook. The two processes exchange one line of JSON at a time.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Child, ChildStdin, Command, Stdio};
-use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 use std::{env, thread};
 
-use astarte_kit::judge::{self, Checker, Compiled, Files, Outcome, Verdict, Work};
+use astarte_kit::judge::{Checker, Compiled, Files, Outcome, Verdict, Work};
 use astarte_lang::rules::Ban;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::inquiry::{self, Brief, Examiner, Findings};
 use crate::exercise::Exercise;
 use crate::system::terminal::Exit;
 
@@ -26,9 +26,19 @@ const KEPT_BYTES: usize = 256 << 20;
 
 #[derive(Deserialize, Serialize)]
 enum Request {
-    UseChecker(Program),
-    Compile { program: Program, forbidden: Vec<String>, exempt: Vec<PathBuf> },
-    Judge(judge::Test),
+    Start {
+        brief: Box<Brief>,
+        checker: Option<Program>,
+    },
+    Compile {
+        program: Program,
+        forbidden: Vec<String>,
+        exempt: Vec<PathBuf>,
+        is_quiet: bool,
+    },
+    /// By the test's index.
+    Judge(usize),
+    Inquire,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -51,19 +61,27 @@ impl<'a> Worker<'a> {
         Self { exercise, process: None, current: None }
     }
 
-    /// Makes `main` the program to judge. An error completes the sentence "The compiler ...".
-    pub fn compile(&mut self, files: Files, main: &Path) -> Result<Compiled, String> {
+    /// Makes `main` the program to judge. If it `is_quiet`, its messages are plain and quick to make.
+    /// An error completes the sentence "The compiler ...".
+    pub fn compile(&mut self, files: Files, main: &Path, is_quiet: bool) -> Result<Compiled, String> {
         let (files, Ban { names: forbidden, exempt }) = self.exercise.surround(files, main);
         self.current = None;
-        let request = Request::Compile { program: Program::new(&files, main), forbidden, exempt };
+        let request = Request::Compile { program: Program::new(&files, main), forbidden, exempt, is_quiet };
         let compiled = self.ask(&request, self.exercise.longest_clock());
         self.current = Some(request);
         compiled
     }
 
-    pub fn judge(&mut self, test: &judge::Test, clock: Duration) -> Outcome {
-        self.ask(&Request::Judge(test.clone()), clock)
+    /// Runs the exercise's test with this index.
+    pub fn judge(&mut self, test: usize) -> Outcome {
+        self.ask(&Request::Judge(test), self.exercise.tests[test].clock)
             .unwrap_or_else(|trouble| Outcome::new(Verdict::NotGraded, format!("The test {trouble}.\n")))
+    }
+
+    /// Looks into the program, once every test has been run. An error completes the sentence "The search ...".
+    pub fn inquire(&mut self) -> Result<Findings, String> {
+        let clocks = self.exercise.tests.iter().map(|test| test.clock);
+        self.ask(&Request::Inquire, clocks.fold(self.exercise.longest_clock(), Duration::saturating_add))
     }
 
     fn ask<T: DeserializeOwned>(&mut self, request: &Request, clock: Duration) -> Result<T, String> {
@@ -76,10 +94,9 @@ impl<'a> Worker<'a> {
     fn start(&self) -> Result<Process, String> {
         let mut process = Process::start().map_err(|error| format!("could not be started: {error}"))?;
         let clock = self.exercise.longest_clock();
-        if let Some(path) = self.exercise.checker_path() {
-            let files = self.exercise.supplied_files().map(|(path, bytes)| (path.to_owned(), bytes.into()));
-            process.ask::<()>(&Request::UseChecker(Program::new(&files.collect(), path)), clock)?;
-        }
+        let files = self.exercise.supplied_files().map(|(path, bytes)| (path.to_owned(), bytes.into()));
+        let checker = self.exercise.checker_path().map(|path| Program::new(&files.collect(), path));
+        process.ask::<()>(&Request::Start { brief: Box::new(Brief::of(self.exercise)), checker }, clock)?;
         if let Some(request) = &self.current {
             process.ask::<Compiled>(request, clock)?;
         }
@@ -145,21 +162,21 @@ pub fn serve() -> Exit {
         // The grader has gone, so a test that is under way need not be finished.
         process::exit(0)
     });
-    let (mut work, mut checker) = (None, None);
+    let (mut examiner, mut attempt) = (None, None);
     for line in requests {
-        let answer = match (serde_json::from_str(&line), &work) {
-            (Ok(Request::UseChecker(program)), _) => {
-                checker = Checker::compile(program.files(), &program.main).ok();
+        let answer = match (serde_json::from_str(&line), &examiner, &attempt) {
+            (Ok(Request::Start { brief, checker }), ..) => {
+                let checker = checker.and_then(|it| Checker::compile(it.files(), &it.main).ok());
+                examiner = Some(Examiner::new(*brief, checker));
                 serde_json::to_string(&())
             }
-            (Ok(Request::Compile { program, forbidden, exempt }), _) => {
-                let compiled =
-                    Work::compile(program.files(), &program.main, Ban { names: forbidden, exempt });
-                serde_json::to_string(&work.insert(compiled).compiled())
+            (Ok(Request::Compile { program, forbidden, exempt, is_quiet }), Some(examiner), _) => {
+                let compile = if is_quiet { Work::compile_quietly } else { Work::compile };
+                let work = compile(program.files(), &program.main, Ban { names: forbidden, exempt });
+                serde_json::to_string(&attempt.insert(examiner.attempt(work)).work.compiled())
             }
-            (Ok(Request::Judge(test)), Some(work)) => {
-                serde_json::to_string(&work.judge(&test, checker.as_ref(), &AtomicBool::new(false)))
-            }
+            (Ok(Request::Judge(test)), _, Some(attempt)) => serde_json::to_string(attempt.outcome(test)),
+            (Ok(Request::Inquire), _, Some(attempt)) => serde_json::to_string(&inquiry::inquire(attempt)),
             _ => break,
         };
         if !answer.is_ok_and(|answer| writeln!(io::stdout(), "{answer}").is_ok()) {

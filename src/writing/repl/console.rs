@@ -52,7 +52,7 @@ impl Keyboard {
         } else {
             interrupt::catch();
         }
-        Self { process: StandardStreams::new(), editor, history_file, open_line: String::new() }
+        Self { process: StandardStreams::default(), editor, history_file, open_line: String::new() }
     }
 
     pub fn is_attended(&self) -> bool {

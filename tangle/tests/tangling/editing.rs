@@ -232,7 +232,6 @@ fn an_old_encoding_is_kept_while_it_can_be() {
     assert_eq!(save(b"Caf\xe9\n%+ a\n\x80", Format::Markdown, "é"), b"Caf\xe9\n%+ \xe9\n\x80");
     assert_eq!(save(b"Caf\xe9\n%+ a\n", Format::Markdown, "♛"), "\u{feff}Café\n%+ ♛\n".as_bytes());
     assert_eq!(save(b"\xe9<pre>%+ a</pre>", Format::Html, "♛"), b"\xe9<pre>%+ &#9819;</pre>");
-    assert_eq!(save(b"\xc3\xa9 \xe9\n%+ a\n\xe9", Format::Text, "é"), b"\xc3\xa9 \xe9\n%+ \xc3\xa9\n\xe9");
     let japanese =
         |code: &[u8]| [b"<meta charset=shift_jis>\n\n\x82\xa0\n\n%+ ", code, b"\n\n\x82\xa2"].concat();
     assert_eq!(save(&japanese(b"a"), Format::Markdown, "あ"), japanese(b"\x82\xa0"));

@@ -6,9 +6,9 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use astarte::exercise::Exercise;
-use astarte::teaching::grade::intake::{Origin, Student, Unopened};
 use astarte::teaching::grade::choice;
 use astarte::teaching::grade::grader::Grader;
+use astarte::teaching::grade::intake::{Origin, Student, Unopened};
 use astarte::teaching::grade::record::{Entry, Record};
 use astarte::teaching::grade::report;
 use astarte::teaching::grade::sheets::{Adjustments, Gradebook, Returned, Roster};

@@ -1,7 +1,7 @@
 //! The compiler's and the machine's messages, as a student may see them.
 
 use astarte_lang::wording::counted;
-use astarte_lang::{Compilation, Diagnostic, Sources};
+use astarte_lang::{Compilation, Diagnostic, Program, Sources};
 
 use super::text::bounded;
 
@@ -22,6 +22,24 @@ pub(super) fn of(compilation: &Compilation) -> String {
         0 => shown,
         rest => format!("{shown}({})\n", counted(rest, if errors { "more error" } else { "more warning" })),
     }
+}
+
+/// What to say of a test that has no result, if all that it calls are `predicates`. The last test to fail is then
+/// most likely right, and the mistake is that nothing turns its failure into `false`.
+pub(super) fn failed_predicate(program: &Program, why: &Diagnostic, predicates: &[String]) -> Option<String> {
+    let (sources, place) = (program.sources(), &why.labels.first()?.place);
+    // A test that is merely false fails in its own code.
+    if predicates.is_empty() || Some(place.file) == sources.probe() {
+        return None;
+    }
+    let names = Vec::from_iter(predicates.iter().map(|name| format!("`{name}`"))).join(" or ");
+    let (file, (line, _)) = (sources.name(place.file), sources.line_column(place.file, place.range.start));
+    let advice = format!(
+        "But {names} failed, and so gave no answer at all. Where the answer is no, it must give `false`.\n\
+         Put its search in a `Try`: `Try ... then true else false %Try`.\n\
+         The last thread failed on line {line} of {file}, which may well be right."
+    );
+    Some(bounded(&advice, MOST_LINES))
 }
 
 /// A test's code is put together here, so its lines are in no file that a student could open. A place

@@ -44,7 +44,7 @@ pub struct Test {
 #[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Requirement {
-    /// Going back to a fork, and taking another way.
+    /// Making a fork on which the result depends.
     Fork,
     /// Undoing an assignment to a nonshared box.
     Restore,

@@ -23,6 +23,22 @@ pub(super) fn excerpt<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     }
 }
 
+/// The whole of an instructor's `code`, each line behind a bar. A long line goes on below, indented.
+pub(super) fn wrapped(code: &str) -> String {
+    let mut shown = String::new();
+    for line in code.lines() {
+        let mut row = String::from("  | ");
+        for word in line.split_inclusive([' ', ',']) {
+            if row.chars().count() + word.chars().count() > EXCERPT_WIDTH {
+                shown.extend([std::mem::replace(&mut row, "  |     ".into()).trim_end(), "\n"]);
+            }
+            row += &visible(word, usize::MAX);
+        }
+        shown.extend([row.trim_end(), "\n"]);
+    }
+    shown
+}
+
 /// A message cut to `most` lines of a readable width. A program decides how long its faults are.
 pub(super) fn bounded(message: &str, most: usize) -> String {
     let mut lines = message.trim_end().lines();

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 
+use astarte_lang::analysis::Outline;
 use astarte_lang::rules::Ban;
-use astarte_lang::{Compilation, Options, Probe, Program, Task};
+use astarte_lang::{Compilation, Diagnostic, Options, Place, Probe, Program, Tangled, Task};
 use serde::{Deserialize, Serialize};
 
-use super::text::excerpt;
-use super::trial::Trial;
+use super::text::{excerpt, wrapped};
+use super::trial::{self, Build, Rebuilt, Trial};
 use super::{Checker, Comparison, ExpressionTest, Kind, Outcome, OutputTest, Test, Verdict, messages};
 use crate::sandbox::{Files, Sandbox};
 
@@ -18,8 +19,11 @@ pub struct Work {
     files: Sandbox,
     main: PathBuf,
     ban: Ban,
+    /// Whether only its verdicts matter, so that no time is spent on advice or on explaining a failure.
+    is_quiet: bool,
     compilation: Compilation,
-    traced: OnceLock<Option<Program>>,
+    /// One for each [`Build`], made when a test of the output first needs it.
+    rebuilt: [OnceLock<Rebuilt>; 3],
 }
 
 /// What the compiler made of a program. It depends on no test, so anyone may see it.
@@ -36,9 +40,47 @@ pub struct Compiled {
 impl Work {
     /// Compiles the program at `main`, which can import the library and `files` and nothing else.
     pub fn compile(files: Files, main: &Path, ban: Ban) -> Self {
-        let files = Sandbox::new(files);
-        let compilation = files.compile(main, &options(&ban, None, false));
-        Self { files, main: main.to_owned(), ban, compilation, traced: OnceLock::new() }
+        Self::new(Sandbox::new(files), main, ban, false, true)
+    }
+
+    /// As [`Self::compile`], for a program whose messages nobody will read.
+    pub fn compile_quietly(files: Files, main: &Path, ban: Ban) -> Self {
+        Self::new(Sandbox::new(files), main, ban, true, false)
+    }
+
+    /// The quiet program that has `text` in place of the main file. If it `wants_fixes`, its errors still get them.
+    pub fn edited(&self, text: &str, wants_fixes: bool) -> Self {
+        Self::new(self.files.with(&self.main, text), &self.main, self.ban.clone(), true, wants_fixes)
+    }
+
+    /// The quiet program that has `code`, with no marks, in place of the main file.
+    pub fn with_code(&self, code: &str) -> Self {
+        let main = self.main.with_file_name("the program.ast");
+        Self::new(self.files.with(&main, code), &main, self.ban.clone(), true, false)
+    }
+
+    fn new(files: Sandbox, main: &Path, ban: Ban, is_quiet: bool, advises: bool) -> Self {
+        let compilation = files.compile(main, &options(&ban, None, advises));
+        Self { files, main: main.to_owned(), ban, is_quiet, compilation, rebuilt: Default::default() }
+    }
+
+    /// The main file, unless it could not be read.
+    pub fn tangled(&self) -> Option<&Tangled> {
+        self.files.tangled(&self.main)
+    }
+
+    /// The main file's parts.
+    pub fn outline(&self) -> Outline {
+        self.files.outline(&self.main)
+    }
+
+    /// The errors and warnings whose place is in the main file.
+    pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        let is_in_main = |place: &Place| self.main.as_os_str() == self.compilation.sources.name(place.file);
+        self.compilation
+            .diagnostics
+            .iter()
+            .filter(move |it| it.labels.first().is_some_and(|it| is_in_main(&it.place)))
     }
 
     /// Whether it can be run.
@@ -63,16 +105,16 @@ impl Work {
 
     /// The names in a test that mean the library's when it is put to this program.
     pub fn library_names(&self, test: &ExpressionTest) -> Vec<String> {
-        self.compile_again(Some(probe(test, !self.compiles())), false).facts.library_names_in_probe
+        self.compile_probe(probe(test, !self.compiles())).facts.library_names_in_probe
     }
 
     /// Runs one test, from a fresh state. Setting `stop` ends it early, as [`Verdict::NotGraded`].
     pub fn judge(&self, test: &Test, checker: Option<&Checker>, stop: &AtomicBool) -> Outcome {
         match (&test.kind, &self.compilation.program) {
             (Kind::Output(output), Some(program)) => {
-                let traced = || self.traced.get_or_init(|| self.compile_again(None, true).program).clone();
-                let trial =
-                    Trial { program, traced: &traced, task: Task::Execute, input: &output.input, test, stop };
+                let rebuild = |build| self.rebuilt_whole(build);
+                let (task, input, explains) = (Task::Execute, &output.input, !self.is_quiet);
+                let trial = Trial { program, rebuild: &rebuild, task, input, test, explains, stop };
                 judge_output(&trial, output, checker)
             }
             (Kind::Output(_), None) => Outcome::new(Verdict::CompileError, String::new()),
@@ -87,6 +129,18 @@ impl Work {
                 outcome
             }
         }
+    }
+
+    /// How many ways it takes at forks in a test that it passes, counting up to `enough`. None if the run is too
+    /// long to count.
+    pub fn ways_taken(&self, test: &Test, enough: u64) -> Option<u64> {
+        let (traced, input) = match &test.kind {
+            Kind::Output(output) => (self.rebuilt_whole(Build::Traced), &*output.input),
+            Kind::Expression(it) => (self.rebuild(Some(probe(it, !self.compiles())), Build::Traced), ""),
+        };
+        let traced = traced.program?;
+        let task = if test.is_of_output() { Task::Execute } else { last_example(&traced) };
+        trial::ways_taken(&traced, task, input, test, enough)
     }
 
     pub(super) fn compilation(&self) -> &Compilation {
@@ -109,8 +163,8 @@ impl Work {
         test: &Test,
         stop: &AtomicBool,
     ) -> Outcome {
-        let claim = format!("This should be true:\n{}", excerpt(expression.expression.trim_end().lines()));
-        let compilation = self.compile_again(Some(probe(expression, slices)), false);
+        let claim = format!("This should be true:\n{}", wrapped(expression.expression.trim_end()));
+        let compilation = self.compile_probe(probe(expression, slices));
         let Some(program) = &compilation.program else {
             let first =
                 compilation.diagnostics.iter().find(|it| it.is_error()).and_then(|it| it.labels.first());
@@ -121,12 +175,12 @@ impl Work {
                 format!("{claim}But it does not fit your definitions:\n{}", messages::of(&compilation));
             return Outcome::new(Verdict::CompileError, if is_misfit { explanation } else { String::new() });
         };
-        let traced = || self.compile_again(Some(probe(expression, slices)), true).program;
-        let task = Task::Example(program.example_count().saturating_sub(1));
-        let trial = Trial { program, traced: &traced, task, input: "", test, stop };
-        let mut outcome = trial.run();
+        let rebuild = |build| self.rebuild(Some(probe(expression, slices)), build);
+        let (task, explains) = (last_example(program), !self.is_quiet);
+        let trial = Trial { program, rebuild: &rebuild, task, input: "", test, explains, stop };
+        let mut outcome = trial.run(&compilation.facts.predicates_in_probe);
         match outcome.verdict {
-            Verdict::Passed => match trial.wrong_method() {
+            Verdict::Passed => match trial.wrong_method(&outcome.output) {
                 Some(shortfall) => (outcome.verdict, outcome.explanation) = shortfall,
                 None => return outcome,
             },
@@ -136,9 +190,25 @@ impl Work {
         Outcome { explanation: claim + &outcome.explanation, ..outcome }
     }
 
-    fn compile_again(&self, probe: Option<Probe>, is_traced: bool) -> Compilation {
-        self.files.compile(&self.main, &options(&self.ban, probe, is_traced))
+    fn compile_probe(&self, probe: Probe) -> Compilation {
+        self.files.compile(&self.main, &options(&self.ban, Some(probe), !self.is_quiet))
     }
+
+    fn rebuilt_whole(&self, build: Build) -> Rebuilt {
+        self.rebuilt[build as usize].get_or_init(|| self.rebuild(None, build)).clone()
+    }
+
+    fn rebuild(&self, probe: Option<Probe>, build: Build) -> Rebuilt {
+        let mut options = options(&self.ban, probe, false);
+        (options.traced, options.skips_idle) = (build != Build::WithoutIdle, build != Build::Traced);
+        let compilation = self.files.compile(&self.main, &options);
+        Rebuilt { program: compilation.program, lacks_something: compilation.facts.has_idle }
+    }
+}
+
+/// A probe's own example comes after any in its setup.
+fn last_example(program: &Program) -> Task {
+    Task::Example(program.example_count().saturating_sub(1))
 }
 
 fn probe(test: &ExpressionTest, slices: bool) -> Probe {
@@ -150,16 +220,16 @@ fn probe(test: &ExpressionTest, slices: bool) -> Probe {
     }
 }
 
-fn options(ban: &Ban, probe: Option<Probe>, is_traced: bool) -> Options {
+fn options(ban: &Ban, probe: Option<Probe>, advises: bool) -> Options {
     let mut options = Options::default();
     // The program's own examples earn nothing, so no code is made for them.
     options.skips_examples = probe.is_none();
-    (options.ban, options.probe, options.traced) = (ban.clone(), probe, is_traced);
+    (options.ban, options.probe, options.skips_advice) = (ban.clone(), probe, !advises);
     options
 }
 
 fn judge_output(trial: &Trial, test: &OutputTest, checker: Option<&Checker>) -> Outcome {
-    let mut outcome = trial.run();
+    let mut outcome = trial.run(&[]);
     if outcome.verdict != Verdict::Passed {
         if !outcome.output.is_empty() {
             outcome.explanation.insert_str(0, &printed(&outcome.output));
@@ -181,7 +251,7 @@ fn judge_output(trial: &Trial, test: &OutputTest, checker: Option<&Checker>) -> 
         }
     }
     if outcome.verdict == Verdict::Passed {
-        let Some(shortfall) = trial.wrong_method() else { return outcome };
+        let Some(shortfall) = trial.wrong_method(&outcome.output) else { return outcome };
         (outcome.verdict, outcome.explanation) = shortfall;
     }
     let input = match test.input.as_str() {

@@ -97,6 +97,8 @@ impl<'ast> Lowering<'_, 'ast> {
         for (index, item) in items.iter().enumerate() {
             match item {
                 _ if self.is_too_large() => return,
+                _ if !self.left_out.is_empty()
+                    && item.span().is_some_and(|it| self.left_out.contains(&it)) => {}
                 Item::Expr(Expr { kind: ExprKind::Fail, span }) if index > 0 && index + 1 == items.len() => {
                     return self.fail_for_more(*span);
                 }

@@ -19,7 +19,7 @@ mod naturals;
 mod pattern;
 mod watches;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::verify::verify_after;
 use super::{Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Transfer};
@@ -33,12 +33,14 @@ use crate::types::Typing;
 use builder::{Builder, Destination};
 use functions::Known;
 
-/// Lowers what the last package runs, and what that uses. The program must have no errors.
+/// Lowers what the last package runs, and what that uses, but for the statements that are `left_out`.
+/// The program must have no errors.
 pub fn lower<'ast>(
     sources: &Sources,
     units: &'ast [Unit],
     names: &Names<'ast>,
     typing: &Typing,
+    left_out: &FxHashSet<Span>,
     is_traced: bool,
 ) -> Result<Program, Box<Problem>> {
     let code_bytes: usize = units.iter().map(|unit| sources.code(unit.file).len()).sum();
@@ -46,6 +48,7 @@ pub fn lower<'ast>(
         names,
         typing,
         sources,
+        left_out,
         room: MAX_PARTS_OF_CODE + MAX_PARTS_PER_BYTE * code_bytes,
         overflow: None,
         unmade_fronts: Vec::new(),
@@ -98,6 +101,7 @@ struct Lowering<'run, 'ast> {
     names: &'run Names<'ast>,
     typing: &'run Typing,
     sources: &'run Sources,
+    left_out: &'run FxHashSet<Span>,
     /// How many more statements, exits and operands may be written.
     room: usize,
     /// Where the room ran out. From then on, whatever binds no name for later code is skipped.

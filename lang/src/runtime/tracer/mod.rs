@@ -46,18 +46,18 @@ pub struct Tracer {
     effects: effects::Effects,
 }
 
-/// What the program has done at least once. What a probe's own code does is not counted.
+/// How much the program has searched. What a probe's own code does is not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Backtracking {
-    /// It went back to a fork, and took another way. A `Try` is no fork, nor is the trying of cases.
-    pub fork: bool,
-    /// It undid an assignment to a nonshared box.
+    /// How many ways it has taken at forks, first ones too. A `Try` is no fork, nor is the trying of cases.
+    pub ways: u64,
+    /// Whether it has undone an assignment to a nonshared box.
     pub restore: bool,
 }
 
 impl Backtracking {
     pub fn covers(self, wanted: Self) -> bool {
-        self.fork >= wanted.fork && self.restore >= wanted.restore
+        self.ways >= wanted.ways && self.restore >= wanted.restore
     }
 }
 

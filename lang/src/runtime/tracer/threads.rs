@@ -92,6 +92,8 @@ impl Runtime {
 
     pub(super) fn resume(&mut self, place: Value, to: Return, span: Span, at: Position) {
         let (thread, fork_time) = self.unpack(place);
+        let is_way = to == Return::NextWay && !thread.is_trying_case && !self.is_in_probe(at);
+        self.tracer.backtracking.ways += u64::from(is_way);
         if to == Return::NextWay && fork_time + 1 == self.tracer.time {
             return; // This is the fork's first way.
         }
@@ -102,7 +104,6 @@ impl Runtime {
             self.tracer.thread = thread;
             return;
         }
-        self.tracer.backtracking.fork |= to == Return::NextWay && !self.is_in_probe(at);
 
         let is_own = !self.program.is_library(span.file);
         let is_same_thread = !self.tracer.has_ended && thread.chosen == self.tracer.thread.chosen;

@@ -35,7 +35,7 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
     }
     let body = Expr::new(items.map_or(ExprKind::Broken, ExprKind::Body), written);
     let declarations = vec![Declaration::Definition(shown(body, whole))];
-    Package { declarations, exported: None, start: whole.at_start() }
+    Package { declarations, start: whole.at_start(), ..Package::default() }
 }
 
 /// Whether the entry has no mistake but that it ends too soon.

@@ -30,7 +30,10 @@ pub fn package<'code>() -> Rule<'code, Package> {
                 if package.declarations.is_empty() {
                     package.start = state.span(at).at_start();
                 }
-                package.declarations.extend(declaration(&declarations, input)?);
+                let (declared, end) = (declaration(&declarations, input)?, position(input));
+                let state = &input.state().0;
+                package.constructs.push((state.span(at).to(state.span(end.max(at + 1) - 1)), declared.len()));
+                package.declarations.extend(declared);
                 continue;
             } else {
                 frame.finish(state, at);

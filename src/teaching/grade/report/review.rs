@@ -4,7 +4,7 @@
 use astarte_lang::wording::printable;
 use maud::{Markup, html};
 
-use super::{flag_labels, fraction, frame, who};
+use super::{feedback, flag_labels, fraction, frame, who};
 use crate::exercise::Exercise;
 use crate::system::files::with_slashes;
 use crate::teaching::grade::assessment::Assessment;
@@ -62,7 +62,7 @@ impl<'a> Review<'a> {
 
     pub fn page(&self, exercise: &Exercise, assessment: &Assessment, stem: &str) -> String {
         let scorecard = &assessment.scorecard;
-        let notes = assessment.notes();
+        let notes = assessment.doubts_and_notes();
         frame(
             &format!("{}: {}", who(assessment), exercise.title()),
             html! {
@@ -74,6 +74,7 @@ impl<'a> Review<'a> {
                 }
                 @for line in assessment.changes() { p.as-typed { (printable(&line)) } }
                 @if !notes.is_empty() { h2 { "Notes" } ul { @for note in &notes { li { (printable(note)) } } } }
+                @if let Some(findings) = feedback::findings(exercise, scorecard) { h2 { "What to mend" } pre { (printable(&findings)) } }
                 @if !self.prose.is_empty() {
                     h2 { "Their own prose" }
                     @for paragraph in &self.prose { blockquote { (printable(paragraph)) } }

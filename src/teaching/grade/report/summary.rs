@@ -72,13 +72,19 @@ fn figures(class: &[Assessment]) -> Vec<(&'static str, f64)> {
     }
     figures.extend(Some(("late", count(|it| it.late))).filter(|(_, late)| *late > 0.0));
     let waiting = count(|it| it.scorecard.has(Standing::Waiting));
+    figures.extend(
+        Some(("in doubt", count(|it| !it.doubts().is_empty()))).filter(|(_, doubted)| *doubted > 0.0),
+    );
     figures.extend((waiting > 0.0).then_some(("to mark by hand", waiting)));
     figures
 }
 
 fn attention(rows: &[Row]) -> Markup {
-    let noted: Vec<_> =
-        rows.iter().map(|&row| (row, row.0.notes())).filter(|(_, notes)| !notes.is_empty()).collect();
+    let noted: Vec<_> = rows
+        .iter()
+        .map(|&row| (row, row.0.doubts_and_notes()))
+        .filter(|(_, notes)| !notes.is_empty())
+        .collect();
     html! {
         @if !noted.is_empty() {
             h2 { "To look at by hand" }
