@@ -7,6 +7,7 @@ mod format_1;
 pub mod handout;
 mod load;
 pub mod manifest;
+pub mod secrets;
 mod solution;
 mod test;
 mod watchdog;

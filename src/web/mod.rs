@@ -26,14 +26,15 @@ pub fn file(path: &str) -> &'static str {
     text.unwrap_or_else(|| panic!("src/web has no {path}"))
 }
 
-/// The page of a search. `data` comes from [`astarte_kit::search_page::tree`].
-pub fn search_page(data: &str) -> String {
+/// The page of a search. `data` comes from [`astarte_kit::search_page::tree`], and `head` is HTML for its head.
+pub fn search_page(data: &str, head: &str) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
+                (PreEscaped(head))
                 title { "Search" }
                 style { (PreEscaped(file("search/tree.css"))) }
             }
@@ -50,7 +51,7 @@ pub fn search_page(data: &str) -> String {
 /// The script that lets a reader run a page's programs. It carries the search page too, as the two halves
 /// between which `jobs.js` puts the data of a run.
 pub fn playground_script() -> String {
-    let halves = serde_json::json!(Vec::from_iter(search_page(DATA_PLACEHOLDER).split(DATA_PLACEHOLDER)));
+    let halves = serde_json::json!(Vec::from_iter(search_page(DATA_PLACEHOLDER, "").split(DATA_PLACEHOLDER)));
     // Without a `<`, nothing in the halves can end the element that holds this script.
     let halves = halves.to_string().replace('<', r"\x3c");
     format!("self.astarteSearchPage = {halves};\n{}", script(&["playground/main.js"]))

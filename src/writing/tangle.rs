@@ -8,8 +8,8 @@ use astarte_lang::Sources;
 use astarte_lang::wording::reason;
 use astarte_tangle::{Diagnostic, Document, OutputFile};
 
+use crate::system::files::{self, Command, Ledger};
 use crate::system::terminal::{self, Exit};
-use crate::system::{files, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -104,12 +104,12 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
             .label(output.place.clone(), why)
     };
 
-    let source = files::Protected::new(&[source]);
+    let protected = files::Protected::new(&[source]);
     // Keyed in lower case, because many file systems would make one file of `a.c` and `A.c`.
-    let mut planned: BTreeMap<PathBuf, (PathBuf, &OutputFile)> = BTreeMap::new();
+    let mut planned: BTreeMap<PathBuf, &OutputFile> = BTreeMap::new();
     for output in &outputs {
         let path = files::join_under(folder, &output.path)
-            .and_then(|path| source.refuse(&path).map(|()| path))
+            .and_then(|path| protected.refuse(&path).map(|()| path))
             .map_err(|error| cannot_write(output, &reason(&error)))?;
         if path.is_dir() {
             return Err(cannot_write(output, "it is a folder, not a file"));
@@ -117,15 +117,17 @@ fn write_files(document: &Document, source: &Path, folder: &Path) -> Result<(), 
         let key = PathBuf::from(path.to_string_lossy().to_lowercase());
         let inside = planned.range(key.clone()..).next().filter(|(other, _)| other.starts_with(&key));
         let around = key.ancestors().find_map(|ancestor| planned.get_key_value(ancestor));
-        if let Some((_, (_, other))) = inside.or(around) {
+        if let Some((_, other)) = inside.or(around) {
             return Err(cannot_write(output, "this path").label(other.place.clone(), "clashes with this one"));
         }
-        planned.insert(key, (path, output));
+        planned.insert(key, output);
     }
-    let _hold = interrupt::hold();
-    for (path, output) in planned.values() {
-        files::write_code(path, &output.code.text_with_no_break_spaces())
-            .map_err(|error| cannot_write(output, &reason(&error)))?;
+    let texts = Vec::from_iter(outputs.iter().map(|output| output.code.text_with_no_break_spaces()));
+    let wanted = outputs.iter().zip(&texts).map(|(output, text)| (&*output.path, text.as_bytes()));
+    let removed = Ledger::open(folder, Command::Tangle, Some(source), None)
+        .and_then(|ledger| ledger.write(wanted, &[], &[source.to_owned()]));
+    for name in removed.map_err(Diagnostic::error)? {
+        terminal::say(format!("Removed {}, which the document no longer has.", folder.join(name).display()));
     }
     Ok(())
 }

@@ -1,13 +1,14 @@
 //! `astarte tree`: runs a program, and writes its search as a page to explore.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use astarte_kit::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
-use astarte_lang::world::{Input, Streams};
+use astarte_lang::world::{FileSystem, Input, Streams};
 use astarte_lang::{Options, compile_from};
 
+use crate::exercise::secrets;
 use crate::system::host::{Disk, StandardStreams};
 use crate::system::terminal::{self, Exit};
 use crate::web;
@@ -42,8 +43,8 @@ pub struct Args {
 
 /// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
 pub fn run(args: Args) -> Exit {
-    let mut disk = Disk::default();
-    let compilation = compile_from(&mut disk, &args.program.file, &Options::traced());
+    let mut files = PageFiles::default();
+    let compilation = compile_from(&mut files, &args.program.file, &Options::traced());
     terminal::report_all(&compilation);
     let Some(program) = &compilation.program else { return Exit::BadInput };
 
@@ -53,8 +54,28 @@ pub fn run(args: Args) -> Exit {
     let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
     tree.status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why));
     tree.cut.iter().for_each(terminal::say);
-    let sources: Vec<PathBuf> = disk.asked_for.into_keys().collect();
-    terminal::finish(terminal::deliver(&web::search_page(&tree.data), args.output.as_deref(), &sources))
+    let sources: Vec<PathBuf> = files.disk.asked_for.into_keys().collect();
+    let page = web::search_page(&tree.data, if files.have_private_solution { secrets::TAG } else { "" });
+    terminal::finish(terminal::deliver(&page, args.output.as_deref(), &sources))
+}
+
+/// The page shows the code of the program and of its imports, so it is as secret as any of them.
+#[derive(Default)]
+struct PageFiles {
+    disk: Disk,
+    have_private_solution: bool,
+}
+
+impl FileSystem for PageFiles {
+    fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = self.disk.read_file(path)?;
+        self.have_private_solution |= secrets::has_private_solution(path, &bytes);
+        Ok(bytes)
+    }
+
+    fn identify(&mut self, path: &Path) -> PathBuf {
+        self.disk.identify(path)
+    }
 }
 
 /// The program's output goes into the page, but for a prompt that a person has to answer.

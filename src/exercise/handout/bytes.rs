@@ -30,3 +30,12 @@ pub fn holds_any(range: &Range<usize>, offsets: &[usize]) -> bool {
 pub fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
+
+/// Widens a region that has its lines to itself, so that it leaves no blank one behind.
+pub fn with_its_lines(text: &[u8], region: Range<usize>) -> Range<usize> {
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let start = region.start - text[..region.start].iter().rev().take_while(is_blank).count();
+    let end = region.end + text[region.end..].iter().take_while(is_blank).count();
+    let is_alone = text[..start].last().is_none_or(is_line_end) && text.get(end).is_none_or(is_line_end);
+    if is_alone { start..next_line(text, end) } else { region }
+}

@@ -1,16 +1,22 @@
-//! Replaces each region of code by a hole, and removes each region of prose.
+//! Replaces each region of code by a hole, and removes each region of prose and each chunk that only they use.
 
 use std::ops::Range;
 
 use astarte_tangle::Format;
 use astarte_tangle::decode::decode;
 
-use super::BadDelimiter;
-use super::bytes::{find, is_line_end, next_line};
+use super::bytes::{find, next_line, with_its_lines};
+use super::{BadDelimiter, chunks};
 use super::delimiters::{self, Comment, Delimiter, STARTER};
 
 /// What stands in the handout where code was cut.
 const HOLE: &[u8] = b"YOUR CODE HERE";
+
+/// A stretch of the master's text, and what the handout has in its place.
+pub(super) struct Cut {
+    pub span: Range<usize>,
+    pub replacement: Vec<u8>,
+}
 
 /// Cuts the regions out of a document, or out of plain code.
 pub fn cut(master: &[u8], format: Format) -> Result<Vec<u8>, BadDelimiter> {
@@ -29,11 +35,28 @@ fn cut_regions(
 ) -> Result<Vec<u8>, BadDelimiter> {
     let decoded = decode(master, format);
     let text = decoded.text.as_bytes();
+    let mut cuts = regions(text, around_prose)?;
+    if !cuts.is_empty() {
+        cuts.extend(chunks::cuts(master, format, &cuts));
+        cuts.sort_by_key(|cut| cut.span.start);
+    }
+    let (mut handout, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for Cut { span, replacement } in cuts {
+        // A cut that lies within the one before is gone already.
+        if span.end > copied {
+            handout.extend(text.get(copied..span.start).unwrap_or_default().iter().chain(&replacement));
+            copied = span.end;
+        }
+    }
+    handout.extend(&text[copied..]);
+    Ok(decoded.storage.encode(&String::from_utf8_lossy(&handout)))
+}
+
+fn regions(text: &[u8], around_prose: Option<&[String; 2]>) -> Result<Vec<Cut>, BadDelimiter> {
     let bad = |delimiter: &Delimiter, message| BadDelimiter::at(text, delimiter.words.start, message);
     let comment_of =
         |delimiter: &Delimiter| delimiter.comment.clone().ok_or_else(|| no_comment(text, delimiter));
-    let mut handout = Vec::with_capacity(text.len());
-    let mut copied = 0;
+    let mut cuts = Vec::new();
     let mut delimiters = delimiters::all(text);
     while let Some(begin) = delimiters.next() {
         let opening = comment_of(&begin)?;
@@ -41,30 +64,29 @@ fn cut_regions(
             return Err(bad(&begin, "this END SOLUTION has no BEGIN SOLUTION before it"));
         }
         let end = delimiters.next().filter(|end| !end.begins).ok_or_else(|| bad(&begin, NOT_ENDED))?;
-        copied = match (opening, comment_of(&end)?) {
+        let mut replacement = Vec::new();
+        let span = match (opening, comment_of(&end)?) {
             (Comment::Code, Comment::Code) => {
-                handout.extend(text.get(copied..begin.words.start).unwrap_or_default());
-                write_hole(&mut handout, text, &begin, &end).ok_or_else(|| bad(&end, SAME_LINE))?
+                let resume = write_hole(&mut replacement, text, &begin, &end);
+                begin.words.start..resume.ok_or_else(|| bad(&end, SAME_LINE))?
             }
             (Comment::Prose(first), Comment::Prose(last)) => {
                 let region = with_its_lines(text, first.start..last.end);
-                handout.extend(text.get(copied..region.start).unwrap_or_default());
                 let prose = text.get(first.end..last.start).unwrap_or_default();
                 if let Some([opening, closing]) = around_prose
                     && region.end > last.end
                     && find(prose, b"%+").is_none()
                 {
                     let indentation = &text[region.start..first.start];
-                    handout
-                        .extend([indentation, opening.as_bytes(), prose, closing.as_bytes(), b"\n"].concat());
+                    replacement = [indentation, opening.as_bytes(), prose, closing.as_bytes(), b"\n"].concat();
                 }
-                region.end
+                region
             }
             _ => return Err(bad(&end, "a region must end with the kind of comment that begins it")),
         };
+        cuts.push(Cut { span, replacement });
     }
-    handout.extend(&text[copied..]);
-    Ok(decoded.storage.encode(&String::from_utf8_lossy(&handout)))
+    Ok(cuts)
 }
 
 const NOT_ENDED: &str = "this BEGIN SOLUTION has no END SOLUTION before the next region or the end";
@@ -100,13 +122,4 @@ fn write_hole(handout: &mut Vec<u8>, text: &[u8], begin: &Delimiter, end: &Delim
 /// After a `<br>`, the rest of a delimiter's line may be a line of code.
 fn without_code(rest_of_line: &[u8]) -> Option<&[u8]> {
     find(rest_of_line, b"%+").is_none().then_some(rest_of_line)
-}
-
-/// Widens a region that has its lines to itself, so that it leaves no blank one behind.
-fn with_its_lines(text: &[u8], region: Range<usize>) -> Range<usize> {
-    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
-    let start = region.start - text[..region.start].iter().rev().take_while(is_blank).count();
-    let end = region.end + text[region.end..].iter().take_while(is_blank).count();
-    let is_alone = text[..start].last().is_none_or(is_line_end) && text.get(end).is_none_or(is_line_end);
-    if is_alone { start..next_line(text, end) } else { region }
 }

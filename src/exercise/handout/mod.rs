@@ -1,16 +1,16 @@
-//! Cuts the solution regions out of a master document.
+//! Cuts the solution regions out of a master document, with the chunks that only they use.
 //!
 //! Everything else keeps its encoding and its line ends. Anything that is
 //! nearly a delimiter is an error: a region that went unnoticed would be handed to the class.
 
 mod bytes;
+mod chunks;
 mod cut;
 mod delimiters;
 mod near;
 mod quotes;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::fmt;
 use std::ops::Range;
@@ -112,7 +112,7 @@ pub fn is_direction(line: &str) -> bool {
 /// The first delimiter or near miss in a file that students get whole.
 pub fn first_delimiter(file: &[u8]) -> Option<BadDelimiter> {
     let text = &decode(file, Format::Text).text.into_bytes();
-    let Some(delimiter) = delimiters::all(text).next() else { return Some(near::find(text)?.explain(text)) };
+    let Some(delimiter) = delimiters::all(text).next() else { return near::find(text, text, true) };
     let found = delimiters::quote(text, delimiter.words.clone());
     Some(BadDelimiter::at(text, delimiter.words.start, format!("`{found}` marks a solution")))
 }
@@ -129,13 +129,7 @@ fn has_delimiter_in_prose(text: &str, format: Format) -> bool {
 }
 
 fn near_miss(document: &Document, format: Format) -> Option<BadDelimiter> {
-    let mut text = quotes::blanked(document, format, is_ignored);
-    let found = near::find(&text).or_else(|| {
-        // Code, and a file of data, may well be XML.
-        quotes::marked_lines(document).for_each(|line| text[line].fill(b' '));
-        near::find_element(&text).filter(|_| matches!(format, Format::Html | Format::Markdown))
-    });
-    Some(found?.explain(document.text().as_bytes()))
+    near::find(&quotes::blanked(document, format, is_ignored), document.text().as_bytes(), format == Format::Source)
 }
 
 fn is_ignored(fence_tags: &str) -> bool {

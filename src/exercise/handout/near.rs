@@ -1,28 +1,27 @@
-//! Finds what was meant as a delimiter but is not one: `%% START SOLUTION`, `# BEGIN ANSWER`, `%% END SOLUTON`.
+//! Finds what was meant as a delimiter but is not one: `%% solution start`, `# BEGIN ANSWER`, `%% END SOLUTON`.
 //!
-//! A phrase is a near miss if it opens a comment or a line, and says no more than that a solution
-//! begins or ends. So "the answer begins with 1" and "end of the search" are none.
+//! A near miss is a comment that opens with one of the [`EDGES`] and one of the [`SECRETS`], in either order and
+//! give or take a typo, or a line that says nothing else.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::bytes::{Captures, Regex};
+use regex::bytes::Regex;
 
 use super::BadDelimiter;
 use super::bytes::pattern;
 use super::delimiters::{self, Delimiter, STARTER};
-use super::words::{Word, classify, is_in_capitals, parted, resembles};
 
-/// How other languages and tools open a comment or a directive.
-const FOREIGN_OPENERS: [&str; 11] = ["%", "#", "//", "/*", "(*", "--", ";", "\\", "**", "==", ":::"];
+const EDGES: [&str; 3] = ["begin", "start", "end"];
+const SECRETS: [&str; 3] = ["solution", "answer", "hidden"];
 
-/// An opener, the signs after it, and up to six words with no punctuation of a sentence between them.
-static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
+/// The first word or two of a comment or a line. A quotation mark before a comment makes it part of a string.
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?mRx-u)
-        (?: (?<comment> ["`]? (?: %% | <!-- \s* )) | ^ [\ \t>]* (?<code> %\+ )? )
-        (?<signs> [^A-Za-z\r\n"`]*? )
-        (?<words> [A-Za-z]+ (?: [\ \t_*{0-9-]+ [A-Za-z]+ ){0,5} )"#,
+        r#"(?mRxi-u)
+        (?: (?<quote> ["`] )? (?<comment> %% [^a-z\r\n"`]* | <!-- [^a-z"`>]* ) | ^ (?<signs> [^a-z\r\n"`]*? ) )
+        (?<words> (?<first> [a-z]+ ) (?: [\ \t_*{-]+ (?: of \ + )? (?: the \ + )? (?<second> [a-z']+ ) )? )
+        (?<nothing_else> [^a-z\r\n.,%<]* $ )?"#,
     )
 });
 
@@ -34,158 +33,59 @@ static DRESSING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?is-u)(<(?:solution|answer|hidden)\b[^<>]*>).*?</(?:solution|answer|hidden)>")
-});
-
-/// Words that are nearly a delimiter.
-pub struct NearMiss {
-    place: Range<usize>,
-    meant: Meant,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Meant {
-    Begin,
-    End,
-    Starter,
-    /// Spelt right, but in no region.
-    StrayStarter,
-}
-
-/// What stands before a phrase. The more it is like a delimiter's own comment, the less the words must be.
-#[derive(Clone, Copy, PartialEq)]
-enum Opener {
-    /// `%%`, `<!--`, or any sign of a comment in a marked line.
-    Comment,
-    /// `#` or the like, which in prose may also open a heading.
-    Foreign,
-    None,
-}
-
-struct Phrase<'a> {
-    opener: Opener,
-    signs: &'a str,
-    words: Vec<&'a str>,
-    /// What follows the words, but for white space.
-    next: Option<u8>,
-}
-
-/// The first near miss in `text`.
-pub fn find(text: &[u8]) -> Option<NearMiss> {
+/// The first near miss in `text`, which is `original` with any quotations blanked out.
+pub fn find(text: &[u8], original: &[u8], is_all_code: bool) -> Option<BadDelimiter> {
     let mut delimiters = delimiters::all(text).filter(|delimiter| delimiter.comment.is_some()).peekable();
     let mut latest: Option<Delimiter> = None;
     let plain = undressed(text);
-    PHRASE.captures_iter(&plain).find_map(|found| {
-        let words = found.name("words")?.range();
+    OPENING.captures_iter(&plain).find_map(|found| {
+        let part = |name| String::from_utf8_lossy(found.name(name).map_or(&[][..], |it| it.as_bytes()));
+        let (words, first) = (found.name("words")?.range(), found.name("first")?.range());
         while let Some(delimiter) = delimiters.next_if(|delimiter| delimiter.words.start <= words.start) {
             latest = Some(delimiter);
         }
-        if latest.as_ref().is_some_and(|delimiter| delimiter.words.contains(&words.start)) {
+        if found.name("quote").is_some() || latest.as_ref().is_some_and(|it| it.words.contains(&words.start)) {
             return None;
         }
-        let meant = match Phrase::of(&found, &plain)?.meaning()? {
-            Meant::Starter if text[..text.len().min(words.end + 1)].ends_with(STARTER) => {
-                latest.as_ref().is_none_or(|delimiter| !delimiter.begins).then_some(Meant::StrayStarter)?
-            }
-            meant => meant,
-        };
-        Some(NearMiss { place: words, meant })
+        let signs = part("signs");
+        let is_comment = found.name("comment").is_some() || signs.contains("%%") || signs.contains("<!--");
+        if is_comment && text.get(first.end) == Some(&b':') && is_starter(&part("first")) {
+            let is_right = text[..=first.end].ends_with(STARTER) && latest.as_ref().is_some_and(|it| it.begins);
+            return (!is_right).then(|| explain(original, words, STARTER_ADVICE));
+        }
+        // In code, `start answer` is a call, unless it follows another language's sign of a comment.
+        let is_code = (is_all_code || signs.contains("%+")) && !signs.contains(['#', '/']);
+        let is_set_apart = is_comment || found.name("nothing_else").is_some() && !is_code;
+        (is_set_apart && is_pair(&part("first").to_lowercase(), &part("second").to_lowercase()))
+            .then(|| explain(original, words, DELIMITER_ADVICE))
     })
 }
 
-/// The start of the first element such as `<solution>…</solution>`.
-pub fn find_element(prose: &[u8]) -> Option<NearMiss> {
-    Some(NearMiss { place: ELEMENT.captures(prose)?.get(1)?.range(), meant: Meant::Begin })
+const DELIMITER_ADVICE: &str = "cuts nothing out: write `%% BEGIN SOLUTION` and `%% END SOLUTION` in code, or \
+    `<!-- BEGIN SOLUTION -->` and `<!-- END SOLUTION -->` in prose, or reword it if it is only a comment";
+const STARTER_ADVICE: &str = "gives students no code: write `%% STARTER:` and then the code, between \
+    `%% BEGIN SOLUTION` and `%% END SOLUTION`";
+
+fn explain(text: &[u8], words: Range<usize>, advice: &str) -> BadDelimiter {
+    BadDelimiter::at(text, words.start, format!("`{}` {advice}", delimiters::quote(text, words.clone())))
 }
 
-impl NearMiss {
-    pub fn explain(&self, text: &[u8]) -> BadDelimiter {
-        let found = delimiters::quote(text, self.place.clone());
-        let spelling = |word| {
-            format!(
-                "`{found}` is nearly a mark, and cuts nothing out: write `%% {word} SOLUTION` in code or \
-                 `<!-- {word} SOLUTION -->` in prose, or reword it if it is no mark"
-            )
-        };
-        let message = match self.meant {
-            Meant::Begin => spelling("BEGIN"),
-            Meant::End => spelling("END"),
-            Meant::Starter => format!("`{found}` is nearly a mark: write `%% STARTER:` and then the code"),
-            Meant::StrayStarter => {
-                format!("`{found}` must stand between `%% BEGIN SOLUTION` and `%% END SOLUTION`")
-            }
-        };
-        BadDelimiter::at(text, self.place.start, message)
-    }
+/// The two words may also be run together, as in `BeginAnswer`.
+fn is_pair(first: &str, second: &str) -> bool {
+    let fits = |one: &str, other: &str| {
+        resembles(first, one) && resembles(second, other) || first.strip_prefix(one) == Some(other)
+    };
+    EDGES.iter().any(|edge| SECRETS.iter().any(|secret| fits(edge, secret) || fits(secret, edge)))
 }
 
-impl<'a> Phrase<'a> {
-    /// `None` for one that a quotation mark opens.
-    fn of(found: &Captures<'a>, text: &[u8]) -> Option<Self> {
-        let part =
-            |name| found.name(name).and_then(|it| str::from_utf8(it.as_bytes()).ok()).unwrap_or_default();
-        let signs = part("signs");
-        let is_foreign = FOREIGN_OPENERS.iter().any(|opener| signs.contains(opener));
-        let opener = match part("comment") {
-            quoted if quoted.starts_with(['"', '`']) => return None,
-            "" if !is_foreign => Opener::None,
-            "" if part("code").is_empty() && !signs.contains("%%") && !signs.contains("<!--") => {
-                Opener::Foreign
-            }
-            _ => Opener::Comment,
-        };
-        let words = part("words").split(|c: char| !c.is_ascii_alphabetic()).flat_map(parted);
-        let next = text[found.get_match().end()..].trim_ascii_start().first().copied();
-        Some(Self { opener, signs, words: words.filter(|word| !word.is_empty()).collect(), next })
-    }
+/// In lower case a typo could be a word, such as `started`.
+fn is_starter(word: &str) -> bool {
+    word.eq_ignore_ascii_case("starter") || resembles(word, "STARTER")
+}
 
-    fn meaning(&self) -> Option<Meant> {
-        if self.is_starter() {
-            return Some(Meant::Starter);
-        }
-        // Advice may follow words in capitals, as it may follow a true delimiter.
-        let capitals = self.words.iter().take_while(|word| is_in_capitals(word)).count();
-        let is_capitalised = capitals >= self.words.len().min(2);
-        let said = if is_capitalised { &self.words[..capitals] } else { &self.words };
-        let is_article = |word: &str| self.opener == Opener::Comment && word.eq_ignore_ascii_case("the");
-        let kinds = said.iter().filter(|word| !is_article(word)).map(|word| classify(word));
-        let kinds: Vec<Word> = kinds.filter(|&kind| kind != Word::Filler).collect();
-        let (meant, rest) = match &kinds[..] {
-            [Word::Begin, Word::Secret, rest @ ..] | [Word::Secret, Word::Begin, rest @ ..] => {
-                (Meant::Begin, rest)
-            }
-            [Word::End, Word::Secret, rest @ ..] | [Word::Secret, Word::End, rest @ ..] => (Meant::End, rest),
-            [Word::Secret] if self.opener == Opener::Comment => {
-                return self.meaning_of_one_word(is_capitalised);
-            }
-            _ => return None,
-        };
-        // A bare line such as `start answer` may be code, or the end of a sentence.
-        let is_set_apart = self.opener != Opener::None || said[0].eq_ignore_ascii_case("begin");
-        let goes_on = !rest.is_empty() || matches!(self.next, Some(b',' | b'\''));
-        (is_capitalised || is_set_apart && !goes_on).then_some(meant)
-    }
-
-    /// `%% SOLUTION` and `%% <solution>` delimiter something, where `%% solution` may only name a variable.
-    fn meaning_of_one_word(&self, is_capitalised: bool) -> Option<Meant> {
-        if self.signs.ends_with('/') && !self.signs.ends_with("//") {
-            return Some(Meant::End);
-        }
-        let is_tag = self.signs.ends_with('<') && !self.signs.ends_with("<<");
-        // `%% SOLUTION HERE` tells a student where to write.
-        (is_tag || is_capitalised && !self.words.contains(&"HERE")).then_some(Meant::Begin)
-    }
-
-    fn is_starter(&self) -> bool {
-        let first = self.words[0].to_ascii_lowercase();
-        let is_heading = self.words.get(1).is_some_and(|word| word.eq_ignore_ascii_case("code"));
-        let is_label = self.next == Some(b':') && self.words.len() == 1 + usize::from(is_heading);
-        self.opener == Opener::Comment
-            && resembles(&first, "starter")
-            && first != "started"
-            && (is_label || is_in_capitals(self.words[0]) && !is_heading)
-    }
+/// A typo in the first letter does not count, since it makes too many words, such as `send` and `and`.
+fn resembles(word: &str, known: &str) -> bool {
+    word.get(..1) == known.get(..1) && word.len() <= known.len() + 1 && strsim::osa_distance(word, known) <= 1
 }
 
 /// `text` with spaces and line ends in place of its dressing, so that offsets still hold.

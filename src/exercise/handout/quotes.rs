@@ -40,7 +40,7 @@ pub fn blanked(document: &Document, format: Format, is_quotation: fn(&str) -> bo
 }
 
 /// Where each marked line stands in the document's text.
-pub fn marked_lines(document: &Document) -> impl Iterator<Item = Range<usize>> {
+fn marked_lines(document: &Document) -> impl Iterator<Item = Range<usize>> {
     document.as_written().lines.into_iter().filter_map(|line| line.place)
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use astarte_lang::tidy;
 use astarte_tangle::Format;
 use mdbook_summary::{Summary, SummaryItem};
 
@@ -30,6 +31,8 @@ pub struct Contents {
     pub root: PathBuf,
     /// Whether the author listed the chapters, or they are whatever was found.
     pub is_listed: bool,
+    /// What was found, and is no chapter because it is for or from a student.
+    pub students_copies: Vec<PathBuf>,
 }
 
 pub enum Entry {
@@ -72,8 +75,12 @@ impl Contents {
         let (language, is_listed) = (settings.language, summary.is_some());
         let mut contents = Self { title, language, root, is_listed, ..Self::default() };
         match summary {
-            Some(path) => contents.follow(shelf, summary::read(shelf, &path)?),
+            Some(path) => {
+                contents.follow(shelf, summary::read(shelf, &path)?);
+                shelf.learn_secrets(contents.chapters.iter().map(|chapter| &*chapter.source));
+            }
             None => {
+                shelf.learn_secrets([]);
                 contents.discover(shelf, folder, &[]).map_err(|why| cannot_read(on_disk(folder), &why))?
             }
         }
@@ -134,8 +141,11 @@ impl Contents {
         if above.len() >= MAX_DEPTH {
             return Err(io::Error::other(format!("folders nest more than the limit of {MAX_DEPTH} deep")));
         }
-        if let Some(document) = shelf.exercise_document(folder)? {
-            self.add(None, Some(document), above.to_vec());
+        if let Some(manifest) = shelf.manifest_in(folder)? {
+            match shelf.secrets().is_copy(&manifest) {
+                true => self.students_copies.push(folder.to_owned()),
+                false => self.add(None, Some(tidy(&folder.join(manifest.document))), above.to_vec()),
+            }
             return Ok(());
         }
         let mut found = Vec::new();
@@ -150,6 +160,8 @@ impl Contents {
             }
         }
         found.sort_by_cached_key(|(path, is_dir)| (*is_dir || !is_front_page(path), natural_order(path)));
+        let work = found.extract_if(.., |(path, is_dir)| !*is_dir && shelf.is_students_work(path));
+        self.students_copies.extend(work.map(|(path, _)| path));
         let (entries, chapters) = (self.entries.len(), self.chapters.len());
         let has_front = found.first().is_some_and(|(path, is_dir)| !is_dir && is_front_page(path));
         if has_front || !above.is_empty() && matches!(found[..], [(_, false)]) {

@@ -15,7 +15,6 @@ pub mod http;
 mod output;
 pub mod render;
 mod search;
-mod secrets;
 mod serve;
 mod settings;
 pub mod shelf;
@@ -141,9 +140,8 @@ fn publish(
     report.print();
     let Some((mut site, contents)) = site else { return Ok(Exit::BadInput) };
     site.extend(module.as_ref().map(|module| (MODULE_SCRIPT.to_owned(), module.as_script().into())));
-    output::write(&site, out, &shelf.files_read())?;
+    output::write(&site, out, &shelf)?;
     let mut said = folder.map(|_| tell_of_left_out(&contents, &shelf)).unwrap_or_default();
-    // A course's folder may also hold what students handed in.
     if !contents.is_listed {
         said +=
             "There is no SUMMARY.md, so each document became a chapter. Check that all may be published:\n";
@@ -158,9 +156,12 @@ fn publish(
 }
 
 fn tell_of_left_out(contents: &Contents, shelf: &Shelf) -> String {
-    let left_out = if contents.is_listed { contents.left_out(shelf) } else { Vec::new() };
+    let (heading, left_out) = match contents.is_listed {
+        true => ("SUMMARY.md leaves out these documents", contents.left_out(shelf)),
+        false => ("These are left out, as students' work or copies of a handout", contents.students_copies.clone()),
+    };
     let list = String::from_iter(left_out.iter().map(|path| format!("  {}\n", path.display())));
-    if list.is_empty() { list } else { format!("SUMMARY.md leaves out these documents:\n{list}") }
+    if list.is_empty() { list } else { format!("{heading}:\n{list}") }
 }
 
 /// The book, or `None` after an error.

@@ -1,7 +1,7 @@
 //! The files that a book is made from. Every read goes through here, and gives only what a reader
 //! may see, so no later step can publish a solution or a hidden test.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use astarte_lang::tidy;
 use astarte_tangle::Format;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
-use super::output::LEDGER;
-use super::secrets;
+use super::output;
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::exercise::secrets::{self, GRADEBOOK, Secrets, is_folder_of_marks};
 use crate::exercise::{Exercise, handout};
 use crate::publishing::weave::html::media_type;
 use crate::system::{files, interrupt, manual};
-use crate::teaching::grade::GRADEBOOK;
 
 /// A folder around a book is its project if it has one of these.
 const PROJECT_SIGNS: [&str; 3] = [".git", "book.toml", "Cargo.toml"];
@@ -29,6 +29,7 @@ pub struct Shelf {
     is_manual: bool,
     read: RefCell<BTreeSet<PathBuf>>,
     included: RefCell<BTreeSet<PathBuf>>,
+    secrets: RefCell<Secrets>,
 }
 
 /// A file as a reader may see it.
@@ -58,25 +59,65 @@ impl Shelf {
             is_manual,
             read: RefCell::default(),
             included: RefCell::default(),
+            secrets: RefCell::default(),
         }
+    }
+
+    /// `None` for the manual.
+    pub fn folder_on_disk(&self) -> Option<&Path> {
+        (!self.is_manual).then(|| on_disk(&self.folder))
+    }
+
+    /// Learns the text of the exercises that are anywhere in the book's folder, and of those that hold its `chapters`.
+    /// From then on, no read gives a copy of their secrets.
+    pub fn learn_secrets<'a>(&self, chapters: impl IntoIterator<Item = &'a Path>) {
+        let below = self.folder_on_disk().into_iter().flat_map(|folder| {
+            WalkDir::new(folder).into_iter().filter_entry(|it| it.depth() == 0 || !is_filled_by_a_tool(it.path())).flatten()
+        });
+        let below = below.filter(|entry| entry.file_name() == MANIFEST).map(walkdir::DirEntry::into_path);
+        let paths = below.chain(chapters.into_iter().map(Path::to_owned)).chain([self.folder.clone()]);
+        let real = BTreeSet::from_iter(paths.filter_map(|path| self.real_path(&path).ok()));
+        let folders = BTreeSet::from_iter(real.iter().flat_map(|path| path.ancestors()));
+        // A manifest with a mistake in it is reported if a chapter needs it.
+        let sources = folders.into_iter().filter_map(|folder| {
+            let manifest = self.manifest_in(folder).ok()??;
+            Some(secrets::Source { manifest, read: Box::new(|name| self.read_raw(&folder.join(name)).ok()) })
+        });
+        self.secrets.replace(Secrets::of(&Vec::from_iter(sources)));
+    }
+
+    pub fn secrets(&self) -> Ref<'_, Secrets> {
+        self.secrets.borrow()
+    }
+
+    pub fn is_students_work(&self, path: &Path) -> bool {
+        let is_work = |bytes: Vec<u8>| {
+            self.secrets().students_work(self.within_book(path), &bytes).is_some()
+                && !handout::is_master(&bytes, Format::of_path(path))
+        };
+        self.secrets().has_exercises() && files::read_regular(path).is_ok_and(is_work)
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Public> {
         let bytes = self.read_raw(path)?;
         let real = self.real_path(path)?;
         if self.is_among_marks(&real) {
-            return Err(refusal(format!("it lies in a folder of marks, which is one with a {GRADEBOOK}")));
+            return Err(refusal("it lies in a folder of marks"));
         }
+        let check = |bytes: &[u8]| self.secrets().check(self.within_book(path), bytes).map_err(refusal);
         let Some((folder, manifest)) = self.exercise_around(&real)? else {
-            secrets::check(path, &bytes).map_err(refusal)?;
             let is_master = handout::is_master(&bytes, Format::of_path(path));
             let bytes = if is_master { cut(&bytes, path)? } else { bytes };
+            check(&bytes)?;
             return Ok(Public { bytes, is_handout: is_master, unsolved: None, given: Vec::new() });
         };
         let is = |name: &String| self.real_path(&folder.join(name)).is_ok_and(|named| named == real);
         if is(&manifest.document) {
             let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
             let unsolved = cut(&bytes, path)?;
+            if self.secrets().is_copy(&manifest) {
+                check(&unsolved)?;
+            }
             let (bytes, unsolved) =
                 if manifest.show_solution { (bytes, Some(unsolved)) } else { (unsolved, None) };
             let is_handout = !manifest.show_solution || manifest.generated_for.is_some();
@@ -88,11 +129,11 @@ impl Shelf {
                           and the `given` files";
             return Err(refusal(reason));
         }
-        secrets::check(path, &bytes).map_err(refusal)?;
-        match handout::first_delimiter(&bytes) {
-            Some(mark) => Err(refusal(format!("readers would get it whole, and {mark}"))),
-            None => Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() }),
+        if let Some(delimiter) = handout::first_delimiter(&bytes) {
+            return Err(refusal(format!("readers would get it whole, and {delimiter}")));
         }
+        check(&bytes)?;
+        Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() })
     }
 
     pub fn read_text(&self, path: &Path) -> Result<String, String> {
@@ -133,11 +174,6 @@ impl Shelf {
         if self.is_manual { Ok(tidy(path)) } else { fs::canonicalize(on_disk(path)) }
     }
 
-    /// The document of the exercise in `folder`, if that is what the folder holds.
-    pub fn exercise_document(&self, folder: &Path) -> io::Result<Option<PathBuf>> {
-        Ok(self.manifest_in(folder)?.map(|manifest| tidy(&folder.join(manifest.document))))
-    }
-
     /// The exercise whose document is at `path`, with only its public tests. `None` if a page has no use for it.
     pub fn public_exercise(&self, path: &Path) -> Result<Option<Exercise>, String> {
         let around = self.real_path(path).and_then(|real| self.exercise_around(&real));
@@ -163,13 +199,20 @@ impl Shelf {
         self.read.borrow().iter().cloned().collect()
     }
 
-    /// Whether a file lies in a folder of marks. A course's folder may hold the instructor's own
-    /// gradebook, so one around the whole book counts only if it has the grader's feedback too.
+    /// Whether a file lies in a folder of marks. The first ones had only a gradebook to show it. But a course's folder
+    /// may hold the instructor's own gradebook, so around the whole book that counts only beside the grader's feedback.
     fn is_among_marks(&self, real: &Path) -> bool {
         let book = self.real_path(&self.folder).unwrap_or_default();
-        real.ancestors().skip(1).filter(|folder| self.has(&folder.join(GRADEBOOK))).any(|folder| {
-            !book.starts_with(folder) || folder.join("feedback").is_dir() || real == folder.join(GRADEBOOK)
-        })
+        let has_our_gradebook = |folder: &Path| {
+            let gradebook = folder.join(GRADEBOOK);
+            gradebook.is_file() && (!book.starts_with(folder) || folder.join("feedback").is_dir() || real == gradebook)
+        };
+        !self.is_manual && real.ancestors().skip(1).any(|it| is_folder_of_marks(it) || has_our_gradebook(it))
+    }
+
+    /// The folders around the book say nothing about a file in it.
+    fn within_book<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.folder).unwrap_or(path)
     }
 
     fn exercise_around(&self, real: &Path) -> io::Result<Option<(PathBuf, Manifest)>> {
@@ -181,7 +224,7 @@ impl Shelf {
         Ok(None)
     }
 
-    fn manifest_in(&self, folder: &Path) -> io::Result<Option<Manifest>> {
+    pub fn manifest_in(&self, folder: &Path) -> io::Result<Option<Manifest>> {
         let path = folder.join(MANIFEST);
         if !self.has(&path) {
             return Ok(None);
@@ -201,10 +244,15 @@ impl Shelf {
 
 /// Whether a search for documents passes this file or folder by. A folder of marks is nobody's chapter.
 pub fn is_passed_over(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with(['.', '_'])
-        || name == "node_modules"
-        || [LEDGER, GRADEBOOK, "CACHEDIR.TAG"].iter().any(|sign| path.join(sign).exists())
+    path.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '_'])
+        || is_filled_by_a_tool(path)
+        || path.join(GRADEBOOK).exists()
+        || is_folder_of_marks(path)
+}
+
+fn is_filled_by_a_tool(path: &Path) -> bool {
+    [".git", "node_modules"].iter().any(|name| path.ends_with(name))
+        || path.is_dir() && (path.join("CACHEDIR.TAG").exists() || output::is_in(path))
 }
 
 /// A tidy path as the system takes it, to which the empty one is no folder.

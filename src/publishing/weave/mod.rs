@@ -21,7 +21,6 @@ mod report;
 mod runnable;
 mod sample;
 mod setting;
-pub mod solution;
 mod writer;
 
 use std::io;
@@ -29,7 +28,7 @@ use std::path::{Path, PathBuf};
 
 use astarte_tangle::Format;
 
-use crate::exercise::{Exercise, handout, manifest};
+use crate::exercise::{Exercise, handout, manifest, secrets};
 use crate::system::files;
 use crate::system::terminal::{self, Exit};
 pub use document::{Manuscript, Outputs, weave};
@@ -84,7 +83,7 @@ fn write_page(args: &Args, include: Include) -> Result<Exit, String> {
     let path = &args.file;
     let module = Module::find(args.wasm.as_deref())?.filter(|_| !args.is_static);
     let bytes = files::read_document(path).map_err(|error| files::cannot_read(path, &error))?;
-    let keys = solution::manifest_of(path);
+    let keys = secrets::manifest_of(path);
     let unsolved =
         keys.as_ref().is_some_and(|it| it.show_solution).then(|| handout::of(&bytes, Format::of_path(path)));
     let unsolved = unsolved.transpose().map_err(|bad| format!("{}: {bad}", path.display()))?;

@@ -11,8 +11,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
 use super::playground::{self, Home, Module, Playground, Route};
-use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPT, STYLES, Setting, Woven, solution};
-use crate::exercise::Exercise;
+use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPT, STYLES, Setting, Woven};
+use crate::exercise::{Exercise, secrets};
 use crate::system::files;
 use crate::web;
 
@@ -88,17 +88,13 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
     Some(Page { html, has_programs, sources: alone.read.into_inner() })
 }
 
-/// The tag for a page that holds these files, with a warning if one has a private solution.
+/// The tag for a page that holds these files, with a warning, if one has a private solution.
 fn solution_tag(files: &[(PathBuf, Vec<u8>)], report: &mut Report) -> Option<&'static str> {
-    let tags =
-        Vec::from_iter(files.iter().filter_map(|(path, bytes)| Some((path, solution::tag(path, bytes)?))));
-    let Some((path, tag)) = tags.iter().find(|(_, tag)| *tag == solution::PRIVATE) else {
-        return tags.first().map(|(_, tag)| *tag);
-    };
+    let (path, _) = files.iter().find(|(path, bytes)| secrets::has_private_solution(path, bytes))?;
     let warning = Diagnostic::warning(format!("the page shows the solution that is in {}", path.display()))
         .help("For students, use the handout that `astarte assign` writes.");
     report.add(&Sources::default(), warning);
-    Some(tag)
+    Some(secrets::TAG)
 }
 
 fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Option<Markup>) -> Markup {

@@ -2,6 +2,7 @@
 //! nothing written outside the folder that was asked for.
 
 mod draft;
+mod ledger;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -12,10 +13,12 @@ use std::time::SystemTime;
 use astarte_lang::wording::reason;
 use astarte_tangle::Format;
 use astarte_tangle::decode::{Decoded, decode, not_text};
+use sha2::{Digest, Sha256};
 
 use crate::system::interrupt;
 pub use draft::remove_leftovers;
 use draft::{Content, Draft};
+pub use ledger::{Command, Ledger};
 
 /// The size of the largest file that is read whole: a picture, a test's output, a binary.
 const MAX_FILE_MIB: u64 = 256;
@@ -46,6 +49,11 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     }
 }
 
+/// As [`read_regular`], but a file that is not there is empty.
+pub fn read_or_empty(path: &Path) -> io::Result<Vec<u8>> {
+    read_regular(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) })
+}
+
 /// Reads at most one byte more than `limit`.
 pub fn read_past(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -68,6 +76,23 @@ pub fn place_in(path: &Path, text: &str, offset: usize) -> String {
     format!("{}:{}:{}", path.display(), before.matches('\n').count() + 1, line.chars().count() + 1)
 }
 
+pub fn digest(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The bytes with `line_end` in place of each LF, CRLF and CR.
+pub fn with_line_ends(bytes: &[u8], line_end: &[u8]) -> Vec<u8> {
+    let mut changed = Vec::with_capacity(bytes.len());
+    for (at, &byte) in bytes.iter().enumerate() {
+        match byte {
+            b'\n' if at > 0 && bytes[at - 1] == b'\r' => {}
+            b'\n' | b'\r' => changed.extend(line_end),
+            _ => changed.push(byte),
+        }
+    }
+    changed
+}
+
 pub fn stamp(path: &Path) -> Stamp {
     let metadata = fs::metadata(path).ok()?;
     Some((metadata.modified().ok()?, metadata.len()))
@@ -76,6 +101,12 @@ pub fn stamp(path: &Path) -> Stamp {
 /// Whether both exist and are one, under whatever names.
 pub fn same_file(a: &Path, b: &Path) -> bool {
     fs::canonicalize(a).is_ok_and(|a| fs::canonicalize(b).is_ok_and(|b| a == b))
+}
+
+/// Whether `path` leads into `folder`, though neither need exist yet. Letter case does not count, as on many disks.
+pub fn is_inside(path: &Path, folder: &Path) -> bool {
+    let folded = |path| resolve(path).map(|real| PathBuf::from(real.to_string_lossy().to_lowercase()));
+    folded(path).is_ok_and(|path| folded(folder).is_ok_and(|folder| path.starts_with(folder)))
 }
 
 /// A relative path as a zip or a page spells it, on every system.
@@ -93,40 +124,23 @@ pub fn cannot_write(path: &Path, error: &io::Error) -> String {
 
 /// Writes each output whole, and none at all if one would replace a file among `sources` or does not fit the disk.
 pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], sources: &[PathBuf]) -> Result<(), String> {
-    write_with_copies(outputs, &[], sources)
-}
-
-/// [`write_all`], with many further files that can be made again from the first. Nobody waits for those
-/// to reach the disk. The files take their places in order.
-pub fn write_with_copies(
-    lasting: &[(PathBuf, Vec<u8>)],
-    copies: &[(PathBuf, Vec<u8>)],
-    sources: &[PathBuf],
-) -> Result<(), String> {
-    let (sources, outputs) = (Protected::new(sources), || lasting.iter().chain(copies));
-    for (path, _) in outputs() {
-        sources.refuse(path).map_err(|error| cannot_write(path, &error))?;
-    }
-    // Half a class's feedback would be out of step with the gradebook.
-    let _hold = (outputs().count() > 1).then(interrupt::hold);
+    let sources = Protected::new(sources);
+    let _hold = (outputs.len() > 1).then(interrupt::hold);
     let mut drafts = Vec::new();
-    for (index, (path, bytes)) in outputs().enumerate() {
-        let content = Content { waits_for_disk: index < lasting.len(), ..Content::of(bytes) };
-        drafts.push(draft_for(path, content).map_err(|error| cannot_write(path, &error))?);
+    for (path, bytes) in outputs {
+        let draft = sources.refuse(path).and_then(|()| draft_for(path, Content::of(bytes)));
+        drafts.extend(draft.map_err(|error| cannot_write(path, &error))?.map(|draft| (path, draft)));
     }
-    let finish = |(draft, (path, _)): (Option<Draft>, &(PathBuf, _))| {
-        draft.map_or(Ok(()), Draft::replace_file).map_err(|error| cannot_write(path, &error))
-    };
-    drafts.into_iter().zip(outputs()).try_for_each(finish)
+    drafts.into_iter().try_for_each(|(path, it)| it.replace_file().map_err(|error| cannot_write(path, &error)))
 }
 
-/// What else is in `folder` than was just written, left perhaps by an earlier run.
-pub fn strays(folder: &Path, written: &[(PathBuf, Vec<u8>)]) -> Vec<PathBuf> {
-    let ours: HashSet<&Path> = written.iter().flat_map(|(path, _)| path.ancestors()).collect();
-    let found = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut strays: Vec<PathBuf> = found.filter(|path| !ours.contains(&**path)).collect();
-    strays.sort();
-    strays
+/// Replaces a file that a person edits, unless it no longer holds `old`. Says whether it did.
+///
+/// The file is compared when the draft is ready, so that only the renaming is left in which a save could be lost.
+pub fn replace_if_unchanged(path: &Path, old: &[u8], new: &[u8]) -> io::Result<bool> {
+    let draft = draft_for(path, Content::of(new))?;
+    let is_unchanged = read_or_empty(path)? == old;
+    draft.filter(|_| is_unchanged).map_or(Ok(()), Draft::replace_file).map(|()| is_unchanged)
 }
 
 /// Makes `path` hold `bytes`, so that a crash leaves either the old content or the new.
@@ -177,7 +191,7 @@ impl Protected {
     }
 
     /// For a path that [`join_under`] has given, whose links are followed already.
-    pub fn contains(&self, resolved: &Path) -> bool {
+    fn contains(&self, resolved: &Path) -> bool {
         self.0.contains(resolved)
     }
 

@@ -9,14 +9,16 @@ use crate::system::terminal;
 /// Gradescope's Ubuntu 22.04 image has version 2.35 of the GNU C library.
 const NEWEST_GLIBC: u32 = 35;
 
-/// The bytes of the binary at `given`, or else of this one. `None`, with a warning, if this one will not do.
-pub fn choose(given: Option<&Path>) -> Result<Option<Vec<u8>>, String> {
+/// The bytes of the binary at `given`, or else of this one.
+pub fn choose(given: Option<&Path>) -> Result<Vec<u8>, String> {
     let Some(path) = given else {
         let own = env::current_exe().and_then(fs::read).map_err(|error| format!("cannot be read ({error})"));
-        return Ok(own
-            .and_then(|own| misfit(&own).map_or(Ok(own), Err))
-            .inspect_err(warn_of_no_package)
-            .ok());
+        return own.and_then(|own| misfit(&own).map_or(Ok(own), Err)).map_err(|why| {
+            format!(
+                "the Gradescope package needs another astarte, since this one {why}.\n\
+                 Give --grader-binary the one that `cargo standalone` builds on x86-64 Linux."
+            )
+        });
     };
     let binary = files::read_regular(path).map_err(|error| files::cannot_read(path, &error))?;
     match misfit(&binary) {
@@ -25,14 +27,7 @@ pub fn choose(given: Option<&Path>) -> Result<Option<Vec<u8>>, String> {
         Some(why) => terminal::report_warning(format!("{} {why}", path.display())),
         None => {}
     }
-    Ok(Some(binary))
-}
-
-fn warn_of_no_package(why: &String) {
-    terminal::report_warning(format!(
-        "gradescope.zip is not written, since this astarte {why}.\n\
-         To get it, give --grader-binary the astarte that `cargo standalone` builds on x86-64 Linux."
-    ));
+    Ok(binary)
 }
 
 fn misfit(binary: &[u8]) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The handout as one page, in which a student does the exercise.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use crate::exercise::Exercise;
@@ -13,10 +13,6 @@ use crate::system::terminal::{report_warning, say};
 
 /// A page should be small enough to mail, and to fetch on a phone.
 const MOST_BYTES: usize = 2_000_000;
-
-pub fn path(exercise: &Exercise, out: &Path) -> PathBuf {
-    out.join(format!("{}.html", exercise.handout_name()))
-}
 
 /// `None`, with a warning, if the handout cannot be woven. The rest of what `assign` writes is still of use.
 pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Page> {
@@ -56,9 +52,6 @@ pub fn tell_of(path: &Path, is_written: bool, has_module: bool) {
     }
     if !has_module {
         say(format!("The handout is not written as a page to work in, since {HOW_TO_GET_MODULE}."));
-    }
-    if path.exists() {
-        report_warning(format!("{} is left from before, and may be out of date", path.display()));
     }
 }
 

@@ -1,7 +1,5 @@
 //! Grading into a folder of marks: adds to its record, counts its adjustments, and writes its reports.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -12,15 +10,18 @@ use super::authorship::Handout;
 use super::choice::{self, Graded};
 use super::grader::Grader;
 use super::intake::{Candidate, Submission, listed};
-use super::record::{Admitted, Arrival, Entry, Record, Work, digest};
+use super::record::{Admitted, Arrival, Entry, Record, Work};
 use super::report::{self, Review};
 use super::sheets::{Adjustment, Adjustments};
 use super::{GRADEBOOK, parallel, uploads};
 use crate::exercise::Exercise;
-use crate::system::files::{self, cannot_read, with_slashes};
+use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write, digest, with_slashes};
 use crate::system::terminal::{report_warning, say};
 
 pub const ADJUSTMENTS: &str = "adjustments.csv";
+
+/// How often the reports are made again because the adjustments were saved meanwhile.
+const MOST_ROUNDS: usize = 3;
 
 static NO_HANDOUT: LazyLock<Handout> = LazyLock::new(Handout::default);
 
@@ -51,12 +52,8 @@ impl<'a> Folder<'a> {
         exercise: &'a Exercise,
         handout: Option<&'a Handout>,
     ) -> Result<Self, String> {
-        let manual = exercise.tests.iter().filter(|test| test.is_manual());
-        let manual: Vec<_> = manual.map(|test| (test.name.clone(), test.points)).collect();
         let record = Record::open(path, exercise)?;
-        let adjustments_as_read = read_adjustments(path)?;
-        let adjustments =
-            Adjustments::read(&adjustments_as_read, &manual).map_err(|why| about_adjustments(path, why))?;
+        let (adjustments, adjustments_as_read) = read_adjustments(path, exercise)?;
         Ok(Self {
             path,
             exercise,
@@ -76,11 +73,12 @@ impl<'a> Folder<'a> {
             submissions,
             || (),
             |(), mut submission| {
-                let work = self.record.store.keep(submission.open(self.exercise))?;
-                Ok(Arrival { submission, work })
+                let work = submission.open(self.exercise);
+                work.iter().try_for_each(|opened| submission.check_is_one_student(opened, self.exercise))?;
+                Ok(Arrival { work: self.record.store.keep(work)?, submission })
             },
         );
-        self.admitted = self.record.class.admit(arrivals.into_iter().collect::<Result<_, String>>()?);
+        self.admitted = self.record.class.admit(arrivals.into_iter().collect::<Result<_, String>>()?)?;
         Ok(self.admitted.rows.clone())
     }
 
@@ -96,8 +94,28 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The whole class. Unless `again`, a grading is kept for as long as what it depends on is the same.
-    pub fn grade(&mut self, again: bool) -> Result<Vec<Assessment<'a>>, String> {
+    /// Gives the whole class, once the record and every report are written, over none of `sources`.
+    /// Unless `again`, a grading is kept for as long as what it depends on is the same.
+    pub fn grade_and_write(
+        mut self,
+        again: bool,
+        roster: Option<&uploads::Site>,
+        sources: &[PathBuf],
+    ) -> Result<Vec<Assessment<'a>>, String> {
+        self.record.check_work_is_there()?;
+        for round in 0..MOST_ROUNDS {
+            let class = self.grade(again && round == 0)?;
+            self.write(&class, roster, sources)?;
+            if self.extend_adjustments(&class)? {
+                return Ok(class);
+            }
+            say(format!("{ADJUSTMENTS} was saved just now, so the reports are made again to count that."));
+            (self.adjustments, self.adjustments_as_read) = read_adjustments(self.path, self.exercise)?;
+        }
+        Err(about_adjustments(self.path, "it keeps changing; grade again when all is saved".into()))
+    }
+
+    fn grade(&mut self, again: bool) -> Result<Vec<Assessment<'a>>, String> {
         let Self { path, exercise, handout, record: Record { class, store, .. }, .. } = self;
         let students: Vec<_> = class.students.iter().map(|entry| &entry.student).collect();
         let matched = self.adjustments.for_class(&students).map_err(|why| about_adjustments(path, why))?;
@@ -135,102 +153,86 @@ impl<'a> Folder<'a> {
         Ok(assessments)
     }
 
-    /// Writes the record and every report, over none of `sources`.
-    pub fn write(
-        mut self,
+    fn write(
+        &mut self,
         class: &[Assessment],
         roster: Option<&uploads::Site>,
         sources: &[PathBuf],
     ) -> Result<(), String> {
         let (mut reports, feedback) = self.students_reports(class);
         let stems: Vec<&str> = self.record.class.students.iter().map(|entry| entry.stem.as_str()).collect();
-        reports.push((self.path.join("summary.html"), report::summary(self.exercise, class, &stems).into()));
+        reports.push(("summary.html".into(), report::summary(self.exercise, class, &stems).into()));
         roster.map_or(Ok(()), |_| self.record.class.check_origins_are_known())?;
         let sent = roster
             .map(|site| site.uploads(self.exercise, &self.record.class.students, class, &feedback))
             .transpose()?;
-        reports.extend(sent.iter().flat_map(|sent| sent.files(self.path)));
-        let gradebook = self.gradebook(class);
-        let gradebook_name = gradebook.0.file_name().unwrap_or_default().display().to_string();
+        reports.extend(sent.iter().flat_map(uploads::Sent::files));
 
-        let mut lasting = vec![self.record.file()?, gradebook];
-        lasting.extend(self.extended_adjustments(class)?);
-        files::write_with_copies(&lasting, &reports, sources)?;
+        let mut ledger = Ledger::open(self.path, Command::Grade, None, None)?;
+        self.record.adopt_earlier_reports(self.path, &mut ledger);
+        // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+        let gradebook = format!("\u{feff}{}", report::gradebook(self.exercise, class)).into_bytes();
+        let gradebook_name = free_name_for(&gradebook, &mut ledger);
+        reports.push((gradebook_name.clone(), gradebook));
+        let wanted = reports.iter().map(|(name, bytes)| (&**name, &**bytes));
+        let removed = self.record.write_with(|record| ledger.write(wanted, &[record], sources))?;
 
         self.report_admitted();
+        self.admitted = Admitted::default();
+        if gradebook_name != GRADEBOOK {
+            report_warning(format!(
+                "{} has been edited, so it is left as it is, and the marks are in {}. Type changes in {ADJUSTMENTS}, \
+                 where they last; then delete the edited gradebook and grade again",
+                self.path.join(GRADEBOOK).display(),
+                self.path.join(&gradebook_name).display()
+            ));
+        }
         say(format!("Wrote {gradebook_name}, summary.html and feedback in {}", self.path.display()));
         match sent {
             Some(sent) => sent.report(),
-            None => uploads::warn_if_stale(self.path),
-        }
-        if let [first, rest @ ..] = &files::strays(&self.path.join("feedback"), &reports)[..] {
-            let more = if rest.is_empty() { String::new() } else { format!(", and {} more", rest.len()) };
-            report_warning(format!("feedback is left from an earlier grading: {}{more}", first.display()));
+            None => uploads::report_if_among(&removed),
         }
         Ok(())
     }
 
     /// Each student's feedback, page and own code as files, and the feedback once more as text.
-    fn students_reports(&self, class: &[Assessment]) -> (Vec<(PathBuf, Vec<u8>)>, Vec<String>) {
+    fn students_reports(&self, class: &[Assessment]) -> (Vec<(String, Vec<u8>)>, Vec<String>) {
         let (mut files, mut feedback) = (Vec::new(), Vec::new());
         for ((entry, assessment), review) in self.record.class.students.iter().zip(class).zip(&self.reviews) {
-            let file = |folder: &str, ending, text: String| {
-                (self.path.join(format!("{folder}/{}.{ending}", entry.stem)), text.into_bytes())
-            };
             let text = entry.feedback(self.exercise, assessment);
-            files.extend([
-                file("feedback", "txt", text.clone()),
-                file("students", "html", review.page(self.exercise, assessment, &entry.stem)),
-                file("code", "txt", review.own_code()),
-            ]);
+            let texts = [text.clone(), review.page(self.exercise, assessment, &entry.stem), review.own_code()];
+            files.extend(entry.report_names().into_iter().zip(texts.map(String::into_bytes)));
             feedback.push(text);
         }
         (files, feedback)
     }
 
-    /// The gradebook, under the first of its names that holds nothing that a person typed.
-    fn gradebook(&mut self, class: &[Assessment]) -> (PathBuf, Vec<u8>) {
-        // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        let bytes = format!("\u{feff}{}", report::gradebook(self.exercise, class)).into_bytes();
-        let ours = &mut self.record.class.gradebooks;
-        let later_names = ["gradebook-new.csv".to_owned()]
-            .into_iter()
-            .chain((2..).map(|copy| format!("gradebook-new-{copy}.csv")));
-        let mut paths =
-            [GRADEBOOK.to_owned()].into_iter().chain(later_names).map(|name| self.path.join(name));
-        let is_free = |path: &PathBuf| {
-            files::read_regular(path).map_or(!path.exists(), |old| ours.contains(&digest(&old)))
-        };
-        let path = paths.find(is_free).unwrap_or_default();
-        if !path.ends_with(GRADEBOOK) {
-            report_warning(format!(
-                "{} has been edited, so it is left as it is, and the marks are in {}. Type changes in {ADJUSTMENTS}, \
-                 where they last; then delete both gradebooks and grade again",
-                self.path.join(GRADEBOOK).display(),
-                path.display()
-            ));
-        }
-        ours.extend(Some(digest(&bytes)).filter(|new| !ours.contains(new)));
-        (path, bytes)
-    }
-
-    /// The sheet with the rows that it lacks, unless someone has saved it while we graded.
-    fn extended_adjustments(&self, class: &[Assessment]) -> Result<Option<(PathBuf, Vec<u8>)>, String> {
-        if read_adjustments(self.path)? != self.adjustments_as_read {
-            report_warning(format!("{ADJUSTMENTS} was changed just now; grade again to count that"));
-            return Ok(None);
-        }
+    /// Gives the sheet the rows that it lacks. False, with nothing done, if someone has saved it since it was read.
+    fn extend_adjustments(&self, class: &[Assessment]) -> Result<bool, String> {
         let students: Vec<_> = class.iter().map(|assessment| &assessment.student).collect();
-        Ok(self.adjustments.extended(&students).map(|bytes| (self.path.join(ADJUSTMENTS), bytes)))
+        let (path, old) = (self.path.join(ADJUSTMENTS), &self.adjustments_as_read);
+        match self.adjustments.extended(&students) {
+            Some(new) => files::replace_if_unchanged(&path, old, &new).map_err(|it| cannot_write(&path, &it)),
+            None => files::read_or_empty(&path).map(|now| now == *old).map_err(|it| cannot_read(&path, &it)),
+        }
     }
 }
 
-fn read_adjustments(folder: &Path) -> Result<Vec<u8>, String> {
+/// The first of the gradebook's names that holds nothing that a person typed. Those that do are spared.
+fn free_name_for(gradebook: &[u8], ledger: &mut Ledger) -> String {
+    ledger.spare_edited(|name| name.starts_with("gradebook"));
+    let later = (2..).map(|copy| format!("gradebook-new-{copy}.csv"));
+    let mut names = [GRADEBOOK, "gradebook-new.csv"].map(String::from).into_iter().chain(later);
+    names.find(|name| ledger.is_free_for(name, gradebook)).unwrap_or_default()
+}
+
+/// The sheet, and the bytes that it was read from.
+fn read_adjustments(folder: &Path, exercise: &Exercise) -> Result<(Adjustments, Vec<u8>), String> {
+    let manual = exercise.tests.iter().filter(|test| test.is_manual());
+    let manual: Vec<_> = manual.map(|test| (test.name.clone(), test.points)).collect();
     let path = folder.join(ADJUSTMENTS);
-    match fs::metadata(&path).and_then(|_| files::read_regular(&path)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        read => read.map_err(|error| cannot_read(&path, &error)),
-    }
+    let bytes = files::read_or_empty(&path).map_err(|error| cannot_read(&path, &error))?;
+    Ok((Adjustments::read(&bytes, &manual).map_err(|why| about_adjustments(folder, why))?, bytes))
 }
 
 fn about_adjustments(folder: &Path, message: String) -> String {

@@ -29,19 +29,16 @@ use std::path::{Path, PathBuf};
 use astarte_lang::wording::counted;
 
 use crate::exercise::Exercise;
+pub use crate::exercise::secrets::GRADEBOOK;
 use crate::system::files;
 use crate::system::terminal::{self, Exit, say};
 use assessment::Assessment;
 use authorship::Handout;
-use choice::GradedFile;
 use folder::Folder;
 use grader::Grader;
 use intake::{Intake, Submission};
 use record::Record;
 use scorecard::Status;
-
-/// The file by which a folder of marks is known.
-pub const GRADEBOOK: &str = "gradebook.csv";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,6 +114,9 @@ fn grade(args: &Args) -> Result<Exit, String> {
     for path in &args.submissions {
         submissions.extend(intake.find(path)?);
     }
+    if !one_student_each {
+        intake::check_for_repeats(&submissions, args.out.is_some())?;
+    }
     exercise.calibrate()?;
 
     let handout = (!one_student_each).then(|| Handout::of(&exercise));
@@ -127,10 +127,12 @@ fn grade(args: &Args) -> Result<Exit, String> {
             submissions,
             || Grader::new(&exercise),
             |grader, mut submission| {
-                let graded = choice::grade(grader, handout.as_ref(), &submission.open(&exercise), None);
-                Assessment::new(&exercise, submission, graded)
+                let work = submission.open(&exercise);
+                work.iter().try_for_each(|opened| submission.check_is_one_student(opened, &exercise))?;
+                let graded = choice::grade(grader, handout.as_ref(), &work, None);
+                Ok(Assessment::new(&exercise, submission, graded))
             },
-        ),
+        ).into_iter().collect::<Result<_, String>>()?,
     };
     terminal::print(&match args.format {
         Format::Text if args.out.is_some() => report::table(&exercise, &class),
@@ -142,9 +144,6 @@ fn grade(args: &Args) -> Result<Exit, String> {
         }
     })?;
     report_our_faults(&class);
-    if !one_student_each {
-        warn_of_classes_taken_for_one(&class);
-    }
 
     let falls_short = |assessment: &Assessment| {
         assessment.scorecard.status() == Status::NotGraded
@@ -165,11 +164,10 @@ fn grade_into<'a>(
     let mut folder = Folder::open(path, exercise, handout)?;
     let arguments: Vec<_> = submissions.iter().map(|submission| submission.argument.clone()).collect();
     let rows = folder.add(submissions)?;
-    let mut class = folder.grade(rows.is_empty())?;
-    rows.iter().zip(arguments).for_each(|(&row, argument)| class[row].argument = argument);
     let sources: Vec<PathBuf> =
         exercise.sources().into_iter().chain(args.submissions.iter().chain(&args.roster).cloned()).collect();
-    folder.write(&class, roster.as_ref(), &sources)?;
+    let mut class = folder.grade_and_write(rows.is_empty(), roster.as_ref(), &sources)?;
+    rows.iter().zip(arguments).for_each(|(&row, argument)| class[row].argument = argument);
     Ok(if args.format == Format::Gradescope { vec![class.swap_remove(rows[0])] } else { class })
 }
 
@@ -185,19 +183,6 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
         return Err("this exercise has no public tests".into());
     }
     Ok(())
-}
-
-/// Among files that came by e-mail, one nearly always keeps the handout's name.
-fn warn_of_classes_taken_for_one(class: &[Assessment]) {
-    for Assessment { argument, file, .. } in class {
-        if let (Some(argument), Some(GradedFile { shown, rivals: rivals @ 2.., .. })) = (argument, file) {
-            terminal::report_warning(format!(
-                "{} was graded as one student's work, and {rivals} other programs in it got no mark. \
-                 If it is a class, name {shown} after its student",
-                argument.display()
-            ));
-        }
-    }
 }
 
 fn report_our_faults(class: &[Assessment]) {

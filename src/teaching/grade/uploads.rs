@@ -12,8 +12,8 @@ use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read};
 use crate::system::terminal::{report_warning, say};
 
-const SCORES: &str = "upload.csv";
-const FEEDBACK: &str = "upload.zip";
+pub const SCORES: &str = "upload.csv";
+pub const FEEDBACK: &str = "upload.zip";
 
 /// A course site, known by the roster that it exported.
 pub struct Site {
@@ -57,8 +57,8 @@ impl Site {
 }
 
 impl Sent {
-    pub fn files(&self, folder: &Path) -> [(PathBuf, Vec<u8>); 2] {
-        [(folder.join(SCORES), self.uploads.csv.clone()), (folder.join(FEEDBACK), self.uploads.zip.clone())]
+    pub fn files(&self) -> [(String, Vec<u8>); 2] {
+        [(SCORES.into(), self.uploads.csv.clone()), (FEEDBACK.into(), self.uploads.zip.clone())]
     }
 
     pub fn report(&self) {
@@ -90,11 +90,9 @@ impl Sent {
     }
 }
 
-/// Without a roster the files cannot be made again, and they may no longer be right.
-pub fn warn_if_stale(folder: &Path) {
-    if folder.join(SCORES).exists() {
-        report_warning(format!(
-            "{SCORES} and {FEEDBACK} are from an earlier run; give --roster to bring them up to date"
-        ));
+/// Without a roster the files cannot be made again, and they might send up marks that are no longer right.
+pub fn report_if_among(removed: &[String]) {
+    if removed.iter().any(|name| name == SCORES) {
+        say(format!("Removed {SCORES} and {FEEDBACK}, which are from an earlier run; give --roster to make them again."));
     }
 }

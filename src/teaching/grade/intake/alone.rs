@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::listing::{self, Entry};
 use super::names::stem;
-use super::{Intake, Student, Submission, sites};
+use super::{Intake, Student, Submission, sites, zips};
 
 impl Intake<'_> {
     /// A file or folder out of a site's download has the same owners as it has in the whole download.
@@ -40,7 +40,12 @@ impl Intake<'_> {
             [] => "",
         };
         let student = Student::new(name, None);
-        Submission { student, argument: Some(path.to_owned()), entries, ..Submission::default() }
+        let mut submission = Submission { student, argument: Some(path.to_owned()), ..Submission::default() };
+        if !self.one_student_each {
+            let in_zip = (path.is_file() && entries[0].is_zip()).then(|| zips::list_file(path).ok()).flatten();
+            submission.note_doubts(in_zip.as_ref().unwrap_or(&entries), self.document);
+        }
+        Submission { entries, ..submission }
     }
 }
 

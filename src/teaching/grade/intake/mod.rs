@@ -4,6 +4,7 @@
 //! are read when its turn comes, by [`Submission::open`].
 
 mod alone;
+mod doubts;
 mod identity;
 mod layout;
 mod listing;
@@ -17,6 +18,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::system::files;
+pub use doubts::{Namesakes, check_for_repeats};
 pub use identity::{Origin, Student};
 use listing::{Entry, Source};
 pub use names::is_number;
@@ -35,6 +37,12 @@ pub struct Submission {
     entries: Vec<Entry>,
     /// Ends the key, if someone else in the download would have the same one.
     tiebreak: String,
+    /// The path on the command line in which it was found, for a message.
+    place: String,
+    /// The name of its only file, if the student has been named after the folder or zip around that.
+    lone_file: Option<String>,
+    /// Whether only a file with the document's name makes it one student's.
+    may_be_class: bool,
 }
 
 /// How to read the paths.
@@ -69,7 +77,9 @@ impl Intake<'_> {
             self.zip_as_class(path, &mut entries[0])
                 .filter(|class| owners.is_none() || self.is_surely_a_class(class))
         };
-        Ok(class.or(owners).unwrap_or_else(|| vec![self.named_after_path(path, entries)]))
+        let mut found = class.or(owners).unwrap_or_else(|| vec![self.named_after_path(path, entries)]);
+        found.iter_mut().for_each(|submission| submission.place = path.display().to_string());
+        Ok(found)
     }
 
     fn is_surely_a_class(&self, class: &[Submission]) -> bool {

@@ -11,6 +11,7 @@ use astarte_tangle::decode::{decode, not_text};
 use super::listing::{Entry, Source};
 use super::names::has_program_name;
 use super::zips;
+use crate::system::archive;
 
 const MOST_FILE_MIB: u64 = 8;
 /// For all of a submission's files, unpacked.
@@ -82,7 +83,7 @@ impl Reader {
     fn take(&mut self, entry: Entry, zips: usize, bytes: Vec<u8>, is_too_large: bool) {
         if matches!(entry.source, Source::NotFollowed) {
             self.skip(&entry, "a link, not a file", true);
-        } else if is_other_archive(&bytes) {
+        } else if archive::is_other_than_zip(&bytes) {
             self.skip_for(&entry, &io::Error::new(io::ErrorKind::Unsupported, "an archive, but not a zip"));
         } else if is_too_large {
             self.skip(&entry, "too large", true);
@@ -140,12 +141,4 @@ fn inside(zip: &Entry, entry: Entry) -> Entry {
 /// Rich text is kept, though it cannot be compiled, since a person can still read the work in it.
 fn is_binary(bytes: &[u8]) -> bool {
     not_text(bytes).is_some() && (bytes.starts_with(b"%PDF-") || bytes.contains(&0))
-}
-
-/// 7-Zip, RAR, gzip, xz, Zstandard, bzip2 and tar, by their marks, since a name may say `.zip` of any.
-fn is_other_archive(bytes: &[u8]) -> bool {
-    let starts: [&[u8]; 5] = [b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"];
-    starts.iter().any(|start| bytes.starts_with(start))
-        || (bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY"))
-        || (bytes.get(257..262) == Some(b"ustar") && is_binary(bytes))
 }

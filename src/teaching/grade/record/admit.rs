@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Class, Entry, Work};
-use crate::teaching::grade::intake::{Origin, Student, Submission};
+use crate::teaching::grade::intake::{Namesakes, Origin, Student, Submission};
 
 /// How many characters of a name or an id go into a file's name.
 const LONGEST_NAME: usize = 25;
@@ -29,30 +29,44 @@ pub struct Admitted {
 }
 
 impl Class {
-    pub fn admit(&mut self, arrivals: Vec<Arrival>) -> Admitted {
+    /// Fails if it is not clear whose some work is.
+    pub fn admit(&mut self, arrivals: Vec<Arrival>) -> Result<Admitted, String> {
         let mut uses: HashMap<String, usize> = HashMap::new();
         arrivals.iter().for_each(|it| *uses.entry(it.submission.key()).or_default() += 1);
         let mut stems = self.students.iter().map(|entry| entry.stem.to_lowercase()).collect();
-        let (mut admitted, known) = (Admitted::default(), self.students.len());
-        for mut arrival in arrivals {
-            if arrival.submission.origin == Origin::NoSite {
-                let is_shared = uses[&arrival.submission.key()] > 1;
-                self.tell_namesakes_apart(&mut arrival, is_shared, &admitted.rows);
+        let mut admitted = Admitted { rows: vec![0; arrivals.len()], ..Admitted::default() };
+        // The sites' downloads come first, so that a file that is named beside one finds its student in it.
+        let (named, downloaded): (Vec<_>, Vec<_>) = arrivals.into_iter().enumerate().partition(|(_, it)| {
+            it.submission.origin == Origin::NoSite && it.submission.argument.is_some()
+        });
+        for group in [downloaded, named] {
+            let known = Vec::from_iter(self.students.iter().map(|entry| entry.student.clone()));
+            let is_from_site = self.students.iter().any(|entry| entry.origin != Origin::NoSite);
+            let (namesakes, mut taken) = (Namesakes::of(&known), Vec::new());
+            for (index, mut arrival) in group {
+                let is_gathered = arrival.submission.origin == Origin::NoSite;
+                if is_gathered {
+                    let is_shared = uses[&arrival.submission.key()] > 1;
+                    self.tell_namesakes_apart(&mut arrival, is_shared);
+                }
+                let key = arrival.submission.key();
+                let found = self.row_with(&key).or_else(|| self.row_by_name(&arrival.submission, known.len(), &taken));
+                let row = found.unwrap_or(self.students.len());
+                if found.is_none() && is_gathered {
+                    arrival.submission.check_is_new_student(&namesakes, is_from_site)?;
+                }
+                match self.students.get_mut(row) {
+                    None => self.students.push(Entry::new(key, arrival, &mut stems)),
+                    Some(entry) => match entry.reason_to_keep(&arrival) {
+                        Some(reason) => admitted.kept.push((row, reason)),
+                        None => admitted.replaced.extend(entry.update(key, arrival).then_some(row)),
+                    },
+                }
+                admitted.rows[index] = row;
+                taken.push(row);
             }
-            let key = arrival.submission.key();
-            let found =
-                self.row_with(&key).or_else(|| self.row_by_name(&arrival.submission, known, &admitted.rows));
-            let row = found.unwrap_or(self.students.len());
-            match self.students.get_mut(row) {
-                None => self.students.push(Entry::new(key, arrival, &mut stems)),
-                Some(entry) => match entry.reason_to_keep(&arrival) {
-                    Some(reason) => admitted.kept.push((row, reason)),
-                    None => admitted.replaced.extend(entry.update(key, arrival).then_some(row)),
-                },
-            }
-            admitted.rows.push(row);
         }
-        admitted
+        Ok(admitted)
     }
 
     fn row_with(&self, key: &str) -> Option<usize> {
@@ -60,13 +74,8 @@ impl Class {
     }
 
     /// `a/work.ast` and `b/work.ast` are two people, so each is named by its whole path, now and later.
-    /// Namesakes out of two classes' folders have no path of their own, and are numbered.
-    fn tell_namesakes_apart(
-        &self,
-        Arrival { submission, work }: &mut Arrival,
-        is_shared: bool,
-        taken: &[usize],
-    ) {
+    /// Where a class has both `ada` and `ada (2)`, work named `ada` goes to the row whose work came from its folder.
+    fn tell_namesakes_apart(&self, Arrival { submission, work }: &mut Arrival, is_shared: bool) {
         let (short, path) = (submission.student.name.clone(), submission.argument.clone());
         let mut row_named = |name: &String| {
             submission.student.name.clone_from(name);
@@ -80,9 +89,7 @@ impl Class {
             let numbered =
                 |index: usize| if index == 0 { short.clone() } else { format!("{short} ({})", index + 1) };
             let rows: Vec<usize> = (0..).map_while(|index| row_named(&numbered(index))).collect();
-            let is_theirs =
-                |row: &usize| !taken.contains(row) && (rows.len() == 1 && !is_shared || is_from_here(row));
-            numbered(rows.iter().position(is_theirs).unwrap_or(rows.len()))
+            numbered(rows.iter().position(is_from_here).unwrap_or(0))
         };
         submission.student.name = name;
     }

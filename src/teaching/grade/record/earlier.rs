@@ -1,6 +1,6 @@
-//! Opens a folder of marks that has only a gradebook, a summary and feedback, as the first ones had.
+//! Opens the folders of marks that earlier releases wrote. One with a record of format 1 lacks only a ledger.
 //!
-//! The work of its students is lost, so each row keeps its [`Earlier`] score and feedback until that student's
+//! The first ones had only a gradebook, a summary and feedback. The work of their students is lost, so each row keeps its [`Earlier`] score and feedback until that student's
 //! download is graded again. To the grader such a row is work that cannot be opened. This file puts the score and
 //! the feedback back afterwards.
 
@@ -12,15 +12,15 @@ use astarte_lang::wording::printable;
 use scraper::Html;
 use serde::{Deserialize, Serialize};
 
-use super::{Arrival, Class, Entry, Store, Subject, Work};
+use super::{Arrival, Class, Entry, Record, Store, Subject, Work};
 use crate::exercise::{Exercise, total};
-use crate::system::files::{self, cannot_read};
+use crate::system::files::{self, Ledger, cannot_read, digest, with_line_ends};
 use crate::teaching::grade::assessment::Assessment;
 use crate::teaching::grade::choice::{Graded, GradedFile};
 use crate::teaching::grade::intake::Submission;
 use crate::teaching::grade::scorecard::Standing;
 use crate::teaching::grade::sheets::{Gradebook, GradebookRow, LARGEST_NUMBER};
-use crate::teaching::grade::{GRADEBOOK, report};
+use crate::teaching::grade::{GRADEBOOK, report, uploads};
 
 pub const NO_WORK: &str =
     "Only the marks are on record. Grade this student's download again to add the work.";
@@ -35,6 +35,35 @@ pub struct Earlier {
     tests: BTreeMap<String, f64>,
     file: String,
     feedback: String,
+}
+
+/// What tells our files from a person's in a folder that has no ledger.
+#[derive(Default, Deserialize)]
+pub struct BeforeLedger {
+    /// The digests of the gradebooks that we wrote. Any other has been edited.
+    #[serde(default)]
+    gradebooks: Vec<String>,
+    /// How many students the class had when it was opened.
+    #[serde(skip)]
+    pub students: usize,
+}
+
+impl Record {
+    /// Starts the ledger of a folder that has a class. Its reports were written anew each time, so they are ours.
+    pub fn adopt_earlier_reports(&self, folder: &Path, ledger: &mut Ledger) {
+        let BeforeLedger { gradebooks, students } = &self.class.before_ledger;
+        if !ledger.is_new() || *students == 0 {
+            return;
+        }
+        let reports = self.class.students[..*students].iter().flat_map(Entry::report_names);
+        let of_class = ["summary.html", uploads::SCORES, uploads::FEEDBACK].map(String::from);
+        let names = fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());
+        let unedited = names.filter(|name| name.starts_with("gradebook")).filter(|name| {
+            let bytes = files::read_regular(&folder.join(name)).unwrap_or_default();
+            gradebooks.contains(&digest(&with_line_ends(&bytes, b"\r\n")))
+        });
+        reports.chain(of_class).chain(unedited).for_each(|name| ledger.adopt(&name));
+    }
 }
 
 impl Entry {
@@ -136,6 +165,6 @@ pub fn class_in(folder: &Path, store: &Store, exercise: &Exercise) -> Result<Cla
     }
     // In case an edit was missed, a copy stays either way.
     let digest = store.keep_file(&bytes)?;
-    class.gradebooks.extend(is_unedited.then_some(digest));
+    class.before_ledger.gradebooks.extend(is_unedited.then_some(digest));
     Ok(class)
 }

@@ -22,13 +22,17 @@ use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read, cannot_write};
 pub use admit::{Admitted, Arrival};
 use subject::Subject;
-pub use work::{Store, Work, digest};
+pub use work::{Store, Work};
 
 /// The newest format that this release reads.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
+
+const HOW_TO_RECOVER: &str = "Nothing has been changed. Restore `record/` from a backup, or grade the downloads into a \
+    new folder, with a copy of adjustments.csv";
 
 pub struct Record {
     pub class: Class,
+    /// It is dropped before the lock is.
     pub store: Store,
     path: PathBuf,
     /// Keeps a second grader out, whose students this one would otherwise drop.
@@ -40,8 +44,8 @@ pub struct Class {
     format: u32,
     #[serde(flatten)]
     subject: Subject,
-    /// The digests of the gradebooks that we wrote. Any other has been edited.
-    pub gradebooks: Vec<String>,
+    #[serde(flatten, skip_serializing)]
+    before_ledger: earlier::BeforeLedger,
     pub students: Vec<Entry>,
 }
 
@@ -78,24 +82,53 @@ impl Record {
             Ok(bytes) => {
                 Class::read(&bytes).map_err(|why| format!("cannot read {}: {why}", path.display()))?
             }
+            // Pages for students beside the copies of their work show that there has been a record.
+            Err(error) if own.join("work").exists() && folder.join("students").exists() => {
+                return Err(format!("{}. {HOW_TO_RECOVER}", cannot_read(&path, &error)));
+            }
             Err(error) if error.kind() == ErrorKind::NotFound => earlier::class_in(folder, &store, exercise)?,
             Err(error) => return Err(cannot_read(&path, &error)),
         };
         class.subject.change_to(Subject::of(exercise), folder)?;
+        class.format = FORMAT;
+        class.before_ledger.students = class.students.len();
         Ok(Self { class, store, path, _lock })
     }
 
-    /// The file that holds the record, and what it should hold now.
-    pub fn file(&self) -> Result<(PathBuf, Vec<u8>), String> {
+    /// Fails if anyone's work cannot be read, since that student's score would go from the reports.
+    pub fn check_work_is_there(&self) -> Result<(), String> {
+        self.class.students.iter().try_for_each(|Entry { student, work, .. }| {
+            self.store.check(work).map_err(|why| format!("the work of {student} is lost: {why}. {HOW_TO_RECOVER}"))
+        })
+    }
+
+    /// Hands `write` the file that holds the record, and what it should hold now.
+    pub fn write_with<T>(
+        &self,
+        write: impl FnOnce((PathBuf, Vec<u8>)) -> Result<T, String>,
+    ) -> Result<T, String> {
         let bytes =
             serde_json::to_vec(&self.class).map_err(|error| cannot_write(&self.path, &error.into()))?;
-        Ok((self.path.clone(), bytes))
+        let outcome = write((self.path.clone(), bytes.clone()));
+        // Even a run that stops may have got as far as the record, which then names the new copies.
+        if outcome.is_ok() || fs::read(&self.path).is_ok_and(|now| now == bytes) {
+            self.store.keep_new_files();
+        }
+        outcome
+    }
+}
+
+impl Entry {
+    /// Where the student's feedback, page and own code go in the folder of marks.
+    pub fn report_names(&self) -> [String; 3] {
+        let stem = &self.stem;
+        [format!("feedback/{stem}.txt"), format!("students/{stem}.html"), format!("code/{stem}.txt")]
     }
 }
 
 impl Class {
     fn new(exercise: &Exercise) -> Self {
-        Self { format: FORMAT, subject: Subject::of(exercise), gradebooks: Vec::new(), students: Vec::new() }
+        Self { format: FORMAT, subject: Subject::of(exercise), before_ledger: Default::default(), students: Vec::new() }
     }
 
     fn read(bytes: &[u8]) -> Result<Self, String> {
@@ -104,9 +137,7 @@ impl Class {
             format: u32,
         }
         let damaged = |why: &dyn std::fmt::Display| {
-            format!(
-                "it is damaged ({why}). Grade the downloads into a new folder, with a copy of adjustments.csv"
-            )
+            format!("it is damaged ({why}). {HOW_TO_RECOVER}")
         };
         let Version { format } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         if format > FORMAT {

@@ -1,14 +1,14 @@
 //! The copies of what students handed in.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::earlier::{self, Earlier};
-use crate::system::files::{self, cannot_read, cannot_write, with_slashes};
+use crate::system::files::{self, cannot_read, cannot_write, digest, with_line_ends, with_slashes};
 use crate::teaching::grade::intake::{Candidate, Opened, Unopened};
 
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
@@ -29,7 +29,14 @@ pub enum Work {
 }
 
 /// A folder of files, each named by the digest of its content.
-pub struct Store(PathBuf);
+pub struct Store {
+    folder: PathBuf,
+    /// The files that no record names yet. If the run stops, they are taken back.
+    new_files: Mutex<Vec<PathBuf>>,
+}
+
+/// Git and sync tools change one of these into another.
+const LINE_ENDS: [&[u8]; 3] = [b"\n", b"\r\n", b"\r"];
 
 impl Work {
     /// Whether it is the same work, wherever it was found.
@@ -60,7 +67,7 @@ impl Work {
 
 impl Store {
     pub(super) fn new(folder: PathBuf) -> Self {
-        Self(folder)
+        Self { folder, new_files: Mutex::default() }
     }
 
     pub fn keep(&self, work: Result<Opened, Unopened>) -> Result<Work, String> {
@@ -77,8 +84,12 @@ impl Store {
 
     /// Gives the digest by which to find it.
     pub(super) fn keep_file(&self, bytes: &[u8]) -> Result<String, String> {
+        // Mixed line ends could not be put back after a tool had changed them. A zero is a sign of UTF-16.
+        let is_mixed = !bytes.contains(&0) && LINE_ENDS.iter().all(|end| with_line_ends(bytes, end) != bytes);
+        let bytes = if is_mixed { &with_line_ends(bytes, b"\n") } else { bytes };
         let digest = digest(bytes);
         let path = self.path(&digest);
+        self.new_files().extend((!path.exists()).then(|| path.clone()));
         files::write_atomically(&path, bytes).map_err(|error| cannot_write(&path, &error))?;
         Ok(digest)
     }
@@ -96,21 +107,38 @@ impl Store {
         }
     }
 
+    /// Fails if one of its files is gone, or has been changed.
+    pub(super) fn check(&self, work: &Work) -> Result<(), String> {
+        let Work::Files { files, .. } = work else { return Ok(()) };
+        files.values().try_for_each(|digest| self.read(digest).map(drop))
+    }
+
+    pub(super) fn keep_new_files(&self) {
+        self.new_files().clear();
+    }
+
+    fn new_files(&self) -> MutexGuard<'_, Vec<PathBuf>> {
+        self.new_files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The file with the line ends that it was handed in with.
     fn read(&self, name: &str) -> Result<Arc<[u8]>, String> {
         let path = self.path(name);
-        match files::read_regular(&path) {
-            Ok(bytes) if digest(&bytes) == name => Ok(bytes.into()),
-            Ok(_) => Err(format!("The copy of this work, {}, has been changed.", path.display())),
-            Err(error) => Err(format!("The copy of this work is lost: {}.", cannot_read(&path, &error))),
-        }
+        let bytes = files::read_regular(&path).map_err(|error| cannot_read(&path, &error))?;
+        let mut forms = [bytes.clone()].into_iter().chain(LINE_ENDS.iter().map(|end| with_line_ends(&bytes, end)));
+        let original = forms.find(|form| digest(form) == name);
+        original.map(Into::into).ok_or_else(|| format!("{} has been changed", path.display()))
     }
 
     /// With this ending, a browser shows a student's page as text, and does not run it.
     fn path(&self, digest: &str) -> PathBuf {
-        self.0.join(format!("{digest}.txt"))
+        self.folder.join(format!("{digest}.txt"))
     }
 }
 
-pub fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+impl Drop for Store {
+    fn drop(&mut self) {
+        // One that stays does no harm.
+        self.new_files().iter().for_each(|path| drop(fs::remove_file(path)));
+    }
 }

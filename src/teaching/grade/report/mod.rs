@@ -24,7 +24,7 @@ pub use summary::summary;
 
 use super::assessment::Assessment;
 use super::scorecard::{Standing, Status, TestResult};
-use crate::exercise::Exercise;
+use crate::exercise::{Exercise, secrets};
 use crate::web;
 
 /// Each student's feedback, and after a class's, its table.
@@ -108,7 +108,7 @@ fn style(result: &TestResult) -> &'static str {
     }
 }
 
-/// A whole page, which can load nothing and run no script.
+/// A whole page for the instructor, which can load nothing and run no script.
 fn frame(title: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
@@ -116,6 +116,7 @@ fn frame(title: &str, body: Markup) -> String {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
             meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            (PreEscaped(secrets::TAG))
             title { (printable(title)) }
             style { (PreEscaped(web::file("reports/pages.css"))) }
             (body)

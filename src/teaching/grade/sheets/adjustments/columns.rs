@@ -41,12 +41,32 @@ impl Columns {
         let columns =
             Self { name: name?, id: id?, file: file?, adjustment: adjustment?, comment: comment?, tests };
         columns.check_spelling(sheet)?;
+        columns.check_for_renaming(sheet)?;
         Ok(columns)
     }
 
     /// The headings of the manual tests that have no column.
     pub fn missing_tests(&self) -> impl Iterator<Item = String> {
         self.tests.iter().filter(|test| test.column.is_none()).map(|test| test_heading(&test.name))
+    }
+
+    /// A test with no column, beside a column of numbers with no test, may have been renamed since they were typed.
+    fn check_for_renaming(&self, sheet: &Sheet) -> Result<(), String> {
+        let missing = Vec::from_iter(self.missing_tests().map(|heading| format!("{heading:?}"))).join(" or ");
+        let fixed = [self.name, self.id, self.file, self.adjustment, self.comment];
+        let known = Vec::from_iter(fixed.into_iter().chain(self.tests.iter().map(|test| test.column)).flatten());
+        let has_numbers = |column| sheet.body().any(|row| matches!(sheet.number(row, column), Ok(Some(_))));
+        match sheet.named_columns().find(|it| !missing.is_empty() && !known.contains(it) && has_numbers(*it)) {
+            Some(column) => Err(sheet.complaint(
+                sheet.header,
+                column,
+                format!(
+                    "heads numbers but names no test, and there is no column for the test {missing}. If they are \
+                     its marks, change this heading to its name. If not, add an empty column with its name"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Other columns are the instructor's own, but a slip in this heading would drop points in silence.

@@ -1,4 +1,12 @@
-//! Knows by its content a file that would give a solution or a hidden test away, whatever its name.
+//! Knows by its content a file that is not for students or readers, whatever its name.
+//!
+//! There are two kinds of evidence. What astarte writes from secret material says so in itself, which `signs`
+//! recognises. Anything else is compared with the text of the exercises at hand, which `texts` has learnt: their
+//! solutions, their hidden tests, and their handouts, which students fill in.
+
+mod index;
+mod signs;
+mod texts;
 
 use std::collections::HashSet;
 use std::io::{self, Cursor, Read};
@@ -6,50 +14,57 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::tidy;
 use astarte_tangle::Format;
-use astarte_tangle::decode::Decoded;
 use zip::ZipArchive;
 
-use crate::exercise::handout;
-use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
-use crate::publishing::weave::solution;
+use super::handout;
+use super::manifest::{FILE_NAME as MANIFEST, Manifest};
+use crate::system::archive;
 use crate::system::files::text_of;
-use crate::teaching::grade::GRADEBOOK;
+pub use signs::{GRADEBOOK, TAG, has_private_solution, is_folder_of_marks, manifest_of};
+pub use texts::{Secrets, Source};
 
 /// How much of a zip is unpacked to look through it, with the zips inside it.
 const MAX_UNPACKED_MIB: u64 = 512;
 const MAX_ZIP_DEPTH: usize = 3;
 
-/// Fails, with the reason, if the file may not be published. A master passes, since it can be cut.
-pub fn check(path: &Path, bytes: &[u8]) -> Result<(), String> {
-    Inspection { bytes_left: MAX_UNPACKED_MIB << 20 }.file(path, bytes, 0)
+impl Secrets {
+    /// Fails, with the reason, if the file may not be published as it is.
+    pub fn check(&self, path: &Path, bytes: &[u8]) -> Result<(), String> {
+        Inspection { secrets: self, bytes_left: MAX_UNPACKED_MIB << 20 }.file(path, bytes, 0)
+    }
 }
 
-struct Inspection {
+struct Inspection<'a> {
+    secrets: &'a Secrets,
     bytes_left: u64,
 }
 
-impl Inspection {
+impl Inspection<'_> {
     /// `depth` is the number of zips around the file.
     fn file(&mut self, path: &Path, bytes: &[u8], depth: usize) -> Result<(), String> {
         if bytes.starts_with(b"PK\x03\x04") {
             return self.zip(bytes, depth);
         }
-        let Ok(Decoded { text, .. }) = text_of(bytes) else { return Ok(()) };
+        if self.secrets.has_exercises() && archive::is_other_than_zip(bytes) {
+            return Err("it is an archive that cannot be checked for solutions; pack it as a zip".into());
+        }
+        // A file that is not text may still have text in it.
+        let text = text_of(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), |it| it.text);
+        signs::check(&text)?;
         let format = Format::of_path(path);
-        if has_hidden_tests(&text) {
-            Err("it lists an exercise's hidden tests".into())
-        } else if solution::is_given_away_by(&text) {
-            Err("it was woven from a master document, and shows the solution; weave the handout".into())
-        } else if handout::is_master(bytes, format) {
-            if depth == 0 { Ok(()) } else { Err(why_not_packed(bytes, format)) }
-        } else if let Some(line) = handout::stray_region(bytes, format) {
-            Err(format!(
+        if handout::is_master(bytes, format) {
+            return Err(match handout::of(bytes, format) {
+                Ok(_) => "it is a master document, with the solution in it; pack the handout".to_owned(),
+                Err(bad) => bad.to_string(),
+            });
+        }
+        if let Some(line) = handout::stray_region(bytes, format) {
+            return Err(format!(
                 "on line {line} it has a solution region outside any marked code, as what is tangled from a \
                  master does; use the handout, or if it only quotes a mark, put that in an `ignore` fence"
-            ))
-        } else {
-            Ok(())
+            ));
         }
+        self.secrets.check_text(path, bytes, &text)
     }
 
     fn zip(&mut self, bytes: &[u8], depth: usize) -> Result<(), String> {
@@ -61,10 +76,14 @@ impl Inspection {
             .map_err(|error| format!("it is a zip that cannot be checked for solutions: {error}"))?;
         let shown: HashSet<PathBuf> =
             members.iter().filter_map(|(path, bytes)| shown_solution(path, bytes)).collect();
-        for (path, bytes) in members.iter().filter(|(path, _)| !shown.contains(path)) {
-            let verdict = match path.ends_with(GRADEBOOK) {
-                true => Err("it lists students' marks".to_owned()),
-                false => self.file(path, bytes, depth + 1),
+        for (path, bytes) in &members {
+            let verdict = if path.ends_with(GRADEBOOK) {
+                Err(signs::MARKS.to_owned())
+            } else if shown.contains(path) {
+                // The zip may be older than the exercise's decision to hide its solution again.
+                self.secrets.check_text(path, bytes, &String::from_utf8_lossy(bytes))
+            } else {
+                self.file(path, bytes, depth + 1)
             };
             verdict.map_err(|why| format!("it is a zip that holds {}: {why}", path.display()))?;
         }
@@ -87,23 +106,9 @@ impl Inspection {
     }
 }
 
-fn why_not_packed(master: &[u8], format: Format) -> String {
-    match handout::of(master, format) {
-        Ok(_) => "it is a master document, with the solution in it; pack the handout".to_owned(),
-        Err(bad) => bad.to_string(),
-    }
-}
-
 /// The document that a manifest at `path` lets be published with its solution.
 fn shown_solution(path: &Path, bytes: &[u8]) -> Option<PathBuf> {
     let text = path.ends_with(MANIFEST).then(|| text_of(bytes))?.ok()?.text;
     let manifest = Manifest::parse(&text).ok().filter(|manifest| manifest.show_solution)?;
     Some(tidy(&path.with_file_name(manifest.document)))
-}
-
-/// Reads any TOML, since a manifest with a mistake in it gives its tests away too.
-fn has_hidden_tests(text: &str) -> bool {
-    let table = text.contains("hidden").then(|| text.parse::<toml::Table>().ok()).flatten();
-    let tests = table.as_ref().and_then(|table| table.get("test")?.as_array());
-    tests.into_iter().flatten().any(|test| test.get("hidden").and_then(toml::Value::as_bool) == Some(true))
 }

@@ -1,0 +1,219 @@
+//! Learns the text of some exercises, to know a copy of a solution or of a hidden test, and a student's work.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use astarte_tangle::decode::decode;
+use astarte_tangle::{Document, Format, Strings};
+use regex::Regex;
+
+use super::index::{Index, squeezed, without_markup};
+use crate::exercise::handout;
+use crate::exercise::manifest::Manifest;
+use crate::system::files::with_slashes;
+
+// These count bytes other than white space. A text could have fewer in common with a secret by chance.
+/// For a file that holds a hidden test's input or output, and nothing else.
+const SHORTEST_WHOLE_FILE: usize = 4;
+/// For half or more of an input, an output, a solution or its prose, among other text.
+const SHORTEST_PASSAGE: usize = 20;
+/// For half or more of one of a solution's several parts. A lesson may well show a line or two of that.
+const SHORTEST_PART: usize = 120;
+
+/// How Moodle, Blackboard, Brightspace and Gradescope name what is in their downloads, and then Canvas.
+static DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
+    let names = r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - |submission_\d+/)";
+    Regex::new(&format!(r"{names}|_\d{{3,}}_\d{{3,}}_[^/]*\.ast\b")).expect("the pattern is valid")
+});
+
+/// An exercise to learn from.
+pub struct Source<'a> {
+    pub manifest: Manifest,
+    /// Reads one of its files.
+    pub read: Box<dyn Fn(&str) -> Option<Vec<u8>> + 'a>,
+}
+
+/// What some exercises keep from readers.
+#[derive(Default)]
+pub struct Secrets {
+    /// The title and the document's name of each exercise whose master is at hand.
+    masters: HashSet<(String, String)>,
+    passages: Vec<Passage>,
+    passage_index: Index,
+    /// What each hidden input or output is, by its squeezed text.
+    whole_files: HashMap<String, String>,
+    handouts: Vec<Handout>,
+    /// Each handout's code, and then its prose.
+    handout_index: Index,
+    /// The squeezed lines of code that readers get with the exercises.
+    public_code: HashSet<String>,
+}
+
+struct Passage {
+    /// What it is and how to go on, for a message.
+    what: String,
+    lines: Vec<String>,
+    shortest: usize,
+}
+
+struct Handout {
+    title: String,
+    document: String,
+    code: Vec<String>,
+    prose: Vec<String>,
+}
+
+impl Secrets {
+    pub fn of(sources: &[Source]) -> Self {
+        let masters = sources.iter().map(|it| &it.manifest).filter(|it| it.generated_for.is_none());
+        let masters = masters.map(|it| (it.title.clone(), it.document.clone())).collect();
+        let (mut secrets, mut public) = (Self { masters, ..Self::default() }, Vec::new());
+        for source in sources {
+            // Beside its master, a handout's folder is only a copy, which a student may have filled in.
+            if !secrets.is_copy(&source.manifest) {
+                secrets.learn_tests(source, &mut public);
+                secrets.learn_document(source, &mut public);
+            }
+        }
+        public.iter().for_each(|text| drop(secrets.whole_files.remove(&squeezed(text))));
+        secrets.passage_index = Index::new(secrets.passages.iter().map(|passage| &passage.lines), &public);
+        secrets.handout_index = Index::new(secrets.handouts.iter().flat_map(|it| [&it.code, &it.prose]), &[]);
+        secrets
+    }
+
+    pub fn has_exercises(&self) -> bool {
+        !self.masters.is_empty() || !self.handouts.is_empty()
+    }
+
+    /// Whether `assign` wrote this manifest for one of the masters.
+    pub fn is_copy(&self, manifest: &Manifest) -> bool {
+        manifest.generated_for.is_some()
+            && self.masters.contains(&(manifest.title.clone(), manifest.document.clone()))
+    }
+
+    /// Why the file is taken for a student's work, if it is. `path` starts from the book's folder.
+    pub fn students_work(&self, path: &Path, bytes: &[u8]) -> Option<String> {
+        if !self.has_exercises() {
+            return None;
+        }
+        let (name, format) = (with_slashes(path), Format::of_path(path));
+        if DOWNLOAD.is_match(&name) {
+            return Some("it is named as a course site names a student's work".into());
+        }
+        let document = Document::read(bytes, format, &Strings::NONE).ok()?;
+        let code = code_lines(&document);
+        if code.iter().map(|line| squeezed(line)).all(|it| it.is_empty() || self.public_code.contains(&it)) {
+            return None;
+        }
+        let shares = self.handout_index.shares_in(&format!("{}\n{}", document.text(), code.join("\n")));
+        let has = |passage, percent| shares.get(&passage).is_some_and(|share| share.is_at_least(percent));
+        let filled_in = shares.keys().map(|passage| passage / 2).find(|&index| {
+            let (code, prose) = (2 * index, 2 * index + 1);
+            let is_named_alike = name.to_lowercase().ends_with(&self.handouts[index].document.to_lowercase());
+            // A lesson may show the given code too, but it has prose of its own around it.
+            let signs = [has(code, 50), has(prose, 50), is_named_alike, format == Format::Source && has(code, 75)];
+            signs.into_iter().filter(|&sign| sign).count() >= 2
+        })?;
+        Some(format!("it is the handout of {:?} filled in, as a student's work is", self.handouts[filled_in].title))
+    }
+
+    pub(super) fn check_text(&self, path: &Path, bytes: &[u8], text: &str) -> Result<(), String> {
+        if !self.has_exercises() {
+            return Ok(());
+        }
+        let copied = self.passage_index.shares_in(text).into_iter().find_map(|(index, share)| {
+            let passage = &self.passages[index];
+            (share.is_at_least(50) && share.found >= passage.shortest).then_some(&passage.what)
+        });
+        match self.whole_files.get(&squeezed(text)).or(copied) {
+            Some(what) => Err(format!("it holds {what}")),
+            None => self.students_work(path, bytes).map_or(Ok(()), Err),
+        }
+    }
+
+    fn learn_tests(&mut self, Source { manifest, read }: &Source, public: &mut Vec<String>) {
+        let text_of = |name: &String| read(name).map(|bytes| decode(&bytes, Format::Text).text);
+        let title = &manifest.title;
+        public.extend(manifest.given.iter().chain(&manifest.checker).filter_map(text_of).chain(manifest.setup.clone()));
+        if let Some(setup) = &manifest.hidden_setup {
+            let what = format!("the `hidden_setup` of {title:?}; take that out");
+            self.add(what, setup.lines().map(String::from).collect(), SHORTEST_PASSAGE);
+        }
+        for test in manifest.tests.iter().map(|test| test.get_ref()) {
+            let parts = [
+                ("input", test.input.clone().or_else(|| text_of(test.input_file.as_ref()?))),
+                ("output", test.expected.clone().or_else(|| text_of(test.expected_file.as_ref()?))),
+                ("expression", test.expression.clone()),
+            ];
+            for (part, text) in parts.into_iter().filter_map(|(part, text)| Some((part, text?))) {
+                if !test.hidden {
+                    public.push(text);
+                    continue;
+                }
+                let name = &test.name;
+                let what =
+                    format!("the {part} of the hidden test {name:?} of {title:?}; take that out, or change the test");
+                let whole = squeezed(&text);
+                self.whole_files.extend((whole.len() >= SHORTEST_WHOLE_FILE).then(|| (whole, what.clone())));
+                self.add(what, vec![text], SHORTEST_PASSAGE);
+            }
+        }
+    }
+
+    fn learn_document(&mut self, Source { manifest, read }: &Source, public: &mut Vec<String>) -> Option<()> {
+        let (format, title) = (Format::of_path(manifest.document.as_ref()), &manifest.title);
+        let master = read(&manifest.document)?;
+        let handout = Document::read(&handout::cut(&master, format).ok()?, format, &Strings::NONE).ok()?;
+        let master = Document::read(&master, format, &Strings::NONE).ok()?;
+
+        let shown = if manifest.show_solution { &master } else { &handout };
+        public.extend([shown.text().to_owned(), shown.as_written().code.text().to_owned()]);
+        self.public_code.extend(code_lines(shown).iter().chain(&code_lines(&handout)).map(|it| squeezed(it)));
+        // A chunk that is used within a line makes a line that the document does not have.
+        self.public_code.extend(handout.tangle().iter().flat_map(|it| it.text().lines()).map(without_comment).map(squeezed));
+
+        let (code, prose) = (code_lines(&handout), prose_lines(&handout));
+        if !manifest.show_solution {
+            let advice = "take that out, or set `show_solution = true` in the exercise";
+            let what = format!("the solution of {title:?}; {advice}");
+            let parts = runs_without(code_lines(&master), &code);
+            self.add(what.clone(), parts.concat(), SHORTEST_PASSAGE);
+            parts.into_iter().for_each(|part| self.add(what.clone(), part, SHORTEST_PART));
+            for paragraph in runs_without(prose_lines(&master), &prose) {
+                self.add(format!("prose from the solution of {title:?}; {advice}"), paragraph, SHORTEST_PASSAGE);
+            }
+        }
+        self.handouts.push(Handout { title: title.clone(), document: manifest.document.clone(), code, prose });
+        Some(())
+    }
+
+    fn add(&mut self, what: String, lines: Vec<String>, shortest: usize) {
+        self.passages.push(Passage { what, lines, shortest });
+    }
+}
+
+/// Without their comments or the names of chunks, which a copy may well lack.
+fn code_lines(document: &Document) -> Vec<String> {
+    let lines = document.as_written().code.text().lines().map(without_comment);
+    lines.filter(|line| !line.trim_start().starts_with("<<")).map(String::from).collect()
+}
+
+fn without_comment(line: &str) -> &str {
+    line.split_once("%%").map_or(line, |(code, _)| code)
+}
+
+fn prose_lines(document: &Document) -> Vec<String> {
+    if document.format() == Format::Source {
+        return Vec::new();
+    }
+    let lines = document.text().split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+    let is_prose = |line: &&str| !line.contains("%+");
+    lines.filter(is_prose).map(without_markup).collect()
+}
+
+/// The stretches of `lines` that `others` lacks.
+fn runs_without(lines: Vec<String>, others: &[String]) -> Vec<Vec<String>> {
+    let others: HashSet<&String> = others.iter().collect();
+    lines.split(|line| others.contains(line)).filter(|run| !run.is_empty()).map(<[_]>::to_vec).collect()
+}
