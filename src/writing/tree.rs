@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Exit {
     terminal::finish(terminal::deliver(&page, args.output.as_deref(), &sources))
 }
 
-/// The page shows the code of the program and of its imports, so it is as secret as any of them.
+/// The page shows how the program and its imports work, so it is as secret as any of them.
 #[derive(Default)]
 struct PageFiles {
     disk: Disk,

@@ -117,7 +117,7 @@ fn a_build_replaces_an_earlier_book_and_nothing_else() {
 
     scratch.write("course/c.html", "<p>Mine");
     let said = scratch.run(&["book", "build", "course", "--out", "course"]).refused();
-    assert!(said.contains("c.html is in the way"));
+    assert!(said.contains("would overwrite"), "{said}");
     assert_eq!(files_under(&scratch.path("course")).len(), 2);
 }
 
@@ -140,4 +140,28 @@ fn with_no_summary_the_chapters_are_listed_and_marks_are_left_out() {
     let listed = scratch.run(&["book", "build", "course"]).succeeded();
     assert!(listed.contains("one.md\n") && !listed.contains("summary.html"), "{listed}");
     assert!(!scratch.path("_book/marks").exists());
+}
+
+#[test]
+fn an_edited_page_and_another_book_are_not_replaced() {
+    let scratch = Scratch::with(&[("course/a.md", "# A"), ("other/a.md", "# Other")]);
+    scratch.builds();
+    let said = scratch.run(&["book", "build", "other"]).refused();
+    assert!(said.contains("_book/a.html was made from course"), "{said}");
+    let said = scratch.write("_book/a.html", "Mine").run(&["book", "build", "course"]).refused();
+    assert!(said.contains("_book/a.html has been edited") && scratch.read("_book/a.html") == "Mine", "{said}");
+}
+
+#[test]
+fn a_book_from_before_the_ledger_is_replaced() {
+    let scratch = Scratch::with(&[
+        ("course/a.md", "# A"),
+        ("_book/.astarte-book", "a.html\r\nold/b.html\r\n../course/a.md\r\n"),
+        ("_book/a.html", "old"),
+        ("_book/old/b.html", "old"),
+        ("_book/CNAME", "mine"),
+    ]);
+    scratch.builds();
+    let exists = |name: &str| scratch.path(&format!("_book/{name}")).exists();
+    assert_eq!([".astarte-book", "old", "CNAME", "../course/a.md"].map(exists), [false, false, true, true]);
 }

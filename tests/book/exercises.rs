@@ -47,7 +47,7 @@ fn leaks(scratch: &Scratch) -> Vec<String> {
     files.filter(|(_, text)| text.contains("zebra")).map(|(path, _)| path.display().to_string()).collect()
 }
 
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in members {
         zip.start_file(*name, SimpleFileOptions::default()).unwrap();
@@ -129,8 +129,8 @@ fn a_near_mark_fails_the_build_wherever_it_is() {
     course().write("course/task/task.ast.md", &master).refuses(&said);
     course().write("course/loose.md", &master).refuses(&said);
     course()
-        .write("course/task/help.ast", "%% SOLUTION\nLet one = 1.")
-        .refuses(&["on line 1", "`%% SOLUTION`"]);
+        .write("course/task/help.ast", "%% solution start\nLet one = 1.")
+        .refuses(&["on line 1", "`%% solution start`"]);
     let refusal = course()
         .write("course/task/task.ast.md", &master)
         .write("course/task/answer.svg", "2")
@@ -149,7 +149,7 @@ fn a_secret_is_known_under_any_name_and_in_any_zip() {
         (zip(&[("week/task.ast.md", MASTER.as_bytes())]), "a master document"),
         (zip(&[("marks/gradebook.csv", b"")]), "students' marks"),
         (b"PK\x03\x04 cut short".into(), "cannot be checked"),
-        (made_by("weave"), "woven from a master"),
+        (made_by("weave"), "made from a master"),
         (made_by("tangle"), "tangled from a master"),
     ] {
         for name in ["_files/notes.txt", "_files/notes.html", "_files/notes.png"] {
@@ -169,7 +169,7 @@ fn a_page_woven_from_a_master_is_private_unless_the_solution_is_shown() {
         MASTER.replace("%+ %% BEGIN", "%+ %%").replace("%+ %% END SOLUTION", "%+").replace(" SOLUTION:", ""),
     );
     assert!(scratch.run(&weave).ended(0).1.contains("the page shows the solution"));
-    scratch.refuses(&["page.html", "woven from a master"]);
+    scratch.refuses(&["page.html", "made from a master"]);
 
     scratch.write("course/task/task.ast.md", MASTER);
     scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}"));
@@ -183,7 +183,12 @@ fn a_zip_of_a_handout_or_of_a_shown_solution_is_published() {
     let shown = format!("show_solution = true\n{public}");
     for (manifest, document) in [(&public, "%+ %% YOUR CODE HERE"), (&shown, MASTER)] {
         let members = [("t/exercise.toml", manifest.as_bytes()), ("t/task.ast.md", document.as_bytes())];
-        linking("task.zip", zip(&members)).builds();
+        let scratch = linking("task.zip", zip(&members));
+        if document == MASTER {
+            scratch.refuses(&["holds t/task.ast.md", "the solution of"]);
+            scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}"));
+        }
+        scratch.builds();
     }
 }
 
@@ -221,4 +226,84 @@ fn a_solution_in_a_hidden_element_is_not_published() {
     let chapter =
         "<div hidden>\n\n```\n%+ %% BEGIN SOLUTION\n%+ Let zebra = 1.\n%+ %% END SOLUTION\n```\n\n</div>";
     Scratch::with(&[("course/a.md", chapter)]).refuses(&["on line 4 it has a solution region"]);
+}
+
+const LONG_OUTPUT: &str = "first 1 2 3 4 5\nsecond 6 7 8 9 10\n";
+
+#[test]
+fn a_copy_of_a_hidden_test_is_refused_unless_it_is_short_or_public() {
+    let showing = |output: &str, chapter: &str| {
+        let scratch = linking("copy.txt", output.replace('\n', "\r\n"));
+        scratch.write("course/task/answer.svg", output).write("course/b.md", chapter);
+        scratch
+    };
+    showing("6\n", "The answer is 6.").builds();
+    showing("14782\n", "").refuses(&["copy.txt", "the output of the hidden test \"zebra\""]);
+    let scratch = showing(LONG_OUTPUT, "> first 1 2 3 4 5 second\n6 7 8 9 10");
+    scratch.write("course/copy.txt", "").refuses(&["b.md", "hidden test"]);
+    scratch.write("course/b.md", "{{#include copy.txt}}").write("course/copy.txt", LONG_OUTPUT);
+    scratch.write("course/a.md", "").refuses(&["cannot include this", "hidden test"]);
+    let public = "[[test]]\nname = 'same'\npoints = 1\nexpected_file = 'answer.svg'";
+    scratch.write("course/task/exercise.toml", format!("{MANIFEST}{public}"));
+    scratch.run(&["book", "build", "course"]).succeeded();
+}
+
+#[test]
+fn a_solution_is_known_without_its_delimiters_and_by_an_exercise_that_is_no_chapter() {
+    let scratch = course();
+    scratch.write("course/SUMMARY.md", "- [A](a.html)");
+    scratch.write("course/a.html", "<pre><b>Define</b> twice(?n) =\n  zebra * n;&nbsp;zebra = 2.</pre>");
+    scratch.refuses(&["a.html", "the solution of \"T\""]);
+    scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}")).builds();
+}
+
+#[test]
+fn only_a_book_with_exercises_refuses_an_archive_that_it_cannot_open() {
+    for archive in [&b"\x1f\x8b\x08\0"[..], b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07\0"] {
+        linking("data.bin", archive).refuses(&["an archive that cannot be checked"]);
+        linking("data.zip", zip(&[("inner", archive)])).refuses(&["an archive that cannot be checked"]);
+        Scratch::with(&[("course/a.md", "[a](data.tgz)")]).write("course/data.tgz", archive).builds();
+    }
+}
+
+#[test]
+fn students_work_and_a_second_handout_are_no_chapters() {
+    let scratch = course();
+    scratch.builds();
+    let handout = scratch.read("_book/files/task/task.ast.md");
+    let work = handout.replace("%% YOUR CODE HERE: Define twice.", "Define twice(?n) = n + n. %% zebra");
+    let names = ["in/ada/task.ast.md", "in/bo_101_900_task.ast.md", "in/Cy_5_assignsubmission_file/essay.md"];
+    scratch.write(&format!("course/{}", names[0]), &work).write(&format!("course/{}", names[1]), &work);
+    scratch.write(&format!("course/{}", names[2]), "# zebra");
+    scratch.write("course/release/task.ast.md", &work);
+    scratch.write("course/release/exercise.toml", format!("generated_for = 'students'\n{MANIFEST}"));
+    let said = scratch.run(&["book", "build", "course"]).succeeded().replace('\\', "/");
+    let (left_out, _) = said.split_once("There is no SUMMARY.md").unwrap();
+    assert!(names.iter().chain(&["release"]).all(|name| left_out.contains(name)), "{said}");
+    assert_eq!(leaks(&scratch), [""; 0]);
+
+    scratch.write("course/all.zip", zip(&[("ada/task.ast.md", work.as_bytes())]));
+    for name in names.into_iter().chain(["all.zip"]) {
+        scratch.write("course/a.md", format!("[work]({name})")).refuses(&["student's work"]);
+    }
+}
+
+#[test]
+fn a_folder_of_marks_stays_out_whatever_is_taken_from_it() {
+    let scratch = course();
+    scratch.write("course/task/answer.svg", "2").write("ada.ast", "Execute Write[\"zebra\"]. %Execute");
+    scratch.run(&["grade", "course/task", "ada.ast", "--out", "course/marks"]).succeeded();
+    std::fs::remove_file(scratch.path("course/marks/gradebook.csv")).unwrap();
+    std::fs::remove_dir_all(scratch.path("course/marks/record")).unwrap();
+    scratch.builds();
+    assert_eq!(leaks(&scratch), [""; 0]);
+    scratch.write("course/a.md", "[a](marks/code/ada.txt)").refuses(&["a folder of marks"]);
+    for name in ["feedback/ada.txt", "adjustments.csv"] {
+        linking("copy.txt", scratch.read(&format!("course/marks/{name}"))).refuses(&["students' marks"]);
+    }
+}
+
+#[test]
+fn a_game_may_have_a_secret() {
+    Scratch::with(&[("course/a.md", "%+ %% SECRET\n%+ Let code = [1, 2].\n%+ %% ANSWER\n")]).builds();
 }

@@ -7,6 +7,7 @@ mod mdbook;
 mod running;
 #[path = "../support/scratch.rs"]
 mod scratch;
+mod secrets;
 mod serve;
 mod support;
 mod weave;

@@ -23,8 +23,9 @@ fn it_builds_without_a_warning_and_the_same_from_its_sources() {
     scratch.run(&["book", "build", &repository("book"), "--out", "from-disk"]).ended(0);
     let [embedded, from_disk] = ["_book", "from-disk"].map(|book| files_under(&scratch.path(book)));
     assert_eq!(embedded.len(), from_disk.len());
+    // Only the ledger says where a book came from.
     for ((path, embedded), from_disk) in embedded.iter().zip(from_disk.values()) {
-        assert!(embedded == from_disk, "{}", path.display());
+        assert!(embedded == from_disk || path.ends_with(".astarte-files"), "{}", path.display());
     }
 }
 

@@ -77,22 +77,11 @@ const MANIFEST: &str = "format = 2\ntitle = 'T'\ndocument = 'task.md'\n\
     [[test]]\nname = 'zebra'\npoints = 1\nhidden = true\nexpression = 'twice 4 == 8 %% zebra'\n";
 const MASTER: &str = "%+ Expect twice: Integer -> Integer.\n\
     %+ %% BEGIN SOLUTION\n%+ Define twice ?zebra = 2 * zebra.\n%+ %% END SOLUTION\n";
-const ASSIGN: [&str; 8] = [
-    "assign",
-    "course/task",
-    "--out",
-    "course/release",
-    "--wasm",
-    "module.wasm",
-    "--grader-binary",
-    "header",
-];
+const ASSIGN: [&str; 6] = ["assign", "course/task", "--out", "course/release", "--wasm", "module.wasm"];
 
 /// A course with an exercise whose secrets have the word `zebra`.
 fn exercise(manifest: &str, master: &str) -> Scratch {
-    let scratch = course(&[("course/task/exercise.toml", manifest), ("course/task/task.md", master)]);
-    scratch.write("header", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x3e\0");
-    scratch
+    course(&[("course/task/exercise.toml", manifest), ("course/task/task.md", master)])
 }
 
 /// Checks that the page's own program has the one public test, and a document with a hole.
@@ -180,7 +169,7 @@ fn a_handouts_page_that_pictures_make_large_gets_a_warning() {
 fn with_no_module_a_command_does_the_rest_and_says_how_to_get_one() {
     let scratch = exercise(MANIFEST, MASTER);
     let advice = |said: String| said.lines().filter(|line| line.contains("`cargo standalone`")).count();
-    assert_eq!(advice(scratch.run(&[&ASSIGN[..4], &ASSIGN[6..]].concat()).ended(0).1), 1);
+    assert_eq!(advice(scratch.run(&ASSIGN[..4]).ended(0).1), 1);
     assert!(!scratch.path("course/release/task-handout.html").exists());
     let weave = ["weave", "course/release/handout/task.md", "-o", "page.html"];
     assert_eq!(advice(scratch.run(&weave).ended(0).1), 1);
@@ -196,7 +185,7 @@ fn a_page_that_imports_a_master_is_private() {
     let said =
         scratch.run(&["weave", "user.ast", "--wasm", "module.wasm", "-o", "course/user.html"]).ended(0).1;
     assert!(said.contains("the page shows the solution that is in course/task/task.md"), "{said}");
-    scratch.refuses(&["woven from a master"]);
+    scratch.refuses(&["made from a master"]);
 }
 
 #[test]

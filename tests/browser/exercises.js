@@ -42,9 +42,7 @@ export function assign(name) {
     const text = fs.readFileSync(path.join(scratch, name, document), "utf8");
     write(`${name}/${document}`, Buffer.from(text.replaceAll("\n", "\r\n"), "latin1"));
   }
-  // Only the header of a Linux program, which saves compressing a real one.
-  write("header", "\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x3e\0");
-  astarte("assign", name, "--out", `${name}-release`, "--grader-binary", "header");
+  astarte("assign", name, "--out", `${name}-release`);
   return `${name}-release/${name}-handout.html`;
 }
 

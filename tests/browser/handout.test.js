@@ -143,7 +143,7 @@ function weekly(folder, title, prose) {
   const tests = '[[test]]\nname = "a"\npoints = 1\nexpression = "a == 1"\n[[test]]\nname = "Cost"\npoints = 1\nmanual = true\n';
   write(`${folder}/exercise.toml`, `format = 2\ntitle = "${title}"\ndocument = "work.md"\n${tests}`);
   write(`${folder}/work.md`, `${prose}\n\n    %+ %% BEGIN SOLUTION\n    %+ Let a = 1.\n    %+ %% END SOLUTION\n`);
-  astarte("assign", folder, "--out", `${folder}-release`, "--grader-binary", "header");
+  astarte("assign", folder, "--out", `${folder}-release`);
   return `${folder}-release/work-handout.html`;
 }
 

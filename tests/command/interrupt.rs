@@ -61,7 +61,8 @@ fn a_book_that_is_being_written_is_finished_first() {
     child.wait().unwrap();
     let files =
         WalkDir::new(scratch.path("_book")).into_iter().flatten().filter(|it| it.file_type().is_file());
-    assert_eq!(files.count(), scratch.read("_book/.astarte-book").lines().count() + 1);
+    let ledger: serde_json::Value = serde_json::from_str(&scratch.read("_book/.astarte-files")).unwrap();
+    assert_eq!(files.count(), ledger["owners"][0]["files"].as_object().unwrap().len() + 1);
     assert!(scratch.path("_book/99.html").exists());
 }
 

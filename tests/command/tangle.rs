@@ -157,3 +157,50 @@ fn a_script_stays_executable() {
     assert_eq!(folder.read("script"), "new\n");
     assert_eq!(fs::metadata(folder.path("script")).unwrap().permissions().mode() & 0o777, 0o750);
 }
+
+#[test]
+fn a_file_that_a_person_made_or_edited_stops_every_file() {
+    let folder = notes("%+ <<file: a>>=\n%+ one\n%+ <<file: b>>=\n%+ one\n");
+    folder.write("out/b", "mine").refuses("notes.md --out-dir out", "b is not on record as astarte's");
+    folder.write("out/b", "one\n").prints("notes.md --out-dir out", "");
+    folder.write("out/b", "edited").edit("notes.md", "one", "two");
+    folder.refuses("notes.md --out-dir out", "b has been edited");
+    folder.edit("notes.md", "file: b", "file: c").refuses("notes.md --out-dir out", "b has been edited");
+    assert_eq!([folder.read("out/a"), folder.read("out/b")], ["one\n", "edited"]);
+    folder.write("out/a", "one\r\n").write("out/b", "one\r\n").tangle("notes.md --out-dir out").succeeded();
+    assert_eq!((folder.read("out/a"), folder.path("out/b").exists()), ("two\n".into(), false));
+}
+
+#[test]
+fn two_documents_share_a_folder_but_not_a_file() {
+    let folder = notes("%+ <<file: src/a>>=\n%+ a\n");
+    folder.prints("notes.md --out-dir out", "");
+    folder.write("other.md", "%+ <<file: b>>=\n%+ b\n").prints("other.md --out-dir out", "");
+    folder.edit("other.md", "file: b", "file: src/a").refuses("other.md --out-dir out", "was made from notes.md");
+
+    // The document is renamed, and then its file.
+    fs::rename(folder.path("notes.md"), folder.path("new.md")).unwrap();
+    folder.edit("new.md", "%+ a", "%+ new").prints("new.md --out-dir out", "");
+    folder.edit("new.md", "src/a", "c").tangle("new.md --out-dir out").succeeded();
+    assert_eq!(["src", "b", "c"].map(|name| folder.path("out").join(name).exists()), [false, true, true]);
+}
+
+#[test]
+fn documents_that_are_tangled_at_once_all_keep_their_files() {
+    let folder = notes("");
+    let tangle_all = |code: &str| {
+        let start = |number| {
+            folder.write(&format!("{number}.md"), format!("%+ <<file: {number}>>=\n%+ {code}\n"));
+            folder.start(&words(&format!("tangle {number}.md --out-dir out")))
+        };
+        Vec::from_iter((0..6).map(start)).iter_mut().all(|child| child.wait().unwrap().success())
+    };
+    assert!(tangle_all("old") && tangle_all("new"));
+}
+
+#[test]
+fn the_ledger_is_neither_written_over_nor_trusted_when_damaged() {
+    let folder = notes("%+ <<file: .astarte-files>>=\n%+ x\n");
+    folder.refuses("notes.md --out-dir out", "keeps its list of files there");
+    folder.write("out/.astarte-files", "<<<<<<< HEAD").refuses("notes.md --out-dir out", "it is damaged");
+}

@@ -1,11 +1,9 @@
 //! The handout, and the Gradescope package.
 
-use crate::support::{MASTER, Ran, Scratch, assert_holds, assert_keeps_secrets, example, program, tree};
+use crate::support::{MANIFEST, MASTER, Ran, Scratch, assert_holds, assert_keeps_secrets, example, program, tree};
 
-/// Packs only the header of a Linux program, which saves compressing a real one.
 fn assign(scratch: &Scratch, exercise: &str) -> Ran {
-    scratch.write("header", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x3e\0");
-    scratch.run(&["assign", exercise, "--out", "release", "--grader-binary", "header"])
+    scratch.run(&["assign", exercise, "--out", "release"])
 }
 
 #[test]
@@ -14,7 +12,7 @@ fn the_committed_handout_is_current() {
     assign(&scratch, &example("nqueens")).succeeded();
     assert!(
         tree(&scratch.path("release/handout")) == tree(example("nqueens/handout").as_ref()),
-        "run `cargo run -- assign examples/nqueens --out examples/nqueens`, and delete its gradescope.zip"
+        "run `cargo run -- assign examples/nqueens --out FOLDER`, and copy the handout from there"
     );
 }
 
@@ -62,12 +60,33 @@ fn nothing_is_written_for_an_exercise_that_does_not_work() {
 }
 
 #[test]
-fn only_another_exercise_in_the_same_folder_is_warned_of() {
-    let (scratch, warning) = (Scratch::new(), "replaced what release held for \"Twice\"");
+fn a_release_is_replaced_only_by_its_own_exercise_and_only_if_unedited() {
+    let scratch = Scratch::new();
     assign(&scratch, "ex").succeeded();
-    scratch.edit("ex/exercise.toml", "Doubling", "Twice");
-    assert!(!assign(&scratch, "ex").ended(0).1.contains("replaced"));
-    assert_holds(&assign(&scratch, &example("change")).ended(0).1, warning);
+    assign(scratch.edit("ex/exercise.toml", "Doubling", "Twice"), "ex").succeeded();
+    let before = tree(&scratch.path("release"));
+    scratch.write("next/double.ast", MASTER).write("next/exercise.toml", MANIFEST);
+    assert_holds(&assign(&scratch, "next").refused(), "release/handout/exercise.toml was made from ex");
+    std::fs::rename(scratch.path("ex"), scratch.path("moved")).unwrap();
+    assert_holds(&assign(&scratch, "next").refused(), "a folder of its own");
+    assert_eq!(tree(&scratch.path("release")), before);
+
+    std::fs::rename(scratch.path("moved/double.ast"), scratch.path("moved/twice.ast")).unwrap();
+    assign(scratch.edit("moved/exercise.toml", "double.ast", "twice.ast"), "moved").succeeded();
+    assert!(!scratch.path("release/handout/double.ast").exists());
+    scratch.edit("release/handout/twice.ast", "YOUR CODE HERE", "Mine");
+    assert_holds(&assign(&scratch, "moved").refused(), "twice.ast has been edited");
+}
+
+#[test]
+fn the_package_is_never_among_what_students_get() {
+    let scratch = Scratch::new();
+    for package in ["release/p.zip", "ex/../Release/handout/p.zip"] {
+        let said = scratch.run(&["assign", "ex", "--out", "release", "--gradescope", package]).refused();
+        assert_holds(&said, "a file outside that folder");
+    }
+    assert_holds(&assign(scratch.write("release/gradescope.zip", "old"), "ex").refused(), "delete it or move it");
+    assert_eq!(tree(&scratch.path("release")).len(), 1);
 }
 
 #[test]
@@ -94,8 +113,8 @@ fn a_binary_for_another_system_is_refused() {
     let ran = Scratch::new().write("a.exe", "MZ").run(&[
         "assign",
         "ex",
-        "--out",
-        "release",
+        "--gradescope",
+        "package.zip",
         "--grader-binary",
         "a.exe",
     ]);
@@ -113,9 +132,9 @@ fn the_gradescope_package_runs_as_gradescope_runs_it() {
 
     let scratch = Scratch::new();
     scratch
-        .run(&["assign", "ex", "--out", "release", "--grader-binary", env!("CARGO_BIN_EXE_astarte")])
+        .run(&["assign", "ex", "--gradescope", "package.zip", "--grader-binary", env!("CARGO_BIN_EXE_astarte")])
         .succeeded();
-    let package = fs::File::open(scratch.path("release/gradescope.zip")).unwrap();
+    let package = fs::File::open(scratch.path("package.zip")).unwrap();
     zip::ZipArchive::new(package).unwrap().extract(scratch.path("autograder/source")).unwrap();
     assert!(!scratch.read("autograder/source/exercise/double.ast").contains("secret"));
     fs::remove_dir_all(scratch.path("ex")).unwrap();

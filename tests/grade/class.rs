@@ -192,24 +192,22 @@ fn a_link_to_the_solution_is_not_followed() {
 }
 
 #[test]
-fn a_class_that_is_taken_for_one_student_gets_a_warning() {
+fn a_class_is_not_taken_for_one_student() {
     let scratch = Scratch::new();
     for name in ["double.ast", "one.ast", "two.ast"] {
         scratch.write(&format!("class/{name}"), program("2 * n"));
     }
-    let (_, said) = scratch.run(&["grade", "ex", "class"]).ended(0);
-    assert_holds(&said, "class was graded as one student's work, and 2 other programs in it got no mark");
+    assert_holds(&scratch.run(&["grade", "ex", "class"]).refused(), "could be a class or one student's work");
+    assert_holds(&scratch.run(&["grade", "ex", "class", "--out", "m"]).refused(), "could be a class");
 }
 
 #[test]
-fn the_instructor_sees_whose_zero_is_a_slip_and_what_is_left_from_before() {
+fn the_instructor_sees_whose_zero_is_a_slip() {
     let scratch = Scratch::new();
     scratch.write("class/slip.ast", program("2 * nn")).write("class/wrong.ast", program("n"));
-    scratch.write("marks/feedback/gone.txt", "old");
-    let (table, said) = scratch.run(&["grade", "ex", "class", "--out", "marks"]).ended(0);
+    let table = scratch.run(&["grade", "ex", "class", "--out", "marks"]).succeeded();
     assert_eq!(table.matches("[does not compile]").count(), 1);
     assert_holds(&scratch.read("marks/gradebook.csv"), "It does not compile: `nn` is not defined.");
-    assert_holds(&said, "gone.txt");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The folder of marks as the class's record.
 
+use sha2::{Digest, Sha256};
+
 use crate::support::{MANIFEST, MASTER, Scratch, assert_holds, program, tree, zip};
 
 /// Each row's name and score.
@@ -9,7 +11,7 @@ pub fn scores(gradebook: &str) -> Vec<String> {
 }
 
 /// A class of two in `marks`, whose work is nowhere else any more.
-fn graded() -> Scratch {
+pub fn graded() -> Scratch {
     let scratch = Scratch::new();
     scratch.write("class/ada.ast", program("2 * n")).write("class/bo.ast", program("6"));
     scratch.run(&["grade", "ex", "class", "--out", "marks"]).succeeded();
@@ -23,7 +25,7 @@ impl Scratch {
         self.run(&[&["grade", "ex", "--out", "marks"], arguments].concat()).ended(0).1
     }
 
-    fn scores(&self) -> Vec<String> {
+    pub fn scores(&self) -> Vec<String> {
         scores(&self.read("marks/gradebook.csv"))
     }
 }
@@ -71,10 +73,13 @@ fn namesakes_from_two_places_stay_two_people() {
     for (name, body) in [("one/ada", "2 * n"), ("one/bo", "n"), ("two/ada", "6"), ("two/cy", "n")] {
         scratch.write(&format!("{name}.ast"), program(body));
     }
+    let said = scratch.run(&["grade", "ex", "one", "two", "--out", "marks"]).refused();
+    assert_holds(&said, "ada has work both in one and in two. If they are two people, rename one.");
+    std::fs::rename(scratch.path("two/ada.ast"), scratch.path("two/ada (2).ast")).unwrap();
     scratch.regrade(&["one", "two"]);
-    assert_eq!(scratch.scores(), ["ada 7", "bo 0", "ada (2) 2", "cy 0"]);
+    // Earlier releases numbered such a row themselves, so its file may still have the plain name.
+    std::fs::remove_file(scratch.path("two/ada (2).ast")).unwrap();
     scratch.write("two/ada.ast", program("n")).regrade(&["two"]);
-    scratch.regrade(&["two", "one"]);
     assert_eq!(scratch.scores(), ["ada 7", "bo 0", "ada (2) 0", "cy 0"]);
 }
 
@@ -152,12 +157,10 @@ fn adjustments_last_and_show_everywhere() {
 fn a_run_that_stops_changes_no_report() {
     let scratch = graded();
     let refusal = || {
-        let reports =
-            || tree(&scratch.path("marks")).into_iter().filter(|(name, _)| !name.starts_with("record/work/"));
-        let before: Vec<_> = reports().collect();
+        let before = tree(&scratch.path("marks"));
         let said =
             scratch.write("cy.ast", program("n")).run(&["grade", "ex", "cy.ast", "--out", "marks"]).refused();
-        assert_eq!(reports().collect::<Vec<_>>(), before);
+        assert_eq!(tree(&scratch.path("marks")), before);
         said
     };
     scratch.edit("marks/adjustments.csv", "bo,,,,", "bo,,,two,");
@@ -235,10 +238,27 @@ fn marks_without_their_work_serve_no_other_exercise_and_no_upload() {
 }
 
 #[test]
-fn a_record_of_format_1_opens() {
-    let scratch = with_stored("record-1");
-    scratch.regrade(&[]);
-    assert_eq!(scratch.scores(), ["quillada 7", "reedbo 3", "stonecy 0"]);
+fn a_record_of_each_format_opens() {
+    for folder in ["record-1", "record-2"] {
+        let scratch = with_stored(folder);
+        scratch.regrade(&[]);
+        assert_eq!(scratch.scores(), ["quillada 7", "reedbo 3", "stonecy 0"]);
+    }
+}
+
+#[test]
+fn a_folder_from_before_the_ledger_has_its_reports_replaced_but_not_an_edited_gradebook() {
+    let old = "\u{feff}name,score\r\nada,1\r\n";
+    let digest = String::from_iter(Sha256::digest(old).iter().map(|byte| format!("{byte:02x}")));
+    for (gradebook, is_edited) in [(old, false), (&old.replace('\r', ""), false), (&old.replace('1', "2"), true)] {
+        let scratch = with_stored("record-1");
+        scratch.edit("marks/record/class.json", "\"gradebooks\":[", &format!("\"gradebooks\":[\"{digest}\","));
+        scratch.write("marks/gradebook.csv", gradebook).write("marks/feedback/reedbo_102.txt", "old");
+        scratch.write("marks/summary.html", "old").regrade(&[]);
+        scratch.regrade(&[]);
+        assert_eq!(scratch.read("marks/gradebook.csv") == gradebook, is_edited);
+        assert_holds(&scratch.read("marks/feedback/reedbo_102.txt"), "Score: 3 / 7");
+    }
 }
 
 #[test]

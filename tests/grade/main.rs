@@ -2,9 +2,11 @@
 
 mod assign;
 mod class;
+mod doubts;
 mod downloads;
 mod exercise;
 mod folder;
+mod losses;
 mod marks;
 mod queens;
 mod remarks;

@@ -78,7 +78,7 @@ fn canvas() {
     assert_eq!(feedback["101_9001"], "Score: 9.5 / 10");
     assert_eq!(feedback["102_9007"], "Score: 8 / 10");
     assert_holds(&scratch.read("marks/feedback/reedbo_102.txt"), "Late: -1\n");
-    assert_holds(&scratch.regrade(&[]), "give --roster to bring them up to date");
+    assert_holds(&scratch.regrade(&[]), "Removed upload.csv and upload.zip");
 }
 
 #[test]

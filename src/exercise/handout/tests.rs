@@ -28,6 +28,31 @@ fn prose_leaves_nothing() {
 }
 
 #[test]
+fn a_chunk_goes_if_only_solutions_use_it() {
+    let region = "%+ %% BEGIN SOLUTION\n%+ <<a>> + <<both>>\n%+ %% STARTER: <<first>>\n%+ <<first>>\n%+ %% END SOLUTION\n";
+    let kept = "%+ <<both>> \"<<a>>\" %% <<b>>\n\n%+ <<both>>=\n%+ 1\n%+ <<first>>=\n%+ 2\n";
+    let master = format!("{region}{kept}%+ <<a>>=\n%+ <<b>>\n\nOne.\n```\n%+ <<b>>=\n%+ 3\n%+ <<a>>=\n%+ 4\n```\nTwo.\n");
+    for line_end in ["\n", "\r\n", "\r"] {
+        let expected = format!("%+ %% YOUR CODE HERE\n%+ <<first>>\n{kept}\nOne.\nTwo.\n").replace('\n', line_end);
+        let handout = cut(master.replace('\n', line_end).as_bytes(), Format::Markdown).unwrap();
+        assert_eq!(String::from_utf8(handout).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_page_stays_well_formed_without_a_chunk() {
+    let region = "<pre>%+ %% BEGIN SOLUTION\n%+ &lt;&lt;a>>\n%+ %% END SOLUTION\n</pre>";
+    for (chunk, left) in [
+        ("<pre><code>%+ &lt;&lt;a>>=\n%+ <b>1</b></code></pre>", ""),
+        ("<pre>%+ <b>x\n%+ &lt;&lt;a>>=</b>\n%+ 1</pre>", "<pre>%+ <b>x\n</b></pre>"),
+        ("<pre>%+ &lt;&lt;a>>=\n%+ %% BEGIN SOLUTION\n%+ 1\n%+ %% END SOLUTION</pre>", ""),
+    ] {
+        let handout = cut(format!("{region}{chunk}").as_bytes(), Format::Html).unwrap();
+        assert_eq!(String::from_utf8(handout).unwrap(), format!("<pre>%+ %% YOUR CODE HERE\n</pre>{left}"));
+    }
+}
+
+#[test]
 fn an_editors_spaces_and_wrapping_hide_no_mark() {
     assert_eq!(handout("%%&nbsp;BEGIN&nbsp;SOLUTION\nx\n%% END\u{a0}SOLUTION\n"), "%%&nbsp;YOUR CODE HERE\n");
     assert_eq!(handout("a<!-- BEGIN\n  SOLUTION -->x<!-- END\r\nSOLUTION -->b"), "ab");
@@ -81,14 +106,13 @@ fn a_near_mark_is_quoted_with_its_line_and_the_right_spelling() {
     #[rustfmt::skip]
         let in_code = [
             "%% SOLUTION BEGIN", "%% BEGIN ANSWER Add them", "%% BEGIN HIDDEN TESTS", "%% START SOLUTION: Add.",
-            "%% SOLUTION STARTS HERE", "%% SOLUTION", "%% <solution>", "%% </solution>", "%% BEGIN_SOLN",
-            "%% BEGIN SOLUTON", "%% begni soltuion", "%% end of the solution", "%% --- BeginAnswer ---",
-            "### BEGIN SOLUTION", "// begin solution", "/* end answer */", "# HIDDEN", "x + 1 %% SOLUTION NO PROMPT",
+            "%% SOLUTION STARTS HERE", "%% solution start", "%% BEGIN SOLUTON", "%% begni soltuion", "%% end of the solution",
+            "%% --- BeginAnswer ---", "### BEGIN SOLUTION", "// begin solution", "/* end answer */", "x + 1 %% begin answer",
         ];
     #[rustfmt::skip]
         let in_prose = [
-            "<!-- BEGIN ANSWER -->", "<!--solution ends-->", "<!-- /solution -->", "### BEGIN SOLUTION", "START SOLUTION",
-            "begin solution", "\\begin{solution}", "<solution>x</solution>", "<p>BEGIN&nbsp;ANSWER</p>",
+            "<!-- BEGIN ANSWER -->", "<!--solution ends-->", "### BEGIN SOLUTION", "START SOLUTION",
+            "begin solution", "\\begin{solution}", "<p>BEGIN&nbsp;ANSWER</p>",
             "<!-- BEGIN **SOLUTION** -->",
         ];
     for (prefix, near) in in_code.map(|it| ("%+ ", it)).into_iter().chain(in_prose.map(|it| ("", it))) {
@@ -111,7 +135,7 @@ fn ordinary_comments_and_quotations_are_no_near_marks() {
         let texts = [
             "%+ %% print the solution", "%+ %% end of the search", "%+ %% the answer begins with 1", "%+ x %% solution",
             "%+ %% YOUR ANSWER HERE", "%+ %% Your solution starts here", "%+ %% begin selection", "%+ %% send answer",
-            "%+ %% the solution begins, as ever, at 1", "%+ %% end of the solution's path",
+            "%+ %% SECRET", "%+ %% SOLUTION", "%+ %% solution and proof", "%+ %% the solution begins, as ever, at 1", "%+ %% end of the solution's path",
             "%+ %% a smart solution", "%+ %% Started: Monday", "%+ %% STARTER CODE", "%+ start answer", "%+ <<solution>>=",
             "%+ <solution>1</solution>", "%+ Write[\"%% SOLUTION\"].", "## Solution", "# SOLUTION", "This is where the\nsolution ends.",
             "Write `%% BEGIN ANSWER` or <code>%% STARTER: 0</code>.", "```text,ignore\n%+ %% START SOLUTION\n```", "Type grade <solution>.",
@@ -130,7 +154,7 @@ fn a_starter_is_spelt_right_and_stands_in_a_region() {
     };
     assert_eq!(check("%% STARTER: 0", ""), Ok(()));
     assert_eq!(check("", "%% STARTER: 0"), Err(4));
-    for misspelt in ["%% STARTR: 0", "%% starter: 0", "%% STARTER 0", "%%STARTER: 0", "%% STARTER CODE: 0"] {
+    for misspelt in ["%% STARTR: 0", "%% starter: 0", "%%STARTER: 0"] {
         assert_eq!(check(misspelt, ""), Err(2), "{misspelt}");
     }
 }

@@ -23,7 +23,7 @@ const SHORTEST_PART: usize = 120;
 
 /// How Moodle, Blackboard, Brightspace and Gradescope name what is in their downloads, and then Canvas.
 static DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - |submission_\d+/)";
+    let names = r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - .*\d{4},? \d|submission_\d+/)";
     Regex::new(&format!(r"{names}|_\d{{3,}}_\d{{3,}}_[^/]*\.ast\b")).expect("the pattern is valid")
 });
 
@@ -46,8 +46,8 @@ pub struct Secrets {
     handouts: Vec<Handout>,
     /// Each handout's code, and then its prose.
     handout_index: Index,
-    /// The squeezed lines of code that readers get with the exercises.
-    public_code: HashSet<String>,
+    /// The squeezed lines of the documents that readers get with the exercises.
+    public_lines: HashSet<String>,
 }
 
 struct Passage {
@@ -97,13 +97,14 @@ impl Secrets {
         if !self.has_exercises() {
             return None;
         }
-        let (name, format) = (with_slashes(path), Format::of_path(path));
+        let (name, format) = (with_slashes(path), Format::of_file(path, bytes));
         if DOWNLOAD.is_match(&name) {
             return Some("it is named as a course site names a student's work".into());
         }
         let document = Document::read(bytes, format, &Strings::NONE).ok()?;
         let code = code_lines(&document);
-        if code.iter().map(|line| squeezed(line)).all(|it| it.is_empty() || self.public_code.contains(&it)) {
+        let is_given = |line: &String| line.trim().is_empty() || self.public_lines.contains(&squeezed(line));
+        if code.is_empty() || code.iter().chain(&prose_lines(&document)).all(is_given) {
             return None;
         }
         let shares = self.handout_index.shares_in(&format!("{}\n{}", document.text(), code.join("\n")));
@@ -169,9 +170,10 @@ impl Secrets {
 
         let shown = if manifest.show_solution { &master } else { &handout };
         public.extend([shown.text().to_owned(), shown.as_written().code.text().to_owned()]);
-        self.public_code.extend(code_lines(shown).iter().chain(&code_lines(&handout)).map(|it| squeezed(it)));
+        let lines = [shown, &handout].into_iter().flat_map(|it| [code_lines(it), prose_lines(it)]).flatten();
+        self.public_lines.extend(lines.map(|line| squeezed(&line)));
         // A chunk that is used within a line makes a line that the document does not have.
-        self.public_code.extend(handout.tangle().iter().flat_map(|it| it.text().lines()).map(without_comment).map(squeezed));
+        self.public_lines.extend(handout.tangle().iter().flat_map(|it| it.text().lines()).map(without_comment).map(squeezed));
 
         let (code, prose) = (code_lines(&handout), prose_lines(&handout));
         if !manifest.show_solution {

@@ -120,7 +120,7 @@ fn check_record(bytes: &[u8]) {
     let gradebook = Gradebook::read(report::gradebook(&EXERCISE, &class).as_bytes()).unwrap();
     assert!(gradebook.rows.iter().map(|row| row.score).eq(class.iter().map(|it| it.scorecard.score())));
 
-    let (_, written) = record.file().unwrap();
+    let (_, written) = record.write_with(Ok).unwrap();
     drop(record);
     assert_eq!(open(&written).unwrap().class.students.len(), class.len());
 }

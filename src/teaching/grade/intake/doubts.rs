@@ -8,9 +8,17 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 
 use super::listing::{Entry, Source};
-use super::names::{is_named_as, stem};
+use super::names::{has_program_name, is_named_as, stem};
 use super::{Opened, Origin, Student, Submission, listed};
 use crate::exercise::Exercise;
+
+/// The one program in a folder or a zip that has had to give a student's name.
+#[derive(Clone)]
+pub(super) struct LoneFile {
+    path: String,
+    /// Whether it has the name of the exercise's document, which says nothing of whose it is.
+    is_document: bool,
+}
 
 /// The students that hand-gathered work could belong to, by each way of writing their names and ids.
 #[derive(Default)]
@@ -49,18 +57,17 @@ impl Submission {
                 listed(alike)
             ));
         }
-        match &self.lone_file {
-            // Every student's document has the same name, so with no site it is the folder that names the student.
-            Some(file) if is_class_from_site || !others.like(stem(file)).is_empty() => {
-                let alike = others.like(stem(file));
-                let owner = if alike.is_empty() { "someone in the class".into() } else { listed(&alike) };
-                Err(format!(
-                    "{place} could be the work of {owner}, or of a new student called {name:?}. Name the file \
-                     {file} after its student, and grade that file, not the folder or zip around it"
-                ))
-            }
-            _ => Ok(()),
+        let Some(LoneFile { path, is_document }) = &self.lone_file else { return Ok(()) };
+        let alike = others.like(stem(path));
+        // In a class that was gathered by hand, a folder around the document is the usual way to name a student.
+        if alike.is_empty() && (others.0.is_empty() || *is_document && !is_class_from_site) {
+            return Ok(());
         }
+        let owner = if alike.is_empty() { "someone in the class".into() } else { listed(&alike) };
+        Err(format!(
+            "{place} could be the work of {owner}, or of a new student called {name:?}. Name the file {path} after \
+             its student, and grade that file, not the folder or zip around it"
+        ))
     }
 
     /// Among files that came by e-mail, one nearly always keeps the handout's name, and so makes the whole class look
@@ -87,10 +94,13 @@ impl Submission {
     /// Notes what leaves it open whose work a path is, when the path has had to give the student's name.
     pub(super) fn note_doubts(&mut self, inside: &[Entry], document: &str) {
         let files = Vec::from_iter(inside.iter().filter(|entry| !matches!(entry.source, Source::Folder)));
-        if let [file] = files[..] {
-            self.lone_file = Some(file.name().to_owned()).filter(|name| stem(name) != self.student.name);
+        let is_document = |entry: &&Entry| is_named_as(entry.name(), document);
+        let programs = Vec::from_iter(files.iter().filter(|it| has_program_name(it.name()) || is_document(it)));
+        if let ([file], _) | (_, &[file]) = (&files[..], &programs[..])
+            && stem(file.name()) != self.student.name
+        {
+            self.lone_file = Some(LoneFile { path: file.path.join("/"), is_document: is_document(file) });
         }
-        let is_document = |entry: &&Entry| entry.name().eq_ignore_ascii_case(document);
         self.may_be_class = files.len() > 1 && files.iter().any(is_document);
     }
 }
@@ -117,7 +127,7 @@ pub fn check_for_repeats(submissions: &[Submission], can_merge: bool) -> Result<
     let (gathered, from_sites): (Vec<_>, Vec<_>) = submissions.iter().partition(|it| it.origin == Origin::NoSite);
     let others = Namesakes::of(from_sites.iter().map(|it| &it.student));
     for it in gathered.into_iter().filter(|it| it.argument.is_some()) {
-        let alike = [others.like(&it.student.name), others.like(stem(it.lone_file.as_deref().unwrap_or("")))];
+        let alike = [others.like(&it.student.name), it.lone_file.iter().flat_map(|file| others.like(stem(&file.path))).collect()];
         if let Some(student) = alike.concat().first() {
             return Err(format!(
                 "{} could be the work of {student}, who is in the download too. To let it replace that, grade them \

@@ -39,8 +39,7 @@ pub struct Submission {
     tiebreak: String,
     /// The path on the command line in which it was found, for a message.
     place: String,
-    /// The name of its only file, if the student has been named after the folder or zip around that.
-    lone_file: Option<String>,
+    lone_file: Option<doubts::LoneFile>,
     /// Whether only a file with the document's name makes it one student's.
     may_be_class: bool,
 }

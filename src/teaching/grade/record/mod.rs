@@ -19,7 +19,7 @@ use walkdir::WalkDir;
 
 use super::intake::{Origin, Student};
 use crate::exercise::Exercise;
-use crate::system::files::{self, cannot_read, cannot_write};
+use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write};
 pub use admit::{Admitted, Arrival};
 use subject::Subject;
 pub use work::{Store, Work};
@@ -82,8 +82,7 @@ impl Record {
             Ok(bytes) => {
                 Class::read(&bytes).map_err(|why| format!("cannot read {}: {why}", path.display()))?
             }
-            // Pages for students beside the copies of their work show that there has been a record.
-            Err(error) if own.join("work").exists() && folder.join("students").exists() => {
+            Err(error) if has_had_record(folder) => {
                 return Err(format!("{}. {HOW_TO_RECOVER}", cannot_read(&path, &error)));
             }
             Err(error) if error.kind() == ErrorKind::NotFound => earlier::class_in(folder, &store, exercise)?,
@@ -164,6 +163,13 @@ impl Class {
             }
         })
     }
+}
+
+/// Students' pages are written only after a record is. Without it they might be all that is left of the work.
+fn has_had_record(folder: &Path) -> bool {
+    let mut pages = fs::read_dir(folder.join("students")).into_iter().flatten().flatten();
+    (folder.join("record/work").exists() || Ledger::shows(folder, Command::Grade))
+        && pages.any(|page| page.path().extension().is_some_and(|ending| ending == "html"))
 }
 
 fn lock(folder: &Path) -> Result<File, String> {
