@@ -36,8 +36,17 @@ pub fn zipped(
 pub fn is_other_than_zip(bytes: &[u8]) -> bool {
     // 7-Zip, RAR, gzip, xz, Zstandard, compress, LZ4, lzip, LZMA, a Windows cabinet and an Apple archive.
     let starts: [&[u8]; 11] = [
-        b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"\x1f\x9d", b"\x04\x22\x4d\x18",
-        b"LZIP\x01", b"\x5d\0\0", b"MSCF\0", b"xar!\0",
+        b"7z\xbc\xaf",
+        b"Rar!\x1a",
+        b"\x1f\x8b",
+        b"\xfd7zXZ",
+        b"\x28\xb5\x2f\xfd",
+        b"\x1f\x9d",
+        b"\x04\x22\x4d\x18",
+        b"LZIP\x01",
+        b"\x5d\0\0",
+        b"MSCF\0",
+        b"xar!\0",
     ];
     let is_bzip2 = bytes.starts_with(b"BZh") && bytes.get(4..10) == Some(b"1AY&SY");
     let is_tar = bytes.get(257..262) == Some(b"ustar") && bytes.contains(&0);

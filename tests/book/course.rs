@@ -149,7 +149,10 @@ fn an_edited_page_and_another_book_are_not_replaced() {
     let said = scratch.run(&["book", "build", "other"]).refused();
     assert!(said.contains("_book/a.html was made from course"), "{said}");
     let said = scratch.write("_book/a.html", "Mine").run(&["book", "build", "course"]).refused();
-    assert!(said.contains("_book/a.html has been edited") && scratch.read("_book/a.html") == "Mine", "{said}");
+    assert!(
+        said.contains("_book/a.html has been edited") && scratch.read("_book/a.html") == "Mine",
+        "{said}"
+    );
 }
 
 #[test]

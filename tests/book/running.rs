@@ -148,7 +148,8 @@ fn the_handouts_page_takes_in_no_private_file() {
 
     scratch.write("course/task/task.md", format!("{MASTER}\n```astarte,run\nImport \"answer\".\n```\n"));
     let said = scratch.run(&ASSIGN).ended(0).1;
-    assert!(said.contains("is not written as a page") && said.contains("is left from before"), "{said}");
+    assert!(said.contains("is not written as a page") && said.contains("which is out of date"), "{said}");
+    assert!(!scratch.path("course/release/task-handout.html").exists());
 }
 
 #[test]

@@ -67,10 +67,15 @@ fn blocks(random: &mut Rng) -> Vec<Block> {
     random.shuffle(&mut blocks);
     for level in 0..depth {
         let first = format!("Let {SECRET}Step{level} = {level} + 1000.");
-        let first = if random.bool() { format!("%% BEGIN SOLUTION\n{first}\n%% END SOLUTION") } else { first };
+        let first =
+            if random.bool() { format!("%% BEGIN SOLUTION\n{first}\n%% END SOLUTION") } else { first };
         let at = random.usize(..=blocks.len());
         blocks.insert(at, code(format!("<<{SECRET} {level}>>=\n{first}")));
-        let second = format!("<<{SECRET}   {level}>>=\n{}\n{}", body(level + 1), ["", "<<*>>=\nExample 1 = 1."][level % 2]);
+        let second = format!(
+            "<<{SECRET}   {level}>>=\n{}\n{}",
+            body(level + 1),
+            ["", "<<*>>=\nExample 1 = 1."][level % 2]
+        );
         blocks.insert(random.usize(at + 1..=blocks.len()), code(second));
     }
     blocks
@@ -85,7 +90,9 @@ fn written(block: &Block, ending: &str, random: &mut Rng) -> String {
     let escaped = |line: String| line.replace('<', "&lt;").replace('>', "&gt;");
     match (ending, random.bool()) {
         ("html", true) => format!("<pre>{}</pre>\n", Vec::from_iter(lines.map(escaped)).join("\n")),
-        ("html", false) => format!("<p>\n{}</p>\n", String::from_iter(lines.map(|it| escaped(it) + "<br>\n"))),
+        ("html", false) => {
+            format!("<p>\n{}</p>\n", String::from_iter(lines.map(|it| escaped(it) + "<br>\n")))
+        }
         ("md", true) => format!("```\n{}```\n\n", String::from_iter(lines.map(|line| line + "\n"))),
         _ => String::from_iter(lines.map(|line| format!("    {line}\n"))) + "\n",
     }
@@ -123,14 +130,19 @@ fn nothing_that_is_made_for_students_or_readers_has_the_word() {
     for (seed, ending) in seeds().take(6) {
         let (scratch, document) = course(&mut Rng::with_seed(seed), ending);
         let run = |line: &str| scratch.run(&words(line)).succeeded();
-        run("assign course/task --out release --wasm module.wasm --gradescope package.zip --grader-binary header");
+        run(
+            "assign course/task --out release --wasm module.wasm --gradescope package.zip --grader-binary header",
+        );
         assert!(tells(&fs::read(scratch.path("package.zip")).unwrap()));
         assert!(scratch.path("release/task-handout.html").exists());
         run("book build course --wasm module.wasm");
         assert!(scratch.path("_book/files/task/task-handout.zip").exists());
 
         // This student's program prints its input, and so would pass a hidden test's on.
-        scratch.write("ada_101_900_work.ast", "Define thrice(?n) = n. Execute Write[readLine bxStdin]. %Execute");
+        scratch.write(
+            "ada_101_900_work.ast",
+            "Define thrice(?n) = n. Execute Write[readLine bxStdin]. %Execute",
+        );
         scratch.write("roster.csv", "Student,ID,SIS User ID,SIS Login ID,Section\nAda,101,,,One\n");
         run("grade course/task ada_101_900_work.ast --out marks --roster roster.csv");
         for (index, line) in [
@@ -144,7 +156,9 @@ fn nothing_that_is_made_for_students_or_readers_has_the_word() {
         {
             scratch.write(&format!("printed/{index}"), run(line));
         }
-        for folder in ["release", "_book", "printed", "marks/feedback", "marks/upload.zip", "marks/upload.csv"] {
+        for folder in
+            ["release", "_book", "printed", "marks/feedback", "marks/upload.zip", "marks/upload.csv"]
+        {
             assert_tells_nothing(&scratch, folder, seed);
         }
     }
@@ -185,7 +199,10 @@ fn a_book_refuses_whatever_is_made_from_a_master_or_copied_from_its_tests() {
         }
         let said = scratch.write("course/a.md", links).run(&words("book build course")).refused();
         for index in 0..secrets.len() {
-            assert!(said.contains(&format!("cannot take course/_files/{index}.")), "seed {seed}, {index}:\n{said}");
+            assert!(
+                said.contains(&format!("cannot take course/_files/{index}.")),
+                "seed {seed}, {index}:\n{said}"
+            );
         }
         scratch.run(&words("book build course --allow-broken-links")).succeeded();
         assert_tells_nothing(&scratch, "_book", seed);

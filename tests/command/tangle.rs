@@ -176,13 +176,20 @@ fn two_documents_share_a_folder_but_not_a_file() {
     let folder = notes("%+ <<file: src/a>>=\n%+ a\n");
     folder.prints("notes.md --out-dir out", "");
     folder.write("other.md", "%+ <<file: b>>=\n%+ b\n").prints("other.md --out-dir out", "");
-    folder.edit("other.md", "file: b", "file: src/a").refuses("other.md --out-dir out", "was made from notes.md");
+    folder
+        .edit("other.md", "file: b", "file: src/a")
+        .refuses("other.md --out-dir out", "was made from notes.md");
 
     // The document is renamed, and then its file.
     fs::rename(folder.path("notes.md"), folder.path("new.md")).unwrap();
     folder.edit("new.md", "%+ a", "%+ new").prints("new.md --out-dir out", "");
     folder.edit("new.md", "src/a", "c").tangle("new.md --out-dir out").succeeded();
     assert_eq!(["src", "b", "c"].map(|name| folder.path("out").join(name).exists()), [false, true, true]);
+
+    // A file that has been deleted is anyone's to take, and to keep.
+    fs::remove_file(folder.path("out/c")).unwrap();
+    folder.edit("other.md", "src/a", "c").tangle("other.md --out-dir out").succeeded();
+    folder.edit("other.md", "%+ b", "%+ later").prints("other.md --out-dir out", "");
 }
 
 #[test]

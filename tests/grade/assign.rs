@@ -1,6 +1,8 @@
 //! The handout, and the Gradescope package.
 
-use crate::support::{MANIFEST, MASTER, Ran, Scratch, assert_holds, assert_keeps_secrets, example, program, tree};
+use crate::support::{
+    MANIFEST, MASTER, Ran, Scratch, assert_holds, assert_keeps_secrets, example, program, tree,
+};
 
 fn assign(scratch: &Scratch, exercise: &str) -> Ran {
     scratch.run(&["assign", exercise, "--out", "release"])
@@ -85,7 +87,10 @@ fn the_package_is_never_among_what_students_get() {
         let said = scratch.run(&["assign", "ex", "--out", "release", "--gradescope", package]).refused();
         assert_holds(&said, "a file outside that folder");
     }
-    assert_holds(&assign(scratch.write("release/gradescope.zip", "old"), "ex").refused(), "delete it or move it");
+    assert_holds(
+        &assign(scratch.write("release/gradescope.zip", "old"), "ex").refused(),
+        "delete it or move it",
+    );
     assert_eq!(tree(&scratch.path("release")).len(), 1);
 }
 
@@ -132,7 +137,14 @@ fn the_gradescope_package_runs_as_gradescope_runs_it() {
 
     let scratch = Scratch::new();
     scratch
-        .run(&["assign", "ex", "--gradescope", "package.zip", "--grader-binary", env!("CARGO_BIN_EXE_astarte")])
+        .run(&[
+            "assign",
+            "ex",
+            "--gradescope",
+            "package.zip",
+            "--grader-binary",
+            env!("CARGO_BIN_EXE_astarte"),
+        ])
         .succeeded();
     let package = fs::File::open(scratch.path("package.zip")).unwrap();
     zip::ZipArchive::new(package).unwrap().extract(scratch.path("autograder/source")).unwrap();

@@ -5,7 +5,8 @@ use crate::support::{MANIFEST, Scratch, assert_holds, program, tree, zip};
 
 fn with_download() -> Scratch {
     let (scratch, wrong) = (Scratch::new(), program("n"));
-    let work = ["bakerbob_102_9001_double.ast", "quillada_101_9002_double.ast"].map(|it| (it, wrong.as_bytes()));
+    let work =
+        ["bakerbob_102_9001_double.ast", "quillada_101_9002_double.ast"].map(|it| (it, wrong.as_bytes()));
     scratch.write("all.zip", zip(&work));
     scratch
 }
@@ -51,7 +52,10 @@ fn a_renamed_manual_test_keeps_its_marks() {
     scratch.write("ada.ast", program("2 * n")).regrade(&["ada.ast"]);
     scratch.edit("marks/adjustments.csv", "ada,,,", "ada,,,2").edit("ex/exercise.toml", "Why", "Reasons");
     let said = scratch.run(&words("grade ex --out marks")).refused();
-    assert_holds(&said, "\"Why\" heads numbers but names no test, and there is no column for the test \"Reasons\"");
+    assert_holds(
+        &said,
+        "\"Why\" heads numbers but names no test, and there is no column for the test \"Reasons\"",
+    );
     scratch.edit("marks/adjustments.csv", "Why", "Reasons").regrade(&[]);
     assert_eq!(scratch.scores(), ["ada 9"]);
 }

@@ -250,9 +250,15 @@ fn a_record_of_each_format_opens() {
 fn a_folder_from_before_the_ledger_has_its_reports_replaced_but_not_an_edited_gradebook() {
     let old = "\u{feff}name,score\r\nada,1\r\n";
     let digest = String::from_iter(Sha256::digest(old).iter().map(|byte| format!("{byte:02x}")));
-    for (gradebook, is_edited) in [(old, false), (&old.replace('\r', ""), false), (&old.replace('1', "2"), true)] {
+    for (gradebook, is_edited) in
+        [(old, false), (&old.replace('\r', ""), false), (&old.replace('1', "2"), true)]
+    {
         let scratch = with_stored("record-1");
-        scratch.edit("marks/record/class.json", "\"gradebooks\":[", &format!("\"gradebooks\":[\"{digest}\","));
+        scratch.edit(
+            "marks/record/class.json",
+            "\"gradebooks\":[",
+            &format!("\"gradebooks\":[\"{digest}\","),
+        );
         scratch.write("marks/gradebook.csv", gradebook).write("marks/feedback/reedbo_102.txt", "old");
         scratch.write("marks/summary.html", "old").regrade(&[]);
         scratch.regrade(&[]);

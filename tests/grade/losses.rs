@@ -22,9 +22,12 @@ fn a_tool_that_changes_every_line_end_changes_no_mark() {
 
 #[test]
 fn a_run_that_cannot_read_its_record_changes_nothing() {
-    for (name, content) in [("work/", None), ("work/", Some("x")), ("class.json", None), ("class.json", Some(""))] {
+    for (name, content) in
+        [("work/", None), ("work/", Some("x")), ("class.json", None), ("class.json", Some(""))]
+    {
         let scratch = graded();
-        let (file, _) = tree(&scratch.path("marks/record")).into_iter().find(|it| it.0.starts_with(name)).unwrap();
+        let (file, _) =
+            tree(&scratch.path("marks/record")).into_iter().find(|it| it.0.starts_with(name)).unwrap();
         let path = scratch.path(&format!("marks/record/{file}"));
         content.map_or_else(|| fs::remove_file(&path), |content| fs::write(&path, content)).unwrap();
         let before = tree(&scratch.path("marks"));
@@ -37,7 +40,8 @@ fn a_run_that_cannot_read_its_record_changes_nothing() {
 #[test]
 fn edited_feedback_is_not_replaced() {
     let scratch = graded();
-    let said = scratch.write("marks/feedback/bo.txt", "Well tried").run(&words("grade ex --out marks")).refused();
+    let said =
+        scratch.write("marks/feedback/bo.txt", "Well tried").run(&words("grade ex --out marks")).refused();
     assert_holds(&said, "marks/feedback/bo.txt has been edited");
     assert_eq!(scratch.read("marks/feedback/bo.txt"), "Well tried");
 }

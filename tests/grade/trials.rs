@@ -72,7 +72,8 @@ fn limits_that_gradescope_cannot_meet_are_warned_of() {
     let limits = "limits = { memory_mib = 400, steps = 5_000_000_000, seconds = 300 }\n[[test]]";
     scratch.edit("ex/exercise.toml", "[[test]]", limits);
     scratch.write("header", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0\x3e\0");
-    let said = scratch.run(&["assign", "ex", "--gradescope", "p.zip", "--grader-binary", "header"]).ended(0).1;
+    let said =
+        scratch.run(&["assign", "ex", "--gradescope", "p.zip", "--grader-binary", "header"]).ended(0).1;
     assert_holds(&said, "for 13 minutes on Gradescope");
     assert_holds(&said, "Gradescope gives an autograder 768");
 }

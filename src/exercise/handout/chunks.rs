@@ -45,7 +45,8 @@ pub fn cuts(master: &[u8], format: Format, regions: &[Cut]) -> Vec<Cut> {
     let secret = secret_chunks(&written, |line| region_of(line).is_some());
 
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for line in written.lines.iter().filter(|line| written.owner(line).is_some_and(|it| secret.contains(it))) {
+    for line in written.lines.iter().filter(|line| written.owner(line).is_some_and(|it| secret.contains(it)))
+    {
         let Some(place) = line.place.clone() else { continue };
         let span = match region_of(line) {
             // A region that opens in a secret chunk goes with it, and leaves no hole.

@@ -6,8 +6,8 @@ use astarte_tangle::Format;
 use astarte_tangle::decode::decode;
 
 use super::bytes::{find, next_line, with_its_lines};
-use super::{BadDelimiter, chunks};
 use super::delimiters::{self, Comment, Delimiter, STARTER};
+use super::{BadDelimiter, chunks};
 
 /// What stands in the handout where code was cut.
 const HOLE: &[u8] = b"YOUR CODE HERE";
@@ -78,7 +78,8 @@ fn regions(text: &[u8], around_prose: Option<&[String; 2]>) -> Result<Vec<Cut>, 
                     && find(prose, b"%+").is_none()
                 {
                     let indentation = &text[region.start..first.start];
-                    replacement = [indentation, opening.as_bytes(), prose, closing.as_bytes(), b"\n"].concat();
+                    replacement =
+                        [indentation, opening.as_bytes(), prose, closing.as_bytes(), b"\n"].concat();
                 }
                 region
             }

@@ -129,7 +129,11 @@ fn has_delimiter_in_prose(text: &str, format: Format) -> bool {
 }
 
 fn near_miss(document: &Document, format: Format) -> Option<BadDelimiter> {
-    near::find(&quotes::blanked(document, format, is_ignored), document.text().as_bytes(), format == Format::Source)
+    near::find(
+        &quotes::blanked(document, format, is_ignored),
+        document.text().as_bytes(),
+        format == Format::Source,
+    )
 }
 
 fn is_ignored(fence_tags: &str) -> bool {

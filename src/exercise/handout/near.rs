@@ -44,13 +44,15 @@ pub fn find(text: &[u8], original: &[u8], is_all_code: bool) -> Option<BadDelimi
         while let Some(delimiter) = delimiters.next_if(|delimiter| delimiter.words.start <= words.start) {
             latest = Some(delimiter);
         }
-        if found.name("quote").is_some() || latest.as_ref().is_some_and(|it| it.words.contains(&words.start)) {
+        if found.name("quote").is_some() || latest.as_ref().is_some_and(|it| it.words.contains(&words.start))
+        {
             return None;
         }
         let signs = part("signs");
         let is_comment = found.name("comment").is_some() || signs.contains("%%") || signs.contains("<!--");
         if is_comment && text.get(first.end) == Some(&b':') && is_starter(&part("first")) {
-            let is_right = text[..=first.end].ends_with(STARTER) && latest.as_ref().is_some_and(|it| it.begins);
+            let is_right =
+                text[..=first.end].ends_with(STARTER) && latest.as_ref().is_some_and(|it| it.begins);
             return (!is_right).then(|| explain(original, words, STARTER_ADVICE));
         }
         // In code, `start answer` is a call, unless it follows another language's sign of a comment.

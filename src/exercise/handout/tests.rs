@@ -31,9 +31,12 @@ fn prose_leaves_nothing() {
 fn a_chunk_goes_if_only_solutions_use_it() {
     let region = "%+ %% BEGIN SOLUTION\n%+ <<a>> + <<both>>\n%+ %% STARTER: <<first>>\n%+ <<first>>\n%+ %% END SOLUTION\n";
     let kept = "%+ <<both>> \"<<a>>\" %% <<b>>\n\n%+ <<both>>=\n%+ 1\n%+ <<first>>=\n%+ 2\n";
-    let master = format!("{region}{kept}%+ <<a>>=\n%+ <<b>>\n\nOne.\n```\n%+ <<b>>=\n%+ 3\n%+ <<a>>=\n%+ 4\n```\nTwo.\n");
+    let master = format!(
+        "{region}{kept}%+ <<a>>=\n%+ <<b>>\n\nOne.\n```\n%+ <<b>>=\n%+ 3\n%+ <<a>>=\n%+ 4\n```\nTwo.\n"
+    );
     for line_end in ["\n", "\r\n", "\r"] {
-        let expected = format!("%+ %% YOUR CODE HERE\n%+ <<first>>\n{kept}\nOne.\nTwo.\n").replace('\n', line_end);
+        let expected =
+            format!("%+ %% YOUR CODE HERE\n%+ <<first>>\n{kept}\nOne.\nTwo.\n").replace('\n', line_end);
         let handout = cut(master.replace('\n', line_end).as_bytes(), Format::Markdown).unwrap();
         assert_eq!(String::from_utf8(handout).unwrap(), expected);
     }

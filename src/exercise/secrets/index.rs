@@ -16,7 +16,8 @@ const LONGEST_PIECE: usize = 128;
 /// Only so many pieces of a passage are looked for, spread evenly over it.
 const MOST_PIECES: usize = 200;
 
-static TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new("</?[A-Za-z][^<>]*>").expect("the pattern is valid"));
+static TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("</?[A-Za-z][^<>]*>").expect("the pattern is valid"));
 const ENTITIES: [(&str, &str); 6] =
     [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&nbsp;", " "), ("&amp;", "&")];
 
@@ -56,8 +57,9 @@ impl Index {
             count += 1;
         }
         let mut pieces = Vec::from_iter(passages_of);
-        let searcher =
-            AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(pieces.iter().map(|it| &it.0));
+        let searcher = AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .build(pieces.iter().map(|it| &it.0));
         let mut index = Self { searcher: searcher.ok().filter(|_| !pieces.is_empty()), ..Self::default() };
         public.iter().flat_map(|text| index.pieces_in(text)).for_each(|piece| pieces[piece].1.clear());
         index.sizes = vec![0; count];
@@ -72,7 +74,8 @@ impl Index {
         let mut shares = BTreeMap::new();
         for (piece, passages) in self.pieces_in(text).into_iter().map(|piece| &self.pieces[piece]) {
             for &passage in passages {
-                shares.entry(passage).or_insert(Share { found: 0, size: self.sizes[passage] }).found += piece.len();
+                shares.entry(passage).or_insert(Share { found: 0, size: self.sizes[passage] }).found +=
+                    piece.len();
             }
         }
         shares

@@ -26,6 +26,8 @@ pub use texts::{Secrets, Source};
 /// How much of a zip is unpacked to look through it, with the zips inside it.
 const MAX_UNPACKED_MIB: u64 = 512;
 const MAX_ZIP_DEPTH: usize = 3;
+/// A file that is not text, such as a word processor's, may still have text in it. A film is not read to its end.
+const MOST_BINARY_BYTES: usize = 1 << 20;
 
 impl Secrets {
     /// Fails, with the reason, if the file may not be published as it is.
@@ -48,8 +50,8 @@ impl Inspection<'_> {
         if self.secrets.has_exercises() && archive::is_other_than_zip(bytes) {
             return Err("it is an archive that cannot be checked for solutions; pack it as a zip".into());
         }
-        // A file that is not text may still have text in it.
-        let text = text_of(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), |it| it.text);
+        let start = || String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_BINARY_BYTES)]).into();
+        let text = text_of(bytes).map_or_else(|_| start(), |it| it.text);
         signs::check(&text)?;
         let format = Format::of_path(path);
         if handout::is_master(bytes, format) {
@@ -81,7 +83,7 @@ impl Inspection<'_> {
                 Err(signs::MARKS.to_owned())
             } else if shown.contains(path) {
                 // The zip may be older than the exercise's decision to hide its solution again.
-                self.secrets.check_text(path, bytes, &String::from_utf8_lossy(bytes))
+                text_of(bytes).map_or(Ok(()), |it| self.secrets.check_text(path, bytes, &it.text))
             } else {
                 self.file(path, bytes, depth + 1)
             };

@@ -31,8 +31,10 @@ static OPENINGS_OF_MARKS: LazyLock<RegexSet> = LazyLock::new(|| {
     let json_report = r#"\A\{\s*"exercise": .*\s*"public_only""#;
     let record = r#"\A\{"format":\d+,"title":.*,"document":"#;
     let ledger = r#"\A\{\s*"format": \d+,\s*"astarte_secret": true"#;
-    RegexSet::new([gradebook, adjustments, feedback, json_report, record, ledger].map(|it| format!("(?-u){it}")))
-        .expect("the patterns are valid")
+    RegexSet::new(
+        [gradebook, adjustments, feedback, json_report, record, ledger].map(|it| format!("(?-u){it}")),
+    )
+    .expect("the patterns are valid")
 });
 
 /// Fails, with the reason, if the text says that it is secret.
@@ -57,7 +59,8 @@ pub fn is_folder_of_marks(folder: &Path) -> bool {
 
 /// Whether a page that shows this document needs the [`TAG`].
 pub fn has_private_solution(path: &Path, document: &[u8]) -> bool {
-    handout::is_master(document, Format::of_path(path)) && !manifest_of(path).is_some_and(|it| it.show_solution)
+    handout::is_master(document, Format::of_path(path))
+        && !manifest_of(path).is_some_and(|it| it.show_solution)
 }
 
 /// The keys of the exercise whose document this is.

@@ -23,7 +23,8 @@ const SHORTEST_PART: usize = 120;
 
 /// How Moodle, Blackboard, Brightspace and Gradescope name what is in their downloads, and then Canvas.
 static DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - .*\d{4},? \d|submission_\d+/)";
+    let names =
+        r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - .*\d{4},? \d|submission_\d+/)";
     Regex::new(&format!(r"{names}|_\d{{3,}}_\d{{3,}}_[^/]*\.ast\b")).expect("the pattern is valid")
 });
 
@@ -113,10 +114,14 @@ impl Secrets {
             let (code, prose) = (2 * index, 2 * index + 1);
             let is_named_alike = name.to_lowercase().ends_with(&self.handouts[index].document.to_lowercase());
             // A lesson may show the given code too, but it has prose of its own around it.
-            let signs = [has(code, 50), has(prose, 50), is_named_alike, format == Format::Source && has(code, 75)];
+            let signs =
+                [has(code, 50), has(prose, 50), is_named_alike, format == Format::Source && has(code, 75)];
             signs.into_iter().filter(|&sign| sign).count() >= 2
         })?;
-        Some(format!("it is the handout of {:?} filled in, as a student's work is", self.handouts[filled_in].title))
+        Some(format!(
+            "it is the handout of {:?} filled in, as a student's work is",
+            self.handouts[filled_in].title
+        ))
     }
 
     pub(super) fn check_text(&self, path: &Path, bytes: &[u8], text: &str) -> Result<(), String> {
@@ -136,7 +141,9 @@ impl Secrets {
     fn learn_tests(&mut self, Source { manifest, read }: &Source, public: &mut Vec<String>) {
         let text_of = |name: &String| read(name).map(|bytes| decode(&bytes, Format::Text).text);
         let title = &manifest.title;
-        public.extend(manifest.given.iter().chain(&manifest.checker).filter_map(text_of).chain(manifest.setup.clone()));
+        public.extend(
+            manifest.given.iter().chain(&manifest.checker).filter_map(text_of).chain(manifest.setup.clone()),
+        );
         if let Some(setup) = &manifest.hidden_setup {
             let what = format!("the `hidden_setup` of {title:?}; take that out");
             self.add(what, setup.lines().map(String::from).collect(), SHORTEST_PASSAGE);
@@ -153,8 +160,9 @@ impl Secrets {
                     continue;
                 }
                 let name = &test.name;
-                let what =
-                    format!("the {part} of the hidden test {name:?} of {title:?}; take that out, or change the test");
+                let what = format!(
+                    "the {part} of the hidden test {name:?} of {title:?}; take that out, or change the test"
+                );
                 let whole = squeezed(&text);
                 self.whole_files.extend((whole.len() >= SHORTEST_WHOLE_FILE).then(|| (whole, what.clone())));
                 self.add(what, vec![text], SHORTEST_PASSAGE);
@@ -173,7 +181,9 @@ impl Secrets {
         let lines = [shown, &handout].into_iter().flat_map(|it| [code_lines(it), prose_lines(it)]).flatten();
         self.public_lines.extend(lines.map(|line| squeezed(&line)));
         // A chunk that is used within a line makes a line that the document does not have.
-        self.public_lines.extend(handout.tangle().iter().flat_map(|it| it.text().lines()).map(without_comment).map(squeezed));
+        self.public_lines.extend(
+            handout.tangle().iter().flat_map(|it| it.text().lines()).map(without_comment).map(squeezed),
+        );
 
         let (code, prose) = (code_lines(&handout), prose_lines(&handout));
         if !manifest.show_solution {
@@ -183,10 +193,19 @@ impl Secrets {
             self.add(what.clone(), parts.concat(), SHORTEST_PASSAGE);
             parts.into_iter().for_each(|part| self.add(what.clone(), part, SHORTEST_PART));
             for paragraph in runs_without(prose_lines(&master), &prose) {
-                self.add(format!("prose from the solution of {title:?}; {advice}"), paragraph, SHORTEST_PASSAGE);
+                self.add(
+                    format!("prose from the solution of {title:?}; {advice}"),
+                    paragraph,
+                    SHORTEST_PASSAGE,
+                );
             }
         }
-        self.handouts.push(Handout { title: title.clone(), document: manifest.document.clone(), code, prose });
+        self.handouts.push(Handout {
+            title: title.clone(),
+            document: manifest.document.clone(),
+            code,
+            prose,
+        });
         Some(())
     }
 

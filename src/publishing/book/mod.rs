@@ -158,7 +158,9 @@ fn publish(
 fn tell_of_left_out(contents: &Contents, shelf: &Shelf) -> String {
     let (heading, left_out) = match contents.is_listed {
         true => ("SUMMARY.md leaves out these documents", contents.left_out(shelf)),
-        false => ("These are left out, as students' work or copies of a handout", contents.students_copies.clone()),
+        false => {
+            ("These are left out, as students' work or copies of a handout", contents.students_copies.clone())
+        }
     };
     let list = String::from_iter(left_out.iter().map(|path| format!("  {}\n", path.display())));
     if list.is_empty() { list } else { format!("{heading}:\n{list}") }

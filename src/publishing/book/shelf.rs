@@ -72,7 +72,10 @@ impl Shelf {
     /// From then on, no read gives a copy of their secrets.
     pub fn learn_secrets<'a>(&self, chapters: impl IntoIterator<Item = &'a Path>) {
         let below = self.folder_on_disk().into_iter().flat_map(|folder| {
-            WalkDir::new(folder).into_iter().filter_entry(|it| it.depth() == 0 || !is_filled_by_a_tool(it.path())).flatten()
+            WalkDir::new(folder)
+                .into_iter()
+                .filter_entry(|it| it.depth() == 0 || !is_filled_by_a_tool(it.path()))
+                .flatten()
         });
         let below = below.filter(|entry| entry.file_name() == MANIFEST).map(walkdir::DirEntry::into_path);
         let paths = below.chain(chapters.into_iter().map(Path::to_owned)).chain([self.folder.clone()]);
@@ -205,7 +208,8 @@ impl Shelf {
         let book = self.real_path(&self.folder).unwrap_or_default();
         let has_our_gradebook = |folder: &Path| {
             let gradebook = folder.join(GRADEBOOK);
-            gradebook.is_file() && (!book.starts_with(folder) || folder.join("feedback").is_dir() || real == gradebook)
+            gradebook.is_file()
+                && (!book.starts_with(folder) || folder.join("feedback").is_dir() || real == gradebook)
         };
         !self.is_manual && real.ancestors().skip(1).any(|it| is_folder_of_marks(it) || has_our_gradebook(it))
     }

@@ -105,7 +105,16 @@ impl Ledger {
         let earlier = others.extract_if(.., |it| it.command == command && it.source == source);
         let files = earlier.flat_map(|owner| owner.files).collect();
         let ours = Owner { command, source, title: title.map(String::from), files };
-        Ok(Self { folder: folder.to_owned(), real_folder, ours, others, is_new, spared: BTreeSet::new(), _lock, _hold })
+        Ok(Self {
+            folder: folder.to_owned(),
+            real_folder,
+            ours,
+            others,
+            is_new,
+            spared: BTreeSet::new(),
+            _lock,
+            _hold,
+        })
     }
 
     /// Whether `command` has written in `folder`.
@@ -156,14 +165,20 @@ impl Ledger {
             (path, Content { is_executable, waits_for_disk: command != Command::Grade, ..Content::of(bytes) })
         });
         let mut drafts = Vec::new();
-        for (path, content) in unlisted.iter().map(|(it, bytes)| (it.clone(), Content::of(bytes))).chain(listed) {
+        for (path, content) in
+            unlisted.iter().map(|(it, bytes)| (it.clone(), Content::of(bytes))).chain(listed)
+        {
             let draft = sources.refuse(&path).and_then(|()| draft_for(&path, content));
             drafts.extend(draft.map_err(|error| cannot_write(&path, &error))?.map(|draft| (path, draft)));
         }
 
-        // A file that two owners want alike stays with the first.
-        let new = written.iter().filter(|(name, _)| self.other_owner(name).is_none());
-        let new = Vec::from_iter(new.map(|(name, bytes)| (name.clone(), fingerprint(bytes))));
+        // A file that two owners want alike stays with the first. Any other of theirs that we may write is gone.
+        let mut new = Vec::from_iter(written.iter().map(|(name, bytes)| (name.clone(), fingerprint(bytes))));
+        for other in &mut self.others {
+            new.retain(|(name, digest)| !other.files.get(name).is_some_and(|theirs| theirs.contains(digest)));
+            new.iter().for_each(|(name, _)| drop(other.files.remove(name)));
+        }
+        self.others.retain(|other| !other.files.is_empty());
         for (name, digest) in &new {
             self.ours.files.entry(name.clone()).or_default().insert(digest.clone());
         }
@@ -190,7 +205,10 @@ impl Ledger {
             let path = join_under(&self.real_folder, name).and_then(|it| sources.refuse(&it).map(|()| it));
             let name = self.name_of(&path.map_err(|error| cannot_write(&shown, &error))?);
             if name.eq_ignore_ascii_case(LEDGER) {
-                return Err(format!("cannot write {}: astarte keeps its list of files there", shown.display()));
+                return Err(format!(
+                    "cannot write {}: astarte keeps its list of files there",
+                    shown.display()
+                ));
             }
             plan.written.insert(name, bytes);
         }
@@ -200,13 +218,15 @@ impl Ledger {
             let is_unwanted = |path: PathBuf| {
                 !plan.written.contains_key(&self.name_of(&path)) && !sources.contains(&path) && !path.is_dir()
             };
-            plan.removed.extend(join_under(&self.real_folder, name).is_ok_and(is_unwanted).then(|| name.clone()));
+            plan.removed
+                .extend(join_under(&self.real_folder, name).is_ok_and(is_unwanted).then(|| name.clone()));
         }
 
         let wanted = plan.written.iter().map(|(name, &bytes)| (name, Some(bytes)));
-        let obstacles = wanted.chain(plan.removed.iter().map(|name| (name, None))).filter_map(|(name, bytes)| {
-            Some(format!("\n  {} {}", self.folder.join(name).display(), self.obstacle(name, bytes)?))
-        });
+        let obstacles =
+            wanted.chain(plan.removed.iter().map(|name| (name, None))).filter_map(|(name, bytes)| {
+                Some(format!("\n  {} {}", self.folder.join(name).display(), self.obstacle(name, bytes)?))
+            });
         match Vec::from_iter(obstacles) {
             obstacles if obstacles.is_empty() => Ok(plan),
             obstacles => Err(self.refusal(&obstacles)),
@@ -235,7 +255,7 @@ impl Ledger {
             Err(_) => return Some("cannot be read".into()),
         };
         let now = fingerprint(&bytes);
-        match (self.ours.files.get(name), self.other_owner(name)) {
+        match (self.ours.files.get(name), self.others.iter().find(|owner| owner.files.contains_key(name))) {
             (Some(digests), _) if digests.contains(&now) => None,
             _ if wanted.is_some_and(|wanted| fingerprint(wanted) == now) => None,
             (Some(_), _) => Some("has been edited since astarte wrote it".into()),
@@ -258,14 +278,10 @@ impl Ledger {
         };
         format!(
             "nothing was written, since that would lose what is in {}:{}{more}\n\
-             An edit lasts if you make it in {home}. Move or delete what is in the way{other_way}.",
+             Move or delete what is in the way{other_way}. An edit lasts if you make it in {home}.",
             self.folder.display(),
             named.concat()
         )
-    }
-
-    fn other_owner(&self, name: &str) -> Option<&Owner> {
-        self.others.iter().find(|owner| owner.files.contains_key(name))
     }
 
     fn name_of(&self, resolved: &Path) -> String {
@@ -278,9 +294,12 @@ impl Ledger {
         path.parent().inspect(|folder| remove_leftovers(folder));
         let was_there = match fs::remove_file(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => false,
-            outcome => outcome.map(|()| true).map_err(|error| cannot_write(&self.folder.join(name), &error))?,
+            outcome => {
+                outcome.map(|()| true).map_err(|error| cannot_write(&self.folder.join(name), &error))?
+            }
         };
-        let _ = path.ancestors().skip(1).take_while(|&it| it != self.real_folder).try_for_each(fs::remove_dir);
+        let _ =
+            path.ancestors().skip(1).take_while(|&it| it != self.real_folder).try_for_each(fs::remove_dir);
         Ok(was_there)
     }
 

@@ -51,7 +51,8 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
 
 /// As [`read_regular`], but a file that is not there is empty.
 pub fn read_or_empty(path: &Path) -> io::Result<Vec<u8>> {
-    read_regular(path).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) })
+    read_regular(path)
+        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(Vec::new()) } else { Err(error) })
 }
 
 /// Reads at most one byte more than `limit`.
@@ -131,7 +132,9 @@ pub fn write_all(outputs: &[(PathBuf, Vec<u8>)], sources: &[PathBuf]) -> Result<
         let draft = sources.refuse(path).and_then(|()| draft_for(path, Content::of(bytes)));
         drafts.extend(draft.map_err(|error| cannot_write(path, &error))?.map(|draft| (path, draft)));
     }
-    drafts.into_iter().try_for_each(|(path, it)| it.replace_file().map_err(|error| cannot_write(path, &error)))
+    drafts
+        .into_iter()
+        .try_for_each(|(path, it)| it.replace_file().map_err(|error| cannot_write(path, &error)))
 }
 
 /// Replaces a file that a person edits, unless it no longer holds `old`. Says whether it did.

@@ -86,7 +86,11 @@ fn assign(args: &Args) -> Result<(), String> {
         None => files::write_all(&package, &sources)?,
     }
     for (path, _) in &package {
-        say(format!("Wrote {} for Gradescope alone, with {}.", path.display(), counted(exercise.tests.len(), "test")));
+        say(format!(
+            "Wrote {} for Gradescope alone, with {}.",
+            path.display(),
+            counted(exercise.tests.len(), "test")
+        ));
     }
     Ok(())
 }
@@ -96,11 +100,17 @@ fn check_package_stays_out(out: &Path, package: Option<&Path>) -> Result<(), Str
     // Earlier releases always wrote the package there.
     let earlier = Some(out.join("gradescope.zip")).filter(|path| path.exists());
     let (path, advice) = match (package, &earlier) {
-        (Some(path), _) if files::is_inside(path, out) => (path, "give --gradescope a file outside that folder"),
+        (Some(path), _) if files::is_inside(path, out) => {
+            (path, "give --gradescope a file outside that folder")
+        }
         (_, Some(path)) => (&**path, "delete it or move it out. `--gradescope FILE` now writes the package"),
         _ => return Ok(()),
     };
-    Err(format!("students get all that is in {}, and {} has the hidden tests; {advice}", out.display(), path.display()))
+    Err(format!(
+        "students get all that is in {}, and {} has the hidden tests; {advice}",
+        out.display(),
+        path.display()
+    ))
 }
 
 /// Writes what students get, and the `package` along with it, so that a refusal leaves both as they were.
@@ -113,7 +123,8 @@ fn release(
     mut sources: Vec<PathBuf>,
 ) -> Result<(), String> {
     let files = exercise.export(Audience::Students, handout)?.into_iter();
-    let mut files = Vec::from_iter(files.map(|(path, bytes)| (format!("handout/{}", with_slashes(&path)), bytes)));
+    let mut files =
+        Vec::from_iter(files.map(|(path, bytes)| (format!("handout/{}", with_slashes(&path)), bytes)));
     let page_name = format!("{}.html", exercise.handout_name());
     let page = module.and_then(|module| page::weave(exercise, handout, module));
     let has_page = page.is_some();
@@ -121,13 +132,16 @@ fn release(
         files.push((page_name.clone(), page.html.0.into_bytes()));
         sources.extend(page.sources);
     }
-    let ledger = Ledger::open(out, Command::Assign, Some(&exercise.folder.join(".")), Some(exercise.title()))?;
+    let ledger =
+        Ledger::open(out, Command::Assign, Some(&exercise.folder.join(".")), Some(exercise.title()))?;
     let removed = ledger.write(files.iter().map(|(name, bytes)| (&**name, &**bytes)), package, &sources)?;
 
     let public = counted(exercise.tests.iter().filter(|test| !test.hidden).count(), "public test");
     say(format!("Wrote {} for students, with {public}.", out.join("handout").display()));
     page::tell_of(&out.join(page_name), has_page, module.is_some());
-    removed.iter().for_each(|name| say(format!("Removed {}, which is out of date.", out.join(name).display())));
+    removed
+        .iter()
+        .for_each(|name| say(format!("Removed {}, which is out of date.", out.join(name).display())));
     Ok(())
 }
 

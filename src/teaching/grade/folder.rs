@@ -200,7 +200,8 @@ impl<'a> Folder<'a> {
         let (mut files, mut feedback) = (Vec::new(), Vec::new());
         for ((entry, assessment), review) in self.record.class.students.iter().zip(class).zip(&self.reviews) {
             let text = entry.feedback(self.exercise, assessment);
-            let texts = [text.clone(), review.page(self.exercise, assessment, &entry.stem), review.own_code()];
+            let texts =
+                [text.clone(), review.page(self.exercise, assessment, &entry.stem), review.own_code()];
             files.extend(entry.report_names().into_iter().zip(texts.map(String::into_bytes)));
             feedback.push(text);
         }

@@ -132,7 +132,9 @@ fn grade(args: &Args) -> Result<Exit, String> {
                 let graded = choice::grade(grader, handout.as_ref(), &work, None);
                 Ok(Assessment::new(&exercise, submission, graded))
             },
-        ).into_iter().collect::<Result<_, String>>()?,
+        )
+        .into_iter()
+        .collect::<Result<_, String>>()?,
     };
     terminal::print(&match args.format {
         Format::Text if args.out.is_some() => report::table(&exercise, &class),

@@ -93,6 +93,8 @@ impl Sent {
 /// Without a roster the files cannot be made again, and they might send up marks that are no longer right.
 pub fn report_if_among(removed: &[String]) {
     if removed.iter().any(|name| name == SCORES) {
-        say(format!("Removed {SCORES} and {FEEDBACK}, which are from an earlier run; give --roster to make them again."));
+        say(format!(
+            "Removed {SCORES} and {FEEDBACK}, which are from an earlier run; give --roster to make them again."
+        ));
     }
 }

@@ -42,7 +42,8 @@ impl Intake<'_> {
         let student = Student::new(name, None);
         let mut submission = Submission { student, argument: Some(path.to_owned()), ..Submission::default() };
         if !self.one_student_each {
-            let in_zip = (path.is_file() && entries[0].is_zip()).then(|| zips::list_file(path).ok()).flatten();
+            let in_zip =
+                (path.is_file() && entries[0].is_zip()).then(|| zips::list_file(path).ok()).flatten();
             submission.note_doubts(in_zip.as_ref().unwrap_or(&entries), self.document);
         }
         Submission { entries, ..submission }

@@ -28,7 +28,9 @@ impl<'a> Namesakes<'a> {
     pub fn of(students: impl IntoIterator<Item = &'a Student>) -> Self {
         let mut namesakes = Self::default();
         for student in students {
-            for spelling in spellings(&student.name).into_iter().chain(student.id.iter().map(|id| words(id).concat())) {
+            for spelling in
+                spellings(&student.name).into_iter().chain(student.id.iter().map(|id| words(id).concat()))
+            {
                 namesakes.0.entry(spelling).or_default().push(student);
             }
         }
@@ -95,7 +97,8 @@ impl Submission {
     pub(super) fn note_doubts(&mut self, inside: &[Entry], document: &str) {
         let files = Vec::from_iter(inside.iter().filter(|entry| !matches!(entry.source, Source::Folder)));
         let is_document = |entry: &&Entry| is_named_as(entry.name(), document);
-        let programs = Vec::from_iter(files.iter().filter(|it| has_program_name(it.name()) || is_document(it)));
+        let programs =
+            Vec::from_iter(files.iter().filter(|it| has_program_name(it.name()) || is_document(it)));
         if let ([file], _) | (_, &[file]) = (&files[..], &programs[..])
             && stem(file.name()) != self.student.name
         {
@@ -113,7 +116,8 @@ pub fn check_for_repeats(submissions: &[Submission], can_merge: bool) -> Result<
         // Two paths that are typed out are told apart by their folders.
         let is_settled = if later.origin == Origin::NoSite { later.argument.is_some() } else { can_merge };
         if !is_settled && let Some(earlier) = seen.insert(later.key(), later) {
-            let namesakes = if later.origin == Origin::NoSite { "If they are two people, rename one. " } else { "" };
+            let namesakes =
+                if later.origin == Origin::NoSite { "If they are two people, rename one. " } else { "" };
             return Err(format!(
                 "{} has work both in {} and in {}. {namesakes}To count only one, leave the other out. To let the \
                  later replace the earlier, grade them one after the other with the same `--out`",
@@ -124,10 +128,14 @@ pub fn check_for_repeats(submissions: &[Submission], can_merge: bool) -> Result<
     if can_merge {
         return Ok(());
     }
-    let (gathered, from_sites): (Vec<_>, Vec<_>) = submissions.iter().partition(|it| it.origin == Origin::NoSite);
+    let (gathered, from_sites): (Vec<_>, Vec<_>) =
+        submissions.iter().partition(|it| it.origin == Origin::NoSite);
     let others = Namesakes::of(from_sites.iter().map(|it| &it.student));
     for it in gathered.into_iter().filter(|it| it.argument.is_some()) {
-        let alike = [others.like(&it.student.name), it.lone_file.iter().flat_map(|file| others.like(stem(&file.path))).collect()];
+        let alike = [
+            others.like(&it.student.name),
+            it.lone_file.iter().flat_map(|file| others.like(stem(&file.path))).collect(),
+        ];
         if let Some(student) = alike.concat().first() {
             return Err(format!(
                 "{} could be the work of {student}, who is in the download too. To let it replace that, grade them \

@@ -36,9 +36,10 @@ impl Class {
         let mut stems = self.students.iter().map(|entry| entry.stem.to_lowercase()).collect();
         let mut admitted = Admitted { rows: vec![0; arrivals.len()], ..Admitted::default() };
         // The sites' downloads come first, so that a file that is named beside one finds its student in it.
-        let (named, downloaded): (Vec<_>, Vec<_>) = arrivals.into_iter().enumerate().partition(|(_, it)| {
-            it.submission.origin == Origin::NoSite && it.submission.argument.is_some()
-        });
+        let (named, downloaded): (Vec<_>, Vec<_>) = arrivals
+            .into_iter()
+            .enumerate()
+            .partition(|(_, it)| it.submission.origin == Origin::NoSite && it.submission.argument.is_some());
         for group in [downloaded, named] {
             let known = Vec::from_iter(self.students.iter().map(|entry| entry.student.clone()));
             let is_from_site = self.students.iter().any(|entry| entry.origin != Origin::NoSite);
@@ -50,7 +51,9 @@ impl Class {
                     self.tell_namesakes_apart(&mut arrival, is_shared);
                 }
                 let key = arrival.submission.key();
-                let found = self.row_with(&key).or_else(|| self.row_by_name(&arrival.submission, known.len(), &taken));
+                let found = self
+                    .row_with(&key)
+                    .or_else(|| self.row_by_name(&arrival.submission, known.len(), &taken));
                 let row = found.unwrap_or(self.students.len());
                 if found.is_none() && is_gathered {
                     arrival.submission.check_is_new_student(&namesakes, is_from_site)?;

@@ -57,7 +57,8 @@ impl Record {
         }
         let reports = self.class.students[..*students].iter().flat_map(Entry::report_names);
         let of_class = ["summary.html", uploads::SCORES, uploads::FEEDBACK].map(String::from);
-        let names = fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());
+        let names =
+            fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());
         let unedited = names.filter(|name| name.starts_with("gradebook")).filter(|name| {
             let bytes = files::read_regular(&folder.join(name)).unwrap_or_default();
             gradebooks.contains(&digest(&with_line_ends(&bytes, b"\r\n")))

@@ -97,7 +97,9 @@ impl Record {
     /// Fails if anyone's work cannot be read, since that student's score would go from the reports.
     pub fn check_work_is_there(&self) -> Result<(), String> {
         self.class.students.iter().try_for_each(|Entry { student, work, .. }| {
-            self.store.check(work).map_err(|why| format!("the work of {student} is lost: {why}. {HOW_TO_RECOVER}"))
+            self.store
+                .check(work)
+                .map_err(|why| format!("the work of {student} is lost: {why}. {HOW_TO_RECOVER}"))
         })
     }
 
@@ -127,7 +129,12 @@ impl Entry {
 
 impl Class {
     fn new(exercise: &Exercise) -> Self {
-        Self { format: FORMAT, subject: Subject::of(exercise), before_ledger: Default::default(), students: Vec::new() }
+        Self {
+            format: FORMAT,
+            subject: Subject::of(exercise),
+            before_ledger: Default::default(),
+            students: Vec::new(),
+        }
     }
 
     fn read(bytes: &[u8]) -> Result<Self, String> {
@@ -135,9 +142,7 @@ impl Class {
         struct Version {
             format: u32,
         }
-        let damaged = |why: &dyn std::fmt::Display| {
-            format!("it is damaged ({why}). {HOW_TO_RECOVER}")
-        };
+        let damaged = |why: &dyn std::fmt::Display| format!("it is damaged ({why}). {HOW_TO_RECOVER}");
         let Version { format } = serde_json::from_slice(bytes).map_err(|error| damaged(&error))?;
         if format > FORMAT {
             return Err("a newer astarte wrote it".into());

@@ -125,7 +125,8 @@ impl Store {
     fn read(&self, name: &str) -> Result<Arc<[u8]>, String> {
         let path = self.path(name);
         let bytes = files::read_regular(&path).map_err(|error| cannot_read(&path, &error))?;
-        let mut forms = [bytes.clone()].into_iter().chain(LINE_ENDS.iter().map(|end| with_line_ends(&bytes, end)));
+        let mut forms =
+            [bytes.clone()].into_iter().chain(LINE_ENDS.iter().map(|end| with_line_ends(&bytes, end)));
         let original = forms.find(|form| digest(form) == name);
         original.map(Into::into).ok_or_else(|| format!("{} has been changed", path.display()))
     }

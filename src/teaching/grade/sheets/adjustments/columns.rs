@@ -54,7 +54,8 @@ impl Columns {
     fn check_for_renaming(&self, sheet: &Sheet) -> Result<(), String> {
         let missing = Vec::from_iter(self.missing_tests().map(|heading| format!("{heading:?}"))).join(" or ");
         let fixed = [self.name, self.id, self.file, self.adjustment, self.comment];
-        let known = Vec::from_iter(fixed.into_iter().chain(self.tests.iter().map(|test| test.column)).flatten());
+        let known =
+            Vec::from_iter(fixed.into_iter().chain(self.tests.iter().map(|test| test.column)).flatten());
         let has_numbers = |column| sheet.body().any(|row| matches!(sheet.number(row, column), Ok(Some(_))));
         match sheet.named_columns().find(|it| !missing.is_empty() && !known.contains(it) && has_numbers(*it)) {
             Some(column) => Err(sheet.complaint(
