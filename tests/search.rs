@@ -142,6 +142,6 @@ fn a_programs_text_cannot_end_the_pages_script() {
     host.add_file("p.ast", "Execute Writeln[each [\"</script><!--\"]]. %Execute");
     let program = astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced()).program.unwrap();
     let data = tree(&program, Settings::default(), &mut &mut host, "</script>", 100).data;
-    let page = astarte::web::search_page(&data);
+    let page = astarte::web::search_page(&data, "");
     assert_eq!((page.matches("</script>").count(), page.matches("<!--").count()), (2, 0));
 }

@@ -307,3 +307,26 @@ fn a_folder_of_marks_stays_out_whatever_is_taken_from_it() {
 fn a_game_may_have_a_secret() {
     Scratch::with(&[("course/a.md", "%+ %% SECRET\n%+ Let code = [1, 2].\n%+ %% ANSWER\n")]).builds();
 }
+
+#[test]
+fn a_handout_is_the_chapter_of_a_master_that_is_kept_out_of_sight() {
+    let scratch = course();
+    scratch
+        .write("course/task/answer.svg", "2\n")
+        .run(&["assign", "course/task", "--out", "course/week"])
+        .succeeded();
+    std::fs::rename(scratch.path("course/task"), scratch.path("course/_task")).unwrap();
+    scratch.write("course/user.ast", "Let one = 1.").run(&["book", "build", "course"]).succeeded();
+    assert!(scratch.read("_book/week/handout/task.html").contains("YOUR CODE HERE"));
+}
+
+#[test]
+fn a_shown_solution_is_folded_in_with_its_chunks() {
+    let scratch = course();
+    let define = "%+ Define twice(?n) = zebra * n; zebra = 2.\n";
+    let master = MASTER.replace(define, "%+ <<answer>>\n") + &format!("\n```\n%+ <<answer>>=\n{define}```\n");
+    scratch.write("course/task/task.ast.md", master).builds();
+    assert_eq!(leaks(&scratch), [""; 0]);
+    scratch.write("course/task/exercise.toml", format!("show_solution = true\n{MANIFEST}")).builds();
+    assert!(texts(&scratch.page("_book/task/task.html"), "details.solution")[1].contains("zebra * n"));
+}

@@ -40,9 +40,17 @@ fn one_student_never_gets_two_rows_in_one_run() {
     let said = scratch.run(&words("grade ex all.zip late.zip")).refused();
     assert_holds(&said, "bakerbob (102) has work both in all.zip and in late.zip");
     let said = scratch.write("quillada.ast", &right).run(&words("grade ex all.zip quillada.ast")).refused();
-    assert_holds(&said, "could be the work of quillada (101)");
+    assert_holds(&said, "could have the work of quillada (101)");
     scratch.regrade(&["quillada.ast", "all.zip", "late.zip"]);
     assert_eq!(scratch.scores(), ["bakerbob 7", "quillada 7"]);
+
+    let scratch = with_download();
+    scratch.write("mail/bakerbob.ast", &right).write("mail/cy.ast", program("n")).write("cy.ast", &right);
+    for line in ["grade ex all.zip mail", "grade ex mail cy.ast"] {
+        assert_holds(&scratch.run(&words(line)).refused(), "who has other work in this run");
+    }
+    scratch.regrade(&["cy.ast", "mail", "all.zip"]);
+    assert_eq!(scratch.scores(), ["bakerbob 7", "quillada 0", "cy 7"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::{assert_holds, program, tree};
 
 #[test]
 fn a_tool_that_changes_every_line_end_changes_no_mark() {
-    for line_end in ["\n", "\r\n"] {
+    for line_end in ["\n", "\r\n", "\r\r\n"] {
         let scratch = graded();
         scratch.write("cy.ast", program("2 * n").replace('\n', "\r\n"));
         scratch.write("di.ast", program("2 * n").replacen('\n', "\r\n", 1)).regrade(&["cy.ast", "di.ast"]);

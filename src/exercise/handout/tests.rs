@@ -138,7 +138,8 @@ fn ordinary_comments_and_quotations_are_no_near_marks() {
         let texts = [
             "%+ %% print the solution", "%+ %% end of the search", "%+ %% the answer begins with 1", "%+ x %% solution",
             "%+ %% YOUR ANSWER HERE", "%+ %% Your solution starts here", "%+ %% begin selection", "%+ %% send answer",
-            "%+ %% SECRET", "%+ %% SOLUTION", "%+ %% solution and proof", "%+ %% the solution begins, as ever, at 1", "%+ %% end of the solution's path",
+            "%+ %% SECRET", "%+ %% SOLUTION", "%+ %% solution and proof", "%+ %% the solution begins, as ever, at 1",
+            "%+ %% end of the solution's path",
             "%+ %% a smart solution", "%+ %% Started: Monday", "%+ %% STARTER CODE", "%+ start answer", "%+ <<solution>>=",
             "%+ <solution>1</solution>", "%+ Write[\"%% SOLUTION\"].", "## Solution", "# SOLUTION", "This is where the\nsolution ends.",
             "Write `%% BEGIN ANSWER` or <code>%% STARTER: 0</code>.", "```text,ignore\n%+ %% START SOLUTION\n```", "Type grade <solution>.",

@@ -80,7 +80,7 @@ impl Inspection<'_> {
             members.iter().filter_map(|(path, bytes)| shown_solution(path, bytes)).collect();
         for (path, bytes) in &members {
             let verdict = if path.ends_with(GRADEBOOK) {
-                Err(signs::MARKS.to_owned())
+                Err(signs::HAS_SCORES.to_owned())
             } else if shown.contains(path) {
                 // The zip may be older than the exercise's decision to hide its solution again.
                 text_of(bytes).map_or(Ok(()), |it| self.secrets.check_text(path, bytes, &it.text))

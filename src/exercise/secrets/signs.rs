@@ -19,12 +19,12 @@ pub const TAG: &str = r#"<meta name="astarte-solution" content="private">"#;
 /// The table of scores in a folder of marks.
 pub const GRADEBOOK: &str = "gradebook.csv";
 
-pub(super) const MARKS: &str = "it lists students' marks";
+pub(super) const HAS_SCORES: &str = "it lists students' marks";
 
 /// How much of a file is its opening.
 const OPENING_BYTES: usize = 1000;
 
-static OPENINGS_OF_MARKS: LazyLock<RegexSet> = LazyLock::new(|| {
+static OPENINGS_OF_REPORTS: LazyLock<RegexSet> = LazyLock::new(|| {
     let gradebook = r"\A\W*name\W+id\W+email\W+score\W+max_score\b";
     let adjustments = r"\A\W*name\W+id\W+file\W.*\badjustment\W+comment\b";
     let feedback = r"\A.+: .+[\r\n]+Score: [-.\d]+ / \d";
@@ -43,8 +43,8 @@ pub(super) fn check(text: &str) -> Result<(), String> {
         Err("it is a page for the instructor alone, made from a master document or from students' work; \
              make a page of the handout"
             .into())
-    } else if OPENINGS_OF_MARKS.is_match(&text.as_bytes()[..text.len().min(OPENING_BYTES)]) {
-        Err(MARKS.into())
+    } else if OPENINGS_OF_REPORTS.is_match(&text.as_bytes()[..text.len().min(OPENING_BYTES)]) {
+        Err(HAS_SCORES.into())
     } else if has_hidden_tests(text) {
         Err("it lists an exercise's hidden tests".into())
     } else {

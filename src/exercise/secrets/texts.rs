@@ -1,7 +1,8 @@
 //! Learns the text of some exercises, to know a copy of a solution or of a hidden test, and a student's work.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use astarte_tangle::decode::decode;
@@ -31,15 +32,15 @@ static DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
 /// An exercise to learn from.
 pub struct Source<'a> {
     pub manifest: Manifest,
-    /// Reads one of its files.
-    pub read: Box<dyn Fn(&str) -> Option<Vec<u8>> + 'a>,
+    pub folder: PathBuf,
+    pub read: &'a dyn Fn(&Path) -> io::Result<Vec<u8>>,
 }
 
 /// What some exercises keep from readers.
 #[derive(Default)]
 pub struct Secrets {
-    /// The title and the document's name of each exercise whose master is at hand.
-    masters: HashSet<(String, String)>,
+    /// The folder of each exercise whose master is at hand, by its title and its document's name.
+    masters: HashMap<(String, String), PathBuf>,
     passages: Vec<Passage>,
     passage_index: Index,
     /// What each hidden input or output is, by its squeezed text.
@@ -67,12 +68,12 @@ struct Handout {
 
 impl Secrets {
     pub fn of(sources: &[Source]) -> Self {
-        let masters = sources.iter().map(|it| &it.manifest).filter(|it| it.generated_for.is_none());
-        let masters = masters.map(|it| (it.title.clone(), it.document.clone())).collect();
+        let masters = sources.iter().filter(|it| it.manifest.generated_for.is_none());
+        let masters = masters.map(|it| (key(&it.manifest), it.folder.clone())).collect();
         let (mut secrets, mut public) = (Self { masters, ..Self::default() }, Vec::new());
         for source in sources {
             // Beside its master, a handout's folder is only a copy, which a student may have filled in.
-            if !secrets.is_copy(&source.manifest) {
+            if secrets.master_of(&source.manifest).is_none() {
                 secrets.learn_tests(source, &mut public);
                 secrets.learn_document(source, &mut public);
             }
@@ -87,10 +88,9 @@ impl Secrets {
         !self.masters.is_empty() || !self.handouts.is_empty()
     }
 
-    /// Whether `assign` wrote this manifest for one of the masters.
-    pub fn is_copy(&self, manifest: &Manifest) -> bool {
-        manifest.generated_for.is_some()
-            && self.masters.contains(&(manifest.title.clone(), manifest.document.clone()))
+    /// The folder of the exercise from which `assign` wrote this manifest, if it is at hand.
+    pub fn master_of(&self, manifest: &Manifest) -> Option<&Path> {
+        manifest.generated_for.and(self.masters.get(&key(manifest))).map(PathBuf::as_path)
     }
 
     /// Why the file is taken for a student's work, if it is. `path` starts from the book's folder.
@@ -138,8 +138,9 @@ impl Secrets {
         }
     }
 
-    fn learn_tests(&mut self, Source { manifest, read }: &Source, public: &mut Vec<String>) {
-        let text_of = |name: &String| read(name).map(|bytes| decode(&bytes, Format::Text).text);
+    fn learn_tests(&mut self, Source { manifest, folder, read }: &Source, public: &mut Vec<String>) {
+        let text_of =
+            |name: &String| read(&folder.join(name)).ok().map(|bytes| decode(&bytes, Format::Text).text);
         let title = &manifest.title;
         public.extend(
             manifest.given.iter().chain(&manifest.checker).filter_map(text_of).chain(manifest.setup.clone()),
@@ -170,9 +171,13 @@ impl Secrets {
         }
     }
 
-    fn learn_document(&mut self, Source { manifest, read }: &Source, public: &mut Vec<String>) -> Option<()> {
+    fn learn_document(
+        &mut self,
+        Source { manifest, folder, read }: &Source,
+        public: &mut Vec<String>,
+    ) -> Option<()> {
         let (format, title) = (Format::of_path(manifest.document.as_ref()), &manifest.title);
-        let master = read(&manifest.document)?;
+        let master = read(&folder.join(&manifest.document)).ok()?;
         let handout = Document::read(&handout::cut(&master, format).ok()?, format, &Strings::NONE).ok()?;
         let master = Document::read(&master, format, &Strings::NONE).ok()?;
 
@@ -214,6 +219,10 @@ impl Secrets {
     }
 }
 
+fn key(manifest: &Manifest) -> (String, String) {
+    (manifest.title.clone(), manifest.document.clone())
+}
+
 /// Without their comments or the names of chunks, which a copy may well lack.
 fn code_lines(document: &Document) -> Vec<String> {
     let lines = document.as_written().code.text().lines().map(without_comment);
@@ -228,9 +237,11 @@ fn prose_lines(document: &Document) -> Vec<String> {
     if document.format() == Format::Source {
         return Vec::new();
     }
-    let lines = document.text().split(['\r', '\n']).filter(|line| !line.trim().is_empty());
-    let is_prose = |line: &&str| !line.contains("%+");
-    lines.filter(is_prose).map(without_markup).collect()
+    let lines = document.text().split(['\r', '\n']).filter(|line| !line.contains("%+"));
+    // A region of prose may begin and end within a line.
+    let parts = lines.flat_map(|line| line.split("<!--")).flat_map(|part| part.split("-->"));
+    let is_prose = |part: &&str| !part.trim().is_empty() && !handout::has_delimiters(part.as_bytes());
+    parts.filter(is_prose).map(without_markup).collect()
 }
 
 /// The stretches of `lines` that `others` lacks.

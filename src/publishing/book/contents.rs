@@ -142,9 +142,12 @@ impl Contents {
             return Err(io::Error::other(format!("folders nest more than the limit of {MAX_DEPTH} deep")));
         }
         if let Some(manifest) = shelf.manifest_in(folder)? {
-            match shelf.secrets().is_copy(&manifest) {
+            let document = tidy(&folder.join(&manifest.document));
+            match shelf.is_second_copy(&manifest)
+                || manifest.generated_for.is_some() && shelf.is_students_work(&document)
+            {
                 true => self.students_copies.push(folder.to_owned()),
-                false => self.add(None, Some(tidy(&folder.join(manifest.document))), above.to_vec()),
+                false => self.add(None, Some(document), above.to_vec()),
             }
             return Ok(());
         }

@@ -81,15 +81,23 @@ impl Shelf {
         let paths = below.chain(chapters.into_iter().map(Path::to_owned)).chain([self.folder.clone()]);
         let real = BTreeSet::from_iter(paths.filter_map(|path| self.real_path(&path).ok()));
         let folders = BTreeSet::from_iter(real.iter().flat_map(|path| path.ancestors()));
+        let read = |path: &Path| self.read_raw(path);
         // A manifest with a mistake in it is reported if a chapter needs it.
         let sources = folders.into_iter().filter_map(|folder| {
             let manifest = self.manifest_in(folder).ok()??;
-            Some(secrets::Source { manifest, read: Box::new(|name| self.read_raw(&folder.join(name)).ok()) })
+            Some(secrets::Source { manifest, folder: folder.to_owned(), read: &read })
         });
         self.secrets.replace(Secrets::of(&Vec::from_iter(sources)));
     }
 
-    pub fn secrets(&self) -> Ref<'_, Secrets> {
+    /// Whether this is a handout's manifest, and a search for chapters also finds the master that it was made from.
+    pub fn is_second_copy(&self, manifest: &Manifest) -> bool {
+        let book = self.real_path(&self.folder).unwrap_or_default();
+        let is_found = |master: &Path| !master.ancestors().take_while(|&it| it != book).any(is_passed_over);
+        self.secrets().master_of(manifest).is_some_and(is_found)
+    }
+
+    fn secrets(&self) -> Ref<'_, Secrets> {
         self.secrets.borrow()
     }
 
@@ -118,7 +126,7 @@ impl Shelf {
         if is(&manifest.document) {
             let given = manifest.given.iter().map(|name| tidy(&path.with_file_name(name))).collect();
             let unsolved = cut(&bytes, path)?;
-            if self.secrets().is_copy(&manifest) {
+            if self.secrets().master_of(&manifest).is_some() {
                 check(&unsolved)?;
             }
             let (bytes, unsolved) =

@@ -81,15 +81,16 @@ pub fn digest(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The bytes with `line_end` in place of each LF, CRLF and CR.
+/// The bytes with `line_end` in place of each LF, CRLF and CR. A careless tool makes CRCRLF of CRLF, which is one too.
 pub fn with_line_ends(bytes: &[u8], line_end: &[u8]) -> Vec<u8> {
     let mut changed = Vec::with_capacity(bytes.len());
-    for (at, &byte) in bytes.iter().enumerate() {
-        match byte {
-            b'\n' if at > 0 && bytes[at - 1] == b'\r' => {}
-            b'\n' | b'\r' => changed.extend(line_end),
-            _ => changed.push(byte),
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let has_end = line.ends_with(b"\n");
+        let end = line.iter().rev().take_while(|byte| has_end && matches!(byte, b'\r' | b'\n')).count();
+        for &byte in &line[..line.len() - end] {
+            if byte == b'\r' { changed.extend(line_end) } else { changed.push(byte) }
         }
+        changed.extend(if has_end { line_end } else { &[] });
     }
     changed
 }

@@ -2,7 +2,7 @@
 //!
 //! A wrong guess would give one student two rows, or leave the real one with 0, and nothing would look amiss.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -128,24 +128,37 @@ pub fn check_for_repeats(submissions: &[Submission], can_merge: bool) -> Result<
     if can_merge {
         return Ok(());
     }
-    let (gathered, from_sites): (Vec<_>, Vec<_>) =
-        submissions.iter().partition(|it| it.origin == Origin::NoSite);
-    let others = Namesakes::of(from_sites.iter().map(|it| &it.student));
-    for it in gathered.into_iter().filter(|it| it.argument.is_some()) {
-        let alike = [
-            others.like(&it.student.name),
-            it.lone_file.iter().flat_map(|file| others.like(stem(&file.path))).collect(),
-        ];
-        if let Some(student) = alike.concat().first() {
-            return Err(format!(
-                "{} could be the work of {student}, who is in the download too. To let it replace that, grade them \
-                 one after the other with the same `--out`. If it is someone else's, give it a name that is like \
-                 nobody's",
-                it.place
-            ));
+    let mut earlier = Vec::new();
+    for round in in_rounds(submissions.iter().collect(), |it| it) {
+        let others = Namesakes::of(earlier.iter().copied());
+        for it in &round {
+            let names = it.lone_file.iter().map(|file| stem(&file.path)).chain([&*it.student.name]);
+            if let Some(student) = names.flat_map(|name| others.like(name)).next() {
+                return Err(format!(
+                    "{} could have the work of {student}, who has other work in this run. To let it replace that, \
+                     grade them one after the other with the same `--out`. If it is someone else's, give it a name \
+                     that is like nobody's",
+                    it.place
+                ));
+            }
         }
+        earlier.extend(round.iter().map(|it| &it.student));
     }
     Ok(())
+}
+
+/// Sorts work by how sure its names are: the sites' downloads, then classes that were gathered by hand, then single
+/// students. Work in a later round may be that of a student in an earlier one.
+pub fn in_rounds<T>(all: Vec<T>, submission: impl Fn(&T) -> &Submission) -> [Vec<T>; 3] {
+    let from_sites = all.iter().map(&submission).filter(|it| it.origin != Origin::NoSite);
+    let downloads: HashSet<String> = from_sites.map(|it| it.place.clone()).collect();
+    let mut rounds: [Vec<T>; 3] = Default::default();
+    for item in all {
+        let Submission { place, argument, .. } = submission(&item);
+        let round = if downloads.contains(place) { 0 } else { 1 + usize::from(argument.is_some()) };
+        rounds[round].push(item);
+    }
+    rounds
 }
 
 fn words(name: &str) -> Vec<String> {

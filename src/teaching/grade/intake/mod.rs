@@ -18,7 +18,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::system::files;
-pub use doubts::{Namesakes, check_for_repeats};
+pub use doubts::{Namesakes, check_for_repeats, in_rounds};
 pub use identity::{Origin, Student};
 use listing::{Entry, Source};
 pub use names::is_number;

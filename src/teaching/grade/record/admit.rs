@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 
 use super::{Class, Entry, Work};
-use crate::teaching::grade::intake::{Namesakes, Origin, Student, Submission};
+use crate::teaching::grade::intake::{Namesakes, Origin, Student, Submission, in_rounds};
 
 /// How many characters of a name or an id go into a file's name.
 const LONGEST_NAME: usize = 25;
@@ -31,20 +31,15 @@ pub struct Admitted {
 impl Class {
     /// Fails if it is not clear whose some work is.
     pub fn admit(&mut self, arrivals: Vec<Arrival>) -> Result<Admitted, String> {
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        arrivals.iter().for_each(|it| *uses.entry(it.submission.key()).or_default() += 1);
         let mut stems = self.students.iter().map(|entry| entry.stem.to_lowercase()).collect();
         let mut admitted = Admitted { rows: vec![0; arrivals.len()], ..Admitted::default() };
-        // The sites' downloads come first, so that a file that is named beside one finds its student in it.
-        let (named, downloaded): (Vec<_>, Vec<_>) = arrivals
-            .into_iter()
-            .enumerate()
-            .partition(|(_, it)| it.submission.origin == Origin::NoSite && it.submission.argument.is_some());
-        for group in [downloaded, named] {
+        for round in in_rounds(arrivals.into_iter().enumerate().collect(), |(_, it)| &it.submission) {
+            let mut uses: HashMap<String, usize> = HashMap::new();
+            round.iter().for_each(|(_, it)| *uses.entry(it.submission.key()).or_default() += 1);
             let known = Vec::from_iter(self.students.iter().map(|entry| entry.student.clone()));
             let is_from_site = self.students.iter().any(|entry| entry.origin != Origin::NoSite);
             let (namesakes, mut taken) = (Namesakes::of(&known), Vec::new());
-            for (index, mut arrival) in group {
+            for (index, mut arrival) in round {
                 let is_gathered = arrival.submission.origin == Origin::NoSite;
                 if is_gathered {
                     let is_shared = uses[&arrival.submission.key()] > 1;

@@ -1,8 +1,8 @@
 //! Opens the folders of marks that earlier releases wrote. One with a record of format 1 lacks only a ledger.
 //!
-//! The first ones had only a gradebook, a summary and feedback. The work of their students is lost, so each row keeps its [`Earlier`] score and feedback until that student's
-//! download is graded again. To the grader such a row is work that cannot be opened. This file puts the score and
-//! the feedback back afterwards.
+//! The first ones had only a gradebook, a summary and feedback. The work of their students is lost, so each row keeps
+//! its [`Earlier`] score and feedback until that student's download is graded again. To the grader such a row is work
+//! that cannot be opened. This file puts the score and the feedback back afterwards.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
