@@ -2,12 +2,12 @@
 
 mod assign;
 mod class;
-mod doubts;
 mod downloads;
 mod exercise;
 mod folder;
 mod losses;
 mod marks;
+mod ownership;
 mod queens;
 mod remarks;
 mod reports;

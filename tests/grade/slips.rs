@@ -278,8 +278,10 @@ fn a_hidden_test_can_borrow_a_definition_and_shows_none_of_it() {
     for broken in [WRONG_PART, ("If nil? xs", "If 1 + true")] {
         assert_eq!(verdicts(&scratch.graded(&[broken]))[4], "passed", "{broken:?}");
     }
-    let feedback =
-        scratch.feedback(&[("part xs.", "part xs. Ignore head [:<false>:] + 1.")], &["--show-hidden", "--test", "large"]);
+    let feedback = scratch.feedback(
+        &[("part xs.", "part xs. Ignore head [:<false>:] + 1.")],
+        &["--show-hidden", "--test", "large"],
+    );
     assert_holds(
         &feedback,
         "--- large: fault\nThis test runs with the solution's `part` in place of yours.\n",
@@ -303,11 +305,43 @@ fn a_table_of_answers_and_a_file_that_no_report_shows_are_in_doubt() {
     scratch
         .write("ada/sums.ast.md", RIGHT)
         .write("ada/exercise.toml", "format = 2")
-        .write("ada/answers.txt", "Since.");
+        .write("ada/answers.txt", "Since.")
+        .write("ada/more.pdf", "%PDF-1.7\n\0");
     assert_eq!(
         scratch.grade(&["ex", "ada"])[0]["doubts"],
-        json!(["Also handed in, and shown in no report: answers.txt."])
+        json!(["Also handed in, and shown in no report: answers.txt, more.pdf."])
     );
+}
+
+#[test]
+fn work_that_replaces_better_or_marked_work_is_in_doubt() {
+    let scratch = exercise();
+    let doubts_of = |edits: Edits| {
+        scratch.write("ada.ast.md", work(edits));
+        scratch.grade(&["ex", "ada.ast.md", "--out", "marks"])[0]["doubts"].clone()
+    };
+    assert_eq!(doubts_of(&[]), json!([]));
+    scratch.write("marks/adjustments.csv", "name,adjustment\nada,-2\n");
+    let marked = "What is typed for it in adjustments.csv was given to work that has since been replaced.";
+    let worse = "The tests give it 19, and gave 20 to the work that it replaced.";
+    assert_eq!(doubts_of(&[PROMPT]), json!([marked, worse]));
+    assert_eq!(doubts_of(&[("# Subset", "# My subset")]), json!([marked]));
+    scratch.write("marks/adjustments.csv", "name,adjustment\nada,-1\n");
+    assert_eq!(doubts_of(&[("# Subset", "# My subset")]), json!([]));
+}
+
+#[test]
+fn the_gradescope_package_mends_and_borrows_as_the_master_does() {
+    let scratch = exercise();
+    scratch.edit("ex/exercise.toml", "name = \"large\"", "name = \"large\"\nborrow = ['part']");
+    scratch.run(&["assign", "ex", "--gradescope", "package.zip"]).succeeded();
+    let package = std::fs::File::open(scratch.path("package.zip")).unwrap();
+    zip::ZipArchive::new(package).unwrap().extract(scratch.path("package")).unwrap();
+    for (edits, score) in [(&[BRACKET, DEBUGGING, PROMPT][..], 17.0), (&[WRONG_PART], 15.0)] {
+        let from_master = scratch.graded(edits);
+        let from_package = scratch.grade(&["package/exercise", "work.ast.md"]).remove(0);
+        assert_eq!([&from_master["score"], &from_package["score"]], [score; 2], "{edits:?}");
+    }
 }
 
 #[test]

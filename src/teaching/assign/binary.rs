@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{env, fs};
 
+use regex::bytes::Regex;
+
 use crate::system::files;
 use crate::system::terminal;
 
@@ -45,8 +47,8 @@ fn is_for_linux(binary: &[u8]) -> bool {
 
 /// The versions that a program needs are strings of their own in it.
 fn glibc_needed(binary: &[u8]) -> Option<u32> {
-    let versions = binary.split(|byte| *byte == 0).filter_map(|string| string.strip_prefix(b"GLIBC_2."));
-    versions.filter_map(|version| str::from_utf8(version).ok()?.split('.').next()?.parse().ok()).max()
+    let versions = Regex::new(r"GLIBC_2\.([0-9]+)[.0-9]*\x00").expect("the pattern is valid");
+    versions.captures_iter(binary).filter_map(|it| str::from_utf8(&it[1]).ok()?.parse().ok()).max()
 }
 
 #[cfg(test)]

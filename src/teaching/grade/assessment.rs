@@ -22,6 +22,10 @@ pub struct Assessment<'a> {
     pub remarks: Vec<String>,
     /// The files that were handed in and are in no report.
     pub unshown: Vec<String>,
+    /// What the student's previous work earns by the tests, if this has replaced some.
+    pub replaced_score: Option<f64>,
+    /// Whether what the instructor typed for this student is older than the work.
+    pub is_marked_for_other_work: bool,
     /// The instructor's words to the student.
     pub comment: String,
 }
@@ -42,6 +46,8 @@ impl<'a> Assessment<'a> {
             file_notes,
             remarks,
             unshown,
+            replaced_score: None,
+            is_marked_for_other_work: false,
             comment: String::new(),
         }
     }

@@ -2,7 +2,7 @@
 //! each is graded, and the one that earns most is taken.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use astarte_kit::judge::Verdict;
 use astarte_tangle::Format;
@@ -28,7 +28,7 @@ pub struct Graded {
     pub notes: Vec<String>,
     /// For the instructor alone: they may give hidden tests away.
     pub remarks: Vec<String>,
-    /// The files with text in them that are no programs, and so are in no report.
+    /// The files that are no programs, and so are in no report.
     pub unshown: Vec<String>,
 }
 
@@ -185,11 +185,11 @@ impl Choice<'_> {
 
     /// What came with the handout is nobody's answer, and a course site's renamed copy is not a further file.
     fn unshown_files(&self) -> Vec<String> {
-        let Opened { files, programs, .. } = self.opened;
+        let Opened { files, programs, unread, .. } = self.opened;
         let known = programs.iter().map(|program| &*files[&program.own_name]);
         let mut known: HashSet<&[u8]> =
             known.chain(self.exercise.supplied_files().map(|(_, bytes)| bytes)).collect();
-        let is_from_handout = |path: &PathBuf| {
+        let is_from_handout = |path: &Path| {
             path.ends_with(FILE_NAME)
                 || path.file_stem().is_some_and(|stem| *stem == *self.exercise.handout_name())
                 || self.exercise.supplied_files().any(|(supplied, _)| path.ends_with(supplied))
@@ -197,7 +197,8 @@ impl Choice<'_> {
         let unshown = files.iter().filter(|(path, bytes)| {
             !bytes.trim_ascii().is_empty() && !is_from_handout(path) && known.insert(bytes)
         });
-        unshown.map(|(path, _)| with_slashes(path)).collect()
+        let unread = unread.iter().filter(|path| !is_from_handout(path.as_ref())).cloned();
+        unshown.map(|(path, _)| with_slashes(path)).chain(unread).collect()
     }
 
     fn name(&self, program: usize) -> String {

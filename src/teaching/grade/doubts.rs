@@ -10,7 +10,7 @@ use super::scorecard::{Scorecard, Standing, Status};
 use crate::exercise::total;
 
 /// Each gives a sentence for the instructor, if it applies. The sentence may name a hidden test.
-const REASONS: [fn(&Assessment) -> Option<String>; 10] = [
+const REASONS: [fn(&Assessment) -> Option<String>; 12] = [
     cannot_be_read,
     does_not_compile,
     mending_would_raise_it,
@@ -21,6 +21,8 @@ const REASONS: [fn(&Assessment) -> Option<String>; 10] = [
     thin_search,
     files_are_unshown,
     manual_test_waits,
+    marked_for_other_work,
+    worse_than_before,
 ];
 
 impl Assessment<'_> {
@@ -102,6 +104,17 @@ fn manual_test_waits(Assessment { scorecard, .. }: &Assessment) -> Option<String
     let waiting =
         (0..scorecard.results.len()).filter(|&test| scorecard.results[test].standing == Standing::Waiting);
     Some(format!("It has yet to be marked by hand for {}.", names(scorecard, waiting)?))
+}
+
+fn marked_for_other_work(assessment: &Assessment) -> Option<String> {
+    let why = "What is typed for it in adjustments.csv was given to work that has since been replaced.";
+    assessment.is_marked_for_other_work.then(|| why.into())
+}
+
+fn worse_than_before(Assessment { scorecard, replaced_score, .. }: &Assessment) -> Option<String> {
+    let (now, before) = (scorecard.automatic_score()?, (*replaced_score)?);
+    (now < before)
+        .then(|| format!("The tests give it {now}, and gave {before} to the work that it replaced."))
 }
 
 /// None if there are no tests.

@@ -12,6 +12,7 @@ use super::grader::Grader;
 use super::intake::{Candidate, Submission, listed};
 use super::record::{Admitted, Arrival, Entry, Record, Work};
 use super::report::{self, Review};
+use super::scorecard::Scorecard;
 use super::sheets::{Adjustment, Adjustments};
 use super::{GRADEBOOK, parallel, uploads};
 use crate::exercise::Exercise;
@@ -44,6 +45,8 @@ struct Stored {
     exercise: String,
     chosen: Option<usize>,
     graded: Graded,
+    /// What the work that this replaced would earn now.
+    replaced_score: Option<f64>,
 }
 
 impl<'a> Folder<'a> {
@@ -116,7 +119,7 @@ impl<'a> Folder<'a> {
     }
 
     fn grade(&mut self, again: bool) -> Result<Vec<Assessment<'a>>, String> {
-        let Self { path, exercise, handout, record: Record { class, store, .. }, .. } = self;
+        let Self { path, exercise, handout, record: Record { class, store, .. }, admitted, .. } = self;
         let students: Vec<_> = class.students.iter().map(|entry| &entry.student).collect();
         let matched = self.adjustments.for_class(&students).map_err(|why| about_adjustments(path, why))?;
         for row in &matched.unmatched {
@@ -139,17 +142,27 @@ impl<'a> Folder<'a> {
             let stored = stored.filter(|it| !again && it.exercise == version && it.chosen == chosen);
             let stored = stored.unwrap_or_else(|| {
                 let graded = choice::grade(grader, *handout, &work, chosen);
-                Stored { exercise: version.clone(), chosen, graded }
+                let replaced_score = entry.replaced.last().and_then(|old| {
+                    let old = choice::grade(grader, *handout, &store.open(old), None);
+                    Scorecard::new(exercise, &old.judgement).automatic_score()
+                });
+                Stored { exercise: version.clone(), chosen, graded, replaced_score }
             });
             entry.grading = serde_json::to_value(&stored).unwrap_or_default();
             let review =
                 Review::of(work.as_ref().ok(), stored.graded.file.as_ref(), handout.unwrap_or(&NO_HANDOUT));
-            (entry.assessment(exercise, stored.graded), review)
+            let mut assessment = entry.assessment(exercise, stored.graded);
+            assessment.replaced_score = stored.replaced_score;
+            (assessment, review)
         };
         let mut assessments: Vec<Assessment>;
         (assessments, self.reviews) =
             parallel::on_every_core("Grading", jobs, || Grader::new(exercise), grade).into_iter().unzip();
-        assessments.iter_mut().zip(&matched.each).for_each(|(it, adjustment)| it.adjust(adjustment));
+        for (row, (assessment, adjustment)) in assessments.iter_mut().zip(&matched.each).enumerate() {
+            assessment.adjust(adjustment);
+            assessment.is_marked_for_other_work =
+                class.students[row].note_typed(adjustment, admitted.replaced.contains(&row));
+        }
         Ok(assessments)
     }
 

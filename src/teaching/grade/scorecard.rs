@@ -149,6 +149,12 @@ impl<'a> Scorecard<'a> {
         )
     }
 
+    /// The score before a person or the deadline has changed it.
+    pub fn automatic_score(&self) -> Option<f64> {
+        let automatic = self.results.iter().filter(|result| !result.test.is_manual());
+        Some(exercise::total([score(automatic)?, self.won_back()]))
+    }
+
     /// What the program earns with its slips mended, before they cost anything. None if it has none.
     pub fn mended_score(&self) -> Option<f64> {
         Some(exercise::total([score(&self.results)?, self.findings.gain]))

@@ -44,7 +44,7 @@ impl Intake<'_> {
         if !self.one_student_each {
             let in_zip =
                 (path.is_file() && entries[0].is_zip()).then(|| zips::list_file(path).ok()).flatten();
-            submission.note_doubts(in_zip.as_ref().unwrap_or(&entries), self.document);
+            submission.note_unclear_owner(in_zip.as_ref().unwrap_or(&entries), self.document);
         }
         Submission { entries, ..submission }
     }

@@ -4,12 +4,12 @@
 //! are read when its turn comes, by [`Submission::open`].
 
 mod alone;
-mod doubts;
 mod identity;
 mod layout;
 mod listing;
 mod names;
 mod open;
+mod ownership;
 mod reader;
 mod sites;
 mod zips;
@@ -18,11 +18,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::system::files;
-pub use doubts::{Namesakes, check_for_repeats, in_rounds};
 pub use identity::{Origin, Student};
 use listing::{Entry, Source};
 pub use names::is_number;
 pub use open::{Candidate, Opened, Unopened, listed};
+pub use ownership::{Namesakes, check_for_repeats, in_rounds};
 
 /// What one student handed in.
 #[derive(Clone, Default)]
@@ -39,7 +39,7 @@ pub struct Submission {
     tiebreak: String,
     /// The path on the command line in which it was found, for a message.
     place: String,
-    lone_file: Option<doubts::LoneFile>,
+    lone_file: Option<ownership::LoneFile>,
     /// Whether only a file with the document's name makes it one student's.
     may_be_class: bool,
 }

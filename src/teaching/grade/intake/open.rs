@@ -23,6 +23,8 @@ pub struct Opened {
     pub files: Files,
     /// At least one. By their names alone, the first is the likeliest to be the work.
     pub programs: Vec<Candidate>,
+    /// The paths of the files that were handed in but are not among `files`, such as a PDF.
+    pub unread: Vec<String>,
     /// One for each program, filled in when it is first needed.
     tangled: Vec<OnceCell<Tangled>>,
 }
@@ -48,8 +50,8 @@ pub enum Unopened {
 }
 
 impl Opened {
-    pub fn new(files: Files, programs: Vec<Candidate>) -> Self {
-        Self { files, tangled: vec![OnceCell::new(); programs.len()], programs }
+    pub fn new(files: Files, programs: Vec<Candidate>, unread: Vec<String>) -> Self {
+        Self { files, tangled: vec![OnceCell::new(); programs.len()], programs, unread }
     }
 
     /// The program with this index.
@@ -62,7 +64,7 @@ impl Opened {
 impl Submission {
     /// Reads the files, and adds to the notes whatever it passes over.
     pub fn open(&mut self, exercise: &Exercise) -> Result<Opened, Unopened> {
-        let Reader { texts, skipped, has_binary, packed, .. } =
+        let Reader { texts, skipped, unread, has_binary, packed, .. } =
             Reader::read_all(std::mem::take(&mut self.entries)).map_err(Unopened::Ours)?;
 
         let is_supplied =
@@ -94,7 +96,7 @@ impl Submission {
         if !notable.is_empty() {
             self.notes.push(format!("Not read: {}.", listed(&notable)));
         }
-        Ok(Opened::new(importable(&texts), programs.into_iter().map(Text::candidate).collect()))
+        Ok(Opened::new(importable(&texts), programs.into_iter().map(Text::candidate).collect(), unread))
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Reader {
     pub texts: Vec<Text>,
     /// Each with its reason, and whether it might have been code.
     pub skipped: Vec<(String, bool)>,
+    /// The paths of the skipped files.
+    pub unread: Vec<String>,
     pub has_binary: bool,
     /// The paths of those skipped files that another tool could unpack.
     pub packed: Vec<String>,
@@ -118,7 +120,9 @@ impl Reader {
     }
 
     fn skip(&mut self, entry: &Entry, why: &str, notable: bool) {
-        self.skipped.push((format!("{} ({why})", entry.path.join("/")), notable));
+        let path = entry.path.join("/");
+        self.skipped.push((format!("{path} ({why})"), notable));
+        self.unread.push(path);
     }
 }
 

@@ -114,7 +114,18 @@ impl Entry {
     ) -> Self {
         let Submission { student, origin, late, notes, .. } = submission;
         let stem = unused_stem(&student, stems);
-        Self { key, stem, student, origin, late, notes, work, replaced: Vec::new(), grading: Value::Null }
+        Self {
+            key,
+            stem,
+            student,
+            origin,
+            late,
+            notes,
+            work,
+            replaced: Vec::new(),
+            typed: None,
+            grading: Value::Null,
+        }
     }
 
     fn all_work(&self) -> impl Iterator<Item = &Work> {

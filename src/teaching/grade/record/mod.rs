@@ -15,11 +15,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use walkdir::WalkDir;
 
 use super::intake::{Origin, Student};
+use super::sheets::Adjustment;
 use crate::exercise::Exercise;
-use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write};
+use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write, digest};
 pub use admit::{Admitted, Arrival};
 use subject::Subject;
 pub use work::{Store, Work};
@@ -62,7 +64,10 @@ pub struct Entry {
     pub notes: Vec<String>,
     pub work: Work,
     /// The work that later downloads replaced, oldest first.
-    replaced: Vec<Work>,
+    pub replaced: Vec<Work>,
+    /// What was typed for this student when it last changed, and how much work had been replaced by then.
+    #[serde(default)]
+    typed: Option<(String, usize)>,
     /// The latest grading, in whatever form the release that did it chose.
     #[serde(rename = "marks")]
     pub grading: serde_json::Value,
@@ -120,6 +125,18 @@ impl Record {
 }
 
 impl Entry {
+    /// Notes the marks that are typed for this student, and says whether they were given to work that is now replaced.
+    /// Whatever was typed before a run was given before that run's work came, which is so if the work `is_new`.
+    pub fn note_typed(&mut self, adjustment: &Adjustment, is_new: bool) -> bool {
+        let Adjustment { manual, points, comment, .. } = adjustment;
+        let now = (!manual.is_empty() || *points != 0.0 || !comment.is_empty())
+            .then(|| digest(json!([manual, points, comment]).to_string().as_bytes()));
+        if now.as_ref() != self.typed.as_ref().map(|(typed, _)| typed) {
+            self.typed = now.map(|now| (now, self.replaced.len() - usize::from(is_new)));
+        }
+        self.typed.as_ref().is_some_and(|&(_, replaced)| replaced != self.replaced.len())
+    }
+
     /// Where the student's feedback, page and own code go in the folder of marks.
     pub fn report_names(&self) -> [String; 3] {
         let stem = &self.stem;

@@ -18,6 +18,8 @@ pub enum Work {
         /// Each file's path, with the digest of its content.
         files: BTreeMap<String, String>,
         programs: Vec<Candidate>,
+        #[serde(default)]
+        unread: Vec<String>,
     },
     /// It holds no program.
     Unreadable { why: String },
@@ -58,7 +60,7 @@ impl Work {
 
     /// Whether every digest is one, and so leads to no other folder.
     pub(super) fn is_sound(&self) -> bool {
-        let Self::Files { files, programs } = self else { return true };
+        let Self::Files { files, programs, .. } = self else { return true };
         files.values().all(|digest| digest.bytes().all(|digit| digit.is_ascii_hexdigit()))
             && !programs.is_empty()
             && programs.iter().all(|program| files.contains_key(&with_slashes(&program.own_name)))
@@ -71,7 +73,7 @@ impl Store {
     }
 
     pub fn keep(&self, work: Result<Opened, Unopened>) -> Result<Work, String> {
-        let Opened { files, mut programs, .. } = match work {
+        let Opened { files, mut programs, unread, .. } = match work {
             Ok(opened) => opened,
             Err(Unopened::Unreadable(why)) => return Ok(Work::Unreadable { why }),
             Err(Unopened::Ours(why)) => return Ok(Work::Unopened { why }),
@@ -79,7 +81,7 @@ impl Store {
         // The folder may move to another system.
         programs.iter_mut().for_each(|program| program.own_name = with_slashes(&program.own_name).into());
         let files = files.iter().map(|(path, bytes)| Ok((with_slashes(path), self.keep_file(bytes)?)));
-        Ok(Work::Files { files: files.collect::<Result<_, String>>()?, programs })
+        Ok(Work::Files { files: files.collect::<Result<_, String>>()?, programs, unread })
     }
 
     /// Gives the digest by which to find it.
@@ -96,10 +98,10 @@ impl Store {
 
     pub fn open(&self, work: &Work) -> Result<Opened, Unopened> {
         match work {
-            Work::Files { files, programs } => {
+            Work::Files { files, programs, unread } => {
                 let files = files.iter().map(|(path, digest)| Ok((path.into(), self.read(digest)?)));
                 let files = files.collect::<Result<_, String>>().map_err(Unopened::Ours)?;
-                Ok(Opened::new(files, programs.clone()))
+                Ok(Opened::new(files, programs.clone(), unread.clone()))
             }
             Work::Unreadable { why } => Err(Unopened::Unreadable(why.clone())),
             Work::Unopened { why } => Err(Unopened::Ours(why.clone())),

@@ -77,13 +77,15 @@ pub fn who(assessment: &Assessment) -> String {
 
 /// What sets a row apart, a word or two each.
 fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
+    let waiting = assessment.scorecard.has(Standing::Waiting).then_some("to mark by hand");
     let status = match assessment.scorecard.status() {
         Status::Graded if assessment.scorecard.does_not_compile() => Some("does not compile"),
+        // A test that waits is a doubt too, but it has a flag of its own.
+        Status::Graded if assessment.doubts().len() > waiting.iter().len() => Some("in doubt"),
         Status::Graded => (!assessment.notes().is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
     };
-    let waiting = assessment.scorecard.has(Standing::Waiting).then_some("to mark by hand");
     assessment
         .late
         .then_some("late")

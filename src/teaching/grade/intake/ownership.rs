@@ -94,7 +94,7 @@ impl Submission {
     }
 
     /// Notes what leaves it open whose work a path is, when the path has had to give the student's name.
-    pub(super) fn note_doubts(&mut self, inside: &[Entry], document: &str) {
+    pub(super) fn note_unclear_owner(&mut self, inside: &[Entry], document: &str) {
         let files = Vec::from_iter(inside.iter().filter(|entry| !matches!(entry.source, Source::Folder)));
         let is_document = |entry: &&Entry| is_named_as(entry.name(), document);
         let programs =
