@@ -1,5 +1,5 @@
-//! Grades a Canvas download of 300 n-queens submissions, a tenth of them runaway, twice over,
-//! and then one of them again.
+//! Grades a Canvas download of 300 n-queens submissions, twice over, and then one of them again.
+//! A third have a slip, a tenth run away, and a fifth are wrong.
 //!
 //! `cargo bench --bench grade`
 
@@ -13,7 +13,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use variants::{RIGHT, RUNAWAY, WRONG, page_with};
+use variants::{RIGHT, RUNAWAY, SLIPS, WRONG, page_with};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -35,12 +35,13 @@ fn main() {
 fn write_download(path: &Path) {
     let mut zip = ZipWriter::new(File::create(path).unwrap());
     for id in 0..STUDENTS {
-        let kind = match id % 10 {
-            0 => RUNAWAY,
-            1..=3 => WRONG,
+        let kind = match id % 30 {
+            0..3 => RUNAWAY,
+            3..9 => WRONG,
+            9..19 => SLIPS,
             _ => RIGHT,
         };
-        let (_, edits) = kind[id / 10 % kind.len()];
+        let (_, edits) = kind[(id + id / 30) % kind.len()];
         zip.start_file(format!("student_{id}_{id}_nqueens.ast.html"), SimpleFileOptions::default()).unwrap();
         zip.write_all(page_with(edits).as_bytes()).unwrap();
     }

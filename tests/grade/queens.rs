@@ -1,7 +1,7 @@
 //! The n-queens exercise, and the feedback on its usual mistakes.
 
 use crate::support::{Scratch, example, verdicts};
-use crate::variants::{RIGHT, RUNAWAY, WRONG, page_with};
+use crate::variants::{RIGHT, RUNAWAY, SLIPS, WRONG, page_with};
 
 #[test]
 fn right_output_earns_full_marks() {
@@ -12,6 +12,16 @@ fn right_output_earns_full_marks() {
     let class = scratch.grade(&[&example("nqueens"), "class", "--require-full-marks"]);
     assert_eq!(class.iter().map(|row| row["score"].as_f64().unwrap()).collect::<Vec<_>>(), [100.0; 4]);
     assert_eq!(verdicts(&class[0])[..4], ["waived", "waived", "waived", "passed"]);
+}
+
+#[test]
+fn a_slip_costs_five_points() {
+    let scratch = Scratch::new();
+    for (name, edits) in SLIPS {
+        scratch.write(&format!("class/{name}.ast.html"), page_with(edits));
+    }
+    let class = scratch.grade(&[&example("nqueens"), "class"]);
+    assert_eq!(class.iter().map(|row| row["score"].as_f64().unwrap()).collect::<Vec<_>>(), [95.0; 4]);
 }
 
 #[test]

@@ -22,6 +22,13 @@ pub const WRONG: &[(&str, Edits)] = &[
     ("off-the-board", &[("each(1 _upto_ ncols board)", "each(0 _upto_ ncols board)")]),
 ];
 
+pub const SLIPS: &[(&str, Edits)] = &[
+    ("debugging", &[("Increment found.", "Increment found. Writeln[\"found one\"].")]),
+    ("no-bracket", &[("Writeln[line]", "Writeln[line")]),
+    ("no-mark", &[("%+     PrintBoard board.", "       PrintBoard board.")]),
+    ("other-words", &[("There are ", "there are ")]),
+];
+
 pub const RUNAWAY: &[(&str, Edits)] = &[
     ("loops", &[("{not attacked?(i, j, board)}", "While true do %While")]),
     ("prints", &[("Increment found.", "While true do PrintBoard board. %While")]),

@@ -4,8 +4,8 @@
 use std::io;
 use std::path::Path;
 
-use astarte_fuzz::name_for;
 use astarte::publishing::weave::{self, Broken, Origin, Outputs, Purpose, Report, Setting};
+use astarte_fuzz::name_for;
 use astarte_lang::Diagnostic;
 
 /// A document with no files beside it.
