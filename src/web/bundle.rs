@@ -15,18 +15,11 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use astarte_lang::tidy;
-use regex::Regex;
+use regex::regex;
 
 use crate::system::files::with_slashes;
-
-static IMPORT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"^import (\{.*\}) from "(.*)";$"#).expect("the pattern is valid"));
-static EXPORT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^export ((?:async function|function|class|const) (\w+).*)").expect("the pattern is valid")
-});
 
 /// One script that runs each of `entries`, which are paths in `src/web`, after all that it imports.
 pub fn script(entries: &[&str]) -> String {
@@ -40,12 +33,14 @@ fn add(path: &str, modules: &mut String, seen: &mut HashSet<String>) {
         return;
     }
     let (mut body, mut exports) = (String::new(), Vec::new());
+    let import_line = regex!(r#"^import (\{.*\}) from "(.*)";$"#);
+    let export_line = regex!(r"^export ((?:async function|function|class|const) (\w+).*)");
     for line in super::file(path).lines().map(str::trim).filter(|line| !is_only_comment(line)) {
-        if let Some(import) = IMPORT.captures(line) {
+        if let Some(import) = import_line.captures(line) {
             let imported = with_slashes(&tidy(&Path::new(path).with_file_name(&import[2])));
             add(&imported, modules, seen);
             body += &format!("const {} = modules[{imported:?}];", &import[1]);
-        } else if let Some(export) = EXPORT.captures(line) {
+        } else if let Some(export) = export_line.captures(line) {
             exports.push(export[2].to_owned());
             body += &export[1];
         } else {

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use regex::bytes::Regex;
-
 pub fn next_line(text: &[u8], from: usize) -> usize {
     let Some(end) = text[from..].iter().position(is_line_end).map(|at| from + at) else { return text.len() };
     end + if text[end..].starts_with(b"\r\n") { 2 } else { 1 }
@@ -25,10 +23,6 @@ pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
 /// Whether one of the sorted `offsets` is in `range`.
 pub fn holds_any(range: &Range<usize>, offsets: &[usize]) -> bool {
     offsets.get(offsets.partition_point(|&at| at < range.start)).is_some_and(|&at| at < range.end)
-}
-
-pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
 }
 
 /// Widens a region that has its lines to itself, so that it leaves no blank one behind.

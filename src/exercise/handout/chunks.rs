@@ -4,25 +4,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use astarte_lang::Tangled;
 use astarte_tangle::Format;
 use astarte_tangle::written::{ChunkName, Line, Written};
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
-use super::bytes::{pattern, with_its_lines};
+use super::bytes::with_its_lines;
 use super::cut::Cut;
 use super::delimiters::STARTER;
 
-/// What opens and what closes a block of code.
-static BLOCK_EDGES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    [
-        r"(?iR-u)(?:(?m:^) *(?:```+|~~~+)[^`\r\n]*\s|<pre\b[^<>]*>\s*(?:<code\b[^<>]*>)?)\s*\z",
-        r"(?iR-u)\A\s*(?:(?:```+|~~~+) *(?m:$)|(?:</code>)?\s*</pre>)",
-    ]
-    .map(pattern)
-});
 /// How far from a chunk the edges of its block are looked for.
 const EDGE_BYTES: usize = 200;
 
@@ -108,7 +99,9 @@ fn named_by_starter(line: &str) -> impl Iterator<Item = ChunkName> {
 
 /// The fence or `<pre>` that holds nothing but `span`.
 fn with_its_block(text: &[u8], span: &Range<usize>) -> Option<Range<usize>> {
-    let [opening, closing] = &*BLOCK_EDGES;
+    let opening =
+        regex!(r"(?iR-u)(?:(?m:^) *(?:```+|~~~+)[^`\r\n]*\s|<pre\b[^<>]*>\s*(?:<code\b[^<>]*>)?)\s*\z");
+    let closing = regex!(r"(?iR-u)\A\s*(?:(?:```+|~~~+) *(?m:$)|(?:</code>)?\s*</pre>)");
     let start = opening.find_at(&text[..span.start], span.start.saturating_sub(EDGE_BYTES))?.start();
     let after = &text[span.end..text.len().min(span.end + EDGE_BYTES)];
     Some(start..span.end + closing.find(after)?.end())

@@ -4,41 +4,28 @@
 //! give or take a typo, or a line that says nothing else.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use super::BadDelimiter;
-use super::bytes::pattern;
 use super::delimiters::{self, Delimiter, STARTER};
 
 const EDGES: [&str; 3] = ["begin", "start", "end"];
 const SECRETS: [&str; 3] = ["solution", "answer", "hidden"];
-
-/// The first word or two of a comment or a line. A quotation mark before a comment makes it part of a string.
-static OPENING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?mRxi-u)
-        (?: (?<quote> ["`] )? (?<comment> %% [^a-z\r\n"`]* | <!-- [^a-z"`>]* ) | ^ (?<signs> [^a-z\r\n"`]*? ) )
-        (?<words> (?<first> [a-z]+ ) (?: [\ \t_*{-]+ (?: of \ + )? (?: the \ + )? (?<second> [a-z']+ ) )? )
-        (?<nothing_else> [^a-z\r\n.,%<]* $ )?"#,
-    )
-});
-
-/// What an editor puts around and between words: tags, entities and no-break spaces.
-static DRESSING: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?ix-u) (?<line_end> </? (?: p|br|div|pre|li|td|h[1-6] ) \b [^<>]* > )
-        | </? (?: span|font|b|i|em|strong|code|tt ) \b [^<>]* > | &\#?\w+; | \xc2?\xa0",
-    )
-});
 
 /// The first near miss in `text`, which is `original` with any quotations blanked out.
 pub fn find(text: &[u8], original: &[u8], is_all_code: bool) -> Option<BadDelimiter> {
     let mut delimiters = delimiters::all(text).filter(|delimiter| delimiter.comment.is_some()).peekable();
     let mut latest: Option<Delimiter> = None;
     let plain = undressed(text);
-    OPENING.captures_iter(&plain).find_map(|found| {
+    // The first word or two of a comment or a line. A quotation mark before a comment makes it part of a string.
+    let opening = regex!(
+        r#"(?mRxi-u)
+        (?: (?<quote> ["`] )? (?<comment> %% [^a-z\r\n"`]* | <!-- [^a-z"`>]* ) | ^ (?<signs> [^a-z\r\n"`]*? ) )
+        (?<words> (?<first> [a-z]+ ) (?: [\ \t_*{-]+ (?: of \ + )? (?: the \ + )? (?<second> [a-z']+ ) )? )
+        (?<nothing_else> [^a-z\r\n.,%<]* $ )?"#
+    );
+    opening.captures_iter(&plain).find_map(|found| {
         let part = |name| String::from_utf8_lossy(found.name(name).map_or(&[][..], |it| it.as_bytes()));
         let (words, first) = (found.name("words")?.range(), found.name("first")?.range());
         while let Some(delimiter) = delimiters.next_if(|delimiter| delimiter.words.start <= words.start) {
@@ -93,7 +80,12 @@ fn resembles(word: &str, known: &str) -> bool {
 /// `text` with spaces and line ends in place of its dressing, so that offsets still hold.
 fn undressed(text: &[u8]) -> Vec<u8> {
     let mut plain = text.to_vec();
-    for found in DRESSING.captures_iter(text) {
+    // What an editor puts around and between words: tags, entities and no-break spaces.
+    let dressing = regex!(
+        r"(?ix-u) (?<line_end> </? (?: p|br|div|pre|li|td|h[1-6] ) \b [^<>]* > )
+        | </? (?: span|font|b|i|em|strong|code|tt ) \b [^<>]* > | &\#?\w+; | \xc2?\xa0"
+    );
+    for found in dressing.captures_iter(text) {
         plain[found.get_match().range()].fill(if found.name("line_end").is_some() { b'\n' } else { b' ' });
     }
     plain

@@ -1,18 +1,12 @@
 //! Tells a delimiter that prose only quotes, as a manual does, from one that is meant.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use astarte_tangle::{Document, Format};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
-use super::bytes::{holds_any, pattern};
-
-/// Two patterns, because in one, each `<pre>` that is never closed would cost a search to the end.
-static QUOTING_ELEMENTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    ["pre", "(?:code|tt|kbd|samp)"].map(|name| pattern(&format!(r"(?is-u)<{name}\b.*?</{name}>")))
-});
+use super::bytes::holds_any;
 
 /// The document's text with spaces in place of its code spans, its elements such as `<code>`, and the
 /// blocks whose tags `is_quotation` accepts. What holds a marked line, even a hidden one, is no quotation.
@@ -31,7 +25,9 @@ pub fn blanked(document: &Document, format: Format, is_quotation: fn(&str) -> bo
         blank(&mut text, in_markdown(document.text(), is_quotation));
     }
     if matches!(format, Format::Markdown | Format::Html) {
-        for element in &*QUOTING_ELEMENTS {
+        // Two patterns, because in one, each `<pre>` that is never closed would cost a search to the end.
+        let inline = regex!(r"(?is-u)<(?:code|tt|kbd|samp)\b.*?</(?:code|tt|kbd|samp)>");
+        for element in [regex!(r"(?is-u)<pre\b.*?</pre>"), inline] {
             let found = element.find_iter(&text).map(|found| found.range()).collect();
             blank(&mut text, found);
         }

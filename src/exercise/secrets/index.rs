@@ -4,10 +4,9 @@
 //! that a copy is found however it is indented or wrapped.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use regex::Regex;
+use regex::regex;
 
 /// A shorter piece, such as `%Define`, could be anyone's.
 const SHORTEST_PIECE: usize = 8;
@@ -16,8 +15,6 @@ const LONGEST_PIECE: usize = 128;
 /// Only so many pieces of a passage are looked for, spread evenly over it.
 const MOST_PIECES: usize = 200;
 
-static TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("</?[A-Za-z][^<>]*>").expect("the pattern is valid"));
 const ENTITIES: [(&str, &str); 6] =
     [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&nbsp;", " "), ("&amp;", "&")];
 
@@ -99,5 +96,5 @@ pub fn squeezed(text: &str) -> String {
 
 pub fn without_markup(text: &str) -> String {
     let decoded = |text: String, (entity, sign): &(&str, &str)| text.replace(entity, sign);
-    ENTITIES.iter().fold(TAG.replace_all(text, "").into_owned(), decoded)
+    ENTITIES.iter().fold(regex!("</?[A-Za-z][^<>]*>").replace_all(text, "").into_owned(), decoded)
 }

@@ -3,11 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use astarte_tangle::decode::decode;
 use astarte_tangle::{Document, Format, Strings};
-use regex::Regex;
+use regex::regex;
 
 use super::index::{Index, squeezed, without_markup};
 use crate::exercise::handout;
@@ -21,13 +20,6 @@ const SHORTEST_WHOLE_FILE: usize = 4;
 const SHORTEST_PASSAGE: usize = 20;
 /// For half or more of one of a solution's several parts. A lesson may well show a line or two of that.
 const SHORTEST_PART: usize = 120;
-
-/// How Moodle, Blackboard, Brightspace and Gradescope name what is in their downloads, and then Canvas.
-static DOWNLOAD: LazyLock<Regex> = LazyLock::new(|| {
-    let names =
-        r"_\d+_assignsubmission_|_attempt_\d{4}-\d\d-|(?:^|/)(?:\d+-\d+ - .+ - .*\d{4},? \d|submission_\d+/)";
-    Regex::new(&format!(r"{names}|_\d{{3,}}_\d{{3,}}_[^/]*\.ast\b")).expect("the pattern is valid")
-});
 
 /// An exercise to learn from.
 pub struct Source<'a> {
@@ -99,7 +91,14 @@ impl Secrets {
             return None;
         }
         let (name, format) = (with_slashes(path), Format::of_file(path, bytes));
-        if DOWNLOAD.is_match(&name) {
+        let download = regex!(
+            r"(?x) _\d+_assignsubmission_                    # Moodle
+            | _attempt_\d{4}-\d\d-                           # Blackboard
+            | (?:^|/) \d+-\d+\ -\ .+\ -\ .*\d{4},?\ \d       # Brightspace
+            | (?:^|/) submission_\d+/                        # Gradescope
+            | _\d{3,}_\d{3,}_[^/]*\.ast\b                    # Canvas"
+        );
+        if download.is_match(&name) {
             return Some("it is named as a course site names a student's work".into());
         }
         let document = Document::read(bytes, format, &Strings::NONE).ok()?;

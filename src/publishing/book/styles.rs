@@ -1,20 +1,14 @@
 //! Fits a page's own style sheets into a book, so that its figures keep their look while the
 //! book's theme sets the type and the colours of the text.
 
-use std::sync::LazyLock;
-
 use cssparser::{ParseError, Parser, ParserInput, Token};
 use maud::{Markup, PreEscaped, html};
-use regex::Regex;
+use regex::regex;
 
 /// How deeply `@media` rules may nest.
 const MAX_DEPTH: usize = 8;
 /// The properties that the theme keeps for itself, unless a rule names a class or an id.
 const THEMED: [&str; 4] = ["color", "background", "font", "line-height"];
-
-/// mdBook makes a `rem` ten pixels, where a page expects sixteen.
-static REM: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(^|[\s:(,/])(-?[0-9]*\.?[0-9]+)rem\b").expect("the pattern is valid"));
 
 /// A `<style>` that reaches only the inside of the element whose class is `scope`.
 pub fn scoped(sheets: &[String], scope: &str) -> Markup {
@@ -46,7 +40,9 @@ fn rules(parser: &mut Parser, depth: usize, css: &mut String) {
                     false => is_specific || !THEMED.iter().any(|it| declaration.starts_with(it)),
                 };
                 if is_kept && !has_block {
-                    *css += &REM.replace_all(declaration, "${1}calc(${2} * 1.6rem)");
+                    // mdBook makes a `rem` ten pixels, where a page expects sixteen.
+                    let rem = regex!(r"(^|[\s:(,/])(-?[0-9]*\.?[0-9]+)rem\b");
+                    *css += &rem.replace_all(declaration, "${1}calc(${2} * 1.6rem)");
                     *css += "; ";
                 }
             }

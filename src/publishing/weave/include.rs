@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use astarte_lang::wording::reason;
 use astarte_lang::{Diagnostic, tidy};
 use astarte_tangle::{Document, Format, Strings};
-use regex::Regex;
+use regex::regex;
 
 use super::prose::{CLOSE, OPEN};
 use super::{Report, Setting, Source};
@@ -18,13 +17,6 @@ use crate::system::files;
 const MAX_DEPTH: usize = 10;
 /// The limit on all that one document includes. A file counts whole each time that it is named.
 const MAX_INCLUDED_MIB: usize = 64;
-
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(\\)?\{\{\s*#(include|rustdoc_include|playground|title)\s+([^{}\n]+)\}\}")
-        .expect("the pattern is valid")
-});
-static ANCHOR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"ANCHOR(_END)?:\s*([\w-]+)").expect("the pattern is valid"));
 
 /// `prose` is that of the document at `path`, with stand-ins for its marked lines.
 pub fn expand(
@@ -101,7 +93,8 @@ impl Includes<'_> {
                 }
             }
         };
-        DIRECTIVE.replace_all(text, replace).into_owned()
+        let directive = regex!(r"(\\)?\{\{\s*#(include|rustdoc_include|playground|title)\s+([^{}\n]+)\}\}");
+        directive.replace_all(text, replace).into_owned()
     }
 
     fn read(&mut self, file: &Path, depth: usize) -> Result<Rc<str>, String> {
@@ -131,12 +124,13 @@ fn select(text: &str, part: &str) -> Option<String> {
     let lines: Vec<&str> = if let Ok(first) = if first.is_empty() { Ok(1) } else { first.parse::<usize>() } {
         text.lines().take(last.parse().unwrap_or(usize::MAX)).skip(first.saturating_sub(1)).collect()
     } else {
+        let anchor = regex!(r"ANCHOR(_END)?:\s*([\w-]+)");
         let is_anchor = |line: &str, ends: bool| {
-            ANCHOR.captures(line).is_some_and(|found| found.get(1).is_some() == ends && &found[2] == first)
+            anchor.captures(line).is_some_and(|found| found.get(1).is_some() == ends && &found[2] == first)
         };
         let mut lines = text.lines();
         lines.find(|line| is_anchor(line, false))?;
-        lines.take_while(|line| !is_anchor(line, true)).filter(|line| !ANCHOR.is_match(line)).collect()
+        lines.take_while(|line| !is_anchor(line, true)).filter(|line| !anchor.is_match(line)).collect()
     };
     Some(lines.join("\n"))
 }

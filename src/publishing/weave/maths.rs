@@ -1,12 +1,11 @@
 //! TeX in prose, typeset as MathML, which a browser draws by itself.
 
-use std::sync::LazyLock;
 use std::thread;
 
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use maud::{Markup, PreEscaped};
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::prose::OPEN;
 
@@ -21,11 +20,10 @@ const MAX_DEPTH: usize = 64;
 pub const ELEMENT: &str = "astarte-tex";
 
 /// The ways of writing a formula that MathJax finds in a page's text. Only the first is within a line.
-pub static DELIMITED: LazyLock<Regex> = LazyLock::new(|| {
+pub fn delimited() -> &'static Regex {
     // No formula holds another's opener, so a search from one that is never closed ends at the next.
-    Regex::new(r"(?s)\\\(((?:[^\\]|\\[^(])+?)\\\)|\\\[((?:[^\\]|\\[^\[])+?)\\\]|\$\$([^$]+)\$\$")
-        .expect("the pattern is valid")
-});
+    regex!(r"(?s)\\\(((?:[^\\]|\\[^(])+?)\\\)|\\\[((?:[^\\]|\\[^\[])+?)\\\]|\$\$([^$]+)\$\$")
+}
 
 /// The error says what is wrong with the formula.
 pub fn typeset(tex: &str, is_block: bool) -> Result<Markup, String> {

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use astarte_lang::Diagnostic;
 use astarte_lang::wording::reason;
 use ego_tree::iter::Edge;
 use ego_tree::{NodeId, NodeRef};
 use maud::{Markup, PreEscaped, Render, html};
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use scraper::node::Element;
 use scraper::{ElementRef, Html, Node};
 
@@ -23,9 +22,6 @@ use super::{Broken, Purpose, Report, Runnable, Setting, Source, Term, index, mat
 const VOID: [&str; 10] = ["area", "br", "col", "embed", "hr", "img", "input", "source", "track", "wbr"];
 /// The elements whose text is never a formula. Plain text has the class `as-typed`.
 const VERBATIM: [&str; 10] = ["code", "kbd", "math", "option", "pre", "samp", "svg", "textarea", "tt", "xmp"];
-
-static CSS_URL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#).expect("the pattern is valid"));
 
 /// A document as HTML, yet to be put in a page.
 #[derive(Default)]
@@ -117,7 +113,7 @@ impl<'a> Writer<'a> {
 
     fn push_text(&mut self, node: NodeRef<Node>, text: &str) {
         let mut written = 0;
-        for found in maths::DELIMITED.captures_iter(text).take_while(|_| !is_verbatim(node)) {
+        for found in maths::delimited().captures_iter(text).take_while(|_| !is_verbatim(node)) {
             let ((typed, [tex]), range) = (found.extract(), found.get_match().range());
             self.push(&text[std::mem::replace(&mut written, range.end)..range.start]);
             self.push_formula(typed, tex, found.get(1).is_none());
@@ -296,7 +292,8 @@ impl<'a> Writer<'a> {
             None => found[0].to_owned(),
             Some(address) => format!("url(\"{address}\")"),
         };
-        CSS_URL.replace_all(css, replace).into_owned()
+        let css_url = regex!(r#"(?:url\(\s*["']?([^"')]*)["']?\s*\))"#);
+        css_url.replace_all(css, replace).into_owned()
     }
 
     fn style(&mut self, css: &str, folder: &str, element: &Element) -> Option<Markup> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use regex::bytes::Regex;
+use regex::bytes::regex;
 
 use crate::system::files;
 use crate::system::terminal;
@@ -47,7 +47,7 @@ fn is_for_linux(binary: &[u8]) -> bool {
 
 /// The versions that a program needs are strings of their own in it.
 fn glibc_needed(binary: &[u8]) -> Option<u32> {
-    let versions = Regex::new(r"GLIBC_2\.([0-9]+)[.0-9]*\x00").expect("the pattern is valid");
+    let versions = regex!(r"GLIBC_2\.([0-9]+)[.0-9]*\x00");
     versions.captures_iter(binary).filter_map(|it| str::from_utf8(&it[1]).ok()?.parse().ok()).max()
 }
 

@@ -40,8 +40,6 @@ pub struct GradedFile {
     pub own_name: PathBuf,
     /// Whether it came with other programs, which count only if it imports them.
     pub has_company: bool,
-    /// How many of those could run by themselves.
-    pub rivals: usize,
 }
 
 /// Grades a submission by its best program, or by the one whose index the instructor has `chosen`.
@@ -104,7 +102,6 @@ impl Choice<'_> {
             shown: programs[main].shown.clone(),
             own_name: programs[main].own_name.clone(),
             has_company: !others.is_empty(),
-            rivals: others.iter().filter(|&&other| programs[other].has_execute).count(),
         };
         Graded {
             file: Some(file),

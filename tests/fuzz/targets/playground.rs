@@ -49,7 +49,7 @@ fn check_answer(request: &Value, answer: &Value) {
         assert_eq!(compiles, members(&answer["messages"]).iter().all(|message| message["is_error"] == false));
     }
     if let Some(data) = answer["data"].as_str() {
-        check_search_page(&astarte::web::search_page(data));
+        check_search_page(&astarte::web::search_page(data, ""));
     }
 }
 

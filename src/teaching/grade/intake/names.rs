@@ -1,8 +1,6 @@
 //! What a file's name says about the file.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 /// A file's name without its ending, which may be double: `.ast.html`.
 pub fn stem(name: &str) -> &str {
@@ -22,12 +20,9 @@ pub fn is_named_as(name: &str, original: &str) -> bool {
 /// A name without what marks a later copy, and that copy's number. A browser adds ` (2)`. Canvas adds
 /// `-1` to `-7` and after that a UUID, which counts here as the latest.
 pub fn without_copy_number(name: &str) -> (String, u64) {
-    static COPY_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let uuid = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
-        let forms = format!(r"(?:-{uuid}|-([0-9]+)| *\(([0-9]+)\))(\.|$)");
-        Regex::new(&forms).expect("the pattern is valid")
-    });
-    let Some(found) = COPY_NUMBER.captures_iter(name).last() else { return (name.to_owned(), 0) };
+    let copy_number =
+        regex!(r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-([0-9]+)| *\(([0-9]+)\))(\.|$)");
+    let Some(found) = copy_number.captures_iter(name).last() else { return (name.to_owned(), 0) };
     let digits = found.get(1).or(found.get(2));
     let number = digits.and_then(|digits| digits.as_str().parse().ok()).unwrap_or(u64::MAX);
     let place = found.get_match().range();

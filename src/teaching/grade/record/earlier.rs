@@ -117,8 +117,7 @@ impl Earlier {
 
     fn restore(&self, Assessment { file, scorecard, remarks, .. }: &mut Assessment) {
         let shown = Some(self.file.clone()).filter(|shown| !shown.is_empty());
-        *file =
-            shown.map(|shown| GradedFile { shown, own_name: PathBuf::new(), has_company: false, rivals: 0 });
+        *file = shown.map(|shown| GradedFile { shown, own_name: PathBuf::new(), has_company: false });
         scorecard.late_penalty = 0.0;
         let Some(score) = self.score else { return };
         for result in scorecard.results.iter_mut().filter(|result| !result.test.is_manual()) {

@@ -1,12 +1,11 @@
 //! The instructor's page: how the class did on each test, and each student on all of them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use astarte_kit::judge::Verdict;
 use astarte_lang::wording::{counted, printable};
 use maud::{Markup, html};
-use regex::Regex;
+use regex::regex;
 
 use super::{flag_labels, fraction, frame, scope, style, who};
 use crate::exercise::{Exercise, Test};
@@ -17,11 +16,6 @@ use crate::teaching::grade::scorecard::{Standing, TestResult};
 const COMMON_FAILURES: usize = 5;
 /// How many of the students who share a failure are named.
 const NAMED_STUDENTS: usize = 12;
-
-/// What differs between two messages about the same mistake: the numbers of lines and columns, and the
-/// lengths of the rules and gaps that draw them.
-static PLACES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?m)^ *\d+ +│|(:\d+)+|[\s─│┆]").expect("the pattern is valid"));
 
 /// A student, with the name of their files in the folder.
 type Row<'a> = (&'a Assessment<'a>, &'a str);
@@ -138,7 +132,10 @@ fn failures<'a>(index: usize, rows: &[Row<'a>]) -> Vec<(&'a str, Vec<Row<'a>>)> 
         if !reason.is_empty() {
             let file =
                 assessment.file.as_ref().map(|file| file.own_name.to_string_lossy()).unwrap_or_default();
-            let likeness = PLACES.replace_all(&reason.replace(&*file, ""), "").into_owned();
+            // What differs between two messages about the same mistake: the numbers of lines and columns, and the
+            // lengths of the rules and gaps that draw them.
+            let places = regex!(r"(?m)^ *\d+ +│|(:\d+)+|[\s─│┆]");
+            let likeness = places.replace_all(&reason.replace(&*file, ""), "").into_owned();
             alike.entry(likeness).or_insert((reason, Vec::new())).1.push((assessment, stem));
         }
     }

@@ -4,9 +4,8 @@
 //! `Name: Ada Quill (aquill)`, gives the student's name, and shows where the title stops.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::super::names::is_number;
 use super::super::reader::as_text;
@@ -54,11 +53,8 @@ pub fn fits(file_name: &str) -> bool {
 }
 
 fn parse(file_name: &str) -> Option<FileName<'_>> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.+?_.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))$")
-            .expect("the pattern is valid")
-    });
-    let found = FORM.captures(file_name)?;
+    let found =
+        regex!(r"^(.+?_.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))$").captures(file_name)?;
     let part = |number| found.get(number).map(|part| part.as_str());
     Some(FileName { title_and_user: part(1)?, attempt_word: part(2)?, date: part(3)?, own_name: part(4) })
 }

@@ -1,9 +1,7 @@
 //! Brightspace names each attempt `10001-500001 - Ada Quill - Oct 5, 2026 1022 AM`, where the first number
 //! is the student's. That is a folder, or is followed by ` - <file>`.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 
 use super::super::names::is_number;
 use super::{Attempt, Claim, Content, Entry, Origin, Student, Submission, share_out};
@@ -36,11 +34,8 @@ pub fn claim(path: &[String]) -> Option<Claim> {
 
 /// It is an attempt if `text` has a year and ends in a time, even in a language that we cannot read.
 fn attempt(text: &str) -> Option<Attempt> {
-    static FORM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)^(.*[0-9]{4}.*)\s([0-9]{1,2})[:_.h]?([0-9]{2})\s*(?:([ap])\.?m\.?)?$")
-            .expect("the pattern is valid")
-    });
-    let found = FORM.captures(text)?;
+    let found =
+        regex!(r"(?i)^(.*[0-9]{4}.*)\s([0-9]{1,2})[:_.h]?([0-9]{2})\s*(?:([ap])\.?m\.?)?$").captures(text)?;
     let (hour, minute): (u64, u64) = (found[2].parse().ok()?, found[3].parse().ok()?);
     let hour = match found.get(4).map(|half| half.as_str()) {
         Some("a" | "A") => hour % 12,
