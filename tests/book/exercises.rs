@@ -275,6 +275,7 @@ fn students_work_and_a_second_handout_are_no_chapters() {
     let names = ["in/ada/task.ast.md", "in/bo_101_900_task.ast.md", "in/Cy_5_assignsubmission_file/essay.md"];
     scratch.write(&format!("course/{}", names[0]), &work).write(&format!("course/{}", names[1]), &work);
     scratch.write(&format!("course/{}", names[2]), "# zebra");
+    scratch.write("course/in/di.ast.md", &work).write("course/in/ed.md", "# My own words: zebra");
     scratch.write("course/release/task.ast.md", &work);
     scratch.write("course/release/exercise.toml", format!("generated_for = 'students'\n{MANIFEST}"));
     let said = scratch.run(&["book", "build", "course"]).succeeded().replace('\\', "/");

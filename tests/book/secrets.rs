@@ -29,7 +29,7 @@ fn course(random: &mut Rng, ending: &str) -> (Scratch, String) {
     let manifest = format!(
         "format = 2\ntitle = 'Task'\ndocument = '{document}'\nhidden_setup = 'Let {SECRET}Setup = 10 + 10 + 1.'\n\
          [[test]]\nname = 'small'\npoints = 1\ninput = '1'\nexpected = '1:3'\n\
-         [[test]]\nname = '{SECRET} value'\npoints = 1\nhidden = true\nhint = '{SECRET}'\n\
+         [[test]]\nname = '{SECRET} value'\npoints = 1\nhidden = true\nhint = 'Try 21.'\n\
          expression = 'thrice {SECRET}Setup == 63'\n\
          [[test]]\nname = '{SECRET} run'\npoints = 1\nhidden = true\ninput_file = 'in.txt'\nexpected_file = 'out.svg'\n\
          [[test]]\nname = '{SECRET} question'\npoints = 1\nhidden = true\nmanual = true\n"

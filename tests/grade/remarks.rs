@@ -52,7 +52,7 @@ fn a_published_solution_and_a_forgotten_mark_are_pointed_out() {
     assert_eq!(remarks(&[]), "It holds a published solution, word for word.");
     assert_eq!(
         remarks(&[("%+     Increment", "     Increment")]),
-        "A `%+` mark seems to be forgotten on 1 line."
+        "A `%+` mark seems to be forgotten on 1 line or more."
     );
 }
 

@@ -139,9 +139,20 @@ fn right_work_has_no_slip_and_no_doubt() {
 #[test]
 fn each_kind_of_slip_is_mended_at_its_line() {
     let scratch = exercise();
-    let cases: [(Edits, &[u64], &str); 9] = [
+    let cases: [(Edits, &[u64], &str); 11] = [
         (&[BRACKET], &[7], "Add `)`"),
         (&[("%+     {sum", "       {sum")], &[13], "Mark the line with `%+`"),
+        (
+            &[
+                ("%+   Unique", "Unique"),
+                ("%+     Let", "  Let"),
+                ("%+     {sum", "  {sum"),
+                ("%+   then", "then"),
+            ],
+            &[11],
+            "Mark these 4 lines with `%+`",
+        ),
+        (&[("Writeln[$n", "writeln[$n")], &[19], "Writeln[$n"),
         (&[DEBUGGING], &[12], "Take out `Writeln[\"trying \", $some].`"),
         (&[PROMPT], &[17], "Put back the given line `Write[\"Target: \"].`"),
         (&[("%+   Write[\"Target: \"].\n", "")], &[17], "Put back the given line"),
@@ -256,7 +267,7 @@ fn the_task_at_fault_is_named_to_both() {
     let scratch = exercise();
     let row = scratch.graded(&[WRONG_PART]);
     assert_eq!(row["doubts"][0], "Only `part` is at fault, and that costs 12 of 20.");
-    assert_holds(&scratch.feedback(&[WRONG_PART], &[]), "The only mistake is in `part`");
+    assert_holds(&scratch.feedback(&[WRONG_PART], &[]), "Only `part` needs more work");
     // The student's own `maybe` and `tail` must not be taken for the solution's or the library's.
     let own_names =
         ("%+ Execute", "%+ Define maybe = 1; sum ?xs = lfold(0, (+)) xs + maybe - 1.\n%+ Execute");
@@ -265,6 +276,7 @@ fn the_task_at_fault_is_named_to_both() {
         (&[WRONG_PART, own_names][..], json!("`part`")),
         (&[("== target", "> target"), BRACKET], json!("`reach?`")),
         (&[in_main], json!("the main program")),
+        (&[in_main, DEBUGGING], json!("the main program")),
         (&[WRONG_PART, in_main], json!(null)),
     ] {
         assert_eq!(scratch.graded(edits)["faulty_task"], task, "{edits:?}");
@@ -302,6 +314,8 @@ fn a_table_of_answers_and_a_file_that_no_report_shows_are_in_doubt() {
     let scratch = exercise();
     let table = ("If reach?(n, 1 _upto_ 9)", "If each [n] < 46");
     assert_holds(&scratch.graded(&[table])["doubts"].to_string(), "It may hold a table of answers");
+    let public_only = ("If reach?(n, 1 _upto_ 9)", "If reach?(7, 1 _upto_ 9) and n =/= 40");
+    assert_holds(&scratch.graded(&[public_only])["doubts"].to_string(), "in no hidden one");
     scratch
         .write("ada/sums.ast.md", RIGHT)
         .write("ada/exercise.toml", "format = 2")

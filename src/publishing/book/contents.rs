@@ -163,8 +163,13 @@ impl Contents {
             }
         }
         found.sort_by_cached_key(|(path, is_dir)| (*is_dir || !is_front_page(path), natural_order(path)));
-        let work = found.extract_if(.., |(path, is_dir)| !*is_dir && shelf.is_students_work(path));
-        self.students_copies.extend(work.map(|(path, _)| path));
+        let mut work =
+            Vec::from_iter(found.extract_if(.., |(path, is_dir)| !*is_dir && shelf.is_students_work(path)));
+        // A student may rewrite the handout past knowing, but the file still lies among the others.
+        if work.len() > found.len() && !above.is_empty() {
+            work.extend(found.extract_if(.., |(_, is_dir)| !*is_dir));
+        }
+        self.students_copies.extend(work.into_iter().map(|(path, _)| path));
         let (entries, chapters) = (self.entries.len(), self.chapters.len());
         let has_front = found.first().is_some_and(|(path, is_dir)| !is_dir && is_front_page(path));
         if has_front || !above.is_empty() && matches!(found[..], [(_, false)]) {

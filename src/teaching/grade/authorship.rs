@@ -113,7 +113,7 @@ impl Handout {
             ));
         }
         if let count @ 1.. = compiled.unmarked_lines {
-            remarks.push(format!("A `%+` mark seems to be forgotten on {}.", counted(count, "line")));
+            remarks.push(format!("A `%+` mark seems to be forgotten on {} or more.", counted(count, "line")));
         }
         let written: HashSet<&String> = lines.iter().map(|line| &line.words).collect();
         if self.published.iter().any(|solution| solution.iter().all(|line| written.contains(line))) {

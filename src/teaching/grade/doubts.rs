@@ -10,7 +10,7 @@ use super::scorecard::{Scorecard, Standing, Status};
 use crate::exercise::total;
 
 /// Each gives a sentence for the instructor, if it applies. The sentence may name a hidden test.
-const REASONS: [fn(&Assessment) -> Option<String>; 12] = [
+const REASONS: [fn(&Assessment) -> Option<String>; 13] = [
     cannot_be_read,
     does_not_compile,
     mending_would_raise_it,
@@ -19,6 +19,7 @@ const REASONS: [fn(&Assessment) -> Option<String>; 12] = [
     one_task_costs_most,
     only_parts_fail,
     thin_search,
+    passes_only_in_public,
     files_are_unshown,
     manual_test_waits,
     marked_for_other_work,
@@ -67,9 +68,10 @@ pub(super) fn too_slow(Assessment { scorecard, .. }: &Assessment) -> Option<Stri
 }
 
 fn one_task_costs_most(Assessment { scorecard, .. }: &Assessment) -> Option<String> {
-    let task = scorecard.findings.faulty_task.as_ref().filter(|it| it.cost > scorecard.max_score() / 2.0)?;
+    let task = scorecard.findings.faulty_task.as_ref().filter(|it| it.cost >= scorecard.max_score() / 2.0)?;
     Some(format!(
-        "Only {} is at fault, and that costs {} of {}.",
+        "{} {} is at fault, and that costs {} of {}.",
+        if task.is_only { "Only" } else { "Small slips aside, only" },
         task.name,
         task.cost,
         scorecard.max_score()
@@ -94,6 +96,17 @@ fn thin_search(Assessment { scorecard, .. }: &Assessment) -> Option<String> {
         names(scorecard, [*test])?,
         counted(*own, unit)
     ))
+}
+
+fn passes_only_in_public(Assessment { scorecard, .. }: &Assessment) -> Option<String> {
+    let of_output = scorecard.results.iter().filter(|it| it.test.is_of_output());
+    let (hidden, public): (Vec<_>, Vec<_>) = of_output.partition(|it| it.test.hidden);
+    let is_explained = !scorecard.findings.slips.is_empty() || scorecard.findings.slow.is_some();
+    let fits = public.iter().all(|it| it.earns_points()) && !hidden.iter().any(|it| it.earns_points());
+    (fits && !is_explained && !public.is_empty() && hidden.len() > 1).then(|| {
+        "Its output is right in every public test and in no hidden one. It may hold a table of answers."
+            .into()
+    })
 }
 
 fn files_are_unshown(Assessment { unshown, .. }: &Assessment) -> Option<String> {

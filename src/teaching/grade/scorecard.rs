@@ -161,6 +161,12 @@ impl<'a> Scorecard<'a> {
             .filter(|_| !self.findings.slips.is_empty())
     }
 
+    /// Whether the mended program passes every test that is run.
+    pub fn has_only_slips(&self) -> bool {
+        let lost = self.results.iter().filter(|it| !it.test.is_manual() && !it.earns_points());
+        self.findings.gain > 0.0 && self.findings.gain >= exercise::total(lost.map(|it| it.test.points))
+    }
+
     /// What mending the slips adds to the score, after their cost.
     pub fn won_back(&self) -> f64 {
         let Findings { slips, gain, .. } = &self.findings;

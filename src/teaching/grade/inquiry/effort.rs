@@ -60,6 +60,8 @@ pub fn thin_search(attempt: &Attempt) -> Option<Thin> {
     brief.code.solution.as_ref()?;
     let ways = solution.ways[test].get_or_init(|| solution.work.ways_taken(judged, MOST_WAYS));
     let (unit, own, solutions) = match *ways {
+        // A solution may fork where a loop would do, so few choices say nothing of a program that works as hard.
+        Some(_) if attempt.outcome(test).steps > solution_steps / 2 => return None,
         Some(ways @ FEWEST_WAYS..) => ("choice", attempt.work.ways_taken(judged, ways / THIN_FACTOR)?, ways),
         _ if solution_steps >= FEWEST_STEPS => ("step", attempt.outcome(test).steps, solution_steps),
         _ => return None,

@@ -39,7 +39,7 @@ pub struct Findings {
 
 pub fn inquire(handed_in: &Rc<Attempt>) -> Findings {
     handed_in.examiner.within_budget(|| {
-        let (slips, mended) = slips::mend(handed_in);
+        let slips::Mending { slips, mended, furthest } = slips::mend(handed_in);
         let is_wrong_method = |&test: &usize| mended.verdict(test) == Verdict::WrongMethod;
         Findings {
             slips,
@@ -47,7 +47,10 @@ pub fn inquire(handed_in: &Rc<Attempt>) -> Findings {
             wrong_methods: mended.lost_tests().into_iter().filter(is_wrong_method).collect(),
             thin: effort::thin_search(&mended),
             slow: effort::slow_answer(&mended),
-            faulty_task: tasks::at_fault(&mended),
+            faulty_task: tasks::at_fault(&mended).or_else(|| {
+                let FaultyTask { name, .. } = tasks::at_fault(&*furthest?)?;
+                Some(FaultyTask { name, cost: mended.lost_points(), is_only: false })
+            }),
         }
     })
 }

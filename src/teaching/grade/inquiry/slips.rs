@@ -30,12 +30,22 @@ pub struct Slip {
     pub edit: String,
 }
 
-/// The slips and the mended program; or none, and the program as it is.
-pub fn mend(handed_in: &Rc<Attempt>) -> (Vec<Slip>, Rc<Attempt>) {
-    let mut search =
-        Search { trials_left: MOST_TRIALS, path: Vec::new(), best: (Vec::new(), Rc::clone(handed_in)) };
+pub struct Mending {
+    pub slips: Vec<Slip>,
+    /// With no slips, it is the program as it was handed in.
+    pub mended: Rc<Attempt>,
+    /// The program with the most edits that each brought it nearer, if they won nothing more. A real mistake can hide
+    /// the worth of taking out a debugging line.
+    pub furthest: Option<Rc<Attempt>>,
+}
+
+pub fn mend(handed_in: &Rc<Attempt>) -> Mending {
+    let best = (Vec::new(), Rc::clone(handed_in));
+    let mut search = Search { trials_left: MOST_TRIALS, path: Vec::new(), best, furthest: None };
     search.explore(handed_in);
-    search.best
+    let (slips, mended) = search.best;
+    let furthest = search.furthest.filter(|(edits, _)| *edits > slips.len()).map(|(_, it)| it);
+    Mending { slips, mended, furthest }
 }
 
 struct Search {
@@ -43,6 +53,8 @@ struct Search {
     /// The edits that lead to the program that is being looked at.
     path: Vec<Edit>,
     best: (Vec<Slip>, Rc<Attempt>),
+    /// With its number of edits.
+    furthest: Option<(usize, Rc<Attempt>)>,
 }
 
 /// How far a program is from passing. Less is nearer.
@@ -64,6 +76,9 @@ impl Search {
             self.path.push(edit);
             if !matches!(distance, Distance::Characters(_)) && self.guesses_hold(&next) {
                 self.keep_if_best(&next);
+            }
+            if self.furthest.as_ref().is_none_or(|(edits, _)| *edits < self.path.len()) {
+                self.furthest = Some((self.path.len(), Rc::clone(&next)));
             }
             self.explore(&next);
             self.path.pop();

@@ -16,6 +16,8 @@ pub struct FaultyTask {
     pub name: String,
     /// The points that are lost for it.
     pub cost: f64,
+    /// False if the program also needs small edits, which win nothing while the task is wrong.
+    pub is_only: bool,
 }
 
 pub fn at_fault(attempt: &Attempt) -> Option<FaultyTask> {
@@ -40,7 +42,8 @@ pub fn at_fault(attempt: &Attempt) -> Option<FaultyTask> {
             && attempt.examiner.attempt(swapped()).loses_nothing(&lost)
     };
     let task = tasks.iter().find(mends)?;
-    Some(FaultyTask { name: name_of(task, solution, &brief.code.handout_text)?, cost: attempt.lost_points() })
+    let name = name_of(task, solution, &brief.code.handout_text)?;
+    Some(FaultyTask { name, cost: attempt.lost_points(), is_only: true })
 }
 
 /// For each region of the solution, the definitions and `Execute`s that it touches. Regions in one of those are one task.

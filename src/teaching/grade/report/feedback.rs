@@ -67,7 +67,7 @@ pub fn feedback(exercise: &Exercise, assessment: &Assessment, rerun: &Rerun) -> 
         text += &format!(
             "\n{}{}",
             overview(exercise, &scorecard.results),
-            explanations(exercise, &scorecard.results, rerun)
+            explanations(exercise, scorecard, rerun)
         );
     }
     printable(&text)
@@ -90,12 +90,15 @@ pub fn findings(exercise: &Exercise, scorecard: &Scorecard) -> Option<String> {
         let (count, earned) = (counted(slips.len(), "slip"), fraction(Some(mended), scorecard.max_score()));
         paragraphs.push(format!("Your program has {count}:\n{list}Mended so, it earns {earned}.{cost}"));
     }
-    if let Some(FaultyTask { name, .. }) = faulty_task {
-        let besides = if slips.is_empty() { "The" } else { "Besides that, the" };
-        paragraphs.push(format!(
-            "{besides} only mistake is in {name}: with a right one in its place, you lose nothing."
-        ));
-    }
+    paragraphs.extend(faulty_task.as_ref().map(|FaultyTask { name, is_only, .. }| match is_only {
+        true if slips.is_empty() => {
+            format!("Only {name} needs more work: with a right one in its place, you lose nothing.")
+        }
+        true => format!(
+            "Besides that, only {name} needs more work: with a right one in its place, you lose nothing."
+        ),
+        false => format!("The main mistake is in {name}."),
+    }));
     if let Some(result) = slow.as_ref().and_then(|slow| scorecard.results.get(slow.test)) {
         let test = if is_secret(exercise, result) {
             "a hidden test".into()
@@ -184,7 +187,8 @@ fn overview(exercise: &Exercise, results: &[TestResult]) -> String {
     text
 }
 
-fn explanations(exercise: &Exercise, results: &[TestResult], rerun: &Rerun) -> String {
+fn explanations(exercise: &Exercise, scorecard: &Scorecard, rerun: &Rerun) -> String {
+    let results = &scorecard.results;
     let (mut text, mut endings, mut unexplained) = (String::new(), Vec::new(), 0);
     for result in results.iter().filter(|result| result.standing != Standing::Waived) {
         let Some(advice) = advice(exercise, result) else { continue };
@@ -209,7 +213,8 @@ fn explanations(exercise: &Exercise, results: &[TestResult], rerun: &Rerun) -> S
     for hint in results.iter().filter(|result| is_secret(exercise, result)).filter_map(hint) {
         hints.extend(Some(hint).filter(|hint| !hints.contains(hint) && !text.contains(hint)));
     }
-    if !hints.is_empty() {
+    // If slips explain all that is lost, a hint would send the student after a mistake that is not there.
+    if !hints.is_empty() && !scorecard.has_only_slips() {
         text += &format!("\n--- hidden tests that were not passed\n{}", hints.concat());
     }
     if let (Rerun::InHandout(file), false) = (rerun, endings.is_empty()) {

@@ -10,6 +10,7 @@ use astarte_kit::judge::{Kind, Verdict};
 use astarte_lang::analysis::{Class, Purpose, words};
 use astarte_lang::wording::quoted_code;
 use astarte_lang::{Diagnostic, Tangled};
+use regex::regex;
 
 use super::attempt::Attempt;
 use super::slips::Slip;
@@ -68,7 +69,21 @@ fn forgotten_marks(attempt: &Attempt) -> Vec<Edit> {
     let warnings = attempt.work.diagnostics().filter(|it| !it.is_error());
     let adds_mark =
         |it: &&Diagnostic| it.fix.as_ref().is_some_and(|fix| fix.edits.iter().all(|(_, text)| text == "%+ "));
-    warnings.filter(adds_mark).filter_map(|it| fix(attempt, it)).take(MOST_OF_A_KIND).collect()
+    let edits = warnings.filter(adds_mark).flat_map(|it| [marked_paragraph(attempt, it), fix(attempt, it)]);
+    edits.flatten().take(MOST_OF_A_KIND).collect()
+}
+
+/// The compiler sees only the unmarked line that touches a marked one. To forget the marks of its neighbours too is
+/// the same slip.
+fn marked_paragraph(attempt: &Attempt, warning: &Diagnostic) -> Option<Edit> {
+    let (text, at) = (attempt.work.tangled()?.text(), warning.labels.first()?.place.range.start);
+    let lines = Vec::from_iter(regex!(r"(?mR)^.*$").find_iter(text));
+    // A fence or a tag at the start of a line is the edge of the block.
+    let is_edge = |line: &regex::Match| regex!(r"^\s*(?:$|```|~~~|</?[a-z]+>)|%\+").is_match(line.as_str());
+    let paragraph = lines.split(is_edge).find(|lines| lines.iter().any(|line| line.range().contains(&at)))?;
+    let changes = paragraph.iter().map(|line| (line.start()..line.start(), "%+ ".to_owned()));
+    let told = format!("Mark these {} lines with `%+`", paragraph.len());
+    Edit::of_document(attempt, changes.collect(), told).filter(|_| paragraph.len() > 1)
 }
 
 fn fix(attempt: &Attempt, diagnostic: &Diagnostic) -> Option<Edit> {
@@ -78,7 +93,19 @@ fn fix(attempt: &Attempt, diagnostic: &Diagnostic) -> Option<Edit> {
         .edits
         .iter()
         .map(|(place, text)| (place.file == file).then(|| (place.range.clone(), text.replace('\n', " "))));
-    Edit::of_document(attempt, changes.collect::<Option<_>>()?, fix.title.clone())
+    // An editor shows a fix's title at the place, but feedback has only the line's number.
+    let replaced = match &fix.edits[..] {
+        [(place, text)] if fix.title == format!("Write `{text}`") => {
+            attempt.work.tangled()?.text().get(place.range.clone())
+        }
+        _ => None,
+    };
+    let instead = replaced.filter(|old| !old.is_empty()).map(|old| format!(" for {}", quoted_code(old)));
+    Edit::of_document(
+        attempt,
+        changes.collect::<Option<_>>()?,
+        fix.title.clone() + &instead.unwrap_or_default(),
+    )
 }
 
 /// A student's own `Example` earns nothing, so one with a mistake in it may go.
