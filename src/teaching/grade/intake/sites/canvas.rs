@@ -14,6 +14,9 @@ use super::{Claim, Claims, Content, Entry, Origin, Student};
 const SMALL_DIGITS: usize = 2;
 /// How many more digits an attachment's id can be expected to have than a user's.
 const MOST_EXTRA_DIGITS: usize = 3;
+/// The id of a user from another of Canvas's databases is longer than this, since it starts with the
+/// database's number. Its length says nothing of an attachment's.
+const MOST_LOCAL_DIGITS: usize = 13;
 /// One student hardly ever uploads more programs than this without the exercise's document.
 const MOST_PROGRAMS: usize = 4;
 const MOST_PROGRAM_BYTES: u64 = 1 << 20;
@@ -95,6 +98,8 @@ fn place_of_id(words: &[&str]) -> Option<usize> {
     let [one, two, three] = [0, 1, 2].map(|offset| words[first + offset].len());
     let is_small = one <= SMALL_DIGITS && one < two;
     let ends_name = match is_text_entry(&words[first + 2..]) {
+        _ if one > MOST_LOCAL_DIGITS => false,
+        _ if two > MOST_LOCAL_DIGITS => three > SMALL_DIGITS,
         true => is_small,
         false => (is_small || one > two) && (two..=two + MOST_EXTRA_DIGITS).contains(&three),
     };
@@ -136,7 +141,7 @@ fn has_unlikely_numbers(claim: &Claim) -> bool {
     let id = claim.student.id.as_ref().map_or(0, String::len);
     let attachment = claim.upload.to_string().len();
     (id <= SMALL_DIGITS && attachment > SMALL_DIGITS + MOST_EXTRA_DIGITS)
-        || (attachment <= SMALL_DIGITS && id > attachment + 1)
+        || (attachment <= SMALL_DIGITS && (attachment + 2..=MOST_LOCAL_DIGITS).contains(&id))
 }
 
 /// One student's uploads have different names, and one of them is plainly the main program.
@@ -176,6 +181,10 @@ mod tests {
             ("team_3_LATE_10_900_1000_a.ast", "team_3|10|1000_a.ast|late"),
             ("ada_106_9010_1_a.ast", "ada|106|1_a.ast"),
             ("ada_106_9010_20261234_a.ast", "ada|106|20261234_a.ast"),
+            ("pia_12340000000004103_8800130_20261234_a.ast", "pia|12340000000004103|20261234_a.ast"),
+            ("team_1_12340000000004103_8800130_a.ast", "team_1|12340000000004103|a.ast"),
+            ("class_2026_12340000000004103_text.html", "class_2026|12340000000004103|"),
+            ("ada_106_12340000008800130_1_a.ast", "ada|106|1_a.ast"),
             ("ada_16_901_20261234_a.ast", "ada|16|20261234_a.ast"),
         ] {
             assert_eq!(claim(name).unwrap().summary(), expected);

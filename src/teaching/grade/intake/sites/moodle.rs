@@ -23,7 +23,7 @@ pub fn claim(path: &[String]) -> Option<Claim> {
     let (index, (owner, rest)) =
         path.iter().enumerate().find_map(|(index, part)| Some((index, part.split_once(INFIX)?)))?;
     let student = match owner.rsplit_once('_') {
-        Some((name, id)) if is_number(id) => Student::new(name, Some(id)),
+        Some((name, id)) if is_number(id) => Student::new(&unescaped(name), Some(id)),
         _ => Student::new(owner, None),
     };
     let (kind, flat_name, ending) = match rest.split_once('_') {
@@ -43,6 +43,11 @@ pub fn claim(path: &[String]) -> Option<Claim> {
     })
 }
 
+/// Moodle escapes a group's name as HTML, and then drops each `&`.
+fn unescaped(name: &str) -> String {
+    name.replace("amp;", "&")
+}
+
 #[cfg(test)]
 mod tests {
     use super::{Origin, claim};
@@ -55,6 +60,7 @@ mod tests {
             ("course/A_7_assignsubmission_file_1_2_a.ast", "A|7|1_2_a.ast", "A_7_assignsubmission_file_"),
             ("A_7_assignsubmission_file.zip", "A|7|file.zip", "A_7_assignsubmission_file/"),
             ("A_7_assignsubmission_onlinetext/t.html", "A|7|", "A_7_assignsubmission_file/"),
+            ("Ramp;D_7_assignsubmission_file/a.ast", "R&D|7|a.ast", "Ramp;D_7_assignsubmission_file/"),
             ("No group_assignsubmission_file/a.ast", "No group|-|a.ast", "No group_assignsubmission_file/"),
         ] {
             let claim = claim(&path.split('/').map(String::from).collect::<Vec<_>>()).unwrap();
