@@ -1,6 +1,7 @@
 //! What one cell means, after a spreadsheet has had its way with it.
 
 use astarte_lang::wording::printable_line;
+use regex::regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::teaching::grade::intake::is_number;
@@ -72,6 +73,7 @@ pub fn number(cell: &str, decimal_sign: char) -> Result<Option<f64>, String> {
         Some(size) => (-1.0, size.trim_start()),
         None => (1.0, text.strip_prefix('+').unwrap_or(text).trim_start()),
     };
+    let size = &*without_grouping(size);
     // A cell in scientific format is saved as `3.5E+00`.
     let (digits, exponent) = size.split_once('E').unwrap_or((size, "0"));
     let (whole, fraction) = digits.split_once(['.', ',']).unwrap_or((digits, ""));
@@ -89,6 +91,18 @@ pub fn number(cell: &str, decimal_sign: char) -> Result<Option<f64>, String> {
     }
     // Adding zero turns -0 into 0.
     Ok(Some(sign * value + 0.0))
+}
+
+/// `1,000.50`, `1.000,50` or `1 000,50` without the signs between its thousands. The decimal mark, which is
+/// another sign, shows what they are.
+fn without_grouping(size: &str) -> String {
+    let grouped = regex!(r"^([1-9][0-9]{0,2}(?:[.,'’\s][0-9]{3})+)([.,])([0-9]+)$").captures(size);
+    match grouped.map(|found| found.extract().1) {
+        Some([whole, mark, fraction]) if !whole.contains(mark) => {
+            whole.replace(|it: char| !it.is_ascii_digit(), "") + mark + fraction
+        }
+        _ => size.to_owned(),
+    }
 }
 
 #[cfg(test)]
@@ -115,6 +129,9 @@ mod tests {
             ("− .5", -0.5),
             ("1.125", 1.125),
             ("0,125", 0.125),
+            ("1,000.50", 1000.5),
+            ("1.000,500", 1000.5),
+            ("1\u{202f}000,50", 1000.5),
         ] {
             assert_eq!(number(cell, '.'), Ok(Some(value)));
         }

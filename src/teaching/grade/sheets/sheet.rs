@@ -102,6 +102,12 @@ impl Sheet {
         cells::number(self.cell(row, column), decimal_sign).map_err(|why| self.complaint(row, column, why))
     }
 
+    /// As [`Self::number`], from a writer that never groups thousands, so that `5,000` is 5.
+    pub fn ungrouped_number(&self, row: usize, column: usize) -> Result<Option<f64>, String> {
+        let text = self.cell(row, column).replace([',', '٫'], ".");
+        cells::number(&text, '.').map_err(|why| self.complaint(row, column, why))
+    }
+
     /// A message that gives a cell's place and text, followed by `what_is_wrong`.
     pub fn complaint(&self, row: usize, column: usize, what_is_wrong: impl Display) -> String {
         format!("{}: {} {what_is_wrong}", place(row, column), quoted(self.cell(row, column)))
