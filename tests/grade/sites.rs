@@ -66,6 +66,7 @@ fn canvas() {
     let said = scratch.regrade(&["--roster", "roster.csv"]);
     assert_holds(&said, "1 student handed in nothing, and the upload leaves them alone:\n  Stone, Cy (103)");
     assert_holds(&said, "gonegus (199)");
+    assert_holds(&said, "on top of the exercise's: Reed, Bo (102)\n  2. Give upload.csv");
 
     // Canvas takes each column after `Section` for an assignment, and an empty cell wipes a mark.
     let (header, rows) = uploaded_rows(&scratch);
@@ -105,6 +106,8 @@ fn moodle() {
     assert_holds(&said, "Cy Stone (503)");
     assert_holds(&said, "for 1 student, a manual test is still unmarked");
 
+    assert_holds(&said, "\n  2. Only then give upload.zip");
+
     // Moodle needs these three columns, and skips a mark above its maximum.
     let (header, rows) = uploaded_rows(&scratch);
     let [id, grade, _] = ["Identifier", "Grade", "Last modified (grade)"]
@@ -113,4 +116,21 @@ fn moodle() {
     assert_eq!(marks, pairs([("Participant 501", "10"), ("Participant 502", "2")]));
     let feedback = uploaded_feedback(&scratch, r"^[^_]+_(\d+)_assignsubmission_file/feedback\.txt$");
     assert_eq!(feedback, pairs([("501", "Score: 12 / 10"), ("502", "Score: 2 / 10")]));
+}
+
+#[test]
+fn work_by_mail_joins_late_work_and_another_courses_roster_is_refused() {
+    let scratch = Scratch::in_format_2();
+    let roster =
+        "Student,ID,Section,Doubling (7)\nPoints Possible,,,7\n\"Quill, Ada\",101,A,\n\"Stone, Cy\",103,A,\n";
+    let right = program("2 * n");
+    scratch.write("first.zip", zip(&[("quillada_LATE_101_9001_double.ast", right.as_bytes())]));
+    scratch.write("stonecy (103).ast", &right).write("roster.csv", roster).regrade(&["first.zip"]);
+    let said = scratch.regrade(&["stonecy (103).ast", "--roster", "roster.csv"]);
+    assert_holds(&said, "show less than their feedback says: Quill, Ada (101)\n  2. ");
+    assert_eq!(uploaded_rows(&scratch).1[2], ["Stone, Cy", "103", "A", "7"]);
+
+    scratch.write("roster.csv", roster.replace(",10", ",20"));
+    let refusal = scratch.run(&["grade", "ex", "--out", "marks", "--roster", "roster.csv"]).refused();
+    assert_holds(&refusal, "roster.csv: this roster matches nobody");
 }

@@ -12,8 +12,8 @@ use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read};
 use crate::system::terminal::{report_warning, say};
 
-pub const SCORES: &str = "upload.csv";
-pub const FEEDBACK: &str = "upload.zip";
+pub const SCORES: &str = Uploads::SCORES;
+pub const FEEDBACK: &str = Uploads::FEEDBACK;
 
 /// A course site, known by the roster that it exported.
 pub struct Site {
@@ -34,6 +34,12 @@ impl Site {
         Ok(Self { path: path.to_owned(), roster })
     }
 
+    /// For each entry, whether the roster says that its work is a draft that was never submitted.
+    #[expect(dead_code, reason = "nothing turns a draft into a doubt yet")]
+    pub fn drafts(&self, entries: &[Entry]) -> Vec<bool> {
+        self.roster.drafts(&Vec::from_iter(entries.iter().map(|entry| (&entry.student, &entry.origin))))
+    }
+
     /// The three lists run in step.
     pub fn uploads(
         &self,
@@ -48,6 +54,7 @@ impl Site {
             origin: &entry.origin,
             score: assessment.scorecard.score(),
             feedback,
+            late_penalty: entry.late.then_some(assessment.scorecard.late_penalty),
         });
         let uploads =
             self.roster.uploads(exercise.title(), exercise.max_score(), &returned.collect::<Vec<_>>());
@@ -62,7 +69,7 @@ impl Sent {
     }
 
     pub fn report(&self) {
-        let Uploads { absent, unmatched, warnings, .. } = &self.uploads;
+        let Uploads { absent, unmatched, warnings, steps, .. } = &self.uploads;
         let lines =
             |people: &[String]| people.iter().map(|person| format!("\n  {person}")).collect::<String>();
         say(format!("Wrote {SCORES} and {FEEDBACK} there, for the course site."));
@@ -87,6 +94,10 @@ impl Sent {
             ));
         }
         warnings.iter().for_each(report_warning);
+        if !steps.is_empty() {
+            let numbered = (1..).zip(steps).map(|(number, step)| format!("{number}. {step}"));
+            say(format!("So that the site takes every mark as it is:{}", lines(&Vec::from_iter(numbered))));
+        }
     }
 }
 

@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::super::cells::{as_text, bare, folded, plain_id};
 use super::super::sheet::{Row, Sheet, column_in, place, quoted};
-use super::{Origin, Returned, UploadBuilder, replaces_score, rows_by_id, score_text};
+use super::names::{Person, is_same_name, row_by_id_in};
+use super::{Origin, Owners, Returned, UploadBuilder, replaces_score, rows_by_id, score_text, steps};
 use crate::teaching::grade::intake::is_number;
 
 /// The columns that say who a row is, as Canvas must have them spelt and ordered.
@@ -25,6 +26,8 @@ const STUDENT_HEADINGS: [&str; 9] = [
 const POINTS_POSSIBLE: &str = "Points Possible";
 /// Canvas lists the account behind its "Student View" among the students.
 const TEST_STUDENT: &str = "Student, Test";
+/// A spreadsheet turns the later digits of a longer id into zeros.
+const MOST_DIGITS_KEPT: usize = 15;
 
 pub struct Gradebook {
     sheet: Sheet,
@@ -66,33 +69,59 @@ impl Gradebook {
         let mut upload = UploadBuilder::default();
         let column = self.assignment_column(title)?;
         let scale = self.start(&mut upload, column, title, max_score)?;
-        let owners = upload.assign_rows(class, |work| self.row_of(work).map(|row| vec![row]));
+        let people = self.people();
+        let owners = upload.assign_rows(class, |work| self.row_of(work, &people).map(|row| vec![row]))?;
+        let mut steps = steps::Canvas::default();
         for row in self.student_rows() {
             match owners.get(&row) {
                 None if !self.who(row).starts_with(TEST_STUDENT) => upload.absent.push(self.who(row)),
-                Some(Some(Returned { score: Some(score), .. })) => {
-                    self.add_score(&mut upload, row, column, score * scale)
+                Some(Some(_)) if self.old_mark(row, column) == "ex" => {
+                    upload.warn_of("excused in Canvas, and left so", self.who(row));
+                }
+                Some(Some(work @ Returned { score: Some(score), late_penalty, .. })) => {
+                    upload.warn_if_gathered(work, &self.who(row));
+                    self.add_score(&mut upload, row, column, score * scale);
+                    // A new assignment has no submissions for Canvas to find late.
+                    match late_penalty.filter(|_| column.is_some()) {
+                        Some(points) if points > 0.0 => steps.penalised.push(self.who(row)),
+                        Some(_) => steps.late.push(self.who(row)),
+                        None => {}
+                    }
                 }
                 _ => {}
             }
         }
-        if class.iter().any(|work| matches!(work.origin, Origin::Canvas { anonymous: true, .. })) {
+        if class.iter().any(Returned::is_anonymous) {
             upload.absent.clear();
             upload
                 .warnings
                 .push("the download is anonymous, so it does not show who handed in nothing".into());
+        } else if owners.iter().any(|(row, work)| work.is_some_and(|work| self.is_group(work, *row))) {
+            steps.possible_members = std::mem::take(&mut upload.absent);
         }
-        add_feedback(&mut upload, class);
+        add_feedback(&mut upload, class, &owners);
+        upload.steps = steps.in_order(!upload.feedback.is_empty());
         Ok(upload)
     }
 
+    /// Canvas names a group's files after the group, with the id of one member.
+    fn is_group(&self, work: &Returned, row: usize) -> bool {
+        let Origin::Canvas { name_prefix, .. } = work.origin else { return false };
+        let name = self.name(row);
+        // Older releases leave the letters outside ASCII out of a file's name.
+        let in_ascii = name.replace(|letter: char| !letter.is_ascii(), "");
+        !is_same_name(&name, name_prefix) && !is_same_name(&in_ascii, name_prefix)
+    }
+
+    fn old_mark(&self, row: usize, column: Option<usize>) -> String {
+        column.map(|column| folded(self.sheet.cell(row, column))).unwrap_or_default()
+    }
+
     fn add_score(&self, upload: &mut UploadBuilder, row: usize, column: Option<usize>, points: f64) {
-        if let Some(column) = column {
-            if folded(self.sheet.cell(row, column)) == "ex" {
-                return upload.warn_of("excused in Canvas, and left so", self.who(row));
-            } else if replaces_score(&self.sheet, row, column, points) {
-                upload.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
-            }
+        if self.old_mark(row, column) != "n/a"
+            && column.is_some_and(|column| replaces_score(self.sheet.number(row, column), points))
+        {
+            upload.warn_of("the upload replaces a different mark in Canvas for", self.who(row));
         }
         upload.rows.push(self.student_cells(row).chain([score_text(points)]).collect());
     }
@@ -153,14 +182,33 @@ impl Gradebook {
         Err(self.sheet.complaint(self.sheet.header, second, clash))
     }
 
-    fn row_of(&self, work: &Returned) -> Result<usize, &'static str> {
+    fn row_of(&self, work: &Returned, people: &[Person]) -> Result<usize, String> {
         match (work.origin, &work.student.id) {
-            (Origin::Canvas { anonymous: true, .. }, _) => Err("the gradebook has no anonymous ids"),
+            (Origin::Canvas { anonymous: true, .. }, _) => Err("the gradebook has no anonymous ids".into()),
             (Origin::Canvas { .. }, Some(id)) => {
-                self.rows_by_id.get(plain_id(id)).copied().ok_or("no row of the roster has this id")
+                self.rows_by_id.get(plain_id(id)).copied().ok_or_else(|| self.why_no_row_has(id).into())
             }
-            _ => Err("this work did not come from Canvas"),
+            (Origin::NoSite, _) => row_by_id_in(&work.student.name, people),
+            _ => Err("this work did not come from Canvas".into()),
         }
+    }
+
+    fn why_no_row_has(&self, id: &str) -> &'static str {
+        let rounded = id.get(..MOST_DIGITS_KEPT).map(|kept| format!("{kept:0<0$}", id.len()));
+        match rounded.is_some_and(|id| self.rows_by_id.contains_key(&id)) {
+            true => "a spreadsheet has rounded this id in the roster; use the export as Canvas gives it",
+            false => "no row of the roster has this id",
+        }
+    }
+
+    fn people(&self) -> Vec<Person> {
+        let columns = ["ID", "SIS User ID", "SIS Login ID"].map(|heading| self.sheet.column(heading));
+        let ids =
+            |row| columns.iter().flatten().map(|it| plain_id(self.sheet.cell(row, *it)).into()).collect();
+        self.student_rows()
+            .into_iter()
+            .map(|row| Person { row, name: self.name(row), ids: ids(row) })
+            .collect()
     }
 
     fn student_rows(&self) -> Vec<usize> {
@@ -176,10 +224,13 @@ impl Gradebook {
         })
     }
 
-    fn who(&self, row: usize) -> String {
+    fn name(&self, row: usize) -> String {
         let names = self.student_columns.iter().take_while(|(_, column)| *column != self.id_column);
-        let names: Vec<&str> = names.map(|(_, column)| bare(self.sheet.cell(row, *column))).collect();
-        format!("{} ({})", names.join(", "), plain_id(self.sheet.cell(row, self.id_column)))
+        Vec::from_iter(names.map(|(_, column)| bare(self.sheet.cell(row, *column)))).join(", ")
+    }
+
+    fn who(&self, row: usize) -> String {
+        format!("{} ({})", self.name(row), plain_id(self.sheet.cell(row, self.id_column)))
     }
 }
 
@@ -190,22 +241,20 @@ fn without_id(heading: &str) -> &str {
 }
 
 /// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.
-fn add_feedback<'a>(upload: &mut UploadBuilder<'a>, class: &'a [Returned]) {
+fn add_feedback<'a>(upload: &mut UploadBuilder<'a>, class: &'a [Returned], owners: &Owners) {
+    let has_row = |work: &Returned| owners.values().flatten().any(|owner| owner.student == work.student);
     for work in class.iter().filter(|work| work.score.is_some()) {
-        let (Origin::Canvas { name_prefix, attachment_id, anonymous }, Some(id)) =
-            (work.origin, &work.student.id)
-        else {
-            continue;
-        };
-        let Some(attachment_id) = attachment_id else {
-            upload.warn_of(
+        match (work.origin, &work.student.id) {
+            (Origin::Canvas { name_prefix, attachment_id: Some(attachment_id), anonymous }, Some(id)) => {
+                let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };
+                upload.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
+            }
+            _ if work.is_anonymous() || has_row(work) => upload.warn_of(
                 "Canvas takes no feedback file for those who uploaded no file",
                 work.student.to_string(),
-            );
-            continue;
-        };
-        let name = if *anonymous { "anon".into() } else { without_numbers(name_prefix) };
-        upload.feedback.insert(format!("{name}_{id}_{attachment_id}_feedback.txt"), work.feedback);
+            ),
+            _ => {}
+        }
     }
 }
 

@@ -4,6 +4,8 @@
 
 mod canvas;
 mod moodle;
+mod names;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod worksheet;
@@ -32,6 +34,8 @@ pub struct Returned<'a> {
     /// With none, the site's mark is left alone, and no feedback is sent.
     pub score: Option<f64>,
     pub feedback: &'a str,
+    /// If the site counts the work as late, the points that the score has lost for that, which may be 0.
+    pub late_penalty: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -45,6 +49,19 @@ pub struct Uploads {
     /// Each student who has no row of their own on the roster, with the reason.
     pub unmatched: Vec<String>,
     pub warnings: Vec<String>,
+    /// What to do, in order, so that the site takes every mark as it is.
+    pub steps: Vec<String>,
+}
+
+impl Uploads {
+    pub const SCORES: &str = "upload.csv";
+    pub const FEEDBACK: &str = "upload.zip";
+}
+
+impl Returned<'_> {
+    fn is_anonymous(&self) -> bool {
+        matches!(self.origin, Origin::Canvas { anonymous: true, .. })
+    }
 }
 
 impl Roster {
@@ -60,11 +77,19 @@ impl Roster {
     pub fn uploads(&self, title: &str, max_score: f64, class: &[Returned]) -> Result<Uploads, String> {
         let upload = match &self.0 {
             Site::Canvas(gradebook) => gradebook.fill_in(title, max_score, class)?,
-            Site::Moodle(worksheet) => moodle::fill_in(worksheet, max_score, class),
+            Site::Moodle(worksheet) => moodle::fill_in(worksheet, max_score, class)?,
         };
-        let UploadBuilder { rows, feedback, absent, unmatched, warnings } = upload;
+        let UploadBuilder { rows, feedback, absent, unmatched, warnings, steps } = upload;
         let zip = zipped(&feedback, &[])?;
-        Ok(Uploads { csv: sheet::to_csv(&rows, b',').into_bytes(), zip, absent, unmatched, warnings })
+        Ok(Uploads { csv: sheet::to_csv(&rows, b',').into_bytes(), zip, absent, unmatched, warnings, steps })
+    }
+
+    /// For each piece of work, whether the roster says that it is a draft. Only Moodle has drafts.
+    pub fn drafts(&self, class: &[(&Student, &Origin)]) -> Vec<bool> {
+        match &self.0 {
+            Site::Canvas(_) => vec![false; class.len()],
+            Site::Moodle(worksheet) => moodle::drafts(worksheet, class),
+        }
     }
 }
 
@@ -77,6 +102,7 @@ struct UploadBuilder<'a> {
     absent: Vec<String>,
     unmatched: Vec<String>,
     warnings: Vec<String>,
+    steps: Vec<String>,
 }
 
 /// For each row of the roster that someone's work claims: that work, or `None` if several claim the row.
@@ -84,11 +110,13 @@ type Owners<'a> = HashMap<usize, Option<&'a Returned<'a>>>;
 
 impl<'a> UploadBuilder<'a> {
     /// Matches the class to the roster, and names those who cannot be. `rows_of` gives a reason if not.
+    ///
+    /// Fails if nobody matches, which means that the roster is another course's or another site's.
     fn assign_rows(
         &mut self,
         class: &'a [Returned],
-        rows_of: impl Fn(&Returned) -> Result<Vec<usize>, &'static str>,
-    ) -> Owners<'a> {
+        rows_of: impl Fn(&Returned) -> Result<Vec<usize>, String>,
+    ) -> Result<Owners<'a>, String> {
         let found: Vec<_> = class.iter().map(|work| (work, rows_of(work))).collect();
         let mut owners = Owners::new();
         for (work, rows) in &found {
@@ -99,12 +127,26 @@ impl<'a> UploadBuilder<'a> {
         for (work, rows) in found {
             let why = match rows {
                 Ok(rows) if rows.iter().all(|row| owners[row].is_some()) => continue,
-                Ok(_) => "other work matches the same row of the roster",
+                Ok(_) => "other work matches the same row of the roster".into(),
                 Err(why) => why,
             };
             self.unmatched.push(format!("{}: {why}", work.student));
         }
-        owners
+        match self.unmatched.first() {
+            // No roster has anonymous ids, and their feedback needs none.
+            Some(first) if owners.is_empty() && !class.iter().any(Returned::is_anonymous) => Err(format!(
+                "this roster matches nobody in the class; export it from the course and the assignment that \
+                 the work is for. The first is {first}"
+            )),
+            _ => Ok(owners),
+        }
+    }
+
+    /// An id in a file's name was typed by a person, so the instructor sees whom it led to.
+    fn warn_if_gathered(&mut self, work: &Returned, who: &str) {
+        if *work.origin == Origin::NoSite {
+            self.warn_of("matched by the id in its name", format!("{} to {who}", work.student));
+        }
     }
 
     /// What to multiply a score by, so that it is the same share of the site's maximum as of ours.
@@ -136,9 +178,9 @@ fn score_text(points: f64) -> String {
     ((points * 1e5).round() / 1e5 + 0.0).to_string()
 }
 
-/// Whether `points` would replace a different one in this cell. The sites export two decimal places.
-fn replaces_score(sheet: &Sheet, row: usize, column: usize, points: f64) -> bool {
-    sheet.number(row, column).map_or(true, |old| old.is_some_and(|old| (old - points).abs() > 0.006))
+/// Whether `points` differs from what was read in a cell. The sites export two decimal places.
+fn replaces_score(old: Result<Option<f64>, String>, points: f64) -> bool {
+    old.map_or(true, |old| old.is_some_and(|old| (old - points).abs() > 0.006))
 }
 
 /// Two rows with one id would leave it to the site to choose between them.
