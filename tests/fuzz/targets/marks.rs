@@ -76,7 +76,13 @@ fn check_roster(bytes: &[u8], class: &[Student]) {
         known_group: id.is_none(),
     };
     for origins in [Vec::from_iter(class.iter().map(on_canvas)), class.iter().map(on_moodle).collect()] {
-        let returned = |(student, origin)| Returned { student, origin, score: Some(3.5), feedback: "Good.", late_penalty: Some(1.0) };
+        let returned = |(student, origin)| Returned {
+            student,
+            origin,
+            score: Some(3.5),
+            feedback: "Good.",
+            late_penalty: Some(1.0),
+        };
         let returned = Vec::from_iter(class.iter().zip(&origins).map(returned));
         let Ok(uploads) = roster.uploads("Week 1", 7.0, &returned) else { continue };
         let mut seen = HashSet::new();

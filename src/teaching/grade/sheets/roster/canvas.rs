@@ -135,8 +135,9 @@ impl Gradebook {
         max_score: f64,
     ) -> Result<f64, String> {
         let headings = self.student_columns.iter().map(|(heading, _)| heading.to_string());
-        let heading = as_text(column.map_or(title, |column| bare(&self.sheet.headings()[column])));
-        upload.rows.push(headings.chain([heading]).collect());
+        let heading =
+            column.map_or(title.into(), |column| as_canvas_reads(bare(&self.sheet.headings()[column])));
+        upload.rows.push(headings.chain([as_text(&heading)]).collect());
         let Some(column) = column else {
             upload.warnings.push(format!(
                 "the roster has no assignment {}, so Canvas will ask whether it is a new one, and make it out \
@@ -234,10 +235,19 @@ impl Gradebook {
     }
 }
 
-/// `Week 1 (4321)` as `Week 1`.
+/// `Week 1 (4321)` as `Week 1` and `4321`.
+fn title_and_id(heading: &str) -> Option<(&str, &str)> {
+    let (title, id) = heading.strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;
+    is_number(id).then_some((title.trim_end(), id))
+}
+
 fn without_id(heading: &str) -> &str {
-    let split = heading.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-    split.filter(|(_, id)| is_number(id)).map_or(heading, |(title, _)| title.trim_end())
+    title_and_id(heading).map_or(heading, |(title, _)| title)
+}
+
+/// Canvas finds an assignment's id only between plain brackets.
+fn as_canvas_reads(heading: &str) -> String {
+    title_and_id(heading).map_or(heading.into(), |(title, id)| format!("{title} ({id})"))
 }
 
 /// Canvas finds the submission from the ids in a file's name, so feedback needs no row of the roster.

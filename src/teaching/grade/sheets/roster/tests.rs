@@ -126,6 +126,13 @@ fn a_canvas_assignment_is_never_guessed() {
 }
 
 #[test]
+fn a_canvas_heading_with_wide_brackets_goes_back_with_plain_ones() {
+    let roster = GRADEBOOK.replace(" (71)", " （71）");
+    let sent = uploads(&roster, "Week 1", &[canvas("quillada", "101", Some(4.0))]).unwrap();
+    assert!(lines(&sent)[0].ends_with("Section,Week 1 (71)"));
+}
+
+#[test]
 fn an_anonymous_id_gets_feedback_but_nobodys_mark() {
     let uploads = uploads(GRADEBOOK, "Week 1", &[canvas("anon", "00101", Some(4.0))]).unwrap();
     assert_eq!((lines(&uploads).len(), uploads.unmatched.len(), uploads.absent.len()), (2, 1, 0));
