@@ -144,7 +144,7 @@ fn nothing_that_is_made_for_students_or_readers_has_the_word() {
             "Define thrice(?n) = n. Execute Write[readLine bxStdin]. %Execute",
         );
         scratch.write("roster.csv", "Student,ID,SIS User ID,SIS Login ID,Section\nAda,101,,,One\n");
-        run("grade course/task ada_101_900_work.ast --out marks --roster roster.csv");
+        run("grade course/task ada_101_900_work.ast --out marks --roster roster.csv --accept-doubts");
         for (index, line) in [
             format!("weave release/handout/{document} --wasm module.wasm"),
             format!("tangle release/handout/{document}"),

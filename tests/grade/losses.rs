@@ -61,6 +61,6 @@ fn a_save_while_the_reports_are_written_is_kept_and_counted() {
     scratch.edit("marks/adjustments.csv", "bo,,,,", "bo,,,1.5,");
     drop(lock);
     assert!(run.wait().unwrap().success());
-    assert_holds(&scratch.read("marks/adjustments.csv"), "bo,,,1.5,\r\ncy,");
+    assert_holds(&scratch.read("marks/adjustments.csv"), "bo,,,1.5,,,,,\r\ncy,");
     assert_eq!(scratch.scores(), ["ada 7", "bo 3.5", "cy 0"]);
 }

@@ -6,11 +6,13 @@ mod downloads;
 mod exercise;
 mod folder;
 mod losses;
+mod marking;
 mod marks;
 mod ownership;
 mod queens;
 mod remarks;
 mod reports;
+mod review;
 mod rules;
 #[path = "../support/scratch.rs"]
 mod scratch;

@@ -79,7 +79,12 @@ fn canvas() {
     assert_eq!(feedback["101_9001"], "Score: 9.5 / 10");
     assert_eq!(feedback["102_9007"], "Score: 8 / 10");
     assert_holds(&scratch.read("marks/feedback/reedbo_102.txt"), "Late: -1\n");
-    assert_holds(&scratch.regrade(&[]), "Removed upload.csv and upload.zip");
+    scratch.regrade(&[]);
+    assert_eq!(uploaded_rows(&scratch).1, rows);
+    assert_holds(
+        &scratch.edit("marks/adjustments.csv", "-0.5", "-1").regrade(&[]),
+        "Removed upload.csv and upload.zip",
+    );
 }
 
 #[test]
@@ -102,10 +107,8 @@ fn moodle() {
         "roster.csv",
         [header, &row(501, "Ada Quill"), &row(502, "Bo Reed"), &row(503, "Cy Stone")].concat(),
     );
-    let said = scratch.regrade(&["--roster", "roster.csv"]);
+    let said = scratch.regrade(&["--roster", "roster.csv", "--accept-doubts"]);
     assert_holds(&said, "Cy Stone (503)");
-    assert_holds(&said, "for 1 student, a manual test is still unmarked");
-
     assert_holds(&said, "\n  2. Only then give upload.zip");
 
     // Moodle needs these three columns, and skips a mark above its maximum.

@@ -323,7 +323,7 @@ fn a_table_of_answers_and_a_file_that_no_report_shows_are_in_doubt() {
         .write("ada/more.pdf", "%PDF-1.7\n\0");
     assert_eq!(
         scratch.grade(&["ex", "ada"])[0]["doubts"],
-        json!(["Also handed in, and shown in no report: answers.txt, more.pdf."])
+        json!(["Also handed in, and not graded: answers.txt, more.pdf."])
     );
 }
 

@@ -1,9 +1,11 @@
 //! A minimal HTTP server for a local browser. It takes one request per connection, and refuses other sites.
 
 use std::io::{self, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
+
+use astarte_lang::wording::reason;
 
 use crate::publishing::weave::html::path_and_fragment;
 
@@ -47,6 +49,14 @@ impl Response {
     pub fn refusal(status: &'static str) -> Self {
         Self { status, ..Self::found("text/plain", format!("{status}\n").into()) }
     }
+}
+
+/// Listens on this machine alone, and gives the address. Port 0 is any that is free.
+pub fn bind(port: u16) -> Result<(TcpListener, String), String> {
+    let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|it| Ok((it.local_addr()?, it)));
+    let (address, listener) =
+        bound.map_err(|error| format!("cannot listen on port {port}: {}", reason(&error)))?;
+    Ok((listener, format!("http://{address}/")))
 }
 
 /// Answers for ever.

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
-use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use astarte_kit::playground::{LIMITS, Playground};
-use astarte_lang::wording::{printable, reason};
+use astarte_lang::wording::printable;
 use maud::{DOCTYPE, PreEscaped, html};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use walkdir::WalkDir;
@@ -48,19 +47,14 @@ pub fn serve(
     port: Option<u16>,
     opens_browser: bool,
 ) -> Result<Exit, String> {
-    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-    let listener = port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
-    let (port, listener) =
-        listener.and_then(|listener| Ok((listener.local_addr()?.port(), listener))).map_err(|error| {
-            format!("cannot listen on port {}: {}", port.unwrap_or(USUAL_PORT), reason(&error))
-        })?;
+    let (listener, address) =
+        port.map_or_else(|| http::bind(USUAL_PORT).or_else(|_| http::bind(0)), http::bind)?;
 
     let (outcome, stamps) = rebuild(folder, options, &Stamps::new());
     // The errors have been reported.
     let Ok(site) = outcome else { return Ok(Exit::BadInput) };
     let state = RwLock::new(State { site, edition: edition(), errors: String::new() });
 
-    let address = format!("http://127.0.0.1:{port}/");
     let _ = writeln!(io::stdout(), "The book is at {address} (Ctrl-C stops serving it)");
     if opens_browser && io::stdout().is_terminal() {
         // With no browser at hand, the address is enough.

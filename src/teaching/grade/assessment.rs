@@ -6,7 +6,7 @@ use super::choice::{Graded, GradedFile};
 use super::doubts;
 use super::intake::{Student, Submission};
 use super::scorecard::{Scorecard, Standing, Status};
-use super::sheets::Adjustment;
+use super::sheets::{Adjustment, Field};
 use crate::exercise::{Exercise, total};
 
 /// A submission and its score: one row of the gradebook.
@@ -20,12 +20,20 @@ pub struct Assessment<'a> {
     /// About the files, for the student too.
     pub file_notes: Vec<String>,
     pub remarks: Vec<String>,
-    /// The files that were handed in and are in no report.
-    pub unshown: Vec<String>,
+    /// The files that were handed in and are no programs.
+    pub ungraded: Vec<String>,
     /// What the student's previous work earns by the tests, if this has replaced some.
     pub replaced_score: Option<f64>,
     /// Whether what the instructor typed for this student is older than the work.
     pub is_marked_for_other_work: bool,
+    /// Whether the course site says that the student has yet to submit it.
+    pub is_draft: bool,
+    /// What was typed in the marking page, and then overwritten by a spreadsheet.
+    pub overwritten: Vec<(Field, String)>,
+    /// Whether the instructor has seen this work with these doubts.
+    pub is_settled: bool,
+    /// What late work loses.
+    penalty_if_late: f64,
     /// The instructor's words to the student.
     pub comment: String,
 }
@@ -35,7 +43,7 @@ impl<'a> Assessment<'a> {
         let Submission { student, late, argument, notes, .. } = submission;
         let mut scorecard = Scorecard::new(exercise, &graded.judgement);
         scorecard.late_penalty = if late { exercise.late_penalty() } else { 0.0 };
-        let Graded { file, notes: more_notes, remarks, unshown, .. } = graded;
+        let Graded { file, notes: more_notes, remarks, ungraded, .. } = graded;
         let file_notes = [notes, more_notes].concat();
         Self {
             student,
@@ -45,9 +53,13 @@ impl<'a> Assessment<'a> {
             scorecard,
             file_notes,
             remarks,
-            unshown,
+            ungraded,
             replaced_score: None,
             is_marked_for_other_work: false,
+            is_draft: false,
+            overwritten: Vec::new(),
+            is_settled: false,
+            penalty_if_late: exercise.late_penalty(),
             comment: String::new(),
         }
     }
@@ -55,12 +67,16 @@ impl<'a> Assessment<'a> {
     /// Counts what the instructor has typed for this student.
     pub fn adjust(&mut self, adjustment: &Adjustment) {
         for result in &mut self.scorecard.results {
-            if let Some(&points) = adjustment.manual.get(&result.test.name) {
+            if let Some(&points) = adjustment.tests.get(&result.test.name) {
                 (result.standing, result.given) = (Standing::Given, points);
             }
         }
         self.scorecard.adjustment = total([self.scorecard.adjustment, adjustment.points]);
         self.comment.clone_from(&adjustment.comment);
+        if let Some(is_late) = adjustment.is_late {
+            self.late = is_late;
+            self.scorecard.late_penalty = if is_late { self.penalty_if_late } else { 0.0 };
+        }
     }
 
     /// What a person or the deadline has changed, a line for each, as the student reads it.
@@ -74,11 +90,10 @@ impl<'a> Assessment<'a> {
         lines.into_iter().flatten().collect()
     }
 
-    /// Its doubts, and then the notes that say something else.
-    pub fn doubts_and_notes(&self) -> Vec<String> {
-        let doubts = self.doubts();
-        let notes = Vec::from_iter(self.notes().into_iter().filter(|note| !doubts.contains(note)));
-        [doubts, notes].concat()
+    /// The notes that are not among its doubts.
+    pub fn further_notes(&self) -> Vec<String> {
+        let doubts = self.doubts_that_can_be_settled();
+        self.notes().into_iter().filter(|note| !doubts.contains(note)).collect()
     }
 
     /// What the instructor should know of it. It may name hidden tests.

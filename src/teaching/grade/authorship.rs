@@ -1,6 +1,7 @@
 //! Tells a student's own lines from those that the handout gave.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 use std::path::Path;
 
 use astarte_kit::judge::Compiled;
@@ -10,7 +11,7 @@ use astarte_lang::wording::{counted, quoted_code};
 use astarte_tangle::Format;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
-use super::prose::paragraphs;
+use super::prose::{Writing, paragraphs};
 use crate::exercise::{Exercise, handout};
 use crate::system::manual;
 
@@ -24,7 +25,7 @@ const SHORTEST_TELLING_SOLUTION: usize = 3;
 pub struct Handout {
     pub text: String,
     lines: Vec<Line>,
-    paragraphs: HashSet<String>,
+    paragraphs: Vec<String>,
     /// The words of the lines that the solution keeps, as opposed to those that it replaces.
     lasting: HashSet<String>,
     /// The lines of each solution that students can find.
@@ -33,10 +34,13 @@ pub struct Handout {
 
 /// A line of code.
 pub struct Line {
+    /// In the document, from 1.
+    pub number: usize,
     pub text: String,
     /// Its tokens, without spacing or comments. Empty for a line that holds no code.
     words: String,
     pub is_given: bool,
+    pub is_in_master: bool,
 }
 
 /// A submission's code beside the handout's.
@@ -62,7 +66,7 @@ impl Handout {
         let published = masters.chain(own).map(|(master, handout)| solution_lines(&master, &handout));
         Self {
             lines: lines(&handout),
-            paragraphs: prose(&handout).into_iter().collect(),
+            paragraphs: handout.document().map(|it| paragraphs(it, [])).unwrap_or_default(),
             text: handout.text().to_owned(),
             lasting: lines(&master).into_iter().map(|line| line.words).collect(),
             published: published.filter(|lines| lines.len() >= SHORTEST_TELLING_SOLUTION).collect(),
@@ -72,34 +76,22 @@ impl Handout {
     pub fn compare(&self, work: &Tangled) -> Comparison<'_> {
         let mut lines = lines(work);
         let given: Vec<&str> = self.lines.iter().map(Line::key).collect();
-        let known: HashSet<&str> = given.iter().copied().collect();
-        let (places, keys): (Vec<usize>, Vec<&str>) =
-            lines.iter().map(Line::key).enumerate().filter(|(_, key)| known.contains(key)).unzip();
-        let (mut is_kept, mut matched) = (vec![true; given.len()], places.clone());
-        if given.len().max(keys.len()) <= MOST_ALIGNED_LINES {
-            is_kept.fill(false);
-            matched.clear();
-            for step in capture_diff_slices(Algorithm::Myers, &given, &keys) {
-                if let DiffOp::Equal { old_index, new_index, len } = step {
-                    is_kept[old_index..][..len].fill(true);
-                    matched.extend(&places[new_index..][..len]);
-                }
-            }
-        }
+        let keys: Vec<&str> = lines.iter().map(Line::key).collect();
+        let are_given = aligned(&given, &keys);
         // A line that has only moved is not missing.
         let present: HashSet<&str> = keys.into_iter().collect();
-        let is_missing = |line: &Line| {
+        let is_missing = |line: &&Line| {
             !line.words.is_empty() && self.lasting.contains(&line.words) && !present.contains(line.key())
         };
-        let gone = self.lines.iter().zip(is_kept).filter(|(line, is_kept)| !is_kept && is_missing(line));
-        let missing = gone.map(|(line, _)| line.text.trim()).collect();
-        matched.into_iter().for_each(|index| lines[index].is_given = true);
+        let missing = self.lines.iter().filter(is_missing).map(|line| line.text.trim()).collect();
+        for (line, is_given) in lines.iter_mut().zip(are_given) {
+            (line.is_given, line.is_in_master) = (is_given, self.lasting.contains(&line.words));
+        }
         Comparison { lines, missing }
     }
 
-    /// The paragraphs of a document that the handout does not have.
-    pub fn new_prose(&self, work: &Tangled) -> Vec<String> {
-        prose(work).into_iter().filter(|paragraph| !self.paragraphs.contains(paragraph)).collect()
+    pub fn writing(&self, work: &Tangled, questions: &[&str]) -> Writing {
+        work.document().map(|it| Writing::in_document(it, questions, &self.paragraphs)).unwrap_or_default()
     }
 
     /// What the instructor should know about a program's code.
@@ -124,7 +116,7 @@ impl Handout {
 }
 
 impl Line {
-    fn key(&self) -> &str {
+    pub fn key(&self) -> &str {
         if self.words.is_empty() { self.text.trim() } else { &self.words }
     }
 }
@@ -135,19 +127,35 @@ fn cut(name: &str, master: &[u8]) -> Option<(Tangled, Tangled)> {
     Some((Tangled::new(name, master), Tangled::new(name, &handout)))
 }
 
-fn prose(file: &Tangled) -> Vec<String> {
-    file.document().map(paragraphs).unwrap_or_default()
+/// For each of `found`, whether it lines up with one of `given`. A second copy of a given piece does not.
+pub fn aligned<T: Hash + Ord>(given: &[T], found: &[T]) -> Vec<bool> {
+    let known: HashSet<&T> = given.iter().collect();
+    let mut are_given = Vec::from_iter(found.iter().map(|piece| known.contains(piece)));
+    let (places, keys): (Vec<usize>, Vec<&T>) = found.iter().enumerate().filter(|it| are_given[it.0]).unzip();
+    if given.len().max(keys.len()) <= MOST_ALIGNED_LINES {
+        are_given.fill(false);
+        for step in capture_diff_slices(Algorithm::Myers, &Vec::from_iter(given), &keys) {
+            if let DiffOp::Equal { new_index, len, .. } = step {
+                places[new_index..][..len].iter().for_each(|&place| are_given[place] = true);
+            }
+        }
+    }
+    are_given
 }
 
 /// The code of a document in the order written. There is none if it cannot be read.
 fn lines(file: &Tangled) -> Vec<Line> {
     let Some(document) = file.document() else { return Vec::new() };
-    let line = |text: &str| {
+    let written = document.as_written();
+    let line_ends = Vec::from_iter(regex::regex!("\r\n?|\n").find_iter(document.text()).map(|it| it.start()));
+    let line = |(index, text): (usize, &str)| {
+        let place = written.lines.get(index).and_then(|line| line.place.as_ref());
+        let number = 1 + place.map_or(index, |place| line_ends.partition_point(|&end| end < place.start));
         let tokens = words(text).filter(|(class, _)| *class != Class::Comment);
         let words = tokens.map(|(_, range)| &text[range]).collect::<Vec<_>>().join(" ");
-        Line { text: text.to_owned(), words, is_given: false }
+        Line { number, text: text.to_owned(), words, is_given: false, is_in_master: false }
     };
-    document.as_written().code.text().lines().map(line).collect()
+    written.code.text().lines().enumerate().map(line).collect()
 }
 
 /// The lines of code that a master has and its handout does not.

@@ -28,8 +28,8 @@ pub struct Graded {
     pub notes: Vec<String>,
     /// For the instructor alone: they may give hidden tests away.
     pub remarks: Vec<String>,
-    /// The files that are no programs, and so are in no report.
-    pub unshown: Vec<String>,
+    /// The files that are no programs.
+    pub ungraded: Vec<String>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -58,7 +58,7 @@ pub fn grade(
         Err(Unopened::Ours(why)) => (Standing::NOT_GRADED, why),
     };
     let judgement = Judgement::all(standing, why.clone(), grader.exercise);
-    Graded { file: None, judgement, notes: Vec::new(), remarks: Vec::new(), unshown: Vec::new() }
+    Graded { file: None, judgement, notes: Vec::new(), remarks: Vec::new(), ungraded: Vec::new() }
 }
 
 /// Its methods know a program by its index in [`Opened::programs`].
@@ -108,7 +108,7 @@ impl Choice<'_> {
             notes: self.notes(main, &others, &judgement),
             judgement,
             remarks,
-            unshown: self.unshown_files(),
+            ungraded: self.ungraded_files(),
         }
     }
 
@@ -181,7 +181,7 @@ impl Choice<'_> {
     }
 
     /// What came with the handout is nobody's answer, and a course site's renamed copy is not a further file.
-    fn unshown_files(&self) -> Vec<String> {
+    fn ungraded_files(&self) -> Vec<String> {
         let Opened { files, programs, unread, .. } = self.opened;
         let known = programs.iter().map(|program| &*files[&program.own_name]);
         let mut known: HashSet<&[u8]> =
@@ -191,11 +191,11 @@ impl Choice<'_> {
                 || path.file_stem().is_some_and(|stem| *stem == *self.exercise.handout_name())
                 || self.exercise.supplied_files().any(|(supplied, _)| path.ends_with(supplied))
         };
-        let unshown = files.iter().filter(|(path, bytes)| {
+        let ungraded = files.iter().filter(|(path, bytes)| {
             !bytes.trim_ascii().is_empty() && !is_from_handout(path) && known.insert(bytes)
         });
         let unread = unread.iter().filter(|path| !is_from_handout(path.as_ref())).cloned();
-        unshown.map(|(path, _)| with_slashes(path)).chain(unread).collect()
+        ungraded.map(|(path, _)| with_slashes(path)).chain(unread).collect()
     }
 
     fn name(&self, program: usize) -> String {

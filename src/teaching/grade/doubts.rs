@@ -1,4 +1,4 @@
-//! The reasons for which a person should look at a score before it goes out. They are all in [`REASONS`].
+//! The reasons for which a person should look at a score before it goes out. They are all here.
 
 use astarte_kit::judge::Verdict;
 use astarte_lang::wording::counted;
@@ -10,7 +10,7 @@ use super::scorecard::{Scorecard, Standing, Status};
 use crate::exercise::total;
 
 /// Each gives a sentence for the instructor, if it applies. The sentence may name a hidden test.
-const REASONS: [fn(&Assessment) -> Option<String>; 13] = [
+const REASONS: [fn(&Assessment) -> Option<String>; 14] = [
     cannot_be_read,
     does_not_compile,
     mending_would_raise_it,
@@ -20,14 +20,22 @@ const REASONS: [fn(&Assessment) -> Option<String>; 13] = [
     only_parts_fail,
     thin_search,
     passes_only_in_public,
-    files_are_unshown,
-    manual_test_waits,
+    other_files,
+    is_a_draft,
+    typing_was_overwritten,
     marked_for_other_work,
     worse_than_before,
 ];
 
 impl Assessment<'_> {
+    /// Those that still need a person. While there are any, the mark is held back from the course site.
     pub fn doubts(&self) -> Vec<String> {
+        let open = if self.is_settled { Vec::new() } else { self.doubts_that_can_be_settled() };
+        open.into_iter().chain(manual_test_waits(self)).collect()
+    }
+
+    /// A manual test that waits is not among them, since only its points will do.
+    pub fn doubts_that_can_be_settled(&self) -> Vec<String> {
         REASONS.iter().filter_map(|reason| reason(self)).collect()
     }
 }
@@ -109,8 +117,18 @@ fn passes_only_in_public(Assessment { scorecard, .. }: &Assessment) -> Option<St
     })
 }
 
-fn files_are_unshown(Assessment { unshown, .. }: &Assessment) -> Option<String> {
-    (!unshown.is_empty()).then(|| format!("Also handed in, and shown in no report: {}.", listed(unshown)))
+fn other_files(Assessment { ungraded, .. }: &Assessment) -> Option<String> {
+    (!ungraded.is_empty()).then(|| format!("Also handed in, and not graded: {}.", listed(ungraded)))
+}
+
+fn is_a_draft(assessment: &Assessment) -> Option<String> {
+    assessment.is_draft.then(|| "The course site has it as a draft that was never submitted.".into())
+}
+
+fn typing_was_overwritten(Assessment { overwritten, .. }: &Assessment) -> Option<String> {
+    let lost = Vec::from_iter(overwritten.iter().map(|(field, text)| format!("{text:?} for {field}")));
+    (!lost.is_empty())
+        .then(|| format!("A spreadsheet has saved over what was typed in the page: {}.", lost.join(", ")))
 }
 
 fn manual_test_waits(Assessment { scorecard, .. }: &Assessment) -> Option<String> {

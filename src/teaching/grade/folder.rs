@@ -1,28 +1,27 @@
-//! Grading into a folder of marks: adds to its record, counts its adjustments, and writes its reports.
+//! Grading into a folder of marks: adds to its record, counts what is typed, and writes its reports.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::assessment::Assessment;
 use super::authorship::Handout;
 use super::choice::{self, Graded};
 use super::grader::Grader;
 use super::intake::{Candidate, Submission, listed};
-use super::record::{Admitted, Arrival, Entry, Record, Work};
-use super::report::{self, Review};
+use super::news::News;
+use super::record::{Admitted, Arrival, Before, Entry, Record, Work};
+use super::report::{self, Register, Review, Row};
 use super::scorecard::Scorecard;
-use super::sheets::{Adjustment, Adjustments};
+use super::sheets::{Adjustment, Field};
+use super::typed::{Roll, Typed};
 use super::{GRADEBOOK, parallel, uploads};
 use crate::exercise::Exercise;
-use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write, digest, with_slashes};
-use crate::system::terminal::{report_warning, say};
-
-pub const ADJUSTMENTS: &str = "adjustments.csv";
+use crate::system::files::{self, Command, Ledger, digest, with_slashes};
 
 /// How often the reports are made again because the adjustments were saved meanwhile.
-const MOST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 10;
 
 static NO_HANDOUT: LazyLock<Handout> = LazyLock::new(Handout::default);
 
@@ -32,11 +31,29 @@ pub struct Folder<'a> {
     /// None when hidden tests must have no say in the choice of file.
     handout: Option<&'a Handout>,
     record: Record,
-    adjustments: Adjustments,
-    adjustments_as_read: Vec<u8>,
+    /// One for each student.
+    before: Vec<Before>,
     admitted: Admitted,
-    /// One for each student, once the class has been graded.
-    reviews: Vec<Review<'a>>,
+}
+
+/// What a run is to do besides grading the work that has changed.
+#[derive(Default)]
+pub struct Order<'a> {
+    /// Whether to grade everyone, though nothing on which their grading depends has changed.
+    pub again: bool,
+    pub site: Option<&'a uploads::Site>,
+    pub accepts_doubts: bool,
+    /// The files that no report may replace.
+    pub sources: &'a [PathBuf],
+}
+
+/// A folder once its record and its reports are written.
+pub struct Written<'a> {
+    pub register: Register<'a>,
+    pub news: News,
+    pub roll: Roll,
+    /// The bytes of the record and of the adjustments, from which the reports were made.
+    pub made_from: [Vec<u8>; 2],
 }
 
 /// A grading, and what it depends on besides the work.
@@ -56,21 +73,12 @@ impl<'a> Folder<'a> {
         handout: Option<&'a Handout>,
     ) -> Result<Self, String> {
         let record = Record::open(path, exercise)?;
-        let (adjustments, adjustments_as_read) = read_adjustments(path, exercise)?;
-        Ok(Self {
-            path,
-            exercise,
-            handout,
-            record,
-            adjustments,
-            adjustments_as_read,
-            admitted: Admitted::default(),
-            reviews: Vec::new(),
-        })
+        let before = record.class.students.iter().map(Entry::before).collect();
+        Ok(Self { path, exercise, handout, record, before, admitted: Admitted::default() })
     }
 
-    /// Copies the submissions into the record, and gives the row of each.
-    pub fn add(&mut self, submissions: Vec<Submission>) -> Result<Vec<usize>, String> {
+    /// Copies each submission into the record, and gives the name of its student's files.
+    pub fn add(&mut self, submissions: Vec<Submission>) -> Result<Vec<String>, String> {
         let arrivals = parallel::on_every_core(
             "Reading",
             submissions,
@@ -82,61 +90,53 @@ impl<'a> Folder<'a> {
             },
         );
         self.admitted = self.record.class.admit(arrivals.into_iter().collect::<Result<_, String>>()?)?;
-        Ok(self.admitted.rows.clone())
+        let students = &self.record.class.students;
+        self.before.extend(students[self.before.len()..].iter().map(Entry::before));
+        Ok(self.admitted.rows.iter().map(|&row| students[row].stem.clone()).collect())
     }
 
-    fn report_admitted(&self) {
-        let admitted = &self.admitted;
-        let who = |row: usize| self.record.class.students[row].student.to_string();
-        if !admitted.replaced.is_empty() {
-            let names: Vec<String> = admitted.replaced.iter().map(|&row| who(row)).collect();
-            say(format!("New work replaces the earlier for {}.", listed(&names)));
-        }
-        for &(row, reason) in &admitted.kept {
-            report_warning(format!("the work that was here for {} still counts, since {reason}", who(row)));
-        }
-    }
-
-    /// Gives the whole class, once the record and every report are written, over none of `sources`.
-    /// Unless `again`, a grading is kept for as long as what it depends on is the same.
-    pub fn grade_and_write(
-        mut self,
-        again: bool,
-        roster: Option<&uploads::Site>,
-        sources: &[PathBuf],
-    ) -> Result<Vec<Assessment<'a>>, String> {
+    pub fn grade_and_write(mut self, order: &Order) -> Result<Written<'a>, String> {
         self.record.check_work_is_there()?;
-        for round in 0..MOST_ROUNDS {
-            let class = self.grade(again && round == 0)?;
-            self.write(&class, roster, sources)?;
-            if self.extend_adjustments(&class)? {
-                return Ok(class);
-            }
-            say(format!("{ADJUSTMENTS} was saved just now, so the reports are made again to count that."));
-            (self.adjustments, self.adjustments_as_read) = read_adjustments(self.path, self.exercise)?;
+        let students = &mut self.record.class.students;
+        if let Some(drafts) = order.site.map(|site| site.drafts(students)) {
+            students.iter_mut().zip(drafts).for_each(|(entry, is_draft)| entry.is_draft = is_draft);
         }
-        Err(about_adjustments(self.path, "it keeps changing; grade again when all is saved".into()))
+        let mut news = News::of(&self.admitted, students);
+        let students = students.iter().map(|entry| (entry.stem.clone(), entry.student.clone()));
+        let roll = Roll::new(self.path, self.exercise, students.collect());
+        for round in 0..MOST_ROUNDS {
+            let mut typed = roll.read()?;
+            let (register, stale) = self.grade(&roll, &typed, order.again && round == 0, &mut news)?;
+            let record = self.write(&register, order, &mut news)?;
+            // With the cell empty again, typing `ok` once more is something that can be noticed.
+            if !stale.is_empty() {
+                typed.edit(&Vec::from_iter(stale.iter().map(|&student| (student, &Field::Seen, ""))))?;
+            }
+            if typed.save()? && stale.is_empty() {
+                news.unmatched =
+                    Vec::from_iter(typed.matched.unmatched.iter().map(|it| roll.about(it.clone())));
+                let made_from = [record, typed.sheet().to_vec()];
+                return Ok(Written { register, news, roll, made_from });
+            }
+        }
+        Err(roll.about("it keeps changing; grade again when all is saved".into()))
     }
 
-    fn grade(&mut self, again: bool) -> Result<Vec<Assessment<'a>>, String> {
-        let Self { path, exercise, handout, record: Record { class, store, .. }, admitted, .. } = self;
-        let students: Vec<_> = class.students.iter().map(|entry| &entry.student).collect();
-        let matched = self.adjustments.for_class(&students).map_err(|why| about_adjustments(path, why))?;
-        for row in &matched.unmatched {
-            report_warning(about_adjustments(
-                path,
-                format!("{row} is for nobody in the class, and does not count"),
-            ));
-        }
+    /// Also gives the places of the students whose `seen` no longer holds.
+    fn grade(
+        &mut self,
+        roll: &Roll,
+        typed: &Typed,
+        again: bool,
+        news: &mut News,
+    ) -> Result<(Register<'a>, Vec<usize>), String> {
+        let Self { exercise, handout, record: Record { class, store, .. }, before, .. } = self;
         let version = digest(format!("{} {}", exercise.fingerprint(), handout.is_some()).as_bytes());
         let mut jobs = Vec::new();
-        for (entry, adjustment) in class.students.iter_mut().zip(&matched.each) {
-            jobs.push((
-                chosen_program(entry, adjustment).map_err(|why| about_adjustments(path, why))?,
-                entry,
-            ));
+        for (place, entry) in class.students.iter_mut().enumerate().filter(|it| !typed.of(it.0).is_dropped) {
+            jobs.push((place, chosen_program(entry, typed.of(place)).map_err(|why| roll.about(why))?, entry));
         }
-        let grade = |grader: &mut Grader, (chosen, entry): (_, &mut Entry)| {
+        let grade = |grader: &mut Grader, (place, chosen, entry): (usize, _, &mut Entry)| {
             let work = store.open(&entry.work);
             let stored = Stored::deserialize(&entry.grading).ok();
             let stored = stored.filter(|it| !again && it.exercise == version && it.chosen == chosen);
@@ -149,86 +149,76 @@ impl<'a> Folder<'a> {
                 Stored { exercise: version.clone(), chosen, graded, replaced_score }
             });
             entry.grading = serde_json::to_value(&stored).unwrap_or_default();
-            let review =
-                Review::of(work.as_ref().ok(), stored.graded.file.as_ref(), handout.unwrap_or(&NO_HANDOUT));
             let mut assessment = entry.assessment(exercise, stored.graded);
-            assessment.replaced_score = stored.replaced_score;
-            (assessment, review)
+            (assessment.replaced_score, assessment.is_draft) = (stored.replaced_score, entry.is_draft);
+            assessment.overwritten = typed.overwritten(place);
+            let review =
+                Review::of(exercise, work.as_ref().ok(), &assessment, handout.unwrap_or(&NO_HANDOUT));
+            let urgency = report::urgency(&assessment);
+            let comparison = entry.adjust(&mut assessment, typed.of(place), &before[place]);
+            let row = Row {
+                place,
+                stem: entry.stem.clone(),
+                feedback: entry.feedback(exercise, &assessment),
+                typed: typed.of(place).clone(),
+                sight: comparison.sight.clone(),
+                assessment,
+                review,
+                urgency,
+            };
+            (row, comparison)
         };
-        let mut assessments: Vec<Assessment>;
-        (assessments, self.reviews) =
-            parallel::on_every_core("Grading", jobs, || Grader::new(exercise), grade).into_iter().unzip();
-        for (row, (assessment, adjustment)) in assessments.iter_mut().zip(&matched.each).enumerate() {
-            assessment.adjust(adjustment);
-            assessment.is_marked_for_other_work =
-                class.students[row].note_typed(adjustment, admitted.replaced.contains(&row));
+        let graded = parallel::on_every_core("Grading", jobs, || Grader::new(exercise), grade);
+
+        let stale = graded.iter().filter(|(_, it)| it.is_seen_stale).map(|(row, _)| row.place).collect();
+        let changed = Vec::from_iter(graded.iter().filter_map(|(row, it)| Some((row, it.change.clone()?))));
+        news.changes =
+            changed.iter().map(|(row, it)| format!("{}: {it}", report::who(&row.assessment))).collect();
+        if !changed.is_empty() {
+            class.changes = changed.into_iter().map(|(row, change)| (row.stem.clone(), change)).collect();
         }
-        Ok(assessments)
+        let rows = graded.into_iter().map(|(row, _)| row).collect();
+        Ok((Register::new(exercise, rows, class.changes.clone()), stale))
     }
 
-    fn write(
-        &mut self,
-        class: &[Assessment],
-        roster: Option<&uploads::Site>,
-        sources: &[PathBuf],
-    ) -> Result<(), String> {
-        let (mut reports, feedback) = self.students_reports(class);
-        let stems: Vec<&str> = self.record.class.students.iter().map(|entry| entry.stem.as_str()).collect();
-        reports.push(("summary.html".into(), report::summary(self.exercise, class, &stems).into()));
-        roster.map_or(Ok(()), |_| self.record.class.check_origins_are_known())?;
-        let sent = roster
-            .map(|site| site.uploads(self.exercise, &self.record.class.students, class, &feedback))
-            .transpose()?;
-        reports.extend(sent.iter().flat_map(uploads::Sent::files));
-
+    /// Gives the bytes of the record.
+    fn write(&mut self, register: &Register, order: &Order, news: &mut News) -> Result<Vec<u8>, String> {
         let mut ledger = Ledger::open(self.path, Command::Grade, None, None)?;
         self.record.adopt_earlier_reports(self.path, &mut ledger);
+        let mut reports = register.files();
+        reports.extend(self.uploads(register, order, news)?);
         // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        let gradebook = format!("\u{feff}{}", report::gradebook(self.exercise, class)).into_bytes();
-        let gradebook_name = free_name_for(&gradebook, &mut ledger);
-        reports.push((gradebook_name.clone(), gradebook));
+        let gradebook = report::gradebook(self.exercise, &register.class());
+        let gradebook = format!("\u{feff}{gradebook}").into_bytes();
+        news.gradebook = free_name_for(&gradebook, &mut ledger);
+        reports.push((news.gradebook.clone(), gradebook));
         let wanted = reports.iter().map(|(name, bytes)| (&**name, &**bytes));
-        let removed = self.record.write_with(|record| ledger.write(wanted, &[record], sources))?;
-
-        self.report_admitted();
-        self.admitted = Admitted::default();
-        if gradebook_name != GRADEBOOK {
-            report_warning(format!(
-                "{} has been edited, so it is left as it is, and the marks are in {}. Type changes in {ADJUSTMENTS}, \
-                 where they last; then delete the edited gradebook and grade again",
-                self.path.join(GRADEBOOK).display(),
-                self.path.join(&gradebook_name).display()
-            ));
-        }
-        say(format!("Wrote {gradebook_name}, summary.html and feedback in {}", self.path.display()));
-        match sent {
-            Some(sent) => sent.report(),
-            None => uploads::report_if_among(&removed),
-        }
-        Ok(())
+        self.record.write_with(|record| {
+            news.removed.extend(ledger.write(wanted, std::slice::from_ref(&record), order.sources)?);
+            Ok(record.1)
+        })
     }
 
-    /// Each student's feedback, page and own code as files, and the feedback once more as text.
-    fn students_reports(&self, class: &[Assessment]) -> (Vec<(String, Vec<u8>)>, Vec<String>) {
-        let (mut files, mut feedback) = (Vec::new(), Vec::new());
-        for ((entry, assessment), review) in self.record.class.students.iter().zip(class).zip(&self.reviews) {
-            let text = entry.feedback(self.exercise, assessment);
-            let texts =
-                [text.clone(), review.page(self.exercise, assessment, &entry.stem), review.own_code()];
-            files.extend(entry.report_names().into_iter().zip(texts.map(String::into_bytes)));
-            feedback.push(text);
-        }
-        (files, feedback)
-    }
-
-    /// Gives the sheet the rows that it lacks. False, with nothing done, if someone has saved it since it was read.
-    fn extend_adjustments(&self, class: &[Assessment]) -> Result<bool, String> {
-        let students: Vec<_> = class.iter().map(|assessment| &assessment.student).collect();
-        let (path, old) = (self.path.join(ADJUSTMENTS), &self.adjustments_as_read);
-        match self.adjustments.extended(&students) {
-            Some(new) => files::replace_if_unchanged(&path, old, &new).map_err(|it| cannot_write(&path, &it)),
-            None => files::read_or_empty(&path).map(|now| now == *old).map_err(|it| cannot_read(&path, &it)),
-        }
+    /// Without a roster the files cannot be made again, so they stay only while what they send is still right.
+    fn uploads(
+        &mut self,
+        register: &Register,
+        order: &Order,
+        news: &mut News,
+    ) -> Result<Vec<(String, Vec<u8>)>, String> {
+        let class = &mut self.record.class;
+        let sendable = register.rows.iter().map(|row| (&row.feedback, row.assessment.doubts()));
+        let sendable = Some(digest(json!(Vec::from_iter(sendable)).to_string().as_bytes()));
+        let Some(site) = order.site else {
+            let read = |name: &str| Some((name.to_owned(), files::read_regular(&self.path.join(name)).ok()?));
+            let kept =
+                [uploads::SCORES, uploads::FEEDBACK].into_iter().filter(|_| class.uploaded == sendable);
+            return Ok(kept.filter_map(read).collect());
+        };
+        class.check_origins_are_known()?;
+        class.uploaded = sendable;
+        let sent = site.uploads(register, &class.students, order.accepts_doubts)?;
+        Ok(news.sent.insert(sent).files().into())
     }
 }
 
@@ -238,19 +228,6 @@ fn free_name_for(gradebook: &[u8], ledger: &mut Ledger) -> String {
     let later = (2..).map(|copy| format!("gradebook-new-{copy}.csv"));
     let mut names = [GRADEBOOK, "gradebook-new.csv"].map(String::from).into_iter().chain(later);
     names.find(|name| ledger.is_free_for(name, gradebook)).unwrap_or_default()
-}
-
-/// The sheet, and the bytes that it was read from.
-fn read_adjustments(folder: &Path, exercise: &Exercise) -> Result<(Adjustments, Vec<u8>), String> {
-    let manual = exercise.tests.iter().filter(|test| test.is_manual());
-    let manual: Vec<_> = manual.map(|test| (test.name.clone(), test.points)).collect();
-    let path = folder.join(ADJUSTMENTS);
-    let bytes = files::read_or_empty(&path).map_err(|error| cannot_read(&path, &error))?;
-    Ok((Adjustments::read(&bytes, &manual).map_err(|why| about_adjustments(folder, why))?, bytes))
-}
-
-fn about_adjustments(folder: &Path, message: String) -> String {
-    format!("{}: {message}", folder.join(ADJUSTMENTS).display())
 }
 
 /// The index of the program that the adjustment names, by either of its names or by the end of one.

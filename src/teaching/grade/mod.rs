@@ -6,7 +6,8 @@
 //! writes all of that out.
 //!
 //! With `--out`, `folder` keeps the class in a `record`, which stores each grading beside a digest of the exercise.
-//! So grading one student again runs nobody else's program.
+//! So grading one student again runs nobody else's program. It counts what is `typed` in `adjustments.csv`, and holds
+//! back from the `uploads` what has `doubts`. `marking` serves the folder's pages with fields to type in.
 
 pub mod assessment;
 mod authorship;
@@ -16,12 +17,15 @@ mod folder;
 pub mod grader;
 pub mod inquiry;
 pub mod intake;
+pub mod marking;
+mod news;
 pub mod parallel;
 mod prose;
 pub mod record;
 pub mod report;
 pub mod scorecard;
 pub mod sheets;
+mod typed;
 mod uploads;
 pub mod worker;
 
@@ -36,7 +40,7 @@ use crate::system::files;
 use crate::system::terminal::{self, Exit, say};
 use assessment::Assessment;
 use authorship::Handout;
-use folder::Folder;
+use folder::{Folder, Order, Written};
 use grader::Grader;
 use intake::{Intake, Submission};
 use record::Record;
@@ -66,6 +70,9 @@ pub struct Args {
     /// Canvas's gradebook export or Moodle's grading worksheet, from which to make upload.csv and upload.zip
     #[arg(long, value_name = "FILE", requires = "out", conflicts_with = "public")]
     roster: Option<PathBuf>,
+    /// Upload the marks that are in doubt too, as they stand
+    #[arg(long, requires = "roster")]
+    accept_doubts: bool,
     /// Run only the public tests
     #[arg(long)]
     public: bool,
@@ -138,6 +145,7 @@ fn grade(args: &Args) -> Result<Exit, String> {
         .into_iter()
         .collect::<Result<_, String>>()?,
     };
+    let class = Vec::from_iter(&class);
     terminal::print(&match args.format {
         Format::Text if args.out.is_some() => report::table(&exercise, &class),
         Format::Text => report::text(&exercise, &class, &args.exercise),
@@ -148,12 +156,20 @@ fn grade(args: &Args) -> Result<Exit, String> {
         }
     })?;
     report_our_faults(&class);
+    let doubted = class.iter().filter(|assessment| !assessment.doubts().is_empty()).count();
+    if let Some(out) = args.out.as_ref().filter(|_| doubted > 0 && !one_student_each && !args.accept_doubts) {
+        let [exercise, out] = [&args.exercise, out].map(|path| report::argument(path));
+        say(format!(
+            "To settle the {} in doubt or unmarked:\n  astarte mark {exercise} {out}",
+            counted(doubted, "submission")
+        ));
+    }
 
     let falls_short = |assessment: &Assessment| {
         assessment.scorecard.status() == Status::NotGraded
             || (args.require_full_marks && !assessment.scorecard.lose_nothing())
     };
-    Ok(if class.iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
+    Ok(if class.into_iter().any(falls_short) { Exit::Failed } else { Exit::Fine })
 }
 
 /// Gives the folder's whole class, or for Gradescope the one submission.
@@ -166,20 +182,20 @@ fn grade_into<'a>(
 ) -> Result<Vec<Assessment<'a>>, String> {
     let roster = args.roster.as_deref().map(uploads::Site::read).transpose()?;
     let mut folder = Folder::open(path, exercise, handout)?;
-    let arguments: Vec<_> = submissions.iter().map(|submission| submission.argument.clone()).collect();
-    let rows = folder.add(submissions)?;
+    let stems = folder.add(submissions)?;
     let sources: Vec<PathBuf> =
         exercise.sources().into_iter().chain(args.submissions.iter().chain(&args.roster).cloned()).collect();
-    let mut class = folder.grade_and_write(rows.is_empty(), roster.as_ref(), &sources)?;
-    rows.iter().zip(arguments).for_each(|(&row, argument)| class[row].argument = argument);
-    Ok(if args.format == Format::Gradescope { vec![class.swap_remove(rows[0])] } else { class })
+    let (again, accepts_doubts) = (stems.is_empty(), args.accept_doubts);
+    let Written { register, news, .. } =
+        folder.grade_and_write(&Order { again, site: roster.as_ref(), accepts_doubts, sources: &sources })?;
+    news.tell(path);
+    let rows =
+        register.rows.into_iter().filter(|row| args.format != Format::Gradescope || row.stem == stems[0]);
+    Ok(rows.map(|row| row.assessment).collect())
 }
 
 fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
-    if args.public {
-        exercise.drop_hidden_tests();
-    }
-    exercise.shows_hidden = args.show_hidden;
+    record::Flags { public_only: args.public, shows_hidden: args.show_hidden }.apply_to(exercise);
     if let Some(name) = &args.test {
         exercise.keep_only_test(name)?;
     }
@@ -189,15 +205,18 @@ fn choose_tests(exercise: &mut Exercise, args: &Args) -> Result<(), String> {
     Ok(())
 }
 
-fn report_our_faults(class: &[Assessment]) {
+fn report_our_faults(class: &[&Assessment]) {
     let results = class.iter().flat_map(|assessment| &assessment.scorecard.results);
     let troubles: BTreeSet<&String> =
         results.filter_map(|result| result.ruling.checker_trouble.as_ref()).collect();
     if let Some(trouble) = troubles.first() {
         terminal::report_warning(format!("the exercise's checker broke:\n{}", trouble.trim_end()));
     }
-    let ungraded: Vec<&Assessment> =
-        class.iter().filter(|assessment| assessment.scorecard.status() == Status::NotGraded).collect();
+    let ungraded: Vec<&Assessment> = class
+        .iter()
+        .copied()
+        .filter(|assessment| assessment.scorecard.status() == Status::NotGraded)
+        .collect();
     if !ungraded.is_empty() {
         terminal::report_error(format!(
             "{} got no score, through no fault of the work:",

@@ -157,20 +157,30 @@ impl<'a> Scorecard<'a> {
 
     /// What the program earns with its slips mended, before they cost anything. None if it has none.
     pub fn mended_score(&self) -> Option<f64> {
-        Some(exercise::total([score(&self.results)?, self.findings.gain]))
+        Some(exercise::total([score(&self.results)?, self.gain()]))
             .filter(|_| !self.findings.slips.is_empty())
     }
 
     /// Whether the mended program passes every test that is run.
     pub fn has_only_slips(&self) -> bool {
-        let lost = self.results.iter().filter(|it| !it.test.is_manual() && !it.earns_points());
-        self.findings.gain > 0.0 && self.findings.gain >= exercise::total(lost.map(|it| it.test.points))
+        self.findings.gain > 0.0 && self.findings.gain >= self.lost_in_tests()
     }
 
     /// What mending the slips adds to the score, after their cost.
     pub fn won_back(&self) -> f64 {
-        let Findings { slips, gain, .. } = &self.findings;
-        self.slip_cost.map_or(0.0, |cost| exercise::total([*gain, -cost * slips.len() as f64]).max(0.0))
+        let slips = self.findings.slips.len() as f64;
+        self.slip_cost.map_or(0.0, |cost| exercise::total([self.gain(), -cost * slips]).max(0.0))
+    }
+
+    /// Mending cannot win the points of a test to which a person has given some.
+    fn gain(&self) -> f64 {
+        self.findings.gain.min(self.lost_in_tests())
+    }
+
+    fn lost_in_tests(&self) -> f64 {
+        let lost =
+            self.results.iter().filter(|it| matches!(it.standing, Standing::Judged(_)) && !it.earns_points());
+        exercise::total(lost.map(|it| it.test.points))
     }
 
     pub fn max_score(&self) -> f64 {

@@ -4,11 +4,9 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::counted;
 
-use super::assessment::Assessment;
 use super::record::Entry;
-use super::scorecard::Standing;
+use super::report::{Register, Row, who};
 use super::sheets::{Returned, Roster, Uploads};
-use crate::exercise::Exercise;
 use crate::system::files::{self, cannot_read};
 use crate::system::terminal::{report_warning, say};
 
@@ -23,8 +21,8 @@ pub struct Site {
 
 pub struct Sent {
     uploads: Uploads,
-    /// How many students have a manual test that nobody has marked.
-    waiting: usize,
+    /// Each student whose mark is held back, with the reason.
+    held: Vec<String>,
 }
 
 impl Site {
@@ -35,31 +33,33 @@ impl Site {
     }
 
     /// For each entry, whether the roster says that its work is a draft that was never submitted.
-    #[expect(dead_code, reason = "nothing turns a draft into a doubt yet")]
     pub fn drafts(&self, entries: &[Entry]) -> Vec<bool> {
         self.roster.drafts(&Vec::from_iter(entries.iter().map(|entry| (&entry.student, &entry.origin))))
     }
 
-    /// The three lists run in step.
+    /// A mark that is in doubt is left out, with its feedback, unless the instructor `accepts_doubts`.
     pub fn uploads(
         &self,
-        exercise: &Exercise,
+        register: &Register,
         entries: &[Entry],
-        class: &[Assessment],
-        feedback: &[String],
+        accepts_doubts: bool,
     ) -> Result<Sent, String> {
-        let rows = entries.iter().zip(class).zip(feedback);
-        let returned = rows.map(|((entry, assessment), feedback)| Returned {
-            student: &entry.student,
-            origin: &entry.origin,
-            score: assessment.scorecard.score(),
-            feedback,
-            late_penalty: entry.late.then_some(assessment.scorecard.late_penalty),
-        });
+        let (mut returned, mut held) = (Vec::new(), Vec::new());
+        for Row { place, assessment, feedback, .. } in &register.rows {
+            let (entry, scorecard) = (&entries[*place], &assessment.scorecard);
+            let doubts = Some(assessment.doubts()).filter(|doubts| !doubts.is_empty() && !accepts_doubts);
+            returned.push(Returned {
+                student: &entry.student,
+                origin: &entry.origin,
+                score: scorecard.score().filter(|_| doubts.is_none()),
+                feedback,
+                late_penalty: entry.late.then_some(scorecard.late_penalty),
+            });
+            held.extend(doubts.map(|doubts| format!("{}: {}", who(assessment), doubts.join(" "))));
+        }
         let uploads =
-            self.roster.uploads(exercise.title(), exercise.max_score(), &returned.collect::<Vec<_>>());
-        let waiting = class.iter().filter(|assessment| assessment.scorecard.has(Standing::Waiting)).count();
-        Ok(Sent { uploads: uploads.map_err(|why| format!("{}: {why}", self.path.display()))?, waiting })
+            self.roster.uploads(register.exercise.title(), register.exercise.max_score(), &returned);
+        Ok(Sent { uploads: uploads.map_err(|why| format!("{}: {why}", self.path.display()))?, held })
     }
 }
 
@@ -87,10 +87,11 @@ impl Sent {
             ));
             say(&lines(unmatched)[1..]);
         }
-        if self.waiting > 0 {
-            report_warning(format!(
-                "for {}, a manual test is still unmarked, and goes up as 0",
-                counted(self.waiting, "student")
+        if !self.held.is_empty() {
+            say(format!(
+                "The upload holds back {} in doubt, until you settle that or give --accept-doubts:{}",
+                counted(self.held.len(), "mark"),
+                lines(&self.held)
             ));
         }
         warnings.iter().for_each(report_warning);

@@ -1,5 +1,7 @@
 //! Answers in prose. Each is saved at the end of the document, under a heading that names its question.
 
+use std::ops::Range;
+
 use super::source::Source;
 use super::{Splice, markup};
 use crate::Format;
@@ -22,26 +24,28 @@ pub fn splice(source: &Source, questions: &[String], answers: &[String], is_unic
     (!blocks.is_empty()).then_some(Splice { range: at..at, text })
 }
 
-/// The answer to a question in a saved document, and where the question's heading starts.
-pub fn find(text: &str, format: Format, question: &str, is_unicode: bool) -> Option<(usize, String)> {
+/// The answer to a question in a saved document, and where it stands with its heading.
+pub fn find(text: &str, format: Format, question: &str, is_unicode: bool) -> Option<(Range<usize>, String)> {
     let heading = heading(format, question, is_unicode);
     let mut starts = text.rmatch_indices(&heading).map(|(start, _)| start);
     let start = starts.find(|&start| {
         text[..start].ends_with(['\r', '\n']) && text[start + heading.len()..].starts_with(['\r', '\n'])
     })?;
     let rest = &text[start + heading.len()..];
-    let answer = if format == Format::Html {
-        let (_, body) = rest.split_once(HTML_OPENING)?;
-        markup::unescaped(body.split_once(HTML_CLOSING)?.0).replace("\r\n", "\n").replace('\r', "\n")
+    let (answer, length) = if format == Format::Html {
+        let (body, after) = rest.split_once(HTML_OPENING)?.1.split_once(HTML_CLOSING)?;
+        (markup::unescaped(body).replace("\r\n", "\n").replace('\r', "\n"), rest.len() - after.len())
     } else {
         let without_margin = |line| {
             str::strip_prefix(line, margin(format))
                 .or((line == margin(format).trim_end() || line.is_empty()).then_some(""))
         };
-        let body = lines(rest, 0..rest.len()).map_while(|line| without_margin(&rest[line]));
-        body.collect::<Vec<_>>().join("\n")
+        let body =
+            lines(rest, 0..rest.len()).map_while(|it| Some((without_margin(&rest[it.clone()])?, it.end)));
+        let (body, ends): (Vec<_>, Vec<_>) = body.unzip();
+        (body.join("\n"), ends.last().copied().unwrap_or(0))
     };
-    Some((start, trimmed(&answer).replace(&format!("%{WORD_JOINER}"), "%")))
+    Some((start..start + heading.len() + length, trimmed(&answer).replace(&format!("%{WORD_JOINER}"), "%")))
 }
 
 /// Whether plain source has only such lines as answers are written in.

@@ -54,6 +54,12 @@ struct Wanted<'a> {
     chunk: Option<&'a ChunkName>,
 }
 
+/// The answer that a page has saved in `document`, and where it stands with its heading.
+pub fn answer_in(document: &Document, question: &str) -> Option<(Range<usize>, String)> {
+    let find = |is_unicode| answers::find(document.text(), document.format, question, is_unicode);
+    find(true).or_else(|| find(false))
+}
+
 impl<'a> Template<'a> {
     /// `document` was read from `bytes`. `listings` share out its marked lines in order, and `questions`
     /// are the names under which answers are saved.

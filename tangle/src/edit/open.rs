@@ -32,7 +32,7 @@ impl Template<'_> {
         let find = |question: &String| answers::find(document.text(), document.format, question, is_unicode);
         let found: Vec<_> = self.questions.iter().map(find).collect();
         // In plain source the answers are comments, which stay in the listing if code has been put after them.
-        let first_answer = found.iter().flatten().map(|(start, _)| *start).min();
+        let first_answer = found.iter().flatten().map(|(place, _)| place.start).min();
         let ends_code =
             |&start: &usize| saved.is_plain() && answers::are_all_comments(&document.text()[start..]);
         let end = match first_answer.filter(ends_code) {

@@ -55,9 +55,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 /// Adding the rows and columns that it lacks changes nobody's marks, and is needed only once.
 fn check_adjustments(bytes: &[u8], class: &[&Student]) {
     let manual_tests = [("style".to_owned(), 3.0), ("comment".to_owned(), 1.5)];
-    let Ok(typed) = Adjustments::read(bytes, &manual_tests) else { return };
+    let Ok(typed) = Adjustments::read(bytes, &manual_tests, &[]) else { return };
     let (Ok(before), Some(extended)) = (typed.for_class(class), typed.extended(class)) else { return };
-    let extended = Adjustments::read(&extended, &manual_tests).unwrap();
+    let extended = Adjustments::read(&extended, &manual_tests, &[]).unwrap();
     let after = extended.for_class(class).unwrap();
     assert_eq!((before.each, before.unmatched), (after.each, after.unmatched));
     assert_eq!(extended.extended(class), None);
@@ -121,7 +121,7 @@ fn check_record(bytes: &[u8]) {
     let stems = Vec::from_iter(record.class.students.iter().map(|entry| entry.stem.as_str()));
     let files = HashSet::<String>::from_iter(stems.iter().map(|stem| stem.to_lowercase()));
     assert_eq!(files.len(), class.len(), "two students would share their feedback");
-    report::summary(&EXERCISE, &class, &stems);
+    let class = Vec::from_iter(&class);
     report::text(&EXERCISE, &class, "exercise".as_ref());
     let gradebook = Gradebook::read(report::gradebook(&EXERCISE, &class).as_bytes()).unwrap();
     assert!(gradebook.rows.iter().map(|row| row.score).eq(class.iter().map(|it| it.scorecard.score())));

@@ -28,7 +28,7 @@ pub use module::{HOW_TO_GET_MODULE, Module};
 pub const STYLE: &str = "playground/playground.css";
 
 /// Stands for all the hidden manual tests, whose names are secret.
-const UNNAMED_QUESTION: &str = "Other questions";
+pub const UNNAMED_QUESTION: &str = "Other questions";
 
 /// What runs a page's programs.
 #[derive(Clone, Copy, Serialize)]

@@ -123,7 +123,8 @@ impl Entry {
             notes,
             work,
             replaced: Vec::new(),
-            typed: None,
+            is_draft: false,
+            history: Default::default(),
             grading: Value::Null,
         }
     }

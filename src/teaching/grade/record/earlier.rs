@@ -55,7 +55,7 @@ impl Record {
         if !ledger.is_new() || *students == 0 {
             return;
         }
-        let reports = self.class.students[..*students].iter().flat_map(Entry::report_names);
+        let reports = self.class.students[..*students].iter().flat_map(|it| report::paths_of(&it.stem));
         let of_class = ["summary.html", uploads::SCORES, uploads::FEEDBACK].map(String::from);
         let names =
             fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());

@@ -6,26 +6,32 @@
 
 mod admit;
 mod earlier;
+mod history;
 mod subject;
 mod work;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use walkdir::WalkDir;
 
 use super::intake::{Origin, Student};
-use super::sheets::Adjustment;
 use crate::exercise::Exercise;
-use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write, digest};
+use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write};
 pub use admit::{Admitted, Arrival};
+pub use history::Before;
 use subject::Subject;
 pub use work::{Store, Work};
 
+/// Where the record is, in a folder of marks.
+pub const FILE: &str = "record/class.json";
+/// How long to wait for another grader, such as that of the marking page, to be done with the folder.
+const PATIENCE: Duration = Duration::from_secs(5);
 /// The newest format that this release reads.
 const FORMAT: u32 = 2;
 
@@ -48,7 +54,23 @@ pub struct Class {
     subject: Subject,
     #[serde(flatten, skip_serializing)]
     before_ledger: earlier::BeforeLedger,
+    #[serde(flatten)]
+    flags: Flags,
     pub students: Vec<Entry>,
+    /// By each student's stem, how the latest run that changed any marks changed theirs.
+    #[serde(default)]
+    pub changes: BTreeMap<String, String>,
+    /// A digest of what the files for the course site were made from.
+    #[serde(default)]
+    pub uploaded: Option<String>,
+}
+
+/// The flags of the latest run, with which marking in the page goes on.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Flags {
+    pub public_only: bool,
+    pub shows_hidden: bool,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -65,9 +87,11 @@ pub struct Entry {
     pub work: Work,
     /// The work that later downloads replaced, oldest first.
     pub replaced: Vec<Work>,
-    /// What was typed for this student when it last changed, and how much work had been replaced by then.
+    /// Whether the latest roster had the work as a draft.
     #[serde(default)]
-    typed: Option<(String, usize)>,
+    pub is_draft: bool,
+    #[serde(default)]
+    history: history::History,
     /// The latest grading, in whatever form the release that did it chose.
     #[serde(rename = "marks")]
     pub grading: serde_json::Value,
@@ -76,7 +100,7 @@ pub struct Entry {
 impl Record {
     /// Whether `folder` has a class to grade again.
     pub fn is_in(folder: &Path) -> bool {
-        folder.join("record/class.json").exists() || folder.join(super::GRADEBOOK).exists()
+        folder.join(FILE).exists() || folder.join(super::GRADEBOOK).exists()
     }
 
     /// Opens the record in the folder of marks, or starts one.
@@ -95,6 +119,7 @@ impl Record {
         };
         class.subject.change_to(Subject::of(exercise), folder)?;
         class.format = FORMAT;
+        class.flags = Flags { public_only: exercise.public_only, shows_hidden: exercise.shows_hidden };
         class.before_ledger.students = class.students.len();
         Ok(Self { class, store, path, _lock })
     }
@@ -124,23 +149,17 @@ impl Record {
     }
 }
 
-impl Entry {
-    /// Notes the marks that are typed for this student, and says whether they were given to work that is now replaced.
-    /// Whatever was typed before a run was given before that run's work came, which is so if the work `is_new`.
-    pub fn note_typed(&mut self, adjustment: &Adjustment, is_new: bool) -> bool {
-        let Adjustment { manual, points, comment, .. } = adjustment;
-        let now = (!manual.is_empty() || *points != 0.0 || !comment.is_empty())
-            .then(|| digest(json!([manual, points, comment]).to_string().as_bytes()));
-        if now.as_ref() != self.typed.as_ref().map(|(typed, _)| typed) {
-            self.typed = now.map(|now| (now, self.replaced.len() - usize::from(is_new)));
-        }
-        self.typed.as_ref().is_some_and(|&(_, replaced)| replaced != self.replaced.len())
+impl Flags {
+    /// They are off in a record that cannot be read. Opening it tells of that.
+    pub fn in_record(bytes: &[u8]) -> Self {
+        serde_json::from_slice(bytes).unwrap_or_default()
     }
 
-    /// Where the student's feedback, page and own code go in the folder of marks.
-    pub fn report_names(&self) -> [String; 3] {
-        let stem = &self.stem;
-        [format!("feedback/{stem}.txt"), format!("students/{stem}.html"), format!("code/{stem}.txt")]
+    pub fn apply_to(self, exercise: &mut Exercise) {
+        if self.public_only {
+            exercise.drop_hidden_tests();
+        }
+        exercise.shows_hidden = self.shows_hidden;
     }
 }
 
@@ -150,7 +169,10 @@ impl Class {
             format: FORMAT,
             subject: Subject::of(exercise),
             before_ledger: Default::default(),
+            flags: Flags::default(),
             students: Vec::new(),
+            changes: BTreeMap::new(),
+            uploaded: None,
         }
     }
 
@@ -200,11 +222,15 @@ fn lock(folder: &Path) -> Result<File, String> {
         .and_then(|()| File::create(&path))
         .map_err(|error| cannot_write(&path, &error))?;
     // A network drive may have no locks at all, which is no reason not to grade.
-    if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-        return Err(format!(
-            "another astarte is grading into {} just now",
-            folder.with_file_name("").display()
-        ));
+    let start = Instant::now();
+    while let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+        if start.elapsed() > PATIENCE {
+            return Err(format!(
+                "another astarte is grading into {} just now",
+                folder.with_file_name("").display()
+            ));
+        }
+        thread::sleep(PATIENCE / 100);
     }
     // This run may have nothing to write where the last one was killed.
     let around = WalkDir::new(folder.with_file_name("")).max_depth(2).into_iter().flatten();

@@ -7,18 +7,18 @@ use crate::teaching::grade::assessment::Assessment;
 use crate::teaching::grade::scorecard::TestResult;
 use crate::teaching::grade::sheets::{HEADINGS, TEST_PREFIX, as_text};
 
-pub fn json(exercise: &Exercise, class: &[Assessment]) -> String {
+pub fn json(exercise: &Exercise, class: &[&Assessment]) -> String {
     let report = json!({
         "exercise": exercise.title(),
         "public_only": exercise.public_only,
-        "submissions": class.iter().map(submission).collect::<Value>(),
+        "submissions": class.iter().copied().map(submission).collect::<Value>(),
     });
     format!("{report:#}\n")
 }
 
 /// CSV, with a row for each student and a column for each test. If a score has been adjusted or
 /// penalised, or has a comment, three more columns follow.
-pub fn gradebook(exercise: &Exercise, class: &[Assessment]) -> String {
+pub fn gradebook(exercise: &Exercise, class: &[&Assessment]) -> String {
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let has_changes = class.iter().any(|assessment| !assessment.changes().is_empty());
     let tests = exercise.tests.iter().map(|test| cell(&format!("{TEST_PREFIX}{}", test.name)));

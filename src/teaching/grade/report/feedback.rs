@@ -40,7 +40,8 @@ impl Rerun {
     }
 }
 
-fn argument(path: &Path) -> String {
+/// A path as it must be typed in a command.
+pub fn argument(path: &Path) -> String {
     let path = path.to_string_lossy();
     shell_word(&if path.starts_with('-') { format!("./{path}") } else { path.into() })
 }

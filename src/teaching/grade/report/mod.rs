@@ -5,22 +5,29 @@
 
 mod data;
 mod feedback;
+mod fields;
 mod gradescope;
+mod question;
+mod register;
 mod review;
+mod student;
 mod summary;
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use astarte_kit::judge::Verdict;
 use astarte_lang::wording::{counted, printable, printable_line};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
 
 pub use data::{gradebook, json};
 use feedback::Rerun;
-pub use feedback::heading;
+pub use feedback::{argument, heading};
 pub use gradescope::gradescope;
+pub use register::{Register, Row, paths_of, urgency};
 pub use review::Review;
-pub use summary::summary;
 
 use super::assessment::Assessment;
 use super::scorecard::{Standing, Status, TestResult};
@@ -28,8 +35,8 @@ use crate::exercise::{Exercise, secrets};
 use crate::web;
 
 /// Each student's feedback, and after a class's, its table.
-pub fn text(exercise: &Exercise, class: &[Assessment], exercise_argument: &Path) -> String {
-    let feedback = |assessment: &Assessment| {
+pub fn text(exercise: &Exercise, class: &[&Assessment], exercise_argument: &Path) -> String {
+    let feedback = |assessment: &&Assessment| {
         let rerun = match &assessment.argument {
             Some(submission) => Rerun::as_typed(exercise_argument, submission),
             None => Rerun::in_handout(exercise, assessment),
@@ -49,9 +56,9 @@ pub fn feedback_for_handout(exercise: &Exercise, assessment: &Assessment) -> Str
 }
 
 /// A line for each student.
-pub fn table(exercise: &Exercise, class: &[Assessment]) -> String {
+pub fn table(exercise: &Exercise, class: &[&Assessment]) -> String {
     const WIDEST_NAME: usize = 40;
-    let names: Vec<String> = class.iter().map(who).collect();
+    let names: Vec<String> = class.iter().copied().map(who).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME);
     let full = class.iter().filter(|assessment| assessment.scorecard.are_full()).count();
     let mut table = format!(
@@ -80,8 +87,8 @@ fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
     let waiting = assessment.scorecard.has(Standing::Waiting).then_some("to mark by hand");
     let status = match assessment.scorecard.status() {
         Status::Graded if assessment.scorecard.does_not_compile() => Some("does not compile"),
-        // A test that waits is a doubt too, but it has a flag of its own.
-        Status::Graded if assessment.doubts().len() > waiting.iter().len() => Some("in doubt"),
+        Status::Graded if is_in_doubt(assessment) => Some("in doubt"),
+        Status::Graded if assessment.is_settled => Some("seen"),
         Status::Graded => (!assessment.notes().is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
@@ -93,6 +100,11 @@ fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
         .chain(status)
         .chain(waiting)
         .chain((assessment.scorecard.adjustment != 0.0).then_some("adjusted"))
+}
+
+/// A manual test that waits is a doubt too, but the reports show that by its question.
+fn is_in_doubt(assessment: &Assessment) -> bool {
+    !assessment.is_settled && !assessment.doubts_that_can_be_settled().is_empty()
 }
 
 fn flag_labels(assessment: &Assessment) -> Markup {
@@ -110,18 +122,31 @@ fn style(result: &TestResult) -> &'static str {
     }
 }
 
-/// A whole page for the instructor, which can load nothing and run no script.
-fn frame(title: &str, body: Markup) -> String {
+/// The page that is served while the class cannot be graded.
+pub fn trouble(why: &str) -> String {
+    let body = html! { h1 { "The class cannot be graded" } pre #why { (printable(why)) } p { "Mend that, and reload this page." } };
+    frame("Marks", false, body)
+}
+
+/// A whole page for the instructor, which can load nothing. It runs no script but that of its fields, if it has any.
+fn frame(title: &str, has_fields: bool, body: Markup) -> String {
+    static SCRIPT: LazyLock<(String, String)> = LazyLock::new(|| {
+        let script = web::script(&["reports/marking.js"]);
+        let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+        (script, format!("; connect-src 'self'; script-src 'sha256-{hash}'"))
+    });
+    let (script, allowance) = if has_fields { (&*SCRIPT.0, &*SCRIPT.1) } else { ("", "") };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
-            meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+            meta http-equiv="Content-Security-Policy" content={ "default-src 'none'; style-src 'unsafe-inline'" (allowance) };
             (PreEscaped(secrets::TAG))
             title { (printable(title)) }
             style { (PreEscaped(web::file("reports/pages.css"))) }
             (body)
+            @if has_fields { script { (PreEscaped(script)) } }
         }
     };
     page.into_string()

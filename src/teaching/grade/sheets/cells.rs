@@ -39,6 +39,12 @@ pub fn bare(cell: &str) -> &str {
     cell.trim_start_matches(|first: char| first == '\'' || first.is_whitespace()).trim_end()
 }
 
+/// Text of any number of lines, as [`prose`] reads it back.
+pub fn as_prose(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(FORMULA_STARTS) { "'" } else { "" };
+    format!("{guard}{}", text.trim())
+}
+
 /// Typed prose, in which an apostrophe at the start may be a quotation mark.
 pub fn prose(cell: &str) -> String {
     let text = if bare(cell).starts_with(FORMULA_STARTS) { bare(cell) } else { cell.trim() };

@@ -9,7 +9,7 @@ mod gradebook;
 mod roster;
 mod sheet;
 
-pub use adjustments::{Adjustment, Adjustments};
+pub use adjustments::{Adjustment, Adjustments, Field, Matched};
 pub use cells::{LARGEST_NUMBER, as_text};
 pub use gradebook::{Gradebook, GradebookRow, HEADINGS, TEST_PREFIX};
 pub use roster::{Returned, Roster, Uploads};

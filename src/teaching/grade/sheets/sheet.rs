@@ -96,10 +96,29 @@ impl Sheet {
         row[column] = text;
     }
 
+    /// Puts a column after every cell that there is, and gives its index.
+    pub fn add_column(&mut self, heading: String) -> usize {
+        let column = self.width();
+        // Other programs expect rows of one length.
+        Vec::from_iter(self.body()).into_iter().for_each(|row| self.set(row, column, String::new()));
+        self.rename_column(column, heading);
+        column
+    }
+
+    /// A copy of the header, as over a second section, is passed over only while it stays a copy.
+    pub fn rename_column(&mut self, column: usize, heading: String) {
+        let headers = Vec::from_iter((0..self.rows.len()).filter(|&row| self.rows[row] == *self.headings()));
+        headers.into_iter().for_each(|row| self.set(row, column, heading.clone()));
+    }
+
+    /// Spreadsheets save with semicolons in just those countries that write a decimal comma.
+    pub fn decimal_sign(&self) -> char {
+        if self.separator == b';' { ',' } else { '.' }
+    }
+
     pub fn number(&self, row: usize, column: usize) -> Result<Option<f64>, String> {
-        // Spreadsheets save with semicolons in just those countries that write a decimal comma.
-        let decimal_sign = if self.separator == b';' { ',' } else { '.' };
-        cells::number(self.cell(row, column), decimal_sign).map_err(|why| self.complaint(row, column, why))
+        cells::number(self.cell(row, column), self.decimal_sign())
+            .map_err(|why| self.complaint(row, column, why))
     }
 
     /// As [`Self::number`], from a writer that never groups thousands, so that `5,000` is 5.

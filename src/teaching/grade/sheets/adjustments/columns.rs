@@ -4,11 +4,14 @@ use astarte_lang::wording::nearest;
 
 use super::super::cells::{as_label, bare, folded};
 use super::super::sheet::{Row, Sheet, column_in, place};
+use super::Field;
 
 pub const NO_HEADER: &str =
     "no row has the headings \"name\" and \"id\", with commas, semicolons or tabs between";
 
 const FIXED: [&str; 5] = ["name", "id", "file", "adjustment", "comment"];
+/// The columns that say yes or no. A manual test keeps such a name for itself.
+const SWITCHES: [&str; 3] = ["seen", "late", "drop"];
 
 /// Each column's index, if the sheet has it.
 pub struct Columns {
@@ -17,43 +20,72 @@ pub struct Columns {
     pub file: Option<usize>,
     pub adjustment: Option<usize>,
     pub comment: Option<usize>,
-    pub tests: Vec<ManualTest>,
+    pub seen: Option<usize>,
+    pub late: Option<usize>,
+    pub drop: Option<usize>,
+    /// The column whose heading is such as `revision 7`, and that number.
+    pub revision: Option<(usize, u64)>,
+    pub tests: Vec<TestColumn>,
 }
 
-pub struct ManualTest {
+pub struct TestColumn {
     pub name: String,
     pub points: f64,
     pub column: Option<usize>,
+    is_manual: bool,
 }
 
 impl Columns {
-    pub fn find(sheet: &Sheet, manual_tests: &[(String, f64)]) -> Result<Self, String> {
+    pub fn find(
+        sheet: &Sheet,
+        manual: &[(String, f64)],
+        automatic: &[(String, f64)],
+    ) -> Result<Self, String> {
         let [name, id, file, adjustment, comment] =
             FIXED.map(|fixed| only_column(sheet, |cell| is_heading(cell, fixed)));
-        let test = |(name, points): &(String, f64)| {
-            Ok(ManualTest {
-                name: name.clone(),
-                points: *points,
-                column: test_column(sheet, name, manual_tests)?,
-            })
+        let [seen, late, drop] = SWITCHES
+            .map(|switch| only_column(sheet, |cell| folded(cell) == switch && is_free(switch, manual)));
+        let (seen, late, drop) = (seen?, late?, drop?);
+        let revision = sheet.headings().iter().enumerate().find_map(|(column, heading)| {
+            Some((column, folded(heading).strip_prefix("revision")?.parse().ok()?))
+        });
+        let all = [manual, automatic].concat();
+        let test = |(index, (name, points)): (usize, &(String, f64))| {
+            let column =
+                test_column(sheet, name, &all)?.filter(|&it| ![seen, late, drop].contains(&Some(it)));
+            Ok(TestColumn { name: name.clone(), points: *points, column, is_manual: index < manual.len() })
         };
-        let tests = manual_tests.iter().map(test).collect::<Result<_, String>>()?;
-        let columns =
-            Self { name: name?, id: id?, file: file?, adjustment: adjustment?, comment: comment?, tests };
+        let tests = all.iter().enumerate().map(test).collect::<Result<_, String>>()?;
+        let (name, id, file, adjustment, comment) = (name?, id?, file?, adjustment?, comment?);
+        let columns = Self { name, id, file, adjustment, comment, seen, late, drop, revision, tests };
         columns.check_spelling(sheet)?;
         columns.check_for_renaming(sheet)?;
         Ok(columns)
     }
 
+    pub fn of(&self, field: &Field) -> Option<usize> {
+        match field {
+            Field::Test(name) => self.tests.iter().find(|test| test.name == *name)?.column,
+            Field::Adjustment => self.adjustment,
+            Field::Comment => self.comment,
+            Field::Seen => self.seen,
+            Field::Late => self.late,
+        }
+    }
+
     /// The headings of the manual tests that have no column.
     pub fn missing_tests(&self) -> impl Iterator<Item = String> {
-        self.tests.iter().filter(|test| test.column.is_none()).map(|test| test_heading(&test.name))
+        self.tests
+            .iter()
+            .filter(|test| test.is_manual && test.column.is_none())
+            .map(|test| test_heading(&test.name))
     }
 
     /// A test with no column, beside a column of numbers with no test, may have been renamed since they were typed.
     fn check_for_renaming(&self, sheet: &Sheet) -> Result<(), String> {
         let missing = Vec::from_iter(self.missing_tests().map(|heading| format!("{heading:?}"))).join(" or ");
-        let fixed = [self.name, self.id, self.file, self.adjustment, self.comment];
+        let fixed =
+            [self.name, self.id, self.file, self.adjustment, self.comment, self.seen, self.late, self.drop];
         let known =
             Vec::from_iter(fixed.into_iter().chain(self.tests.iter().map(|test| test.column)).flatten());
         let has_numbers = |column| sheet.body().any(|row| matches!(sheet.number(row, column), Ok(Some(_))));
@@ -88,7 +120,13 @@ pub fn header(manual_tests: &[(String, f64)]) -> Row {
     let mut header = FIXED.map(String::from).to_vec();
     let after_file = 3;
     header.splice(after_file..after_file, manual_tests.iter().map(|(name, _)| test_heading(name)));
+    header.extend(SWITCHES.into_iter().filter(|it| is_free(it, manual_tests)).map(String::from));
+    header.push("revision 0".into());
     header
+}
+
+fn is_free(switch: &str, manual_tests: &[(String, f64)]) -> bool {
+    manual_tests.iter().all(|(name, _)| folded(name) != switch)
 }
 
 /// The first row with `name` and `id`, or failing that, with one of them beside another heading.

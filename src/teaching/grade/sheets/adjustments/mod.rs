@@ -1,16 +1,18 @@
 //! `adjustments.csv`, in which the instructor types marks, comments and which file to grade.
 
 mod columns;
+mod fields;
 mod owners;
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 
-use super::cells::{as_label, bare, prose};
+use super::cells::{as_label, bare, folded, prose};
 use super::sheet::{self, Row, Sheet, quoted};
 use crate::teaching::grade::intake::{Student, is_number};
 use columns::Columns;
+pub use fields::Field;
 use owners::{Label, Owner};
 
 /// The sheet, with every cell understood.
@@ -27,11 +29,17 @@ pub struct Adjustments {
 pub struct Adjustment {
     /// Which of several files to grade.
     pub file: Option<ChosenFile>,
-    /// The marks given so far, by the manual test's name.
-    pub manual: BTreeMap<String, f64>,
+    /// The points given so far, by the test's name. For an automatic test they stand in place of its own.
+    pub tests: BTreeMap<String, f64>,
     /// To add to the score. It may be negative.
     pub points: f64,
     pub comment: String,
+    /// Whether the instructor has looked at the doubts, and lets the mark stand.
+    pub is_seen: bool,
+    /// In place of what the download says.
+    pub is_late: Option<bool>,
+    /// Whether the student is left out of every report.
+    pub is_dropped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,8 +65,12 @@ struct Entry {
 }
 
 impl Adjustments {
-    /// `manual_tests` has each test's name and points. An empty file is a new sheet.
-    pub fn read(bytes: &[u8], manual_tests: &[(String, f64)]) -> Result<Self, String> {
+    /// Each test has a name and points. An empty file is a new sheet.
+    pub fn read(
+        bytes: &[u8],
+        manual_tests: &[(String, f64)],
+        automatic_tests: &[(String, f64)],
+    ) -> Result<Self, String> {
         let (sheet, is_new) = match Sheet::read(bytes, columns::find_header)? {
             Some(sheet) => (sheet, false),
             None if sheet::decode(bytes)?.text.trim().is_empty() => {
@@ -66,7 +78,7 @@ impl Adjustments {
             }
             None => return Err(columns::NO_HEADER.into()),
         };
-        let columns = Columns::find(&sheet, manual_tests)?;
+        let columns = Columns::find(&sheet, manual_tests, automatic_tests)?;
         let entries = sheet.body().map(|row| Entry::read(&sheet, &columns, row)).collect::<Result<_, _>>()?;
         let adjustments = Self { sheet, columns, entries, is_new };
         adjustments.check_for_repeats()?;
@@ -108,26 +120,15 @@ impl Adjustments {
         }
         let mut sheet = self.sheet.clone();
         let [name, id] = [("name", self.columns.name), ("id", self.columns.id)]
-            .map(|(heading, column)| column.unwrap_or_else(|| add_column(&mut sheet, heading.into())));
+            .map(|(heading, column)| column.unwrap_or_else(|| sheet.add_column(heading.into())));
         for heading in self.columns.missing_tests() {
-            add_column(&mut sheet, heading);
+            sheet.add_column(heading);
         }
-        // A copy of the header, as over a second section, is passed over only while it stays a copy.
-        let headings = sheet.headings().clone();
-        sheet
-            .rows
-            .iter_mut()
-            .filter(|row| *row == self.sheet.headings())
-            .for_each(|row| row.clone_from(&headings));
-        let width = headings.len();
+        let width = sheet.headings().len();
         for student in newcomers {
             let mut row: Row = vec![String::new(); width];
             (row[name], row[id]) = (as_label(&student.name), as_label(owners::id_of(student)));
             sheet.rows.push(row);
-        }
-        // Other programs expect rows of one length.
-        for row in self.sheet.body().filter(|row| self.sheet.rows[*row].len() < width) {
-            sheet.rows[row].resize(width, String::new());
         }
         Some(sheet.to_bytes())
     }
@@ -180,9 +181,12 @@ impl Entry {
             .map(|at| ChosenFile { name: bare(sheet.cell(row, at)).into(), place: sheet::place(row, at) });
         let adjustment = Adjustment {
             file: file.filter(|file| !file.name.is_empty()),
-            manual: manual_points(sheet, columns, row)?,
+            tests: points_of_tests(sheet, columns, row)?,
             points: points.flatten().unwrap_or(0.0),
             comment: prose(text(columns.comment)),
+            is_seen: yes_or_no(sheet, row, columns.seen)? == Some(true),
+            is_late: yes_or_no(sheet, row, columns.late)?,
+            is_dropped: yes_or_no(sheet, row, columns.drop)? == Some(true),
         };
         Ok(Self { row, label: Label::new(text(columns.name), text(columns.id)), adjustment })
     }
@@ -192,7 +196,7 @@ impl Entry {
     }
 }
 
-fn manual_points(sheet: &Sheet, columns: &Columns, row: usize) -> Result<BTreeMap<String, f64>, String> {
+fn points_of_tests(sheet: &Sheet, columns: &Columns, row: usize) -> Result<BTreeMap<String, f64>, String> {
     let mut by_test = BTreeMap::new();
     for test in &columns.tests {
         let Some(column) = test.column else { continue };
@@ -217,11 +221,15 @@ fn points(sheet: &Sheet, row: usize, column: usize) -> Result<Option<f64>, Strin
     Ok(number)
 }
 
-/// Puts the column after every cell that there is, and gives its index.
-fn add_column(sheet: &mut Sheet, heading: String) -> usize {
-    let column = sheet.width();
-    sheet.set(sheet.header, column, heading);
-    column
+/// A spreadsheet's tick box is saved as `TRUE` or `FALSE`.
+fn yes_or_no(sheet: &Sheet, row: usize, column: Option<usize>) -> Result<Option<bool>, String> {
+    let Some(column) = column else { return Ok(None) };
+    match &*folded(sheet.cell(row, column)) {
+        "" => Ok(None),
+        "ok" | "yes" | "y" | "x" | "true" | "✓" => Ok(Some(true)),
+        "no" | "n" | "false" => Ok(Some(false)),
+        _ => Err(sheet.complaint(row, column, "is not ok, yes or no; if this column is your own, rename it")),
+    }
 }
 
 fn two_rows(earlier: &Entry, later: &Entry, student: &str) -> String {

@@ -5,7 +5,7 @@ fn student(name: &str, id: &str) -> Student {
 }
 
 fn read(text: impl AsRef<[u8]>) -> Result<Adjustments, String> {
-    Adjustments::read(text.as_ref(), &[("style".into(), 4.0)])
+    Adjustments::read(text.as_ref(), &[("style".into(), 4.0)], &[("speed".into(), 2.0)])
 }
 
 fn matched(text: impl AsRef<[u8]>, class: &[Student]) -> Result<Matched, String> {
@@ -26,9 +26,10 @@ fn points(rows: &str, class: &[Student]) -> Vec<f64> {
 #[test]
 fn a_spreadsheets_copy_is_read() {
     let text = b"Week 1;;\r\n;;\r\n; Name ;ID;File;STYLE;Adjustment;Comments\r\n;Zo\xeb;7.0;b.ast;3,5;'-1;'- late\r\n";
-    let manual = [("style".to_owned(), 3.5)].into();
+    let tests = [("style".to_owned(), 3.5)].into();
     let file = Some(ChosenFile { name: "b.ast".into(), place: "row 4, column D".into() });
-    let expected = Adjustment { file, manual, points: -1.0, comment: "- late".into() };
+    let expected =
+        Adjustment { file, tests, points: -1.0, comment: "- late".into(), ..Adjustment::default() };
     let class = [student("Bo", "8"), student("Zoë", "007")];
     assert_eq!(matched(text, &class).unwrap().each, [Adjustment::default(), expected]);
 }
@@ -91,8 +92,8 @@ fn a_new_sheet_knows_its_students_again() {
     let text = extended("", &class).unwrap();
     assert_eq!(
         text,
-        "\u{feff}name,id,file,style,adjustment,comment\r\n'=1+1,'12e34,,,,\r\n\"Quill, \"\"A\"\"\\n\",,,,,\r\n\
-         Bo,,,,,\r\nBo,,,,,\r\n"
+        "\u{feff}name,id,file,style,adjustment,comment,seen,late,drop,revision 0\r\n'=1+1,'12e34,,,,,,,,\r\n\
+         \"Quill, \"\"A\"\"\\n\",,,,,,,,,\r\nBo,,,,,,,,,\r\nBo,,,,,,,,,\r\n"
     );
     assert_eq!(extended(&text, &class), None);
     assert_eq!(extended(&text.replace('\'', ""), &class), None);
@@ -119,10 +120,11 @@ fn a_copy_of_the_header_gets_the_new_columns_too() {
 #[test]
 fn a_test_may_be_named_as_another_column_is() {
     let tests = ["Comments", "a b", "A B"].map(|name| (name.to_owned(), 5.0));
-    let new = Adjustments::read(b"", &tests).unwrap().extended(&[]).unwrap();
+    let new = Adjustments::read(b"", &tests, &[]).unwrap().extended(&[]).unwrap();
     let filled = [&new[..], b"Ada,,,1,2,3,,fine"].concat();
-    let each = Adjustments::read(&filled, &tests).unwrap().for_class(&[&student("Ada", "")]).unwrap().each;
-    assert_eq!(tests.map(|(name, _)| each[0].manual[&name]), [1.0, 2.0, 3.0]);
+    let each =
+        Adjustments::read(&filled, &tests, &[]).unwrap().for_class(&[&student("Ada", "")]).unwrap().each;
+    assert_eq!(tests.map(|(name, _)| each[0].tests[&name]), [1.0, 2.0, 3.0]);
     assert_eq!(each[0].comment, "fine");
 }
 
