@@ -6,7 +6,7 @@
 //! | `playground/` | changing, running, checking and saving a page's programs |
 //! | `search/` | the page that `astarte tree` makes of a search |
 //! | `book/` | a book's frame: its keys, its search, and reloading while it is served |
-//! | `reports/` | the instructor's pages about a class |
+//! | `reports/` | the instructor's pages about a class, and marking in them |
 
 mod bundle;
 

@@ -88,6 +88,9 @@ test("a class is marked in the page, beside a spreadsheet and a regrade", async 
   await again.selectOption("See me.");
   await scoreIs(page, "bo_102", 4.5);
   await scoreIs(page, "ada_101", 10);
+  await page.getByRole("link", { name: "← Doubling" }).click();
+  await page.getByRole("link", { name: "Cost" }).click();
+  await page.waitForLoadState();
 
   // The spreadsheet has seen none of that, and its change to a cell is not replaced unasked.
   write(SHEET, inSpreadsheet.replace("ada,101,,,,", "ada,101,,,-1,Untidy."));

@@ -206,7 +206,9 @@ fn hidden_tests_that_would_all_be_waived_get_a_warning() {
 /// Each lists slow and wrong answers with their scores, so `assign` shows that its limits tell them apart.
 #[test]
 fn the_exercises_on_searching_ask_for_a_good_search() {
-    for name in ["timetable", "crew", "common", "river", "magic"] {
+    for name in
+        ["river", "timetable", "crew", "common", "magic"].into_iter().take(crate::sample::size(8) as usize)
+    {
         let (_, said) = assign(&Scratch::new(), &example(name)).ended(0);
         assert_holds(&said, "The solution earns 10 / 10, and the handout 0.");
         assert_holds(&said, "The listed marks hold");

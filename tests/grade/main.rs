@@ -14,6 +14,8 @@ mod remarks;
 mod reports;
 mod review;
 mod rules;
+#[path = "../stress/sample.rs"]
+mod sample;
 #[path = "../support/scratch.rs"]
 mod scratch;
 mod sites;

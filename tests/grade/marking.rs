@@ -46,9 +46,10 @@ impl Server {
     /// What a student's page sends, if it is opened now.
     fn page_of(&self, stem: &'static str) -> impl Fn(Value, &str, &str) -> Value {
         let page = self.get(&format!("students/{stem}.html"));
-        let sight = page.split("data-sight=\"").nth(1).unwrap()[..64].to_owned();
+        let edition = page.split("data-edition=\"").nth(1).unwrap().split('"').next().unwrap();
+        let edition: Value = serde_json::from_str(&edition.replace("&quot;", "\"")).unwrap();
         move |field, old, new| {
-            let change = json!({ "stem": stem, "sight": sight, "field": field, "old": old, "new": new });
+            let change = json!({ "stem": stem, "edition": edition, "field": field, "old": old, "new": new });
             let response = self.ask(&format!("POST /{}/", self.key), "", &change.to_string());
             serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
         }
@@ -97,7 +98,13 @@ fn a_field_is_written_as_the_sheet_spells_it() {
     assert_holds(&scratch.read("marks/gradebook.csv"), "reedbo,102,,1.5,7");
 
     scratch.hand_in(&[("reedbo_102_9003", &program("k * m"))]);
-    assert_eq!(send(json!("seen"), "", "ok"), json!({ "is_stale": true }));
+    assert_holds(&send(json!("seen"), "", "ok").to_string(), "work has been replaced");
+    // A new comment ends the doubt that the marks are for other work.
+    let send = server.page_of("reedbo_102");
+    send(json!("comment"), "=1;\n\"a\"", "New.");
+    server.get("summary.html");
+    assert_eq!(send(json!("seen"), "", "ok"), json!({ "has_other_doubts": true }));
+    assert_eq!(send(json!("comment"), "New.", "Newer."), json!({ "saved": "Newer." }));
     scratch.edit(SHEET, "1,5", "lots");
     assert_holds(&server.get("summary.html"), "row 2, column E: &quot;lots&quot; is not a number");
 }

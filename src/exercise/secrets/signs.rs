@@ -30,9 +30,11 @@ static OPENINGS_OF_REPORTS: LazyLock<RegexSet> = LazyLock::new(|| {
     let feedback = r"\A.+: .+[\r\n]+Score: [-.\d]+ / \d";
     let json_report = r#"\A\{\s*"exercise": .*\s*"public_only""#;
     let record = r#"\A\{"format":\d+,"title":.*,"document":"#;
+    let journal = r#"\A\[\{"revision":\d+,"stem":"#;
     let ledger = r#"\A\{\s*"format": \d+,\s*"astarte_secret": true"#;
     RegexSet::new(
-        [gradebook, adjustments, feedback, json_report, record, ledger].map(|it| format!("(?-u){it}")),
+        [gradebook, adjustments, feedback, json_report, record, journal, ledger]
+            .map(|it| format!("(?-u){it}")),
     )
     .expect("the patterns are valid")
 });

@@ -161,7 +161,7 @@ impl<'a> Folder<'a> {
                 stem: entry.stem.clone(),
                 feedback: entry.feedback(exercise, &assessment),
                 typed: typed.of(place).clone(),
-                sight: comparison.sight.clone(),
+                edition: comparison.edition.clone(),
                 assessment,
                 review,
                 urgency,

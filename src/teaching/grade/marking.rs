@@ -20,7 +20,7 @@ use tempfile::NamedTempFile;
 
 use super::authorship::Handout;
 use super::folder::{Folder, Order, Written};
-use super::record::{self, Record};
+use super::record::{self, Edition, Record};
 use super::report;
 use super::sheets::Field;
 use super::typed::{ADJUSTMENTS, Roll};
@@ -76,8 +76,8 @@ struct Course {
 struct Pages {
     files: BTreeMap<String, Vec<u8>>,
     roll: Roll,
-    /// By each student's stem, what changes whenever their work or their doubts do.
-    sights: BTreeMap<String, String>,
+    /// By each student's stem.
+    editions: BTreeMap<String, Edition>,
     made_from: [Vec<u8>; 2],
 }
 
@@ -85,7 +85,7 @@ struct Pages {
 #[derive(Deserialize)]
 struct Change {
     stem: String,
-    sight: String,
+    edition: Edition,
     field: Field,
     /// What the page believes the sheet to hold.
     old: String,
@@ -158,15 +158,18 @@ impl Desk<'_> {
     }
 
     fn change(&self, json: &[u8]) -> Result<serde_json::Value, String> {
-        let Change { stem, sight, field, old, new } =
+        let Change { stem, edition, field, old, new } =
             serde_json::from_slice(json).map_err(|it| it.to_string())?;
         // Typing does not wait for the pages to be made again, unless the record has changed.
         let latest = locked(&self.pages).clone().filter(|it| it.made_from[0] == self.read(record::FILE));
         let pages = latest.map_or_else(|| self.current(), Ok)?;
         let place = pages.roll.students.iter().position(|(known, _)| *known == stem);
-        let Some(student) = place.filter(|_| pages.sights.get(&stem) == Some(&sight)) else {
-            return Ok(json!({ "is_stale": true }));
-        };
+        let (student, current) = place
+            .zip(pages.editions.get(&stem).filter(|current| current.work == edition.work))
+            .ok_or("this student's work has been replaced. Copy what you typed, and reload the page")?;
+        if matches!(field, Field::Seen | Field::Adjustment) && current.doubts != edition.doubts {
+            return Ok(json!({ "has_other_doubts": true }));
+        }
         let new = field.tidied(&new)?;
         for _ in 0..MOST_TRIES {
             let mut typed = pages.roll.read()?;
@@ -214,9 +217,9 @@ impl Desk<'_> {
         let Written { register, news, roll, made_from } =
             folder.grade_and_write(&Order { sources, ..Order::default() })?;
         news.tell_of_changes();
-        let sights = register.rows.iter().map(|row| (row.stem.clone(), row.sight.clone())).collect();
+        let editions = register.rows.iter().map(|row| (row.stem.clone(), row.edition.clone())).collect();
         let files = register.with_fields().files().into_iter().collect();
-        Ok(Arc::clone(locked(&self.pages).insert(Arc::new(Pages { files, roll, sights, made_from }))))
+        Ok(Arc::clone(locked(&self.pages).insert(Arc::new(Pages { files, roll, editions, made_from }))))
     }
 
     fn read(&self, name: &str) -> Vec<u8> {

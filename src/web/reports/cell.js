@@ -57,16 +57,17 @@ export class Cell {
     if (value === this.#settled) {
       return this.#warn("");
     }
-    const { stem, sight } = this.#card.dataset;
-    const field = JSON.parse(this.control.dataset.field ?? "");
-    const body = JSON.stringify({ stem, sight, field, old: this.#saved, new: value });
+    const { stem } = this.#card.dataset;
+    const [edition, field] = [this.#card.dataset.edition, this.control.dataset.field].map((it) => JSON.parse(it ?? ""));
+    const body = JSON.stringify({ stem, edition, field, old: this.#saved, new: value });
     const answer = await fetch(location.pathname, { method: "POST", body })
       .then((response) => response.json())
       .catch(() => ({ refusal: GONE }));
     if (answer.refusal) {
       throw new Error(answer.refusal);
-    } else if (answer.is_stale) {
-      this.#warn("Not saved: this student's work or doubts have changed. Copy what you typed, and reload the page.");
+    } else if (answer.has_other_doubts) {
+      this.#warn("Not saved: the doubts have just changed. Read them first.", button("Save", () => this.save()));
+      dispatchEvent(new Event("outdated"));
     } else if (answer.theirs !== undefined) {
       const mine = button("Save mine", () => ((this.#saved = answer.theirs), this.save()));
       const theirs = button("Keep that", () => {
@@ -78,7 +79,7 @@ export class Cell {
     } else {
       [this.#saved, this.#settled] = [answer.saved, value];
       this.#warn("");
-      this.control.dispatchEvent(new Event("saved", { bubbles: true }));
+      dispatchEvent(new Event("outdated"));
     }
   }
 

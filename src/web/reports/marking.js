@@ -38,6 +38,12 @@ async function refresh() {
       element.replaceChildren(...fresh.childNodes);
     }
   }
+  // The doubts on show are now the latest, but the work is not, if it has been replaced.
+  const [card, freshCard] = [document, now].map((page) => page.querySelector(".card:has(#doubts)"));
+  const [edition, fresh] = [card, freshCard].map((it) => it?.getAttribute("data-edition") ?? "{}");
+  if (JSON.parse(edition).work === JSON.parse(fresh).work) {
+    card?.setAttribute("data-edition", fresh);
+  }
   const values = new Map(controlsIn(now).map((control) => [keyOf(control), valueOf(control)]));
   for (const cell of cells) {
     const value = values.get(keyOf(cell.control));
@@ -133,7 +139,7 @@ for (const cell of cells) {
 offerComments();
 // If the server has stopped, the next save says so.
 const refreshSoon = afterPause(() => refresh().catch(() => {}));
-addEventListener("saved", () => (saves++, refreshSoon()));
+addEventListener("outdated", () => (saves++, refreshSoon()));
 addEventListener("focus", refreshSoon);
 addEventListener("pageshow", (event) => event.persisted && refreshSoon());
 addEventListener("keydown", takeKey);

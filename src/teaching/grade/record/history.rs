@@ -46,10 +46,16 @@ pub struct Before {
     shown: Option<Shown>,
 }
 
+/// Tells a page that shows a student as they now stand from one that is out of date.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Edition {
+    pub work: usize,
+    pub doubts: String,
+}
+
 /// What a run has found by comparing a student with the record.
 pub struct Comparison {
-    /// Changes whenever the work or the doubts do.
-    pub sight: String,
+    pub edition: Edition,
     /// Whether `seen` says `ok` of other work or other doubts, and so must be typed again.
     pub is_seen_stale: bool,
     /// From what to what the tests have changed the score, and which tests.
@@ -93,7 +99,7 @@ impl Entry {
 
         let now = Shown { sight, score: assessment.scorecard.score(), tests, won_back };
         let comparison = Comparison {
-            sight: digest_of(json!(now.sight)),
+            edition: Edition { work: version, doubts: digest_of(json!(now.sight.doubts)) },
             is_seen_stale: typed.is_seen && !assessment.is_settled && !now.sight.doubts.is_empty(),
             change: before.shown.as_ref().and_then(|old| now.change_from(old)),
         };

@@ -24,7 +24,7 @@ use super::intake::{Origin, Student};
 use crate::exercise::Exercise;
 use crate::system::files::{self, Command, Ledger, cannot_read, cannot_write};
 pub use admit::{Admitted, Arrival};
-pub use history::Before;
+pub use history::{Before, Edition};
 use subject::Subject;
 pub use work::{Store, Work};
 

@@ -17,7 +17,8 @@ use crate::teaching::grade::sheets::Field;
 impl Register<'_> {
     /// A student's part of a page.
     pub(super) fn card(&self, row: &Row, content: Markup) -> Markup {
-        html! { section.card data-stem=[self.has_fields.then_some(&row.stem)] data-sight=[self.has_fields.then_some(&row.sight)] { (content) } }
+        let (stem, edition) = self.has_fields.then(|| (&row.stem, json!(row.edition))).unzip();
+        html! { section.card data-stem=[stem] data-edition=[edition] { (content) } }
     }
 
     /// How to mark: the `keys` that work in this page, or on disk, how to get a page in which they do.
@@ -46,8 +47,11 @@ impl Register<'_> {
     pub(super) fn comment_field(&self, row: &Row) -> Markup {
         html! {
             @if self.has_fields {
-                label.comment { "Comment" textarea rows="2" autocomplete="off" data-field=(json!(Field::Comment)) { (row.typed.comment) } }
-                select.again aria-label="Use a comment again" { option value="" { "Use a comment again…" } }
+                div.comment {
+                    textarea rows="2" autocomplete="off" aria-label="Comment" placeholder="Comment for the student"
+                        data-field=(json!(Field::Comment)) { (row.typed.comment) }
+                    select.again aria-label="Use a comment again" { option value="" { "Use a comment again…" } }
+                }
             }
         }
     }

@@ -88,7 +88,6 @@ fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
     let status = match assessment.scorecard.status() {
         Status::Graded if assessment.scorecard.does_not_compile() => Some("does not compile"),
         Status::Graded if is_in_doubt(assessment) => Some("in doubt"),
-        Status::Graded if assessment.is_settled => Some("seen"),
         Status::Graded => (!assessment.notes().is_empty()).then_some("see notes"),
         Status::Unreadable => Some("unreadable"),
         Status::NotGraded => Some("not graded"),
@@ -99,6 +98,7 @@ fn flags(assessment: &Assessment) -> impl Iterator<Item = &'static str> {
         .into_iter()
         .chain(status)
         .chain(waiting)
+        .chain((assessment.is_settled && assessment.scorecard.adjustment == 0.0).then_some("seen"))
         .chain((assessment.scorecard.adjustment != 0.0).then_some("adjusted"))
 }
 

@@ -9,6 +9,7 @@ use super::review::Review;
 use super::{question, student, summary, who};
 use crate::exercise::{Exercise, Test};
 use crate::teaching::grade::assessment::Assessment;
+use crate::teaching::grade::record::Edition;
 use crate::teaching::grade::sheets::Adjustment;
 
 pub struct Register<'a> {
@@ -31,8 +32,7 @@ pub struct Row<'a> {
     pub review: Review<'a>,
     pub feedback: String,
     pub typed: Adjustment,
-    /// Changes whenever the work or the doubts do.
-    pub sight: String,
+    pub edition: Edition,
     pub urgency: f64,
 }
 

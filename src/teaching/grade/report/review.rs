@@ -174,7 +174,7 @@ impl Listing<'_> {
         html! {
             h3 { (printable(&self.name)) @if !self.counts { " " span.flag { "not the one graded" } } }
             p.faint {
-                "The student's own lines have a bar beside them."
+                "A bar marks the student's own lines, and not those that were given or that most of the class has."
                 @if self.lines.iter().any(is_faulty) { " A line with an error or a slip has a ▶." }
             }
             div.code {
