@@ -247,6 +247,14 @@ fn a_record_of_each_format_opens() {
 }
 
 #[test]
+fn the_stored_edits_of_the_page_still_count() {
+    let scratch = with_stored("record-2");
+    scratch.edit("marks/adjustments.csv", "revision 1", "revision 0").edit("marks/adjustments.csv", "ok", "");
+    assert_eq!(scratch.rows()[2]["doubts"], serde_json::json!([]));
+    assert_holds(&scratch.read("marks/adjustments.csv"), "ok");
+}
+
+#[test]
 fn a_folder_from_before_the_ledger_has_its_reports_replaced_but_not_an_edited_gradebook() {
     let old = "\u{feff}name,score\r\nada,1\r\n";
     let digest = String::from_iter(Sha256::digest(old).iter().map(|byte| format!("{byte:02x}")));

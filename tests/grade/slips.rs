@@ -328,6 +328,13 @@ fn a_table_of_answers_and_a_file_that_no_report_shows_are_in_doubt() {
 }
 
 #[test]
+fn a_fourth_slip_is_left_to_a_person() {
+    let renamed = [("Define part", "Define subset"), ("part(", "subset("), ("= part", "= subset")];
+    let row = exercise().graded(&[&[DEBUGGING, PROMPT, ("is reached", "Is reached")], &renamed[..]].concat());
+    assert_holds(&row["doubts"].to_string(), "still loses points with 3 slips mended");
+}
+
+#[test]
 fn work_that_replaces_better_or_marked_work_is_in_doubt() {
     let scratch = exercise();
     let doubts_of = |edits: Edits| {

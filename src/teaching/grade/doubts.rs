@@ -4,16 +4,17 @@ use astarte_kit::judge::Verdict;
 use astarte_lang::wording::counted;
 
 use super::assessment::Assessment;
-use super::inquiry::{Slow, Thin};
+use super::inquiry::{MOST_SLIPS, Slow, Thin};
 use super::intake::listed;
 use super::scorecard::{Scorecard, Standing, Status};
 use crate::exercise::total;
 
 /// Each gives a sentence for the instructor, if it applies. The sentence may name a hidden test.
-const REASONS: [fn(&Assessment) -> Option<String>; 14] = [
+const REASONS: [fn(&Assessment) -> Option<String>; 15] = [
     cannot_be_read,
     does_not_compile,
     mending_would_raise_it,
+    too_many_slips,
     wrong_method,
     too_slow,
     one_task_costs_most,
@@ -56,6 +57,11 @@ fn mending_would_raise_it(Assessment { scorecard, .. }: &Assessment) -> Option<S
     let mended = scorecard.mended_score().filter(|_| scorecard.slip_cost.is_none())?;
     let slips = counted(scorecard.findings.slips.len(), "slip");
     Some(format!("With {slips} mended it would earn {mended}, and the exercise has no `slip_cost`."))
+}
+
+fn too_many_slips(Assessment { scorecard, .. }: &Assessment) -> Option<String> {
+    (scorecard.findings.slips.len() == MOST_SLIPS && !scorecard.has_only_slips())
+        .then(|| format!("It still loses points with {MOST_SLIPS} slips mended, and may have more."))
 }
 
 fn wrong_method(Assessment { scorecard, .. }: &Assessment) -> Option<String> {

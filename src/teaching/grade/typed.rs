@@ -92,6 +92,11 @@ impl Roll {
         format!("{}: {message}", self.folder.join(ADJUSTMENTS).display())
     }
 
+    fn has(&self, field: &Field) -> bool {
+        let Field::Test(name) = field else { return true };
+        self.manual.iter().chain(&self.automatic).any(|(test, _)| test == name)
+    }
+
     fn class(&self) -> Vec<&Student> {
         self.students.iter().map(|(_, student)| student).collect()
     }
@@ -136,6 +141,9 @@ impl Typed<'_> {
     /// Changes cells. With no edits, it only gives the sheet its revision. After a failure it must not be saved.
     pub fn edit(&mut self, edits: &[(usize, &Field, &str)]) -> Result<(), String> {
         for &(student, field, new) in edits {
+            if !self.roll.has(field) {
+                return Err(format!("the exercise no longer has the test {field}"));
+            }
             self.revision = self.revision.saturating_add(1);
             self.journal.push(Edit {
                 revision: self.revision,
@@ -172,10 +180,8 @@ impl Typed<'_> {
     fn catch_up_from(&mut self, revision: u64) -> Result<(), String> {
         let mut by_cell: BTreeMap<(usize, Field), Vec<&mut Edit>> = BTreeMap::new();
         let places = BTreeMap::from_iter(self.roll.students.iter().map(|(stem, _)| stem).zip(0..));
-        let tests = || self.roll.manual.iter().chain(&self.roll.automatic);
         for edit in self.journal.iter_mut().filter(|edit| edit.revision > revision) {
-            let is_gone = matches!(&edit.field, Field::Test(name) if tests().all(|(test, _)| test != name));
-            if let Some(&student) = places.get(&edit.stem).filter(|_| !is_gone) {
+            if let Some(&student) = places.get(&edit.stem).filter(|_| self.roll.has(&edit.field)) {
                 by_cell.entry((student, edit.field.clone())).or_default().push(edit);
             }
         }

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::exercise::total;
 pub use attempt::{Attempt, Brief, Examiner};
 pub use effort::{Slow, Thin};
-pub use slips::Slip;
+pub use slips::{MOST_SLIPS, Slip};
 pub use tasks::FaultyTask;
 
 #[derive(Clone, Default, Deserialize, Serialize)]

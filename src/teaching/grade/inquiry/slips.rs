@@ -18,7 +18,7 @@ use super::edits::{self, Edit};
 use super::effort::is_effortless;
 use crate::exercise::total;
 
-const MOST_SLIPS: usize = 3;
+pub const MOST_SLIPS: usize = 3;
 /// How many edited programs are compiled for one submission.
 const MOST_TRIALS: usize = 80;
 

@@ -55,7 +55,8 @@ impl<'a> Review<'a> {
     ) -> Self {
         let (Some(work), Some(main)) = (work, &assessment.file) else { return Self::default() };
         let manual = exercise.tests.iter().filter(|test| test.is_manual()).map(|test| &*test.name);
-        let mut review = Self { questions: manual.chain([UNNAMED_QUESTION]).collect(), ..Self::default() };
+        let unnamed = exercise.tests.iter().any(|it| it.is_manual() && it.hidden).then_some(UNNAMED_QUESTION);
+        let mut review = Self { questions: manual.chain(unnamed).collect(), ..Self::default() };
         for (index, program) in work.programs.iter().enumerate() {
             let (is_main, name) = (program.own_name == main.own_name, with_slashes(&program.own_name));
             let Comparison { lines, missing } = handout.compare(work.tangled(index));
