@@ -166,7 +166,7 @@ impl Contents {
         let mut work =
             Vec::from_iter(found.extract_if(.., |(path, is_dir)| !*is_dir && shelf.is_students_work(path)));
         // A student may rewrite the handout past knowing, but the file still lies among the others.
-        if work.len() > found.len() && !above.is_empty() {
+        if work.len() > found.iter().filter(|(_, is_dir)| !is_dir).count() && !above.is_empty() {
             work.extend(found.extract_if(.., |(_, is_dir)| !*is_dir));
         }
         self.students_copies.extend(work.into_iter().map(|(path, _)| path));

@@ -1,62 +1,34 @@
-//! `astarte mark`: the pages of a folder of marks, served on this machine with fields to type in.
+//! Answers the marking pages, and keeps them up to date.
 //!
 //! A field's value goes straight into `adjustments.csv`. The pages and the reports on disk are made again when that or
 //! the record has changed, whoever changed it. No lock is held in between, so a class can be regraded meanwhile.
-//!
-//! Every address starts with a random key, which only the instructor's terminal and browser are given. That keeps out
-//! the machine's other users, as `http` keeps out other sites.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use maud::{DOCTYPE, html};
 use serde::Deserialize;
 use serde_json::json;
-use tempfile::NamedTempFile;
 
-use super::authorship::Handout;
-use super::folder::{Folder, Order, Written};
-use super::record::{self, Edition, Record};
-use super::report;
-use super::sheets::Field;
-use super::typed::{ADJUSTMENTS, Roll};
+use super::Args;
 use crate::exercise::Exercise;
-use crate::publishing::book::http::{self, Request, Response};
-use crate::system::files::{self, Stamp, digest, stamp};
-use crate::system::terminal::{self, Exit};
+use crate::publishing::book::http::Response;
+use crate::system::files::{self, Stamp, stamp};
+use crate::teaching::grade::authorship::Handout;
+use crate::teaching::grade::folder::{Folder, Order, Written};
+use crate::teaching::grade::record::{self, Edition};
+use crate::teaching::grade::report;
+use crate::teaching::grade::sheets::Field;
+use crate::teaching::grade::typed::{ADJUSTMENTS, Roll};
 
 /// How often the folder is looked at. The reports are made again once it has been still for so long.
 const POLL: Duration = Duration::from_secs(1);
 /// How often an edit is tried while others keep saving.
 const MOST_TRIES: usize = 50;
 
-const EXAMPLES: &str = "\
-Examples:
-  astarte grade week1 submissions.zip --out marks
-  astarte mark week1 marks";
-
-/// Open a graded class in a browser on this machine, to settle doubts and give points and comments
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub struct Args {
-    /// The folder that holds exercise.toml
-    exercise: PathBuf,
-    /// The folder of marks that `grade --out` has written
-    #[arg(value_name = "MARKS")]
-    folder: PathBuf,
-    /// The port to listen on [default: any that is free]
-    #[arg(long)]
-    port: Option<u16>,
-    /// Only print the address
-    #[arg(long)]
-    no_open: bool,
-}
-
-struct Desk<'a> {
+pub struct Desk<'a> {
     args: &'a Args,
     /// Whoever holds this is making the pages.
     course: Mutex<Option<Course>>,
@@ -92,60 +64,17 @@ struct Change {
     new: String,
 }
 
-pub fn run(args: Args) -> Exit {
-    terminal::finish(serve(&args))
-}
-
-fn serve(args: &Args) -> Result<Exit, String> {
-    if !Record::is_in(&args.folder) {
-        return Err(format!("{} holds no class; make one with `astarte grade --out`", args.folder.display()));
+impl<'a> Desk<'a> {
+    pub fn open(args: &'a Args) -> Result<Self, String> {
+        let desk = Self { args, course: Mutex::default(), pages: Mutex::default() };
+        // A spreadsheet that opens the sheet from now on cannot undo the page's edits.
+        let pages = desk.current()?;
+        let mut typed = pages.roll.read()?;
+        typed.edit(&[]).and_then(|()| typed.save())?;
+        Ok(desk)
     }
-    let (listener, home) = http::bind(args.port.unwrap_or(0))?;
-    let desk = Desk { args, course: Mutex::default(), pages: Mutex::default() };
-    // A spreadsheet that opens the sheet from now on cannot undo the page's edits.
-    let pages = desk.current()?;
-    let mut typed = pages.roll.read()?;
-    typed.edit(&[]).and_then(|()| typed.save())?;
 
-    let mut key = [0; 16];
-    getrandom::fill(&mut key).map_err(|error| format!("cannot make a secret address: {error}"))?;
-    let key = &digest(&key)[..32];
-    let address = format!("{home}{key}/summary.html");
-    let _ = writeln!(io::stdout(), "The class is at {address} (Ctrl-C stops serving it)");
-    let door = Mutex::new((!args.no_open && io::stdout().is_terminal()).then(|| open_privately(&address)));
-
-    thread::scope(|scope| {
-        scope.spawn(|| desk.watch());
-        http::listen(&listener, |request| {
-            let (Request::Get(path) | Request::Post(path, _)) = request;
-            let (given, name) = path.trim_start_matches('/').split_once('/').unwrap_or_default();
-            // Comparing digests takes a time that says nothing of the key.
-            if digest(given.as_bytes()) != digest(key.as_bytes()) {
-                return Response::refusal("403 Forbidden");
-            }
-            locked(&door).take();
-            match request {
-                Request::Get(_) => desk.page(name),
-                Request::Post(_, json) => {
-                    let answer = desk.change(json).unwrap_or_else(|why| json!({ "refusal": why }));
-                    Response::found("application/json", answer.to_string().into())
-                }
-            }
-        });
-    });
-    Ok(Exit::Fine)
-}
-
-/// Other users can read a browser's command line, so it is given a file that only this user can read.
-fn open_privately(address: &str) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::with_suffix(".html")?;
-    let page = html! { (DOCTYPE) meta http-equiv="refresh" content={ "0; url=" (address) }; };
-    file.write_all(page.0.as_bytes())?;
-    open::that_detached(file.path()).map(|()| file)
-}
-
-impl Desk<'_> {
-    fn page(&self, name: &str) -> Response {
+    pub fn page(&self, name: &str) -> Response {
         let kind = if name.ends_with(".html") { "text/html" } else { "text/plain" };
         match self.current().map(|pages| pages.files.get(name).cloned()) {
             Ok(Some(bytes)) => Response::found(kind, bytes),
@@ -157,7 +86,7 @@ impl Desk<'_> {
         }
     }
 
-    fn change(&self, json: &[u8]) -> Result<serde_json::Value, String> {
+    pub fn change(&self, json: &[u8]) -> Result<serde_json::Value, String> {
         let Change { stem, edition, field, old, new } =
             serde_json::from_slice(json).map_err(|it| it.to_string())?;
         // Typing does not wait for the pages to be made again, unless the record has changed.
@@ -190,7 +119,7 @@ impl Desk<'_> {
     }
 
     /// Keeps the reports on disk up to date. The page that is asked for next tells of any trouble.
-    fn watch(&self) {
+    pub fn watch(&self) {
         let stamps = || [record::FILE, ADJUSTMENTS].map(|name| stamp(&self.args.folder.join(name)));
         let (mut previous, mut handled) = (stamps(), None);
         loop {
@@ -243,6 +172,6 @@ fn stamps_of(paths: &[PathBuf]) -> Vec<Stamp> {
     paths.iter().map(|path| stamp(path)).collect()
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
