@@ -3,8 +3,8 @@
 //! Each module becomes a function that is called once and returns its exports:
 //!
 //! ```text
-//! import { make } from "./dom.js";          modules["book/a.js"] = (() => {
-//! export function show() { ... }       =>   const { make } = modules["book/dom.js"];
+//! import { make } from "../dom.js";         modules["book/a.js"] = (() => {
+//! export function show() { ... }       =>   const { make } = modules["dom.js"];
 //!                                           function show() { ... }
 //!                                           return { show };
 //!                                           })();

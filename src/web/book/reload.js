@@ -1,10 +1,10 @@
 // Reloads the page when the server has rebuilt the book, and shows why when it could not.
 
+import { make } from "../dom.js";
+
 const POLL_MILLISECONDS = 700;
 const edition = document.currentScript?.dataset.edition;
-const notice = document.createElement("pre");
-notice.className = "build-errors";
-notice.setAttribute("role", "alert");
+const notice = make("pre", { className: "build-errors", role: "alert" });
 
 async function poll() {
   /** @type {{edition: string, errors: string}} */

@@ -1,6 +1,8 @@
 // A book's search. It looks through the text itself, so it finds signs, and scripts that have no spaces.
 // Its elements have the ids of mdBook's own search, for which the themes have styles.
 
+import { make } from "../dom.js";
+
 /**
  * @typedef {object} Section As `search.rs` writes it.
  * @property {string} address
@@ -26,19 +28,6 @@ const SIGN = "[-+*/=<>:%!$#^]";
 
 const root = new URL(".", /** @type {HTMLScriptElement} */ (document.currentScript).src);
 const loaded = /** @type {{astarteSections?: Section[]}} */ (self);
-
-/**
- * @template {keyof HTMLElementTagNameMap} Name
- * @param {Name} name
- * @param {Partial<HTMLElementTagNameMap[Name]>} properties
- * @param {(Node | string)[]} children
- */
-function make(name, properties, ...children) {
-  const element = document.createElement(name);
-  Object.assign(element, properties);
-  element.append(...children);
-  return element;
-}
 
 /**
  * @param {string} query

@@ -1,6 +1,6 @@
 // What a reader sees of one run or one check: output, a field for input, messages and marks.
 import { counted } from "../numbers.js";
-import { button, field, isLetter, make } from "./dom.js";
+import { button, field, isLetter, make } from "../dom.js";
 import { Drawing } from "./drawing.js";
 import { Transcript } from "./transcript.js";
 

@@ -2,7 +2,7 @@
 //
 // Over each element with `data-input` lies a button of the page's own. So the keyboard reaches it, and
 // so do clicks in browsers that report no events from such a frame.
-import { button, make } from "./dom.js";
+import { button, make } from "../dom.js";
 
 /** A frame whose content is sized by the frame would grow for ever. */
 const MOST_PIXELS = 100_000;

@@ -1,5 +1,5 @@
 // One listing, which turns into an editor: a clear text area that lies over a highlighted copy of its text.
-import { field, make } from "./dom.js";
+import { field, make } from "../dom.js";
 
 /** @typedef {{listing: number, start: [number, number], end: [number, number]}} Place Lines and characters, from 0. */
 

@@ -1,5 +1,5 @@
 // Carries requests to `astarte_kit::playground` and back, by either route.
-import { fromBase64, make } from "./dom.js";
+import { fromBase64, make } from "../dom.js";
 import { work } from "./worker.js";
 
 const SERVER_PATH = "/.astarte-run";

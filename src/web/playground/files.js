@@ -1,5 +1,5 @@
 // Save and Open: a reader's work as their own copy of the document. The tangler does the writing and the reading.
-import { button, download, fromBase64, isLetter, make, reason, setText, toBase64 } from "./dom.js";
+import { button, download, fromBase64, isLetter, make, reason, setText, toBase64 } from "../dom.js";
 import { answerField, placeField } from "./questions.js";
 
 /** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */

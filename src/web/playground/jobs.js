@@ -1,6 +1,6 @@
 // The things that a page does with a program. Each ends with a sentence on how it went.
 import { counted } from "../numbers.js";
-import { reason } from "./dom.js";
+import { reason } from "../dom.js";
 import { MANUAL, WAIVED, rows, summary } from "./score.js";
 
 /**

@@ -1,6 +1,6 @@
 // Brings to life the programs that the weaver described in the page.
 import { counted } from "../numbers.js";
-import { button, make } from "./dom.js";
+import { button, make } from "../dom.js";
 import { Engine } from "./engine.js";
 import { Program } from "./program.js";
 import { Store } from "./storage.js";

@@ -1,7 +1,7 @@
 // One program of a page: an editor for each of its listings, and a station at each place where it can be run.
 import { Console } from "./console.js";
 import { counted } from "../numbers.js";
-import { button, reason } from "./dom.js";
+import { button, reason } from "../dom.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
 import { check, run, seeSearch } from "./jobs.js";

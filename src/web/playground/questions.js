@@ -1,5 +1,5 @@
 // Fields for the questions that an instructor marks by hand.
-import { button, make, setText } from "./dom.js";
+import { button, make, setText } from "../dom.js";
 import { storageWarning } from "./storage.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6";

@@ -1,6 +1,6 @@
 // Shows the verdicts on an exercise's public tests, and the score that they come to.
 import { counted } from "../numbers.js";
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 
 /**
  * @typedef {object} Test

@@ -1,7 +1,7 @@
 // A place where a program can be run: a listing, the panels of a recorded run, or the one and then the other.
 //
 // No button moves or gives way to another while a program runs, so a late click lands where it was aimed.
-import { button, make, setText } from "./dom.js";
+import { button, make, setText } from "../dom.js";
 import { Drawing } from "./drawing.js";
 import { storageWarning } from "./storage.js";
 

@@ -1,7 +1,7 @@
 // What a program prints as text, and the input that it is given. Of a flood only the start and the end are
 // shown, since laying all of it out would freeze the page.
 import { counted } from "../numbers.js";
-import { button, download, make } from "./dom.js";
+import { button, download, make } from "../dom.js";
 
 const HEAD = { lines: 5000, characters: 200_000 };
 const TAIL = { lines: 200, characters: 10_000 };

@@ -1,7 +1,7 @@
 // One field of a marking page, which stands for a cell of adjustments.csv. What is typed stays in the field until the
 // server has saved it.
 
-import { button, make, reason } from "../playground/dom.js";
+import { button, make, reason } from "../dom.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control */
 
