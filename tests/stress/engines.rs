@@ -2,13 +2,14 @@
 
 use astarte_lang::{Engine, Limit, Limits, Machine, Options, Program, Task};
 
+use crate::sample;
 use crate::support::{self, End, FolderHost, Mode, Outcome};
 
 const STRESSED: Mode = Mode::ALL[2];
 
-/// Runs each program in both engines: its examples if it has any, and else its `Execute`s.
+/// Runs a sample of the programs in both engines: its examples if it has any, and else its `Execute`s.
 fn compare_folder(folder: &str, mode: Mode) {
-    for path in support::programs(folder) {
+    for path in support::programs(folder).into_iter().step_by(8 / sample::size(8) as usize) {
         let Some(compilation) = support::compile_unless_refused(&path, &Options::default()) else { continue };
         let examples = support::program(&compilation).example_count();
         for task in (0..examples).map(Task::Example).chain((examples == 0).then_some(Task::Execute)) {

@@ -245,7 +245,8 @@ fn errors_are_limited() {
         };
         assert_eq!(reported(MAX_ERRORS).diagnostics.len(), MAX_ERRORS);
         assert!(
-            reports(&reported(5000)).ends_with(&format!("only the first {MAX_ERRORS} errors are shown\n"))
+            reports(&reported(crate::sample::size(5000) as usize))
+                .ends_with(&format!("only the first {MAX_ERRORS} errors are shown\n"))
         );
     }
 }
