@@ -231,6 +231,14 @@ fn a_solution_in_a_hidden_element_is_not_published() {
 const LONG_OUTPUT: &str = "first 1 2 3 4 5\nsecond 6 7 8 9 10\n";
 
 #[test]
+fn a_line_that_is_most_of_a_hidden_output_is_refused() {
+    let line = "zebra -> debra -> derra -> terra";
+    let scratch = course();
+    scratch.write("course/task/answer.svg", format!("A ladder:\n{line}\nDone.\n"));
+    scratch.write("course/a.md", format!("# A\n\nTake {line} as an example.")).refuses(&["hidden test"]);
+}
+
+#[test]
 fn a_copy_of_a_hidden_test_is_refused_unless_it_is_short_or_public() {
     let showing = |output: &str, chapter: &str| {
         let scratch = linking("copy.txt", output.replace('\n', "\r\n"));

@@ -164,9 +164,10 @@ impl Secrets {
                     "the {part} of the hidden test {name:?} of {title:?}; take that out, or change the test"
                 );
                 let whole = squeezed(&text);
-                self.whole_files.extend((whole.len() >= SHORTEST_WHOLE_FILE).then(|| (whole, what.clone())));
+                let size = whole.len();
+                self.whole_files.extend((size >= SHORTEST_WHOLE_FILE).then(|| (whole, what.clone())));
                 // A line that is most of the text gives it away alone. A shorter one, such as a row of a board, does not.
-                let main_line = text.lines().find(|line| 2 * squeezed(line).len() >= squeezed(&text).len());
+                let main_line = text.lines().find(|line| 2 * squeezed(line).len() >= size);
                 self.add(what.clone(), Vec::from_iter(main_line.map(String::from)), SHORTEST_PASSAGE);
                 self.add(what, vec![text], SHORTEST_PASSAGE);
             }
