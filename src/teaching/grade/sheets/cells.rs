@@ -15,8 +15,11 @@ pub const LARGEST_NUMBER: f64 = 1e12;
 /// Text as one line of a cell. A spreadsheet would run text that starts like a formula, so that gets an
 /// apostrophe before it.
 pub fn as_text(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(FORMULA_STARTS) { "'" } else { "" };
-    format!("{guard}{}", printable_line(text))
+    format!("{}{}", guard_for(text), printable_line(text))
+}
+
+fn guard_for(text: &str) -> &'static str {
+    if text.trim_start().starts_with(FORMULA_STARTS) { "'" } else { "" }
 }
 
 /// As [`as_text`], for a name or an id that must be known again. A spreadsheet would save `1-2` or
@@ -41,8 +44,7 @@ pub fn bare(cell: &str) -> &str {
 
 /// Text of any number of lines, as [`prose`] reads it back.
 pub fn as_prose(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(FORMULA_STARTS) { "'" } else { "" };
-    format!("{guard}{}", text.trim())
+    format!("{}{}", guard_for(text), text.trim())
 }
 
 /// Typed prose, in which an apostrophe at the start may be a quotation mark.
