@@ -107,6 +107,12 @@ impl Exercise {
         named.chain(self.supplied_files().map(|(path, _)| path)).map(|path| self.folder.join(path)).collect()
     }
 
+    /// Its [sources](Self::sources) and its files of expected output, which only `--regenerate` may replace.
+    pub fn all_files(&self) -> Vec<PathBuf> {
+        let expected = self.tests.iter().filter_map(|test| test.entry.expected_file.as_deref());
+        self.sources().into_iter().chain(expected.map(|file| self.folder.join(file))).collect()
+    }
+
     fn compile_solution(&self) -> Result<Arc<Work>, String> {
         let solution = self.compile_document(&self.read_solution()?)?;
         if !solution.compiles() {

@@ -71,9 +71,8 @@ fn assign(args: &Args) -> Result<(), String> {
     exercise.calibrate()?;
     trials::run(&exercise, &handout)?;
 
-    let mut sources = exercise.sources();
+    let mut sources = exercise.all_files();
     sources.extend(args.grader_binary.iter().chain(&args.wasm).cloned());
-    sources.extend(exercise.hidden_files().map(|file| exercise.folder.join(file)));
     let mut package = Vec::new();
     if let Some(path) = &args.gradescope {
         let binary = binary::choose(args.grader_binary.as_deref())?;

@@ -159,8 +159,7 @@ impl<'a> Desk<'a> {
 impl Course {
     fn load(path: &Path, flags: record::Flags) -> Result<Self, String> {
         let mut exercise = Exercise::load(path)?;
-        let mut sources = exercise.sources();
-        sources.extend(exercise.hidden_files().map(|file| exercise.folder.join(file)));
+        let sources = exercise.all_files();
         let stamps = stamps_of(&sources);
         flags.apply_to(&mut exercise);
         exercise.calibrate()?;
