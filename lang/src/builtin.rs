@@ -21,6 +21,7 @@ macro_rules! builtins {
     ) => {
         /// An operation that the runtime provides. Those with no name stand for operators and statements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u8)]
         pub enum Primitive { $($(#[$doc])* $primitive,)* }
 
         impl Builtin {

@@ -76,10 +76,10 @@ impl Machine {
         Stats { steps: self.runtime.meter.steps(), memory: self.runtime.peak_memory() }
     }
 
-    /// How many stretches of the program have been compiled for the processor.
+    /// Whether the program has been compiled for the processor.
     #[doc(hidden)]
-    pub fn native_regions(&self) -> usize {
-        self.native.region_count()
+    pub fn is_native(&self) -> bool {
+        self.native.is_compiled()
     }
 
     /// An error that points at where a paused run has got to.

@@ -19,6 +19,7 @@ pub fn generate(program: ir::Program, is_optimised: bool) -> Bytecode {
         routines: Vec::new(),
         starts: vec![Bytecode::EXHAUSTED; functions.len()],
         entries: Vec::new(),
+        needed: Vec::new(),
         largest_frame: 1,
         data,
     };
@@ -31,6 +32,7 @@ pub fn generate(program: ir::Program, is_optimised: bool) -> Bytecode {
             *to = code.starts[*to as usize];
         }
     }
+    code.needed = super::flow::needed_slots(&code);
     if is_optimised {
         super::fuse::fuse(&mut code.instructions);
         super::switches::add(&mut code);
@@ -48,6 +50,8 @@ struct Emitter<'run> {
     code: &'run mut Bytecode,
     allocation: Allocation,
     frame_size: u32,
+    /// For each statement and exit, whether a thread that this function has left may be waiting before it.
+    may_be_waiting: Vec<bool>,
     origin: Origin,
     /// The next slot for a constant that the current instruction needs in one.
     spare: Slot,
@@ -64,11 +68,12 @@ impl Emitter<'_> {
             operand_lists.map(|operands| operands.iter().filter(|it| it.constant().is_some()).count());
         let frame_size = allocation.first_spare + constants.max().unwrap_or(0).max(1) as u32;
         let start = code.instructions.len();
+        let may_be_waiting = ir::effects::may_be_waiting(function, functions);
         let mut emitter =
-            Emitter { function, code, allocation, frame_size, origin: Origin::default(), spare: 0 };
+            Emitter { function, code, allocation, frame_size, may_be_waiting, origin: Origin::default(), spare: 0 };
         let block_starts = emitter.blocks();
 
-        let mut lifetimes = emitter.allocation.lifetimes;
+        let Allocation { mut lifetimes, first_spare } = emitter.allocation;
         lifetimes.retain(|lifetime| lifetime.start <= lifetime.end);
         for target in code.instructions[start..].iter_mut().filter_map(Instruction::target_mut) {
             *target = block_starts[*target as usize];
@@ -78,6 +83,8 @@ impl Emitter<'_> {
             name: function.name.clone(),
             start: start as Address,
             frame_size,
+            first_spare,
+            forks: function.effects.forks,
             lifetimes,
         });
     }
@@ -90,7 +97,7 @@ impl Emitter<'_> {
             starts.push(self.code.instructions.len() as Address);
             if is_alternative[id] {
                 let moment = self.origin.moment + 2;
-                self.push_from(Origin { site: block.exit.site, moment }, Instruction::DropChoice);
+                self.push_from(self.origin_at(block.exit.site, moment), Instruction::DropChoice);
             }
             for statement in &block.statements {
                 self.advance(statement.site);
@@ -105,8 +112,12 @@ impl Emitter<'_> {
         starts
     }
 
+    fn origin_at(&self, site: ir::SiteId, moment: u32) -> Origin {
+        Origin { site, moment, may_be_kept: self.may_be_waiting[moment.div_ceil(2) as usize - 1] }
+    }
+
     fn advance(&mut self, site: ir::SiteId) {
-        self.origin = Origin { site, moment: self.origin.moment + 2 };
+        self.origin = self.origin_at(site, self.origin.moment + 2);
         self.spare = self.allocation.first_spare;
     }
 
@@ -118,9 +129,13 @@ impl Emitter<'_> {
         let (instruction, on_resuming) = match statement.operation {
             Operation::Cons => (Cons { to, head: slot(0), tail: slot(1) }, None),
             Operation::Head => (Head { to, list: slot(0) }, None),
-            Operation::Tail => (Tail { to, list: slot(0) }, None),
+            Operation::Tail | Operation::LatestTail => (Tail { to, list: slot(0) }, None),
             Operation::Field(index) => (Field { to, object: slot(0), index }, None),
-            Operation::Content => (Field { to, object: slot(0), index: 0 }, None),
+            Operation::SetTail => (SetTail { cell: slot(0), tail: slot(1) }, None),
+            Operation::NewBox { is_shared, is_librarys } => {
+                (NewBox { to, content: slot(0), is_shared, tag: is_librarys.into() }, None)
+            }
+            Operation::Content => (Content { to, holder: slot(0) }, None),
             Operation::Assign => (Assign { target: slot(0), content: slot(1) }, None),
             Operation::LoadGlobal(global) => (LoadGlobal { to, global }, None),
             Operation::StoreGlobal(global) => (StoreGlobal { global, from: slot(0) }, None),
@@ -137,7 +152,7 @@ impl Emitter<'_> {
             Operation::EachInRange => {
                 (EachInRange { to, first: slot(0), last: slot(1), frame_size }, Some(NextInRange { to }))
             }
-            Operation::Call(Callee::Closure) => {
+            Operation::Call(Callee::Closure(_)) => {
                 (CallClosure { closure: slot(0), argument: slot(1), frame_size }, Some(Receive { to }))
             }
             Operation::Call(Callee::Known(id)) => {
@@ -156,7 +171,7 @@ impl Emitter<'_> {
         };
         self.push(instruction);
         if let Some(instruction) = on_resuming {
-            self.push_from(Origin { moment: self.origin.moment + 1, ..self.origin }, instruction);
+            self.push_from(self.origin_at(self.origin.site, self.origin.moment + 1), instruction);
         }
     }
 
@@ -240,7 +255,7 @@ impl Emitter<'_> {
             Transfer::TailCall(Callee::Known(id)) => {
                 TailCall { to: id.0, arguments: self.operands(operands), frame_size }
             }
-            Transfer::TailCall(Callee::Closure) => TailCallClosure {
+            Transfer::TailCall(Callee::Closure(_)) => TailCallClosure {
                 closure: self.slot(operands[0]),
                 argument: self.slot(operands[1]),
                 frame_size,

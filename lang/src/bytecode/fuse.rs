@@ -28,6 +28,21 @@ pub fn fuse(instructions: &mut [Instruction]) {
     }
 }
 
+/// The instruction that a superinstruction at `at` has replaced. Any other is itself.
+#[cfg_attr(not(feature = "native"), allow(dead_code))]
+pub fn unfused(instruction: Instruction, at: Address) -> Instruction {
+    use Instruction::*;
+    let constant = Value::NIL.signed() as i32;
+    match instruction {
+        SplitList { list: left, if_cell, if_empty, .. } if if_empty == at + 1 => {
+            JumpUnlessSame { left, constant, to: if_cell - 2 }
+        }
+        SplitList { list: left, if_empty, .. } => JumpIfSame { left, constant, to: if_empty },
+        TwoFields { to: [to, _], object, index } => Field { to, object, index },
+        other => other,
+    }
+}
+
 fn split_list(
     instructions: &[Instruction],
     list: Slot,

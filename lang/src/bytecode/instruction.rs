@@ -82,15 +82,18 @@ pub enum Instruction {
     Head { to: Slot, list: Slot },
     Tail { to: Slot, list: Slot },
     Make { to: Slot, header: Word, fields: Operands },
-    /// Also a box's content, which is its field 0.
     Field { to: Slot, object: Slot, index: u32 },
     /// `#`, which is fast on an array, and up to [`NEAR_MEMBERS`] places into a list.
     Index { to: Slot, collection: Slot, index: Slot },
     MatrixMember { to: Slot, matrix: Slot, row: Slot, column: Slot },
     /// What follows the prefix, or `ABSENT`, which is fast if the first members differ.
     AfterPrefix { to: Slot, list: Slot, prefix: Slot },
+    NewBox { to: Slot, content: Slot, is_shared: bool, tag: u32 },
+    Content { to: Slot, holder: Slot },
     /// Trails a nonshared box, or protects what goes into a shared one.
     Assign { target: Slot, content: Slot },
+    /// Adds to a list that is being built from the front.
+    SetTail { cell: Slot, tail: Slot },
     /// A test for the empty list, a `Head` and a `Tail` in one.
     SplitList { list: Slot, head: Slot, tail: Slot, if_cell: Address, if_empty: Address },
     /// This `Field` and the next in one.

@@ -2,7 +2,7 @@
 //!
 //! Blocks are laid out so that those which a block dominates follow it directly. A variable is
 //! therefore set at every moment between its definition and its last use, and one interval tells
-//! both the allocator and the collector all they need.
+//! the allocator all that it needs.
 //!
 //! Failure can bring back any moment at which a thread forked. So a slot that is in use across a
 //! fork is never given to another variable.

@@ -52,7 +52,7 @@ impl<'run> Cursor<'run> {
         let oldest_choice = runtime.choices.as_mut_ptr();
         assert!(
             !runtime.choices.is_empty()
-                && position.frame as usize + code.largest_frame <= runtime.stack.len()
+                && position.frame as usize + code.room_for_frame() <= runtime.stack.len()
         );
         Self {
             code,
@@ -60,7 +60,7 @@ impl<'run> Cursor<'run> {
             instructions,
             current: instructions.wrapping_add(position.address as usize),
             stack,
-            last_frame: runtime.stack.len() - code.largest_frame,
+            last_frame: runtime.stack.len() - code.room_for_frame(),
             frame: stack.wrapping_add(position.frame as usize),
             heap: runtime.heap.words.as_mut_ptr(),
             heap_top: runtime.heap.top(),
@@ -184,6 +184,15 @@ impl<'run> Cursor<'run> {
         Some(())
     }
 
+    /// Makes these the parameters of the current frame.
+    #[inline(always)]
+    pub fn reuse_frame(&mut self, arguments: &[Slot], frame_size: u32) {
+        debug_assert!(arguments.len() < self.code.largest_frame);
+        // SAFETY: there is room for a second frame above each.
+        unsafe { self.write_block(self.frame.add(frame_size as usize), Value::ZERO, arguments) };
+        each_of_few(arguments.len(), |index| self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot)));
+    }
+
     /// Writes `first`, and then the values of `slots`.
     ///
     /// # Safety
@@ -208,10 +217,15 @@ impl<'run> Cursor<'run> {
     }
 
     #[inline(always)]
-    pub fn set_word(&mut self, pointer: Value, offset: usize, value: Value) {
-        debug_assert!(pointer.is_pointer() && pointer.address() + offset < self.heap_top);
-        // SAFETY: as in `word`.
-        unsafe { self.heap.add(pointer.address() + offset).write(value) }
+    pub fn set_word(&mut self, address: usize, value: Value) {
+        debug_assert!(address < self.heap_top);
+        // SAFETY: as in `word`, and the trail has only boxes that failure has not freed yet.
+        unsafe { self.heap.add(address).write(value) }
+    }
+
+    #[inline(always)]
+    pub fn floor(&self) -> usize {
+        self.runtime.floor
     }
 
     /// The address of two new words, if there is room.
@@ -255,11 +269,8 @@ impl<'run> Cursor<'run> {
     #[inline(always)]
     pub fn protect(&mut self, address: usize, earlier: Value, value: Value) -> Option<()> {
         if self.runtime.generations.must_note(address, earlier, value) {
-            let changed = &self.runtime.generations.changed;
-            let has_room =
-                changed.len() < self.runtime.thresholds.changed && changed.len() != changed.capacity();
+            let has_room = self.runtime.note_change(address);
             self.require(has_room, Stop::Room(0))?;
-            self.runtime.generations.changed.push(address as u32);
         }
         if value.is_pointer() && value.address() >= self.runtime.floor {
             self.runtime.floor = self.heap_top;
@@ -328,12 +339,6 @@ impl<'run> Cursor<'run> {
     }
 
     #[inline(always)]
-    pub fn count_choice(&mut self) -> u64 {
-        self.runtime.choices_made += 1;
-        self.runtime.choices_made
-    }
-
-    #[inline(always)]
     pub fn note_failure(&mut self) {
         self.runtime.last_failure = self.position();
     }
@@ -351,7 +356,7 @@ pub fn require(condition: bool) -> Option<()> {
 
 /// A `for` loop that is quickest for four rounds or fewer. LLVM would vectorise it, which pays only for many.
 #[inline(always)]
-pub fn each_of_few(count: usize, mut body: impl FnMut(usize)) {
+fn each_of_few(count: usize, mut body: impl FnMut(usize)) {
     for index in 0..4 {
         if index >= count {
             return;

@@ -12,10 +12,10 @@
 use std::cmp::Ordering;
 use std::convert::Infallible;
 
-use super::cursor::{Cursor, Stop, each_of_few, require};
+use super::cursor::{Cursor, Stop, require};
 use crate::bytecode::{Address, Bytecode, EXACT_SIZE, Instruction, NEAR_MEMBERS, Slot};
 use crate::runtime::{Position, Runtime, floor_div, floor_mod};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, OF_BOXES, SHARED, Value};
 
 /// Runs from `position` until an instruction needs more than the loop has, and gives its position.
 /// The reason goes to `stop`: were it returned, LLVM would set it anew in every instruction.
@@ -128,6 +128,15 @@ impl Cursor<'_> {
                     require(self.start_differently(self.get(list), self.get(prefix)))?;
                     self.give(to, Value::ABSENT);
                 }
+                I::NewBox { to, content, is_shared, tag } => {
+                    let address = self.allocate_pair([Value::header(Kind::Boxes, tag, 1), self.get(content)])?;
+                    self.give(to, Value::object_at(address).box_in(0, is_shared));
+                }
+                I::Content { to, holder } => self.give(to, self.word(self.get(holder), 0)),
+                I::SetTail { cell, tail } => {
+                    self.set_tail(self.get(cell), self.get(tail))?;
+                    self.advance(1);
+                }
                 I::Assign { target, content } => {
                     self.assign(self.get(target), self.get(content))?;
                     self.advance(1);
@@ -195,7 +204,7 @@ impl Cursor<'_> {
                     // A return is a step, because after one failure a thread can return through many frames again.
                     self.fuel -= 1;
                     let result = self.get(from);
-                    self.go_to(Position::from_link(self.get(0)));
+                    self.go_to(Position::from_link(self.position().frame, self.get(0)));
                     self.give(self.receiver(), result);
                 }
 
@@ -348,10 +357,11 @@ impl Cursor<'_> {
         self.on_small(to, left, |left| on_words(left, right))
     }
 
-    /// Compares words, which is enough unless the value is on the heap.
+    /// Compares words, which is enough unless both values are on the heap.
     #[inline(always)]
     fn equal(&self, left: Slot, right: Slot) -> Option<bool> {
-        require(!self.get(left).is_pointer()).map(|()| self.get(left) == self.get(right))
+        let (left, right) = (self.get(left), self.get(right));
+        require(!left.is_pointer() || !right.is_pointer()).map(|()| left == right)
     }
 
     #[inline(always)]
@@ -391,8 +401,7 @@ impl Cursor<'_> {
     fn member(&mut self, collection: Value, index: Value) -> Option<Value> {
         if collection.is_object() {
             let header = self.word(collection, 0);
-            require(header.is_kind(Kind::Array))?;
-            return Some(self.word(collection, 1 + index.as_offset(header.length())?));
+            return Some(self.member_at(collection, index.as_offset(header.length())?));
         }
         let (offset, mut list) = (index.as_offset(NEAR_MEMBERS)?, collection);
         for _ in 0..offset {
@@ -407,7 +416,16 @@ impl Cursor<'_> {
     #[inline(always)]
     fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Option<Value> {
         let (rows, columns) = (self.word(matrix, 1).as_index(), self.word(matrix, 2).as_index());
-        Some(self.word(matrix, 3 + row.as_offset(rows)? * columns + column.as_offset(columns)?))
+        Some(self.member_at(matrix, 2 + row.as_offset(rows)? * columns + column.as_offset(columns)?))
+    }
+
+    /// What `Heap::member` gives.
+    #[inline(always)]
+    fn member_at(&self, grid: Value, index: usize) -> Value {
+        match self.word(grid, 0).tag() {
+            tag if tag & OF_BOXES == 0 => self.word(grid, 1 + index),
+            tag => grid.box_in(index, tag & SHARED != 0),
+        }
     }
 
     #[inline(always)]
@@ -447,34 +465,31 @@ impl Cursor<'_> {
         self.start_of(self.word(self.get(closure), 0).tag())
     }
 
-    /// Makes a frame above the current one and those that choice points need, and gives its start.
+    /// Goes to `address` in a new frame at `frame`, which will return to `caller`.
     #[inline(always)]
-    fn push_frame(&mut self, link: Value, arguments: &[Slot], frame_size: u32) -> Option<u32> {
-        let start = self.newest_choice().stack_top.max(self.position().frame + frame_size);
+    fn enter(&mut self, Position { frame, address }: Position, caller: Position, arguments: &[Slot]) -> Option<()> {
         self.require(self.fuel > 0, Stop::OutOfFuel)?;
-        self.make_frame(start, link, arguments)?;
+        self.make_frame(frame, caller.as_link(frame), arguments)?;
         self.fuel -= 1;
-        Some(start)
-    }
-
-    #[inline(always)]
-    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
-        let frame = self.push_frame(self.position().following().as_link(), arguments, frame_size)?;
         self.go_to(Position { frame, address });
         Some(())
     }
 
     #[inline(always)]
+    fn call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
+        let frame = self.newest_choice().stack_top.max(self.position().frame + frame_size);
+        self.enter(Position { frame, address }, self.position().following(), arguments)
+    }
+
+    #[inline(always)]
     fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
-        let frame = self.push_frame(self.get(0), arguments, frame_size)?;
-        if self.newest_choice().stack_top <= self.position().frame {
-            each_of_few(arguments.len(), |index| {
-                self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot))
-            });
-            self.jump(address);
-        } else {
-            self.go_to(Position { frame, address });
+        let (current, kept) = (self.position().frame, self.newest_choice().stack_top);
+        if kept > current {
+            return self.enter(Position { frame: kept, address }, Position::from_link(current, self.get(0)), arguments);
         }
+        self.step()?;
+        self.reuse_frame(arguments, frame_size);
+        self.jump(address);
         Some(())
     }
 

@@ -3,8 +3,8 @@
 use super::cursor::{Cursor, Stop};
 use crate::bytecode::{Address, Bytecode};
 use crate::runtime::Position;
-use crate::runtime::choices::{CONTENT, Choice, STAMP, TrailEntry};
-use crate::value::{Kind, Value};
+use crate::runtime::choices::{Choice, TrailEntry};
+use crate::value::Value;
 
 impl Cursor<'_> {
     /// Leaves a thread waiting at `address` in this frame, if there is room.
@@ -12,9 +12,8 @@ impl Cursor<'_> {
     pub fn fork(&mut self, address: Address, frame_size: u32, remaining: [Value; 2]) -> Option<()> {
         let frame = self.position().frame;
         let stack_top = self.newest_choice().stack_top.max(frame + frame_size);
-        let tops = [self.heap_top() as u32, self.trail().len() as u32, stack_top];
-        let choice = Choice::new(Position { frame, address }, remaining, self.count_choice(), tops);
-        self.push_choice(choice)
+        let (heap_top, trail_top) = (self.heap_top() as u32, self.trail().len() as u32);
+        self.push_choice(Choice { resume: Position { frame, address }, remaining, heap_top, trail_top, stack_top })
     }
 
     /// Puts back what has changed since the newest choice point was made, and resumes there.
@@ -22,28 +21,34 @@ impl Cursor<'_> {
     pub fn backtrack(&mut self) {
         let &mut Choice { resume, heap_top, trail_top, .. } = self.newest_choice();
         while self.trail().len() > trail_top as usize
-            && let Some(TrailEntry { target, old_content }) = self.trail().pop()
+            && let Some(entry) = self.trail().pop()
         {
-            self.set_word(target, CONTENT, old_content);
-            self.set_word(target, STAMP, Value::ZERO);
+            self.set_word(entry.address(), entry.old_content);
         }
         self.free_to(heap_top as usize);
         self.go_to(resume);
     }
 
-    /// Even a box younger than the choice point is trailed: it may get out through a shared box.
     #[inline(always)]
     pub fn assign(&mut self, target: Value, content: Value) -> Option<()> {
-        let stamp = self.newest_choice().stamp;
-        if self.word(target, 0).is_kind(Kind::SharedBox) {
-            self.protect(target.address() + CONTENT, self.word(target, CONTENT), content)?;
-        } else if self.word(target, STAMP) != stamp {
-            let old_content = self.word(target, CONTENT);
+        let old_content = self.word(target, 0);
+        if target.is_shared() {
+            self.protect(target.address(), old_content, content)?;
+        } else {
             self.require(self.trail_has_room(), Stop::Room(0))?;
-            self.trail().push(TrailEntry { target, old_content });
-            self.set_word(target, STAMP, stamp);
+            self.trail().push(TrailEntry::new(target, old_content));
         }
-        self.set_word(target, CONTENT, content);
+        self.set_word(target.address(), content);
+        Some(())
+    }
+
+    /// Failure frees a cell that is above the floor together with its tail, so only one below needs more.
+    #[inline(always)]
+    pub fn set_tail(&mut self, cell: Value, tail: Value) -> Option<()> {
+        if cell.address() < self.floor() {
+            self.protect(cell.address() + 1, Value::NIL, tail)?;
+        }
+        self.set_word(cell.address() + 1, tail);
         Some(())
     }
 

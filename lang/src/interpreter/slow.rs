@@ -35,22 +35,22 @@ pub fn carry_out(
         I::Primitive { primitive, to, operands } => {
             let slots = code.slots(operands);
             let operands = std::array::from_fn(|index| slots.get(index).map_or(unused, |&slot| get(slot)));
-            (to, runtime.primitive(primitive, operands, streams))
+            (to, runtime.primitive(primitive, &operands, streams))
         }
         I::Index { to, collection, index } => {
-            (to, runtime.primitive(Index, pair(collection, index), streams))
+            (to, runtime.primitive(Index, &pair(collection, index), streams))
         }
         I::AfterPrefix { to, list, prefix } => {
-            (to, runtime.primitive(AfterPrefix, pair(list, prefix), streams))
+            (to, runtime.primitive(AfterPrefix, &pair(list, prefix), streams))
         }
-        I::BitAnd { to, left, right } => (to, runtime.primitive(BitAnd, pair(left, right), streams)),
-        I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, pair(left, right), streams)),
-        I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, pair(left, right), streams)),
-        I::BitCount { to, from } => (to, runtime.primitive(BitCount, one(from), streams)),
-        I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, pair(left, right), streams)),
-        I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, pair(left, right), streams)),
+        I::BitAnd { to, left, right } => (to, runtime.primitive(BitAnd, &pair(left, right), streams)),
+        I::BitOr { to, left, right } => (to, runtime.primitive(BitOr, &pair(left, right), streams)),
+        I::BitXor { to, left, right } => (to, runtime.primitive(BitXor, &pair(left, right), streams)),
+        I::BitCount { to, from } => (to, runtime.primitive(BitCount, &one(from), streams)),
+        I::ShiftLeft { to, left, right } => (to, runtime.primitive(ShiftLeft, &pair(left, right), streams)),
+        I::ShiftRight { to, left, right } => (to, runtime.primitive(ShiftRight, &pair(left, right), streams)),
         I::MatrixMember { to, matrix, row, column } => {
-            (to, runtime.primitive(MatrixMember, [get(matrix), get(row), get(column), unused], streams))
+            (to, runtime.primitive(MatrixMember, &[get(matrix), get(row), get(column), unused], streams))
         }
         I::Watch { watch, to, operands } => {
             let operands: Vec<Value> = code.slots(operands).iter().map(|&slot| get(slot)).collect();
@@ -64,7 +64,7 @@ pub fn carry_out(
             (to, runtime.arithmetic(Divide, get(left), get(right)).map(|it| bare(runtime, it)))
         }
         I::ToReal { to, from } => {
-            (to, runtime.primitive(Real, one(from), streams).map(|it| bare(runtime, it)))
+            (to, runtime.primitive(Real, &one(from), streams).map(|it| bare(runtime, it)))
         }
         I::RealAdd { to, left, right } => (to, on_bare_reals(runtime, Add, pair(left, right), streams)),
         I::RealSubtract { to, left, right } => {
@@ -132,7 +132,7 @@ fn on_bare_reals(
     runtime.reserve(ROOM_FOR_REALS)?;
     let top = runtime.heap.top();
     let [left, right] = [left, right].map(|bits| runtime.heap.new_real(f64::from_bits(bits.0)));
-    let outcome = runtime.primitive(primitive, [left, right, Value::ZERO, Value::ZERO], streams);
+    let outcome = runtime.primitive(primitive, &[left, right, Value::ZERO, Value::ZERO], streams);
     // An instruction that traps may be run again, so it must leave nothing behind.
     outcome.inspect_err(|_| runtime.heap.words.truncate(top))
 }

@@ -111,6 +111,8 @@ pub enum Operand {
 pub struct Function {
     /// For a listing.
     pub name: String,
+    /// Whether its code is the library's, whose calls of itself no message lists.
+    pub is_librarys: bool,
     pub blocks: Vec<Block>,
     pub variable_count: u32,
     /// Anything, unless the optimiser has found out better.
@@ -141,9 +143,18 @@ pub enum Operation {
     /// An object with this kind and tag, whose fields are the operands.
     Make(Kind, u32),
     Field(u32),
+    /// A box that holds the operand.
+    NewBox {
+        is_shared: bool,
+        is_librarys: bool,
+    },
     /// What a box holds.
     Content,
     Assign,
+    /// Gives a tail to a cell that nothing else has yet.
+    SetTail,
+    /// The tail that a cell was last given.
+    LatestTail,
     LoadGlobal(u32),
     StoreGlobal(u32),
     Primitive(Primitive),
@@ -177,8 +188,12 @@ pub enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Known(FunctionId),
-    /// The first operand is a closure. Its function takes the closure and one argument.
-    Closure,
+    /// The first operand is a closure, which has these effects at most. Its function takes it and one argument.
+    Closure(effects::Effects),
+}
+
+impl Callee {
+    pub const ANY_CLOSURE: Callee = Callee::Closure(effects::Effects::ANY);
 }
 
 #[derive(Clone, Debug, Default)]
@@ -341,6 +356,7 @@ impl Operation {
                 | Tail
                 | Make(..)
                 | Field(_)
+                | NewBox { .. }
                 | Content
                 | Height
                 | Primitive(self::Primitive::Before)

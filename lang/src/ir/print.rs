@@ -53,6 +53,9 @@ impl Display for Operation {
         match self {
             Operation::Primitive(primitive) => write!(out, "{primitive:?}"),
             Operation::Call(Callee::Known(id)) => write!(out, "Call(f{})", id.0),
+            Operation::Call(Callee::Closure(_)) => write!(out, "Call(Closure)"),
+            Operation::NewBox { is_shared: true, .. } => write!(out, "SharedBox"),
+            Operation::NewBox { is_shared: false, .. } => write!(out, "NonsharedBox"),
             other => write!(out, "{other:?}"),
         }
     }

@@ -109,9 +109,9 @@ fn verify_operation(operation: Operation, operands: usize, program: &Program) ->
     let data = &program.data;
     let fits = match operation {
         Height | Real(_) => operands == 0,
-        Wrap | Unwrap => operands == 1,
+        Wrap | Unwrap | NewBox { .. } | LatestTail => operands == 1,
         Head | Tail | Field(_) | Content | EachMember | EachSuffix { .. } | Cut | Disarm => operands == 1,
-        Cons | Assign | EachInRange | Call(Callee::Closure) => operands == 2,
+        Cons | Assign | EachInRange | SetTail | Call(Callee::Closure(_)) => operands == 2,
         LoadGlobal(global) => operands == 0 && (global as usize) < data.globals.len(),
         StoreGlobal(global) => operands == 1 && (global as usize) < data.globals.len(),
         Watch(watch) => (watch as usize) < data.watches.len(),
@@ -121,8 +121,6 @@ fn verify_operation(operation: Operation, operands: usize, program: &Program) ->
         // A closure's code is called with the closure and one argument.
         Make(Kind::Closure, id) => takes(program, id as usize, 2),
         Make(Kind::Variant, number) => (number as usize) < data.variants.len(),
-        Make(Kind::SharedBox, _) => operands == 1,
-        Make(Kind::NonsharedBox, _) => operands == 2,
         Make(kind, _) => kind == Kind::Tuple,
     };
     require(fits, "an operation has the operands that it needs, and names what exists")

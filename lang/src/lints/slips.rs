@@ -88,7 +88,7 @@ impl<'ast> Finder<'_, 'ast> {
         };
         let slashes = [slash(left)?, slash(&link.operand)?];
         let is_equality = matches!(link.operator, Infix::Compare(Comparison::Equal | Comparison::NotEqual));
-        (is_equality && !slashes.iter().any(|it| self.typing.on_reals.contains(it))).then(|| {
+        (is_equality && !slashes.iter().any(|&it| self.typing.is_on_reals(it))).then(|| {
             let problem = Problem::warning("this compares exact quotients, since `/` does not round")
                 .label(slashes[0], "`5 / 2` is 2.5")
                 .label(slashes[1], "and so here")

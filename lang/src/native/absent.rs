@@ -9,11 +9,11 @@ use crate::world::Streams;
 pub struct Native {}
 
 impl Native {
-    pub fn run(&mut self, runtime: &mut Runtime, position: Position, streams: &mut dyn Streams) -> Trap {
+    pub fn run(&self, runtime: &mut Runtime, position: Position, streams: &mut dyn Streams) -> Trap {
         interpreter::run(runtime, position, streams)
     }
 
-    pub fn region_count(&self) -> usize {
-        0
+    pub fn is_compiled(&self) -> bool {
+        false
     }
 }

@@ -1,58 +1,56 @@
-//! What native code knows of the machine, and how it says why it has stopped.
+//! What native code knows of the machine.
 
+use super::assembler::REGISTER_COUNT;
+use crate::builtin::Primitive;
 use crate::runtime::choices::{Choice, TrailEntry};
-use crate::value::Value;
+use crate::value::{Kind, Value};
 
-/// The parts of a runtime that native code reads and changes, copied in and out around each run of it.
-/// Every field is one word. Sizes of the heap count words.
-#[repr(C)]
+/// The parts of a runtime that native code reads and changes, copied in and out around each run of it. Places in the
+/// heap count bytes from its start. The fields that are used most come first, where an instruction reaches them best.
+#[repr(C, align(16))]
 pub struct State {
-    /// These two are kept in registers, and stored here only on the way in and out.
-    pub frame: *mut Value,
-    pub fuel: i64,
-    /// The instruction at which it stopped.
-    pub address: usize,
-    /// What a call gave, if it stopped on the way back to the caller.
-    pub result: Value,
-
-    /// For each address, its region's code, or null.
-    pub regions: *const usize,
-    /// Where each function starts, for calling a closure.
-    pub starts: *const u32,
-    pub globals: *mut Value,
+    /// The addresses of native code: see [`Executable::table`](super::executable::Executable::table).
+    pub table: *const usize,
     pub stack: *mut Value,
-    /// The last place in the stack at which any frame fits.
-    pub last_frame: usize,
-
-    pub heap: *mut Value,
-    pub heap_top: usize,
+    /// The last place in the stack at which a frame may start.
+    pub last_frame: *mut Value,
     pub heap_end: usize,
     pub floor: usize,
-    pub young: usize,
-
-    pub oldest_choice: *mut Choice,
-    pub newest_choice: *mut Choice,
     pub last_choice: *mut Choice,
-    pub choices_made: u64,
     pub trail: *mut TrailEntry,
-    pub trail_top: usize,
-    pub trail_end: usize,
-    /// Where a thread last failed. The frame is null if none has since native code started.
+    pub trail_top: *mut TrailEntry,
+    pub trail_end: *mut TrailEntry,
+    /// Where a thread last failed. The frame is null if none has since native code was entered.
     pub failed_frame: *mut Value,
     pub failed_address: usize,
+    pub globals: *mut Value,
+
+    /// What a function of the runtime is given.
+    pub operands: [Value; Primitive::MAX_OPERANDS],
+    /// Native code writes a whole word here, whose lowest byte this is.
+    pub primitive: Primitive,
+
+    pub young: usize,
+    pub oldest_choice: *mut Choice,
+    /// The number of the exit that has just been taken.
+    pub exit: usize,
+    /// The `Run` that native code is part of.
+    pub run: *mut (),
+    /// Each register, while Rust has the processor.
+    pub registers: [u64; REGISTER_COUNT],
 }
 
-/// Why native code has stopped, before an instruction of which it has done nothing.
-pub enum Exit {
-    /// No region starts there. If that is a `Receive`, this is the result of its call.
-    Uncompiled(Value),
-    /// It is one that the interpreter's loop would leave to the slow path too.
-    Slow,
-    /// It needs something that only the interpreter knows about.
-    Interpret,
-}
+/// What a function of the runtime gives if it has met a trap, or has failed. A header is never a value.
+pub const TRAPPED: Value = Value::header(Kind::Tuple, 0, 0);
+pub const FAILED: Value = Value::header(Kind::Variant, 0, 0);
 
-/// What a region returns for each [`Exit`].
-pub const UNCOMPILED: i64 = 0;
-pub const SLOW: i64 = 1;
-pub const INTERPRET: i64 = 2;
+/// The place of one of the state's fields, for the assembler.
+macro_rules! state {
+    ($field:ident) => {
+        $crate::native::assembler::STATE.at(std::mem::offset_of!($crate::native::state::State, $field))
+    };
+    ($field:ident[$index:expr]) => {
+        $crate::native::assembler::STATE.at(std::mem::offset_of!($crate::native::state::State, $field) + 8 * $index)
+    };
+}
+pub(super) use state;

@@ -32,12 +32,14 @@ pub enum Later {
 }
 
 impl Runtime {
+    #[inline]
     pub fn are_equal(&mut self, left: Value, right: Value) -> Outcome<bool> {
         self.compare(left, right, Purpose::Equality).map(Ordering::is_eq)
     }
 
+    #[inline]
     pub fn is_less(&mut self, left: Value, right: Value) -> Outcome<bool> {
-        self.compare(left, right, Purpose::Order).map(Ordering::is_lt)
+        left.order(right).map_or_else(|| self.compare(left, right, Purpose::Order), Ok).map(Ordering::is_lt)
     }
 
     /// Compares two values of one type. It pays as it goes: shared parts can make a small heap a long walk.
@@ -85,6 +87,13 @@ impl Runtime {
                     }
                     continue;
                 }
+                _ if left.is_box() && purpose == Purpose::Order => {
+                    return fault_with_help(
+                        "boxes have no order",
+                        "To compare what they hold, write `!` before each.",
+                    );
+                }
+                _ if left.is_box() => left.0.cmp(&right.0),
                 (false, false) => self.compare_objects(left, right, purpose, later)?,
                 (left_is_longer, right_is_longer) => left_is_longer.cmp(&right_is_longer),
             };
@@ -99,7 +108,11 @@ impl Runtime {
                         if index + 1 < end {
                             later.push(Later::Fields(left, right, index + 1, end));
                         }
-                        break (self.heap.field(left, index), self.heap.field(right, index));
+                        let part = |whole| match self.heap.header(whole).kind() {
+                            Kind::Array | Kind::Matrix => self.heap.member(whole, index),
+                            _ => self.heap.field(whole, index),
+                        };
+                        break (part(left), part(right));
                     }
                     Some(Later::Fields(..)) => {}
                     Some(Later::Pairs(left, right, index)) => {
@@ -144,16 +157,10 @@ impl Runtime {
                     "Compare what they give, or keep a name beside each.",
                 );
             }
-            Kind::SharedBox | Kind::NonsharedBox if purpose == Purpose::Order => {
-                return fault_with_help(
-                    "boxes have no order",
-                    "To compare what they hold, write `!` before each.",
-                );
-            }
             Kind::HashTable if purpose == Purpose::Order => {
                 return fault_with_help("hash tables have no order", "Compare their `entries`, sorted.");
             }
-            Kind::SharedBox | Kind::NonsharedBox | Kind::HashTable | Kind::Moved => {
+            Kind::Boxes | Kind::HashTable => {
                 return Ok(left.0.cmp(&right.0));
             }
             Kind::Variant => {

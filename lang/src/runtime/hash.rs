@@ -74,15 +74,17 @@ impl Runtime {
             next = match work {
                 Later::Value(object) if object.is_object() => match self.heap.header(object).kind() {
                     Kind::Closure => return Ok(Err("a function")),
-                    Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => return Ok(Err("a box")),
+                    Kind::Boxes => return Ok(Err("a box")),
+                    Kind::Array | Kind::Matrix if self.has_box_for_member(object) => return Ok(Err("a box")),
                     Kind::HashTable => return Ok(Err("a hash table")),
                     Kind::Table => Some(Later::Pairs(object, 0)),
                     Kind::Real | Kind::BigInteger => self.hash_number(object, &mut hasher).map(|()| None)?,
                     Kind::Tuple | Kind::Variant | Kind::Array | Kind::Matrix => {
-                        hasher.add(self.heap.header(object).0);
+                        hasher.add(self.kind_and_length(object));
                         self.hash_fields(object, 0, &mut hasher, &mut later)?
                     }
                 },
+                Later::Value(holder) if holder.is_box() => return Ok(Err("a box")),
                 Later::Value(other) => self.hash_cells(other, &mut hasher, &mut later)?,
                 Later::Fields(object, from) => self.hash_fields(object, from, &mut hasher, &mut later)?,
                 Later::Pairs(table, index) => {
@@ -97,6 +99,18 @@ impl Runtime {
             .or_else(|| later.pop());
         }
         Ok(Ok(hasher.finish()))
+    }
+
+    fn has_box_for_member(&self, grid: Value) -> bool {
+        let header = self.heap.header(grid);
+        let sizes = if header.is_kind(Kind::Matrix) { 2 } else { 0 };
+        header.length() > sizes && self.heap.member(grid, sizes).is_box()
+    }
+
+    /// The header, without the tag by which one empty array can differ from another.
+    fn kind_and_length(&self, object: Value) -> u64 {
+        let header = self.heap.header(object);
+        if header.is_kind(Kind::Variant) { header.0 } else { Value::header(header.kind(), 0, header.length()).0 }
     }
 
     /// Goes through the fields up to one that is on the heap, and gives that.

@@ -70,7 +70,7 @@ impl Runtime {
     }
 
     /// Makes what a built-in operation has added from `start` on old at once, if it is too much to be worth
-    /// copying. So much needed a collection first, and then there is nothing young for it to point to.
+    /// going through. So much needed a collection first, and then there is nothing young for it to point to.
     #[inline]
     pub(super) fn age_if_large(&mut self, start: usize) {
         if self.heap.top() > start + LEAST_HEAP_GROWTH && start == self.generations.young {
@@ -95,7 +95,7 @@ impl Runtime {
     }
 
     /// The end of the frames that are needed.
-    fn stack_top(&self) -> usize {
+    pub(super) fn stack_top(&self) -> usize {
         let running =
             self.position.and_then(|it| Some(it.frame + self.code().routine_at(it.address)?.frame_size));
         running.max(self.choices.last().map(|choice| choice.stack_top)).unwrap_or(0) as usize
@@ -183,7 +183,7 @@ impl Runtime {
 
         let top = self.stack_top();
         let growth = (top / 2).max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Value>()));
-        let size = top + self.code().largest_frame + growth;
+        let size = top + self.code().room_for_frame() + growth;
         make_capacity(&mut self.stack, size)?;
         self.stack.resize(size, Value::ZERO);
         self.stack.shrink_to(2 * size);

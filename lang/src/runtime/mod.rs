@@ -22,7 +22,7 @@ mod whereabouts;
 
 use crate::bytecode::{Address, Bytecode};
 use crate::program::Program;
-use crate::value::{Heap, Kind, Value, hash_table};
+use crate::value::{Heap, Value, hash_table};
 pub use builtins::{floor_div, floor_mod};
 use choices::{Choice, TrailEntry};
 use settings::Settings;
@@ -44,8 +44,6 @@ pub struct Runtime {
     pub stack: Vec<Value>,
     pub choices: Vec<Choice>,
     pub trail: Vec<TrailEntry>,
-    /// How many choice points have been made, which gives each a stamp of its own.
-    pub choices_made: u64,
     /// The calls of remembered functions that are under way, oldest first.
     open_calls: Vec<builtins::OpenCall>,
 
@@ -73,13 +71,14 @@ impl Position {
         Self { address: self.address + 1, ..self }
     }
 
-    /// The word in slot 0 of a frame, which says where to return.
-    pub fn as_link(self) -> Value {
-        Value(u64::from(self.frame) << 32 | u64::from(self.address))
+    /// The word in slot 0 of `frame` that says to return here. It has the distance between the two frames, which
+    /// for most calls is known before the run.
+    pub fn as_link(self, frame: u32) -> Value {
+        Value(u64::from(frame - self.frame) << 32 | u64::from(self.address))
     }
 
-    pub fn from_link(link: Value) -> Self {
-        Self { frame: (link.0 >> 32) as u32, address: link.0 as u32 }
+    pub fn from_link(frame: u32, link: Value) -> Self {
+        Self { frame: frame - (link.0 >> 32) as u32, address: link.0 as u32 }
     }
 }
 
@@ -90,7 +89,7 @@ impl Runtime {
             (code.data.constants.clone(), vec![Value::ABSENT; code.data.globals.len()]);
         // A top-level value may call any function, so these tables are there before the first is made.
         for global in code.data.memos.iter().filter_map(|memo| memo.global) {
-            globals[global as usize] = hash_table::new(&mut heap, Kind::SharedBox);
+            globals[global as usize] = hash_table::new(&mut heap, true);
         }
         Self {
             program: program.clone(),
@@ -98,13 +97,12 @@ impl Runtime {
             position: None,
             last_failure: Position::default(),
             heap,
-            floor: 0,
-            generations: collector::Generations::default(),
+            floor: code.data.constants.top(),
+            generations: collector::Generations::above(code.data.constants.top()),
             globals,
-            stack: vec![Value::ZERO; code.largest_frame],
+            stack: vec![Value::ZERO; code.room_for_frame()],
             choices: Vec::new(),
             trail: Vec::new(),
-            choices_made: 0,
             open_calls: Vec::new(),
             thresholds: memory::Thresholds::default(),
             meter: meter::Meter::default(),

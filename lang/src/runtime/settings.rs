@@ -28,9 +28,9 @@ pub struct Settings {
 pub enum Engine {
     #[default]
     Interpreter,
-    /// Hot code is compiled for the processor, if this build and this machine allow it.
+    /// The program is compiled for the processor once it has run for a while, if this build and this machine allow it.
     Native,
-    /// The same, but all code is compiled as soon as it is reached, to test the compiler.
+    /// The same, but it is compiled at once, to test the compiler.
     EagerNative,
 }
 

@@ -130,7 +130,7 @@ impl Writer<'_> {
                 self.text += ",";
                 self.later.extend([
                     Later::Fields(object, index + 1, end, member),
-                    Later::Value(heap.field(object, index), member),
+                    Later::Value(heap.member(object, index), member),
                 ]);
             }
             Later::Rows(matrix, row, member) if row < heap.field(matrix, 0).as_index() => {
@@ -176,6 +176,7 @@ impl Writer<'_> {
                     Later::Value(self.heap.head(value), member),
                 ]);
             }
+            View::Box => self.opaque("box"),
             View::Object => self.object(value, typed),
         }
     }
@@ -186,7 +187,7 @@ impl Writer<'_> {
             Kind::Real => self.text += &real_text(heap.real(object).unwrap_or_default()),
             Kind::BigInteger => self.big_integer(object),
             Kind::Closure => self.opaque("function"),
-            Kind::SharedBox | Kind::NonsharedBox | Kind::Moved => self.opaque("box"),
+            Kind::Boxes => self.opaque("box"),
             Kind::HashTable => self.opaque("hash table"),
             Kind::Tuple => self.tuple(heap.fields(object), |this, index| this.part(typed, index)),
             Kind::Variant => self.variant(header.tag(), heap.fields(object), typed),
@@ -260,14 +261,14 @@ impl Writer<'_> {
     fn fields_as_list(&mut self, object: Value, start: usize, count: usize, member: Typed) {
         match &self.heap.fields(object)[start..start + count] {
             [] => self.empty_list(member),
-            all @ [first, ..] if matches!(first.view(), View::Char(_)) => {
+            all if matches!(self.heap.member(object, start).view(), View::Char(_)) => {
                 self.quoted('"', all.iter().map(|it| it.as_char()))
             }
-            &[first, ..] => {
+            _ => {
                 self.text += "[";
                 self.later.extend([
                     Later::Fields(object, start + 1, start + count, member),
-                    Later::Value(first, member),
+                    Later::Value(self.heap.member(object, start), member),
                 ]);
             }
         }

@@ -86,7 +86,7 @@ impl Runtime {
     /// `position`, and then where each call that led to it goes on.
     pub(super) fn callers(&self, position: Position) -> impl Iterator<Item = Position> {
         std::iter::successors(Some(position), |it| {
-            (it.frame > 0).then(|| Position::from_link(self.stack[it.frame as usize]))
+            (it.frame > 0).then(|| Position::from_link(it.frame, self.stack[it.frame as usize]))
         })
     }
 }

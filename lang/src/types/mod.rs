@@ -35,7 +35,7 @@ use crate::names::{BindingId, Names};
 use crate::source::{Sources, Span};
 use crate::value::{Readable, ShapeId, Shapes};
 use arena::{Arena, Maker, Node, Type};
-pub use shapes::Naturals;
+pub use shapes::{Naturals, Operands};
 
 /// What later phases need to know of a program's types.
 pub struct Typing {
@@ -45,8 +45,9 @@ pub struct Typing {
     pub shapes: Shapes,
     /// The shape of what each `$`, `$$` and comparison in an `Example` shows, by the operator's span.
     pub shown: FxHashMap<Span, ShapeId>,
-    /// The arithmetic operators, comparisons and uses of `abs` that are given Reals.
-    pub on_reals: FxHashSet<Span>,
+    /// The arithmetic operators, comparisons and uses of `abs` that are given Reals or tuples, and each `#` whose
+    /// index is a pair.
+    pub operands: FxHashMap<Span, Operands>,
     /// What each `$(?x)` of an `Extract` reads.
     pub read: FxHashMap<Span, Readable>,
     /// The parts of a binding that are assumed `Natural`.
@@ -68,6 +69,11 @@ impl Typing {
         self.has_part(id, |maker| {
             matches!(maker, Maker::Box | Maker::HashTable | Maker::Function | Maker::Species(_))
         })
+    }
+
+    /// Whether the operator at `span` is given Reals.
+    pub fn is_on_reals(&self, span: Span) -> bool {
+        self.operands.get(&span) == Some(&Operands::Real)
     }
 
     pub fn is_box(&self, id: BindingId) -> bool {
@@ -140,10 +146,9 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     checker.settle_shown(&mut shapes, &mut shown);
 
     let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
-    let Checker { arena, schemes, operands, read, assumed_naturals, expected_naturals, .. } = checker;
-    let on_reals =
-        operands.into_iter().filter(|&(_, of)| arena.maker(of) == Some(Maker::Real)).map(|it| it.0).collect();
-    Typing { arena, schemes, shapes, shown, on_reals, read, assumed_naturals, expected_naturals, is_sound }
+    let operands = checker.known_operands();
+    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
+    Typing { arena, schemes, shapes, shown, operands, read, assumed_naturals, expected_naturals, is_sound }
 }
 
 #[derive(Clone, Copy)]
@@ -177,7 +182,7 @@ struct Checker<'run, 'ast> {
     /// The types that nothing decided, with the operator that needed one.
     defaulted: FxHashMap<Type, overloading::Defaulted>,
     shown: Vec<(Span, Type)>,
-    /// What each arithmetic operator and comparison is given.
+    /// What each arithmetic operator and comparison is given, and the index of each `#`.
     operands: Vec<(Span, Type)>,
     read: FxHashMap<Span, Readable>,
     assumed_naturals: FxHashMap<BindingId, Naturals>,

@@ -48,6 +48,7 @@ impl Checker<'_, '_> {
         let (kind, index, member) =
             (self.arena.fresh_at(TOP_LEVEL), self.arena.fresh_at(TOP_LEVEL), self.arena.fresh());
         self.pending.indexings.push(Indexing { operator, kind, member, index, operands: None });
+        self.operands.push((operator, index));
         [self.arena.make(Maker::Collection, &[kind, member]), index, member]
     }
 

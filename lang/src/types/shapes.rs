@@ -1,4 +1,4 @@
-//! Works out the shapes that a run needs, and the parts of values that must be Naturals.
+//! Works out the shapes that a run needs, what its operators are given, and the parts of values that must be Naturals.
 
 use rustc_hash::FxHashMap;
 
@@ -24,7 +24,35 @@ impl Naturals {
     }
 }
 
+/// As much of an operator's type as makes for better code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Operands {
+    Real,
+    /// A tuple that has members.
+    Tuple(Vec<Operands>),
+    Other,
+}
+
+/// Of a larger type, only so many members of tuples are told apart.
+const MOST_MEMBERS: usize = 8;
+
 impl Checker<'_, '_> {
+    pub(super) fn known_operands(&self) -> FxHashMap<Span, Operands> {
+        let known = self.operands.iter().map(|&(span, of)| (span, self.operands_of(of, &mut { MOST_MEMBERS })));
+        known.filter(|(_, operands)| *operands != Operands::Other).collect()
+    }
+
+    fn operands_of(&self, of: Type, room: &mut usize) -> Operands {
+        match self.arena.node(self.arena.find(of)) {
+            Node::Made(Maker::Real, _) => Operands::Real,
+            Node::Made(Maker::Tuple, members) if (1..=*room).contains(&members.len()) => {
+                *room -= members.len();
+                Operands::Tuple(members.iter().map(|&it| self.operands_of(it, room)).collect())
+            }
+            _ => Operands::Other,
+        }
+    }
+
     /// Gives each `$` that has been met since the last call the shape that its type has now.
     pub(super) fn settle_shown(&mut self, shapes: &mut Shapes, shown: &mut FxHashMap<Span, ShapeId>) {
         let mut known = FxHashMap::default();

@@ -1,11 +1,11 @@
 //! How a hash table is stored.
 //!
-//! The table is three boxes of its own kind, shared or nonshared: its [`Store`], how many of the store's
+//! The table's fields are three boxes of its own kind, shared or nonshared: its [`Store`], how many of the store's
 //! entries are in use, and how many of those have not been deleted. Entries are only ever added at the
 //! store's end, and in a nonshared table each value has a box too. So backtracking undoes every change
 //! by restoring boxes. It leaves the newest entries in the store, for the next operation to cut off.
 
-use super::{Heap, Kind, Value};
+use super::{Heap, Kind, SHARED, Value};
 
 /// The fields of a table.
 pub const STORE: usize = 0;
@@ -54,7 +54,7 @@ impl Store {
 
     #[inline]
     pub fn of(heap: &Heap, table: Value) -> Self {
-        let object = heap.field(heap.field(table, STORE), 0);
+        let object = heap.field(table, STORE);
         Self { object, capacity: (heap.header(object).length() - Self::field_count(0)) / (1 + ENTRY_WORDS) }
     }
 
@@ -131,30 +131,29 @@ impl Store {
 }
 
 /// The words that [`new`] takes, at most.
-pub const EMPTY_WORDS: u64 = 14 + Store::field_count(Store::LEAST_CAPACITY) as u64;
+pub const EMPTY_WORDS: u64 = 5 + Store::field_count(Store::LEAST_CAPACITY) as u64;
 
-/// An empty table, whose boxes are of this kind.
-pub fn new(heap: &mut Heap, boxes: Kind) -> Value {
+/// An empty table.
+pub fn new(heap: &mut Heap, is_shared: bool) -> Value {
     let store = Store::new(heap, Store::LEAST_CAPACITY).object;
-    let fields = [store, Value::ZERO, Value::ZERO].map(|content| heap.new_box(boxes, content));
-    heap.object(Kind::HashTable, 0, fields)
+    heap.object(Kind::HashTable, Value::tag_of_boxes(is_shared), [store, Value::ZERO, Value::ZERO])
 }
 
 #[inline]
 pub fn is_shared(heap: &Heap, table: Value) -> bool {
-    heap.header(heap.field(table, STORE)).is_kind(Kind::SharedBox)
+    heap.header(table).tag() & SHARED != 0
 }
 
 /// What the table's box [`USED`] or [`LIVE`] holds.
 #[inline]
 pub fn count(heap: &Heap, table: Value, which: usize) -> usize {
-    heap.field(heap.field(table, which), 0).as_index()
+    heap.field(table, which).as_index()
 }
 
 /// What an entry's key stands for, unless it is deleted.
 #[inline]
 pub fn value(heap: &Heap, table: Value, entry: Entry) -> Option<Value> {
-    let value = if is_shared(heap, table) { entry.value } else { heap.field(entry.value, 0) };
+    let value = if is_shared(heap, table) { entry.value } else { heap.content(entry.value) };
     (value != Value::ABSENT).then_some(value)
 }
 

@@ -1,6 +1,6 @@
 //! The memory that values point into. Allocating never collects; the machine decides when to.
 
-use super::{Kind, Value};
+use super::{Kind, OF_BOXES, SHARED, Value};
 
 /// Cells and objects, oldest first, so that failure can free the newest by shortening it.
 #[derive(Clone, Debug, Default)]
@@ -29,10 +29,17 @@ impl Heap {
         Value::object_at(address)
     }
 
-    /// A box of either kind.
-    pub fn new_box(&mut self, kind: Kind, content: Value) -> Value {
-        let stamp = (kind == Kind::NonsharedBox).then_some(Value::ZERO);
-        self.object(kind, 0, [content].into_iter().chain(stamp))
+    pub fn new_box(&mut self, is_shared: bool, content: Value) -> Value {
+        self.object(Kind::Boxes, 0, [content]).box_in(0, is_shared)
+    }
+
+    pub fn content(&self, holder: Value) -> Value {
+        self.words[holder.address()]
+    }
+
+    /// Whether the library has made this box for its own use.
+    pub fn is_librarys_box(&self, holder: Value) -> bool {
+        self.words[holder.first_address()] == Value::header(Kind::Boxes, 1, 1)
     }
 
     /// The list of `members`, followed by `rest`.
@@ -119,6 +126,7 @@ impl Heap {
     }
 
     pub fn header(&self, object: Value) -> Value {
+        debug_assert!(object.is_object());
         self.words[object.address()]
     }
 
@@ -128,7 +136,17 @@ impl Heap {
     }
 
     pub fn field(&self, object: Value, index: usize) -> Value {
+        debug_assert!(object.is_object());
         self.words[object.address() + 1 + index]
+    }
+
+    /// What field `index` of an array, a matrix or a hash table stands for: itself, or the box that holds it.
+    #[inline(always)]
+    pub fn member(&self, object: Value, index: usize) -> Value {
+        match self.header(object).tag() {
+            tag if tag & OF_BOXES == 0 => self.field(object, index),
+            tag => object.box_in(index, tag & SHARED != 0),
+        }
     }
 
     #[inline(always)]

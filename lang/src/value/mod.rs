@@ -11,6 +11,10 @@
 //! ...111  a Real of a size from 2^-127 up to 2^129. Others, and zero, are objects
 //! ```
 //!
+//! An address has 32 bits, and the bits above it are zero, but in a *box*. That has an object's tag, and points at the
+//! word that is its content. The 28 bits above its address say how far back the header of that word's object is, and
+//! the highest says that it is shared. So one object can hold any number of boxes, at one word each.
+//!
 //! Addresses are indices, so the heap can move, and a word is the same on every target.
 
 pub mod hash_table;
@@ -37,23 +41,20 @@ pub enum Kind {
     Variant,
     /// The tag is the function's number, and the fields are what it captured.
     Closure,
-    /// The content. The tag of either kind of box is 1 if the library made it for its own use.
-    SharedBox,
-    /// The content, and the stamp of the choice point for which it was last trailed.
-    NonsharedBox,
+    /// The contents of some boxes. No value points at its header. The tag is 1 if the library made them for itself.
+    Boxes,
+    /// The members. With [`OF_BOXES`] in the tag, the members are boxes, and the fields are their contents.
     Array,
-    /// The number of rows, the number of columns, and then the members row by row.
+    /// The number of rows, the number of columns, and then the members row by row, as in an array.
     Matrix,
     /// A node of a balanced tree: its size, left, key, value and right.
     Table,
-    /// Three boxes, as [`hash_table`] explains.
+    /// The contents of three boxes, as [`hash_table`] explains.
     HashTable,
     /// One word of raw bits, for a Real that does not fit a value.
     Real,
     /// Raw digits of 64 bits, lowest first. The tag is 1 if it is negative.
     BigInteger,
-    /// Only during a collection: the object has been copied, and this holds its new address.
-    Moved,
 }
 
 /// A value taken apart, for code that is not hot.
@@ -71,6 +72,7 @@ pub enum View {
     Input,
     Absent,
     Cell,
+    Box,
     Object,
 }
 
@@ -79,6 +81,16 @@ pub const OBJECT: u64 = 0b011;
 pub const IMMEDIATE: u64 = 0b101;
 pub const REAL: u64 = 0b111;
 const HEADER: u64 = 16 << 3 | IMMEDIATE;
+
+/// The bits of a pointer that hold its address. Taken alone, they are its offset in the heap in bytes.
+pub const ADDRESS: u64 = (u32::MAX as u64) << 3;
+/// Added to a pointer to an object, or to a box in it, this gives the box in the next word.
+pub const NEXT_BOX: u64 = 1 << 35 | 1 << 3;
+pub const SHARED_BOX: u64 = 1 << 63;
+
+/// Bits in the tag of an object whose fields are the contents of boxes.
+pub const OF_BOXES: u32 = 0b10;
+pub const SHARED: u32 = 0b01;
 
 /// The exponent of a Real of a usual size starts with 0111 or 1000. Adding this to its bits makes both start
 /// with 111, and rotating them by [`REAL_ROTATION`] brings those three to the end.
@@ -160,8 +172,15 @@ impl Value {
         Value((length as u64) << 36 | (tag as u64) << 8 | (kind as u64) << 3 | HEADER)
     }
 
-    pub fn moved_to(address: usize) -> Value {
-        Value(Value::header(Kind::Moved, 0, 0).0 | (address as u64) << 8)
+    /// The box whose content is field `index` of this object.
+    #[inline(always)]
+    pub fn box_in(self, index: usize, is_shared: bool) -> Value {
+        Value(self.0 + (index as u64 + 1) * NEXT_BOX + if is_shared { SHARED_BOX } else { 0 })
+    }
+
+    /// The tag of an object that stands for the boxes in its fields.
+    pub fn tag_of_boxes(are_shared: bool) -> u32 {
+        OF_BOXES | if are_shared { SHARED } else { 0 }
     }
 
     pub fn is_small(self) -> bool {
@@ -177,7 +196,16 @@ impl Value {
     }
 
     pub fn is_object(self) -> bool {
-        self.0 & 7 == OBJECT
+        self.0 & !ADDRESS == OBJECT
+    }
+
+    pub fn is_box(self) -> bool {
+        self.0 & 7 == OBJECT && !self.is_object()
+    }
+
+    /// Whether a box is a shared one.
+    pub fn is_shared(self) -> bool {
+        self.0 & SHARED_BOX != 0
     }
 
     pub fn is_pointer(self) -> bool {
@@ -218,12 +246,12 @@ impl Value {
     }
 
     pub fn address(self) -> usize {
-        (self.0 >> 3) as usize
+        (self.0 >> 3) as u32 as usize
     }
 
-    /// The same kind of pointer, to another address.
-    pub fn with_address(self, address: usize) -> Value {
-        Value((address as u64) << 3 | self.0 & 7)
+    /// The address of the cell or object that a pointer leads into.
+    pub fn first_address(self) -> usize {
+        self.address() - (self.0 << 1 >> 36) as usize
     }
 
     /// Whether this is a header of the given kind.
@@ -234,20 +262,8 @@ impl Value {
     /// A header's kind.
     pub fn kind(self) -> Kind {
         use Kind::*;
-        const KINDS: [Kind; 12] = [
-            Tuple,
-            Variant,
-            Closure,
-            SharedBox,
-            NonsharedBox,
-            Array,
-            Matrix,
-            Table,
-            HashTable,
-            Real,
-            BigInteger,
-            Moved,
-        ];
+        const KINDS: [Kind; 10] =
+            [Tuple, Variant, Closure, Boxes, Array, Matrix, Table, HashTable, Real, BigInteger];
         KINDS[(self.0 as usize >> 3) & 0b1111]
     }
 
@@ -261,16 +277,12 @@ impl Value {
         (self.0 >> 36) as usize
     }
 
-    /// The inverse of [`Value::moved_to`].
-    pub fn new_address(self) -> usize {
-        (self.0 >> 8) as usize
-    }
-
     pub fn view(self) -> View {
         match (self.0 & 7, (self.0 & 0xff) >> 3) {
             _ if self.is_small() => View::Small(self.signed() >> 1),
             _ if let Some(real) = self.as_real() => View::Real(real),
             (CELL, _) => View::Cell,
+            (OBJECT, _) if self.is_box() => View::Box,
             (OBJECT, _) => View::Object,
             (_, 0) => View::Unit,
             (_, 1) => View::Nil,

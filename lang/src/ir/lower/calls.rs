@@ -105,7 +105,7 @@ impl<'ast> Lowering<'_, 'ast> {
             return self.invoke(&callable, operands, span, destination);
         }
         let operands = vec![self.name(name), self.tuple(&pair, span)];
-        self.call_to(Callee::Closure, operands, span, destination);
+        self.call_to(Callee::ANY_CLOSURE, operands, span, destination);
     }
 
     pub(super) fn invoke(
@@ -246,10 +246,10 @@ impl<'ast> Lowering<'_, 'ast> {
         let Some((last, earlier)) = arguments.split_last() else { return };
         for argument in earlier {
             let argument = self.value(argument);
-            function = self.emit(Operation::Call(Callee::Closure), [function, argument], span);
+            function = self.emit(Operation::Call(Callee::ANY_CLOSURE), [function, argument], span);
         }
         let operands = vec![function, self.value(last)];
-        self.call_to(Callee::Closure, operands, span, destination);
+        self.call_to(Callee::ANY_CLOSURE, operands, span, destination);
     }
 
     fn call_to(&mut self, callee: Callee, operands: Vec<Operand>, span: Span, destination: Destination) {

@@ -3,11 +3,12 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::calls::Callable;
-use crate::ir::{Operand, Operation, Primitive, Test, Transfer, Watch};
+use crate::ir::{Operand, Operation, Primitive, Watch};
 use crate::source::Span;
 use crate::syntax::ast::{
     Comparison, Definition, DefinitionKind, Expr, ExprKind, Infix, Link, Literal, Name, Prefix, Sharing,
 };
+use crate::types::Operands;
 use crate::value::{Kind, Value};
 
 impl<'ast> Lowering<'_, 'ast> {
@@ -74,13 +75,8 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     pub(super) fn new_box(&mut self, sharing: Sharing, content: Operand, span: Span) -> Operand {
-        let tag = u32::from(self.is_in_library);
-        match sharing {
-            Sharing::Shared => self.emit(Operation::Make(Kind::SharedBox, tag), [content], span),
-            Sharing::Nonshared => {
-                self.emit(Operation::Make(Kind::NonsharedBox, tag), [content, Value::ZERO.into()], span)
-            }
-        }
+        let (is_shared, is_librarys) = (sharing == Sharing::Shared, self.is_in_library);
+        self.emit(Operation::NewBox { is_shared, is_librarys }, [content], span)
     }
 
     /// None, with nothing written, for an expression that branches or calls.
@@ -201,32 +197,6 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     /// `at` is the operator's own span.
-    pub(super) fn compare(
-        &mut self,
-        comparison: Comparison,
-        [left, right]: [Operand; 2],
-        [at, span]: [Span; 2],
-        destination: Destination,
-    ) {
-        let is_order = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let (less, [left, right]) = match is_order && self.typing.on_reals.contains(&at) {
-            true => (Test::RealLess, [left, right].map(|it| self.unwrap(it, span))),
-            false => (Test::Less, [left, right]),
-        };
-        let (test, operands, is_negated) = match comparison {
-            Comparison::Equal => (Test::Equal, [left, right], false),
-            Comparison::NotEqual => (Test::Equal, [left, right], true),
-            Comparison::Less => (less, [left, right], false),
-            Comparison::GreaterEqual => (less, [left, right], true),
-            Comparison::Greater => (less, [right, left], false),
-            Comparison::LessEqual => (less, [right, left], true),
-        };
-        let (yes, no) = self.truth_blocks(destination, span);
-        let (yes, no) = if is_negated { (no, yes) } else { (yes, no) };
-        self.exit(Transfer::Branch { test, yes, no }, operands, span);
-    }
-
-    /// `at` is the operator's own span.
     pub(super) fn prefix(&mut self, operator: Prefix, at: Span, operand: Operand, span: Span) -> Operand {
         match operator {
             Prefix::Content => self.emit(Operation::Content, [operand], span),
@@ -250,6 +220,10 @@ impl<'ast> Lowering<'_, 'ast> {
         span: Span,
     ) -> Operand {
         let primitive = match operator {
+            Infix::Index if let Some(Operands::Tuple(_)) = self.typing.operands.get(&at) => {
+                let [row, column] = [0, 1].map(|index| self.emit(Operation::Field(index), [right], span));
+                return self.primitive(Primitive::MatrixMember, [left, row, column], span);
+            }
             Infix::Index => Primitive::Index,
             // A square is much the commonest power, and a product is quicker.
             Infix::Power if right == Value::index(2).into() => {
@@ -282,7 +256,7 @@ impl<'ast> Lowering<'_, 'ast> {
         operands: impl Into<Vec<Operand>>,
         span: Span,
     ) -> Operand {
-        if !self.typing.on_reals.contains(&at) {
+        if !self.typing.is_on_reals(at) {
             return self.wrapped(Operation::Primitive(primitive), operands, span);
         }
         self.on_reals(primitive, &operands.into(), span)
@@ -305,7 +279,7 @@ impl<'ast> Lowering<'_, 'ast> {
         if operation.gives_bare() { self.emit(Operation::Wrap, [result], span) } else { result }
     }
 
-    fn unwrap(&mut self, real: Operand, span: Span) -> Operand {
+    pub(super) fn unwrap(&mut self, real: Operand, span: Span) -> Operand {
         self.emit(Operation::Unwrap, [real], span)
     }
 

@@ -10,6 +10,7 @@
 mod builder;
 mod calls;
 mod cases;
+mod comparisons;
 mod control;
 mod expression;
 mod functions;
@@ -189,7 +190,7 @@ impl<'ast> Lowering<'_, 'ast> {
         let mut function = std::mem::replace(&mut self.builder, outer).function;
         super::graph::arrange(&mut function);
         let slot = &mut self.program.functions[id.index()];
-        *slot = Function { name: std::mem::take(&mut slot.name), ..function };
+        *slot = Function { name: std::mem::take(&mut slot.name), is_librarys: self.is_in_library, ..function };
     }
 
     fn binding(&self, name: &Name) -> BindingId {

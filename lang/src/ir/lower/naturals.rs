@@ -52,9 +52,9 @@ impl Lowering<'_, '_> {
             this.check_parameter(function, taken, &[argument], name.span);
             let rest = this.emit(Operation::Field(0), [closure], name.span);
             if !this.has_later_checks(function, taken + 1) {
-                return this.exit(Transfer::TailCall(Callee::Closure), [rest, argument], name.span);
+                return this.exit(Transfer::TailCall(Callee::ANY_CLOSURE), [rest, argument], name.span);
             }
-            let result = this.emit(Operation::Call(Callee::Closure), [rest, argument], name.span);
+            let result = this.emit(Operation::Call(Callee::ANY_CLOSURE), [rest, argument], name.span);
             let result = this.checking_later_parameters(function, taken + 1, result);
             this.send(result, Destination::Return, name.span);
         });

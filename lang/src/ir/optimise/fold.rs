@@ -98,15 +98,6 @@ impl Folder<'_> {
                 let known = operands.first().and_then(|&whole| self.part(operation, whole));
                 known.or_else(|| self.done_before(statement))
             }
-            // A matrix's member can be found without making the pair.
-            (Operation::Primitive(Index), &[matrix, pair])
-                if let [Some(row), Some(column)] =
-                    [0, 1].map(|index| self.part(Operation::Field(index), pair)) =>
-            {
-                statement.operands = vec![matrix, row, column];
-                statement.operation = Operation::Primitive(Primitive::MatrixMember);
-                None
-            }
             (Operation::Primitive(Primitive::Before), &[list, tail, Operand::Constant(Value::NIL)]) => {
                 self.fronts.insert(statement.result.into(), [list, tail]);
                 None

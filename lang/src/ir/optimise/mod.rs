@@ -8,9 +8,11 @@
 //! choice points, and turn a tail call that leaves no thread waiting into a loop.
 
 mod box_arrays;
+mod building;
 mod choices;
 mod counting;
 mod dead_code;
+mod equality;
 mod fold;
 mod inline;
 mod jumps;
@@ -83,12 +85,19 @@ impl Optimiser<'_> {
             self.simplify(&mut function);
         }
 
+        if self.pass("splitting comparisons", &mut function, equality::split) {
+            self.simplify(&mut function);
+        }
         self.record_effects(id, &function);
         let functions = &self.program.functions;
         if self.pass("removing choices", &mut function, |it| choices::remove(it, functions)) {
             self.simplify(&mut function);
         }
         if self.pass("postponing choices", &mut function, |it| choices::postpone(it, functions)) {
+            self.simplify(&mut function);
+        }
+        let may_build = function.is_librarys && !functions[id.index()].effects.forks;
+        if may_build && self.pass("building lists", &mut function, |it| building::make_loop(id, it)) {
             self.simplify(&mut function);
         }
         if self.pass("making loops", &mut function, |it| loops::make(id, it, functions)) {

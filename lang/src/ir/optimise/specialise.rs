@@ -33,7 +33,7 @@ impl Optimiser<'_> {
         let mut changed = false;
         let mut improve = |callee: &mut Callee, operands: &[Operand]| {
             let better = match *callee {
-                Callee::Closure => closures.get(&operands[0]).copied(),
+                Callee::Closure(_) => closures.get(&operands[0]).copied(),
                 Callee::Known(id) => {
                     let known = operands
                         .iter()

@@ -2,18 +2,24 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::InstBuilder;
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-
-use super::{Flow, Register, TRUSTED, Translator};
+use super::heap::{head, tail};
+use super::{Flow, Translator};
 use crate::bytecode::{Address, Bytecode, Slot};
-use crate::native::state::State;
-use crate::runtime::choices::{CONTENT, Choice, STAMP, TrailEntry};
-use crate::value::{Kind, Value};
+use crate::native::assembler::Condition::{Below, Equal, IsApart, Less, NotBelow, NotEqual, Overlaps};
+use crate::native::assembler::Operation::{Add, And, Max, Multiply, Or, ShiftLeft, ShiftRight, Subtract};
+use crate::native::assembler::{CHOICE, FRAME, HEAP, HEAP_TOP, Label, Place, Register, Source, TEMP, WORDS};
+use crate::native::run;
+use crate::native::state::state;
+use crate::runtime::choices::{Choice, TrailEntry};
+use crate::value::{ADDRESS, Value};
 
-const CHOICE_SIZE: i64 = size_of::<Choice>() as i64;
-const REMAINING: usize = offset_of!(Choice, remaining);
+const CHOICE_SIZE: usize = size_of::<Choice>();
+const ENTRY_SIZE: i64 = size_of::<TrailEntry>() as i64;
+const NIL: i64 = Value::NIL.0 as i64;
+
+/// Multiplying a number of choice points' words by this gives their number, as dividing by 5 would.
+const FIFTH: i64 = 0xcccc_cccc_cccc_cccd_u64 as i64;
+const _: () = assert!(FIFTH.wrapping_mul(CHOICE_SIZE as i64 / 8) == 1);
 
 /// What an `each` over a list forks over.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,254 +30,257 @@ pub enum Over {
     Cells,
 }
 
+/// A choice point that is about to be made.
+pub struct Fork {
+    address: Address,
+    /// A register for the top of the frames that older ones need, unless those are known to lie below.
+    kept: Option<Register>,
+}
+
+/// A field of the newest choice point.
+macro_rules! newest {
+    ($($field:tt)*) => { CHOICE.at(offset_of!(Choice, $($field)*)) };
+}
+
+fn remaining(index: usize) -> Place {
+    CHOICE.at(offset_of!(Choice, remaining) + index * size_of::<Value>())
+}
+
 impl Translator<'_> {
-    pub(super) fn newest_choice(&mut self) -> Register {
-        self.state(offset_of!(State, newest_choice))
+    /// Stores what a thread will need at `address`, and takes the register that [`Self::fork`] needs.
+    pub(super) fn prepare_fork(&mut self, address: Address) -> Fork {
+        self.save_for(address);
+        Fork { address, kept: self.may_be_kept().then(|| self.temporary()) }
     }
 
-    /// Leaves a thread waiting at `address` in this frame.
-    pub(super) fn fork(&mut self, address: Address, frame_size: u32, remaining: [Register; 2]) {
-        let (older, last) = (self.newest_choice(), self.state(offset_of!(State, last_choice)));
-        self.require_that(IntCC::UnsignedLessThan, older, last);
-        let (frame, kept) = (self.frame_number(), self.kept_stack());
-        let end = self.ins().iadd_imm_s(frame, i64::from(frame_size));
-        let choice = self.ins().iadd_imm_s(older, CHOICE_SIZE);
-        let halves = [
-            (offset_of!(Choice, resume.frame), frame),
-            (offset_of!(Choice, resume.address), self.constant(address.into())),
-            (offset_of!(Choice, stack_top), self.ins().umax(end, kept)),
-            (offset_of!(Choice, heap_top), self.state(offset_of!(State, heap_top))),
-            (offset_of!(Choice, trail_top), self.state(offset_of!(State, trail_top))),
-        ];
-        for (offset, half) in halves {
-            self.ins().istore32(TRUSTED, half, choice, offset as i32);
+    /// Leaves a thread waiting.
+    pub(super) fn fork(&mut self, Fork { address, kept }: Fork, left_to_try: [Source; 2]) {
+        self.exit_if(CHOICE, NotBelow, state!(last_choice));
+        let asm = &mut self.asm;
+        asm.compute(Subtract, TEMP, FRAME, state!(stack));
+        asm.compute(ShiftRight, TEMP, TEMP, 3);
+        asm.store_half(CHOICE.at(CHOICE_SIZE + offset_of!(Choice, resume.frame)), TEMP);
+        asm.compute(Add, TEMP, TEMP, i64::from(self.routine.frame_size));
+        if let Some(kept) = kept {
+            asm.load_half(kept, newest!(stack_top));
+            asm.compute(Max, TEMP, TEMP, kept);
         }
-        self.store(choice, REMAINING, remaining[0]);
-        self.store(choice, REMAINING + size_of::<Value>(), remaining[1]);
-        let made = self.state(offset_of!(State, choices_made));
-        let made = self.ins().iadd_imm_s(made, 1);
-        self.set_state(offset_of!(State, choices_made), made);
-        let stamp = self.ins().ishl_imm_u(made, 1);
-        self.store(choice, offset_of!(Choice, stamp), stamp);
-        self.set_state(offset_of!(State, newest_choice), choice);
+        asm.compute(Add, CHOICE, CHOICE, CHOICE_SIZE as i64);
+        asm.store_half(newest!(stack_top), TEMP);
+        asm.store_half(newest!(resume.address), i64::from(address));
+        asm.compute(ShiftRight, TEMP, HEAP_TOP, 3);
+        asm.store_half(newest!(heap_top), TEMP);
+        asm.copy(TEMP, state!(trail_top));
+        asm.compute(Subtract, TEMP, TEMP, state!(trail));
+        asm.compute(ShiftRight, TEMP, TEMP, i64::from(ENTRY_SIZE.ilog2()));
+        asm.store_half(newest!(trail_top), TEMP);
+        (0..).zip(left_to_try).for_each(|(index, it)| asm.store(remaining(index), it));
     }
 
     pub(super) fn drop_choice(&mut self) {
-        let newest = self.newest_choice();
-        let older = self.ins().iadd_imm_s(newest, -CHOICE_SIZE);
-        self.set_state(offset_of!(State, newest_choice), older);
+        self.asm.compute(Subtract, CHOICE, CHOICE, CHOICE_SIZE as i64);
     }
 
-    pub(super) fn first_of_list(&mut self, to: Slot, list: Slot, over: Over, frame_size: u32) -> Flow {
-        let list = self.get(list);
+    pub(super) fn first_of_list(&mut self, to: Slot, list: Slot, over: Over) -> Flow {
+        let (list, result, rest) = (self.word(list), self.target(to), self.temporary());
+        let fork = self.prepare_fork(self.here.at + 1);
         if over == Over::Members {
-            let is_empty = self.ins().icmp_imm_s(IntCC::Equal, list, Value::NIL.signed());
-            self.fail_if(is_empty);
+            let failing = self.later(Self::fail);
+            self.asm.branch(list, Equal, NIL, failing);
         }
-        let ((result, rest, has_more), zero) = (self.take_from(list, over), self.constant(0));
-        self.only_if(has_more, |this| this.fork(this.at + 1, frame_size, [rest, zero]));
+        let is_last = self.take_from(list, over, [result, rest]);
+        self.fork(fork, [rest.into(), 0.into()]);
+        self.asm.bind(is_last);
         self.set(to, result);
-        self.jump(self.at + 2)
+        self.jump(self.here.at + 2)
     }
 
     pub(super) fn next_of_list(&mut self, to: Slot, over: Over) {
-        let choice = self.newest_choice();
-        let list = self.load(choice, REMAINING);
-        let (result, rest, has_more) = self.take_from(list, over);
-        self.keep_waiting_if(has_more, choice, rest);
+        let (list, result) = (self.temporary(), self.target(to));
+        self.asm.copy(list, remaining(0));
+        // Dropping the choice point first leaves nothing to do for the last result.
+        self.drop_choice();
+        let is_last = self.take_from(list, over, [result, TEMP]);
+        self.asm.compute(Add, CHOICE, CHOICE, CHOICE_SIZE as i64);
+        self.asm.store(remaining(0), TEMP);
+        self.asm.bind(is_last);
         self.set(to, result);
     }
 
-    /// The next result, what is left after it, and whether that has another.
-    fn take_from(&mut self, list: Register, over: Over) -> (Register, Register, Register) {
-        let is_cell =
-            |this: &mut Self, list| this.ins().icmp_imm_s(IntCC::NotEqual, list, Value::NIL.signed());
+    /// Gets the next result and what is left after it. If that has no other, it jumps to the label that it gives.
+    fn take_from(&mut self, list: Register, over: Over, [result, rest]: [Register; 2]) -> Label {
+        let is_last = self.asm.label();
         if over == Over::Members {
-            let rest = self.tail(list);
-            return (self.head(list), rest, is_cell(self, rest));
+            self.asm.copy(result, head(list));
+        } else {
+            self.asm.copy(result, list);
+            self.asm.branch(list, Equal, NIL, is_last);
         }
-        let has_tail = is_cell(self, list);
-        let rest = self.usually(has_tail, I64, |this| this.tail(list), |_| list);
-        (list, rest, if over == Over::Cells { is_cell(self, rest) } else { has_tail })
+        self.asm.copy(rest, tail(list));
+        if over != Over::Suffixes {
+            self.asm.branch(rest, Equal, NIL, is_last);
+        }
+        is_last
     }
 
-    pub(super) fn first_in_range(&mut self, to: Slot, [first, last]: [Slot; 2], frame_size: u32) -> Flow {
-        let (first, last) = (self.small(first), self.small(last));
-        let is_empty = self.ins().icmp(IntCC::SignedLessThan, last, first);
-        self.fail_if(is_empty);
-        let has_more = self.ins().icmp(IntCC::NotEqual, first, last);
-        self.only_if(has_more, |this| this.fork(this.at + 1, frame_size, [first, last]));
-        self.set_small(to, first);
-        self.jump(self.at + 2)
+    pub(super) fn first_in_range(&mut self, to: Slot, [first, last]: [Slot; 2]) -> Flow {
+        let (first, last, result) = (self.small(first), self.small(last), self.target(to));
+        let fork = self.prepare_fork(self.here.at + 1);
+        let (failing, is_last) = (self.later(Self::fail), self.asm.label());
+        self.asm.branch(last, Less, first, failing);
+        self.asm.branch(last, Equal, first, is_last);
+        self.fork(fork, [first.into(), last.into()]);
+        self.asm.bind(is_last);
+        self.asm.copy(result, first);
+        self.set_small(to, result);
+        self.jump(self.here.at + 2)
     }
 
     pub(super) fn next_in_range(&mut self, to: Slot) {
-        let choice = self.newest_choice();
-        let [latest, last] = [0, size_of::<Value>()].map(|offset| self.load(choice, REMAINING + offset));
-        let either = self.ins().bor(latest, last);
-        let is_big = self.ins().band_imm_s(either, 1);
-        self.refuse(is_big);
-        let next = self.ins().iadd_imm_s(latest, Value::index(1).signed());
-        let has_more = self.ins().icmp(IntCC::NotEqual, next, last);
-        self.keep_waiting_if(has_more, choice, next);
+        let (next, has_more) = (self.target(to), self.asm.label());
+        self.asm.copy(next, remaining(0));
+        self.asm.compute(Or, TEMP, next, remaining(1));
+        self.exit_if(TEMP, Overlaps, 1);
+        self.asm.compute(Add, next, next, Value::index(1).signed());
+        self.asm.store(remaining(0), next);
+        self.asm.branch(next, NotEqual, remaining(1), has_more);
+        self.drop_choice();
+        self.asm.bind(has_more);
         self.set_small(to, next);
     }
 
-    /// Leaves the newest choice point with what remains, or drops it.
-    fn keep_waiting_if(&mut self, has_more: Register, choice: Register, remaining: Register) {
-        self.store(choice, REMAINING, remaining);
-        let is_last = self.ins().icmp_imm_s(IntCC::Equal, has_more, 0);
-        self.only_if(is_last, Self::drop_choice);
-    }
-
     pub(super) fn height(&mut self, to: Slot) {
-        let (newest, oldest) = (self.newest_choice(), self.state(offset_of!(State, oldest_choice)));
-        let distance = self.ins().isub(newest, oldest);
-        let older = self.ins().udiv_imm_s(distance, CHOICE_SIZE);
-        let count = self.ins().iadd_imm_s(older, 1);
-        self.set_count(to, count);
+        let height = self.target(to);
+        self.asm.compute(Subtract, height, CHOICE, state!(oldest_choice));
+        self.asm.compute(ShiftRight, height, height, 2);
+        self.asm.compute(Multiply, height, height, FIFTH);
+        self.asm.compute(Add, height, height, Value::index(1).signed());
+        self.set_small(to, height);
     }
 
     pub(super) fn cut(&mut self, height: Slot) {
-        let first = self.lowest_choice_above(height);
-        let older = self.ins().iadd_imm_s(first, -CHOICE_SIZE);
-        self.set_state(offset_of!(State, newest_choice), older);
+        self.find_choice_above(height);
+        self.asm.compute(Add, CHOICE, TEMP, -(CHOICE_SIZE as i64));
     }
 
     pub(super) fn disarm(&mut self, height: Slot) {
-        let (first, newest) = (self.lowest_choice_above(height), self.newest_choice());
-        let disarmed = self.constant(Bytecode::DISARMED.into());
-        self.ins().istore32(TRUSTED, disarmed, first, offset_of!(Choice, resume.address) as i32);
-        let is_newest = self.ins().icmp(IntCC::Equal, first, newest);
-        self.only_if(is_newest, Self::drop_choice);
+        self.find_choice_above(height);
+        let is_covered = self.asm.label();
+        self.asm.store_half(TEMP.at(offset_of!(Choice, resume.address)), i64::from(Bytecode::DISARMED));
+        self.asm.branch(TEMP, NotEqual, CHOICE, is_covered);
+        self.drop_choice();
+        self.asm.bind(is_covered);
     }
 
-    fn lowest_choice_above(&mut self, height: Slot) -> Register {
-        let (doubled, oldest) = (self.get(height), self.state(offset_of!(State, oldest_choice)));
-        self.element(oldest, doubled, size_of::<Choice>() / 2)
+    /// Leaves in [`TEMP`] the lowest choice point above a height.
+    fn find_choice_above(&mut self, height: Slot) {
+        let doubled = self.word(height);
+        self.asm.compute(Multiply, TEMP, doubled, CHOICE_SIZE as i64 / 2);
+        self.asm.compute(Add, TEMP, TEMP, state!(oldest_choice));
     }
+
+    // Assigning
 
     pub(super) fn assign(&mut self, target: Slot, content: Slot) {
-        let is_small = self.is_known_small(content);
-        let (target, content) = (self.get(target), self.get(content));
-        let [shared, nonshared, after] = [(); 3].map(|()| self.builder.create_block());
-        let is_shared = self.is_kind(target, Kind::SharedBox);
-        self.ins().brif(is_shared, shared, &[], nonshared, &[]);
-
-        self.builder.switch_to_block(shared);
-        if !is_small {
-            let is_pointer = self.is_pointer(content);
-            self.only_if(is_pointer, |this| this.protect(target, content));
-        }
-        self.ins().jump(after, &[]);
-
-        self.builder.switch_to_block(nonshared);
-        let choice = self.newest_choice();
-        let (stamp, latest) = (self.load(choice, offset_of!(Choice, stamp)), self.field(target, STAMP - 1));
-        let is_untrailed = self.ins().icmp(IntCC::NotEqual, stamp, latest);
-        self.only_if(is_untrailed, |this| this.trail(target, stamp));
-        self.ins().jump(after, &[]);
-
-        self.builder.switch_to_block(after);
-        self.set_word(target, CONTENT, content);
-    }
-
-    /// Raises the floor above a pointer that goes into a shared box. The interpreter takes over if the
-    /// collector must be told.
-    fn protect(&mut self, target: Register, pointer: Register) {
-        let (young, earlier) = (self.state(offset_of!(State, young)), self.field(target, CONTENT - 1));
-        let is_at_or_above = |this: &mut Self, pointer, bound| {
-            let address = this.ins().ushr_imm_u(pointer, 3);
-            this.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, address, bound)
+        // A constant lies below all that failure or the collector may free.
+        let needs_protection = !self.is_known_small(content) && self.constant(content).is_none();
+        let (holder, new, place) = (self.word(target), self.word_or_constant(content), self.temporary());
+        let storing = self.asm.label();
+        let shared = match new {
+            Source::Register(new) if needs_protection => self.later(move |this| this.protect([target, content], [place, new], storing)),
+            _ => storing,
         };
-        let [target_is_young, is_young, was_above] =
-            [target, pointer, earlier].map(|it| is_at_or_above(self, it, young));
-        let was_pointer = self.is_pointer(earlier);
-        let was_young = self.ins().band(was_pointer, was_above);
-        let needs_no_note = self.ins().bor(target_is_young, was_young);
-        let must_note = self.ins().band_not(is_young, needs_no_note);
-        self.refuse(must_note);
-
-        let floor = self.state(offset_of!(State, floor));
-        let is_unprotected = is_at_or_above(self, pointer, floor);
-        self.only_if(is_unprotected, |this| {
-            let top = this.state(offset_of!(State, heap_top));
-            this.set_state(offset_of!(State, floor), top);
-        });
+        self.asm.compute(And, place, holder, ADDRESS as i64);
+        self.asm.branch(holder, Less, 0, shared);
+        self.asm.copy(TEMP, state!(trail_top));
+        self.exit_if(TEMP, NotBelow, state!(trail_end));
+        self.asm.store(TEMP.at(offset_of!(TrailEntry, offset)), place);
+        self.asm.store(TEMP.at(offset_of!(TrailEntry, old_content)), HEAP.plus(place, 0));
+        self.asm.compute(Add, TEMP, TEMP, ENTRY_SIZE);
+        self.asm.store(state!(trail_top), TEMP);
+        self.asm.bind(storing);
+        self.asm.store(HEAP.plus(place, 0), new);
     }
 
-    fn trail(&mut self, target: Register, stamp: Register) {
-        let (top, end) = (self.state(offset_of!(State, trail_top)), self.state(offset_of!(State, trail_end)));
-        self.require_that(IntCC::UnsignedLessThan, top, end);
-        let (entry, old_content) = (self.trail_entry(top), self.field(target, CONTENT - 1));
-        self.store(entry, offset_of!(TrailEntry, target), target);
-        self.store(entry, offset_of!(TrailEntry, old_content), old_content);
-        let top = self.ins().iadd_imm_s(top, 1);
-        self.set_state(offset_of!(State, trail_top), top);
-        self.set_word(target, STAMP, stamp);
+    /// What the interpreter's `protect` does, for the word `new` that is about to go to `place`.
+    fn protect(&mut self, [target, content]: [Slot; 2], [place, new]: [Register; 2], done: Label) {
+        let [noting, noted] = [(); 2].map(|()| self.asm.label());
+        self.branch_unless_young(new, done);
+        self.asm.branch(place, NotBelow, state!(young), noted);
+        self.asm.copy(TEMP, HEAP.plus(place, 0));
+        self.branch_unless_young(TEMP, noting);
+        self.asm.bind(noted);
+        self.asm.compute(And, TEMP, new, ADDRESS as i64);
+        self.asm.branch(TEMP, Below, state!(floor), done);
+        self.asm.store(state!(floor), HEAP_TOP);
+        self.asm.jump(done);
+
+        self.asm.bind(noting);
+        self.call_runtime(run::note_change as *const (), &[place.into()], 0);
+        self.asm.copy(new, self.place_of(content));
+        self.asm.copy(place, self.place_of(target));
+        self.asm.compute(And, place, place, ADDRESS as i64);
+        self.asm.jump(noted);
     }
 
-    fn trail_entry(&mut self, index: Register) -> Register {
-        let trail = self.state(offset_of!(State, trail));
-        self.element(trail, index, size_of::<TrailEntry>())
+    fn branch_unless_young(&mut self, word: Register, to: Label) {
+        self.asm.branch(word, IsApart, 0b001, to);
+        self.asm.branch(word, Overlaps, 0b100, to);
+        self.asm.compute(And, TEMP, word, ADDRESS as i64);
+        self.asm.branch(TEMP, Below, state!(young), to);
     }
+
+    /// The interpreter takes the one cell in each collection that has grown old meanwhile.
+    pub(super) fn set_tail(&mut self, cell: Slot, rest: Slot) {
+        let (cell, rest, storing) = (self.word(cell), self.word(rest), self.asm.label());
+        self.asm.branch(cell, NotBelow, state!(floor), storing);
+        self.exit_if(cell, Below, state!(young));
+        self.asm.branch(rest, Equal, NIL, storing);
+        self.asm.branch(rest, Below, state!(floor), storing);
+        self.asm.store(state!(floor), HEAP_TOP);
+        self.asm.bind(storing);
+        self.asm.store(tail(cell), rest);
+    }
+
+    // Failing
 
     pub(super) fn fail(&mut self) -> Flow {
         self.step();
-        let (frame, address) = (self.builder.use_var(self.frame), self.constant(self.at.into()));
-        self.set_state(offset_of!(State, failed_frame), frame);
-        self.set_state(offset_of!(State, failed_address), address);
+        self.backtrack_from_here()
+    }
+
+    pub(super) fn backtrack_from_here(&mut self) -> Flow {
+        self.asm.store(state!(failed_frame), FRAME);
+        self.asm.store(state!(failed_address), i64::from(self.here.at));
         self.backtrack()
     }
 
-    fn fail_if(&mut self, condition: Register) {
-        let [failing, after] = [(); 2].map(|()| self.builder.create_block());
-        self.ins().brif(condition, failing, &[], after, &[]);
-        self.builder.switch_to_block(failing);
-        self.fail();
-        self.builder.switch_to_block(after);
-    }
-
-    /// All of a region's failures share one copy of [`Self::resume_newest_choice`].
-    pub(super) fn backtrack(&mut self) -> Flow {
-        let block = *self.backtracking.get_or_insert_with(|| self.builder.create_block());
-        self.ins().jump(block, &[]);
-        Flow::Leaves
-    }
-
     /// Puts back what has changed since the newest choice point was made, and resumes there.
-    pub(super) fn resume_newest_choice(&mut self) {
-        let choice = self.newest_choice();
-        let (top, kept) =
-            (self.state(offset_of!(State, trail_top)), self.load_half(choice, offset_of!(Choice, trail_top)));
-        let has_entries = self.ins().icmp(IntCC::UnsignedGreaterThan, top, kept);
-        self.only_if(has_entries, |this| this.unwind_trail(top, kept));
+    pub(super) fn backtrack(&mut self) -> Flow {
+        let [undoing, undone] = [(); 2].map(|()| self.asm.label());
+        let (asm, mut free) = (&mut self.asm, Register::all_in(WORDS));
+        let [entry, place] = [(); 2].map(|()| free.next().expect("no slot is needed any more"));
+        asm.load_half(TEMP, newest!(trail_top));
+        asm.compute(ShiftLeft, TEMP, TEMP, i64::from(ENTRY_SIZE.ilog2()));
+        asm.compute(Add, TEMP, TEMP, state!(trail));
+        asm.copy(entry, state!(trail_top));
+        asm.branch(entry, Equal, TEMP, undone);
+        asm.store(state!(trail_top), TEMP);
+        asm.bind(undoing);
+        asm.compute(Subtract, entry, entry, ENTRY_SIZE);
+        asm.copy(place, entry.at(offset_of!(TrailEntry, offset)));
+        asm.store(HEAP.plus(place, 0), entry.at(offset_of!(TrailEntry, old_content)));
+        asm.branch(entry, NotEqual, TEMP, undoing);
 
-        let (earlier, floor) =
-            (self.load_half(choice, offset_of!(Choice, heap_top)), self.state(offset_of!(State, floor)));
-        let heap_top = self.ins().umax(earlier, floor);
-        self.set_state(offset_of!(State, heap_top), heap_top);
-        let frame = self.load_half(choice, offset_of!(Choice, resume.frame));
-        self.use_frame(frame);
-        let address = self.load_half(choice, offset_of!(Choice, resume.address));
-        self.go_to(address, None);
-    }
-
-    fn unwind_trail(&mut self, top: Register, kept: Register) {
-        self.set_state(offset_of!(State, trail_top), kept);
-        let [round, after] = [(); 2].map(|()| self.builder.create_block());
-        let above = self.builder.append_block_param(round, I64);
-        self.ins().jump(round, &[top.into()]);
-
-        self.builder.switch_to_block(round);
-        let index = self.ins().iadd_imm_s(above, -1);
-        let (entry, zero) = (self.trail_entry(index), self.constant(0));
-        let target = self.load(entry, offset_of!(TrailEntry, target));
-        let old_content = self.load(entry, offset_of!(TrailEntry, old_content));
-        self.set_word(target, CONTENT, old_content);
-        self.set_word(target, STAMP, zero);
-        let has_more = self.ins().icmp(IntCC::UnsignedGreaterThan, index, kept);
-        self.ins().brif(has_more, round, &[index.into()], after, &[]);
-        self.builder.switch_to_block(after);
+        asm.bind(undone);
+        asm.load_half(HEAP_TOP, newest!(heap_top));
+        asm.compute(ShiftLeft, HEAP_TOP, HEAP_TOP, 3);
+        asm.compute(Max, HEAP_TOP, HEAP_TOP, state!(floor));
+        asm.load_half(TEMP, newest!(resume.frame));
+        asm.add_scaled(FRAME, state!(stack), TEMP, 8);
+        asm.load_half(TEMP, newest!(resume.address));
+        self.look_up_code(0);
+        self.asm.jump_to(TEMP);
+        Flow::Leaves
     }
 }

@@ -1,240 +1,204 @@
 //! Making values on the heap, and taking them apart. `value/mod.rs` explains the words.
+//!
+//! A pointer is eight times its address, plus its tag. So it is nearly an offset in bytes, and so is [`HEAP_TOP`].
 
-use std::mem::offset_of;
+use super::Translator;
+use crate::builtin::Primitive;
+use crate::bytecode::{Instruction, NEAR_MEMBERS, Slot, SlotSet};
+use crate::native::assembler::Condition::{Below, Equal, IsApart, Less, NotBelow, NotEqual, Overlaps};
+use crate::native::assembler::Operation::{Add, And, Multiply, Or, ShiftLeft, ShiftRight, Subtract};
+use crate::native::assembler::{FUEL, HEAP, HEAP_TOP, Label, Place, Register, Source, TEMP};
+use crate::native::state::state;
+use crate::value::{ADDRESS, CELL, NEXT_BOX, OBJECT, OF_BOXES, Value};
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I32, I64};
-use cranelift_codegen::ir::{InstBuilder, JumpTableData};
+const WORD: i32 = size_of::<Value>() as i32;
+const NIL: i64 = Value::NIL.0 as i64;
+/// Of the values that a variant or a collection can be, only an object has this bit.
+pub const OBJECT_BIT: i64 = 0b010;
+/// A header shifted so far is its length as a small Integer, if its tag is small.
+const TO_LENGTH: i64 = 35;
 
-use super::bounds::Bounds;
-use super::{Flow, Register, TRUSTED, Translator};
-use crate::bytecode::{Address, NEAR_MEMBERS, Slot};
-use crate::native::state::{SLOW, State};
-use crate::value::{CELL, Kind, OBJECT, Value};
+pub fn head(cell: Register) -> Place {
+    HEAP.plus(cell, -(CELL as i32))
+}
 
-const WORD: usize = size_of::<Value>();
+pub fn tail(cell: Register) -> Place {
+    HEAP.plus(cell, WORD - CELL as i32)
+}
+
+pub fn header(object: Register) -> Place {
+    HEAP.plus(object, -(OBJECT as i32))
+}
+
+pub fn field(object: Register, index: u32) -> Place {
+    HEAP.plus(object, (1 + index as i32) * WORD - OBJECT as i32)
+}
 
 impl Translator<'_> {
-    pub(super) fn has_tag(&mut self, word: Register, tag: u64) -> Register {
-        let untagged = self.ins().iadd_imm_s(word, -(tag as i64));
-        let low = self.ins().band_imm_s(untagged, 0b111);
-        self.ins().icmp_imm_s(IntCC::Equal, low, 0)
+    pub(super) fn load(&mut self, to: Slot, whole: Slot, part: impl FnOnce(Register) -> Place) {
+        let pointer = self.word(whole);
+        let result = self.target_over(to, whole, pointer);
+        self.asm.copy(result, part(pointer));
+        self.set(to, result);
     }
 
-    pub(super) fn is_pointer(&mut self, word: Register) -> Register {
-        let low = self.ins().band_imm_s(word, 0b101);
-        self.ins().icmp_imm_s(IntCC::Equal, low, 1)
+    pub(super) fn content(&mut self, to: Slot, holder: Slot) {
+        let pointer = self.word(holder);
+        let result = self.target_over(to, holder, pointer);
+        self.open_box(result, pointer);
+        self.set(to, result);
     }
 
-    pub(super) fn is_kind(&mut self, object: Register, kind: Kind) -> Register {
-        let header = self.header(object);
-        let low = self.ins().ireduce(I8, header);
-        self.ins().icmp_imm_u(IntCC::Equal, low, i64::from(Value::header(kind, 0, 0).0 as u8))
+    fn open_box(&mut self, to: Register, holder: Register) {
+        self.asm.compute(And, to, holder, ADDRESS as i64);
+        self.asm.copy(to, HEAP.plus(to, 0));
     }
 
-    /// A pointer is eight times its address, plus its tag. So it is nearly the offset in bytes.
-    fn word(&mut self, pointer: Register, tag: u64, index: usize) -> Register {
-        let base = self.heap;
-        let place = self.ins().iadd(base, pointer);
-        self.ins().load(I64, TRUSTED, place, (index * WORD) as i32 - tag as i32)
+    /// Makes a cell or an object of `first`, if that is given, and the slots. `tag` is added to its offset.
+    pub(super) fn make(&mut self, to: Slot, first: Option<Value>, slots: &[Slot], tag: u64) {
+        let result = self.target(to);
+        let first = first.map(|word| Source::Constant(word.signed()));
+        let words = Vec::from_iter(first.into_iter().chain(slots.iter().map(|&it| self.place_of(it))));
+        self.allocate(result, &words, tag);
+        self.set(to, result);
     }
 
-    /// Sets the word at `index` from an object's header.
-    pub(super) fn set_word(&mut self, object: Register, index: usize, word: Register) {
-        let base = self.heap;
-        let place = self.ins().iadd(base, object);
-        self.store(place, index * WORD - OBJECT as usize, word);
+    pub(super) fn allocate(&mut self, result: Register, words: &[Source], tag: u64) {
+        self.asm.compute(Add, TEMP, HEAP_TOP, i64::from(WORD) * words.len() as i64);
+        self.exit_if(TEMP, NotBelow, state!(heap_end));
+        (0..).zip(words).for_each(|(index, &word)| self.asm.store(HEAP.plus(HEAP_TOP, index * WORD), word));
+        self.asm.compute(Add, result, HEAP_TOP, tag as i64);
+        self.asm.copy(HEAP_TOP, TEMP);
     }
 
-    pub(super) fn head(&mut self, cell: Register) -> Register {
-        self.word(cell, CELL, 0)
+    pub(super) fn array_length(&mut self, to: Slot, array: Slot) {
+        let pointer = self.word(array);
+        let length = self.target_over(to, array, pointer);
+        self.asm.copy(length, header(pointer));
+        self.asm.compute(ShiftRight, length, length, TO_LENGTH);
+        self.set_small(to, length);
     }
 
-    pub(super) fn tail(&mut self, cell: Register) -> Register {
-        self.word(cell, CELL, 1)
-    }
+    // Members
 
-    pub(super) fn header(&mut self, object: Register) -> Register {
-        self.word(object, OBJECT, 0)
-    }
-
-    pub(super) fn field(&mut self, object: Register, index: usize) -> Register {
-        self.word(object, OBJECT, 1 + index)
-    }
-
-    /// What [`Value::tag`] gives for the object's header.
-    pub(super) fn tag(&mut self, object: Register) -> Register {
-        let header = self.header(object);
-        let payload = self.ins().ushr_imm_u(header, 8);
-        self.ins().band_imm_s(payload, 0x0fff_ffff)
-    }
-
-    /// What [`Value::length`] gives for the object's header.
-    pub(super) fn length(&mut self, object: Register) -> Register {
-        let header = self.header(object);
-        self.ins().ushr_imm_u(header, 36)
-    }
-
-    /// A pointer with this tag to a copy of `words`.
-    pub(super) fn allocate(&mut self, words: &[Register], tag: u64) -> Register {
-        let (top, end) = (self.state(offset_of!(State, heap_top)), self.state(offset_of!(State, heap_end)));
-        let new_top = self.ins().iadd_imm_s(top, words.len() as i64);
-        self.require_that(IntCC::UnsignedLessThan, new_top, end);
-        self.set_state(offset_of!(State, heap_top), new_top);
-        let place = self.element(self.heap, top, WORD);
-        words.iter().enumerate().for_each(|(index, &word)| self.store(place, index * WORD, word));
-        self.pointer(top, tag)
-    }
-
-    pub(super) fn pointer(&mut self, address: Register, tag: u64) -> Register {
-        let offset = self.ins().ishl_imm_u(address, 3);
-        self.ins().iadd_imm_s(offset, tag as i64)
-    }
-
-    pub(super) fn global(&mut self, number: u32) -> Register {
-        let globals = self.state(offset_of!(State, globals));
-        self.ins().iadd_imm_s(globals, i64::from(number) * WORD as i64)
-    }
-
-    pub(super) fn member(&mut self, collection: Slot, index: Slot) -> Register {
-        let (collection, offset) = (self.get(collection), self.offset(index));
-        let [array, list, after] = [(); 3].map(|()| self.builder.create_block());
-        let is_object = self.has_tag(collection, OBJECT);
-        self.ins().brif(is_object, array, &[], list, &[]);
-
-        self.builder.switch_to_block(array);
-        let length = self.length(collection);
-        self.require_that(IntCC::UnsignedLessThan, offset, length);
-        let shifted = self.element(collection, offset, WORD);
-        let member = self.field(shifted, 0);
-        self.ins().jump(after, &[member.into()]);
-
-        self.builder.switch_to_block(list);
-        let member = self.member_of_list(collection, offset);
-        self.ins().jump(after, &[member.into()]);
-        self.builder.switch_to_block(after);
-        self.facts.narrow(index, Bounds::COUNT);
-        self.builder.append_block_param(after, I64)
-    }
-
-    fn member_of_list(&mut self, list: Register, offset: Register) -> Register {
-        let is_near = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, offset, NEAR_MEMBERS as i64);
-        self.stop_unless(is_near, true, SLOW);
-        let [round, found] = [(); 2].map(|()| self.builder.create_block());
-        let [cell, left] = [(); 2].map(|()| self.builder.append_block_param(round, I64));
-        self.ins().jump(round, &[list.into(), offset.into()]);
-
-        self.builder.switch_to_block(round);
-        let is_empty = self.ins().icmp_imm_s(IntCC::Equal, cell, Value::NIL.signed());
-        self.refuse(is_empty);
-        let (rest, fewer) = (self.tail(cell), self.ins().iadd_imm_s(left, -1));
-        self.ins().brif(left, round, &[rest.into(), fewer.into()], found, &[]);
-
-        self.builder.switch_to_block(found);
-        let steps = self.ins().iadd_imm_s(offset, 1);
-        self.take_steps(steps);
-        self.head(cell)
-    }
-
-    pub(super) fn matrix_member(&mut self, matrix: Slot, row: Slot, column: Slot) -> Register {
-        let (matrix, cell) = (self.get(matrix), [self.offset(row), self.offset(column)]);
-        let sizes = self.dimensions(matrix);
-        let offset = self.place_in_matrix(cell, sizes);
-        [row, column].into_iter().for_each(|index| self.facts.narrow(index, Bounds::COUNT));
-        let shifted = self.element(matrix, offset, WORD);
-        self.first_member(shifted)
-    }
-
-    /// A matrix's numbers of rows and of columns.
-    pub(super) fn dimensions(&mut self, matrix: Register) -> [Register; 2] {
-        [0, 1].map(|index| {
-            let size = self.field(matrix, index);
-            self.ins().ushr_imm_u(size, 1)
-        })
-    }
-
-    /// How many members come before a cell. The interpreter takes one that is outside the matrix.
-    pub(super) fn place_in_matrix(
-        &mut self,
-        [row, column]: [Register; 2],
-        [rows, columns]: [Register; 2],
-    ) -> Register {
-        self.require_that(IntCC::UnsignedLessThan, row, rows);
-        self.require_that(IntCC::UnsignedLessThan, column, columns);
-        let above = self.ins().imul(row, columns);
-        self.ins().iadd(above, column)
-    }
-
-    /// With some words added to the pointer, this gives a later member.
-    pub(super) fn first_member(&mut self, matrix: Register) -> Register {
-        self.field(matrix, 2)
-    }
-
-    /// An Integer that counts from 1, as one that counts from 0. A pair, for a matrix, goes to the interpreter.
-    pub(super) fn offset(&mut self, index: Slot) -> Register {
-        let word = self.small(index);
-        let number = self.ins().sshr_imm_u(word, 1);
-        self.ins().iadd_imm_s(number, -1)
-    }
-
-    /// The slow path takes over unless the two lists' first members are different words.
-    pub(super) fn require_different_starts(&mut self, list: Slot, other: Slot) {
-        let [first, other_first] = [list, other].map(|slot| {
-            let list = self.get(slot);
-            let is_empty = self.ins().icmp_imm_s(IntCC::Equal, list, Value::NIL.signed());
-            self.stop_unless(is_empty, false, SLOW);
-            self.head(list)
+    pub(super) fn index(&mut self, to: Slot, collection: Slot, index: Slot) {
+        let content = self.next_opens(to);
+        let (pointer, number) = (self.word(collection), self.small(index));
+        let (result, done) = (self.target(content.unwrap_or(to)), self.asm.label());
+        let in_list = self.later(move |this| {
+            this.member_of_list(result, [pointer, number]);
+            content.into_iter().for_each(|_| this.open_box(result, result));
+            this.asm.jump(done);
         });
-        let (is_pointer, are_same) =
-            (self.is_pointer(first), self.ins().icmp(IntCC::Equal, first, other_first));
-        self.stop_unless(is_pointer, false, SLOW);
-        self.stop_unless(are_same, false, SLOW);
+        self.asm.branch(pointer, IsApart, OBJECT_BIT, in_list);
+        self.asm.copy(TEMP, header(pointer));
+        self.asm.compute(ShiftRight, TEMP, TEMP, TO_LENGTH);
+        self.asm.compute(Add, result, number, -2);
+        self.exit_if(result, NotBelow, TEMP);
+        self.member(pointer, 0, result, content.is_some(), done);
+        self.set_member(to, content, result);
     }
 
-    pub(super) fn jump_by_variant(
-        &mut self,
-        value: Slot,
-        number: u32,
-        [if_same, otherwise]: [Address; 2],
-    ) -> Flow {
-        let value = self.get(value);
-        let is_object = self.has_tag(value, OBJECT);
-        self.jump_if(is_object, false, otherwise);
-        let tag = self.tag(value);
-        let is_same = self.ins().icmp_imm_s(IntCC::Equal, tag, i64::from(number));
-        self.jump_if(is_same, false, otherwise);
-        self.jump(if_same)
+    pub(super) fn matrix_member(&mut self, to: Slot, [matrix, row, column]: [Slot; 3]) {
+        let content = self.next_opens(to);
+        let (pointer, row, column) = (self.word(matrix), self.small(row), self.small(column));
+        let (result, done) = (self.target(content.unwrap_or(to)), self.asm.label());
+        self.asm.compute(Add, result, row, -2);
+        self.exit_if(result, NotBelow, field(pointer, 0));
+        self.asm.compute(Add, TEMP, column, -2);
+        self.exit_if(TEMP, NotBelow, field(pointer, 1));
+        self.asm.compute(ShiftRight, result, result, 1);
+        self.asm.compute(Multiply, result, result, field(pointer, 1));
+        self.asm.compute(Add, result, result, TEMP);
+        self.member(pointer, 2, result, content.is_some(), done);
+        self.set_member(to, content, result);
     }
 
-    pub(super) fn switch(&mut self, value: Slot, lowest: i32, table: &[Address], otherwise: Address) -> Flow {
-        let value = self.get(value);
-        let [object, flat, keyed] = [(); 3].map(|()| self.builder.create_block());
-        let (is_object, other) = (self.has_tag(value, OBJECT), self.join(otherwise));
-        self.ins().brif(is_object, object, &[], flat, &[]);
+    /// Where the content goes, if all that becomes of `to` is that the next instruction opens it.
+    fn next_opens(&self, to: Slot) -> Option<Slot> {
+        let next = self.here.at + 1;
+        let Instruction::Content { to: content, holder } = self.code.instructions[next as usize] else { return None };
+        let is_last_use = content == to || !self.code.needed[next as usize + 1].may_have(to);
+        (holder == to && to < SlotSet::END && is_last_use && !self.is_join(next)).then_some(content)
+    }
 
-        self.builder.switch_to_block(object);
-        let (is_variant, number) = (self.is_kind(value, Kind::Variant), self.tag(value));
-        self.ins().brif(is_variant, keyed, &[number.into()], other, &[]);
+    fn set_member(&mut self, to: Slot, content: Option<Slot>, result: Register) {
+        self.set(content.unwrap_or(to), result);
+        self.here.at += u32::from(content.is_some());
+    }
 
-        self.builder.switch_to_block(flat);
-        let is_immediate = self.ins().band_imm_s(value, 1);
-        let (payload, integer) = (self.ins().ushr_imm_u(value, 8), self.ins().sshr_imm_u(value, 1));
-        let key = self.ins().select(is_immediate, payload, integer);
-        self.ins().jump(keyed, &[key.into()]);
+    /// What `Heap::member` gives, or if it `opens`, what that box holds. `result` starts as the word of an
+    /// Integer that counts from field `first`. It ends at `done`.
+    fn member(&mut self, grid: Register, first: u32, result: Register, opens: bool, done: Label) {
+        let (asm, of_boxes) = (&mut self.asm, i64::from(OF_BOXES) << 8);
+        let other = asm.label();
+        asm.copy(TEMP, header(grid));
+        if opens {
+            asm.add_scaled(result, grid, result, 4);
+            asm.copy(result, field(result, first));
+            asm.branch(TEMP, Overlaps, of_boxes, done);
+            self.open_box(result, result);
+        } else {
+            asm.branch(TEMP, IsApart, of_boxes, other);
+            // The lowest bit of the header's tag says whether the boxes are shared.
+            asm.compute(ShiftRight, TEMP, TEMP, 8);
+            asm.compute(ShiftLeft, TEMP, TEMP, 63);
+            asm.compute(Or, TEMP, TEMP, grid);
+            asm.compute(Add, result, result, Value::index(1 + first as usize).signed());
+            asm.compute(Multiply, result, result, NEXT_BOX as i64 / 2);
+            asm.compute(Add, result, result, TEMP);
+            asm.jump(done);
+            asm.bind(other);
+            asm.add_scaled(result, grid, result, 4);
+            asm.copy(result, field(result, first));
+        }
+        self.asm.bind(done);
+    }
 
-        self.builder.switch_to_block(keyed);
-        let key = self.builder.append_block_param(keyed, I64);
-        let (index, end) =
-            (self.ins().iadd_imm_s(key, -i64::from(lowest)), self.constant(table.len() as i64));
-        let index = self.ins().umin(index, end);
-        let index = self.ins().ireduce(I32, index);
-        let mut call = |address| {
-            let block = self.join(address);
-            self.builder.func.dfg.block_call(block, &[])
-        };
-        let jumps = JumpTableData::new(call(otherwise), &Vec::from_iter(table.iter().map(|&it| call(it))));
-        let jumps = self.builder.create_jump_table(jumps);
-        self.ins().br_table(index, jumps);
-        Flow::Leaves
+    fn member_of_list(&mut self, result: Register, [list, number]: [Register; 2]) {
+        let [walking, found, near, done] = [(); 4].map(|()| self.asm.label());
+        self.asm.compute(Add, TEMP, number, -2);
+        self.asm.branch(TEMP, Below, Value::index(NEAR_MEMBERS).signed(), near);
+        self.carry_out(Primitive::Index, &[list.into(), number.into()]);
+        self.asm.copy(result, TEMP);
+        self.asm.jump(done);
+
+        self.asm.bind(near);
+        self.asm.copy(result, list);
+        self.exit_if(result, Equal, NIL);
+        self.asm.branch(TEMP, Equal, 0, found);
+        self.asm.bind(walking);
+        self.asm.copy(result, tail(result));
+        self.exit_if(result, Equal, NIL);
+        self.asm.compute(Subtract, TEMP, TEMP, 2);
+        self.asm.branch(TEMP, NotEqual, 0, walking);
+        self.asm.bind(found);
+        self.exit_if(FUEL, Less, 1);
+        self.asm.compute(ShiftRight, TEMP, number, 1);
+        self.asm.compute(Subtract, FUEL, FUEL, TEMP);
+        self.asm.copy(result, head(result));
+        self.asm.bind(done);
+    }
+
+    /// The runtime is called unless the two lists' first members are different words.
+    pub(super) fn after_prefix(&mut self, to: Slot, list: Slot, prefix: Slot) {
+        let (list, prefix, result, done) = (self.word(list), self.word(prefix), self.target(to), self.asm.label());
+        let calling = self.later(move |this| {
+            this.carry_out(Primitive::AfterPrefix, &[list.into(), prefix.into()]);
+            this.asm.copy(result, TEMP);
+            this.asm.jump(done);
+        });
+        [list, prefix].into_iter().for_each(|it| self.asm.branch(it, Equal, NIL, calling));
+        self.asm.copy(result, head(list));
+        self.asm.branch(result, Equal, head(prefix), calling);
+        self.branch_if_pointer(result, true, calling);
+        self.asm.copy(result, Value::ABSENT.signed());
+        self.asm.bind(done);
+        self.set(to, result);
+    }
+
+    pub(super) fn branch_if_pointer(&mut self, word: Register, wanted: bool, to: Label) {
+        self.asm.compute(And, TEMP, word, 0b101);
+        self.asm.branch(TEMP, Equal.is(wanted), 0b001, to);
     }
 }

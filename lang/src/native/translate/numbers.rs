@@ -1,20 +1,10 @@
-//! Arithmetic on Integers, and comparisons.
+//! Arithmetic on small Integers, whose words are the Integers doubled.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F64, I8};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
-use cranelift_frontend::FuncInstBuilder;
-
-use super::bounds::Bounds;
-use super::{Register, Translator};
-use crate::bytecode::{Address, Slot};
-use crate::native::state::SLOW;
-use crate::value::IMMEDIATE;
-
-/// A product with a constant whose word is below this is checked by the size of its other operand. That check
-/// leaves [`SPARE_DIGITS`] to spare, so several such products can be added with no other.
-const SMALL_FACTOR: u32 = 1 << 20;
-const SPARE_DIGITS: u32 = 4;
+use super::Translator;
+use crate::bytecode::Slot;
+use crate::native::assembler::Condition::{Less, NotBelow, NotEqual};
+use crate::native::assembler::Operation::{self, *};
+use crate::native::assembler::{Register, Source, TEMP};
 
 /// An operand of an instruction on Integers.
 #[derive(Clone, Copy)]
@@ -24,214 +14,150 @@ pub enum Integer {
 }
 
 impl Translator<'_> {
-    /// For an operation on two words that cannot overflow.
-    pub(super) fn on_words(
-        &mut self,
-        to: Slot,
-        [left, right]: [Slot; 2],
-        operation: fn(FuncInstBuilder, Register, Register) -> Register,
-    ) {
-        let (left, right) = (self.small(left), self.small(right));
-        let result = operation(self.ins(), left, right);
+    fn integer(&mut self, operand: Integer) -> Source {
+        match operand {
+            Integer::In(slot) => self.small_or_constant(slot),
+            Integer::Word(word) => i64::from(word).into(),
+        }
+    }
+
+    /// A sum or a difference.
+    pub(super) fn add(&mut self, operation: Operation, to: Slot, left: Slot, right: Integer) {
+        let (a, b) = (self.small(left), self.integer(right));
+        let is_doubling = matches!(b, Source::Register(b) if b == a);
+        let result = if is_doubling { self.target(to) } else { self.target_over(to, left, a) };
+        let overflow = match result == a {
+            // The interpreter needs the operand back.
+            true => self.later(move |this| {
+                this.asm.compute(if operation == Add { Subtract } else { Add }, a, a, b);
+                this.leave_to_interpreter();
+            }),
+            false => self.exit(),
+        };
+        self.asm.compute_checked(operation, result, a, b, overflow);
         self.set_small(to, result);
     }
 
-    pub(super) fn add(&mut self, to: Slot, left: Slot, right: Integer) {
-        let (augend, addend) = (self.small(left), self.integer(right));
-        let (bounds, fits) = self.bounds(Integer::In(left)).sum(self.bounds(right));
-        let result = match right {
-            _ if fits => self.ins().iadd(augend, addend),
-            // A comparison is cheaper than the processor's flag, as Cranelift reads that.
-            Integer::Word(word) => {
-                let sum = self.ins().iadd(augend, addend);
-                let comparison =
-                    if word < 0 { IntCC::SignedLessThan } else { IntCC::SignedGreaterThanOrEqual };
-                self.require_that(comparison, sum, augend);
-                sum
-            }
-            Integer::In(_) => self.checked(|ins| ins.sadd_overflow(augend, addend)),
-        };
-        self.set_within(to, result, bounds);
-    }
-
-    pub(super) fn subtract(&mut self, to: Slot, left: Integer, right: Slot) {
-        let (a, b) = (self.integer(left), self.small(right));
-        let (bounds, fits) = self.bounds(left).difference(self.bounds(Integer::In(right)));
-        let result = if fits { self.ins().isub(a, b) } else { self.checked(|ins| ins.ssub_overflow(a, b)) };
-        self.set_within(to, result, bounds);
-    }
-
     pub(super) fn multiply(&mut self, to: Slot, left: Slot, right: Integer) {
-        let (a, b) = (self.small(left), self.integer(right));
-        if let Integer::Word(word) = right
-            && word.unsigned_abs() < SMALL_FACTOR
-        {
-            self.require_digits(left, word.unsigned_abs().leading_zeros() + u32::BITS - SPARE_DIGITS);
+        let (a, b, result) = (self.small(left), self.integer(right), self.target(to));
+        let overflow = self.exit();
+        if let Source::Constant(word) = b {
+            self.asm.compute_checked(Multiply, result, a, (word >> 1).into(), overflow);
+        } else {
+            self.asm.compute(ShiftSigned, result, a, 1);
+            self.asm.compute_checked(Multiply, result, result, b, overflow);
         }
-        let (bounds, fits) = self.bounds(Integer::In(left)).product(self.bounds(right));
-        let b = self.ins().sshr_imm_u(b, 1);
-        let result = if fits { self.ins().imul(a, b) } else { self.checked(|ins| ins.smul_overflow(a, b)) };
-        self.set_within(to, result, bounds);
+        self.set_small(to, result);
     }
 
-    /// The interpreter takes over unless the slot's word has at most this many binary digits, beside its sign.
-    fn require_digits(&mut self, slot: Slot, digits: u32) {
-        let wanted = Bounds { least: -1 << digits, most: (1 << digits) - 2 };
-        let (word, known) = (self.small(slot), self.bounds(Integer::In(slot)));
-        if known.both(wanted) != known {
-            let high = self.ins().sshr_imm_u(word, i64::from(digits));
-            let high = self.ins().iadd_imm_s(high, 1);
-            let is_within = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, high, 2);
-            self.require(is_within);
-            self.facts.narrow(slot, wanted);
-        }
+    pub(super) fn negate(&mut self, to: Slot, from: Slot) {
+        let (word, result) = (self.small(from), self.target(to));
+        let overflow = self.exit();
+        self.asm.copy(result, 0);
+        self.asm.compute_checked(Subtract, result, result, word.into(), overflow);
+        self.set_small(to, result);
+    }
+
+    pub(super) fn abs(&mut self, to: Slot, from: Slot) {
+        let (word, result) = (self.small(from), self.target(to));
+        let overflow = self.exit();
+        self.asm.compute(ShiftSigned, TEMP, word, 63);
+        self.asm.compute(Xor, result, word, TEMP);
+        self.asm.compute_checked(Subtract, result, result, TEMP.into(), overflow);
+        self.set_small(to, result);
     }
 
     /// The interpreter takes a divisor that is not positive.
     pub(super) fn div_or_mod(&mut self, to: Slot, [left, right]: [Slot; 2], is_div: bool) {
-        let (dividend, divisor) = (self.small(left), self.small(right));
-        let is_positive = self.ins().icmp_imm_s(IntCC::SignedGreaterThan, divisor, 0);
-        self.require(is_positive);
-        // For a negative n, n div d is the complement of (the complement of n) div d.
-        let sign = self.ins().sshr_imm_u(dividend, 63);
-        let size = self.ins().bxor(dividend, sign);
-        let quotient = self.ins().udiv(size, divisor);
-        let quotient = self.ins().bxor(quotient, sign);
-        let (result, bounds) = if is_div {
-            (self.ins().ishl_imm_u(quotient, 1), self.bounds(Integer::In(left)))
-        } else {
-            let whole = self.ins().imul(quotient, divisor);
-            (self.ins().isub(dividend, whole), self.bounds(Integer::In(right)))
-        };
-        self.set_within(to, result, bounds.either(Bounds::exactly(0)));
-    }
-
-    pub(super) fn abs(&mut self, to: Slot, from: Slot) {
-        let word = self.small(from);
-        let size = self.ins().iabs(word);
-        self.require_natural(size);
-        self.set_small(to, size);
-    }
-
-    pub(super) fn bit_count(&mut self, to: Slot, from: Slot) {
-        let word = self.small(from);
-        self.require_natural(word);
-        let count = self.ins().popcnt(word);
-        self.set_count(to, count);
-    }
-
-    pub(super) fn shift(&mut self, to: Slot, [left, right]: [Slot; 2], goes_left: bool) {
-        let (word, places) = (self.small(left), self.small(right));
-        let places = self.ins().sshr_imm_u(places, 1);
-        let is_in_word = self.ins().icmp_imm_u(IntCC::UnsignedLessThan, places, i64::from(i64::BITS));
-        self.require(is_in_word);
-        let result = if goes_left {
-            let shifted = self.ins().ishl(word, places);
-            let back = self.ins().sshr(shifted, places);
-            self.require_that(IntCC::Equal, back, word);
-            shifted
-        } else {
-            let shifted = self.ins().sshr(word, places);
-            self.ins().band_imm_s(shifted, !1)
-        };
+        let known = self.constant(right).filter(|it| it.is_small()).map(|it| it.signed()).filter(|&it| it > 0);
+        let dividend = self.small(left);
+        let divisor = known.map_or_else(|| self.small(right).into(), Source::from);
+        let result = self.target(to);
+        match known {
+            Some(word) if word.count_ones() == 1 && is_div => {
+                self.asm.compute(ShiftSigned, result, dividend, i64::from(word.ilog2() - 1));
+                self.asm.compute(And, result, result, !1);
+            }
+            Some(word) if word.count_ones() == 1 => self.asm.compute(And, result, dividend, word - 1),
+            _ => {
+                self.quotient(dividend, divisor, result);
+                if is_div {
+                    self.asm.compute(Add, result, TEMP, TEMP);
+                } else {
+                    self.asm.compute(Multiply, TEMP, TEMP, divisor);
+                    self.asm.compute(Subtract, result, dividend, TEMP);
+                }
+            }
+        }
         self.set_small(to, result);
     }
 
-    /// Sets a slot to a Natural of at most 32 bits.
-    pub(super) fn set_count(&mut self, to: Slot, count: Register) {
-        let word = self.ins().ishl_imm_u(count, 1);
-        self.set_within(to, word, Bounds::COUNT);
-    }
-
-    fn bounds(&self, operand: Integer) -> Bounds {
-        match operand {
-            Integer::In(slot) => self.facts.bounds(slot).unwrap_or(Bounds::ANY),
-            Integer::Word(word) => Bounds::exactly(word.into()),
-        }
-    }
-
-    fn integer(&mut self, operand: Integer) -> Register {
-        match operand {
-            Integer::In(slot) => self.small(slot),
-            Integer::Word(word) => self.constant(word.into()),
-        }
-    }
-
-    fn checked(&mut self, operation: impl FnOnce(FuncInstBuilder) -> (Register, Register)) -> Register {
-        let (result, overflows) = operation(self.ins());
-        self.refuse(overflows);
-        result
-    }
-
-    fn require_natural(&mut self, word: Register) {
-        let is_natural = self.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, word, 0);
-        self.require(is_natural);
-    }
-
-    // Comparisons
-
-    /// Words are enough unless the value is on the heap.
-    pub(super) fn equal(&mut self, left: Slot, right: Slot) -> Register {
-        let (word, other) = (self.get(left), self.get(right));
-        // The two have one type.
-        if self.is_known_small(right) {
-            self.small(left);
-        } else if !self.is_known_small(left) {
-            let is_pointer = self.is_pointer(word);
-            self.stop_unless(is_pointer, false, SLOW);
-        }
-        self.ins().icmp(IntCC::Equal, word, other)
-    }
-
-    /// Jumps if `left < right` is as `wanted`. Each way goes on with what the comparison has shown.
-    pub(super) fn jump_by_order(&mut self, left: Slot, right: Integer, wanted: bool, to: Address) {
-        if let Integer::In(right) = right
-            && !(self.is_known_small(left) || self.is_known_small(right))
-        {
-            let is_less = self.less(left, right);
-            return self.jump_if(is_less, wanted, to);
-        }
-        let (a, b) = (self.small(left), self.integer(right));
-        let is_less = self.ins().icmp(IntCC::SignedLessThan, a, b);
-        let [if_taken, otherwise] = [wanted, !wanted].map(|is_less| {
-            let mut facts = self.facts.clone();
-            let [first, second] = self.bounds(Integer::In(left)).compared(self.bounds(right), is_less);
-            facts.narrow(left, first);
-            if let Integer::In(right) = right {
-                facts.narrow(right, second);
+    /// Leaves the quotient of two words in [`TEMP`], rounded down. For a negative n, n div d is the complement of
+    /// (the complement of n) div d.
+    fn quotient(&mut self, dividend: Register, divisor: Source, sign: Register) {
+        self.asm.compute(ShiftSigned, sign, dividend, 63);
+        self.asm.compute(Xor, TEMP, dividend, sign);
+        match divisor {
+            // Multiplying by a reciprocal that is rounded up at this precision is exact for every dividend of 63 bits.
+            Source::Constant(word) => {
+                let places = word.ilog2();
+                self.asm.multiply_high(((1_u128 << (64 + places)) / word as u128 + 1) as u64);
+                self.asm.compute(ShiftRight, TEMP, TEMP, i64::from(places));
             }
-            facts
-        });
-        self.facts = if_taken;
-        self.jump_if(is_less, wanted, to);
-        self.facts = otherwise;
-    }
-
-    /// For two values of any one type.
-    fn less(&mut self, left: Slot, right: Slot) -> Register {
-        let (left, right) = (self.get(left), self.get(right));
-        let either = self.ins().bor(left, right);
-        let tags = self.ins().band_imm_s(either, 1);
-        let are_small = self.ins().icmp_imm_s(IntCC::Equal, tags, 0);
-        let by_words = |this: &mut Self| this.ins().icmp(IntCC::SignedLessThan, left, right);
-        self.usually(are_small, I8, by_words, |this| {
-            for word in [left, right] {
-                let is_pointer = this.is_pointer(word);
-                this.stop_unless(is_pointer, false, SLOW);
+            Source::Register(word) => {
+                self.exit_if(word, Less, 1);
+                self.asm.divide(word);
             }
-            let are_immediate = this.has_tag(left, IMMEDIATE);
-            this.usually(are_immediate, I8, by_words, |this| {
-                let [left, right] = [left, right].map(|word| {
-                    let bits = this.bits_of_real(word);
-                    this.ins().bitcast(F64, MemFlagsData::new(), bits)
-                });
-                this.ins().fcmp(FloatCC::LessThan, left, right)
-            })
-        })
+            Source::Memory(_) => unreachable!("an operand is loaded before it is used"),
+        }
+        self.asm.compute(Xor, TEMP, TEMP, sign);
     }
 
-    pub(super) fn same(&mut self, slot: Slot, constant: i64) -> Register {
-        let word = self.get(slot);
-        self.ins().icmp_imm_s(IntCC::Equal, word, constant)
+    pub(super) fn bitwise(&mut self, operation: Operation, to: Slot, [left, right]: [Slot; 2]) {
+        let (a, b) = (self.small(left), self.small_or_constant(right));
+        let result = self.target_over(to, left, a);
+        self.asm.compute(operation, result, a, b);
+        self.set_small(to, result);
+    }
+
+    pub(super) fn bit_count(&mut self, to: Slot, from: Slot) {
+        let (word, result) = (self.small(from), self.target(to));
+        self.exit_if(word, Less, 0);
+        self.asm.count_ones(result, word);
+        self.asm.compute(Add, result, result, result);
+        self.set_small(to, result);
+    }
+
+    pub(super) fn shift(&mut self, to: Slot, [left, right]: [Slot; 2], goes_left: bool) {
+        let most = i64::from(i64::BITS);
+        let known = self.constant(right).and_then(|it| it.as_small()).filter(|it| (0..most).contains(it));
+        let word = self.small(left);
+        let places = known.map_or_else(|| self.places(right, most).into(), Source::from);
+        let result = self.target(to);
+        if goes_left {
+            self.asm.compute(ShiftLeft, result, word, places);
+            self.asm.compute(ShiftSigned, TEMP, result, places);
+            self.exit_if(TEMP, NotEqual, word);
+        } else {
+            self.asm.compute(ShiftSigned, result, word, places);
+            self.asm.compute(And, result, result, !1);
+        }
+        self.set_small(to, result);
+    }
+
+    /// The slot's Integer itself. The interpreter takes over unless it is from 0 up to `most`, without that.
+    fn places(&mut self, slot: Slot, most: i64) -> Register {
+        let (word, places) = (self.small(slot), self.temporary());
+        self.exit_if(word, NotBelow, 2 * most);
+        self.asm.compute(ShiftRight, places, word, 1);
+        places
+    }
+
+    pub(super) fn rank(&mut self, to: Slot, from: Slot) {
+        let character = self.word(from);
+        let result = self.target_over(to, from, character);
+        // The highest bit of a character's kind is 0, and so can be the Integer's tag.
+        self.asm.compute(ShiftRight, result, character, 7);
+        self.set_small(to, result);
     }
 }

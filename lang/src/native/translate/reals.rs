@@ -1,150 +1,118 @@
 //! Arithmetic on bare Reals.
 
-use std::collections::BTreeMap;
-
-use cranelift_codegen::ir::condcodes::FloatCC;
-use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
-use cranelift_frontend::FuncInstBuilder;
-
-use super::{Register, Translator};
-use crate::bytecode::{EXACT_SIZE, Instruction, Slot};
+use super::Translator;
+use super::heap::field;
+use crate::bytecode::{EXACT_SIZE, Slot};
+use crate::native::assembler::Condition::{NotBelow, NotEqual};
+use crate::native::assembler::Operation::{self, Add, And, RotateRight, ShiftSigned, Subtract};
+use crate::native::assembler::{Label, RealOperation, Register, TEMP};
 use crate::value::{Kind, OBJECT, REAL, REAL_BIAS, REAL_ROTATION, Value};
 
-/// The most instructions that are taken as one formula.
-const LONGEST_FORMULA: u32 = 32;
-
 impl Translator<'_> {
-    /// Does this and the following sums, differences and products as if they were one instruction. What is
-    /// not finite stays so through all of them, so only the results that no other one uses are checked.
-    pub(super) fn formula(&mut self) {
-        use Instruction as I;
-        let (mut results, mut unchecked) = (BTreeMap::new(), Vec::new());
-        let mut last = self.at;
-        for at in self.at..self.at + LONGEST_FORMULA {
-            let (to, operands, operation): (_, _, fn(FuncInstBuilder, _, _) -> _) =
-                match self.code.instructions[at as usize] {
-                    _ if at > self.at && self.joins.contains_key(&at) => break,
-                    I::RealAdd { to, left, right } => (to, [left, right], |ins, a, b| ins.fadd(a, b)),
-                    I::RealSubtract { to, left, right } => (to, [left, right], |ins, a, b| ins.fsub(a, b)),
-                    I::RealMultiply { to, left, right } => (to, [left, right], |ins, a, b| ins.fmul(a, b)),
-                    I::LoadReal { to, real } => {
-                        results.insert(to, self.ins().f64const(real.real()));
-                        last = at;
-                        continue;
-                    }
-                    _ => break,
-                };
-            let [a, b] = operands.map(|slot| results.get(&slot).copied().unwrap_or_else(|| self.real(slot)));
-            let result = operation(self.ins(), a, b);
-            unchecked.retain(|&it| it != a && it != b);
-            unchecked.push(result);
-            results.insert(to, result);
-            last = at;
-        }
-        unchecked.into_iter().for_each(|real| self.require_finite(real));
-        results.into_iter().for_each(|(slot, real)| self.set_real(slot, real));
-        self.at = last;
+    pub(super) fn load_real(&mut self, to: Slot, real: f64) {
+        let result = self.real_target(to);
+        self.asm.copy(result, real.to_bits() as i64);
+        self.set(to, result);
     }
 
-    pub(super) fn divide_reals(&mut self, to: Slot, [left, right]: [Slot; 2]) {
-        let (left, right) = (self.real(left), self.real(right));
-        let result = self.ins().fdiv(left, right);
+    pub(super) fn on_reals(&mut self, operation: RealOperation, to: Slot, [left, right]: [Slot; 2]) {
+        let (left, right, result) = (self.real(left), self.real(right), self.real_target(to));
+        self.asm.compute_reals(operation, result, left, right);
         self.set_finite(to, result);
     }
 
-    pub(super) fn on_real(
-        &mut self,
-        to: Slot,
-        from: Slot,
-        operation: fn(FuncInstBuilder, Register) -> Register,
-    ) {
-        let real = self.real(from);
-        let result = operation(self.ins(), real);
+    pub(super) fn square_root(&mut self, to: Slot, from: Slot) {
+        let (real, result) = (self.real(from), self.real_target(to));
+        self.asm.square_root(result, real);
         self.set_finite(to, result);
     }
 
-    pub(super) fn divide(&mut self, to: Slot, [left, right]: [Slot; 2]) {
-        let (dividend, divisor, zero) = (self.exact(left), self.exact(right), self.ins().f64const(0.0));
-        let quotient = self.ins().fdiv(dividend, divisor);
-        // No Integer is a negative zero.
-        let quotient = self.ins().fadd(quotient, zero);
-        self.set_finite(to, quotient);
-    }
-
-    pub(super) fn floor(&mut self, to: Slot, from: Slot) {
-        let real = self.real(from);
-        self.require_size_below(real, EXACT_SIZE as f64);
-        let whole = self.ins().fcvt_to_sint_sat(I64, real);
-        let back = self.ins().fcvt_from_sint(F64, whole);
-        let is_above = self.ins().fcmp(FloatCC::GreaterThan, back, real);
-        let excess = self.ins().uextend(I64, is_above);
-        let floor = self.ins().isub(whole, excess);
-        let word = self.ins().ishl_imm_u(floor, 1);
-        self.set_small(to, word);
-    }
-
-    /// An Integer as a Real. The interpreter takes one that may not be exact.
-    pub(super) fn exact(&mut self, slot: Slot) -> Register {
-        let word = self.small(slot);
-        let integer = self.ins().sshr_imm_u(word, 1);
-        let real = self.ins().fcvt_from_sint(F64, integer);
-        self.require_size_below(real, EXACT_SIZE as f64);
-        real
+    /// Flips or clears the sign, by an operation on the Real's bits.
+    pub(super) fn on_sign(&mut self, operation: Operation, bits: i64, to: Slot, from: Slot) {
+        let (real, result) = (self.real(from), self.real_target(to));
+        self.asm.copy(TEMP, real);
+        self.asm.compute(operation, TEMP, TEMP, bits);
+        self.asm.copy(result, TEMP);
+        self.set(to, result);
     }
 
     fn set_finite(&mut self, to: Slot, real: Register) {
-        self.require_finite(real);
-        self.set_real(to, real);
+        let exit = self.exit();
+        self.asm.branch_unless_finite(real, exit);
+        self.set(to, real);
     }
 
-    /// Only a finite Real less itself is a number.
-    fn require_finite(&mut self, real: Register) {
-        let difference = self.ins().fsub(real, real);
-        let is_finite = self.ins().fcmp(FloatCC::Ordered, difference, difference);
-        self.require(is_finite);
+    // To and from Integers
+
+    pub(super) fn divide(&mut self, to: Slot, [left, right]: [Slot; 2]) {
+        let (result, other) = (self.exact(to, left), self.exact(0, right));
+        self.asm.compute_reals(RealOperation::Divide, result, result, other);
+        // No Integer is a negative zero, and adding zero makes -0.0 into 0.0.
+        self.asm.copy(other, 0);
+        self.asm.compute_reals(RealOperation::Add, result, result, other);
+        self.set_finite(to, result);
     }
+
+    /// An Integer as a Real, in a register for `to`.
+    pub(super) fn exact(&mut self, to: Slot, from: Slot) -> Register {
+        let (word, result) = (self.small(from), self.real_target(to));
+        self.exit_unless_exact(word, 2 * EXACT_SIZE);
+        self.asm.compute(ShiftSigned, TEMP, word, 1);
+        self.asm.integer_to_real(result, TEMP);
+        result
+    }
+
+    fn exit_unless_exact(&mut self, word: Register, size: i64) {
+        self.asm.compute(Add, TEMP, word, size - 1);
+        self.exit_if(TEMP, NotBelow, 2 * size - 1);
+    }
+
+    pub(super) fn floor(&mut self, to: Slot, from: Slot) {
+        let (real, back, result) = (self.real(from), self.real_target(0), self.target(to));
+        let is_floor = self.asm.label();
+        self.asm.truncate(result, real);
+        self.exit_unless_exact(result, EXACT_SIZE);
+        self.asm.integer_to_real(back, result);
+        self.asm.branch_on_reals(real, back, false, is_floor);
+        self.asm.compute(Subtract, result, result, 1);
+        self.asm.bind(is_floor);
+        self.asm.compute(Add, result, result, result);
+        self.set_small(to, result);
+    }
+
+    // To and from values
 
     /// Does what [`Value::real`] does, and makes an object of a Real that does not fit.
     pub(super) fn wrap(&mut self, to: Slot, from: Slot) {
-        let real = self.real(from);
-        let bits = self.ins().bitcast(I64, MemFlagsData::new(), real);
-        let biased = self.ins().iadd_imm_s(bits, REAL_BIAS as i64);
-        let rotated = self.ins().rotl_imm_u(biased, i64::from(REAL_ROTATION));
-        let fits = self.has_tag(rotated, REAL);
-        let word = self.usually(
-            fits,
-            I64,
-            |_| rotated,
-            |this| {
-                let header = this.constant(Value::header(Kind::Real, 0, 1).signed());
-                this.allocate(&[header, bits], OBJECT)
-            },
-        );
-        self.set(to, word);
+        let (real, result, done) = (self.real(from), self.target(to), self.asm.label());
+        let allocating = self.later(move |this| {
+            this.allocate(result, &[Value::header(Kind::Real, 0, 1).signed().into(), real.into()], OBJECT);
+            this.asm.jump(done);
+        });
+        self.asm.copy(result, real);
+        self.asm.compute(Add, result, result, REAL_BIAS as i64);
+        self.asm.compute(RotateRight, result, result, i64::from(u64::BITS - REAL_ROTATION));
+        self.branch_unless_in_word(result, allocating);
+        self.asm.bind(done);
+        self.set(to, result);
     }
 
     pub(super) fn unwrap(&mut self, to: Slot, from: Slot) {
-        let word = self.get(from);
-        let is_in_word = self.has_tag(word, REAL);
-        let bits = self.usually(is_in_word, I64, |this| this.bits_of_real(word), |this| this.field(word, 0));
-        let real = self.ins().bitcast(F64, MemFlagsData::new(), bits);
-        self.set_real(to, real);
+        let (word, result, done) = (self.word(from), self.real_target(to), self.asm.label());
+        let on_heap = self.later(move |this| {
+            this.asm.copy(result, field(word, 0));
+            this.asm.jump(done);
+        });
+        self.branch_unless_in_word(word, on_heap);
+        self.asm.compute(RotateRight, TEMP, word, i64::from(REAL_ROTATION));
+        self.asm.compute(Subtract, TEMP, TEMP, REAL_BIAS as i64);
+        self.asm.copy(result, TEMP);
+        self.asm.bind(done);
+        self.set(to, result);
     }
 
-    pub(super) fn bits_of_real(&mut self, word: Register) -> Register {
-        let biased = self.ins().rotr_imm_u(word, i64::from(REAL_ROTATION));
-        self.ins().iadd_imm_s(biased, -(REAL_BIAS as i64))
-    }
-
-    fn require_size_below(&mut self, real: Register, bound: f64) {
-        let (size, bound) = (self.ins().fabs(real), self.ins().f64const(bound));
-        let is_below = self.ins().fcmp(FloatCC::LessThan, size, bound);
-        self.require(is_below);
-    }
-
-    pub(super) fn real_less(&mut self, left: Slot, right: Slot) -> Register {
-        let (left, right) = (self.real(left), self.real(right));
-        self.ins().fcmp(FloatCC::LessThan, left, right)
+    fn branch_unless_in_word(&mut self, word: Register, to: Label) {
+        self.asm.compute(And, TEMP, word, 0b111);
+        self.asm.branch(TEMP, NotEqual, REAL as i64, to);
     }
 }

@@ -1,11 +1,10 @@
-//! Many new boxes at once: `count` of them, or `rows` rows of `count`.
+//! Many new boxes at once: `count` of them, or `rows` rows of `count`. One object holds all their contents.
+
+use std::iter::repeat_n;
 
 use crate::runtime::Runtime;
 use crate::runtime::trap::Outcome;
 use crate::value::{Heap, Kind, Value};
-
-/// The most words that one box takes.
-const BOX_WORDS: u64 = 3;
 
 impl Runtime {
     pub(super) fn list_of_boxes(
@@ -15,17 +14,18 @@ impl Runtime {
         content: Value,
         is_shared: Value,
     ) -> Outcome {
-        let (rows, count) = self.sizes(rows, count)?;
-        let words_in_row = count.saturating_mul(BOX_WORDS + 2).saturating_add(2);
-        self.afford_list(rows.unwrap_or(1).saturating_mul(words_in_row) / 2)?;
-        let row = |heap: &mut Heap| {
-            let boxes = new_boxes(heap, count as usize, content, is_shared);
-            heap.list(boxes)
+        let (rows, count, total) = self.sizes(rows, count)?;
+        self.reserve_object(total)?;
+        self.afford_list(total.saturating_add(total / 2 + 1).saturating_add(rows.unwrap_or(0)))?;
+        let contents = self.heap.object(Kind::Boxes, 0, repeat_n(content, total as usize));
+        let row = |heap: &mut Heap, number: u64| {
+            let indices = (number * count) as usize..((number + 1) * count) as usize;
+            heap.list(indices.map(|index| contents.box_in(index, is_shared == Value::TRUE)))
         };
         Ok(match rows {
-            None => row(&mut self.heap),
-            Some(rows) => (0..rows).fold(Value::NIL, |rest, _| {
-                let row = row(&mut self.heap);
+            None => row(&mut self.heap, 0),
+            Some(rows) => (0..rows).rfold(Value::NIL, |rest, number| {
+                let row = row(&mut self.heap, number);
                 self.heap.cons(row, rest)
             }),
         })
@@ -39,46 +39,25 @@ impl Runtime {
         content: Value,
         is_shared: Value,
     ) -> Outcome {
-        let (rows, count) = self.sizes(rows, count)?;
-        // A matrix with no rows has no columns either.
-        let (columns, total) =
-            (if rows == Some(0) { 0 } else { count }, rows.unwrap_or(1).saturating_mul(count));
-        self.afford_list(
-            total.saturating_mul(BOX_WORDS + 1).saturating_add(rows.unwrap_or(0).saturating_mul(2)) / 2 + 2,
-        )?;
-        self.reserve_object(total + 2)?;
-        let boxes = new_boxes(&mut self.heap, total as usize, content, is_shared);
+        let (rows, count, total) = self.sizes(rows, count)?;
+        // Rows with no columns take no room here, but they would as lists.
+        self.reserve_object(total.max(rows.unwrap_or(0)).saturating_add(2))?;
+        self.meter.pay(total)?;
+        let (tag, contents) = (Value::tag_of_boxes(is_shared == Value::TRUE), repeat_n(content, total as usize));
         Ok(match rows {
-            None => self.heap.object(Kind::Array, 0, boxes),
+            None => self.heap.object(Kind::Array, tag, contents),
             Some(rows) => {
-                let sizes = [rows, columns].map(|size| Value::index(size as usize));
-                self.heap.object(Kind::Matrix, 0, sizes.into_iter().chain(boxes))
+                // A matrix with no rows has no columns either.
+                let sizes = [rows, if rows == 0 { 0 } else { count }].map(|size| Value::index(size as usize));
+                self.heap.object(Kind::Matrix, tag, sizes.into_iter().chain(contents))
             }
         })
     }
 
-    fn sizes(&self, rows: Option<Value>, count: Value) -> Outcome<(Option<u64>, u64)> {
+    /// The numbers of rows, of boxes in each, and of all the boxes.
+    fn sizes(&self, rows: Option<Value>, count: Value) -> Outcome<(Option<u64>, u64, u64)> {
         let rows = rows.map(|rows| self.size(rows, "the number of rows")).transpose()?;
-        Ok((rows, self.size(count, "the number of boxes")?))
+        let count = self.size(count, "the number of boxes")?;
+        Ok((rows, count, rows.unwrap_or(1).saturating_mul(count)))
     }
-}
-
-/// Makes the boxes side by side, so that going through them stays in the processor's cache.
-fn new_boxes(
-    heap: &mut Heap,
-    count: usize,
-    content: Value,
-    is_shared: Value,
-) -> impl Iterator<Item = Value> + use<> {
-    let start = heap.top();
-    let words = if is_shared == Value::TRUE {
-        let new_box = [Value::header(Kind::SharedBox, 0, 1), content];
-        heap.words.extend(std::iter::repeat_n(new_box, count).flatten());
-        new_box.len()
-    } else {
-        let new_box = [Value::header(Kind::NonsharedBox, 0, 2), content, Value::ZERO];
-        heap.words.extend(std::iter::repeat_n(new_box, count).flatten());
-        new_box.len()
-    };
-    (0..count).map(move |index| Value::object_at(start + index * words))
 }

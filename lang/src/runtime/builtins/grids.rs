@@ -2,7 +2,7 @@
 
 use crate::runtime::Runtime;
 use crate::runtime::trap::{Outcome, fault, fault_with_help};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, OF_BOXES, SHARED, Value};
 use crate::wording::counted;
 
 /// A matrix's members follow its numbers of rows and columns.
@@ -11,12 +11,9 @@ const FIRST_MEMBER: usize = 2;
 impl Runtime {
     pub(super) fn index(&mut self, collection: Value, index: Value) -> Outcome {
         match self.heap.kind(collection) {
-            Some(Kind::Matrix) => {
-                self.matrix_member(collection, self.heap.field(index, 0), self.heap.field(index, 1))
-            }
             Some(_) => {
                 let offset = self.offset(index, self.heap.header(collection).length(), "member", "array")?;
-                Ok(self.heap.field(collection, offset))
+                Ok(self.heap.member(collection, offset))
             }
             None => match index
                 .as_offset(usize::MAX)
@@ -30,7 +27,7 @@ impl Runtime {
 
     pub(super) fn matrix_member(&self, matrix: Value, row: Value, column: Value) -> Outcome {
         let (row, column) = self.cell(matrix, row, column)?;
-        Ok(self.heap.field(matrix, FIRST_MEMBER + row * self.dimensions(matrix).1 + column))
+        Ok(self.heap.member(matrix, FIRST_MEMBER + row * self.dimensions(matrix).1 + column))
     }
 
     pub(super) fn array(&mut self, list: Value) -> Outcome {
@@ -111,10 +108,20 @@ impl Runtime {
         count: usize,
     ) -> Outcome {
         self.afford_list(count as u64)?;
-        let mut offsets = 0..count;
-        Ok(self
-            .heap
-            .build_list(Value::NIL, |heap| Some(heap.field(object, first + offsets.next()? * stride))))
+        let (start, header) = (self.heap.top(), self.heap.header(object));
+        self.heap.words.resize(start + 2 * count, Value::NIL);
+        let (older, cells) = self.heap.words.split_at_mut(start);
+        let fields = &older[object.address() + 1..];
+        let (is_of_boxes, is_shared) = (header.tag() & OF_BOXES != 0, header.tag() & SHARED != 0);
+        for (offset, cell) in cells.as_chunks_mut().0.iter_mut().enumerate() {
+            let index = first + offset * stride;
+            let member = if is_of_boxes { object.box_in(index, is_shared) } else { fields[index] };
+            *cell = [member, Value::cell_at(start + 2 * offset + 2)];
+        }
+        Ok(cells.last_mut().map_or(Value::NIL, |last_tail| {
+            *last_tail = Value::NIL;
+            Value::cell_at(start)
+        }))
     }
 
     fn dimensions(&self, matrix: Value) -> (usize, usize) {

@@ -2,7 +2,6 @@
 //! cannot take time that the step limit does not see.
 
 use crate::runtime::Runtime;
-use crate::runtime::choices::CONTENT;
 use crate::runtime::compare::Purpose;
 use crate::runtime::trap::{Outcome, fault_with_help};
 use crate::value::hash_table::{self, Entry, LIVE, STORE, Store, USED, count, is_shared};
@@ -16,9 +15,9 @@ pub struct Lookup {
 }
 
 impl Runtime {
-    pub(super) fn new_hash_table(&mut self, boxes: Kind) -> Outcome {
+    pub(super) fn new_hash_table(&mut self, is_shared: bool) -> Outcome {
         self.reserve(hash_table::EMPTY_WORDS)?;
-        Ok(hash_table::new(&mut self.heap, boxes))
+        Ok(hash_table::new(&mut self.heap, is_shared))
     }
 
     pub(super) fn get(&mut self, table: Value, key: Value) -> Outcome<Option<Value>> {
@@ -50,7 +49,7 @@ impl Runtime {
         let cleared = clears.then(|| self.new_store((2 * live).next_power_of_two(), used)).transpose()?;
 
         self.replace(table, store, number, Value::ABSENT);
-        self.assign(self.heap.field(table, LIVE), Value::index(live));
+        self.assign(self.heap.member(table, LIVE), Value::index(live));
         store.set_deletions(&mut self.heap, if clears { 0 } else { deletions });
         if let Some(cleared) = cleared {
             for number in 0..used {
@@ -59,8 +58,8 @@ impl Runtime {
                     cleared.push(&mut self.heap, entry);
                 }
             }
-            self.assign(self.heap.field(table, STORE), cleared.object);
-            self.assign(self.heap.field(table, USED), Value::index(live));
+            self.assign(self.heap.member(table, STORE), cleared.object);
+            self.assign(self.heap.member(table, USED), Value::index(live));
         }
         Ok(Value::UNIT)
     }
@@ -104,13 +103,13 @@ impl Runtime {
             store = self.grown(table, store)?;
         }
         if !is_shared(&self.heap, table) {
-            entry.value = self.heap.new_box(Kind::NonsharedBox, entry.value);
+            entry.value = self.heap.new_box(false, entry.value);
         }
         store.push(&mut self.heap, Entry { key: Value::ZERO, value: Value::ZERO, ..entry });
         self.store(store.key_address(number), entry.key);
         self.store(store.value_address(number), entry.value);
-        self.assign(self.heap.field(table, USED), Value::index(number + 1));
-        self.assign(self.heap.field(table, LIVE), Value::index(count(&self.heap, table, LIVE) + 1));
+        self.assign(self.heap.member(table, USED), Value::index(number + 1));
+        self.assign(self.heap.member(table, LIVE), Value::index(count(&self.heap, table, LIVE) + 1));
         Ok(number)
     }
 
@@ -132,7 +131,7 @@ impl Runtime {
         }
         let deletions = store.deletions(&self.heap);
         larger.set_deletions(&mut self.heap, deletions);
-        self.store(self.heap.field(table, STORE).address() + CONTENT, larger.object);
+        self.store(self.heap.member(table, STORE).address(), larger.object);
         Ok(larger)
     }
 

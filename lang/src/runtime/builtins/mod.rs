@@ -22,7 +22,7 @@ pub use numbers::{floor_div, floor_mod};
 use super::Runtime;
 use super::trap::{Outcome, Trap, fault};
 use crate::builtin::Primitive;
-use crate::value::{Kind, Value, hash_table, table};
+use crate::value::{Value, hash_table, table};
 use crate::world::Streams;
 
 impl Runtime {
@@ -30,7 +30,7 @@ impl Runtime {
     pub fn primitive(
         &mut self,
         primitive: Primitive,
-        operands: [Value; Primitive::MAX_OPERANDS],
+        operands: &[Value; Primitive::MAX_OPERANDS],
         streams: &mut dyn Streams,
     ) -> Outcome {
         self.reserve(0)?;
@@ -49,7 +49,7 @@ impl Runtime {
     fn perform(
         &mut self,
         primitive: Primitive,
-        [a, b, c, d]: [Value; 4],
+        &[a, b, c, d]: &[Value; 4],
         streams: &mut dyn Streams,
     ) -> Outcome {
         use Primitive::*;
@@ -116,8 +116,8 @@ impl Runtime {
             ToList => self.table_as_list(a),
             TableSize => Ok(Value::index(table::size(&self.heap, a))),
 
-            SharedTable => self.new_hash_table(Kind::SharedBox),
-            NonsharedTable => self.new_hash_table(Kind::NonsharedBox),
+            SharedTable => self.new_hash_table(true),
+            NonsharedTable => self.new_hash_table(false),
             Put => self.put(a, b, c),
             Delete => self.delete(a, b),
             Get => self.get(a, b)?.ok_or(Trap::Fail),

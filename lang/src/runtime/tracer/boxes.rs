@@ -20,7 +20,7 @@ pub struct Boxes {
     /// The content of each, as the events have told it.
     shown: Vec<String>,
     groups: Vec<Named>,
-    /// The assignments that have been told, oldest first. The machine's trail would not do: it has only a
+    /// The assignments that have been told, oldest first. The machine's trail would not do: the collector leaves only a
     /// box's first since each fork, and undoing those alone would show states that never were.
     history: Vec<Assignment>,
     /// The history lacks assignments from before this time.
@@ -213,7 +213,7 @@ impl Runtime {
         let holder = self.holder(member);
         let is_shared = match holder {
             Holder::HashTable => hash_table::is_shared(&self.heap, member),
-            _ => self.heap.header(member).is_kind(Kind::SharedBox),
+            _ => member.is_shared(),
         };
         Group { name, layout, columns, holder, is_shared }
     }
@@ -235,17 +235,15 @@ impl Runtime {
     fn holder(&self, followed: Value) -> Holder {
         match self.heap.kind(followed) {
             Some(Kind::HashTable) => Holder::HashTable,
-            _ if self.is_domain(self.heap.field(followed, 0)) => Holder::Unknown,
+            _ if self.is_domain(self.heap.content(followed)) => Holder::Unknown,
             _ => Holder::Box,
         }
     }
 
     /// What to follow for `value`, if it is a box, a hash table or an unknown.
     pub(super) fn as_followed(&self, value: Value) -> Option<Value> {
-        match self.heap.kind(value)? {
-            Kind::SharedBox | Kind::NonsharedBox | Kind::HashTable => Some(value),
-            _ => self.box_of_candidates(value),
-        }
+        let is_followed = value.is_box() || self.heap.kind(value) == Some(Kind::HashTable);
+        if is_followed { Some(value) } else { self.box_of_candidates(value) }
     }
 }
 
@@ -255,14 +253,15 @@ pub fn boxes_in(runtime: &Runtime, value: Value) -> Option<(Layout, usize, Vec<V
     let few = |members: &mut dyn Iterator<Item = Value>| {
         members.take(MAX_TRACED_BOXES + 1).map_while(|it| runtime.as_followed(it)).collect::<Vec<_>>()
     };
+    let members_from = |first| few(&mut (first..heap.header(value).length()).map(|it| heap.member(value, it)));
     let first_row = heap.members(value).next().filter(|it| it.is_cell());
     let (layout, columns, members) = match (heap.kind(value), first_row) {
         _ if let Some(only) = runtime.as_followed(value) => (Layout::Single, None, vec![only]),
-        (Some(Kind::Array), _) => (Layout::Row, None, few(&mut heap.fields(value).iter().copied())),
+        (Some(Kind::Array), _) => (Layout::Row, None, members_from(0)),
         (Some(Kind::Matrix), _) => (
             Layout::Matrix,
             Some(heap.field(value, 1).as_index()),
-            few(&mut heap.fields(value)[2..].iter().copied()),
+            members_from(2),
         ),
         (_, None) => (Layout::Row, None, few(&mut heap.members(value))),
         (_, Some(row)) => {

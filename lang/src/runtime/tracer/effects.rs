@@ -7,7 +7,7 @@ use super::{Detail, EventKind};
 use crate::limits::MAX_TRACED_BOXES;
 use crate::runtime::{Position, Runtime};
 use crate::source::Span;
-use crate::value::{Kind, Value, hash_table};
+use crate::value::{Value, hash_table};
 
 /// How much of what one statement prints is kept, in bytes.
 const LONGEST_OUTPUT: usize = 1 << 20;
@@ -61,9 +61,8 @@ impl Runtime {
     }
 
     pub(super) fn note_assignment(&mut self, target: Value, old: Value, is_count: bool, at: Position) {
-        let header = self.heap.header(target);
-        let is_librarys_own = header.tag() == 1;
-        if header.is_kind(Kind::NonsharedBox) {
+        let is_librarys_own = self.heap.is_librarys_box(target);
+        if !target.is_shared() {
             self.note_undoable_change(at);
         } else if !is_librarys_own {
             self.note_lasting_change(target, is_count, at);

@@ -51,7 +51,7 @@ impl Runtime {
     pub(super) fn content_text(&self, followed: Value) -> String {
         match self.heap.kind(followed) {
             Some(Kind::HashTable) => self.entries_text(followed),
-            _ => self.held_text(self.heap.field(followed, 0)),
+            _ => self.held_text(self.heap.content(followed)),
         }
     }
 
@@ -65,11 +65,9 @@ impl Runtime {
 
     /// The names in a failed test, with boxes opened. A value that has no useful text is left out.
     pub(super) fn tested_values(&self, names: &[String], values: &[Value]) -> Values {
-        let named = |(name, &value): (&String, &Value)| match self.heap.kind(value) {
-            Some(Kind::SharedBox | Kind::NonsharedBox) => {
-                Some((format!("!{name}"), self.plain_text(self.heap.field(value, 0))?))
-            }
-            _ => Some((name.clone(), self.plain_text(value)?)),
+        let named = |(name, &value): (&String, &Value)| match value.is_box() {
+            true => Some((format!("!{name}"), self.plain_text(self.heap.content(value))?)),
+            false => Some((name.clone(), self.plain_text(value)?)),
         };
         names.iter().zip(values).filter(|_| self.tracer.wants_texts()).filter_map(named).collect()
     }
