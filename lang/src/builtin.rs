@@ -14,6 +14,13 @@ pub enum Builtin {
     Primitive(Primitive, &'static [usize]),
 }
 
+/// Something that is compiled once for each [`Primitive`]. A short one then costs no more than its own work.
+pub trait ForEachPrimitive {
+    type Output;
+
+    fn for_number<const NUMBER: usize>() -> Self::Output;
+}
+
 macro_rules! builtins {
     (
         $($special:literal => $meaning:expr,)*
@@ -21,8 +28,19 @@ macro_rules! builtins {
     ) => {
         /// An operation that the runtime provides. Those with no name stand for operators and statements.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[repr(u8)]
         pub enum Primitive { $($(#[$doc])* $primitive,)* }
+
+        impl Primitive {
+            /// Each at its number.
+            pub const ALL: &[Primitive] = &[$(Primitive::$primitive,)*];
+
+            /// What `T` has for this one.
+            pub fn select<T: ForEachPrimitive>(self) -> T::Output {
+                match self {
+                    $(Primitive::$primitive => T::for_number::<{ Primitive::$primitive as usize }>(),)*
+                }
+            }
+        }
 
         impl Builtin {
             pub fn named(name: &str) -> Option<Self> {
@@ -61,6 +79,7 @@ builtins! {
     PaddedText,
 
     Join, Length = "length" [1], Reverse = "reverse" [1],
+    Tally = "tally" [1],
     Upto = "upto" [2], Downto = "downto" [2], Dup = "dup" [1, 1],
     /// The members of a list that come before one of its tails, followed by a third list.
     Before,

@@ -168,7 +168,7 @@ pub enum Instruction {
 
 impl Instruction {
     /// The address in a jump or choice, for filling in.
-    pub(super) fn target_mut(&mut self) -> Option<&mut Address> {
+    pub fn target_mut(&mut self) -> Option<&mut Address> {
         use Instruction::*;
         match self {
             Jump { to }

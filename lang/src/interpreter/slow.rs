@@ -12,7 +12,7 @@ use crate::value::Value;
 use crate::world::Streams;
 
 /// Words for two Reals that are objects, and for what arithmetic reserves.
-const ROOM_FOR_REALS: u64 = 6;
+const ROOM_FOR_REALS: u64 = 7;
 
 /// Carries out the instruction at `at`, and gives the address of the next.
 #[inline(always)]

@@ -5,19 +5,21 @@
 //! stack of choice points. Each function here first gives the runtime those that it needs.
 #![allow(unsafe_code)]
 
+use std::cmp::Ordering;
 use std::ptr::null_mut;
 
 use super::assembler::{CHOICE, FRAME, FUEL, HEAP, HEAP_TOP, REGISTER_COUNT, Register, for_native_code};
 use super::executable::Executable;
 use super::state::{FAILED, State, TRAPPED};
-use crate::builtin::Primitive;
+use crate::builtin::{ForEachPrimitive, Primitive};
 use crate::bytecode::{Bytecode, Instruction};
 use crate::interpreter;
 use crate::runtime::choices::Choice;
+use crate::runtime::compare::{Purpose, compare_flat};
 use crate::runtime::settings::Engine;
 use crate::runtime::trap::{Outcome, Trap};
 use crate::runtime::{Position, Runtime};
-use crate::value::Value;
+use crate::value::{Heap, Value};
 use crate::world::Streams;
 
 const WORD: usize = size_of::<Value>();
@@ -58,7 +60,6 @@ pub fn run(executable: &Executable, runtime: &mut Runtime, position: Position, s
         failed_address: 0,
         globals: null_mut(),
         operands: [Value::ZERO; Primitive::MAX_OPERANDS],
-        primitive: Primitive::Add,
         young: 0,
         oldest_choice: null_mut(),
         exit: 0,
@@ -94,19 +95,29 @@ for_native_code! {
     }
 }
 
+/// The function by which native code has a built-in operation carried out.
+pub struct CarryOut;
+
+impl ForEachPrimitive for CarryOut {
+    type Output = *const ();
+
+    fn for_number<const NUMBER: usize>() -> *const () {
+        carry_out::<NUMBER> as *const ()
+    }
+}
+
 for_native_code! {
-    /// Carries out a built-in operation.
-    pub fn carry_out(state: &mut State) -> Value {
-        let run = state.run();
-        let assigns = state.primitive.assigns();
-        state.give_heap(run.runtime);
+    pub fn carry_out<const NUMBER: usize>(state: &mut State) -> Value {
+        let (run, assigns) = (state.run(), Primitive::ALL[NUMBER].assigns());
+        let runtime = &mut *run.runtime;
+        state.give_heap(runtime);
         if assigns {
-            state.give_trail(run.runtime);
+            state.give_trail(runtime);
         }
-        let outcome = run.runtime.primitive(state.primitive, &state.operands, run.streams);
-        state.take_heap(run.runtime);
+        let outcome = runtime.numbered_primitive::<NUMBER>(&state.operands, run.streams);
+        state.take_heap(runtime);
         if assigns {
-            state.take_trail(run.runtime);
+            state.take_trail(runtime);
         }
         run.result(outcome)
     }
@@ -114,13 +125,13 @@ for_native_code! {
 
 for_native_code! {
     pub fn are_equal(state: &mut State) -> Value {
-        state.compare(Runtime::are_equal)
+        state.compare(Purpose::Equality, Ordering::Equal)
     }
 }
 
 for_native_code! {
     pub fn is_less(state: &mut State) -> Value {
-        state.compare(Runtime::is_less)
+        state.compare(Purpose::Order, Ordering::Less)
     }
 }
 
@@ -246,20 +257,39 @@ impl State {
         self.registers[usize::from(register.0)] = word;
     }
 
+    /// Whether the two operands are in this order. The usual comparison calls nothing, and so saves no register.
     #[inline(always)]
-    fn compare(&mut self, comparison: impl FnOnce(&mut Runtime, Value, Value) -> Outcome<bool>) -> Value {
+    fn compare(&mut self, purpose: Purpose, wanted: Ordering) -> Value {
+        let (heap, fuel) = (&mut self.run().runtime.heap, self.get(FUEL) as i64);
+        self.give_top(heap);
+        match compare_flat(heap, self.operands[0], self.operands[1]) {
+            Some((order, steps)) if steps == 0 || steps as i64 <= fuel => {
+                self.set(FUEL, (fuel - steps as i64) as u64);
+                Value::boolean(order == wanted)
+            }
+            _ => self.compare_slowly(purpose, wanted),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_slowly(&mut self, purpose: Purpose, wanted: Ordering) -> Value {
         let run = self.run();
         self.give_heap(run.runtime);
-        let answer = comparison(run.runtime, self.operands[0], self.operands[1]);
+        let order = run.runtime.compare(self.operands[0], self.operands[1], purpose);
         self.set(FUEL, run.runtime.meter.fuel as u64);
-        run.result(answer.map(Value::boolean))
+        run.result(order.map(|order| Value::boolean(order == wanted)))
+    }
+
+    #[inline(always)]
+    fn give_top(&self, heap: &mut Heap) {
+        // SAFETY: native code stays within `heap_end`, and has written all below the top.
+        unsafe { heap.words.set_len(self.get(HEAP_TOP) as usize / WORD) };
     }
 
     /// The fuel goes with the heap, since all that works on the one takes steps.
     #[inline(always)]
     fn give_heap(&self, runtime: &mut Runtime) {
-        // SAFETY: native code stays within `heap_end`, and has written all below the top.
-        unsafe { runtime.heap.words.set_len(self.get(HEAP_TOP) as usize / WORD) };
+        self.give_top(&mut runtime.heap);
         (runtime.floor, runtime.meter.fuel) = (self.floor / WORD, self.get(FUEL) as i64);
     }
 

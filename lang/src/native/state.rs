@@ -27,8 +27,6 @@ pub struct State {
 
     /// What a function of the runtime is given.
     pub operands: [Value; Primitive::MAX_OPERANDS],
-    /// Native code writes a whole word here, whose lowest byte this is.
-    pub primitive: Primitive,
 
     pub young: usize,
     pub oldest_choice: *mut Choice,

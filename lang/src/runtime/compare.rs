@@ -39,14 +39,14 @@ impl Runtime {
 
     #[inline]
     pub fn is_less(&mut self, left: Value, right: Value) -> Outcome<bool> {
-        left.order(right).map_or_else(|| self.compare(left, right, Purpose::Order), Ok).map(Ordering::is_lt)
+        self.compare(left, right, Purpose::Order).map(Ordering::is_lt)
     }
 
     /// Compares two values of one type. It pays as it goes: shared parts can make a small heap a long walk.
     #[inline(always)]
     pub fn compare(&mut self, left: Value, right: Value, purpose: Purpose) -> Outcome<Ordering> {
         if let Some((order, steps)) = compare_flat(&self.heap, left, right) {
-            return self.meter.pay(steps).map(|()| order);
+            return if steps == 0 { Ok(order) } else { self.meter.pay(steps).map(|()| order) };
         }
         self.compare_nested(left, right, purpose)
     }
@@ -199,29 +199,33 @@ impl Runtime {
 /// The order of two values and the steps that it costs, if nothing nested comes before the first difference.
 /// That is the usual case (strings, and lists, tuples and variants of small numbers), and it needs no stack.
 #[inline(always)]
-fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Ordering, u64)> {
+pub fn compare_flat(heap: &Heap, mut left: Value, mut right: Value) -> Option<(Ordering, u64)> {
     let mut steps = 0;
-    if left.is_object() && right.is_object() {
-        let header = heap.header(left);
-        if header != heap.header(right) || !header.is_kind(Kind::Tuple) && !header.is_kind(Kind::Variant) {
-            return None;
-        }
-        for (&one, &other) in heap.fields(left).iter().zip(heap.fields(right)) {
-            steps += 1;
-            if one != other || one.is_pointer() {
-                return Some((one.order(other)?, steps));
-            }
-        }
-        return Some((Ordering::Equal, steps));
-    }
     while left.is_cell() && right.is_cell() {
         steps += 1;
-        let (one, other) = (heap.head(left), heap.head(right));
+        let (&[one, rest], &[other, other_rest]) = (heap.cell(left)?, heap.cell(right)?);
         if one != other || one.is_pointer() {
             return Some((one.order(other)?, steps));
         }
-        (left, right) = (heap.tail(left), heap.tail(right));
+        (left, right) = (rest, other_rest);
     }
-    let is_longer = left.is_cell().cmp(&right.is_cell());
-    Some((if is_longer.is_ne() { is_longer } else { left.order(right)? }, steps))
+    if left == Value::NIL || right == Value::NIL {
+        return Some((left.is_cell().cmp(&right.is_cell()), steps));
+    } else if !left.is_object() || !right.is_object() {
+        return Some((left.order(right)?, steps));
+    }
+    let ((&header, fields), (&other_header, other_fields)) =
+        (heap.words.get(left.address()..)?.split_first()?, heap.words.get(right.address()..)?.split_first()?);
+    if header.is_kind(Kind::Variant) && header != other_header {
+        return Some((header.tag().cmp(&other_header.tag()), steps));
+    } else if !header.is_kind(Kind::Tuple) && !header.is_kind(Kind::Variant) {
+        return None;
+    }
+    for (&one, &other) in fields.iter().zip(other_fields).take(header.length()) {
+        steps += 1;
+        if one != other || one.is_pointer() {
+            return Some((one.order(other)?, steps));
+        }
+    }
+    Some((Ordering::Equal, steps))
 }

@@ -9,6 +9,14 @@ use crate::value::{Kind, Value};
 /// What a value holds that has no hash, as a noun phrase.
 pub type Unhashable = &'static str;
 
+/// What to do with a box, a hash table or a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Identities {
+    Refuse,
+    /// Go by its address, which is right until the next collection. All functions get one hash.
+    Take,
+}
+
 /// What is still to be hashed.
 enum Later {
     Value(Value),
@@ -50,20 +58,35 @@ impl Hasher {
 impl Runtime {
     /// It pays as it goes: shared parts can make a small heap a long walk.
     #[inline(always)]
-    pub(super) fn hash(&mut self, value: Value) -> Outcome<Result<u32, Unhashable>> {
-        // The usual key is a number or a tuple of them, and needs no stack.
-        let is_tuple = value.is_object() && self.heap.header(value).is_kind(Kind::Tuple);
-        let words = if is_tuple { self.heap.fields(value) } else { std::slice::from_ref(&value) };
-        if words.iter().any(|word| word.is_pointer()) {
-            return self.hash_nested(value);
+    pub(super) fn hash(&mut self, value: Value, identities: Identities) -> Outcome<Result<u32, Unhashable>> {
+        match self.hash_flat(value) {
+            Some((hash, steps)) => self.meter.pay(steps).map(|()| Ok(hash)),
+            None => self.hash_nested(value, identities),
         }
-        let mut hasher = Hasher::default();
-        words.iter().for_each(|word| hasher.add(word.0));
-        self.meter.pay(words.len() as u64).map(|()| Ok(hasher.finish()))
+    }
+
+    /// The usual key is a number, or a tuple or list of numbers and characters, and needs no stack.
+    #[inline(always)]
+    fn hash_flat(&self, mut value: Value) -> Option<(u32, u64)> {
+        let (mut hasher, mut steps) = (Hasher::default(), 0);
+        let mut add = |word: Value| {
+            steps += 1;
+            (!word.is_pointer()).then(|| hasher.add(word.0))
+        };
+        if value.is_object() && self.heap.header(value).is_kind(Kind::Tuple) {
+            self.heap.fields(value).iter().try_for_each(|&it| add(it))?;
+        } else if value.is_cell() {
+            while let Some(member) = self.heap.next_member(&mut value) {
+                add(member)?;
+            }
+        } else {
+            add(value)?;
+        }
+        Some((hasher.finish(), steps))
     }
 
     #[inline(never)]
-    fn hash_nested(&mut self, value: Value) -> Outcome<Result<u32, Unhashable>> {
+    fn hash_nested(&mut self, value: Value, identities: Identities) -> Outcome<Result<u32, Unhashable>> {
         let (mut hasher, mut later) = (Hasher::default(), Vec::new());
         let mut next = Some(Later::Value(value));
         while let Some(work) = next {
@@ -72,19 +95,21 @@ impl Runtime {
                 make_room_to_push(&mut later, 2)?;
             }
             next = match work {
+                Later::Value(it) if let Some((noun, word)) = self.identity(it) => {
+                    if identities == Identities::Refuse {
+                        return Ok(Err(noun));
+                    }
+                    hasher.add(word);
+                    None
+                }
                 Later::Value(object) if object.is_object() => match self.heap.header(object).kind() {
-                    Kind::Closure => return Ok(Err("a function")),
-                    Kind::Boxes => return Ok(Err("a box")),
-                    Kind::Array | Kind::Matrix if self.has_box_for_member(object) => return Ok(Err("a box")),
-                    Kind::HashTable => return Ok(Err("a hash table")),
                     Kind::Table => Some(Later::Pairs(object, 0)),
                     Kind::Real | Kind::BigInteger => self.hash_number(object, &mut hasher).map(|()| None)?,
-                    Kind::Tuple | Kind::Variant | Kind::Array | Kind::Matrix => {
+                    _ => {
                         hasher.add(self.kind_and_length(object));
                         self.hash_fields(object, 0, &mut hasher, &mut later)?
                     }
                 },
-                Later::Value(holder) if holder.is_box() => return Ok(Err("a box")),
                 Later::Value(other) => self.hash_cells(other, &mut hasher, &mut later)?,
                 Later::Fields(object, from) => self.hash_fields(object, from, &mut hasher, &mut later)?,
                 Later::Pairs(table, index) => {
@@ -101,10 +126,17 @@ impl Runtime {
         Ok(Ok(hasher.finish()))
     }
 
-    fn has_box_for_member(&self, grid: Value) -> bool {
-        let header = self.heap.header(grid);
-        let sizes = if header.is_kind(Kind::Matrix) { 2 } else { 0 };
-        header.length() > sizes && self.heap.member(grid, sizes).is_box()
+    /// What the value is, and a word to stand for it, unless its parts decide what it is equal to.
+    fn identity(&self, value: Value) -> Option<(Unhashable, u64)> {
+        let first_member = |index| (self.heap.header(value).length() > index).then(|| self.heap.member(value, index));
+        let holder = match self.heap.kind(value) {
+            Some(Kind::Closure) => return Some(("a function", 0)),
+            Some(Kind::HashTable) => return Some(("a hash table", value.0)),
+            Some(Kind::Array) => first_member(0)?,
+            Some(Kind::Matrix) => first_member(2)?,
+            _ => value,
+        };
+        holder.is_box().then_some(("a box", holder.0))
     }
 
     /// The header, without the tag by which one empty array can differ from another.

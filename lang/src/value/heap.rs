@@ -80,6 +80,12 @@ impl Heap {
         self.words[cell.address() + 1]
     }
 
+    /// The head and the tail, by a way that cannot panic.
+    #[inline(always)]
+    pub fn cell(&self, cell: Value) -> Option<&[Value; 2]> {
+        self.words.get(cell.address()..)?.first_chunk()
+    }
+
     /// Takes the first member off `list`.
     #[inline]
     pub fn next_member(&self, list: &mut Value) -> Option<Value> {

@@ -136,11 +136,10 @@ impl Value {
     /// The order of two values of one type, unless either is on the heap.
     #[inline(always)]
     pub fn order(self, other: Value) -> Option<Ordering> {
-        match self.as_real() {
-            _ if self.both_small(other) => Some(self.signed().cmp(&other.signed())),
-            Some(real) => real.partial_cmp(&other.as_real()?),
-            None => (!self.is_pointer() && !other.is_pointer()).then(|| self.signed().cmp(&other.signed())),
+        if self.both_small(other) || self.0 & 7 == IMMEDIATE && other.0 & 7 == IMMEDIATE {
+            return Some(self.signed().cmp(&other.signed()));
         }
+        self.as_real()?.partial_cmp(&other.as_real()?)
     }
 
     /// A count or position, which always fits.

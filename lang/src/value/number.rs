@@ -28,6 +28,28 @@ impl Heap {
         })
     }
 
+    pub fn new_wide(&mut self, integer: i128) -> Value {
+        i64::try_from(integer).ok().and_then(Value::small).unwrap_or_else(|| {
+            let digits = [integer.unsigned_abs() as u64, (integer.unsigned_abs() >> 64) as u64].map(Value);
+            let count = if digits[1] == Value::ZERO { 1 } else { 2 };
+            self.object(Kind::BigInteger, u32::from(integer < 0), digits.into_iter().take(count))
+        })
+    }
+
+    /// The Integer that `value` is, if its size fits 127 bits.
+    #[inline]
+    pub fn wide(&self, value: Value) -> Option<i128> {
+        if let Some(small) = value.as_small() {
+            return Some(small.into());
+        }
+        let size = match self.fields(value) {
+            [low] => low.0.into(),
+            [low, high] => i128::try_from(u128::from(high.0) << 64 | u128::from(low.0)).ok()?,
+            _ => return None,
+        };
+        Some(if self.is_negative(value) { -size } else { size })
+    }
+
     /// The Real that `value` is, if it is one.
     #[inline]
     pub fn real(&self, value: Value) -> Option<f64> {
@@ -46,12 +68,18 @@ impl Heap {
         )
     }
 
-    /// At least one of the two is an object, and so is further from zero than any small Integer.
+    /// The order of two Integers without their signs.
+    pub fn order_of_sizes(&self, left: Value, right: Value) -> Ordering {
+        let highest_first = |integer: Value| {
+            let digits = if integer.is_small() { &[] } else { self.fields(integer) };
+            let small = integer.as_small().map(i64::unsigned_abs);
+            digits.iter().rev().map(|digit| digit.0).chain(small)
+        };
+        (self.digit_count(left).cmp(&self.digit_count(right))).then_with(|| highest_first(left).cmp(highest_first(right)))
+    }
+
     pub fn order_of_integers(&self, left: Value, right: Value) -> Ordering {
-        let digits = |integer: Value| if integer.is_small() { &[] } else { self.fields(integer) };
-        let highest_first = |integer| digits(integer).iter().rev().map(|digit| digit.0);
-        let by_size = (digits(left).len().cmp(&digits(right).len()))
-            .then_with(|| highest_first(left).cmp(highest_first(right)));
+        let by_size = self.order_of_sizes(left, right);
         match (self.is_negative(left), self.is_negative(right)) {
             (false, false) => by_size,
             (true, true) => by_size.reverse(),

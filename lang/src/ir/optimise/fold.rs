@@ -8,7 +8,7 @@ use crate::ir::{Block, BlockId, Function, Operand, Operation, Primitive, Stateme
 use crate::value::{Heap, Kind, Value};
 
 /// Needs an arranged function. True if it decided a branch.
-pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -> bool {
+pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap, globals: &FxHashMap<u32, Operand>) -> bool {
     let predecessors = graph::predecessors(function);
     let mut dominated_until: Vec<BlockId> = (0..dominators.len()).collect();
     for block in (1..dominators.len()).rev() {
@@ -16,6 +16,7 @@ pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap) -
     }
     let mut folder = Folder {
         constants,
+        globals,
         substitution: Substitution::new(function),
         made: FxHashMap::default(),
         fronts: FxHashMap::default(),
@@ -46,6 +47,8 @@ enum Question {
 
 struct Folder<'run> {
     constants: &'run Heap,
+    /// The top-level values that are known.
+    globals: &'run FxHashMap<u32, Operand>,
     substitution: Substitution,
     /// How each list cell, tuple, variant and closure was made.
     made: FxHashMap<Operand, (Operation, Vec<Operand>)>,
@@ -77,7 +80,7 @@ impl Folder<'_> {
 
     /// The statement's result, if it is known.
     fn statement(&mut self, statement: &mut Statement) -> Option<Operand> {
-        use Primitive::{Add, ArrayLength, Index, Multiply, Subtract};
+        use Primitive::{Add, ArrayLength, Index, Multiply, Power, Subtract};
         let (operation, operands) = (statement.operation, &statement.operands[..]);
         match (operation, operands) {
             (Operation::Unwrap, &[Operand::Constant(value)]) => {
@@ -94,6 +97,7 @@ impl Folder<'_> {
                 self.made.insert(statement.result.into(), (operation, operands.to_vec()));
                 None
             }
+            (Operation::LoadGlobal(global), _) if let Some(&known) = self.globals.get(&global) => Some(known),
             (Operation::Head | Operation::Tail | Operation::Field(_) | Operation::LoadGlobal(_), _) => {
                 let known = operands.first().and_then(|&whole| self.part(operation, whole));
                 known.or_else(|| self.done_before(statement))
@@ -110,13 +114,14 @@ impl Folder<'_> {
                 None
             }
             (
-                Operation::Primitive(primitive @ (Add | Subtract | Multiply)),
+                Operation::Primitive(primitive @ (Add | Subtract | Multiply | Power)),
                 &[Operand::Constant(left), Operand::Constant(right)],
             ) => {
                 let (left, right) = (left.as_small()?, right.as_small()?);
                 let result = match primitive {
                     Add => left.checked_add(right),
                     Subtract => left.checked_sub(right),
+                    Power => left.checked_pow(right.try_into().ok()?),
                     _ => left.checked_mul(right),
                 };
                 Value::small(result?).map(Operand::Constant)

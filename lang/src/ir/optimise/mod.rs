@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 
 use super::effects::{self, Effects};
 use super::verify::verify_after;
-use super::{Function, FunctionId, Operand, Program, Variable, graph};
+use super::{Function, FunctionId, Operand, Operation, Program, Statement, Variable, graph};
 
 /// One round of inlining shows the next what a closure is. More rounds than this gain nothing.
 const INLINING_ROUNDS: usize = 4;
@@ -51,9 +51,11 @@ pub fn optimise(program: &mut Program) {
         references,
         copies: FxHashMap::default(),
         depth: 0,
+        constant_globals: FxHashMap::default(),
     };
     for id in order {
         optimiser.function(FunctionId(id as u32), &[]);
+        optimiser.note_constant_global(id);
     }
 }
 
@@ -69,6 +71,9 @@ struct Optimiser<'run> {
     /// How many copies are being optimised, each for a call in the one before.
     depth: usize,
     growth_left: usize,
+    /// The top-level values so far that are constants. Functions are taken in the order in which entries first reach
+    /// them, so none that is still to come can run before these are made.
+    constant_globals: FxHashMap<u32, Operand>,
 }
 
 impl Optimiser<'_> {
@@ -125,6 +130,14 @@ impl Optimiser<'_> {
         self.is_finished[id.index()] = true;
     }
 
+    fn note_constant_global(&mut self, id: usize) {
+        if let [block] = &self.program.functions[id].blocks[..]
+            && let [Statement { operation: Operation::StoreGlobal(global), operands, .. }] = &block.statements[..]
+        {
+            self.constant_globals.insert(*global, operands[0]);
+        }
+    }
+
     /// Runs the passes that only make a function smaller, and leaves it arranged.
     fn simplify(&self, function: &mut Function) {
         for _ in 0..3 {
@@ -132,7 +145,7 @@ impl Optimiser<'_> {
             self.pass("merging blocks", function, jumps::merge);
             let dominators = graph::arrange(function);
             let folded = self
-                .pass("folding", function, |it| fold::fold(it, &dominators, &self.program.data.constants));
+                .pass("folding", function, |it| fold::fold(it, &dominators, &self.program.data.constants, &self.constant_globals));
             graph::arrange(function);
             self.pass("removing dead code", function, dead_code::remove);
             if !(self.pass("shortening jumps", function, jumps::shorten) || folded) {

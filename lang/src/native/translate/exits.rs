@@ -114,8 +114,7 @@ impl Translator<'_> {
 
     /// Leaves the result in [`TEMP`].
     pub(super) fn carry_out(&mut self, primitive: Primitive, operands: &[Source]) {
-        self.asm.store(state!(primitive), primitive as i64);
-        self.call_runtime(run::carry_out as *const (), operands, HEAP.bit() | HEAP_TOP.bit());
+        self.call_runtime(primitive.select::<run::CarryOut>(), operands, HEAP.bit() | HEAP_TOP.bit());
     }
 
     /// Calls a function of `run.rs`, and leaves its result in [`TEMP`]. It may change the fuel and the registers

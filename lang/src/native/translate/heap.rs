@@ -198,7 +198,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn branch_if_pointer(&mut self, word: Register, wanted: bool, to: Label) {
-        self.asm.compute(And, TEMP, word, 0b101);
-        self.asm.branch(TEMP, Equal.is(wanted), 0b001, to);
+        self.asm.compute(Add, TEMP, word, -1);
+        self.asm.branch(TEMP, IsApart.is(wanted), 0b101, to);
     }
 }

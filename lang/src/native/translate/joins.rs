@@ -33,6 +33,9 @@ struct Uses {
 impl Translator<'_> {
     /// A label by which this instruction can jump to a later one, with the slots where they are now.
     pub(super) fn way_to(&mut self, to: Address) -> Label {
+        if self.fails_at(to) {
+            return self.failure(to);
+        }
         let (label, held) = (self.asm.label(), self.here.held.keeping(self.code.needed[to as usize]));
         self.ways.entry(to).or_default().push((label, held));
         label

@@ -11,6 +11,7 @@ mod forks;
 mod heap;
 mod instructions;
 mod joins;
+mod layout;
 mod numbers;
 mod reals;
 mod registers;
@@ -54,6 +55,8 @@ pub fn program(code: &Bytecode) -> Option<Translation> {
         ways: FxHashMap::default(),
         loops: FxHashMap::default(),
         open_loops: Vec::new(),
+        shortcuts: vec![None; count],
+        failures: FxHashMap::default(),
         stubs: Vec::new(),
         later: Vec::new(),
     };
@@ -109,6 +112,10 @@ struct Translator<'run> {
     loops: FxHashMap<Address, joins::Loop>,
     /// The heads of those around the current instruction, outermost first.
     open_loops: Vec<Address>,
+    /// For each instruction.
+    shortcuts: Vec<Option<layout::Shortcut>>,
+    /// The code for each `Fail` that is jumped to, by its address.
+    failures: FxHashMap<Address, Label>,
     /// For each of this routine's exits, the label that leads to it.
     stubs: Vec<Label>,
     later: Vec<(Label, Here, Work<'run>)>,
@@ -118,6 +125,7 @@ impl<'run> Translator<'run> {
     fn translate(&mut self, start: Address, end: Address) -> Option<()> {
         self.asm.reaches_far = (start..end).len() > LONGEST_NEAR_ROUTINE;
         self.find_loops(start, end);
+        self.find_shortcuts(start, end);
         self.here = Here { at: start, first_load: start, held: Held::NOTHING };
         let mut flow = if start == self.routine.start { self.start_routine() } else { Flow::Leaves };
         while self.here.at < end {
@@ -145,7 +153,7 @@ impl<'run> Translator<'run> {
                 Instruction::Load { to, .. } if to >= self.routine.first_spare => self.here.at += 1,
                 _ => {
                     self.busy = 0;
-                    return self.instruction(instruction);
+                    return self.lay_out(instruction);
                 }
             }
         }

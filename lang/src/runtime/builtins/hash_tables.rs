@@ -3,6 +3,7 @@
 
 use crate::runtime::Runtime;
 use crate::runtime::compare::Purpose;
+use crate::runtime::hash::Identities;
 use crate::runtime::trap::{Outcome, fault_with_help};
 use crate::value::hash_table::{self, Entry, LIVE, STORE, Store, USED, count, is_shared};
 use crate::value::{Kind, Value};
@@ -145,7 +146,7 @@ impl Runtime {
 
     #[inline(always)]
     fn hash_of_key(&mut self, key: Value) -> Outcome<u32> {
-        self.hash(key)?.or_else(|held| {
+        self.hash(key, Identities::Refuse)?.or_else(|held| {
             fault_with_help(
                 format!("a key of a hash table cannot hold {held}, but this key is {}", self.brief(key)),
                 "Make the key of values that never change: numbers, strings, tuples and lists.",

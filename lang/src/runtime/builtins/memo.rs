@@ -2,6 +2,7 @@
 
 use super::hash_tables::Lookup;
 use crate::runtime::Runtime;
+use crate::runtime::hash::Identities;
 use crate::runtime::refusal::make_room_to_push;
 use crate::runtime::trap::{Fault, Outcome, Trap, fault_with_help};
 use crate::value::Value;
@@ -25,7 +26,7 @@ impl Runtime {
     /// The results of an earlier call. If there was none, this gives `ABSENT`, and opens the call.
     #[inline]
     pub(super) fn recall(&mut self, table: Value, key: Value, function: u32) -> Outcome {
-        let hash = self.hash(key)?.or_else(|held| {
+        let hash = self.hash(key, Identities::Refuse)?.or_else(|held| {
             fault_with_help(
                 format!(
                     "the call `{}` cannot be remembered: it is given {held}",

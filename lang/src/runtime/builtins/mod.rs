@@ -5,6 +5,7 @@
 //!
 //! One that lacks room stops with nothing done, and is run again after the collector.
 
+mod big_integers;
 mod bits;
 mod boxes;
 mod grids;
@@ -14,6 +15,7 @@ mod memo;
 mod numbers;
 mod streams;
 mod tables;
+mod tally;
 mod text;
 
 pub use memo::OpenCall;
@@ -21,39 +23,69 @@ pub use numbers::{floor_div, floor_mod};
 
 use super::Runtime;
 use super::trap::{Outcome, Trap, fault};
-use crate::builtin::Primitive;
+use crate::builtin::{ForEachPrimitive, Primitive};
 use crate::value::{Value, hash_table, table};
 use crate::world::Streams;
 
+/// Carries out one built-in operation.
+struct Performer;
+
+impl ForEachPrimitive for Performer {
+    type Output = fn(&mut Runtime, &[Value; Primitive::MAX_OPERANDS], &mut dyn Streams) -> Outcome;
+
+    fn for_number<const NUMBER: usize>() -> Self::Output {
+        |runtime, operands, streams| runtime.numbered_primitive::<NUMBER>(operands, streams)
+    }
+}
+
 impl Runtime {
-    #[inline(never)]
+    #[inline]
     pub fn primitive(
         &mut self,
         primitive: Primitive,
         operands: &[Value; Primitive::MAX_OPERANDS],
         streams: &mut dyn Streams,
     ) -> Outcome {
-        self.reserve(0)?;
-        let meter = self.meter;
-        self.meter.step()?;
-        let start = self.heap.top();
-        let outcome = self.perform(primitive, operands, streams);
-        self.age_if_large(start);
-        if let Err(Trap::Room(_) | Trap::NeedsInput) = outcome {
-            self.meter = meter;
-        }
-        outcome
+        primitive.select::<Performer>()(self, operands, streams)
     }
 
     #[inline(always)]
-    fn perform(
+    pub fn numbered_primitive<const NUMBER: usize>(
         &mut self,
-        primitive: Primitive,
+        operands: &[Value; Primitive::MAX_OPERANDS],
+        streams: &mut dyn Streams,
+    ) -> Outcome {
+        self.reserve(0)?;
+        let (start, fuel) = (self.heap.top(), self.meter.fuel);
+        self.meter.step()?;
+        match self.perform::<NUMBER>(operands, streams) {
+            Ok(result) => {
+                self.age_if_large(start);
+                Ok(result)
+            }
+            Err(Trap::Fail) => Err(Trap::Fail),
+            Err(trap) => Err(self.stopped(trap, fuel)),
+        }
+    }
+
+    /// An operation that will be run again gets its steps back.
+    #[cold]
+    fn stopped(&mut self, trap: Trap, fuel_before: i64) -> Trap {
+        if let Trap::Room(_) | Trap::NeedsInput = trap {
+            self.meter.fuel = fuel_before;
+        }
+        trap
+    }
+
+    #[inline(always)]
+    fn perform<const NUMBER: usize>(
+        &mut self,
         &[a, b, c, d]: &[Value; 4],
         streams: &mut dyn Streams,
     ) -> Outcome {
         use Primitive::*;
-        match primitive {
+        let primitive = const { Primitive::ALL[NUMBER] };
+        match const { Primitive::ALL[NUMBER] } {
             Add | Subtract | Multiply | Divide | Power | Negate | Abs | Div | Mod | Gcd => {
                 self.arithmetic(primitive, a, b)
             }
@@ -67,6 +99,7 @@ impl Runtime {
             Sin => self.real_function("sin", a, libm::sin),
             Cos => self.real_function("cos", a, libm::cos),
             Atan2 => self.angle(a, b),
+            BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight if let Some(result) = self.wide_arithmetic(primitive, a, b) => result,
             BitAnd | BitOr | BitXor => self.bitwise(primitive, a, b),
             BitCount => self.bit_count(a),
             ShiftLeft => self.shift_left(a, b),
@@ -91,6 +124,7 @@ impl Runtime {
             Before => self.copy_front(a, b, c),
             Seek => self.seek(a, b),
             AfterPrefix => self.after_prefix(a, b),
+            Tally => self.tally(a),
             Upto => self.range(a, b, 1),
             Downto => self.range(a, b, -1),
             Dup => self.duplicate(a, b),

@@ -4,13 +4,17 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
-use num_traits::{FromPrimitive, One, Pow, Signed, ToPrimitive, Zero};
+use num_traits::{FromPrimitive, Pow, Signed, ToPrimitive, Zero};
 
+use super::big_integers;
 use crate::builtin::Primitive;
 use crate::runtime::Runtime;
 use crate::runtime::meter::product_cost;
 use crate::runtime::trap::{Outcome, fault, fault_with_help};
 use crate::value::Value;
+
+/// What an Integer of two digits takes.
+const WIDE_WORDS: u64 = 3;
 
 /// None for a divisor of 0, or on overflow.
 #[inline(always)]
@@ -34,7 +38,7 @@ impl Runtime {
     /// An operator on numbers. `right` is 0 for one that takes only `left`.
     #[inline(never)]
     pub fn arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Outcome {
-        self.reserve(2)?;
+        self.reserve(WIDE_WORDS)?;
         if let Some(real) = self.heap.real(left) {
             return self.real_arithmetic(operator, real, left, right);
         }
@@ -48,7 +52,13 @@ impl Runtime {
                 return Ok(result);
             }
         }
-        self.big_arithmetic(operator, left, right)
+        self.wide_arithmetic(operator, left, right).unwrap_or_else(|| self.big_arithmetic(operator, left, right))
+    }
+
+    /// The result, if it and the operands fit 128 bits.
+    pub(super) fn wide_arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Option<Outcome> {
+        let result = big_integers::wide(&self.heap, operator, left, right)?;
+        Some(self.reserve(WIDE_WORDS).and_then(|()| self.meter.pay(2)).map(|()| self.heap.new_wide(result)))
     }
 
     fn real_arithmetic(&mut self, operator: Primitive, real: f64, left: Value, right: Value) -> Outcome {
@@ -73,10 +83,8 @@ impl Runtime {
 
     fn big_arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Outcome {
         let (digits, other_digits) = (self.heap.digit_count(left), self.heap.digit_count(right));
-        self.reserve_working_space(digits.max(other_digits))?;
-        let (a, b) = (self.heap.integer(left), self.heap.integer(right));
         let (words, steps) = match operator {
-            Primitive::Power if b.is_negative() => {
+            Primitive::Power if self.heap.is_negative(right) => {
                 let message = format!(
                     "an Integer cannot be raised to a negative power: {} ^ {}",
                     self.brief(left),
@@ -84,7 +92,9 @@ impl Runtime {
                 );
                 return fault_with_help(message, "Make the base a Real, with `real`.");
             }
-            Primitive::Power if a.magnitude() > &One::one() => {
+            Primitive::Power if left.as_small().is_none_or(|base| base.abs() > 1) => {
+                self.reserve_working_space(digits.max(other_digits))?;
+                let (a, b) = (self.heap.integer(left), self.heap.integer(right));
                 let bits_each = (a.magnitude() - 1_u8).bits();
                 let words = bits_each.saturating_mul(b.to_u64().unwrap_or(u64::MAX)) / 64 + 1;
                 (words, product_cost(words, words) / 2 + 1)
@@ -99,7 +109,11 @@ impl Runtime {
         };
         self.reserve_object(words)?;
         self.meter.pay(steps)?;
+        if let Some(result) = big_integers::in_place(&mut self.heap, operator, left, right) {
+            return Ok(result);
+        }
         self.reserve_working_space(words)?;
+        let (a, b) = (self.heap.integer(left), self.heap.integer(right));
         let result = match operator {
             Primitive::Divide if b.is_zero() => return self.division_by_zero(left, "/"),
             Primitive::Div if b.is_zero() => return self.division_by_zero(left, "_div_"),
