@@ -62,13 +62,14 @@ fn numbers_at_the_edges() {
     assert!(message.as_ref().is_some_and(|it| it.contains("too large for a Real")), "{message:?}");
 }
 
-/// Native code leaves out a check for overflow where comparisons and constants have bounded the operands.
+/// Native code has quicker ways with a constant, and with an operand that it knows to be small.
 #[test]
-fn arithmetic_at_the_edges_of_what_is_known() {
+fn arithmetic_with_what_is_known() {
     let code = r#"Let wholes = [: each [1, -1] * 2 ^ each [0, 31, 39, 40, 55, 56, 57, 61, 62] + each [-1, 0, 1] :].
         Execute
           For ?a from wholes do
             Writeln[$(3 * a + 3 * a + 3 * a + 3 * a + 3 * a + 3 * a, 524287 * a * 524287, -7 * a - 7 * a)].
+            Writeln[$(a _div_ 1, a _div_ 8, a _mod_ 8, a _div_ 7, a _mod_ 7, a _div_ (2 ^ 61 + 1), a _mod_ (2 ^ 61 - 1))].
             If a > 0 then Writeln[$(a - 2, a + 1, -a - 2, a * a)]. else Writeln[$(a - 1, a + 2, -a)]. %If
             For ?b from wholes do
               Let low = min(a + 0, b); rest = a _mod_ (abs b + 1).
@@ -116,22 +117,44 @@ fn assert_same_in_both_engines(code: &str, steps: Option<u64>) -> Outcome {
     interpreted.0
 }
 
+/// More variables than there are registers, more than a set of slots can have, and more arguments than go in registers.
 #[test]
-fn only_hot_code_is_compiled() {
-    let regions = |rounds: u32, engine| {
-        let cold: String = (0..200).map(|it| format!("Ignore $({it} + !n).")).collect();
-        let code =
-            format!("Execute Var n := 0. For ? from 1 _upto_ {rounds} do Increment n. %For {cold} %Execute");
+fn large_frames() {
+    for count in [5, 9, 20, 140] {
+        let each =
+            |write: &dyn Fn(usize) -> String, between| Vec::from_iter((0..count).map(write)).join(between);
+        let (wholes, reals) = (each(&|it| format!("a{it}"), ", "), each(&|it| format!("x{it}"), ", "));
+        let lets = each(&|it| format!("Let a{it} = n * {it}; x{it} = real a{it} / 3.0."), " ");
+        let code = format!(
+            "Define turn(?k, {}) = If k == 0 then [{wholes}] else turn(k - each [1, 1], {}) %If.
+             Execute For ?n from [1, 2 ^ 58, 3] do
+               {lets}
+               Var{{nonshared}} sum := 0.0.
+               For ?i from 1 _upto_ 3 do Assign sum := !sum * real i + {}. %For
+               Writeln[$([: turn(2, {wholes}) :], [{reals}], !sum)].
+             %For %Execute",
+            each(&|it| format!("?a{it}"), ", "),
+            each(&|it| format!("a{} + k", (it + 1) % count), ", "),
+            each(&|it| format!("x{it} * real a{it}"), " + "),
+        );
+        assert_eq!(assert_same_in_both_engines(&code, None).message, None);
+    }
+}
+
+#[test]
+fn a_short_run_is_not_compiled() {
+    let is_native = |rounds: u32, engine| {
+        let code = format!("Execute Var n := 0. For ? from 1 _upto_ {rounds} do Increment n. %For %Execute");
         let (compilation, mut host) = support::compile_code(&code, Mode::USUAL);
         let settings = Mode { engine, ..Mode::USUAL }.settings(Limits::default());
         let mut machine = Machine::new(support::program(&compilation), Task::Execute, settings);
         machine.run(&mut host, u64::MAX);
-        machine.native_regions()
+        machine.is_native()
     };
     let is_built = cfg!(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")));
-    assert_eq!(regions(100_000, Engine::Native), 0);
-    assert_eq!(regions(15_000_000, Engine::Native), usize::from(is_built));
-    assert_eq!(regions(15_000_000, Engine::Interpreter), 0);
+    assert!(!is_native(100, Engine::Native));
+    assert_eq!(is_native(1_000_000, Engine::Native), is_built);
+    assert!(!is_native(1_000_000, Engine::Interpreter));
 }
 
 /// Programs that use the crate may share these between threads, whatever the native engine holds.

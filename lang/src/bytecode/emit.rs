@@ -69,8 +69,15 @@ impl Emitter<'_> {
         let frame_size = allocation.first_spare + constants.max().unwrap_or(0).max(1) as u32;
         let start = code.instructions.len();
         let may_be_waiting = ir::effects::may_be_waiting(function, functions);
-        let mut emitter =
-            Emitter { function, code, allocation, frame_size, may_be_waiting, origin: Origin::default(), spare: 0 };
+        let mut emitter = Emitter {
+            function,
+            code,
+            allocation,
+            frame_size,
+            may_be_waiting,
+            origin: Origin::default(),
+            spare: 0,
+        };
         let block_starts = emitter.blocks();
 
         let Allocation { mut lifetimes, first_spare } = emitter.allocation;

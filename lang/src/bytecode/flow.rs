@@ -129,14 +129,16 @@ pub fn needed_slots(code: &Bytecode) -> Vec<SlotSet> {
     let mut end = code.instructions.len() as Address;
     for routine in code.routines.iter().rev() {
         let addresses = routine.start..std::mem::replace(&mut end, routine.start);
-        let has_loop = addresses.clone().any(|at| matches!(code.instructions[at as usize], Instruction::Repeat { .. }));
+        let has_loop =
+            addresses.clone().any(|at| matches!(code.instructions[at as usize], Instruction::Repeat { .. }));
         // What a loop's head needs gets to the loop's end only in the next sweep.
         loop {
             let mut has_changed = false;
             for at in addresses.clone().rev() {
                 let Access { reads, sets } = code.access(at);
                 let later = successors(code.instructions[at as usize], at).into_iter().flatten();
-                let found = (later.fold(SlotSet::NONE, |all, next| all | needed[next as usize]) - sets) | reads;
+                let found =
+                    (later.fold(SlotSet::NONE, |all, next| all | needed[next as usize]) - sets) | reads;
                 has_changed |= std::mem::replace(&mut needed[at as usize], found) != found;
             }
             if !(has_loop && has_changed) {
@@ -152,7 +154,9 @@ fn successors(mut instruction: Instruction, at: Address) -> [Option<Address>; 2]
     use Instruction::*;
     match instruction {
         Jump { to } | Repeat { to } => [Some(to), None],
-        EachMember { .. } | EachSuffix { .. } | EachCell { .. } | EachInRange { .. } => [Some(at + 1), Some(at + 2)],
+        EachMember { .. } | EachSuffix { .. } | EachCell { .. } | EachInRange { .. } => {
+            [Some(at + 1), Some(at + 2)]
+        }
         TailCall { .. } | TailCallClosure { .. } | Return { .. } | Fail | Fault { .. } | Halt => [None; 2],
         _ => [Some(at + 1), instruction.target_mut().copied()],
     }

@@ -190,7 +190,9 @@ impl<'run> Cursor<'run> {
         debug_assert!(arguments.len() < self.code.largest_frame);
         // SAFETY: there is room for a second frame above each.
         unsafe { self.write_block(self.frame.add(frame_size as usize), Value::ZERO, arguments) };
-        each_of_few(arguments.len(), |index| self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot)));
+        each_of_few(arguments.len(), |index| {
+            self.set(1 + index as Slot, self.get(frame_size + 1 + index as Slot))
+        });
     }
 
     /// Writes `first`, and then the values of `slots`.

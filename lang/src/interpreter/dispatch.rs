@@ -129,7 +129,8 @@ impl Cursor<'_> {
                     self.give(to, Value::ABSENT);
                 }
                 I::NewBox { to, content, is_shared, tag } => {
-                    let address = self.allocate_pair([Value::header(Kind::Boxes, tag, 1), self.get(content)])?;
+                    let address =
+                        self.allocate_pair([Value::header(Kind::Boxes, tag, 1), self.get(content)])?;
                     self.give(to, Value::object_at(address).box_in(0, is_shared));
                 }
                 I::Content { to, holder } => self.give(to, self.word(self.get(holder), 0)),
@@ -467,7 +468,12 @@ impl Cursor<'_> {
 
     /// Goes to `address` in a new frame at `frame`, which will return to `caller`.
     #[inline(always)]
-    fn enter(&mut self, Position { frame, address }: Position, caller: Position, arguments: &[Slot]) -> Option<()> {
+    fn enter(
+        &mut self,
+        Position { frame, address }: Position,
+        caller: Position,
+        arguments: &[Slot],
+    ) -> Option<()> {
         self.require(self.fuel > 0, Stop::OutOfFuel)?;
         self.make_frame(frame, caller.as_link(frame), arguments)?;
         self.fuel -= 1;
@@ -485,7 +491,11 @@ impl Cursor<'_> {
     fn tail_call(&mut self, address: Address, arguments: &[Slot], frame_size: u32) -> Option<()> {
         let (current, kept) = (self.position().frame, self.newest_choice().stack_top);
         if kept > current {
-            return self.enter(Position { frame: kept, address }, Position::from_link(current, self.get(0)), arguments);
+            return self.enter(
+                Position { frame: kept, address },
+                Position::from_link(current, self.get(0)),
+                arguments,
+            );
         }
         self.step()?;
         self.reuse_frame(arguments, frame_size);

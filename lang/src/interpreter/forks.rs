@@ -13,7 +13,13 @@ impl Cursor<'_> {
         let frame = self.position().frame;
         let stack_top = self.newest_choice().stack_top.max(frame + frame_size);
         let (heap_top, trail_top) = (self.heap_top() as u32, self.trail().len() as u32);
-        self.push_choice(Choice { resume: Position { frame, address }, remaining, heap_top, trail_top, stack_top })
+        self.push_choice(Choice {
+            resume: Position { frame, address },
+            remaining,
+            heap_top,
+            trail_top,
+            stack_top,
+        })
     }
 
     /// Puts back what has changed since the newest choice point was made, and resumes there.

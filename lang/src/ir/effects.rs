@@ -69,7 +69,11 @@ pub fn may_be_waiting(function: &Function, functions: &[Function]) -> Vec<bool> 
     answers
 }
 
-fn follow_waiting(function: &Function, functions: &[Function], mut visit: impl FnMut(Waiting)) -> Vec<Waiting> {
+fn follow_waiting(
+    function: &Function,
+    functions: &[Function],
+    mut visit: impl FnMut(Waiting),
+) -> Vec<Waiting> {
     let mut at_entry: Vec<Option<Waiting>> = vec![None; function.blocks.len()];
     let mut at_height: FxHashMap<Operand, Waiting> = FxHashMap::default();
     let mut at_exit = Vec::with_capacity(function.blocks.len());

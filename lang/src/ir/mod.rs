@@ -240,7 +240,8 @@ impl Program {
     /// The indices of the functions that the entries lead to, callees first. Entries are taken as they are run: values
     /// before the others.
     pub fn reachable(&self) -> Vec<usize> {
-        let of = |is_value| self.entries.iter().filter(move |entry| (entry.purpose == Purpose::Value) == is_value);
+        let of =
+            |is_value| self.entries.iter().filter(move |entry| (entry.purpose == Purpose::Value) == is_value);
         let roots = of(true).chain(of(false)).map(|entry| entry.code.index());
         graph::postorder(self.functions.len(), roots, |id| {
             self.functions[id].references().map(FunctionId::index)

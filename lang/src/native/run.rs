@@ -43,9 +43,23 @@ struct Run<'run> {
 }
 
 /// Does what [`interpreter::run`] does. `executable` must have been made from the runtime's program.
-pub fn run(executable: &Executable, runtime: &mut Runtime, position: Position, streams: &mut dyn Streams) -> Trap {
+pub fn run(
+    executable: &Executable,
+    runtime: &mut Runtime,
+    position: Position,
+    streams: &mut dyn Streams,
+) -> Trap {
     let program = runtime.program.clone();
-    let mut run = Run { runtime, streams, code: program.code(), executable, position, trap: None, turn: 1, fuel_at_entry: 0 };
+    let mut run = Run {
+        runtime,
+        streams,
+        code: program.code(),
+        executable,
+        position,
+        trap: None,
+        turn: 1,
+        fuel_at_entry: 0,
+    };
     let state = State {
         table: executable.table.as_ptr(),
         stack: null_mut(),
@@ -176,7 +190,8 @@ impl Run<'_> {
             self.turn = LONGEST_TURN.min(2 * left);
         }
         while left > 0 {
-            match interpreter::advance(self.runtime, self.code, &mut self.position, Some(left), self.streams) {
+            match interpreter::advance(self.runtime, self.code, &mut self.position, Some(left), self.streams)
+            {
                 Ok(taken) => left -= taken.max(1),
                 Err(trap) => {
                     self.trap = Some(trap);
@@ -190,7 +205,8 @@ impl Run<'_> {
     fn can_enter(&self) -> bool {
         let Position { frame, address } = self.position;
         let is_small = |slot| self.runtime.stack[(frame + slot) as usize].is_small();
-        self.executable.table[address as usize] != 0 && self.executable.expected[address as usize].small.slots().all(is_small)
+        self.executable.table[address as usize] != 0
+            && self.executable.expected[address as usize].small.slots().all(is_small)
     }
 
     fn hand_over(&mut self, state: &mut State) {
@@ -204,8 +220,13 @@ impl Run<'_> {
         state.last_frame = state.stack.wrapping_add(last_frame);
         state.set(FRAME, state.stack.wrapping_add(frame as usize).expose_provenance() as u64);
         state.oldest_choice = runtime.choices.as_mut_ptr();
-        state.last_choice = state.oldest_choice.wrapping_add(runtime.thresholds.choices.clamp(1, runtime.choices.capacity()) - 1);
-        state.set(CHOICE, state.oldest_choice.wrapping_add(runtime.choices.len() - 1).expose_provenance() as u64);
+        state.last_choice = state
+            .oldest_choice
+            .wrapping_add(runtime.thresholds.choices.clamp(1, runtime.choices.capacity()) - 1);
+        state.set(
+            CHOICE,
+            state.oldest_choice.wrapping_add(runtime.choices.len() - 1).expose_provenance() as u64,
+        );
         state.globals = runtime.globals.as_mut_ptr();
         state.heap_end = WORD * runtime.thresholds.heap.min(runtime.heap.words.capacity());
         state.failed_frame = null_mut();
@@ -220,11 +241,13 @@ impl Run<'_> {
         let frame_at = |address: usize| ((address - state.stack.addr()) / WORD) as u32;
         state.give_heap(runtime);
         state.give_trail(runtime);
-        let choice_count = (state.get(CHOICE) as usize - state.oldest_choice.addr()) / size_of::<Choice>() + 1;
+        let choice_count =
+            (state.get(CHOICE) as usize - state.oldest_choice.addr()) / size_of::<Choice>() + 1;
         // SAFETY: native code stays within `last_choice`, and has written all up to the newest.
         unsafe { runtime.choices.set_len(choice_count) };
         if !state.failed_frame.is_null() {
-            runtime.last_failure = Position { frame: frame_at(state.failed_frame.addr()), address: state.failed_address as u32 };
+            runtime.last_failure =
+                Position { frame: frame_at(state.failed_frame.addr()), address: state.failed_address as u32 };
         }
 
         self.position = Position { frame: frame_at(state.get(FRAME) as usize), address: exit.address };

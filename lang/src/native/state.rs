@@ -48,7 +48,8 @@ macro_rules! state {
         $crate::native::assembler::STATE.at(std::mem::offset_of!($crate::native::state::State, $field))
     };
     ($field:ident[$index:expr]) => {
-        $crate::native::assembler::STATE.at(std::mem::offset_of!($crate::native::state::State, $field) + 8 * $index)
+        $crate::native::assembler::STATE
+            .at(std::mem::offset_of!($crate::native::state::State, $field) + 8 * $index)
     };
 }
 pub(super) use state;

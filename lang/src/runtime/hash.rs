@@ -128,7 +128,8 @@ impl Runtime {
 
     /// What the value is, and a word to stand for it, unless its parts decide what it is equal to.
     fn identity(&self, value: Value) -> Option<(Unhashable, u64)> {
-        let first_member = |index| (self.heap.header(value).length() > index).then(|| self.heap.member(value, index));
+        let first_member =
+            |index| (self.heap.header(value).length() > index).then(|| self.heap.member(value, index));
         let holder = match self.heap.kind(value) {
             Some(Kind::Closure) => return Some(("a function", 0)),
             Some(Kind::HashTable) => return Some(("a hash table", value.0)),
@@ -142,7 +143,11 @@ impl Runtime {
     /// The header, without the tag by which one empty array can differ from another.
     fn kind_and_length(&self, object: Value) -> u64 {
         let header = self.heap.header(object);
-        if header.is_kind(Kind::Variant) { header.0 } else { Value::header(header.kind(), 0, header.length()).0 }
+        if header.is_kind(Kind::Variant) {
+            header.0
+        } else {
+            Value::header(header.kind(), 0, header.length()).0
+        }
     }
 
     /// Goes through the fields up to one that is on the heap, and gives that.

@@ -38,7 +38,8 @@ const MOST_MEMBERS: usize = 8;
 
 impl Checker<'_, '_> {
     pub(super) fn known_operands(&self) -> FxHashMap<Span, Operands> {
-        let known = self.operands.iter().map(|&(span, of)| (span, self.operands_of(of, &mut { MOST_MEMBERS })));
+        let known =
+            self.operands.iter().map(|&(span, of)| (span, self.operands_of(of, &mut { MOST_MEMBERS })));
         known.filter(|(_, operands)| *operands != Operands::Other).collect()
     }
 

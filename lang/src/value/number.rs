@@ -75,7 +75,8 @@ impl Heap {
             let small = integer.as_small().map(i64::unsigned_abs);
             digits.iter().rev().map(|digit| digit.0).chain(small)
         };
-        (self.digit_count(left).cmp(&self.digit_count(right))).then_with(|| highest_first(left).cmp(highest_first(right)))
+        (self.digit_count(left).cmp(&self.digit_count(right)))
+            .then_with(|| highest_first(left).cmp(highest_first(right)))
     }
 
     pub fn order_of_integers(&self, left: Value, right: Value) -> Ordering {

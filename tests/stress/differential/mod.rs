@@ -32,17 +32,16 @@ proptest! {
 
     #[test]
     fn the_machine_agrees_with_the_reference(
-        choices in proptest::collection::vec(any::<u8>(), 0..1200),
+        choices in proptest::collection::vec(any::<u8>(), 0..1600),
         small_budget in 2..40_u64,
         percent_of_steps in 0..100_u64,
-        native_mode in 0..4_usize,
     ) {
         let program = generate::program(&choices);
         let code = tree::source(&program);
         let Some((end, output)) = reference::run(&program) else {
             return Err(TestCaseError::reject("it does too much"));
         };
-        for (number, runner) in Runner::in_every_mode(&code).enumerate() {
+        for runner in Runner::in_every_mode(&code) {
             let whole = run_in_any_slices(&runner, None, small_budget)?;
             prop_assert_eq!((whole.end, &whole.output), (end, &output), "{}", runner);
 
@@ -50,12 +49,9 @@ proptest! {
             let limited = run_in_any_slices(&runner, Some(step_limit), small_budget)?;
             prop_assert!(output.starts_with(&limited.output), "{:?}\n{}", limited, runner);
 
-            // Compiling is slow in a debug build, so each program is compiled in only one of the four modes.
-            if number == native_mode {
-                let native = runner.native();
-                prop_assert_eq!(native.run(None, u64::MAX), whole, "{}", native);
-                prop_assert_eq!(native.run(Some(step_limit), small_budget), limited, "budget {}, {}", small_budget, native);
-            }
+            let native = runner.native();
+            prop_assert_eq!(native.run(None, u64::MAX), whole, "{}", native);
+            prop_assert_eq!(native.run(Some(step_limit), small_budget), limited, "budget {}, {}", small_budget, native);
         }
     }
 }

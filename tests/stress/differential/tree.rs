@@ -8,7 +8,10 @@ use crate::differential::types::{SPECIES, Type, Variant};
 
 /// A whole program, which prints each result of `text` on a line.
 pub fn source(text: &Expr) -> String {
-    format!("Import \"collect/table\".\n{SPECIES}\nExecute Try Writeln[{text}]. {{false}} %Try %Execute")
+    let imports = ["array", "bits", "hashtable", "listfun", "matrix", "table"]
+        .map(|it| format!("\"collect/{it}\""))
+        .join("; ");
+    format!("Import {imports}.\n{SPECIES}\nExecute Try Writeln[{text}]. {{false}} %Try %Execute")
 }
 
 pub type Name = usize;
@@ -45,6 +48,21 @@ pub enum Expr {
     Lambda(Name, Part),
     Apply(Part, Part),
     Map(Part, Part),
+    Filter(Part, Part),
+    /// A library function whose operands come one after another.
+    Curried(&'static str, Vec<Expr>),
+    /// A copy of a record, with another item.
+    Copy(Part, Part),
+    /// A local function that gives `base` for an empty list. For another it calls itself on the tail, and gives `step`,
+    /// which sees the head as the name and that result as the next.
+    Recurse {
+        name: Name,
+        base: Part,
+        step: Part,
+        list: Part,
+    },
+    /// A remembered function of the name, called on each argument in turn. The value is the last call's.
+    Memo(Name, Part, Vec<Expr>),
     /// A local function of a count and a value that calls itself last, on `step`, until the count is 0.
     Iterate {
         name: Name,
@@ -67,9 +85,20 @@ pub enum Expr {
         is_shared: bool,
         content: Part,
     },
+    /// An array of boxes, or with two sizes a matrix.
+    Boxes {
+        is_shared: bool,
+        sizes: Vec<usize>,
+        content: Part,
+    },
+    NewTable {
+        is_shared: bool,
+    },
     Content(Part),
     /// The last part of each of these is the value, after the statement.
     Assign(Part, Part, Part),
+    /// `Put` or `Delete`, with its operands.
+    Change(&'static str, Vec<Expr>, Part),
     Print(Part, Part),
     For(Name, Part, Part, Part),
     /// A `While` that counts two rounds in a nonshared box, and stops early if the condition is false.
@@ -136,6 +165,19 @@ impl Display for Expr {
             Lambda(name, body) => write!(out, "(?v{name} => {body})"),
             Apply(function, argument) => write!(out, "({function} {argument})"),
             Map(function, list) => write!(out, "(map {function} {list})"),
+            Filter(function, list) => write!(out, "(filter {function} {list})"),
+            Curried(function, operands) => {
+                write!(out, "({function} {})", Vec::from_iter(operands.iter().map(Expr::to_string)).join(" "))
+            }
+            Copy(record, item) => write!(out, "({record}{{item := {item}}})"),
+            Recurse { name, base, step, list } => {
+                let longer = format!("f{name}(?v{name} :: ?rest) = Let v{} = f{name} rest. {step}", name + 1);
+                write!(out, "(Define case f{name} [] = {base} case {longer} %Define f{name} {list})")
+            }
+            Memo(name, body, arguments) => {
+                let calls = Vec::from_iter(arguments.iter().map(|it| format!("f{name} {it}")));
+                write!(out, "(Define{{memo}} f{name} ?v{name} = {body} %Define last [{}])", calls.join(", "))
+            }
             Iterate { name, times, start, step } => {
                 let cases =
                     format!("case f{name}(0, ?x) = x else f{name}(?n, ?v{name}) = f{name}(n - 1, {step})");
@@ -151,6 +193,20 @@ impl Display for Expr {
             Collect(body) => write!(out, "[: {body} :]"),
             NewBox { is_shared: true, content } => write!(out, "<: {content} :>"),
             NewBox { is_shared: false, content } => write!(out, "<:% {content} %:>"),
+            Boxes { is_shared, sizes, content } => {
+                let (mode, kind) =
+                    (if *is_shared { "shared" } else { "nonshared" }, ["array", "matrix"][sizes.len() - 1]);
+                write!(
+                    out,
+                    "(Var{{{mode}}} cells({}) all := {content} %Var {kind} cells)",
+                    with_commas(sizes)
+                )
+            }
+            NewTable { is_shared: true } => write!(out, "(sharedTable())"),
+            NewTable { is_shared: false } => write!(out, "(nonsharedTable())"),
+            Change(procedure, operands, value) => {
+                write!(out, "({procedure} {} %{procedure} {value})", with_commas(operands))
+            }
             Content(holder) => write!(out, "(!{holder})"),
             Assign(holder, content, value) => write!(out, "(Assign {holder} := {content} %Assign {value})"),
             Print(text, value) => write!(out, "(Write[{text}, \" \"] %Write {value})"),

@@ -5,7 +5,8 @@ use std::fmt::{self, Display};
 /// Every program declares these species. [`Type::variants`] must say the same.
 pub const SPECIES: &str = "\
 Species Token = start | letter(Char) | gap | measure(Integer, Real) | word(String) | stop.
-Species Tree(`a) = leaf | tip(`a) | node(Tree(`a), `a, Tree(`a)).";
+Species Tree(`a) = leaf | tip(`a) | node(Tree(`a), `a, Tree(`a)).
+Species Record(`a) = record(amount: Integer, item: `a).";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
@@ -15,11 +16,15 @@ pub enum Type {
     Char,
     Token,
     Tree(Box<Type>),
+    Record(Box<Type>),
     List(Box<Type>),
+    Array(Box<Type>),
+    Matrix(Box<Type>),
     /// A box of either kind.
     Holder(Box<Type>),
     Pair(Box<Type>, Box<Type>),
     Table(Box<Type>, Box<Type>),
+    HashTable(Box<Type>, Box<Type>),
     Function(Box<Type>, Box<Type>),
 }
 
@@ -56,9 +61,13 @@ impl Type {
     pub fn is_ordered(&self) -> bool {
         match self {
             Type::Integer | Type::Real | Type::Boolean | Type::Char | Type::Token => true,
-            Type::Tree(member) | Type::List(member) => member.is_ordered(),
+            Type::Tree(member)
+            | Type::Record(member)
+            | Type::List(member)
+            | Type::Array(member)
+            | Type::Matrix(member) => member.is_ordered(),
             Type::Pair(left, right) | Type::Table(left, right) => left.is_ordered() && right.is_ordered(),
-            Type::Holder(_) | Type::Function(..) => false,
+            Type::Holder(_) | Type::HashTable(..) | Type::Function(..) => false,
         }
     }
 
@@ -78,6 +87,7 @@ impl Type {
                 ("tip", vec![*member.clone()]),
                 ("node", vec![self.clone(), *member.clone(), self.clone()]),
             ],
+            Type::Record(item) => vec![("record", vec![Type::Integer, *item.clone()])],
             _ => unreachable!("{self} is no species"),
         };
         (0..).zip(variants).map(|(number, (name, parts))| Variant { name, number, parts }).collect()
@@ -89,6 +99,10 @@ impl Display for Type {
         match self {
             Type::Integer | Type::Real | Type::Boolean | Type::Char | Type::Token => write!(out, "{self:?}"),
             Type::Tree(member) => write!(out, "Tree({member})"),
+            Type::Record(item) => write!(out, "Record({item})"),
+            Type::Array(member) => write!(out, "Array({member})"),
+            Type::Matrix(member) => write!(out, "Matrix({member})"),
+            Type::HashTable(key, value) => write!(out, "HashTable({key}, {value})"),
             Type::List(member) => write!(out, "[{member}]"),
             Type::Holder(content) => write!(out, "<: {content} :>"),
             Type::Pair(left, right) => write!(out, "({left}, {right})"),

@@ -190,7 +190,8 @@ impl<'ast> Lowering<'_, 'ast> {
         let mut function = std::mem::replace(&mut self.builder, outer).function;
         super::graph::arrange(&mut function);
         let slot = &mut self.program.functions[id.index()];
-        *slot = Function { name: std::mem::take(&mut slot.name), is_librarys: self.is_in_library, ..function };
+        *slot =
+            Function { name: std::mem::take(&mut slot.name), is_librarys: self.is_in_library, ..function };
     }
 
     fn binding(&self, name: &Name) -> BindingId {

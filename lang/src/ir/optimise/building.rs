@@ -16,8 +16,10 @@ use crate::value::Value;
 pub fn make_loop(id: FunctionId, function: &mut Function) -> bool {
     let own = Callee::Known(id);
     // A tail call of another function would have to return here, and so take space.
-    let calls_other = |block: &Block| matches!(block.exit.transfer, Transfer::TailCall(callee) if callee != own);
-    if !function.blocks.iter().any(|it| cells_before_call(it, own).is_some()) || function.blocks.iter().any(calls_other)
+    let calls_other =
+        |block: &Block| matches!(block.exit.transfer, Transfer::TailCall(callee) if callee != own);
+    if !function.blocks.iter().any(|it| cells_before_call(it, own).is_some())
+        || function.blocks.iter().any(calls_other)
     {
         return false;
     }
@@ -31,7 +33,13 @@ pub fn make_loop(id: FunctionId, function: &mut Function) -> bool {
             let call = block.statements.pop().expect("the call comes before the cells");
             for Statement { operands, site, .. } in cells.into_iter().rev() {
                 let cell = add(function, &mut block, Operation::Cons, &[operands[0], nil], site);
-                add(function, &mut block, Operation::SetTail, &[std::mem::replace(&mut last, cell), cell], site);
+                add(
+                    function,
+                    &mut block,
+                    Operation::SetTail,
+                    &[std::mem::replace(&mut last, cell), cell],
+                    site,
+                );
             }
             block.exit = Exit::jump(head, [call.operands, vec![last]].concat(), call.site);
         } else if block.exit.transfer == Transfer::TailCall(own) {
@@ -46,11 +54,15 @@ pub fn make_loop(id: FunctionId, function: &mut Function) -> bool {
     }
 
     let mut first_round = std::mem::take(&mut function.blocks[0]);
-    let (parameters, site) = (Vec::from_iter(first_round.parameters.iter().map(|_| function.new_variable())), first_round.exit.site);
+    let (parameters, site) = (
+        Vec::from_iter(first_round.parameters.iter().map(|_| function.new_variable())),
+        first_round.exit.site,
+    );
     first_round.parameters.push(last);
     function.new_block(first_round);
     let exit = Exit::jump(head, parameters.iter().chain([&start]).map(|&it| it.into()).collect(), site);
-    let statements = vec![Statement { result: start, operation: Operation::Cons, operands: vec![nil; 2], site }];
+    let statements =
+        vec![Statement { result: start, operation: Operation::Cons, operands: vec![nil; 2], site }];
     function.blocks[0] = Block { parameters, statements, exit };
     true
 }
@@ -74,7 +86,13 @@ fn cells_before_call(block: &Block, own: Callee) -> Option<usize> {
     None
 }
 
-fn add(function: &mut Function, block: &mut Block, operation: Operation, operands: &[Operand], site: SiteId) -> Operand {
+fn add(
+    function: &mut Function,
+    block: &mut Block,
+    operation: Operation,
+    operands: &[Operand],
+    site: SiteId,
+) -> Operand {
     let result = function.new_variable();
     block.statements.push(Statement { result, operation, operands: operands.to_vec(), site });
     result.into()

@@ -18,7 +18,9 @@ pub fn split(function: &mut Function) -> bool {
     let made: FxHashMap<Operand, (Option<u32>, usize)> = (function.statements())
         .filter(|it| (1..=MOST_PARTS).contains(&it.operands.len()))
         .filter_map(|it| match it.operation {
-            Operation::Make(Kind::Variant, number) => Some((it.result.into(), (Some(number), it.operands.len()))),
+            Operation::Make(Kind::Variant, number) => {
+                Some((it.result.into(), (Some(number), it.operands.len())))
+            }
             Operation::Make(Kind::Tuple, _) => Some((it.result.into(), (None, it.operands.len()))),
             _ => None,
         })
@@ -26,11 +28,13 @@ pub fn split(function: &mut Function) -> bool {
     let block_count = function.blocks.len();
     for id in 0..block_count {
         let Exit { transfer, ref operands, site } = function.blocks[id].exit;
-        let (Transfer::Branch { test: Test::Equal, yes, no }, &[left, right]) = (transfer, &operands[..]) else {
+        let (Transfer::Branch { test: Test::Equal, yes, no }, &[left, right]) = (transfer, &operands[..])
+        else {
             continue;
         };
         let Some(&(variant, count)) = made.get(&left).or(made.get(&right)) else { continue };
-        let branch = |test, operands, yes| Exit { transfer: Transfer::Branch { test, yes, no }, operands, site };
+        let branch =
+            |test, operands, yes| Exit { transfer: Transfer::Branch { test, yes, no }, operands, site };
         let mut next = yes;
         for index in (0..count as u32).rev() {
             let statements = Vec::from([left, right].map(|whole| Statement {

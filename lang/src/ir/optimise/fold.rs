@@ -8,7 +8,12 @@ use crate::ir::{Block, BlockId, Function, Operand, Operation, Primitive, Stateme
 use crate::value::{Heap, Kind, Value};
 
 /// Needs an arranged function. True if it decided a branch.
-pub fn fold(function: &mut Function, dominators: &[BlockId], constants: &Heap, globals: &FxHashMap<u32, Operand>) -> bool {
+pub fn fold(
+    function: &mut Function,
+    dominators: &[BlockId],
+    constants: &Heap,
+    globals: &FxHashMap<u32, Operand>,
+) -> bool {
     let predecessors = graph::predecessors(function);
     let mut dominated_until: Vec<BlockId> = (0..dominators.len()).collect();
     for block in (1..dominators.len()).rev() {

@@ -29,7 +29,8 @@ impl Optimiser<'_> {
     /// Inlines a small recursive function into itself, which spares most of its calls. True if it did.
     pub(super) fn unroll(&mut self, id: FunctionId, function: &mut Function) -> bool {
         // A function that calls a closure is copied for each, and would multiply that.
-        let calls_closure = function.statements().any(|it| matches!(it.operation, Operation::Call(Callee::Closure(_))));
+        let calls_closure =
+            function.statements().any(|it| matches!(it.operation, Operation::Call(Callee::Closure(_))));
         let (size, effects) = (function.size(), self.program.functions[id.index()].effects);
         if size > LARGEST_UNROLLED
             || calls_closure

@@ -132,7 +132,8 @@ impl Optimiser<'_> {
 
     fn note_constant_global(&mut self, id: usize) {
         if let [block] = &self.program.functions[id].blocks[..]
-            && let [Statement { operation: Operation::StoreGlobal(global), operands, .. }] = &block.statements[..]
+            && let [Statement { operation: Operation::StoreGlobal(global), operands, .. }] =
+                &block.statements[..]
         {
             self.constant_globals.insert(*global, operands[0]);
         }
@@ -144,8 +145,9 @@ impl Optimiser<'_> {
             graph::arrange(function);
             self.pass("merging blocks", function, jumps::merge);
             let dominators = graph::arrange(function);
-            let folded = self
-                .pass("folding", function, |it| fold::fold(it, &dominators, &self.program.data.constants, &self.constant_globals));
+            let folded = self.pass("folding", function, |it| {
+                fold::fold(it, &dominators, &self.program.data.constants, &self.constant_globals)
+            });
             graph::arrange(function);
             self.pass("removing dead code", function, dead_code::remove);
             if !(self.pass("shortening jumps", function, jumps::shorten) || folded) {

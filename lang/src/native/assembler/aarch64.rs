@@ -113,7 +113,8 @@ impl Assembler {
 
     /// Sixteen bits at a time, leaving out those that are all like the sign.
     fn load_constant(&mut self, to: u8, constant: i64) {
-        let (part, usual) = (|shift: u32| u32::from((constant >> shift) as u16), u32::from((constant >> 63) as u16));
+        let (part, usual) =
+            (|shift: u32| u32::from((constant >> shift) as u16), u32::from((constant >> 63) as u16));
         match constant {
             ..0 => emit!(self; movn X(to), part(0) ^ usual),
             _ => emit!(self; movz X(to), part(0)),
@@ -153,11 +154,21 @@ impl Assembler {
         self.compute_source(operation, to, left, right.into());
     }
 
-    fn compute_source(&mut self, operation: Operation, Register(to): Register, Register(left): Register, right: Source) {
+    fn compute_source(
+        &mut self,
+        operation: Operation,
+        Register(to): Register,
+        Register(left): Register,
+        right: Source,
+    ) {
         use Operation::*;
         match operation {
-            Add => emit_on!(self, add, to, left, right, it if SHORT.contains(&it) => XSP(to), XSP(left), it as u32),
-            Subtract => emit_on!(self, sub, to, left, right, it if SHORT.contains(&it) => XSP(to), XSP(left), it as u32),
+            Add => {
+                emit_on!(self, add, to, left, right, it if SHORT.contains(&it) => XSP(to), XSP(left), it as u32)
+            }
+            Subtract => {
+                emit_on!(self, sub, to, left, right, it if SHORT.contains(&it) => XSP(to), XSP(left), it as u32)
+            }
             Multiply => emit_on!(self, mul, to, left, right),
             And => emit_on!(self, and, to, left, right, it if is_mask(it) => XSP(to), X(left), it as u64),
             Or => emit_on!(self, orr, to, left, right),
@@ -173,9 +184,18 @@ impl Assembler {
         }
     }
 
-    pub fn compute_checked(&mut self, operation: Operation, Register(to): Register, Register(left): Register, right: Source, overflow: Label) {
+    pub fn compute_checked(
+        &mut self,
+        operation: Operation,
+        Register(to): Register,
+        Register(left): Register,
+        right: Source,
+        overflow: Label,
+    ) {
         match operation {
-            Operation::Add => emit_on!(self, adds, to, left, right, it if SHORT.contains(&it) => X(to), XSP(left), it as u32),
+            Operation::Add => {
+                emit_on!(self, adds, to, left, right, it if SHORT.contains(&it) => X(to), XSP(left), it as u32)
+            }
             Operation::Subtract => emit_on!(self, subs, to, left, right),
             _ => {
                 // A product fits if its upper word is only the sign of its lower.
@@ -187,7 +207,13 @@ impl Assembler {
         emit_jump!(self, vs, vc, overflow);
     }
 
-    pub fn add_scaled(&mut self, Register(to): Register, base: impl Into<Source>, Register(index): Register, size: u8) {
+    pub fn add_scaled(
+        &mut self,
+        Register(to): Register,
+        base: impl Into<Source>,
+        Register(index): Register,
+        size: u8,
+    ) {
         let Register(base) = self.in_register(base.into());
         emit!(self; add X(to), X(base), X(index), lsl size.ilog2());
     }
@@ -252,7 +278,9 @@ impl Assembler {
             Condition::Overlaps | Condition::IsApart => {
                 emit_on!(self, ands, ZERO, left, right, it if is_mask(it) => xzr, X(left), it as u64);
             }
-            _ => emit_on!(self, subs, ZERO, left, right, it if SHORT.contains(&it) => xzr, XSP(left), it as u32),
+            _ => {
+                emit_on!(self, subs, ZERO, left, right, it if SHORT.contains(&it) => xzr, XSP(left), it as u32)
+            }
         }
     }
 

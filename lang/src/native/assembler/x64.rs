@@ -99,7 +99,9 @@ impl Assembler {
             (_, Source::Register(from)) if from == target => {}
             (false, Source::Register(from)) if from.is_real() => emit!(self; movq Rq(to), Rx(from.number())),
             (false, Source::Register(from)) => emit!(self; mov Rq(to), Rq(from.0)),
-            (false, Source::Constant(it)) if let Ok(it) = u32::try_from(it) => emit!(self; mov Rd(to), it as i32),
+            (false, Source::Constant(it)) if let Ok(it) = u32::try_from(it) => {
+                emit!(self; mov Rd(to), it as i32)
+            }
             (false, Source::Constant(it)) => emit!(self; mov Rq(to), QWORD it),
             (false, Source::Memory(place)) => emit_at!(self, [mov Rq(to),], place, []),
             (true, Source::Register(from)) if from.is_real() => emit!(self; movaps Rx(to), Rx(from.number())),
@@ -117,8 +119,12 @@ impl Assembler {
 
     fn store_source(&mut self, place: Place, from: Source) {
         match from {
-            Source::Constant(it) if let Ok(it) = i32::try_from(it) => emit_at!(self, [mov QWORD], place, [, it]),
-            Source::Register(real) if real.is_real() => emit_at!(self, [movsd QWORD], place, [, Rx(real.number())]),
+            Source::Constant(it) if let Ok(it) = i32::try_from(it) => {
+                emit_at!(self, [mov QWORD], place, [, it])
+            }
+            Source::Register(real) if real.is_real() => {
+                emit_at!(self, [movsd QWORD], place, [, Rx(real.number())])
+            }
             other => {
                 let Register(from) = self.in_register(other);
                 emit_at!(self, [mov], place, [, Rq(from)]);
@@ -149,8 +155,13 @@ impl Assembler {
     /// `to` may be the register of either operand.
     pub fn compute(&mut self, operation: Operation, to: Register, left: Register, right: impl Into<Source>) {
         match (operation, right.into()) {
-            (Operation::Add, Source::Register(right)) if to != left => emit_at!(self, [lea Rq(to.0),], left.plus(right, 0), []),
-            (Operation::Add, Source::Constant(it)) if let Ok(offset) = i32::try_from(it) && to != left => {
+            (Operation::Add, Source::Register(right)) if to != left => {
+                emit_at!(self, [lea Rq(to.0),], left.plus(right, 0), [])
+            }
+            (Operation::Add, Source::Constant(it))
+                if let Ok(offset) = i32::try_from(it)
+                    && to != left =>
+            {
                 emit_at!(self, [lea Rq(to.0),], Place { base: left, index: None, offset }, []);
             }
             (_, right) => self.compute_with_flags(operation, to, left, right),
@@ -158,12 +169,25 @@ impl Assembler {
     }
 
     /// A sum, difference or product, which jumps to `overflow` with `to` spoilt if it does not fit.
-    pub fn compute_checked(&mut self, operation: Operation, to: Register, left: Register, right: Source, overflow: Label) {
+    pub fn compute_checked(
+        &mut self,
+        operation: Operation,
+        to: Register,
+        left: Register,
+        right: Source,
+        overflow: Label,
+    ) {
         self.compute_with_flags(operation, to, left, right);
         emit!(self; jo =>overflow);
     }
 
-    fn compute_with_flags(&mut self, operation: Operation, target: Register, left: Register, mut right: Source) {
+    fn compute_with_flags(
+        &mut self,
+        operation: Operation,
+        target: Register,
+        left: Register,
+        mut right: Source,
+    ) {
         let to = target.0;
         match (operation, right) {
             (Operation::Multiply, Source::Constant(it)) if let Ok(it) = i32::try_from(it) => {
@@ -199,7 +223,13 @@ impl Assembler {
     }
 
     /// `base`, and `index` times `size`, which is 4 or 8.
-    pub fn add_scaled(&mut self, Register(to): Register, base: impl Into<Source>, Register(index): Register, size: u8) {
+    pub fn add_scaled(
+        &mut self,
+        Register(to): Register,
+        base: impl Into<Source>,
+        Register(index): Register,
+        size: u8,
+    ) {
         let Register(base) = self.in_register(base.into());
         match size {
             4 => emit!(self; lea Rq(to), [BYTE Rq(base) + Rq(index) * 4 + 0]),
@@ -271,8 +301,16 @@ impl Assembler {
     fn compare(&mut self, Register(left): Register, condition: Condition, right: Source) {
         let tests_bits = matches!(condition, Condition::Overlaps | Condition::IsApart);
         match right {
-            Source::Constant(bits) if tests_bits && let Ok(bits) = i8::try_from(bits) && bits >= 0 => emit!(self; test Rb(left), bits),
-            Source::Constant(bits) if tests_bits && let Ok(bits) = i32::try_from(bits) => emit!(self; test Rq(left), bits),
+            Source::Constant(bits)
+                if tests_bits
+                    && let Ok(bits) = i8::try_from(bits)
+                    && bits >= 0 =>
+            {
+                emit!(self; test Rb(left), bits)
+            }
+            Source::Constant(bits) if tests_bits && let Ok(bits) = i32::try_from(bits) => {
+                emit!(self; test Rq(left), bits)
+            }
             _ if tests_bits => {
                 let Register(right) = self.in_register(right);
                 emit!(self; test Rq(left), Rq(right));

@@ -13,7 +13,9 @@ use super::registers::in_frame;
 use super::{Flow, Translator};
 use crate::bytecode::{Address, Routine, Slot, SlotSet};
 use crate::native::assembler::Operation::{Add, Max, ShiftLeft, ShiftRight, Subtract};
-use crate::native::assembler::{ACCEPTING_BYTES, Assembler, CHOICE, Condition, FRAME, FUEL, Label, Register, Source, TEMP, WORDS};
+use crate::native::assembler::{
+    ACCEPTING_BYTES, Assembler, CHOICE, Condition, FRAME, FUEL, Label, Register, Source, TEMP, WORDS,
+};
 use crate::native::state::state;
 use crate::runtime::choices::Choice;
 use crate::value::Value;
@@ -134,7 +136,12 @@ impl Translator<'_> {
         self.step();
         self.asm.compute(Subtract, TEMP, SPARE, FRAME);
         self.asm.compute(ShiftLeft, TEMP, TEMP, DISTANCE_SHIFT);
-        self.asm.compute(Add, TEMP, TEMP, address.map_or(in_frame(0).into(), |it| Source::Constant(it.into())));
+        self.asm.compute(
+            Add,
+            TEMP,
+            TEMP,
+            address.map_or(in_frame(0).into(), |it| Source::Constant(it.into())),
+        );
         self.asm.store(SPARE.at(0), TEMP);
     }
 
@@ -179,7 +186,11 @@ impl Translator<'_> {
         self.asm.compute(Subtract, FUEL, FUEL, 1);
         self.asm.load_half(TEMP, FRAME.at(0));
         self.look_up_code(0);
-        if self.routine.forks { self.asm.jump_to(TEMP) } else { self.asm.return_to(TEMP) }
+        if self.routine.forks {
+            self.asm.jump_to(TEMP)
+        } else {
+            self.asm.return_to(TEMP)
+        }
         Flow::Leaves
     }
 

@@ -20,7 +20,8 @@ impl Translator<'_> {
 
     /// Words are enough unless both values are on the heap.
     pub(super) fn branch_if_equal(&mut self, [left, right]: [Slot; 2], wanted: bool, to: Address) {
-        let is_flat = |slot| self.is_known_small(slot) || self.constant(slot).is_some_and(|it| !it.is_pointer());
+        let is_flat =
+            |slot| self.is_known_small(slot) || self.constant(slot).is_some_and(|it| !it.is_pointer());
         if is_flat(left) || is_flat(right) {
             let (left, right) = (self.word(left), self.word_or_constant(right));
             return self.branch(left, Equal.is(wanted), right, to);
@@ -98,7 +99,13 @@ impl Translator<'_> {
         self.asm.bind(next);
     }
 
-    pub(super) fn switch(&mut self, value: Slot, lowest: i32, targets: &[Address], otherwise: Address) -> Flow {
+    pub(super) fn switch(
+        &mut self,
+        value: Slot,
+        lowest: i32,
+        targets: &[Address],
+        otherwise: Address,
+    ) -> Flow {
         let (value, keyed) = (self.word(value), self.asm.label());
         let asm = &mut self.asm;
         asm.compute(ShiftSigned, TEMP, value, 1);

@@ -4,8 +4,8 @@ use super::{Flow, Here, Translator};
 use crate::builtin::Primitive;
 use crate::bytecode::{Address, Slot};
 use crate::native::assembler::{
-    Assembler, CHOICE, Condition, FRAME, FUEL, GATES_ARGUMENT, HEAP, HEAP_TOP, Label, Operation, REALS, Register,
-    STATE, Source, TEMP, WORDS,
+    Assembler, CHOICE, Condition, FRAME, FUEL, GATES_ARGUMENT, HEAP, HEAP_TOP, Label, Operation, REALS,
+    Register, STATE, Source, TEMP, WORDS,
 };
 use crate::native::held::Held;
 use crate::native::run;
@@ -56,7 +56,8 @@ impl Translator<'_> {
     /// A label that hands this instruction to the interpreter. The slots must then be where they are now.
     pub(super) fn exit(&mut self) -> Label {
         let Here { at, first_load, held } = self.here;
-        let is_same = |it: &Exit| it.address == at && it.held.among(it.held.unsaved).eq(held.among(held.unsaved));
+        let is_same =
+            |it: &Exit| it.address == at && it.held.among(it.held.unsaved).eq(held.among(held.unsaved));
         if let Some(&label) = self.stubs.last().filter(|_| self.exits.last().is_some_and(is_same)) {
             return label;
         }

@@ -187,7 +187,9 @@ impl Translator<'_> {
         let (holder, new, place) = (self.word(target), self.word_or_constant(content), self.temporary());
         let storing = self.asm.label();
         let shared = match new {
-            Source::Register(new) if needs_protection => self.later(move |this| this.protect([target, content], [place, new], storing)),
+            Source::Register(new) if needs_protection => {
+                self.later(move |this| this.protect([target, content], [place, new], storing))
+            }
             _ => storing,
         };
         self.asm.compute(And, place, holder, ADDRESS as i64);

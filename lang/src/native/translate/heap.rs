@@ -117,7 +117,9 @@ impl Translator<'_> {
     /// Where the content goes, if all that becomes of `to` is that the next instruction opens it.
     fn next_opens(&self, to: Slot) -> Option<Slot> {
         let next = self.here.at + 1;
-        let Instruction::Content { to: content, holder } = self.code.instructions[next as usize] else { return None };
+        let Instruction::Content { to: content, holder } = self.code.instructions[next as usize] else {
+            return None;
+        };
         let is_last_use = content == to || !self.code.needed[next as usize + 1].may_have(to);
         (holder == to && to < SlotSet::END && is_last_use && !self.is_join(next)).then_some(content)
     }
@@ -182,7 +184,8 @@ impl Translator<'_> {
 
     /// The runtime is called unless the two lists' first members are different words.
     pub(super) fn after_prefix(&mut self, to: Slot, list: Slot, prefix: Slot) {
-        let (list, prefix, result, done) = (self.word(list), self.word(prefix), self.target(to), self.asm.label());
+        let (list, prefix, result, done) =
+            (self.word(list), self.word(prefix), self.target(to), self.asm.label());
         let calling = self.later(move |this| {
             this.carry_out(Primitive::AfterPrefix, &[list.into(), prefix.into()]);
             this.asm.copy(result, TEMP);

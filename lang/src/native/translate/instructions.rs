@@ -140,7 +140,9 @@ impl Translator<'_> {
             }
 
             I::Watch { .. } | I::Fault { .. } | I::Halt | I::Exhausted => return self.leave_to_interpreter(),
-            I::SplitList { .. } | I::TwoFields { .. } => unreachable!("superinstructions have been taken apart"),
+            I::SplitList { .. } | I::TwoFields { .. } => {
+                unreachable!("superinstructions have been taken apart")
+            }
         }
         Flow::GoesOn
     }

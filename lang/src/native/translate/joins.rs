@@ -66,8 +66,15 @@ impl Translator<'_> {
         // A return or a failure comes by the table, with nothing in registers.
         let is_resumed = matches!(
             self.code.instructions[at as usize],
-            Receive { .. } | DropChoice | NextMember { .. } | NextSuffix { .. } | NextCell { .. } | NextInRange { .. }
-                | Exhausted | Backtrack | PassOn
+            Receive { .. }
+                | DropChoice
+                | NextMember { .. }
+                | NextSuffix { .. }
+                | NextCell { .. }
+                | NextInRange { .. }
+                | Exhausted
+                | Backtrack
+                | PassOn
         );
         let is_reached = flow == Flow::GoesOn || ways.is_some() || is_resumed;
         ways.into_iter().for_each(|ways| self.join(ways, flow));
@@ -78,16 +85,17 @@ impl Translator<'_> {
     }
 
     fn join(&mut self, mut ways: Vec<(Label, Held)>, flow: Flow) {
-        let all = || ways.iter().map(|&(_, held)| held).chain((flow == Flow::GoesOn).then_some(self.here.held));
+        let all =
+            || ways.iter().map(|&(_, held)| held).chain((flow == Flow::GoesOn).then_some(self.here.held));
         let mut joined = all().max_by_key(|it| it.used.count_ones()).unwrap_or(Held::NOTHING);
         for held in all() {
             joined.small = joined.small & held.small;
-            let unsaved = held.among(held.unsaved).fold(SlotSet::NONE, |all, (_, slot)| all | SlotSet::of(slot));
+            let unsaved =
+                held.among(held.unsaved).fold(SlotSet::NONE, |all, (_, slot)| all | SlotSet::of(slot));
             joined.unsaved |= joined.registers_of(unsaved);
         }
-        let is_ready = |held: &Held| {
-            held.unsaved & !joined.used == 0 && joined.all().eq(held.among(joined.used))
-        };
+        let is_ready =
+            |held: &Held| held.unsaved & !joined.used == 0 && joined.all().eq(held.among(joined.used));
         // If nothing runs into this instruction, there is room before it for one way's moves.
         let unready = ways.iter().rposition(|(_, held)| flow == Flow::Leaves && !is_ready(held));
         if let Some((label, held)) = unready.map(|index| ways.remove(index)) {
@@ -116,7 +124,9 @@ impl Translator<'_> {
     /// Puts the slots where `wanted` has them. What is known to be small stays as it is.
     fn conform(&mut self, wanted: &Held) {
         let held = self.here.held;
-        self.save(held.among(held.unsaved).filter(|&(_, slot)| !wanted.is_unsaved(slot)).map(|it| it.0.bit()).sum());
+        self.save(
+            held.among(held.unsaved).filter(|&(_, slot)| !wanted.is_unsaved(slot)).map(|it| it.0.bit()).sum(),
+        );
         self.move_together(wanted.all().filter_map(|(to, slot)| Some((to, held.register_of(slot)?))));
         for (to, slot) in wanted.all().filter(|&(_, slot)| held.register_of(slot).is_none()) {
             self.asm.copy(to, in_frame(slot));
@@ -127,7 +137,9 @@ impl Translator<'_> {
 
     /// Each register gets what the one beside it held before any of these moves.
     pub(super) fn move_together(&mut self, pairs: impl Iterator<Item = (Register, Register)>) {
-        let pairs = Vec::from_iter(pairs.filter(|(to, from)| to != from).map(|(to, from)| (to.0.into(), from.0.into())));
+        let pairs = Vec::from_iter(
+            pairs.filter(|(to, from)| to != from).map(|(to, from)| (to.0.into(), from.0.into())),
+        );
         for (to, from) in moves::in_sequence(&pairs, TEMP.0.into()) {
             self.asm.copy(Register(to as u8), Register(from as u8));
         }
@@ -187,7 +199,8 @@ impl Translator<'_> {
         slots.sort_by_key(|&slot| Reverse((uses.set.has(slot), uses.counts[slot as usize])));
         for kind in [WORDS, REALS] {
             let is_of_kind = |slot: &Slot| uses.reals.has(*slot) == (kind == REALS);
-            let chosen = slots.iter().copied().filter(is_of_kind).take((kind.count_ones() - SPARE_REGISTERS) as usize);
+            let chosen =
+                slots.iter().copied().filter(is_of_kind).take((kind.count_ones() - SPARE_REGISTERS) as usize);
             let current = |slot| now.register_of(slot).filter(|it| it.bit() & kind != 0);
             let (staying, coming): (Vec<Slot>, Vec<Slot>) = chosen.partition(|&slot| current(slot).is_some());
             for slot in staying.into_iter().chain(coming) {

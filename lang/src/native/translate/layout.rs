@@ -31,7 +31,12 @@ impl Translator<'_> {
                 Repeat { to } => Some(Shortcut { head: to, length: 0 }),
                 Jump { to } => from(to),
                 _ if !goes_straight_on(instruction) => None,
-                _ => instruction.target_mut().and_then(|to| from(*to)).into_iter().chain(from(at + 1)).max_by_key(|it| it.head),
+                _ => instruction
+                    .target_mut()
+                    .and_then(|to| from(*to))
+                    .into_iter()
+                    .chain(from(at + 1))
+                    .max_by_key(|it| it.head),
             };
             let longer = best.map(|it| Shortcut { length: it.length + 1, ..it });
             self.shortcuts[at as usize] = longer.filter(|it| it.length <= LONGEST_COPY);
@@ -43,7 +48,9 @@ impl Translator<'_> {
         let at = self.here.at;
         let head_from = |next: Address| self.shortcuts[next as usize].map(|it| it.head);
         match instruction.target_mut().copied() {
-            Some(to) if matches!(instruction, Instruction::Jump { .. }) && head_from(to).is_some() => self.copy_from(to),
+            Some(to) if matches!(instruction, Instruction::Jump { .. }) && head_from(to).is_some() => {
+                self.copy_from(to)
+            }
             Some(to) if let Some(opposite) = opposite(instruction, at + 1) => {
                 if to == at + 2 && self.fails_at(at + 1) {
                     self.instruction(opposite);

@@ -69,7 +69,8 @@ impl Translator<'_> {
 
     /// The interpreter takes a divisor that is not positive.
     pub(super) fn div_or_mod(&mut self, to: Slot, [left, right]: [Slot; 2], is_div: bool) {
-        let known = self.constant(right).filter(|it| it.is_small()).map(|it| it.signed()).filter(|&it| it > 0);
+        let known =
+            self.constant(right).filter(|it| it.is_small()).map(|it| it.signed()).filter(|&it| it > 0);
         let dividend = self.small(left);
         let divisor = known.map_or_else(|| self.small(right).into(), Source::from);
         let result = self.target(to);

@@ -63,7 +63,9 @@ impl Translator<'_> {
     }
 
     pub(super) fn small_or_constant(&mut self, slot: Slot) -> Source {
-        self.constant(slot).filter(|it| it.is_small()).map_or_else(|| self.small(slot).into(), |it| it.signed().into())
+        self.constant(slot)
+            .filter(|it| it.is_small())
+            .map_or_else(|| self.small(slot).into(), |it| it.signed().into())
     }
 
     fn in_register(&mut self, slot: Slot, kind: u64) -> Register {
@@ -106,7 +108,8 @@ impl Translator<'_> {
         let (open, used) = (kind & !self.busy, self.here.held.used);
         // Each slot that is where the loop's head has it is one move fewer in every round.
         let (liked, heads) = (self.liked(slot).map_or(0, Register::bit), self.head().map_or(0, |it| it.used));
-        let best = [liked, !heads, u64::MAX].into_iter().find_map(|it| Register::all_in(it & open & !used).next());
+        let best =
+            [liked, !heads, u64::MAX].into_iter().find_map(|it| Register::all_in(it & open & !used).next());
         let register = best.unwrap_or_else(|| self.needed_last(open));
         self.clear(register);
         register
@@ -169,7 +172,8 @@ impl Translator<'_> {
     /// Makes sure that the frame has the slots of these registers.
     pub(super) fn save(&mut self, registers: u64) {
         let held = &mut self.here.held;
-        held.among(registers & held.unsaved).for_each(|(register, slot)| self.asm.store(in_frame(slot), register));
+        held.among(registers & held.unsaved)
+            .for_each(|(register, slot)| self.asm.store(in_frame(slot), register));
         held.unsaved &= !registers;
     }
 

@@ -15,7 +15,9 @@ pub fn in_place(heap: &mut Heap, operator: Primitive, left: Value, right: Value)
     let differ = heap.is_negative(left) != heap.is_negative(right);
     let word = |integer: Value| integer.as_small().map(i64::unsigned_abs);
     match operator {
-        Add | Subtract => Some(sum(heap, left, right, differ == (operator == Subtract), operator == Subtract)),
+        Add | Subtract => {
+            Some(sum(heap, left, right, differ == (operator == Subtract), operator == Subtract))
+        }
         Multiply => {
             let (big, factor) = word(right).map(|it| (left, it)).or(word(left).map(|it| (right, it)))?;
             Some(new_integer(heap, [big; 2], differ, |digits, [big, _]| multiply(digits, big, factor)))
@@ -23,14 +25,18 @@ pub fn in_place(heap: &mut Heap, operator: Primitive, left: Value, right: Value)
         Div | Mod if differ || right == Value::ZERO => None,
         Div | Mod if let Some(divisor) = word(right) => {
             let (top, mut remainder) = (heap.top(), 0);
-            let quotient = new_integer(heap, [left; 2], false, |digits, [big, _]| remainder = divide(digits, big, divisor));
+            let quotient = new_integer(heap, [left; 2], false, |digits, [big, _]| {
+                remainder = divide(digits, big, divisor)
+            });
             if operator == Div {
                 return Some(quotient);
             }
             heap.words.truncate(top);
             Value::small(remainder as i64 * right.signed().signum())
         }
-        Div if left.is_object() => short_quotient(heap.fields(left), heap.fields(right)).map(|it| heap.new_wide(it)),
+        Div if left.is_object() => {
+            short_quotient(heap.fields(left), heap.fields(right)).map(|it| heap.new_wide(it))
+        }
         _ => None,
     }
 }
@@ -66,7 +72,12 @@ fn sum(heap: &mut Heap, left: Value, right: Value, sizes_add: bool, negates: boo
 }
 
 /// An Integer whose digits `fill` works out from those of the operands. It gets one more than the first has, all zero.
-fn new_integer(heap: &mut Heap, operands: [Value; 2], is_negative: bool, fill: impl FnOnce(&mut [Value], [&[Value]; 2])) -> Value {
+fn new_integer(
+    heap: &mut Heap,
+    operands: [Value; 2],
+    is_negative: bool,
+    fill: impl FnOnce(&mut [Value], [&[Value]; 2]),
+) -> Value {
     let (start, count) = (heap.top(), heap.digit_count(operands[0]) as usize + 1);
     heap.words.resize(start + 1 + count, Value::ZERO);
     let (older, new) = heap.words.split_at_mut(start);
@@ -90,7 +101,12 @@ fn new_integer(heap: &mut Heap, operands: [Value; 2], is_negative: bool, fill: i
 }
 
 #[inline(always)]
-fn combine(digits: &mut [Value], larger: &[Value], smaller: &[Value], step: impl Fn(u64, u64, bool) -> (u64, bool)) {
+fn combine(
+    digits: &mut [Value],
+    larger: &[Value],
+    smaller: &[Value],
+    step: impl Fn(u64, u64, bool) -> (u64, bool),
+) {
     let mut carry = false;
     let (low, high) = digits.split_at_mut(smaller.len());
     // Within a group the carry can stay in the processor's flag.
@@ -125,7 +141,8 @@ fn divide(digits: &mut [Value], big: &[Value], divisor: u64) -> u64 {
 fn short_quotient(dividend: &[Value], divisor: &[Value]) -> Option<i128> {
     let (length, spare) = (dividend.len(), dividend.last()?.0.leading_zeros());
     let highest = |digits: &[Value]| {
-        let digit = |back| length.checked_sub(back).and_then(|it| digits.get(it)).map_or(0, |it| u128::from(it.0));
+        let digit =
+            |back| length.checked_sub(back).and_then(|it| digits.get(it)).map_or(0, |it| u128::from(it.0));
         ((digit(1) << 64 | digit(2)) << spare | digit(3) << spare >> 64) >> 1
     };
     if divisor.len() > length || divisor.len() == length && divisor.last()?.0.leading_zeros() < spare {
@@ -145,7 +162,10 @@ mod tests {
     /// Digits are often all zeros or all ones, so that carries go a long way.
     fn integer() -> impl Strategy<Value = BigInt> {
         let digit = prop_oneof![Just(0), Just(1), Just(u64::MAX), Just(1 << 62), Just(1 << 63), any::<u64>()];
-        let digits = prop_oneof![proptest::collection::vec(digit.clone(), 0..4), proptest::collection::vec(digit, 15..19)];
+        let digits = prop_oneof![
+            proptest::collection::vec(digit.clone(), 0..4),
+            proptest::collection::vec(digit, 15..19)
+        ];
         (digits, any::<bool>()).prop_map(|(digits, is_negative)| {
             let size = digits.into_iter().fold(BigInt::ZERO, |higher, digit| (higher << 64) + digit);
             if is_negative { -size } else { size }

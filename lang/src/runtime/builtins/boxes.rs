@@ -43,7 +43,8 @@ impl Runtime {
         // Rows with no columns take no room here, but they would as lists.
         self.reserve_object(total.max(rows.unwrap_or(0)).saturating_add(2))?;
         self.meter.pay(total)?;
-        let (tag, contents) = (Value::tag_of_boxes(is_shared == Value::TRUE), repeat_n(content, total as usize));
+        let (tag, contents) =
+            (Value::tag_of_boxes(is_shared == Value::TRUE), repeat_n(content, total as usize));
         Ok(match rows {
             None => self.heap.object(Kind::Array, tag, contents),
             Some(rows) => {

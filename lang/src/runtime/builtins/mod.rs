@@ -99,7 +99,11 @@ impl Runtime {
             Sin => self.real_function("sin", a, libm::sin),
             Cos => self.real_function("cos", a, libm::cos),
             Atan2 => self.angle(a, b),
-            BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight if let Some(result) = self.wide_arithmetic(primitive, a, b) => result,
+            BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight
+                if let Some(result) = self.wide_arithmetic(primitive, a, b) =>
+            {
+                result
+            }
             BitAnd | BitOr | BitXor => self.bitwise(primitive, a, b),
             BitCount => self.bit_count(a),
             ShiftLeft => self.shift_left(a, b),

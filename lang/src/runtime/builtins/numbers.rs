@@ -52,11 +52,17 @@ impl Runtime {
                 return Ok(result);
             }
         }
-        self.wide_arithmetic(operator, left, right).unwrap_or_else(|| self.big_arithmetic(operator, left, right))
+        self.wide_arithmetic(operator, left, right)
+            .unwrap_or_else(|| self.big_arithmetic(operator, left, right))
     }
 
     /// The result, if it and the operands fit 128 bits.
-    pub(super) fn wide_arithmetic(&mut self, operator: Primitive, left: Value, right: Value) -> Option<Outcome> {
+    pub(super) fn wide_arithmetic(
+        &mut self,
+        operator: Primitive,
+        left: Value,
+        right: Value,
+    ) -> Option<Outcome> {
         let result = big_integers::wide(&self.heap, operator, left, right)?;
         Some(self.reserve(WIDE_WORDS).and_then(|()| self.meter.pay(2)).map(|()| self.heap.new_wide(result)))
     }

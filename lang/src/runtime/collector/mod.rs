@@ -170,7 +170,11 @@ impl Marks {
                     make_room_to_push(&mut self.unfollowed, 1)?;
                     self.unfollowed.push(rest.start as u32..rest.end as u32);
                 }
-                rest = if value.is_cell() { self.mark_cells(heap, value) } else { self.mark_object(heap, value) };
+                rest = if value.is_cell() {
+                    self.mark_cells(heap, value)
+                } else {
+                    self.mark_object(heap, value)
+                };
             }
             value = loop {
                 match rest.next() {

@@ -253,16 +253,13 @@ pub fn boxes_in(runtime: &Runtime, value: Value) -> Option<(Layout, usize, Vec<V
     let few = |members: &mut dyn Iterator<Item = Value>| {
         members.take(MAX_TRACED_BOXES + 1).map_while(|it| runtime.as_followed(it)).collect::<Vec<_>>()
     };
-    let members_from = |first| few(&mut (first..heap.header(value).length()).map(|it| heap.member(value, it)));
+    let members_from =
+        |first| few(&mut (first..heap.header(value).length()).map(|it| heap.member(value, it)));
     let first_row = heap.members(value).next().filter(|it| it.is_cell());
     let (layout, columns, members) = match (heap.kind(value), first_row) {
         _ if let Some(only) = runtime.as_followed(value) => (Layout::Single, None, vec![only]),
         (Some(Kind::Array), _) => (Layout::Row, None, members_from(0)),
-        (Some(Kind::Matrix), _) => (
-            Layout::Matrix,
-            Some(heap.field(value, 1).as_index()),
-            members_from(2),
-        ),
+        (Some(Kind::Matrix), _) => (Layout::Matrix, Some(heap.field(value, 1).as_index()), members_from(2)),
         (_, None) => (Layout::Row, None, few(&mut heap.members(value))),
         (_, Some(row)) => {
             let columns = few(&mut heap.members(row)).len();

@@ -6,7 +6,7 @@ use crate::differential::types::{Type, box_of, function_of, list_of, pair_of, ta
 
 impl Generator<'_> {
     pub(super) fn control(&mut self, wanted: &Type, depth: usize) -> Expr {
-        let (kind, name, other) = (self.below(27), self.scope.len(), &self.any_type());
+        let (kind, name, other) = (self.below(39), self.scope.len(), &self.any_type());
         let boolean = |this: &mut Self| this.part(&Type::Boolean, depth);
         let same = |this: &mut Self| this.part(wanted, depth);
         match kind {
@@ -45,6 +45,19 @@ impl Generator<'_> {
                 Expr::Each(self.range(depth).into()).into(),
                 self.with(&[&Type::Integer], wanted, depth),
             ),
+            26 | 27 => self.member(wanted, depth),
+            28 | 29 => self.reading(wanted, depth),
+            30..33 => self.table_operation(wanted, depth),
+            33 => Expr::Call("item", vec![self.expr(&Type::Record(wanted.clone().into()), depth)]),
+            34 | 35 => {
+                let (base, step) = (same(self), self.with(&[other, wanted], wanted, depth));
+                Expr::Recurse { name, base, step, list: self.part(&list_of(other), depth) }
+            }
+            36 | 37 => {
+                let key = &self.ordered_type(1);
+                let body = self.with(&[key], wanted, depth);
+                Expr::Memo(name, body, (0..=self.below(3)).map(|_| self.expr(key, depth.min(1))).collect())
+            }
             _ => Expr::While(boolean(self), self.part(other, depth), same(self)),
         }
     }
@@ -93,11 +106,5 @@ impl Generator<'_> {
         let present = Expr::Unique(Expr::Call("left", vec![Expr::Each(pairs.into())]).into());
         let found = Expr::Call("_at_", vec![Expr::Name(name), Expr::Stream(guess, present.into())]);
         Expr::Let(name, table, found.into())
-    }
-
-    fn assignment(&mut self, wanted: &Type, depth: usize) -> Expr {
-        let target = self.pick_name(|it| matches!(it, Type::Holder(_))).expect("boxes are always in scope");
-        let Type::Holder(content) = self.scope[target].clone() else { unreachable!() };
-        Expr::Assign(Expr::Name(target).into(), self.part(&content, depth), self.part(wanted, depth))
     }
 }

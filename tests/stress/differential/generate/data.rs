@@ -15,7 +15,9 @@ impl Generator<'_> {
             Type::Real => self.real_literal(),
             Type::Boolean => Expr::Boolean(!self.one_in(3)),
             Type::Char => Expr::Char(self.character()),
-            Type::Token | Type::Tree(_) => {
+            Type::Array(member) | Type::Matrix(member) => self.grid(wanted, member, depth),
+            Type::HashTable(..) => Expr::NewTable { is_shared: self.one_in(2) },
+            Type::Token | Type::Tree(_) | Type::Record(_) => {
                 let variant = self.pick(&wanted.variants());
                 let parts = variant.parts.iter().map(|part| self.expr(part, depth)).collect();
                 Expr::Variant(variant, parts)
@@ -49,6 +51,7 @@ impl Generator<'_> {
             Type::Boolean => self.boolean(depth),
             Type::Char => self.coded_character(depth),
             Type::List(member) => self.list(member, depth),
+            Type::Record(item) => Expr::Copy(self.part(wanted, depth), self.part(item, depth)),
             Type::Table(key, value) => match self.below(5) {
                 0 | 1 => self.call(&["insert"], &[key, value, wanted], depth),
                 2 | 3 => self.call(&["remove"], &[key, wanted], depth),
@@ -81,7 +84,7 @@ impl Generator<'_> {
 
     fn list(&mut self, member: &Type, depth: usize) -> Expr {
         let list = &list_of(member);
-        match (self.below(6), member) {
+        match (self.below(10), member) {
             (0, _) => self.call(&["++"], &[list, list], depth),
             (1, _) => self.call(&["::"], &[member, list], depth),
             (2, _) => {
@@ -93,11 +96,16 @@ impl Generator<'_> {
             (3 | 4, Type::Pair(key, value)) if key.is_ordered() => {
                 self.call(&["toList"], &[&table_of(key, value)], depth)
             }
+            (5, _) => {
+                Expr::Filter(self.part(&function_of(member, &Type::Boolean), depth), self.part(list, depth))
+            }
+            (6, _) if member.is_ordered() => self.call(&["removeDups"], &[list], depth),
+            (6 | 7, _) => self.line(member, depth),
             _ => Expr::Collect(self.part(member, depth)),
         }
     }
 
-    fn list_literal(&mut self, length: usize, member: &Type, depth: usize) -> Expr {
+    pub(super) fn list_literal(&mut self, length: usize, member: &Type, depth: usize) -> Expr {
         Expr::List((0..length).map(|_| self.expr(member, depth)).collect())
     }
 }

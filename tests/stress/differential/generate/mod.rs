@@ -4,7 +4,9 @@
 
 mod control;
 mod data;
+mod grids;
 mod scalars;
+mod state;
 
 use crate::differential::tree::{Expr, Name, Part};
 use crate::differential::types::{Type, box_of, function_of, list_of, pair_of, table_of};
@@ -17,29 +19,14 @@ const EXPRESSIONS: usize = 3;
 /// An expression whose results are the lines to print: each is some value, and then what the boxes hold.
 pub fn program(choices: &[u8]) -> Expr {
     let mut generator = Generator { choices: choices.iter(), scope: Vec::new() };
-    // Two nonshared boxes and two shared ones are in scope everywhere.
-    // Through the last, a nonshared box can outlive the thread that made it.
-    let [undone, kept, escaped] = [1, 1, 0].map(|depth| generator.ordered_type(depth));
-    let contents = [Type::Integer, undone, kept, list_of(&box_of(&escaped))];
-    let first_contents = contents.each_ref().map(|content| generator.part(content, 0));
-    generator.scope = contents.iter().map(box_of).collect();
-
+    let state = generator.state();
     let values = (0..EXPRESSIONS).map(|_| generator.text(DEPTH));
     let values = values.reduce(|earlier, later| Expr::Stream(earlier.into(), later.into())).unwrap();
-    let line = Expr::Call("++", vec![values, text_of_boxes(&contents[..3], &escaped)]);
-    first_contents.into_iter().enumerate().rfold(line, |body, (name, content)| {
-        Expr::Let(name, Expr::NewBox { is_shared: name >= 2, content }.into(), body.into())
-    })
-}
-
-/// Shows the first boxes in scope, and then those in the list that the last one holds.
-fn text_of_boxes(first_contents: &[Type], escaped: &Type) -> Expr {
-    let content = |name| Part::new(Expr::Content(Expr::Name(name).into()));
-    let (last, parameter) = (first_contents.len(), first_contents.len() + 1);
-    let escapees = Expr::Map(Expr::Lambda(parameter, content(parameter)).into(), content(last));
-    let all = (0..last).rfold(escapees, |rest, name| Expr::Pair(content(name), rest.into()));
-    let its_type = first_contents.iter().rfold(list_of(escaped), |rest, first| pair_of(first, &rest));
-    Expr::Show(its_type, all.into())
+    let line = Expr::Call("++", vec![values, generator.text_of_state()]);
+    state
+        .into_iter()
+        .enumerate()
+        .rfold(line, |body, (name, value)| Expr::Let(name, value.into(), body.into()))
 }
 
 /// A method's `depth` is how deeply the parts of what it makes may nest.
@@ -76,7 +63,7 @@ impl Generator<'_> {
         {
             return self.scope[name].clone();
         }
-        match self.below(if depth == 0 { 9 } else { 16 }) {
+        match self.below(if depth == 0 { 9 } else { 20 }) {
             0..3 => Type::Integer,
             3 => Type::Boolean,
             4 | 5 => Type::Real,
@@ -86,6 +73,10 @@ impl Generator<'_> {
             9 | 10 => list_of(&self.ordered_type(depth - 1)),
             11 => pair_of(&self.ordered_type(depth - 1), &self.ordered_type(depth - 1)),
             12 | 13 => Type::Tree(self.ordered_type(depth - 1).into()),
+            14 => Type::Record(self.ordered_type(depth - 1).into()),
+            15 => Type::Array(self.ordered_type(depth - 1).into()),
+            16 => Type::Matrix(self.ordered_type(depth - 1).into()),
+            17 => pair_of(&Type::Integer, &self.ordered_type(depth - 1)),
             _ => table_of(&self.ordered_type(depth - 1), &self.ordered_type(depth - 1)),
         }
     }

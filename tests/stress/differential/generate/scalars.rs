@@ -52,7 +52,7 @@ impl Generator<'_> {
 
     pub(super) fn integer(&mut self, depth: usize) -> Expr {
         let integer = &Type::Integer;
-        match self.below(16) {
+        match self.below(20) {
             0..5 => self.call(&["+", "-", "*", "--"], &[integer, integer], depth),
             5..8 => self.division(&["_div_", "_mod_"], integer, depth),
             8 => self.call(&["-", "abs"], &[integer], depth),
@@ -67,6 +67,19 @@ impl Generator<'_> {
                 let list = list_of(&self.any_type());
                 self.call(&["length"], &[&list], depth)
             }
+            15 => self.call(&["bitAnd", "bitOr", "bitXor"], &[integer, integer], depth),
+            16 => Expr::Call(
+                self.pick(&["shiftLeft", "shiftRight"]),
+                vec![self.expr(integer, depth), self.remainder(70, depth)],
+            ),
+            17 => {
+                let divisor = BigInt::from(self.pick(&[1, 2, 3, 7, 64, 1_000_000_007, (1_i64 << 61) + 1]));
+                Expr::Call(
+                    self.pick(&["_div_", "_mod_"]),
+                    vec![self.expr(integer, depth), Expr::Integer(divisor)],
+                )
+            }
+            18 => self.call(&["amount"], &[&Type::Record(Type::Real.into())], depth),
             _ => {
                 let table = table_of(&self.ordered_type(0), &self.any_type());
                 self.call(&["tableSize"], &[&table], depth)
@@ -118,7 +131,7 @@ impl Generator<'_> {
         Expr::Call(operator, vec![Expr::Integer(middle + offset), self.remainder(4, depth)])
     }
 
-    fn remainder(&mut self, modulus: u32, depth: usize) -> Expr {
+    pub(super) fn remainder(&mut self, modulus: u32, depth: usize) -> Expr {
         Expr::Call("_mod_", vec![self.expr(&Type::Integer, depth), Expr::Integer(modulus.into())])
     }
 

@@ -13,8 +13,16 @@ const MOST_BITS: u64 = 2000;
 /// The result of a call, or `None` if it fails.
 pub fn call<'tree>(name: &str, operands: &[Value<'tree>]) -> Result<Option<Value<'tree>>, Stop> {
     let result = match (name, operands) {
-        ("_at_", [List(pairs), wanted]) => {
+        ("_at_" | "_get_", [List(pairs), wanted]) => {
             return Ok(pairs.iter().find(|pair| key(pair) == wanted).map(|pair| pair.members()[1].clone()));
+        }
+        ("#", [whole, Pair(cell)]) => member(&member(whole, &cell[0])?, &cell[1])?,
+        ("#", [whole, index]) | ("row", [index, whole]) => member(whole, index)?,
+        ("column", [index, List(rows)]) => {
+            List(rows.iter().map(|row| member(row, index)).collect::<Result<_, _>>()?)
+        }
+        ("diagLR" | "diagRL", [Pair(cell), matrix]) => {
+            diagonal(matrix, cell, if name == "diagLR" { 1 } else { -1 })?
         }
         ("==" | "=/=" | "<" | "<=" | ">" | ">=", [left, right]) => Boolean(compare(name, left, right)),
         (_, [Integer(integer)]) => of_integer(name, integer)?,
@@ -29,6 +37,34 @@ pub fn call<'tree>(name: &str, operands: &[Value<'tree>]) -> Result<Option<Value
         Integer(integer) if integer.bits() > MOST_BITS => Err(Stop::TooMuchWork),
         _ => Ok(Some(result)),
     }
+}
+
+fn member<'tree>(whole: &Value<'tree>, index: &Value) -> Result<Value<'tree>, Stop> {
+    let Integer(index) = index else { unreachable!() };
+    usize::try_from(index - 1).ok().and_then(|offset| whole.members().get(offset).cloned()).ok_or(Stop::Fault)
+}
+
+fn diagonal<'tree>(matrix: &Value<'tree>, cell: &[Value], slope: i32) -> Result<Value<'tree>, Stop> {
+    member(&member(matrix, &cell[0])?, &cell[1])?;
+    let [Integer(row), Integer(column)] = cell else { unreachable!() };
+    let in_row =
+        |(number, members): (i32, _)| member(members, &Integer(column + (number - row) * slope)).ok();
+    Ok(List((1..).zip(matrix.members()).filter_map(in_row).collect()))
+}
+
+/// The pairs of a hash table after a `Put` or a `Delete`.
+pub fn changed<'tree>(
+    pairs: &Value<'tree>,
+    changed: &Value<'tree>,
+    value: Option<&Value<'tree>>,
+) -> Value<'tree> {
+    let mut pairs = pairs.members().to_vec();
+    match (pairs.iter().position(|pair| key(pair) == changed), value) {
+        (Some(at), Some(value)) => pairs[at] = Pair(vec![key(&pairs[at]).clone(), value.clone()]),
+        (Some(at), None) => drop(pairs.remove(at)),
+        (None, value) => pairs.extend(value.map(|value| Pair(vec![changed.clone(), value.clone()]))),
+    }
+    List(pairs)
 }
 
 fn compare<'tree>(operator: &str, left: &Value<'tree>, right: &Value<'tree>) -> bool {
@@ -59,6 +95,11 @@ fn of_integers<'tree>(name: &str, left: &BigInt, right: &BigInt) -> Result<Value
         "-" => Integer(left - right),
         "*" => Integer(left * right),
         "--" => Integer(left.max(right) - left.min(right)),
+        "bitAnd" => Integer(left & right),
+        "bitOr" => Integer(left | right),
+        "bitXor" => Integer(left ^ right),
+        "shiftLeft" => Integer(left << u32::try_from(right).unwrap()),
+        "shiftRight" => Integer(left >> u32::try_from(right).unwrap()),
         "^" => Integer(left.pow(right.try_into().unwrap())),
         "/" | "_div_" | "_mod_" if *right == BigInt::ZERO => return Err(Stop::Fault),
         "/" => Real(nearest_quotient(left, right)),
@@ -114,7 +155,16 @@ fn of_data<'tree>(name: &str, operands: &[Value<'tree>]) -> Value<'tree> {
     match (name, operands) {
         ("not", [Boolean(truth)]) => Boolean(!truth),
         ("rank", [Char(character)]) => Integer(u32::from(*character).into()),
-        ("left", [Pair(members)]) => members[0].clone(),
+        ("left" | "amount", [whole]) => whole.members()[0].clone(),
+        ("item", [record]) => record.members()[1].clone(),
+        ("reverse", [List(members)]) => List(members.iter().rev().cloned().collect()),
+        ("flatten", [List(lists)]) => List(lists.iter().flat_map(Value::members).cloned().collect()),
+        ("removeDups", [List(members)]) => List(
+            (0..members.len())
+                .filter(|&at| !members[..at].contains(&members[at]))
+                .map(|at| members[at].clone())
+                .collect(),
+        ),
         ("::", [head, List(tail)]) => List([head].into_iter().chain(tail).cloned().collect()),
         ("++", [List(front), List(back)]) => List([&front[..], back].concat()),
         ("length" | "tableSize", [List(members)]) => Integer(members.len().into()),
@@ -126,8 +176,10 @@ fn of_data<'tree>(name: &str, operands: &[Value<'tree>]) -> Value<'tree> {
         ("remove", [gone, List(pairs)]) => {
             List(pairs.iter().filter(|pair| key(pair) != gone).cloned().collect())
         }
-        ("_keyMember?_", [wanted, List(pairs)]) => Boolean(pairs.iter().any(|pair| key(pair) == wanted)),
-        ("toList", [table]) => table.clone(),
+        ("_keyMember?_", [wanted, List(pairs)]) | ("_has?_", [List(pairs), wanted]) => {
+            Boolean(pairs.iter().any(|pair| key(pair) == wanted))
+        }
+        ("toList" | "entries" | "array" | "elements" | "matrix" | "rows", [same]) => same.clone(),
         _ => unreachable!("{name} of {operands:?}"),
     }
 }

@@ -5,6 +5,8 @@ mod threads;
 mod value;
 mod world;
 
+use std::cell::RefCell;
+
 use crate::differential::tree::{Expr, ListCases};
 use crate::support::End;
 use threads::{Step, Stop, Store, Then, Threads, all, first, gather, repeat};
@@ -62,7 +64,9 @@ impl<'tree> Scope<'_, 'tree> {
             Expr::Char(character) => then(Value::Char(*character), store),
             Expr::String(text) => then(Value::string(text), store),
             Expr::Name(name) => then(self.values[*name].clone(), store),
-            Expr::Call(name, operands) => self.call(name, operands, store, then),
+            Expr::Call(name, operands) | Expr::Curried(name, operands) => {
+                self.call(name, operands, store, then)
+            }
             Expr::Show(its_type, value) => {
                 eval(value, store, &mut |value, store| then(Value::string(&value.text(its_type)), store))
             }
@@ -104,6 +108,27 @@ impl<'tree> Scope<'_, 'tree> {
                 };
                 gather(list.members().len(), store, round, then)
             }),
+            Expr::Filter(function, list) => both(function, list, &mut |function, list, store| {
+                let round: Step = &|index, _, store, then| {
+                    self.apply(&function, list.members()[index].clone(), store, then)
+                };
+                gather(list.members().len(), store, round, &mut |truths, store| {
+                    let passing =
+                        list.members().iter().zip(truths.members()).filter(|(_, truth)| truth.is_true());
+                    then(Value::List(passing.map(|(member, _)| member.clone()).collect()), store)
+                })
+            }),
+            Expr::Copy(record, item) => both(record, item, &mut |record, item, store| {
+                then(Value::Variant(0, vec![record.members()[0].clone(), item]), store)
+            }),
+            Expr::Recurse { base, step, list, .. } => eval(list, store, &mut |list, store| {
+                let members = list.members();
+                let round: Step = &|index, later, store, then| {
+                    self.with(&[members[members.len() - 1 - index].clone(), later]).eval(step, store, then)
+                };
+                eval(base, store, &mut |base, store| repeat(0..members.len(), base, store, round, then))
+            }),
+            Expr::Memo(_, body, arguments) => self.remembered_calls(body, arguments, store, then),
             Expr::Iterate { times, start, step, .. } => eval(start, store, &mut |start, store| {
                 let round: Step = &|_, value, store, then| self.with(&[value]).eval(step, store, then);
                 repeat(0..*times, start, store, round, then)
@@ -130,6 +155,21 @@ impl<'tree> Scope<'_, 'tree> {
             Expr::NewBox { is_shared, content } => {
                 eval(content, store, &mut |content, store| then(world.new_box(*is_shared, content), store))
             }
+            Expr::Boxes { is_shared, sizes, content } => eval(content, store, &mut |content, store| {
+                let row = |length| {
+                    Value::List((0..length).map(|_| world.new_box(*is_shared, content.clone())).collect())
+                };
+                match sizes[..] {
+                    [rows, columns] => then(Value::List((0..rows).map(|_| row(columns)).collect()), store),
+                    _ => then(row(sizes[0]), store),
+                }
+            }),
+            Expr::NewTable { is_shared } => then(world.new_box(*is_shared, Value::List(Vec::new())), store),
+            Expr::Change(_, operands, value) => self.list(operands, store, &mut |operands, store| {
+                let [table, key, new @ ..] = operands.members() else { unreachable!() };
+                let pairs = library::changed(&world.content(table, store), key, new.first());
+                eval(value, &world.assign(table, pairs, store), then)
+            }),
             Expr::Content(holder) => {
                 eval(holder, store, &mut |holder, store| then(world.content(&holder, store), store))
             }
@@ -169,9 +209,39 @@ impl<'tree> Scope<'_, 'tree> {
                 if is_decided { then(left, store) } else { self.eval(right, store, then) }
             }),
             _ => self.list(operands, store, &mut |operands, store| {
-                library::call(name, operands.members())?.map_or(Ok(()), |result| then(result, store))
+                let mut operands = operands.members().to_vec();
+                if let "_get_" | "_has?_" | "entries" = name {
+                    operands[0] = self.world.content(&operands[0], store);
+                }
+                library::call(name, &operands)?.map_or(Ok(()), |result| then(result, store))
             }),
         }
+    }
+
+    fn remembered_calls(
+        &self,
+        body: &'tree Expr,
+        arguments: &'tree [Expr],
+        store: &Store<'tree>,
+        then: Then<'_, 'tree>,
+    ) -> Threads {
+        let remembered = RefCell::new(Vec::<[Value; 2]>::new());
+        let round: Step = &|index, _, store, then| {
+            self.eval(&arguments[index], store, &mut |argument, store| {
+                let earlier = remembered.borrow().iter().find(|[key, _]| *key == argument).cloned();
+                let [_, results] = match earlier {
+                    Some(earlier) => earlier,
+                    None => {
+                        let results =
+                            all(|then| self.with(std::slice::from_ref(&argument)).eval(body, store, then))?;
+                        remembered.borrow_mut().push([argument.clone(), results.clone()]);
+                        [argument, results]
+                    }
+                };
+                results.members().iter().try_for_each(|result| then(result.clone(), store))
+            })
+        };
+        repeat(0..arguments.len(), Value::Boolean(false), store, round, then)
     }
 
     fn apply(

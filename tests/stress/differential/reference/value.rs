@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigInt;
 
 use crate::differential::tree::Expr;
-use crate::differential::types::{Type, pair_of};
+use crate::differential::types::{Type, list_of, pair_of};
 
 /// The derived order is the language's.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -14,11 +14,12 @@ pub enum Value<'tree> {
     Real(f64),
     Boolean(bool),
     Char(char),
-    /// Also a table, as its pairs in the order of their keys.
+    /// Also an array, a matrix as its rows, and a table as its pairs in the order of their keys.
     List(Vec<Value<'tree>>),
     Pair(Vec<Value<'tree>>),
     /// The variant's number, and its parts.
     Variant(usize, Vec<Value<'tree>>),
+    /// A box. A hash table is one that holds its pairs.
     Holder {
         index: usize,
         is_shared: bool,
@@ -71,6 +72,8 @@ impl Value<'_> {
             (Value::Char(character), _) => quoted('\'', &character.to_string()),
             (_, Type::List(member)) if **member == Type::Char => quoted('"', &self.characters()),
             (_, Type::List(member)) => format!("[{}]", self.members_text(&[*member.clone()])),
+            (_, Type::Array(member)) => format!("array{}", self.text(&list_of(member))),
+            (_, Type::Matrix(member)) => format!("matrix{}", self.text(&list_of(&list_of(member)))),
             (_, Type::Table(key, value)) => format!("table[{}]", self.members_text(&[pair_of(key, value)])),
             (_, Type::Pair(left, right)) => {
                 format!("({})", self.members_text(&[*left.clone(), *right.clone()]))
