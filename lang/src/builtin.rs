@@ -95,9 +95,12 @@ builtins! {
     BoxArray,
     BoxMatrix,
 
-    Index, Array = "array" [1], Elements = "elements" [1], ArrayLength = "arrayLength" [1],
-    Matrix = "matrix" [1], Row = "row" [1, 1], Column = "column" [1, 1],
-    DiagonalLeftRight = "diagLR" [2, 1], DiagonalRightLeft = "diagRL" [2, 1],
+    Index, Array = "array" [1], ArrayLength = "arrayLength" [1],
+    Matrix = "matrix" [1],
+    /// The list of an array's or a matrix's fields from one number up to another, so many apart.
+    Fields = "fields" [4],
+    /// The fault for a row or a column that is not there: its number, how many there are, and whether it is a row.
+    NoSuchLine = "noSuchLine" [3],
     /// `#` with the row and the column apart.
     MatrixMember,
 

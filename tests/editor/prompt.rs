@@ -101,10 +101,37 @@ fn output_input_and_warnings_come_only_once() {
 }
 
 #[test]
-fn only_the_values_that_an_entry_needs_are_made_again() {
-    let count = "Define count(?n) = If n == 0 then 0 else count(n - 1) %If.";
-    let slow = ["a", "b", "c", "d"].map(|name| format!("Let {name} = count 300000."));
-    check(&[count, &slow[0], &slow[1], &slow[2], &slow[3], "d"], &["0"], 0);
+fn a_value_is_made_only_once() {
+    // Any two of these together would go past the limit on steps.
+    let slow = |name: &str, more: &str| format!("Let {name} = lfold({more}, max) (1 _upto_ 300000).");
+    check(&[&slow("a", "0"), &slow("b", "a"), &slow("c", "b + 1"), "(a, b, c)"], &["(300000,300000,300001)"], 0);
+}
+
+#[test]
+fn values_of_every_kind_last_while_the_program_grows() {
+    let lines = [
+        "Import \"collect/array\"; \"collect/hashtable\".",
+        "Species T = t(Integer -> Integer, Real).",
+        "Expect add: Natural -> Natural -> Integer.",
+        "Define add ?a = (?b => a + b).",
+        "Let things = [t(add 1, 0.0), t((?n => n * 2 ^ 70), 1.0e300), t(abs, 0.5)]; both = map (add 2).",
+        "Let cells = (Var{nonshared} c(2) all := \"a\". array c); seen = sharedTable().",
+        "Assign cells#2 := \"b\". Put seen, (1, \"x\"), both.",
+        "Import \"collect/sort\".",
+        "Define other ?n = sortBy (?x => -x) (map (add n) [1, 2]).",
+        "(map (t(?f, ?r) => (f 1, r)) things, other 1, map (!) (elements cells), (seen _get_ (1, \"x\")) [1])",
+    ];
+    let shown = "([(2,0.0),(1180591620717411303424,1.0e300),(1,0.5)],[3,2],[\"a\",\"b\"],[3])";
+    check(&lines, &[shown], 0);
+}
+
+#[test]
+fn doc_gives_a_type_and_a_description() {
+    let lines = ["Expect f: Real -> Real \"halves\".", "Define f ?x = x / 2.0; g = f.", ":doc f", ":d g", ":doc _div_"];
+    let div = ["div : (Integer, Integer) -> Integer", "  the quotient, rounded down"];
+    check(&lines, &["f : Real -> Real", "  halves", "g : Real -> Real", div[0], div[1]], 0);
+    assert!(check(&[":doc sort"], &[], 2).contains("collect/sort"));
+    assert!(check(&[":doc 1 + 2"], &[], 2).contains("needs one name"));
 }
 
 #[test]

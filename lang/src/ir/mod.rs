@@ -44,6 +44,7 @@ pub struct Data {
     pub globals: Vec<(String, Span)>,
     pub variants: Vec<Look>,
     pub memos: Vec<Memo>,
+    pub closures: Vec<(ClosureSource, FunctionId)>,
     /// What each `Extract` looks for.
     pub extractions: Vec<Vec<Wanted>>,
     pub watches: Vec<WatchPoint>,
@@ -59,6 +60,15 @@ pub enum Look {
     Set,
     /// As this noun in angle brackets.
     Opaque(String),
+}
+
+/// What the code of a closure was made for, which is the same in every compilation of that source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClosureSource {
+    /// What stands there, after so many of its arguments.
+    Applied(Span, usize),
+    /// The check that a function's next argument is a Natural, after so many.
+    Checked(Span, usize),
 }
 
 /// A remembered function.

@@ -12,11 +12,13 @@ pub struct Held {
     pub unsaved: u64,
     /// The slots, held or not, that are known to be small Integers.
     pub small: SlotSet,
+    /// Those of them that are known to be less than another, so that adding 1 cannot overflow.
+    pub has_successor: SlotSet,
     slots: [u8; REGISTER_COUNT],
 }
 
 impl Held {
-    pub const NOTHING: Held = Held { used: 0, unsaved: 0, small: SlotSet::NONE, slots: [0; REGISTER_COUNT] };
+    pub const NOTHING: Held = Held { used: 0, unsaved: 0, small: SlotSet::NONE, has_successor: SlotSet::NONE, slots: [0; REGISTER_COUNT] };
 
     /// Each register among `registers` that is used, with its slot.
     pub fn among(&self, registers: u64) -> impl Iterator<Item = (Register, Slot)> + use<> {
@@ -58,6 +60,6 @@ impl Held {
     /// Forgets all other slots.
     pub fn keeping(mut self, slots: SlotSet) -> Self {
         self.free(!self.registers_of(slots));
-        Self { small: self.small & slots, ..self }
+        Self { small: self.small & slots, has_successor: self.has_successor & slots, ..self }
     }
 }

@@ -204,9 +204,10 @@ impl Run<'_> {
 
     fn can_enter(&self) -> bool {
         let Position { frame, address } = self.position;
-        let is_small = |slot| self.runtime.stack[(frame + slot) as usize].is_small();
+        let (expected, value) = (&self.executable.expected[address as usize], |slot| self.runtime.stack[(frame + slot) as usize]);
         self.executable.table[address as usize] != 0
-            && self.executable.expected[address as usize].small.slots().all(is_small)
+            && expected.small.slots().all(|slot| value(slot).is_small())
+            && expected.has_successor.slots().all(|slot| value(slot).signed().checked_add(2).is_some())
     }
 
     fn hand_over(&mut self, state: &mut State) {

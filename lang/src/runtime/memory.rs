@@ -16,6 +16,8 @@ use crate::value::Value;
 const WORD_BYTES: u64 = 8;
 /// The least that the heap may grow between collections, in words: a megabyte stays in the cache.
 const LEAST_HEAP_GROWTH: usize = 1 << 17;
+/// A program that keeps much gets up to this, so that more of what it makes has died by the next collection.
+const ROOMY_HEAP_GROWTH: usize = 1 << 20;
 const LEAST_STACK_GROWTH: usize = 1 << 10;
 /// num-bigint works on copies outside the heap, which come to at most this many times its result.
 const COPIES_OF_DIGITS: u64 = 6;
@@ -150,8 +152,8 @@ impl Runtime {
         let live = (self.memory_in_use() / WORD_BYTES) as usize;
         let is_near_limit = (live + words) as u64 * WORD_BYTES > self.memory_limit() / 4;
         let roots = live - self.heap.top() + self.globals.len();
-        let young =
-            growth(if is_near_limit { live } else { roots }.max(LEAST_HEAP_GROWTH), size_of::<Value>());
+        let usual = roots.max((live / 2).clamp(LEAST_HEAP_GROWTH, ROOMY_HEAP_GROWTH));
+        let young = growth(if is_near_limit { live.max(usual) } else { usual }, size_of::<Value>());
         let choices = self.choices.len().max(LEAST_STACK_GROWTH).min(self.share(words, size_of::<Choice>()));
         Thresholds {
             heap: self.heap.top() + words + young,

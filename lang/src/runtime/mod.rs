@@ -8,6 +8,7 @@ pub mod choices;
 mod collector;
 pub mod compare;
 mod hash;
+mod inheritance;
 mod input;
 mod memory;
 mod meter;

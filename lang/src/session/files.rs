@@ -1,4 +1,4 @@
-//! A session's files as they first were, so that an edit on disk cannot change what is replayed.
+//! A session's files as they first were, so that an edit on disk cannot change the code that its values belong to.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};

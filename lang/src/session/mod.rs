@@ -1,29 +1,29 @@
 //! A session at the prompt.
 //!
-//! Each entry is compiled as a package that sees the names of those before it, and all are compiled together. A
-//! heap cannot be carried from one compilation to the next, but runs are deterministic. So an entry first
-//! replays the earlier steps that it needs, with their output muted and with the input that they first read.
-//! After `Let a = 1.` and `Let b = 2.`, the entry `a + 1` makes `a` again, and not `b`.
+//! Each entry is compiled as a package that sees the names of those before it, and all are compiled together. Only
+//! the new one is run: its machine starts with a copy of the values that the one before was left with.
 //!
 //! An entry works on a copy of the history, so an error or Ctrl-C leaves the session as it was.
 
 mod files;
 mod plan;
-mod replay;
+mod running;
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use crate::bytecode::Address;
 use crate::compile::on_large_stack;
 use crate::driver::Examples;
-use crate::ir::Entry;
+use crate::ir::{Entry, Purpose};
 use crate::load::PromptEntry;
+use crate::runtime::Runtime;
+use crate::source::Span;
 use crate::world::{FileSystem, Streams};
 use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, syntax};
 use files::Files;
 use plan::Plan;
 pub use plan::Typed;
-use replay::{Record, Round};
 
 /// Streams at which someone is waiting.
 pub trait Console: Streams {
@@ -57,8 +57,11 @@ pub enum Outcome {
         signature: String,
         may_have_more: bool,
     },
-    /// The answer to [`Session::type_of`].
-    Type(String),
+    /// The answer to [`Session::type_of`], with the description of an entry that is one name.
+    Type {
+        signature: String,
+        description: Option<String>,
+    },
     /// The answer to [`Session::next_result`] when no thread is left.
     NoMore,
     /// It failed, faulted, reached a limit or could not print.
@@ -74,8 +77,8 @@ struct History {
     files: Files,
     /// How many files there were in the latest compilation. They come first in the next.
     file_count: usize,
-    /// How each top-level value, `Execute` and expression ran, in the order in which they did.
-    records: Vec<Record>,
+    /// The top-level values, and what their boxes hold.
+    values: Option<Rc<Runtime>>,
     names: Vec<String>,
 }
 
@@ -84,9 +87,9 @@ struct Search {
     machine: Machine,
     sources: Sources,
     signature: String,
-    record: Record,
-    /// The history with this entry added. It is `None` if the entry cannot change a box, and so need never be
-    /// replayed.
+    span: Span,
+    /// The history with this entry added. It is `None` if the entry cannot change a box, and so leaves nothing
+    /// behind.
     history: Option<History>,
 }
 
@@ -126,7 +129,7 @@ impl Session {
         let mut history = self.history_with(code);
         let (sources, diagnostics, plan) = plan::compile(&mut *self.disk, &mut history);
         let outcome = plan.map_or(Outcome::Refused, |plan| match plan.expression {
-            Some((_, signature)) => Outcome::Type(signature),
+            Some((_, signature)) => Outcome::Type { signature, description: plan.description },
             None => Outcome::Defined { names: plan.defined, examples_passed: 0 },
         });
         Reply { sources, diagnostics, outcome }
@@ -159,49 +162,43 @@ impl Session {
         plan: Plan,
     ) -> Result<Outcome, Box<Outcome>> {
         let mut machine = Machine::new(&plan.program, Task::Prepare, self.settings.clone());
-        for &(step, record) in &plan.replayed {
-            history.records[record].replay(&mut machine, step, console)?;
-        }
-        // A file is loaded even if one of its values cannot be made, since its functions are still of use.
-        let is_load = history.entries.is_empty();
-        if is_load {
-            self.history = history.clone();
+        let runs = !plan.new.is_empty() || !plan.examples.is_empty();
+        if let Some(values) = history.values.as_ref().filter(|_| runs) {
+            machine.runtime.inherit(values);
         }
         if let Some((step, signature)) = plan.expression {
-            let record = Record::start_search(&mut machine, step);
+            // It is compiled as a value, but is run as an `Execute`, since only that can go on after a first result.
+            machine.take_up(Step { purpose: Purpose::Execute, ..step }, true);
             let history = plan.reaches_boxes.then_some(history);
             let sources = plan.program.sources().clone();
-            return Ok(self.resume(console, Search { machine, sources, signature, record, history }));
+            return Ok(self.resume(console, Search { machine, sources, signature, span: step.span, history }));
         }
-        for step in plan.new {
-            let record = Record::run_once(&mut machine, step, console)?;
-            let records = if is_load { &mut self.history.records } else { &mut history.records };
-            records.push(record);
-        }
-        if !is_load {
+        let made = plan.new.iter().try_for_each(|&step| running::run_once(&mut machine, step, console));
+        // A file is loaded even if one of its values cannot be made, since its functions are still of use.
+        if made.is_ok() || history.entries.is_empty() {
+            history.values = (!plan.new.is_empty()).then(|| Rc::new(machine.runtime.legacy())).or(history.values);
             self.history = history;
         }
+        made?;
         let examples_passed = plan.examples.len();
-        replay::run_examples(Examples::after(machine, plan.examples), console)?;
+        running::run_examples(Examples::after(machine, plan.examples), console)?;
         Ok(Outcome::Defined { names: plan.defined, examples_passed })
     }
 
     fn resume(&mut self, console: &mut dyn Console, mut search: Search) -> Outcome {
-        let outcome = match search.record.next_round(&mut search.machine, console) {
-            Round::Result(value) => Outcome::Result {
+        let outcome = match running::next_result(&mut search.machine, search.span, console).map_err(|it| *it) {
+            Ok(value) => Outcome::Result {
                 value,
                 signature: search.signature.clone(),
                 may_have_more: search.machine.has_waiting_threads(),
             },
             // Failure is an ordinary end of a search, so the entry is kept, with whatever it has put in shared
             // boxes.
-            Round::Ended(status @ Status::Failed(_)) => Outcome::Stopped(status),
-            Round::Ended(status) => return Outcome::Stopped(status),
-            Round::Interrupted => return Outcome::Interrupted,
+            Err(failed @ Outcome::Stopped(Status::Failed(_))) => failed,
+            Err(stopped) => return stopped,
         };
         if let Some(history) = &search.history {
-            self.history = history.clone();
-            self.history.records.push(search.record.clone());
+            self.history = History { values: Some(Rc::new(search.machine.runtime.legacy())), ..history.clone() };
         }
         if matches!(outcome, Outcome::Result { may_have_more: true, .. }) {
             self.search = Some(search);

@@ -1,6 +1,6 @@
 //! Compiles a session, and works out what has to run for its newest part.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::files::Remembering;
 use super::{History, Step};
@@ -8,20 +8,19 @@ use crate::compile::{Checked, back_end, check_loaded};
 use crate::ir::Purpose;
 use crate::load::{self, Role};
 use crate::names::{BUILTIN_TYPES, Binding, BindingId, BindingKind};
-use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind};
 use crate::world::FileSystem;
 use crate::{Diagnostic, FileId, Options, Program, Sources};
 
 pub struct Plan {
     pub program: Program,
-    /// The earlier steps that the new ones depend on, in order, each with the index of its record.
-    pub replayed: Vec<(Step, usize)>,
     /// The new values and `Execute`s, in order.
     pub new: Vec<Step>,
     pub examples: Vec<Step>,
     /// If the entry is an expression, its step and its type.
     pub expression: Option<(Step, String)>,
+    /// What the `Expect` of a name in the entry says of it.
+    pub description: Option<String>,
     /// Whether the new code can reach a box that outlives it.
     pub reaches_boxes: bool,
     pub defined: Vec<Typed>,
@@ -43,18 +42,19 @@ pub fn compile(disk: &mut dyn FileSystem, history: &mut History) -> (Sources, Ve
     let (sources, mut diagnostics, plan) = check_loaded(load, true, |checked| {
         history.file_count = checked.units.len();
         history.names = names_in_scope(&checked);
-        plan(checked, history, first_new)
+        plan(checked, first_new)
     });
     (history.files, history.entries) = (files, entries);
     diagnostics.retain(|it| it.is_error() || it.labels.first().is_some_and(|it| it.place.file >= first_new));
     (sources, diagnostics, plan)
 }
 
-fn plan(checked: Checked, history: &History, first_new: FileId) -> Option<Plan> {
+fn plan(checked: Checked, first_new: FileId) -> Option<Plan> {
     let entry = checked.units.last().filter(|unit| matches!(unit.role, Role::Entry { .. })).map(|it| it.file);
     let used = values_used_from(&checked, first_new);
     let reaches_boxes = used.iter().any(|&id| checked.typing.may_hold_box(id));
-    let used: FxHashSet<Span> = used.iter().map(|&id| checked.names.binding(id).name.span).collect();
+    let mut named = checked.names.at.iter().filter(|(span, _)| Some(span.file) == entry).map(|(_, &id)| checked.names.binding(id));
+    let description = named.find_map(|binding| binding.expected?.description.clone());
 
     let (mut defined, mut expression_type) = (Vec::new(), None);
     for (id, binding) in (0..).map(BindingId).zip(&checked.names.bindings) {
@@ -78,15 +78,8 @@ fn plan(checked: Checked, history: &History, first_new: FileId) -> Option<Plan> 
     let new: Vec<Step> = new_values.chain(of_entry(Purpose::Execute)).collect();
     let examples: Vec<Step> = of_entry(Purpose::Example).collect();
 
-    // If the new code can reach a box, every earlier step is replayed, since any of them may have changed the
-    // box. Otherwise only the values that it uses are made again.
-    let runs = !new.is_empty() || !examples.is_empty();
-    let is_needed = |span: &Span| runs && (reaches_boxes || used.contains(span));
-    let by_span: FxHashMap<Span, Step> = steps().map(|step| (step.span, step)).collect();
-    let records = history.records.iter().enumerate().filter(|(_, record)| is_needed(&record.span));
-    let replayed = records.map(|(index, record)| (by_span[&record.span], index)).collect();
     let expression = new.last().copied().zip(expression_type);
-    Some(Plan { program, replayed, new, examples, expression, reaches_boxes, defined })
+    Some(Plan { program, description, new, examples, expression, reaches_boxes, defined })
 }
 
 /// The top-level values that the files from `first` on use, directly or not. A remembered function

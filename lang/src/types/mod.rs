@@ -136,8 +136,8 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
     checker.declare_expectations();
     let (mut shapes, mut shown) = (checker.shapes_of_variants(), FxHashMap::default());
     for unit in units {
-        // Earlier entries at the prompt are run again, and must do what they did before. So their open types
-        // are settled now, where a later entry cannot change them.
+        // What earlier entries at the prompt have defined must do what it did before. So their open types are
+        // settled now, where a later entry cannot change them.
         if let Role::Entry { .. } = unit.role {
             checker.settle_shown(&mut shapes, &mut shown);
         }

@@ -100,7 +100,16 @@ impl Heap {
     /// cells come before it.
     #[inline(always)]
     pub fn find_cell(&self, mut list: Value, is_wanted: impl Fn(Value, Value) -> bool) -> (Value, u64) {
+        /// Most lists end within so many cells, too soon for the loop below to gain anything.
+        const FEW: u64 = 12;
         let mut passed = 0;
+        while passed < FEW && list.is_cell() {
+            let &[head, tail] = self.cell(list).expect("a cell lies in the heap");
+            if is_wanted(list, head) {
+                return (list, passed);
+            }
+            (list, passed) = (tail, passed + 1);
+        }
         while list.is_cell() {
             // Cells mostly lie side by side. Reading on as if they did spares waiting for each tail.
             let start = list.address();
@@ -119,6 +128,7 @@ impl Heap {
         (list, passed)
     }
 
+    #[inline]
     pub fn length(&self, list: Value) -> u64 {
         self.find_cell(list, |_, _| false).1
     }

@@ -258,6 +258,12 @@ impl Value {
         self.0 as u8 == Value::header(kind, 0, 0).0 as u8
     }
 
+    /// Whether this is the header of an object whose fields are no values.
+    #[inline(always)]
+    pub fn has_raw_fields(self) -> bool {
+        self.is_kind(Kind::Real) || self.is_kind(Kind::BigInteger)
+    }
+
     /// A header's kind.
     pub fn kind(self) -> Kind {
         use Kind::*;

@@ -22,7 +22,7 @@ Examples:
   astarte repl queens.ast.html
   echo '[: each [1, 2] * 10 :]' | astarte repl";
 
-const COMMANDS: [&str; 4] = [":help", ":quit", ":reload", ":type"];
+const COMMANDS: [&str; 5] = [":doc", ":help", ":quit", ":reload", ":type"];
 
 /// The longest entry. An entry is parsed again after each of its lines, so a long one takes quadratic time.
 const MAX_ENTRY_LINES: usize = 1000;
@@ -36,6 +36,7 @@ What is not closed goes on to the next line. An empty line ends it as it is.
 
   ;            the next result of the latest expression
   :type EXPR   the type of an expression, without running it
+  :doc NAME    what a name is for, and its type
   :reload      read the file again, and forget what was defined here
   :help        this text
   :quit        leave; so does Ctrl-D
@@ -97,6 +98,10 @@ impl Prompt {
                 Some((word, rest)) => match (command(word), rest) {
                     (Some(":quit"), "") => break,
                     (Some(":type"), code) if !code.is_empty() => self.session.type_of(&as_value(code)),
+                    (Some(":doc"), name) if is_name(name) => {
+                        self.describe(name)?;
+                        continue;
+                    }
                     (command, _) => {
                         self.obey(command, rest)?;
                         continue;
@@ -125,11 +130,24 @@ impl Prompt {
             (Some(":help"), _) => return self.keyboard.print_line(HELP),
             (Some(":reload"), "") => return self.load(),
             (Some(":type"), _) => "`:type` needs an expression, as in `:type map`".to_owned(),
+            (Some(":doc"), _) => "`:doc` needs one name, as in `:doc map`".to_owned(),
             (Some(command), _) => format!("`{command}` takes nothing after it"),
             (None, _) => format!("there is no such command; the commands are {}", COMMANDS.join(", ")),
         });
         self.exit = Exit::BadInput;
         Ok(())
+    }
+
+    fn describe(&mut self, name: &str) -> io::Result<()> {
+        // A function that is used between its operands is often known only by that spelling.
+        let name = name.trim_matches('_');
+        match self.session.type_of(&as_value(name)) {
+            Reply { outcome: Outcome::Type { signature, description }, .. } => {
+                self.keyboard.print_line(&format!("{name} : {signature}"))?;
+                description.iter().try_for_each(|it| self.keyboard.print_line(&format!("  {}", printable_line(it))))
+            }
+            refusal => self.show(refusal),
+        }
     }
 
     fn load(&mut self) -> io::Result<()> {
@@ -185,7 +203,7 @@ impl Prompt {
             Outcome::Stopped(status) => (Exit::from(&status), status.why().cloned()),
             Outcome::Interrupted => return self.remark("\nStopped."),
             Outcome::NoMore => return self.remark("No more results."),
-            Outcome::Type(signature) => return self.keyboard.print_line(&signature),
+            Outcome::Type { signature, .. } => return self.keyboard.print_line(&signature),
             Outcome::Result { value, signature, may_have_more } => {
                 return self.show_result(&value, &signature, may_have_more);
             }
@@ -228,10 +246,11 @@ fn split_command(entry: &str) -> Option<(&str, &str)> {
 
 /// A procedure's name alone would start a call, so it gets the parentheses that make it a value.
 fn as_value(code: &str) -> String {
-    match words(code).collect::<Vec<_>>()[..] {
-        [(Class::Name, _)] if code.starts_with(char::is_uppercase) => format!("({code})"),
-        _ => code.to_owned(),
-    }
+    if is_name(code) && code.starts_with(char::is_uppercase) { format!("({code})") } else { code.to_owned() }
+}
+
+fn is_name(code: &str) -> bool {
+    matches!(words(code.trim_matches('_')).collect::<Vec<_>>()[..], [(Class::Name, _)])
 }
 
 /// The command that `word` is, or is short for.

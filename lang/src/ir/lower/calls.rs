@@ -4,7 +4,7 @@ use super::Lowering;
 use super::builder::Destination;
 use super::functions::Known;
 use crate::builtin::Builtin;
-use crate::ir::{Callee, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
+use crate::ir::{Callee, ClosureSource, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
 use crate::names::BindingKind;
 use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind, Expr, Infix, Name, Prefix};
@@ -179,6 +179,12 @@ impl<'ast> Lowering<'_, 'ast> {
     /// The code of a closure that holds the callable's captures and its first `taken` arguments.
     fn wrapper(&mut self, callable: &Callable, capture_count: usize, taken: usize, span: Span) -> FunctionId {
         let code = self.new_function("closure");
+        let source = match callable {
+            // All its uses share one closure's code.
+            Callable::Function(known) if !known.is_library => known.place,
+            _ => span,
+        };
+        self.program.data.closures.push((ClosureSource::Applied(source, taken), code));
         if self.is_too_large() {
             return code;
         }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::cases::Subject;
-use crate::ir::{Callee, Complaint, Operand, Operation, Test, Transfer};
+use crate::ir::{Callee, ClosureSource, Complaint, Operand, Operation, Test, Transfer};
 use crate::names::BindingId;
 use crate::source::Span;
 use crate::types::Naturals;
@@ -47,6 +47,7 @@ impl Lowering<'_, '_> {
         }
         let name = &self.names.binding(function).name;
         let code = self.new_function(&name.text);
+        self.program.data.closures.push((ClosureSource::Checked(name.span, taken), code));
         self.write_function(code, |this| {
             let (closure, argument) = (this.parameter_of(0), this.parameter_of(0));
             this.check_parameter(function, taken, &[argument], name.span);

@@ -85,7 +85,7 @@ impl Folder<'_> {
 
     /// The statement's result, if it is known.
     fn statement(&mut self, statement: &mut Statement) -> Option<Operand> {
-        use Primitive::{Add, ArrayLength, Index, Multiply, Power, Subtract};
+        use Primitive::{Add, ArrayLength, Div, Index, Mod, Multiply, Negate, Power, Subtract};
         let (operation, operands) = (statement.operation, &statement.operands[..]);
         match (operation, operands) {
             (Operation::Unwrap, &[Operand::Constant(value)]) => {
@@ -134,7 +134,7 @@ impl Folder<'_> {
             (
                 Operation::OnReals(_)
                 | Operation::Unwrap
-                | Operation::Primitive(Add | Subtract | Multiply | Index | ArrayLength),
+                | Operation::Primitive(Add | Subtract | Multiply | Div | Mod | Negate | Index | ArrayLength),
                 _,
             ) => self.done_before(statement),
             _ => None,

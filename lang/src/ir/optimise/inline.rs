@@ -7,7 +7,8 @@ use crate::ir::{
 };
 
 /// As [`Function::size`] counts.
-const SMALL: usize = 40;
+const SMALL: usize = 60;
+const LARGEST_AFTER_UNROLLING: usize = 40;
 const LARGEST_UNROLLED: usize = 20;
 const LARGEST_CALLED_ONCE: usize = 400;
 /// A function that has grown to this size takes in no more.
@@ -41,7 +42,7 @@ impl Optimiser<'_> {
         }
         self.program.functions[id.index()] = Function { effects, ..function.clone() };
         let mut has_grown = false;
-        while function.size() <= SMALL
+        while function.size() <= LARGEST_AFTER_UNROLLING
             && self.inline_those(function, |_, callee| (callee == id).then_some(size))
         {
             has_grown = true;

@@ -17,6 +17,7 @@ mod fold;
 mod inline;
 mod jumps;
 mod loops;
+mod ranges;
 mod reals;
 mod specialise;
 
@@ -109,6 +110,9 @@ impl Optimiser<'_> {
             self.simplify(&mut function);
         }
         if self.pass("counting", &mut function, |it| counting::make_loops(it, functions)) {
+            self.simplify(&mut function);
+        }
+        if self.pass("counting through ranges", &mut function, ranges::count_instead) {
             self.simplify(&mut function);
         }
         if self.unroll(id, &mut function) {

@@ -328,6 +328,8 @@ impl Assembler {
         emit!(self; .align 16);
     }
 
+    pub fn align_loop(&mut self) {}
+
     // Rust
 
     pub fn call_rust(&mut self, function: usize) {

@@ -369,6 +369,13 @@ impl Assembler {
         emit!(self; .align 16);
     }
 
+    /// The same for the head of a short loop, by instructions that do nothing.
+    pub fn align_loop(&mut self) {
+        let gap = self.offset().wrapping_neg() % 32;
+        (0..gap / 8).for_each(|_| emit!(self; nop DWORD [DWORD rax + rax * 1 + 0]));
+        emit!(self; .align 32);
+    }
+
     // Rust
 
     /// Calls a function that takes the state. It may change every register for slots.

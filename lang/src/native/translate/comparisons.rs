@@ -2,7 +2,7 @@
 
 use super::heap::{OBJECT_BIT, header};
 use super::{Flow, Translator};
-use crate::bytecode::{Address, Slot};
+use crate::bytecode::{Address, Slot, SlotSet};
 use crate::native::assembler::Condition::{self, Equal, IsApart, Less, NotBelow, NotEqual, Overlaps};
 use crate::native::assembler::Operation::{Add, And, Or, RotateRight, ShiftRight, ShiftSigned, Subtract};
 use crate::native::assembler::{Label, Register, Source, TEMP};
@@ -45,8 +45,11 @@ impl Translator<'_> {
             let (left, right) = (self.word(left), self.word_or_constant(right));
             return self.branch(left, Less.is(wanted), right, to);
         } else if self.is_known_small(left) || self.is_known_small(right) {
-            let (left, right) = (self.small(left), self.small_or_constant(right));
-            return self.branch(left, Less.is(wanted), right, to);
+            let (word, other) = (self.small(left), self.small_or_constant(right));
+            let [otherwise, if_less] = [SlotSet::NONE, SlotSet::of(left)].map(|it| self.here.held.has_successor | it);
+            self.here.held.has_successor = if wanted { if_less } else { otherwise };
+            self.branch(word, Less.is(wanted), other, to);
+            return self.here.held.has_successor = if wanted { otherwise } else { if_less };
         }
         let (left, right) = (self.word(left), self.word(right));
         let [way, by_words, next] = [self.way_to(to), self.asm.label(), self.asm.label()];

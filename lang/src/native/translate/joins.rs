@@ -90,6 +90,7 @@ impl Translator<'_> {
         let mut joined = all().max_by_key(|it| it.used.count_ones()).unwrap_or(Held::NOTHING);
         for held in all() {
             joined.small = joined.small & held.small;
+            joined.has_successor = joined.has_successor & held.has_successor;
             let unsaved =
                 held.among(held.unsaved).fold(SlotSet::NONE, |all, (_, slot)| all | SlotSet::of(slot));
             joined.unsaved |= joined.registers_of(unsaved);
@@ -132,7 +133,7 @@ impl Translator<'_> {
             self.asm.copy(to, in_frame(slot));
         }
         self.here.held = *wanted;
-        self.here.held.small = held.small;
+        (self.here.held.small, self.here.held.has_successor) = (held.small, held.has_successor);
     }
 
     /// Each register gets what the one beside it held before any of these moves.
@@ -169,6 +170,9 @@ impl Translator<'_> {
         self.open_loops.push(at);
         let Some(it) = self.loops.get_mut(&at) else { return };
         it.held = held;
+        if self.shortcuts[at as usize + 1].is_some() {
+            self.asm.align_loop();
+        }
         self.asm.bind(it.label);
     }
 

@@ -26,6 +26,10 @@ impl Translator<'_> {
         let (a, b) = (self.small(left), self.integer(right));
         let is_doubling = matches!(b, Source::Register(b) if b == a);
         let result = if is_doubling { self.target(to) } else { self.target_over(to, left, a) };
+        if operation == Add && matches!(b, Source::Constant(2)) && self.here.held.has_successor.has(left) {
+            self.asm.compute(Add, result, a, b);
+            return self.set_small(to, result);
+        }
         let overflow = match result == a {
             // The interpreter needs the operand back.
             true => self.later(move |this| {

@@ -141,7 +141,8 @@ impl Translator<'_> {
     // Setting
 
     pub(super) fn set(&mut self, slot: Slot, register: Register) {
-        self.here.held.small = self.here.held.small - SlotSet::of(slot);
+        let held = &mut self.here.held;
+        (held.small, held.has_successor) = (held.small - SlotSet::of(slot), held.has_successor - SlotSet::of(slot));
         if slot < SlotSet::END {
             self.here.held.put(register, slot, true);
         } else {

@@ -50,6 +50,7 @@ pub fn wide(heap: &Heap, operator: Primitive, left: Value, right: Value) -> Opti
         Primitive::Multiply => a.checked_mul(b),
         Primitive::Div => (b != 0).then(|| Integer::div_floor(&a, &b)),
         Primitive::Mod => (b != 0).then(|| a.mod_floor(&b)),
+        Primitive::Power => a.checked_pow(b.try_into().ok()?),
         Primitive::BitAnd => Some(a & b),
         Primitive::BitOr => Some(a | b),
         Primitive::BitXor => Some(a ^ b),

@@ -2,7 +2,7 @@
 
 use crate::runtime::Runtime;
 use crate::runtime::trap::{Outcome, fault, fault_with_help};
-use crate::value::{Kind, OF_BOXES, SHARED, Value};
+use crate::value::{Kind, Value};
 use crate::wording::counted;
 
 /// A matrix's members follow its numbers of rows and columns.
@@ -71,57 +71,11 @@ impl Runtime {
         }
     }
 
-    pub(super) fn row(&mut self, number: Value, matrix: Value) -> Outcome {
-        let (rows, columns) = self.dimensions(matrix);
-        let row = self.offset(number, rows, "row", "matrix")?;
-        self.fields_as_list(matrix, FIRST_MEMBER + row * columns, 1, columns)
-    }
-
-    pub(super) fn column(&mut self, number: Value, matrix: Value) -> Outcome {
-        let (rows, columns) = self.dimensions(matrix);
-        let column = self.offset(number, columns, "column", "matrix")?;
-        self.fields_as_list(matrix, FIRST_MEMBER + column, columns, rows)
-    }
-
-    /// The whole diagonal through a cell, from the top, going right or going left.
-    pub(super) fn diagonal(&mut self, row: Value, column: Value, matrix: Value, goes_right: bool) -> Outcome {
-        let (rows, columns) = self.dimensions(matrix);
-        let (row, column) = self.cell(matrix, row, column)?;
-        let (left, right) = (column, columns - 1 - column);
-        let (behind, ahead, stride) =
-            if goes_right { (left, right, columns + 1) } else { (right, left, columns - 1) };
-        let (above, below) = (row.min(behind), (rows - 1 - row).min(ahead));
-        self.fields_as_list(
-            matrix,
-            FIRST_MEMBER + row * columns + column - above * stride,
-            stride,
-            above + 1 + below,
-        )
-    }
-
-    /// The list of `count` fields of `object`, `stride` apart.
-    pub(super) fn fields_as_list(
-        &mut self,
-        object: Value,
-        first: usize,
-        stride: usize,
-        count: usize,
-    ) -> Outcome {
-        self.afford_list(count as u64)?;
-        let (start, header) = (self.heap.top(), self.heap.header(object));
-        self.heap.words.resize(start + 2 * count, Value::NIL);
-        let (older, cells) = self.heap.words.split_at_mut(start);
-        let fields = &older[object.address() + 1..];
-        let (is_of_boxes, is_shared) = (header.tag() & OF_BOXES != 0, header.tag() & SHARED != 0);
-        for (offset, cell) in cells.as_chunks_mut().0.iter_mut().enumerate() {
-            let index = first + offset * stride;
-            let member = if is_of_boxes { object.box_in(index, is_shared) } else { fields[index] };
-            *cell = [member, Value::cell_at(start + 2 * offset + 2)];
-        }
-        Ok(cells.last_mut().map_or(Value::NIL, |last_tail| {
-            *last_tail = Value::NIL;
-            Value::cell_at(start)
-        }))
+    /// The fields count from 1.
+    pub(super) fn fields_as_list(&mut self, grid: Value, [first, last, stride]: [usize; 3]) -> Outcome {
+        let mut numbers = (first..last + 1).step_by(stride);
+        self.afford_list(numbers.len() as u64)?;
+        Ok(self.heap.build_list(Value::NIL, |heap| Some(heap.member(grid, numbers.next()? - 1))))
     }
 
     fn dimensions(&self, matrix: Value) -> (usize, usize) {
@@ -139,7 +93,7 @@ impl Runtime {
     }
 
     #[cold]
-    fn out_of_range<T>(&self, number: Value, length: usize, part: &str, whole: &str) -> Outcome<T> {
+    pub(super) fn out_of_range<T>(&self, number: Value, length: usize, part: &str, whole: &str) -> Outcome<T> {
         let message = format!(
             "there is no {part} {} in this {whole}, which has {}",
             self.brief(number),

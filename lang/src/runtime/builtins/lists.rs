@@ -8,11 +8,13 @@ use crate::runtime::trap::Outcome;
 use crate::value::Value;
 
 impl Runtime {
+    #[inline(always)]
     pub(super) fn length(&mut self, list: Value) -> Outcome<usize> {
         let length = self.heap.length(list);
         self.meter.pay(length).map(|()| length as usize)
     }
 
+    #[inline]
     pub(super) fn reverse(&mut self, mut list: Value) -> Outcome {
         self.afford_list(self.heap.length(list))?;
         let mut reversed = Value::NIL;
@@ -31,6 +33,7 @@ impl Runtime {
         Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
     }
 
+    #[inline]
     pub(super) fn after_prefix(&mut self, mut list: Value, mut prefix: Value) -> Outcome {
         while let Some(wanted) = self.heap.next_member(&mut prefix) {
             self.meter.pay(1)?;

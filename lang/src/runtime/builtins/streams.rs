@@ -11,10 +11,11 @@ use crate::world::Streams;
 
 /// Output goes to the host in pieces of about this many bytes, however much one `Write` prints.
 const PIECE_BYTES: usize = 1 << 14;
+const USUAL_LINE_BYTES: usize = 128;
 
 impl Runtime {
     pub(super) fn write(&mut self, mut strings: Value, ending: &str, streams: &mut dyn Streams) -> Outcome {
-        let mut piece = String::new();
+        let mut piece = String::with_capacity(USUAL_LINE_BYTES);
         while let Some(mut string) = self.heap.next_member(&mut strings) {
             self.meter.count();
             while let Some(character) = self.heap.next_member(&mut string) {

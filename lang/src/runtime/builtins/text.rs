@@ -25,7 +25,8 @@ pub fn parse_number(text: &str, is_real: bool) -> Option<Number> {
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|it| it.is_ascii_digit());
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     if !is_real {
-        return is_digits(unsigned).then(|| text.parse::<BigInt>().ok().map(Number::Integer))?;
+        let integer = || text.parse::<i64>().map(BigInt::from).or_else(|_| text.parse()).ok();
+        return is_digits(unsigned).then(integer)?.map(Number::Integer);
     }
     let mantissa = unsigned.split(['e', 'E']).next()?;
     let real = mantissa.splitn(2, '.').all(is_digits).then(|| text.parse::<f64>().ok())??;
@@ -47,6 +48,9 @@ impl Runtime {
 
     /// The text of `value`, padded on the left to `width`.
     pub(super) fn text(&mut self, value: Value, shape: Value, width: Value) -> Outcome {
+        if let (Some(integer), Value::ZERO) = (value.as_small(), width) {
+            return self.small_integer_text(integer);
+        }
         let shape = ShapeId(shape.as_index() as u32);
         let (by_memory, by_steps) = (self.memory_limit() / BYTES_PER_CHARACTER, self.meter.steps_left());
         let Shown { text, is_whole, steps, .. } =
@@ -58,6 +62,19 @@ impl Runtime {
         let width = if self.heap.is_negative(width) { 0 } else { self.size(width, "a width")? };
         let length = text.chars().count() as u64;
         self.padded(' ', width.saturating_sub(length), &text, 0)
+    }
+
+    /// This is by far the commonest `$`, and its digits come out last first, as a list is built.
+    fn small_integer_text(&mut self, integer: i64) -> Outcome {
+        let mut size = integer.unsigned_abs();
+        let digits = size.max(1).ilog10() + 1;
+        self.afford_list(u64::from(digits) + u64::from(integer < 0))?;
+        let text = (0..digits).fold(Value::NIL, |rest, _| {
+            let digit = char::from(b'0' + (size % 10) as u8);
+            size /= 10;
+            self.heap.cons(Value::char(digit), rest)
+        });
+        Ok(if integer < 0 { self.heap.cons(Value::char('-'), text) } else { text })
     }
 
     pub(super) fn fixed(&mut self, decimals: Value, real: Value) -> Outcome {

@@ -18,7 +18,7 @@ use std::ops::Range;
 use super::Runtime;
 use super::refusal::make_room_to_push;
 use super::trap::Outcome;
-use crate::value::{Kind, Value};
+use crate::value::Value;
 use bitmap::Bitmap;
 
 #[derive(Clone, Default)]
@@ -209,7 +209,7 @@ impl Marks {
         let first = pointer.first_address();
         let end = first + 1 + heap[first].length();
         self.live.add_range(first - self.start..end - self.start);
-        if has_raw_fields(heap[first]) { end..end } else { first + 1..end }
+        if heap[first].has_raw_fields() { end..end } else { first + 1..end }
     }
 
     /// How far down a word that is alive goes, in bytes.
@@ -226,26 +226,19 @@ impl Marks {
 
     /// Moves a run of whole cells and objects down to `to`, and gives their pointers the new addresses.
     fn slide_run(&self, heap: &mut [Value], run: Range<usize>, to: usize) {
-        let (gap, mut at) = (run.start - to, run.start);
-        while at < run.end {
-            let word = heap[at];
-            heap[at - gap] = match word.is_pointer() {
+        let gap = ((run.start - to) as u64) << 3;
+        let mut words = heap[run.clone()].iter_mut();
+        while let Some(word) = words.next() {
+            if word.is_pointer() {
                 // Most pointers lead to a neighbour, which goes just as far.
-                true if run.contains(&word.address()) => Value(word.0 - ((gap as u64) << 3)),
-                true => self.moved(word),
-                false => word,
-            };
-            at += 1;
-            if has_raw_fields(word) {
-                heap.copy_within(at..at + word.length(), at - gap);
-                at += word.length();
+                let address = word.address();
+                word.0 -= if run.contains(&address) { gap } else { self.distance(address) };
+            } else if word.has_raw_fields() {
+                words.nth(word.length() - 1);
             }
         }
+        if gap > 0 {
+            heap.copy_within(run, to);
+        }
     }
-}
-
-/// Whether this word is the header of an object whose fields are no values.
-#[inline(always)]
-fn has_raw_fields(word: Value) -> bool {
-    word.is_kind(Kind::Real) || word.is_kind(Kind::BigInteger)
 }
