@@ -132,8 +132,32 @@ impl Primitive {
         matches!(self, StringToInteger | StringToReal | At | Get | ReadLine | Extract)
     }
 
+    /// False for some that only look at their operands, and so can be called more cheaply.
+    pub const fn may_allocate(self) -> bool {
+        use Primitive::*;
+        !matches!(
+            self,
+            Char | IsLetter
+                | IsWhite
+                | IsUpper
+                | IsLower
+                | ToUpper
+                | ToLower
+                | Length
+                | Seek
+                | AfterPrefix
+                | Index
+                | At
+                | IsKey
+                | TableSize
+                | Get
+                | Has
+                | EntryCount
+        )
+    }
+
     /// Whether it may change something that backtracking puts back.
-    pub fn assigns(self) -> bool {
+    pub const fn assigns(self) -> bool {
         matches!(self, Primitive::Put | Primitive::Delete)
     }
 }

@@ -104,7 +104,11 @@ fn output_input_and_warnings_come_only_once() {
 fn a_value_is_made_only_once() {
     // Any two of these together would go past the limit on steps.
     let slow = |name: &str, more: &str| format!("Let {name} = lfold({more}, max) (1 _upto_ 300000).");
-    check(&[&slow("a", "0"), &slow("b", "a"), &slow("c", "b + 1"), "(a, b, c)"], &["(300000,300000,300001)"], 0);
+    check(
+        &[&slow("a", "0"), &slow("b", "a"), &slow("c", "b + 1"), "(a, b, c)"],
+        &["(300000,300000,300001)"],
+        0,
+    );
 }
 
 #[test]
@@ -127,7 +131,13 @@ fn values_of_every_kind_last_while_the_program_grows() {
 
 #[test]
 fn doc_gives_a_type_and_a_description() {
-    let lines = ["Expect f: Real -> Real \"halves\".", "Define f ?x = x / 2.0; g = f.", ":doc f", ":d g", ":doc _div_"];
+    let lines = [
+        "Expect f: Real -> Real \"halves\".",
+        "Define f ?x = x / 2.0; g = f.",
+        ":doc f",
+        ":d g",
+        ":doc _div_",
+    ];
     let div = ["div : (Integer, Integer) -> Integer", "  the quotient, rounded down"];
     check(&lines, &["f : Real -> Real", "  halves", "g : Real -> Real", div[0], div[1]], 0);
     assert!(check(&[":doc sort"], &[], 2).contains("collect/sort"));

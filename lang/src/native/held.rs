@@ -18,7 +18,13 @@ pub struct Held {
 }
 
 impl Held {
-    pub const NOTHING: Held = Held { used: 0, unsaved: 0, small: SlotSet::NONE, has_successor: SlotSet::NONE, slots: [0; REGISTER_COUNT] };
+    pub const NOTHING: Held = Held {
+        used: 0,
+        unsaved: 0,
+        small: SlotSet::NONE,
+        has_successor: SlotSet::NONE,
+        slots: [0; REGISTER_COUNT],
+    };
 
     /// Each register among `registers` that is used, with its slot.
     pub fn among(&self, registers: u64) -> impl Iterator<Item = (Register, Slot)> + use<> {

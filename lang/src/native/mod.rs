@@ -32,7 +32,7 @@ use executable::Executable;
 
 /// A run is interpreted for this many steps for each instruction of its program, and then compiled. So compiling
 /// adds little to a run that ends just after it.
-const STEPS_PER_INSTRUCTION: u64 = 1000;
+const STEPS_PER_INSTRUCTION: u64 = 300;
 
 /// A program's native code, which copies of a machine share. It is None if the processor is not supported, or the
 /// system refuses executable memory.

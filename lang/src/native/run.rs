@@ -122,14 +122,17 @@ impl ForEachPrimitive for CarryOut {
 
 for_native_code! {
     pub fn carry_out<const NUMBER: usize>(state: &mut State) -> Value {
-        let (run, assigns) = (state.run(), Primitive::ALL[NUMBER].assigns());
+        let (run, assigns) = (state.run(), const { Primitive::ALL[NUMBER].assigns() });
         let runtime = &mut *run.runtime;
         state.give_heap(runtime);
         if assigns {
             state.give_trail(runtime);
         }
         let outcome = runtime.numbered_primitive::<NUMBER>(&state.operands, run.streams);
-        state.take_heap(runtime);
+        match const { Primitive::ALL[NUMBER].may_allocate() } {
+            true => state.take_heap(runtime),
+            false => state.set(FUEL, runtime.meter.fuel as u64),
+        }
         if assigns {
             state.take_trail(runtime);
         }
@@ -204,7 +207,8 @@ impl Run<'_> {
 
     fn can_enter(&self) -> bool {
         let Position { frame, address } = self.position;
-        let (expected, value) = (&self.executable.expected[address as usize], |slot| self.runtime.stack[(frame + slot) as usize]);
+        let (expected, value) =
+            (&self.executable.expected[address as usize], |slot| self.runtime.stack[(frame + slot) as usize]);
         self.executable.table[address as usize] != 0
             && expected.small.slots().all(|slot| value(slot).is_small())
             && expected.has_successor.slots().all(|slot| value(slot).signed().checked_add(2).is_some())

@@ -20,6 +20,10 @@ const LARGEST_SPARE: usize = 64;
 /// The most by which one pair of values makes that stack grow.
 const MOST_PUSHES: usize = 2;
 
+/// How deep and for how many steps a comparison may go by recursion, which is quicker than its own stack.
+const SHALLOW_DEPTH: usize = 4;
+const SHALLOW_STEPS: u64 = 1000;
+
 /// What is still to be compared if all before it is equal.
 #[derive(Clone)]
 pub enum Later {
@@ -53,6 +57,10 @@ impl Runtime {
 
     #[inline(never)]
     fn compare_nested(&mut self, left: Value, right: Value, purpose: Purpose) -> Outcome<Ordering> {
+        let mut steps = 0;
+        if let Some(order) = compare_shallow(&self.heap, left, right, SHALLOW_DEPTH, &mut steps) {
+            return self.meter.pay(steps).map(|()| order);
+        }
         let mut later = std::mem::take(&mut self.spare_comparisons);
         let order = self.walk_both(left, right, purpose, &mut later);
         later.clear();
@@ -194,6 +202,41 @@ impl Runtime {
         }
         Ok(Ordering::Equal)
     }
+}
+
+/// The order of two values, unless they are deep, long or of a rare kind. A record with strings in it is none of these.
+fn compare_shallow(
+    heap: &Heap,
+    mut left: Value,
+    mut right: Value,
+    depth: usize,
+    steps: &mut u64,
+) -> Option<Ordering> {
+    let mut compare_parts = |left: Value, right| {
+        *steps += 1;
+        if *steps > SHALLOW_STEPS {
+            return None;
+        }
+        left.order(right).or_else(|| compare_shallow(heap, left, right, depth.checked_sub(1)?, steps))
+    };
+    let mut order = Ordering::Equal;
+    if left.is_cell() || right.is_cell() {
+        while order.is_eq() && left.is_cell() && right.is_cell() {
+            order = compare_parts(heap.head(left), heap.head(right))?;
+            (left, right) = (heap.tail(left), heap.tail(right));
+        }
+        return Some(order.then(left.is_cell().cmp(&right.is_cell())));
+    }
+    let is_alike = right.is_object()
+        && matches!(heap.kind(left)?, Kind::Tuple | Kind::Variant)
+        && heap.header(left) == heap.header(right);
+    let mut pairs = is_alike.then(|| heap.fields(left).iter().zip(heap.fields(right)))?;
+    while order.is_eq()
+        && let Some((&one, &other)) = pairs.next()
+    {
+        order = compare_parts(one, other)?;
+    }
+    Some(order)
 }
 
 /// The order of two values and the steps that it costs, if nothing nested comes before the first difference.

@@ -28,11 +28,13 @@ impl Runtime {
         let (program, data) = (self.program.clone(), &earlier.code().data);
         let (code, start) = (program.code(), self.heap.top());
         // The optimiser may have left some closures with no code, where it has shown that none is made.
-        let with_code = code.data.closures.iter().filter(|(_, id)| code.starts[id.index()] != Bytecode::EXHAUSTED);
+        let with_code =
+            code.data.closures.iter().filter(|(_, id)| code.starts[id.index()] != Bytecode::EXHAUSTED);
         let by_source: FxHashMap<_, _> = with_code.copied().collect();
         let numbers: FxHashMap<u32, u32> =
             data.closures.iter().filter_map(|(source, id)| Some((id.0, by_source.get(source)?.0))).collect();
-        let moved = |word: Value| if word.is_pointer() { Value(word.0 + ((start as u64) << 3)) } else { word };
+        let moved =
+            |word: Value| if word.is_pointer() { Value(word.0 + ((start as u64) << 3)) } else { word };
 
         let mut words = earlier.heap.words.iter().copied();
         while let Some(word) = words.next() {
@@ -42,7 +44,11 @@ impl Runtime {
                 self.heap.words.push(Value::header(Kind::Closure, number, word.length()));
             } else {
                 self.heap.words.push(moved(word));
-                self.heap.words.extend(words.by_ref().take(if word.has_raw_fields() { word.length() } else { 0 }));
+                self.heap.words.extend(words.by_ref().take(if word.has_raw_fields() {
+                    word.length()
+                } else {
+                    0
+                }));
             }
         }
         let made: FxHashMap<_, _> = data.globals.iter().map(|(_, span)| span).zip(&earlier.globals).collect();

@@ -39,12 +39,16 @@ impl Runtime {
     /// effect, since it is run again from its start once there is room.
     #[inline]
     pub fn reserve(&self, words: u64) -> Outcome<()> {
-        if (self.heap.top() as u64).saturating_add(words) < self.thresholds.heap as u64 {
-            Ok(())
-        } else if words > self.memory_limit() / WORD_BYTES {
-            Err(Trap::Limit(Limit::Memory))
+        let fits = (self.heap.top() as u64).saturating_add(words) < self.thresholds.heap as u64;
+        if fits { Ok(()) } else { Err(self.lack_of_room(words)) }
+    }
+
+    #[cold]
+    pub(super) fn lack_of_room(&self, words: u64) -> Trap {
+        if words > self.memory_limit() / WORD_BYTES {
+            Trap::Limit(Limit::Memory)
         } else {
-            Err(Trap::Room(words as usize))
+            Trap::Room(words as usize)
         }
     }
 

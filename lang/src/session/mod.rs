@@ -176,7 +176,8 @@ impl Session {
         let made = plan.new.iter().try_for_each(|&step| running::run_once(&mut machine, step, console));
         // A file is loaded even if one of its values cannot be made, since its functions are still of use.
         if made.is_ok() || history.entries.is_empty() {
-            history.values = (!plan.new.is_empty()).then(|| Rc::new(machine.runtime.legacy())).or(history.values);
+            history.values =
+                (!plan.new.is_empty()).then(|| Rc::new(machine.runtime.legacy())).or(history.values);
             self.history = history;
         }
         made?;
@@ -186,7 +187,8 @@ impl Session {
     }
 
     fn resume(&mut self, console: &mut dyn Console, mut search: Search) -> Outcome {
-        let outcome = match running::next_result(&mut search.machine, search.span, console).map_err(|it| *it) {
+        let outcome = match running::next_result(&mut search.machine, search.span, console).map_err(|it| *it)
+        {
             Ok(value) => Outcome::Result {
                 value,
                 signature: search.signature.clone(),
@@ -198,7 +200,8 @@ impl Session {
             Err(stopped) => return stopped,
         };
         if let Some(history) = &search.history {
-            self.history = History { values: Some(Rc::new(search.machine.runtime.legacy())), ..history.clone() };
+            self.history =
+                History { values: Some(Rc::new(search.machine.runtime.legacy())), ..history.clone() };
         }
         if matches!(outcome, Outcome::Result { may_have_more: true, .. }) {
             self.search = Some(search);

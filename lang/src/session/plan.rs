@@ -53,7 +53,12 @@ fn plan(checked: Checked, first_new: FileId) -> Option<Plan> {
     let entry = checked.units.last().filter(|unit| matches!(unit.role, Role::Entry { .. })).map(|it| it.file);
     let used = values_used_from(&checked, first_new);
     let reaches_boxes = used.iter().any(|&id| checked.typing.may_hold_box(id));
-    let mut named = checked.names.at.iter().filter(|(span, _)| Some(span.file) == entry).map(|(_, &id)| checked.names.binding(id));
+    let mut named = checked
+        .names
+        .at
+        .iter()
+        .filter(|(span, _)| Some(span.file) == entry)
+        .map(|(_, &id)| checked.names.binding(id));
     let description = named.find_map(|binding| binding.expected?.description.clone());
 
     let (mut defined, mut expression_type) = (Vec::new(), None);

@@ -20,11 +20,16 @@ pub fn run_once(machine: &mut Machine, step: Step, console: &mut dyn Console) ->
 /// Runs the examples up to the first that does not hold.
 pub fn run_examples(mut examples: Examples, console: &mut dyn Console) -> Result<(), Box<Outcome>> {
     let mut streams = Attended(console);
-    std::iter::from_fn(|| examples.drive_next(&mut streams, SLICE, |_, it| !it.0.is_interrupted())).try_for_each(finished)
+    std::iter::from_fn(|| examples.drive_next(&mut streams, SLICE, |_, it| !it.0.is_interrupted()))
+        .try_for_each(finished)
 }
 
 /// Runs to the next result of the expression at `span`, and gives its text.
-pub fn next_result(machine: &mut Machine, span: Span, console: &mut dyn Console) -> Result<String, Box<Outcome>> {
+pub fn next_result(
+    machine: &mut Machine,
+    span: Span,
+    console: &mut dyn Console,
+) -> Result<String, Box<Outcome>> {
     let mut result = None;
     let status = drive(machine, &mut Attended(console), SLICE, |machine, it| {
         result = machine.take_result(span);

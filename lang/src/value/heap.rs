@@ -42,12 +42,6 @@ impl Heap {
         self.words[holder.first_address()] == Value::header(Kind::Boxes, 1, 1)
     }
 
-    /// The list of `members`, followed by `rest`.
-    pub fn list_onto(&mut self, members: impl IntoIterator<Item = Value>, rest: Value) -> Value {
-        let mut members = members.into_iter();
-        self.build_list(rest, |_| members.next())
-    }
-
     /// The list of what `next` gives, which may read the heap, followed by `rest`.
     #[inline]
     pub fn build_list(&mut self, rest: Value, mut next: impl FnMut(&Heap) -> Option<Value>) -> Value {
@@ -65,7 +59,8 @@ impl Heap {
     }
 
     pub fn list(&mut self, members: impl IntoIterator<Item = Value>) -> Value {
-        self.list_onto(members, Value::NIL)
+        let mut members = members.into_iter();
+        self.build_list(Value::NIL, |_| members.next())
     }
 
     pub fn string(&mut self, text: &str) -> Value {

@@ -144,7 +144,9 @@ impl Prompt {
         match self.session.type_of(&as_value(name)) {
             Reply { outcome: Outcome::Type { signature, description }, .. } => {
                 self.keyboard.print_line(&format!("{name} : {signature}"))?;
-                description.iter().try_for_each(|it| self.keyboard.print_line(&format!("  {}", printable_line(it))))
+                description
+                    .iter()
+                    .try_for_each(|it| self.keyboard.print_line(&format!("  {}", printable_line(it))))
             }
             refusal => self.show(refusal),
         }

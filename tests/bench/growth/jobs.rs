@@ -15,9 +15,14 @@ const fn job(command: &'static str, size: usize, unit: &'static str, files: fn(u
     Job { command, size, unit, files }
 }
 
-pub const GROWING: [Job; 13] = [
+pub const GROWING: [Job; 14] = [
     job("run p.ast", 10_000, "lines", |lines| one("p.ast", long_program(lines))),
     job("run p.ast", 300_000, "lists kept", |count| one("p.ast", hoarder(count))),
+    job("run p.ast", 100_000, "lines of input", |lines| {
+        let program =
+            "Execute Ignore (readLine bxStdin, atEnd? bxStdin, readLines bxStdin, readAll bxStdin). %Execute";
+        [one("p.ast", program.to_owned()), one("input", repeated(lines, "line #\n"))].concat()
+    }),
     job("check p.ast", 10_000, "lines", |lines| one("p.ast", long_program(lines))),
     job("test p.ast", 1000, "examples", |count| {
         one("p.ast", repeated(count, "Define f# ?n = n + #. Example f# 0 = #.\n"))

@@ -4,7 +4,9 @@ use super::Lowering;
 use super::builder::Destination;
 use super::functions::Known;
 use crate::builtin::Builtin;
-use crate::ir::{Callee, ClosureSource, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch};
+use crate::ir::{
+    Callee, ClosureSource, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch,
+};
 use crate::names::BindingKind;
 use crate::source::Span;
 use crate::syntax::ast::{Definition, DefinitionKind, Expr, Infix, Name, Prefix};

@@ -41,7 +41,8 @@ impl<'ast> Lowering<'_, 'ast> {
         }
         let name = &self.names.binding(id).name;
         let (code, is_library) = (self.new_function(&name.text), self.sources.is_library(name.span.file));
-        let known = Known { code, place: name.span, widths: widths(function), captures: Rc::new([]), is_library };
+        let known =
+            Known { code, place: name.span, widths: widths(function), captures: Rc::new([]), is_library };
         self.known.insert(id, known.clone());
         self.unlowered.push(id);
         known
@@ -86,7 +87,8 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn lambda(&mut self, function: &'ast Function) -> Operand {
         let head = function.clauses[0].head;
         let (code, captures) = (self.new_function("lambda"), self.captures(head, None).into());
-        let known = Known { code, place: head, widths: widths(function), captures, is_library: self.is_in_library };
+        let known =
+            Known { code, place: head, widths: widths(function), captures, is_library: self.is_in_library };
         self.write_function(code, |this| {
             let subjects = this.parameters(&known);
             this.cases(function, &subjects, Mode::All, None, head, Destination::Return);

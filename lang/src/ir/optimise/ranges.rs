@@ -50,7 +50,11 @@ pub fn count_instead(function: &mut Function) -> bool {
             && let Some(range) = counters.get(&exit.operands[0])
         {
             exit.transfer = Transfer::Branch { test: Test::Less, yes, no };
-            exit.operands = if range.descends { vec![exit.operands[0], range.last] } else { vec![range.last, exit.operands[0]] };
+            exit.operands = if range.descends {
+                vec![exit.operands[0], range.last]
+            } else {
+                vec![range.last, exit.operands[0]]
+            };
         }
     }
     substitution.apply(function.blocks.iter_mut().flat_map(|block| block.operands_mut()));
@@ -105,7 +109,9 @@ impl Flow {
             for Statement { result, operation, operands, .. } in &block.statements {
                 match (operation, operands.first()) {
                     (Operation::Head, _) => {}
-                    (Operation::Tail, Some(&Operand::Variable(list))) => flow.leads_to.entry(list).or_default().push(*result),
+                    (Operation::Tail, Some(&Operand::Variable(list))) => {
+                        flow.leads_to.entry(list).or_default().push(*result)
+                    }
                     _ => flow.are_needed.extend(variables(operands)),
                 }
             }
@@ -114,7 +120,10 @@ impl Flow {
                 (Transfer::Jump(target), operands) => {
                     for (&operand, &parameter) in operands.iter().zip(&function.blocks[target].parameters) {
                         flow.given.entry(parameter).or_default().push(operand);
-                        operand.variable().into_iter().for_each(|it| flow.leads_to.entry(it).or_default().push(parameter));
+                        operand
+                            .variable()
+                            .into_iter()
+                            .for_each(|it| flow.leads_to.entry(it).or_default().push(parameter));
                     }
                 }
                 (_, operands) => flow.are_needed.extend(variables(operands)),

@@ -46,7 +46,8 @@ impl Translator<'_> {
             return self.branch(left, Less.is(wanted), right, to);
         } else if self.is_known_small(left) || self.is_known_small(right) {
             let (word, other) = (self.small(left), self.small_or_constant(right));
-            let [otherwise, if_less] = [SlotSet::NONE, SlotSet::of(left)].map(|it| self.here.held.has_successor | it);
+            let [otherwise, if_less] =
+                [SlotSet::NONE, SlotSet::of(left)].map(|it| self.here.held.has_successor | it);
             self.here.held.has_successor = if wanted { if_less } else { otherwise };
             self.branch(word, Less.is(wanted), other, to);
             return self.here.held.has_successor = if wanted { otherwise } else { if_less };

@@ -115,7 +115,8 @@ impl Translator<'_> {
 
     /// Leaves the result in [`TEMP`].
     pub(super) fn carry_out(&mut self, primitive: Primitive, operands: &[Source]) {
-        self.call_runtime(primitive.select::<run::CarryOut>(), operands, HEAP.bit() | HEAP_TOP.bit());
+        let changed = if primitive.may_allocate() { HEAP.bit() | HEAP_TOP.bit() } else { 0 };
+        self.call_runtime(primitive.select::<run::CarryOut>(), operands, changed);
     }
 
     /// Calls a function of `run.rs`, and leaves its result in [`TEMP`]. It may change the fuel and the registers

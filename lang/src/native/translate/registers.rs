@@ -142,7 +142,8 @@ impl Translator<'_> {
 
     pub(super) fn set(&mut self, slot: Slot, register: Register) {
         let held = &mut self.here.held;
-        (held.small, held.has_successor) = (held.small - SlotSet::of(slot), held.has_successor - SlotSet::of(slot));
+        (held.small, held.has_successor) =
+            (held.small - SlotSet::of(slot), held.has_successor - SlotSet::of(slot));
         if slot < SlotSet::END {
             self.here.held.put(register, slot, true);
         } else {

@@ -93,7 +93,13 @@ impl Runtime {
     }
 
     #[cold]
-    pub(super) fn out_of_range<T>(&self, number: Value, length: usize, part: &str, whole: &str) -> Outcome<T> {
+    pub(super) fn out_of_range<T>(
+        &self,
+        number: Value,
+        length: usize,
+        part: &str,
+        whole: &str,
+    ) -> Outcome<T> {
         let message = format!(
             "there is no {part} {} in this {whole}, which has {}",
             self.brief(number),

@@ -29,8 +29,17 @@ impl Runtime {
         if end == rest {
             return Ok(list);
         }
-        self.afford_list(self.heap.find_cell(list, |cell, _| cell == end).1)?;
-        Ok(self.heap.build_list(rest, |heap| if list == end { None } else { heap.next_member(&mut list) }))
+        // There is nearly always room, so the members are counted only as they are copied.
+        let (start, most) = (self.heap.top(), self.thresholds.heap.saturating_sub(2));
+        let copy = self.heap.build_list(rest, |heap| {
+            (list != end && heap.top() < most).then(|| heap.next_member(&mut list))?
+        });
+        let copied = (self.heap.top() - start) as u64 / 2;
+        if list != end {
+            self.heap.words.truncate(start);
+            return Err(self.lack_of_room(2 * (copied + self.heap.find_cell(list, |cell, _| cell == end).1)));
+        }
+        self.meter.pay(copied).map(|()| copy)
     }
 
     #[inline]

@@ -55,12 +55,18 @@ impl Runtime {
         operands: &[Value; Primitive::MAX_OPERANDS],
         streams: &mut dyn Streams,
     ) -> Outcome {
-        self.reserve(0)?;
+        let may_allocate = const { Primitive::ALL[NUMBER].may_allocate() };
+        if may_allocate {
+            self.reserve(0)?;
+        }
         let (start, fuel) = (self.heap.top(), self.meter.fuel);
         self.meter.step()?;
         match self.perform::<NUMBER>(operands, streams) {
             Ok(result) => {
-                self.age_if_large(start);
+                debug_assert!(may_allocate || self.heap.top() == start);
+                if may_allocate {
+                    self.age_if_large(start);
+                }
                 Ok(result)
             }
             Err(Trap::Fail) => Err(Trap::Fail),
@@ -115,6 +121,8 @@ impl Runtime {
             IsWhite => Ok(Value::boolean(a.as_char().is_whitespace())),
             IsUpper => Ok(Value::boolean(a.as_char().is_uppercase())),
             IsLower => Ok(Value::boolean(a.as_char().is_lowercase())),
+            ToUpper if a.as_char().is_ascii() => Ok(Value::char(a.as_char().to_ascii_uppercase())),
+            ToLower if a.as_char().is_ascii() => Ok(Value::char(a.as_char().to_ascii_lowercase())),
             ToUpper => Ok(text::single(a, a.as_char().to_uppercase())),
             ToLower => Ok(text::single(a, a.as_char().to_lowercase())),
             Text => self.text(a, b, Value::ZERO),
@@ -143,7 +151,9 @@ impl Runtime {
             ArrayLength => Ok(Value::index(self.heap.header(a).length())),
             Matrix => self.matrix(a),
             Fields => self.fields_as_list(a, [b, c, d].map(Value::as_index)),
-            NoSuchLine => self.out_of_range(a, b.as_index(), if c == Value::TRUE { "row" } else { "column" }, "matrix"),
+            NoSuchLine => {
+                self.out_of_range(a, b.as_index(), if c == Value::TRUE { "row" } else { "column" }, "matrix")
+            }
 
             Insert => self.insert(a, b, c),
             Remove => self.remove(a, b),

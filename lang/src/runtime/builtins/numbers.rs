@@ -133,7 +133,7 @@ impl Runtime {
             Primitive::Multiply => a * b,
             Primitive::Div => a.div_floor(&b),
             Primitive::Mod => a.mod_floor(&b),
-            Primitive::Gcd => a.gcd(&b),
+            Primitive::Gcd => gcd(a, b),
             // An exponent too large for a word only gets here with a base of -1, 0 or 1.
             Primitive::Power => Pow::pow(a, b.to_u64().unwrap_or(if b.is_odd() { 1 } else { 2 })),
             Primitive::Negate => -a,
@@ -194,6 +194,17 @@ impl Runtime {
             "Test the divisor first.",
         )
     }
+}
+
+/// num-bigint takes a bit at a time, so a few divisions first deal with numbers that are unlike in size.
+fn gcd(mut a: BigInt, mut b: BigInt) -> BigInt {
+    for _ in 0..4 {
+        if !b.is_zero() {
+            a %= &b;
+            std::mem::swap(&mut a, &mut b);
+        }
+    }
+    a.gcd(&b)
 }
 
 /// The nearest Real to a quotient, though either Integer alone may be too large for one.
