@@ -27,7 +27,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn member(&mut self, wanted: &Type, depth: usize) -> Expr {
-        let collection = self.pick(&[Type::List, Type::Array, Type::Matrix])(wanted.clone().into());
+        let collection =
+            self.pick(&[Type::List, Type::Array, Type::Matrix].map(|kind| kind(wanted.clone().into())));
         let whole = match collection {
             Type::List(_) if !self.one_in(8) => self.list_literal(LEAST_SIZE, wanted, depth),
             _ => self.expr(&collection, depth),
