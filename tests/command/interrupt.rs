@@ -68,9 +68,8 @@ fn a_book_that_is_being_written_is_finished_first() {
 
 #[test]
 fn what_was_printed_before_a_huge_operation_is_not_lost() {
-    // The second line pushes the first out of the buffer, which shows that the program has started.
-    let program = r#"Execute Writeln[dup 70000 'x']. Writeln[dup 70000 'y']. Write["last"].
-                     Writeln[$(7 ^ 10 ^ 9 > 0)]. %Execute"#;
+    // The line all but fills the buffer, so it comes out just when "last" goes in.
+    let program = r#"Execute Writeln[dup 65533 'x']. Write["last"]. Writeln[$(7 ^ 10 ^ 9 > 0)]. %Execute"#;
     let scratch = Scratch::with(&[("p.ast", program)]);
     let mut child = scratch.start(&words("run p.ast"));
     let mut output = BufReader::new(child.stdout.take().unwrap());
@@ -78,5 +77,5 @@ fn what_was_printed_before_a_huge_operation_is_not_lost() {
     press_ctrl_c(&child);
     let rest = std::io::read_to_string(output).unwrap();
     assert_eq!(child.wait().unwrap().signal(), Some(2));
-    assert_eq!(rest, "y".repeat(70000) + "\nlast");
+    assert_eq!(rest, "last");
 }

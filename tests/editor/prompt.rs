@@ -140,7 +140,13 @@ fn doc_gives_a_type_and_a_description() {
     ];
     let div = ["div : (Integer, Integer) -> Integer", "  the quotient, rounded down"];
     check(&lines, &["f : Real -> Real", "  halves", "g : Real -> Real", div[0], div[1]], 0);
-    assert!(check(&[":doc sort"], &[], 2).contains("collect/sort"));
+    let sort = [
+        "sort : [`a] -> [`a]",
+        "  the members from least to greatest",
+        "  It needs: Import \"collect/sort\".",
+    ];
+    check(&[":doc sort", "sort []"], &sort, 2);
+    assert!(check(&[":doc nothing"], &[], 2).contains("`nothing` is not defined"));
     assert!(check(&[":doc 1 + 2"], &[], 2).contains("needs one name"));
 }
 

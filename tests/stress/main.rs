@@ -12,5 +12,6 @@ mod fixes;
 mod invariants;
 mod limits;
 mod sample;
+mod space;
 #[path = "../support/mod.rs"]
 mod support;

@@ -123,6 +123,14 @@ impl<'run> Cursor<'run> {
         self.frame = self.stack.wrapping_add(position.frame as usize);
     }
 
+    /// Goes where [`Position::from_link`] says, with no need to work out the current frame's number.
+    #[inline(always)]
+    pub fn go_back(&mut self) {
+        let link = self.get(0).0;
+        self.jump(link as Address);
+        self.frame = self.frame.wrapping_sub((link >> 32) as usize);
+    }
+
     #[inline(always)]
     pub fn position(&self) -> Position {
         // SAFETY: the frame lies in the stack, and the instruction in the code.
@@ -209,13 +217,22 @@ impl<'run> Cursor<'run> {
 
     // The heap
 
-    /// The word at `offset` from where `pointer` points.
+    /// The word at `offset` from where `pointer` points, which is no box.
     #[inline(always)]
     pub fn word(&self, pointer: Value, offset: usize) -> Value {
-        debug_assert!(pointer.is_pointer() && pointer.address() + offset < self.heap_top);
+        debug_assert!(
+            (pointer.is_cell() || pointer.is_object()) && pointer.address() + offset < self.heap_top
+        );
         // SAFETY: a well-typed program only loads what a cell or object has, and neither failure nor
         // the collector frees what a live slot points to.
-        unsafe { self.heap.add(pointer.address() + offset).read() }
+        unsafe { self.heap.add((pointer.0 >> 3) as usize + offset).read() }
+    }
+
+    #[inline(always)]
+    pub fn content(&self, holder: Value) -> Value {
+        debug_assert!(holder.is_box() && holder.address() < self.heap_top);
+        // SAFETY: as in `word`.
+        unsafe { self.heap.add(holder.address()).read() }
     }
 
     #[inline(always)]

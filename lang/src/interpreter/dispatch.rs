@@ -133,7 +133,7 @@ impl Cursor<'_> {
                         self.allocate_pair([Value::header(Kind::Boxes, tag, 1), self.get(content)])?;
                     self.give(to, Value::object_at(address).box_in(0, is_shared));
                 }
-                I::Content { to, holder } => self.give(to, self.word(self.get(holder), 0)),
+                I::Content { to, holder } => self.give(to, self.content(self.get(holder))),
                 I::SetTail { cell, tail } => {
                     self.set_tail(self.get(cell), self.get(tail))?;
                     self.advance(1);
@@ -205,7 +205,7 @@ impl Cursor<'_> {
                     // A return is a step, because after one failure a thread can return through many frames again.
                     self.fuel -= 1;
                     let result = self.get(from);
-                    self.go_to(Position::from_link(self.position().frame, self.get(0)));
+                    self.go_back();
                     self.give(self.receiver(), result);
                 }
 

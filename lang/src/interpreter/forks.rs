@@ -37,7 +37,7 @@ impl Cursor<'_> {
 
     #[inline(always)]
     pub fn assign(&mut self, target: Value, content: Value) -> Option<()> {
-        let old_content = self.word(target, 0);
+        let old_content = self.content(target);
         if target.is_shared() {
             self.protect(target.address(), old_content, content)?;
         } else {

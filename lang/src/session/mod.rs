@@ -20,7 +20,7 @@ use crate::load::PromptEntry;
 use crate::runtime::Runtime;
 use crate::source::Span;
 use crate::world::{FileSystem, Streams};
-use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, syntax};
+use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, names, syntax};
 use files::Files;
 use plan::Plan;
 pub use plan::Typed;
@@ -126,7 +126,21 @@ impl Session {
 
     /// Checks an entry, and runs nothing.
     pub fn type_of(&mut self, code: &str) -> Reply {
+        self.check(self.history_with(code))
+    }
+
+    /// The same for `code`, which stands for `name`. If the session lacks that and the library has it, this also gives
+    /// the package.
+    pub fn describe(&mut self, name: &str, code: &str) -> (Reply, Option<&'static str>) {
+        let package = names::offering(name).filter(|_| self.names().iter().all(|it| it != name));
         let mut history = self.history_with(code);
+        let import = package.map(|it| PromptEntry { code: format!("Import \"{it}\".").into(), parsed: None });
+        let last = history.entries.len() - 1;
+        history.entries.splice(last..last, import);
+        (self.check(history), package)
+    }
+
+    fn check(&mut self, mut history: History) -> Reply {
         let (sources, diagnostics, plan) = plan::compile(&mut *self.disk, &mut history);
         let outcome = plan.map_or(Outcome::Refused, |plan| match plan.expression {
             Some((_, signature)) => Outcome::Type { signature, description: plan.description },

@@ -141,14 +141,16 @@ impl Prompt {
     fn describe(&mut self, name: &str) -> io::Result<()> {
         // A function that is used between its operands is often known only by that spelling.
         let name = name.trim_matches('_');
-        match self.session.type_of(&as_value(name)) {
-            Reply { outcome: Outcome::Type { signature, description }, .. } => {
+        match self.session.describe(name, &as_value(name)) {
+            (Reply { outcome: Outcome::Type { signature, description }, .. }, package) => {
+                let import = package.map(|it| format!("It needs: Import \"{it}\"."));
                 self.keyboard.print_line(&format!("{name} : {signature}"))?;
                 description
                     .iter()
+                    .chain(&import)
                     .try_for_each(|it| self.keyboard.print_line(&format!("  {}", printable_line(it))))
             }
-            refusal => self.show(refusal),
+            (refusal, _) => self.show(refusal),
         }
     }
 

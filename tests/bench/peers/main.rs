@@ -5,6 +5,7 @@
 #[path = "../measure.rs"]
 mod measure;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -14,11 +15,11 @@ use measure::{Cost, Trial, median_costs};
 struct Table {
     title: &'static str,
     peers: &'static [&'static str],
-    /// Each one's name, its argument, and the line that it must print, once or for each round.
+    /// Each one's name, its argument, and the last line that it must print. Its peers must print the same.
     workloads: &'static [(&'static str, &'static str, &'static str)],
 }
 
-const TABLES: [Table; 3] = [
+const TABLES: [Table; 4] = [
     Table {
         title: "compilers",
         peers: &["interpreter", "Lua 5.4", "LuaJIT", "C"],
@@ -45,6 +46,26 @@ const TABLES: [Table; 3] = [
             ("sendmore", "1", "1"),
             ("minimax", "1", "549946 0"),
             ("fib", "32", "2178309"),
+        ],
+    },
+    Table {
+        title: "everyday",
+        peers: &["interpreter", "Node", "CPython"],
+        workloads: &[
+            ("dpll", "80", "SAT 75 61957"),
+            (
+                "ida15",
+                "130",
+                "50 9907663 [11,10,3,15,8,14,7,2,12,1,15,7,1,9,4,15,7,8,14,5,2,1,8,14,6,3,10,7,14,10,7,11,15,14,9,4,13,12,4,8,5,2,1,4,8,9,10,6,2,1]",
+            ),
+            ("interp", "80", "541200"),
+            ("pidigits", "3000", "511470"),
+            ("dijkstra", "600", "3334"),
+            (
+                "wordfreq",
+                "400000",
+                "aest aets aset atse east eats etas saet stae stea taes tase teas tsae tsea",
+            ),
         ],
     },
     Table {
@@ -80,7 +101,7 @@ const ASTARTE: &str = env!("CARGO_BIN_EXE_astarte");
 /// A version manager's `python3` can take longer to start than a workload does to run.
 const PYTHON: &str = if cfg!(unix) { "/usr/bin/python3" } else { "python" };
 
-const PEERS: [Peer; 9] = [
+const PEERS: [Peer; 10] = [
     Peer { name: "astarte", ending: "ast", build: &[], run: &[ASTARTE, "run", "SOURCE", "--"] },
     Peer {
         name: "interpreter",
@@ -103,6 +124,7 @@ const PEERS: [Peer; 9] = [
         run: &["BUILT"],
     },
     Peer { name: "CPython", ending: "py", build: &[], run: &[PYTHON, "SOURCE"] },
+    Peer { name: "Node", ending: "js", build: &[], run: &["node", "SOURCE"] },
     Peer { name: "LuaJIT", ending: "lua", build: &[], run: &["luajit", "SOURCE"] },
     Peer { name: "C", ending: "c", build: &["gcc", "-O2", "-o", "BUILT", "SOURCE"], run: &["BUILT"] },
 ];
@@ -170,13 +192,13 @@ fn compare(peers: &[&Peer], name: &str, argument: &str, answer: &str, scratch: &
     let commands: Vec<Option<Command>> =
         peers.iter().map(|peer| prepare(peer, name, argument, scratch)).collect();
     let is_there: Vec<bool> = commands.iter().map(Option::is_some).collect();
+    let first_output = &OnceCell::new();
     let trials = commands.into_iter().flatten().map(|mut command| -> Trial {
         Box::new(move || {
             let (cost, output) = measure::cost(&mut command);
-            assert!(
-                !output.is_empty() && output.lines().all(|line| line == answer),
-                "{command:?} printed {output}"
-            );
+            let is_right = output.lines().last() == Some(answer)
+                && *first_output.get_or_init(|| output.clone()) == output;
+            assert!(is_right, "{command:?} printed {output}");
             cost
         })
     });
