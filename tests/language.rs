@@ -56,7 +56,7 @@ fn programs_under_collector_stress() {
 
 #[test]
 fn library_examples_hold() {
-    for package in library::PACKAGES.iter().chain([library::PRELUDE]) {
+    for package in library::packages() {
         for mode in Mode::ALL {
             let (compilation, _) = support::compile_code(package.text, mode);
             assert_eq!(support::reports(&compilation), "", "{}", package.name);

@@ -8,6 +8,8 @@ use crate::value::Value;
 pub enum Builtin {
     Each,
     Constant(Value),
+    /// Whether the program is compiled for the tracer.
+    IsTraced,
     /// A function that gives this field of its argument.
     Field(u32),
     /// With the number of operands that each curried argument makes: `[2, 1]` for `f (a, b) c`.
@@ -39,6 +41,7 @@ builtins! {
     "each" => Self::Each,
     "bxStdin" => Self::Constant(Value::INPUT),
     "emptyTable" => Self::Constant(Value::EMPTY_TABLE),
+    "traced?" => Self::IsTraced,
     "nrows" => Self::Field(0),
     "ncols" => Self::Field(1),
 

@@ -1,7 +1,8 @@
 //! The library: literate documents that are embedded here, and are the book's reference too.
 //!
 //! An `Expect` there with no definition names a built-in operation, and gives it its type. A package offers a
-//! species without its variants, so that it is free to change them.
+//! species without its variants, so that it is free to change them. To say how the species is shown, it names one
+//! part `shown`: see `ir::Look`.
 
 /// One of the library's packages.
 pub struct Package {
@@ -48,7 +49,20 @@ pub const PACKAGES: &[Package] = &[
     package!("random", None),
     package!("math", None),
     package!("explore", None),
+    package!("tabling", None),
     package!("constraint", None),
+];
+
+/// The further pages of a package that is too long for one. The package offers what each of them exports.
+/// They build on each other, so an `Import` that names a page itself sees all its names.
+pub const INNER_PAGES: &[Package] = &[
+    package!("constraint/pools", None),
+    package!("constraint/unknowns", None),
+    package!("constraint/propagation", None),
+    package!("constraint/sums", None),
+    package!("constraint/differences", None),
+    package!("constraint/counting", None),
+    package!("constraint/rules", None),
 ];
 
 impl Package {
@@ -57,14 +71,24 @@ impl Package {
         format!("{}.ast.md", self.name)
     }
 
-    pub(crate) fn with_included(&'static self) -> impl Iterator<Item = &'static Package> {
-        PACKAGES.iter().filter(|it| Some(it.name) == self.includes).chain([self])
+    pub(crate) fn is_inner_page(&self) -> bool {
+        import_name(self.name) != self.name
     }
+
+    pub(crate) fn with_included(&'static self) -> impl Iterator<Item = &'static Package> {
+        let included = PACKAGES.iter().filter(|it| Some(it.name) == self.includes);
+        included.chain(INNER_PAGES.iter().filter(|it| import_name(it.name) == self.name)).chain([self])
+    }
+}
+
+/// What a program imports to get the names of this package or inner page.
+pub fn import_name(name: &str) -> &str {
+    name.rsplit_once('/').map(|(owner, _)| owner).filter(|owner| owner.starts_with(PREFIX)).unwrap_or(name)
 }
 
 /// The whole library, the standard package first.
 pub fn packages() -> impl Iterator<Item = &'static Package> {
-    [PRELUDE].into_iter().chain(PACKAGES)
+    [PRELUDE].into_iter().chain(PACKAGES).chain(INNER_PAGES)
 }
 
 /// The package whose document this is, wherever it was found.

@@ -50,6 +50,8 @@ pub struct Import {
     /// An index of [`Loaded::units`].
     pub unit: usize,
     pub span: Span,
+    /// Whether it brings in the names that the unit does not export, too.
+    pub sees_all: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -251,7 +253,7 @@ impl<'files> Loader<'files> {
     /// Records that the innermost open package imports `unit`.
     fn link(&mut self, unit: usize, span: Span) {
         if let Some(importer) = self.open.last_mut() {
-            importer.unit.imports.push(Import { unit, span });
+            importer.unit.imports.push(Import { unit, span, sees_all: false });
         }
     }
 
@@ -283,11 +285,17 @@ impl<'files> Loader<'files> {
                 },
             ));
         };
-        for package in package.with_included() {
-            let unit = self.library_package(package);
-            self.link(unit, import.span);
+        let imports = self.library_imports(package, import.span);
+        if let Some(importer) = self.open.last_mut() {
+            importer.unit.imports.extend(imports);
         }
         Ok(())
+    }
+
+    /// What an `Import` of `package` at `span` stands for.
+    fn library_imports(&mut self, package: &'static library::Package, span: Span) -> Vec<Import> {
+        let sees_all = package.is_inner_page();
+        package.with_included().map(|it| Import { unit: self.library_package(it), span, sees_all }).collect()
     }
 
     /// Library packages import only each other, so this recursion is shallow.
@@ -304,9 +312,9 @@ impl<'files> Loader<'files> {
 
     fn import_from_library(&mut self, unit: &mut Unit) {
         for import in imports_of(&unit.package) {
-            let imported = library_named(&import.text).into_iter().flat_map(library::Package::with_included);
-            unit.imports
-                .extend(imported.map(|it| Import { unit: self.library_package(it), span: import.span }));
+            if let Some(package) = library_named(&import.text) {
+                unit.imports.extend(self.library_imports(package, import.span));
+            }
         }
     }
 
@@ -374,7 +382,7 @@ fn no_such_file(import: &Name, folder: &Path) -> Problem {
 }
 
 fn library_named(name: &str) -> Option<&'static library::Package> {
-    library::PACKAGES.iter().find(|package| package.name == without_ending(name))
+    library::PACKAGES.iter().chain(library::INNER_PAGES).find(|package| package.name == without_ending(name))
 }
 
 fn renamed_import(problem: Problem, import: &Name, package: &str) -> Problem {

@@ -24,7 +24,7 @@ pub fn file(path: &Path) -> Option<&'static [u8]> {
     let path = tidy(path);
     if let Ok(file) = path.strip_prefix(LIBRARY) {
         let is_named =
-            |it: &&library::Package| Path::new(&it.file_name()).file_name() == Some(file.as_os_str());
+            |it: &&library::Package| Path::new(it.file_name().trim_start_matches(library::PREFIX)) == file;
         return library::packages().find(is_named).map(|package| package.text.as_bytes());
     }
     FOLDERS.iter().find_map(|(root, folder)| Some(folder.get_file(path.strip_prefix(root).ok()?)?.contents()))

@@ -55,10 +55,16 @@ pub struct Data {
 pub enum Look {
     /// By this name, with its parts.
     Written(String),
-    /// As `set[1,2]`. Its part is a table, whose keys are the members.
-    Set,
-    /// As this noun in angle brackets.
-    Opaque(String),
+    /// By a noun for its species, and by its part named `shown` if it has one. What that part is says how:
+    ///
+    /// | The part | Who shows it | As in |
+    /// | --- | --- | --- |
+    /// | a table | `$` writes its keys after the noun | `set[1,2]` |
+    /// | a box | the tracer follows it in place of the whole | an unknown |
+    /// | a String | the tracer gives it as it stands, for the content of such a box | `1..4,7` |
+    ///
+    /// With no table, `$` writes just the noun, in angle brackets.
+    Library { noun: String, shown: Option<usize> },
 }
 
 /// A remembered function.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::library::{PACKAGES, PRELUDE, Package};
+use crate::library::{INNER_PAGES, PACKAGES, PRELUDE, Package, import_name};
 use crate::source::Sources;
 use crate::syntax::ast::Declaration;
 use crate::wording::nearest;
@@ -15,7 +15,7 @@ struct Offer {
 
 /// Each name that needs an `Import`. The list is built on first use, so only a program with an error pays for
 /// it.
-static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| PACKAGES.iter().flat_map(offers_of).collect());
+static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| PACKAGES.iter().chain(INNER_PAGES).flat_map(offers_of).collect());
 
 fn offers_of(package: &Package) -> Vec<Offer> {
     let mut sources = Sources::default();
@@ -28,7 +28,7 @@ fn offers_of(package: &Package) -> Vec<Offer> {
             Declaration::Type(declared) => (&declared.name, true),
             _ => return None,
         };
-        Some(Offer { name: name.text.to_string(), is_type, package: package.name })
+        Some(Offer { name: name.text.to_string(), is_type, package: import_name(package.name) })
     };
     exported.filter_map(offer).collect()
 }

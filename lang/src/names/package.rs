@@ -149,10 +149,13 @@ fn meet_earlier_expectation<'ast>(own: &Own, scope: &PackageScope<'ast>, names: 
 
 impl<'ast> PackageScope<'ast> {
     fn import(&mut self, imports: &[Import], units: &[Unit], interfaces: &[Interface<'ast>]) {
-        for &Import { unit, span } in imports {
+        for &Import { unit, span, sees_all } in imports {
             let role = units[unit].role;
             let origin = if role == Role::Library { Origin::Library(span) } else { Origin::File(span) };
-            self.offer_exports(&interfaces[unit], origin, role);
+            match sees_all {
+                true => interfaces[unit].own.iter().for_each(|own| self.offer(own, origin)),
+                false => self.offer_exports(&interfaces[unit], origin, role),
+            }
         }
     }
 

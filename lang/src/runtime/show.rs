@@ -210,14 +210,20 @@ impl Writer<'_> {
                 let (shapes, arguments) = (self.shapes.variant_parts(number), self.arguments_of(typed));
                 self.tuple(parts, |this, index| this.resolved(Typed { shape: shapes[index], arguments }));
             }
-            Look::Set => self.set(parts[0], self.part(typed, 0)),
-            Look::Opaque(noun) => self.opaque(noun),
+            &Look::Library { ref noun, shown: Some(index) } if self.is_table(parts[index]) => {
+                self.text += noun;
+                let (shape, arguments) = (self.shapes.variant_parts(number)[index], self.arguments_of(typed));
+                self.keys_as_list(parts[index], self.part(Typed { shape, arguments }, 0));
+            }
+            Look::Library { noun, .. } => self.opaque(noun),
         }
     }
 
-    /// The keys of `table`, as `set` is given them.
-    fn set(&mut self, table: Value, member: Typed) {
-        self.text += "set";
+    fn is_table(&self, value: Value) -> bool {
+        value == Value::EMPTY_TABLE || self.heap.kind(value) == Some(Kind::Table)
+    }
+
+    fn keys_as_list(&mut self, table: Value, member: Typed) {
         let heap = self.heap;
         let keys = (0..).map_while(|index| nth_pair(heap, table, index)).map(|[key, _]| key);
         match keys.clone().next() {

@@ -53,6 +53,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             BindingKind::Variant { number, .. } => Value::variant(number).into(),
             BindingKind::Builtin(Builtin::Constant(value)) => value.into(),
+            BindingKind::Builtin(Builtin::IsTraced) => Value::boolean(self.program.data.is_traced).into(),
             BindingKind::Builtin(Builtin::Primitive(primitive, [])) => {
                 self.primitive(primitive, [], name.span)
             }

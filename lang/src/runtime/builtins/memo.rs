@@ -82,8 +82,8 @@ impl Runtime {
             message: format!("the call `{}` needs its own answer", calls[0]),
             note: Some(format!("Each of these calls needs the next:\n  {}", calls.join("\n  "))),
             help: Some(
-                "Make each call come closer to a case that stops. To search where moves can lead back, \
-                 use \"collect/explore\".",
+                "Make each call come closer to a case that stops. If the calls must go round in a circle, \
+                 use `tabled` or `tabledLeast`, from \"collect/tabling\".",
             ),
         }))
     }

@@ -1,6 +1,6 @@
 //! The boxes that the tracer follows, and the names that the program has for them.
 //!
-//! A hash table is followed as one box, and an unknown as the box of its candidates.
+//! A hash table is followed as one box, and an unknown as the box that it shows.
 
 use super::event::{Group, Layout};
 use super::texts::without_question_marks;
@@ -235,7 +235,7 @@ impl Runtime {
     fn holder(&self, followed: Value) -> Holder {
         match self.heap.kind(followed) {
             Some(Kind::HashTable) => Holder::HashTable,
-            _ if self.is_domain(self.heap.field(followed, 0)) => Holder::Unknown,
+            _ if self.caption(self.heap.field(followed, 0)).is_some() => Holder::Unknown,
             _ => Holder::Box,
         }
     }
@@ -244,7 +244,7 @@ impl Runtime {
     pub(super) fn as_followed(&self, value: Value) -> Option<Value> {
         match self.heap.kind(value)? {
             Kind::SharedBox | Kind::NonsharedBox | Kind::HashTable => Some(value),
-            _ => self.box_of_candidates(value),
+            _ => self.shown_box(value),
         }
     }
 }

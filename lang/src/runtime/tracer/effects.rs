@@ -68,7 +68,7 @@ impl Runtime {
         } else if !is_librarys_own {
             self.note_lasting_change(target, is_count, at);
         }
-        if is_librarys_own && !self.is_domain(old) {
+        if is_librarys_own && self.caption(old).is_none() {
             return;
         }
         if is_librarys_own && self.tracer.thread.library_fork > 0 && !self.tracer.thread.is_trying_case {

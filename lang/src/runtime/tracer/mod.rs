@@ -7,9 +7,9 @@ mod boxes;
 mod effects;
 mod event;
 mod focus;
+mod shown;
 mod texts;
 mod threads;
-mod unknowns;
 
 pub use event::{Change, Event, EventKind, Holder, Results, Values};
 pub use focus::{Detail, Focus};

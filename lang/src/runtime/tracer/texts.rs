@@ -56,11 +56,10 @@ impl Runtime {
     }
 
     pub(super) fn held_text(&self, held: Value) -> String {
-        if self.is_domain(held) {
-            self.candidates_text(held, self.longest_value())
-        } else {
-            self.value_text(held)
-        }
+        let Some(caption) = self.caption(held) else { return self.value_text(held) };
+        let mut characters = self.heap.characters(caption);
+        let text = String::from_iter(characters.by_ref().take(self.longest_value()));
+        if characters.next().is_some() { text + "..." } else { text }
     }
 
     /// The names in a failed test, with boxes opened. A value that has no useful text is left out.

@@ -1,0 +1,31 @@
+//! Reads what the library's species say of themselves, in their parts named `shown`. See [`Look::Library`].
+
+use crate::ir::Look;
+use crate::runtime::Runtime;
+use crate::value::{Kind, Value};
+
+impl Runtime {
+    /// The box to follow in place of `value`, if it has one.
+    pub(super) fn shown_box(&self, value: Value) -> Option<Value> {
+        self.shown_part(value).filter(|&part| self.heap.kind(part) == Some(Kind::NonsharedBox))
+    }
+
+    /// The String that `held` is shown as, if it is the content of a shown box.
+    pub(super) fn caption(&self, held: Value) -> Option<Value> {
+        self.shown_part(held).filter(|&part| part.is_cell() || part == Value::NIL)
+    }
+
+    /// A fork in the library is a guess if a shown box changes next. This tells what was guessed.
+    pub(super) fn guess_text(&self, target: Value) -> String {
+        let name = self.tracer.boxes.name_of(target).unwrap_or_else(|| "an unknown".into());
+        format!("{name} = {}", self.content_text(target))
+    }
+
+    fn shown_part(&self, value: Value) -> Option<Value> {
+        self.heap.kind(value).filter(|&kind| kind == Kind::Variant)?;
+        match self.code().data.variants[self.heap.header(value).tag() as usize] {
+            Look::Library { shown, .. } => Some(self.heap.field(value, shown?)),
+            Look::Written(_) => None,
+        }
+    }
+}
