@@ -15,7 +15,8 @@ struct Offer {
 
 /// Each name that needs an `Import`. The list is built on first use, so only a program with an error pays for
 /// it.
-static OFFERS: LazyLock<Vec<Offer>> = LazyLock::new(|| PACKAGES.iter().chain(INNER_PAGES).flat_map(offers_of).collect());
+static OFFERS: LazyLock<Vec<Offer>> =
+    LazyLock::new(|| PACKAGES.iter().chain(INNER_PAGES).flat_map(offers_of).collect());
 
 fn offers_of(package: &Package) -> Vec<Offer> {
     let mut sources = Sources::default();

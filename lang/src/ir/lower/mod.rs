@@ -88,7 +88,8 @@ fn look(variant: BindingId, names: &Names, sources: &Sources) -> Look {
     let binding = names.binding(variant);
     match binding.kind {
         BindingKind::Variant { species, parts, .. } if sources.is_library(binding.name.span.file) => {
-            let shown = parts.iter().position(|it| it.name.as_ref().is_some_and(|name| &*name.text == "shown"));
+            let shown =
+                parts.iter().position(|it| it.name.as_ref().is_some_and(|name| &*name.text == "shown"));
             Look::Library { noun: names.types[species].name.text.to_lowercase(), shown }
         }
         _ => Look::Written(binding.name.text.to_string()),
