@@ -297,11 +297,17 @@ pub fn magic(tally: &mut Tally, _: &str) {
         let Some(cell) = (0..16).filter(|&it| cells[it].len() > 1).min_by_key(|&it| cells[it].len()) else {
             return tally.answer(written(Vec::from_iter(cells.concat().chunks(4))));
         };
-        for &value in &cells[cell] {
+        guess(tally, cells, cell);
+    }
+    /// The cell is its least candidate, or one of the others.
+    fn guess(tally: &mut Tally, cells: &[Vec<i32>], cell: usize) {
+        for way in [&cells[cell][..1], &cells[cell][1..]] {
             let mut guessed = cells.to_vec();
-            guessed[cell] = vec![value];
-            if tally.choose(settle(&mut guessed)) {
-                label(tally, &guessed);
+            guessed[cell] = way.to_vec();
+            match tally.choose(settle(&mut guessed)) {
+                true if guessed[cell].len() > 1 => guess(tally, &guessed, cell),
+                true => label(tally, &guessed),
+                false => {}
             }
         }
     }

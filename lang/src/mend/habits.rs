@@ -146,11 +146,13 @@ impl Habit {
             return None;
         }
         let rewritten = self.template.map(|template| line.fill(template, &captures));
-        let names =
-            rewritten.iter().flat_map(|code| words(code).map(|(_, word)| code[word].trim_matches('_')));
-        let is_defined =
-            |name: &str| rewritten.as_ref().is_some_and(|it| it.starts_with(&format!("Define {name}")));
+        let names = Vec::from_iter(
+            rewritten.iter().flat_map(|code| words(code).map(|(_, word)| code[word].trim_matches('_'))),
+        );
+        let is_defined = |name: &str| matches!(names[..], ["Define" | "Let" | "Var", it, ..] if it == name);
         let mut packages: Vec<_> = names
+            .iter()
+            .copied()
             .filter(|name| !own_words.contains(name) && !is_defined(name))
             .filter_map(offering)
             .collect();
