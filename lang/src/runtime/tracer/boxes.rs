@@ -1,6 +1,6 @@
 //! The boxes that the tracer follows, and the names that the program has for them.
 //!
-//! A hash table is followed as one box, and an unknown as the box of its candidates.
+//! A hash table is followed as one box, and an unknown as the box that it shows.
 
 use super::event::{Group, Layout};
 use super::texts::without_question_marks;
@@ -235,7 +235,7 @@ impl Runtime {
     fn holder(&self, followed: Value) -> Holder {
         match self.heap.kind(followed) {
             Some(Kind::HashTable) => Holder::HashTable,
-            _ if self.is_domain(self.heap.content(followed)) => Holder::Unknown,
+            _ if self.caption(self.heap.content(followed)).is_some() => Holder::Unknown,
             _ => Holder::Box,
         }
     }
@@ -243,7 +243,7 @@ impl Runtime {
     /// What to follow for `value`, if it is a box, a hash table or an unknown.
     pub(super) fn as_followed(&self, value: Value) -> Option<Value> {
         let is_followed = value.is_box() || self.heap.kind(value) == Some(Kind::HashTable);
-        if is_followed { Some(value) } else { self.box_of_candidates(value) }
+        if is_followed { Some(value) } else { self.shown_box(value) }
     }
 }
 
