@@ -76,7 +76,7 @@ pub use {
     load::{Probe, import_name},
     names::is_in_library,
     runtime::{refusal::refusal_is_expected, settings::Engine},
-    source::Tangled,
+    source::{Listing, Tangled},
     world::tidy,
 };
 

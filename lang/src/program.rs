@@ -68,11 +68,12 @@ impl Program {
         if first_line.len() < code.len() { format!("{first_line} ...") } else { first_line.to_owned() }
     }
 
-    /// The name of the document that has `span`, and the line in it.
+    /// The name of the document that has `span`, or in a page of the listing, and the line's number.
     #[doc(hidden)]
     pub fn line_of(&self, span: Span) -> (&str, usize) {
         let sources = &self.0.sources;
-        (sources.name(span.file), sources.line_column(span.file, sources.place(span).range.start).0)
+        let (line, _) = sources.line_column(span.file, sources.place(span).range.start);
+        (sources.listing_name(span.file, line).unwrap_or(sources.name(span.file)), line)
     }
 
     pub(crate) fn entries(&self, purpose: Purpose) -> impl Iterator<Item = Entry<Address>> {

@@ -87,6 +87,18 @@ struct File {
     edited: Option<String>,
     lines: LineIndex,
     is_library: bool,
+    /// Empty unless a page shows the file. The reader then knows it by these, and not by its name.
+    listings: Vec<Listing>,
+}
+
+/// The part of a file that one editor of a page holds.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Listing {
+    /// Counted from 1.
+    pub first_line: usize,
+    /// Such as "Task 1". It may be empty.
+    pub name: String,
 }
 
 impl Sources {
@@ -109,6 +121,27 @@ impl Sources {
         (line, 1 + lines.characters_before(text, offset) - lines.characters_before(text, line_start))
     }
 
+    /// A line as a message cites it: `queens.ast:12`, or in a page "Task 1, line 12".
+    #[doc(hidden)]
+    pub fn cite(&self, file: FileId, line: usize, column: Option<usize>) -> String {
+        match (self.listing_name(file, line), column) {
+            (Some(""), _) => format!("line {line}"),
+            (Some(listing), _) => format!("{listing}, line {line}"),
+            (None, Some(column)) => format!("{}:{line}:{column}", self.name(file)),
+            (None, None) => format!("{}:{line}", self.name(file)),
+        }
+    }
+
+    /// None unless a page shows the file.
+    #[doc(hidden)]
+    pub fn listing_name(&self, file: FileId, line: usize) -> Option<&str> {
+        Some(&self.file(file).listings.iter().rfind(|listing| listing.first_line <= line)?.name)
+    }
+
+    pub(crate) fn are_in_page(&self) -> bool {
+        self.files.iter().any(|file| !file.listings.is_empty())
+    }
+
     /// Reads a document whose code may be in any language, so that the caller can tangle it and
     /// [`render`](Self::render) what it has to say.
     #[doc(hidden)]
@@ -121,7 +154,7 @@ impl Sources {
     /// Puts a diagnostic of the tangler's in `file`. One about the whole file gets the file's name.
     #[doc(hidden)]
     pub fn locate(&self, file: FileId, mut diagnostic: astarte_tangle::Diagnostic) -> Diagnostic {
-        if diagnostic.labels.is_empty() {
+        if diagnostic.labels.is_empty() && self.file(file).listings.is_empty() {
             diagnostic.message = format!("{}: {}", self.name(file), diagnostic.message);
         }
         diagnostic.map_places(|range| Place { file, range })
@@ -201,6 +234,13 @@ impl Tangled {
         Self::in_format(name, Format::of_file(Path::new(name), bytes), bytes)
     }
 
+    /// As [`Self::new`], for a file that a page shows as `listings`.
+    pub fn in_page(name: &str, bytes: &[u8], listings: Vec<Listing>) -> Self {
+        let mut tangled = Self::new(name, bytes);
+        Arc::get_mut(&mut tangled.file).expect("it is not shared yet").listings = listings;
+        tangled
+    }
+
     /// Code with no marks, whatever its name.
     pub(crate) fn plain(name: &str, code: &str) -> Self {
         Self::in_format(name, Format::Source, code.as_bytes())
@@ -241,7 +281,8 @@ impl Tangled {
 impl File {
     fn new(name: &str, document: Option<Arc<Document>>, code: Code) -> Self {
         let lines = LineIndex::of(document.as_deref().map_or("", Document::text));
-        Self { name: name.to_owned(), document, code, edited: None, lines, is_library: false }
+        let (name, listings) = (name.to_owned(), Vec::new());
+        Self { name, document, code, edited: None, lines, is_library: false, listings }
     }
 }
 

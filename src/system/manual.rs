@@ -12,7 +12,7 @@ use include_dir::{Dir, include_dir};
 pub const CHAPTERS: &str = "book/src";
 pub const EXAMPLES: &str = "examples";
 /// Its documents come from `astarte-lang`.
-const LIBRARY: &str = "lang/library";
+pub const LIBRARY: &str = "lang/library";
 
 /// Laid out as in the repository.
 static FOLDERS: [(&str, Dir); 2] = [

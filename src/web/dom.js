@@ -79,11 +79,28 @@ export function toBase64(bytes) {
 /**
  * Whether the key of a shortcut is this letter's, also with Caps Lock or a keyboard of another alphabet.
  *
- * @param {KeyboardEvent} event
+ * @param {Pick<KeyboardEvent, "key" | "code" | "altKey" | "shiftKey">} event
  * @param {string} letter In lower case.
  */
 export function isLetter({ key, code, altKey, shiftKey }, letter) {
   const isMeant = /^[ -~]$/.test(key) ? key.toLowerCase() === letter : code === `Key${letter.toUpperCase()}`;
   // Windows reports AltGr, which types letters, as Ctrl and Alt.
   return isMeant && !altKey && !shiftKey;
+}
+
+/** @param {KeyboardEvent} event */
+export function isSaveKey(event) {
+  return (event.ctrlKey || event.metaKey) && isLetter(event, "s");
+}
+
+/**
+ * A key that is pressed in a frame does not reach the page around it, so this presses Ctrl+S there.
+ *
+ * @param {HTMLIFrameElement} frame
+ * @param {KeyboardEvent} [pressed] Is cancelled if the page takes the key.
+ */
+export function passOnSaveKey(frame, pressed) {
+  if (!frame.dispatchEvent(new KeyboardEvent("keydown", { key: "s", ctrlKey: true, bubbles: true, cancelable: true }))) {
+    pressed?.preventDefault();
+  }
 }

@@ -9,9 +9,11 @@
 //! | `reports/` | the instructor's pages about a class, and marking in them |
 
 mod bundle;
+mod sheet;
 
 use include_dir::{Dir, include_dir};
 use maud::{DOCTYPE, PreEscaped, html};
+use serde_json::json;
 
 pub use bundle::script;
 
@@ -49,10 +51,10 @@ pub fn search_page(data: &str, head: &str) -> String {
 }
 
 /// The script that lets a reader run a page's programs. It carries the search page too, as the two halves
-/// between which `jobs.js` puts the data of a run.
+/// between which `jobs.js` puts the data of a run, and the rows of syntax that `reference.js` shows.
 pub fn playground_script() -> String {
-    let halves = serde_json::json!(Vec::from_iter(search_page(DATA_PLACEHOLDER, "").split(DATA_PLACEHOLDER)));
-    // Without a `<`, nothing in the halves can end the element that holds this script.
-    let halves = halves.to_string().replace('<', r"\x3c");
-    format!("self.astarteSearchPage = {halves};\n{}", script(&["playground/main.js"]))
+    let halves = json!(Vec::from_iter(search_page(DATA_PLACEHOLDER, "").split(DATA_PLACEHOLDER)));
+    let data = format!("self.astarteSearchPage = {halves};\nself.astarteSheet = {};\n", json!(sheet::rows()));
+    // Without a `<`, nothing in the data can end the element that holds this script.
+    data.replace('<', r"\x3c") + &script(&["playground/main.js"])
 }

@@ -168,3 +168,25 @@ fn a_book_from_before_the_ledger_is_replaced() {
     let exists = |name: &str| scratch.path(&format!("_book/{name}")).exists();
     assert_eq!([".astarte-book", "old", "CNAME", "../course/a.md"].map(exists), [false, false, true, true]);
 }
+
+#[test]
+fn a_course_may_end_with_the_reference_and_none_of_our_exercises() {
+    let chapter = "# Week 1\n\n[Forks](reference/language.html#each)\n\n    %+ Let a = each [1].\n";
+    for summary in [None, Some(("course/SUMMARY.md", "- [One](a.md)"))] {
+        let scratch = Scratch::with(&Vec::from_iter(summary.into_iter().chain([("course/a.md", chapter)])));
+        let (printed, warnings) = scratch.run(&["book", "build", "course", "--reference"]).ended(0);
+        assert!(warnings.is_empty() && !printed.contains("library"), "{printed}{warnings}");
+        crate::support::assert_links_hold(&scratch.path("_book"));
+
+        let pages = attributes(&scratch.page("_book/toc.html"), "a", "href");
+        assert_eq!(pages[..3], ["a.html", "reference/sheet.html", "reference/language.html"]);
+        assert!(pages[1..].iter().all(|page| page.starts_with("reference/")), "{pages:?}");
+        let links = attributes(&scratch.page("_book/a.html"), "main a", "href");
+        assert!(links.contains(&"reference/standard.html#def-each".to_owned()), "{links:?}");
+        assert!(
+            texts(&scratch.page("_book/reference/language.html"), "main a:not([href])")
+                .contains(&"tutorial".into())
+        );
+        assert!(!scratch.read("_book/print.html").contains("YOUR CODE HERE"));
+    }
+}

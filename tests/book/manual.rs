@@ -1,9 +1,12 @@
 //! The product's own book. Building it runs its programs, and checks the outputs that it shows.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use astarte_lang::{MemoryHost, Options, compile};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TextMergeStream};
+use scraper::Html;
 
 use crate::support::{Scratch, assert_links_hold, attributes, files_under, repository, texts};
 
@@ -12,6 +15,8 @@ fn it_builds_without_a_warning_and_the_same_from_its_sources() {
     let scratch = Scratch::with(&[]);
     assert_eq!(scratch.run(&["book", "build"]).ended(0).1, "");
     assert_links_hold(&scratch.path("_book"));
+
+    assert_exercises_use_only_what_is_taught(&scratch);
 
     let page = scratch.page("_book/tutorial/each.html");
     assert!(
@@ -26,6 +31,45 @@ fn it_builds_without_a_warning_and_the_same_from_its_sources() {
     // Only the ledger says where a book came from.
     for ((path, embedded), from_disk) in embedded.iter().zip(from_disk.values()) {
         assert!(embedded == from_disk || path.ends_with(".astarte-files"), "{}", path.display());
+    }
+}
+
+/// Each reserved word and library name in an exercise's given code is in an earlier chapter, or in its own prose.
+fn assert_exercises_use_only_what_is_taught(scratch: &Scratch) {
+    let words = |page: &Html, selector| -> BTreeSet<String> {
+        let code = texts(page, selector).join(" ");
+        let words = code.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.map(String::from).collect()
+    };
+    let (mut taught, mut untaught, mut exercises) = (BTreeSet::new(), BTreeSet::new(), 0);
+    for address in attributes(&scratch.page("_book/toc.html"), "a", "href") {
+        let page = scratch.page(&format!("_book/{address}"));
+        if texts(&page, ".comment").iter().any(|comment| comment.contains("YOUR CODE HERE")) {
+            exercises += 1;
+            let given = ":not(.solution) > .listing :is(.keyword, a[href*='lang/library'])";
+            let unknown = &(&words(&page, given) - &taught) - &words(&page, "main :is(p, li, td) code");
+            untaught.extend(unknown.into_iter().map(|word| format!("{address}: {word}")));
+        } else {
+            taught.extend(words(&page, "main code"));
+        }
+    }
+    assert!(exercises >= 7 && untaught.is_empty(), "{untaught:#?}");
+}
+
+#[test]
+fn every_example_on_the_sheet_of_syntax_compiles() {
+    let sheet = fs::read_to_string(repository("book/src/reference/sheet.md")).unwrap().replace(r"\|", "|");
+    let examples =
+        Vec::from_iter(sheet.lines().filter_map(|row| row.split_once(" | `")?.1.split('`').next()));
+    assert!(examples.len() > 25);
+    for example in examples {
+        let compiles = |(before, after): (&str, &str)| {
+            let mut host = MemoryHost::default();
+            host.add_file("a.ast", format!("Let n = 1; xs = [1]. Var b := 0.\n{before}{example}\n{after}"));
+            compile(&mut host, "a.ast".as_ref(), &Options::default()).program.is_some()
+        };
+        // It is a declaration, or else a statement or an expression.
+        assert!([("", ""), ("Define wrapper() = ", "%Define")].into_iter().any(compiles), "{example}");
     }
 }
 

@@ -158,10 +158,10 @@ fn a_handouts_page_that_pictures_make_large_gets_a_warning() {
     for name in ["a", "photo", "z"] {
         scratch.write(&format!("course/task/{name}.png"), "small");
     }
-    assert!(!scratch.run(&ASSIGN).ended(0).1.contains("2 MB"));
-    scratch.write("course/task/photo.png", "x".repeat(1_600_000));
+    assert!(!scratch.run(&ASSIGN).ended(0).1.contains("2.5 MB"));
+    scratch.write("course/task/photo.png", "x".repeat(2_000_000));
     let said = scratch.run(&ASSIGN).ended(0).1;
-    assert!(said.contains("over 2 MB") && said.contains("photo.png"), "{said}");
+    assert!(said.contains("over 2.5 MB") && said.contains("photo.png"), "{said}");
     assert_is_handout(&scratch, "course/release/task-handout.html");
 }
 

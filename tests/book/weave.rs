@@ -301,5 +301,5 @@ fn samples_are_run_and_fragments_are_not() {
     );
     assert_eq!(texts(&page, ".listing").len(), 3);
     assert_eq!(texts(&page, ".panel.output"), ["<b>7", "a"]);
-    assert!(texts(&page, ".panel.errors")[0].contains("program.ast:1:"));
+    assert!(texts(&page, ".panel.errors")[0].contains("\nline 1: "));
 }

@@ -210,7 +210,10 @@ fn the_exercises_on_searching_ask_for_a_good_search() {
         ["river", "timetable", "crew", "common", "magic"].into_iter().take(crate::sample::size(8) as usize)
     {
         let (_, said) = assign(&Scratch::new(), &example(name)).ended(0);
-        assert_holds(&said, "The solution earns 10 / 10, and the handout 0.");
+        // The river has a question in prose too, which only a person can mark.
+        let most = if name == "river" { 12 } else { 10 };
+        assert_holds(&said, &format!("The solution earns 10 / {most}"));
+        assert_holds(&said, "and the handout 0.");
         assert_holds(&said, "The listed marks hold");
         assert!(!said.contains("warning"), "{said}");
     }

@@ -9,7 +9,9 @@ use std::sync::{Arc, OnceLock};
 use astarte_lang::analysis::{self, Outline};
 use astarte_lang::driver::drive;
 use astarte_lang::world::{Buffers, FileSystem};
-use astarte_lang::{Compilation, Limits, Machine, Options, Program, Settings, Status, Tangled, Task, tidy};
+use astarte_lang::{
+    Compilation, Limits, Listing, Machine, Options, Program, Settings, Status, Tangled, Task, tidy,
+};
 
 /// How many steps run between two looks at the request to stop.
 const STEPS_PER_SLICE: u64 = 1_000_000;
@@ -22,11 +24,16 @@ const GRADING: Wording = Wording {
                            files and its own.\nTo grade several files together, name their folder.",
 };
 
+const IN_PAGE: Wording = Wording {
+    taker: "a page",
+    what_can_be_imported: "In a page, a program can import only the library and the files that came with it.",
+};
+
 /// How messages explain the sandbox's rules.
-pub(crate) struct Wording {
+struct Wording {
     /// Who takes only so much code.
-    pub taker: &'static str,
-    pub what_can_be_imported: &'static str,
+    taker: &'static str,
+    what_can_be_imported: &'static str,
 }
 
 /// All the files that a program may import, by relative path.
@@ -42,7 +49,10 @@ pub(crate) struct Run {
 
 /// The files of a program. Each is tangled when it is first imported, and never again.
 #[derive(Clone)]
-pub(crate) struct Sandbox(BTreeMap<PathBuf, Arc<File>>);
+pub(crate) struct Sandbox {
+    files: BTreeMap<PathBuf, Arc<File>>,
+    wording: &'static Wording,
+}
 
 struct File {
     bytes: Arc<[u8]>,
@@ -57,42 +67,47 @@ impl File {
 
 impl Sandbox {
     pub fn new(files: Files) -> Self {
-        Self(files.into_iter().map(|(path, bytes)| (path, File::new(bytes))).collect())
+        let files = files.into_iter().map(|(path, bytes)| (path, File::new(bytes))).collect();
+        Self { files, wording: &GRADING }
+    }
+
+    /// The files of a page's program. The one at `main` holds `text`, which the page shows as `listings`.
+    pub fn in_page(imports: Files, main: &Path, text: &str, listings: Vec<Listing>) -> Self {
+        let tangled = Tangled::in_page(&main.to_string_lossy(), text.as_bytes(), listings).into();
+        let mut files = Self::new(imports).files;
+        files.insert(main.to_owned(), Arc::new(File { bytes: text.as_bytes().into(), tangled }));
+        Self { files, wording: &IN_PAGE }
     }
 
     /// The same files, but that the one at `path` holds `text`.
     pub fn with(&self, path: &Path, text: &str) -> Self {
-        let mut files = self.0.clone();
+        let mut files = self.files.clone();
         // The byte order mark overrules a charset that a page declares, since the text is decoded already.
         files.insert(path.to_owned(), File::new(format!("\u{feff}{text}").into_bytes().into()));
-        Self(files)
+        Self { files, ..*self }
     }
 
     /// None if no compilation has read the file.
     pub fn tangled(&self, path: &Path) -> Option<&Tangled> {
-        self.0.get(path)?.tangled.get()
+        self.files.get(path)?.tangled.get()
     }
 
     pub fn outline(&self, main: &Path) -> Outline {
-        analysis::outline(&mut self.reads(&GRADING), main)
+        analysis::outline(&mut self.reads(), main)
     }
 
-    fn reads(&self, wording: &Wording) -> Reads<'_> {
-        Reads { sandbox: self, taker: wording.taker, code_bytes: 0, missed: Vec::new() }
+    pub fn reads(&self) -> Reads<'_> {
+        Reads { sandbox: self, code_bytes: 0, missed: Vec::new() }
     }
 
     pub fn compile(&self, main: &Path, options: &Options) -> Compilation {
-        self.compile_as(&GRADING, main, options)
-    }
-
-    pub fn compile_as(&self, wording: &Wording, main: &Path, options: &Options) -> Compilation {
-        let mut reads = self.reads(wording);
+        let mut reads = self.reads();
         let mut compilation = astarte_lang::compile_from(&mut reads, main, options);
         // The file may well be on the student's disk, where `astarte run` finds it.
         if !reads.missed.is_empty()
             && let Some(error) = compilation.diagnostics.iter_mut().find(|diagnostic| diagnostic.is_error())
         {
-            error.notes.push(wording.what_can_be_imported.into());
+            error.notes.push(self.wording.what_can_be_imported.into());
         }
         compilation
     }
@@ -113,9 +128,8 @@ pub(crate) fn run(
 }
 
 /// What one compilation has read from a [`Sandbox`].
-struct Reads<'a> {
+pub(crate) struct Reads<'a> {
     sandbox: &'a Sandbox,
-    taker: &'static str,
     code_bytes: usize,
     /// The paths that were asked for in vain, even with an ending added.
     missed: Vec<String>,
@@ -123,20 +137,24 @@ struct Reads<'a> {
 
 impl FileSystem for Reads<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        Ok(self.sandbox.0.get(&tidy(path)).ok_or(io::ErrorKind::NotFound)?.bytes.to_vec())
+        Ok(self.sandbox.files.get(&tidy(path)).ok_or(io::ErrorKind::NotFound)?.bytes.to_vec())
     }
 
     fn read_tangled(&mut self, path: &Path) -> io::Result<Tangled> {
         let path = tidy(path);
         let name = path.to_string_lossy();
-        let Some(file) = self.sandbox.0.get(&path) else {
+        let Some(file) = self.sandbox.files.get(&path) else {
             self.missed.push(name.split(".ast").next().unwrap_or_default().to_owned());
             return Err(io::ErrorKind::NotFound.into());
         };
         self.missed.retain(|missed| !name.starts_with(missed));
 
-        let too_much =
-            || io::Error::other(format!("{} takes at most {MOST_CODE_KIB} KiB of code", self.taker));
+        let too_much = || {
+            io::Error::other(format!(
+                "{} takes at most {MOST_CODE_KIB} KiB of code",
+                self.sandbox.wording.taker
+            ))
+        };
         if self.code_bytes > MOST_CODE_KIB << 10 {
             return Err(too_much());
         }

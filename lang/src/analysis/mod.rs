@@ -2,6 +2,7 @@
 //!
 //! It does no I/O, and gives what it can for a program with mistakes.
 
+mod catalogue;
 mod mutations;
 mod occurrences;
 mod outline;
@@ -21,6 +22,7 @@ use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::world::FileSystem;
 use crate::{Diagnostic, FileId, MemoryHost, Options, Place, Sources, library};
+pub use catalogue::{Offer, offers};
 pub use mutations::{Mutation, mutations};
 pub use occurrences::{Occurrence, Occurrences, occurrences};
 pub use outline::{Construct, Outline, Purpose, outline};

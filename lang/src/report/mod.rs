@@ -2,9 +2,10 @@
 //!
 //! ariadne draws the underlines and arrows. It is shown only an [`Excerpt`], never a document, so it
 //! cannot miscount lines, pass on an escape sequence or print a 10 MB line; the frame around its
-//! drawing, with the true line numbers, is made here.
+//! drawing, with the true line numbers, is made here. A web page gets a plainer form, from [`in_page`].
 
 mod excerpt;
+mod in_page;
 #[cfg(test)]
 mod tests;
 
@@ -28,6 +29,9 @@ impl Sources {
             false => ("warning", Color::Yellow),
         };
         let labels = &diagnostic.labels[..diagnostic.labels.len().min(MAX_LABELS)];
+        if self.are_in_page() {
+            return in_page::render(self, severity, diagnostic, labels);
+        }
         let mut files: Vec<FileId> = Vec::new();
         for label in labels {
             if !files.contains(&label.place.file) {

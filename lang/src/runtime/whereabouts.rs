@@ -68,13 +68,11 @@ impl Runtime {
         for &(span, times) in at.calls.iter().take(LISTED_CALLS) {
             let (line, column) = sources.line_column(span.file, sources.place(span).range.start);
             let repeats = if times > 1 { format!("  ({times} times)") } else { String::new() };
-            let place =
-                if sources.probe() == Some(span.file) { String::new() } else { format!(":{line}:{column}") };
-            lines.push(format!(
-                "  {}{place}  {}{repeats}",
-                sources.name(span.file),
-                self.program.excerpt(span)
-            ));
+            let place = match sources.probe() == Some(span.file) {
+                true => sources.name(span.file).to_owned(),
+                false => sources.cite(span.file, line, Some(column)),
+            };
+            lines.push(format!("  {place}  {}{repeats}", self.program.excerpt(span)));
         }
         if at.calls.len() > LISTED_CALLS {
             lines.push(format!("  and {} more", at.calls.len() - LISTED_CALLS));

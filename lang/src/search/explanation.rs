@@ -39,7 +39,7 @@ pub fn explain_failure(
 
     let located = |span: Span, text: String| match traced.line_of(span) {
         (file, _) if traced.sources().probe() == Some(span.file) => format!("  {file}  {text}"),
-        (file, line) => format!("  {file}:{line}  {text}"),
+        (_, line) => format!("  {}  {text}", traced.sources().cite(span.file, line, None)),
     };
     let mut lines = vec![match status {
         _ if deepest.depth == 0 => "No choice had been made.".to_owned(),

@@ -14,7 +14,7 @@ use super::{MAIN_SCRIPT, Options, Site, handout, styles};
 use crate::exercise::Exercise;
 use crate::publishing::weave::playground::{Home, Playground, Route};
 use crate::publishing::weave::{
-    self, Broken, Manuscript, Origin, Outputs, Purpose, Report, Setting, Term, Woven,
+    self, Broken, Manuscript, NOWHERE, Origin, Outputs, Purpose, Report, Setting, Term, Woven,
 };
 use crate::system::files::cannot_read;
 use crate::web;
@@ -290,6 +290,7 @@ impl Setting for Book<'_> {
                 }
                 self.relative(&self.contents.chapters[to].page)
             }
+            None if self.shelf.in_reference(source).is_some() => return Ok(Some(NOWHERE.into())),
             None if purpose == Purpose::Link && self.is_outside(&target) => {
                 let why =
                     format!("{} lies outside the book, so this is not checked", on_disk(&target).display());

@@ -8,6 +8,7 @@ use astarte_lang::tidy;
 use astarte_tangle::Format;
 use mdbook_summary::{Summary, SummaryItem};
 
+use super::reference;
 use super::settings::Settings;
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use super::summary::{self, MAX_DEPTH};
@@ -92,7 +93,25 @@ impl Contents {
         for chapter in &mut contents.chapters {
             chapter.page = names.take(&page_path(&contents.root, &chapter.source), "html");
         }
+        if shelf.has_reference {
+            contents.add_reference(&mut names);
+        }
         Ok(contents)
+    }
+
+    fn add_reference(&mut self, names: &mut Names) {
+        let first_number = |entry: &Entry| match entry {
+            Entry::Chapter { number, .. } => number.first().copied(),
+            _ => None,
+        };
+        let last = self.entries.iter().filter_map(first_number).max().unwrap_or(0);
+        self.entries.push(Entry::Part(reference::TITLE.into()));
+        for (source, mut number) in reference::chapters(&self.root) {
+            number[0] += last;
+            let page = names.take(&format!("{}/{}", reference::PAGES, stem(&source)), "html");
+            self.entries.push(Entry::Chapter { name: None, index: Some(self.chapters.len()), number });
+            self.chapters.push(Chapter { source, page });
+        }
     }
 
     /// The documents beside the chapters that are neither listed nor included.

@@ -13,6 +13,7 @@ pub mod contents;
 mod handout;
 pub mod http;
 mod output;
+mod reference;
 pub mod render;
 mod search;
 mod serve;
@@ -75,6 +76,10 @@ enum Command {
         /// Only warn of a link or an include that is broken
         #[arg(long)]
         allow_broken_links: bool,
+
+        /// End the book with the reference to the language and its library
+        #[arg(long, requires = "folder")]
+        reference: bool,
     },
     /// Open the book in a browser on this machine, and rebuild it when a document changes
     #[command(after_help = SERVE_EXAMPLES)]
@@ -93,6 +98,10 @@ enum Command {
         /// Only warn of a link or an include that is broken
         #[arg(long)]
         allow_broken_links: bool,
+
+        /// End the book with the reference to the language and its library
+        #[arg(long, requires = "folder")]
+        reference: bool,
     },
 }
 
@@ -108,15 +117,22 @@ pub struct Options {
     /// With none, the pages only show their programs.
     pub route: Option<Route>,
     pub allows_broken_links: bool,
+    pub has_reference: bool,
 }
 
 pub fn run(args: Args) -> Exit {
     terminal::finish(match args.command {
-        Command::Build { folder, out, wasm, allow_broken_links } => {
-            publish(folder.as_deref(), &out, wasm.as_deref(), allow_broken_links)
+        Command::Build { folder, out, wasm, allow_broken_links, reference } => {
+            let options =
+                Options { route: None, allows_broken_links: allow_broken_links, has_reference: reference };
+            publish(folder.as_deref(), &out, wasm.as_deref(), options)
         }
-        Command::Serve { folder, port, no_open, allow_broken_links } => {
-            let options = Options { route: Some(Route::Server), allows_broken_links: allow_broken_links };
+        Command::Serve { folder, port, no_open, allow_broken_links, reference } => {
+            let options = Options {
+                route: Some(Route::Server),
+                allows_broken_links: allow_broken_links,
+                has_reference: reference,
+            };
             serve::serve(folder.as_deref(), options, port, !no_open)
         }
     })
@@ -124,18 +140,13 @@ pub fn run(args: Args) -> Exit {
 
 /// Reads a file that a woven page includes, as if the document's folder were a book.
 pub fn read_included(document: &Path, file: &Path) -> io::Result<Vec<u8>> {
-    Shelf::new(Some(&document.with_file_name(""))).read_included(file)
+    Shelf::new(Some(&document.with_file_name("")), false).read_included(file)
 }
 
-fn publish(
-    folder: Option<&Path>,
-    out: &Path,
-    wasm: Option<&Path>,
-    allows_broken_links: bool,
-) -> Result<Exit, String> {
+fn publish(folder: Option<&Path>, out: &Path, wasm: Option<&Path>, options: Options) -> Result<Exit, String> {
     let module = Module::find(wasm)?;
-    let options = Options { route: module.as_ref().map(|_| Route::Wasm), allows_broken_links };
-    let (shelf, mut report) = (Shelf::new(folder), Report::default());
+    let options = Options { route: module.as_ref().map(|_| Route::Wasm), ..options };
+    let (shelf, mut report) = (Shelf::new(folder, options.has_reference), Report::default());
     let site = build(&shelf, options, &mut report);
     report.print();
     let Some((mut site, contents)) = site else { return Ok(Exit::BadInput) };
@@ -145,7 +156,8 @@ fn publish(
     if !contents.is_listed {
         said +=
             "There is no SUMMARY.md, so each document became a chapter. Check that all may be published:\n";
-        said.extend(contents.chapters.iter().map(|chapter| format!("  {}\n", chapter.source.display())));
+        let found = contents.chapters.iter().filter(|chapter| shelf.in_reference(&chapter.source).is_none());
+        said.extend(found.map(|chapter| format!("  {}\n", chapter.source.display())));
     }
     said += &format!("Wrote the book. Open {}\n", out.join("index.html").display());
     if module.is_none() {

@@ -35,8 +35,8 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     let (_hold, scratch) = (interrupt::hold(), tempfile::tempdir()?);
     let (root, out) = (scratch.path(), scratch.path().join("out"));
     fs::create_dir(root.join("src"))?;
-    let styles = [weave::STYLES[0], weave::STYLES[1], "book/book.css", playground::STYLE];
-    fs::write(root.join("astarte.css"), styles.map(web::file).join("\n"))?;
+    let styles = weave::STYLES.into_iter().chain(["book/book.css"]).chain(playground::STYLES);
+    fs::write(root.join("astarte.css"), Vec::from_iter(styles.map(web::file)).join("\n"))?;
     let scripts = [weave::SCRIPT, "book/keys.js", "book/search.js", "book/loader.js"];
     fs::write(root.join("astarte.js"), web::script(&scripts))?;
 

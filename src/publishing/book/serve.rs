@@ -150,7 +150,7 @@ fn watch(folder: &Path, options: Options, mut known: Stamps, state: &RwLock<Stat
 /// The book or its errors, and the sources as they stood before, so that a change meanwhile is noticed.
 fn rebuild(folder: Option<&Path>, options: Options, known: &Stamps) -> (Result<Site, String>, Stamps) {
     let mut before = folder.map(|folder| stamps(folder, known)).unwrap_or_default();
-    let (shelf, mut report) = (Shelf::new(folder), Report::default());
+    let (shelf, mut report) = (Shelf::new(folder, options.has_reference), Report::default());
     let site = build(&shelf, options, &mut report);
     report.print();
     if let (Some(_), Some((_, contents))) = (folder, &site) {

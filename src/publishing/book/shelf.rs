@@ -13,7 +13,7 @@ use astarte_tangle::Format;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::output;
+use super::{output, reference};
 use crate::exercise::manifest::{FILE_NAME as MANIFEST, Manifest};
 use crate::exercise::secrets::{self, GRADEBOOK, Secrets, is_folder_of_marks};
 use crate::exercise::{Exercise, handout};
@@ -27,6 +27,7 @@ pub struct Shelf {
     /// The book's folder.
     pub folder: PathBuf,
     is_manual: bool,
+    pub has_reference: bool,
     read: RefCell<BTreeSet<PathBuf>>,
     included: RefCell<BTreeSet<PathBuf>>,
     secrets: RefCell<Secrets>,
@@ -52,11 +53,12 @@ impl Public {
 
 impl Shelf {
     /// With no folder, the manual.
-    pub fn new(folder: Option<&Path>) -> Self {
+    pub fn new(folder: Option<&Path>, has_reference: bool) -> Self {
         let is_manual = folder.is_none();
         Self {
             folder: tidy(folder.unwrap_or(Path::new(manual::CHAPTERS))),
             is_manual,
+            has_reference,
             read: RefCell::default(),
             included: RefCell::default(),
             secrets: RefCell::default(),
@@ -66,6 +68,16 @@ impl Shelf {
     /// `None` for the manual.
     pub fn folder_on_disk(&self) -> Option<&Path> {
         (!self.is_manual).then(|| on_disk(&self.folder))
+    }
+
+    /// For a path of the [`reference`] that the book ends with, the path in the manual.
+    pub fn in_reference<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        reference::in_manual(path).filter(|_| self.has_reference)
+    }
+
+    /// For a file that the command carries, its path in the manual.
+    fn carried<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        self.is_manual.then_some(path).or(self.in_reference(path))
     }
 
     /// Learns the text of the exercises that are anywhere in the book's folder, and of those that hold its `chapters`.
@@ -111,6 +123,9 @@ impl Shelf {
 
     pub fn read(&self, path: &Path) -> io::Result<Public> {
         let bytes = self.read_raw(path)?;
+        if self.in_reference(path).is_some() {
+            return Ok(Public { bytes, is_handout: false, unsolved: None, given: Vec::new() });
+        }
         let real = self.real_path(path)?;
         if self.is_among_marks(&real) {
             return Err(refusal("it lies in a folder of marks"));
@@ -177,12 +192,12 @@ impl Shelf {
     }
 
     pub fn has(&self, path: &Path) -> bool {
-        if self.is_manual { manual::file(path).is_some() } else { on_disk(path).is_file() }
+        self.carried(path).map_or_else(|| on_disk(path).is_file(), |path| manual::file(path).is_some())
     }
 
     /// The absolute path with its links followed. In the manual, the path itself.
     pub fn real_path(&self, path: &Path) -> io::Result<PathBuf> {
-        if self.is_manual { Ok(tidy(path)) } else { fs::canonicalize(on_disk(path)) }
+        if self.carried(path).is_some() { Ok(tidy(path)) } else { fs::canonicalize(on_disk(path)) }
     }
 
     /// The exercise whose document is at `path`, with only its public tests. `None` if a page has no use for it.
@@ -246,7 +261,7 @@ impl Shelf {
     }
 
     fn read_raw(&self, path: &Path) -> io::Result<Vec<u8>> {
-        if self.is_manual {
+        if let Some(path) = self.carried(path) {
             return manual::file(path).map(<[u8]>::to_vec).ok_or_else(|| ErrorKind::NotFound.into());
         }
         self.read.borrow_mut().insert(path.to_owned());

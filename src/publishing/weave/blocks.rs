@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use astarte_lang::{Compilation, Diagnostic, analysis};
+use astarte_lang::{Compilation, Diagnostic, analysis, tidy};
 use ego_tree::NodeId;
 use maud::{Markup, html};
 use scraper::Html;
 
 use super::listing::Listings;
 use super::sample::{self, Block, Files, Promise, Run};
-use super::{OutputFormat, Outputs, Report, Runnable, Setting, Source, panel};
+use super::{OutputFormat, Outputs, Report, Runnable, Setting, Source, panel, playground};
 
 pub struct Blocks<'a> {
     pub path: &'a Path,
@@ -83,14 +83,14 @@ impl Blocks<'_> {
                     written.samples.push(Runnable {
                         number,
                         listings,
-                        imports,
+                        imports: imports.clone(),
                         format,
                         ..Runnable::default()
                     });
                 }
                 None => written.format = written.format.or(format),
             }
-            let outcome = self.outcome(number, sample, &input.unwrap_or_default(), shown, format);
+            let outcome = self.outcome(number, sample, &imports, &input.unwrap_or_default(), shown, format);
             written.html.insert(last, html! { (html) (outcome) });
         }
         written
@@ -124,6 +124,7 @@ impl Blocks<'_> {
         &mut self,
         number: usize,
         sample: Option<(String, Promise)>,
+        imports: &[PathBuf],
         input: &str,
         shown: Option<String>,
         format: Option<OutputFormat>,
@@ -170,7 +171,11 @@ impl Blocks<'_> {
             // After an error no page is written.
             return Markup::default();
         }
-        let errors: String = run.errors.iter().map(|error| run.sources.render(error, false)).collect();
-        html! { (panel::output(number, format, &run.output)) (panel::text(number, "errors", &errors)) }
+        let errors = sample.filter(|_| promise == Promise::Fails).map(|(code, _)| {
+            let read =
+                |it: &PathBuf| Some((tidy(it), self.setting.read(&self.path.with_file_name(it)).ok()?));
+            playground::errors_of(&code, &Vec::from_iter(imports.iter().filter_map(read)), input, format)
+        });
+        html! { (panel::output(number, format, &run.output)) (panel::errors(number, &errors.unwrap_or_default())) }
     }
 }

@@ -39,7 +39,7 @@ use playground::{HOW_TO_GET_MODULE, Module};
 pub use prose::parse_html;
 pub use report::{Report, Source};
 pub use runnable::Runnable;
-pub use setting::{Broken, Origin, Purpose, Setting};
+pub use setting::{Broken, NOWHERE, Origin, Purpose, Setting};
 pub use writer::Woven;
 
 /// The look of listings, outputs, indexes, alerts and formulas, in a page and in a book.

@@ -100,7 +100,7 @@ fn solution_tag(files: &[(PathBuf, Vec<u8>)], report: &mut Report) -> Option<&'s
 fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Option<Markup>) -> Markup {
     let own_styles =
         if woven.styles.is_empty() { vec![web::file(PAGE_STYLE).to_owned()] } else { woven.styles };
-    let ours = STYLES.into_iter().chain(playground.is_some().then_some(playground::STYLE));
+    let ours = STYLES.into_iter().chain(playground.iter().flat_map(|_| playground::STYLES));
     let ours = Vec::from_iter(ours.map(web::file)).join("\n");
     let styles = own_styles.iter().chain([&ours]);
     html! {
@@ -114,10 +114,25 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
                 title { (title) }
                 @for css in styles { style { "\n" (PreEscaped(css)) } }
             }
-            (start_tag("body", &woven.body_attributes)) "\n" (PreEscaped(woven.body.0.trim())) "\n"
+            (start_tag("body", &woven.body_attributes)) "\n"
+            @if playground.is_some() { (notice_of_no_script()) }
+            (PreEscaped(woven.body.0.trim())) "\n"
             script { "\n" (PreEscaped(web::script(&[SCRIPT]))) } (playground.unwrap_or_default()) (end_tag("body"))
         }
         "\n"
+    }
+}
+
+/// For a course site's preview of the page, which runs no script. `<noscript>` would not do, since it stays hidden
+/// when a site's security policy is what stops the scripts.
+fn notice_of_no_script() -> Markup {
+    let withdraw = "document.currentScript.previousElementSibling.remove(); document.currentScript.remove();";
+    html! {
+        p.play-no-script {
+            "Scripts do not run here, so this page has no editor and no buttons. If this is a preview, download the \
+             file and open it in your browser."
+        }
+        script { (PreEscaped(withdraw)) } "\n"
     }
 }
 

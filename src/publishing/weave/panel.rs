@@ -40,6 +40,22 @@ pub fn text(program: usize, kind: &str, text: &str) -> Markup {
     if text.is_empty() { Markup::default() } else { panel() }
 }
 
+/// Its sentences wrap. A line that starts with a space is code, or points at code, so it does not.
+pub fn errors(program: usize, text: &str) -> Markup {
+    html! {
+        @if !text.is_empty() {
+            pre.panel.errors data-program=(program) {
+                samp {
+                    @for line in text.trim_end().split_inclusive('\n') {
+                        @if line.starts_with(' ') { span.unwrapped { (line) } } @else { (line) }
+                    }
+                }
+            }
+            "\n"
+        }
+    }
+}
+
 pub fn output(program: usize, format: Option<OutputFormat>, output: &str) -> Markup {
     let Some(format) = format.filter(|_| !output.is_empty()) else { return text(program, "output", output) };
     // The frame's document is an attribute's value, so it must be a string, to be escaped again.

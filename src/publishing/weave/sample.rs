@@ -13,7 +13,7 @@ use super::prose::OPEN;
 use super::{OutputFormat, Setting};
 
 /// What one run may use, so that a build always ends.
-const LIMITS: Limits = Limits { steps: Some(200_000_000), memory: 256 << 20, output: Some(1 << 20) };
+pub const LIMITS: Limits = Limits { steps: Some(200_000_000), memory: 256 << 20, output: Some(1 << 20) };
 
 /// What messages call a sample.
 pub const FILE_NAME: &str = "program.ast";

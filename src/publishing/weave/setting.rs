@@ -6,6 +6,9 @@ use std::path::Path;
 use astarte_lang::Diagnostic;
 use astarte_lang::analysis::{Analysis, Definition};
 
+/// The address of a page that has been left out on purpose. A link to it becomes plain text.
+pub const NOWHERE: &str = "about:blank#left-out";
+
 /// Gives the weaver the files and pages around a document.
 pub trait Setting {
     /// Reads a package that a program imports, or a style sheet.

@@ -257,7 +257,9 @@ impl<'a> Writer<'a> {
                 (_, "style") => Some(self.with_addresses(value, "")),
                 _ => None,
             };
-            written.push((name.to_owned(), rewritten.unwrap_or_else(|| value.to_owned())));
+            if rewritten.as_deref() != Some(super::NOWHERE) {
+                written.push((name.to_owned(), rewritten.unwrap_or_else(|| value.to_owned())));
+            }
         }
         written
     }

@@ -12,7 +12,7 @@ use crate::system::files::{read_regular, same_file};
 use crate::system::terminal::{report_warning, say};
 
 /// A page should be small enough to mail, and to fetch on a phone.
-const MOST_BYTES: usize = 2_000_000;
+const MOST_BYTES: usize = 2_500_000;
 
 /// `None`, with a warning, if the handout cannot be woven. The rest of what `assign` writes is still of use.
 pub fn weave(exercise: &Exercise, handout: &[u8], module: &Module) -> Option<Page> {
@@ -38,9 +38,9 @@ fn warn_of_size(page: &Page) {
         let largest = page.sources.iter().max_by_key(|file| fs::metadata(file).map_or(0, |it| it.len()));
         let cause = largest.map(|file| format!("; the largest file in it is {}", file.display()));
         report_warning(format!(
-            "the handout's page has {:.1} MB, and one over {} MB may be slow to send{}",
+            "the handout's page has {:.1} MB, and one over {:.1} MB may be slow to send{}",
             bytes.div_ceil(100_000) as f64 / 10.0,
-            MOST_BYTES / 1_000_000,
+            MOST_BYTES as f64 / 1e6,
             cause.unwrap_or_default()
         ));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use astarte_tangle::edit::answer_in;
+use astarte_tangle::edit::{answer_in, signpost_in};
 use astarte_tangle::{Document, Format};
 use ego_tree::iter::Edge;
 use scraper::{Html, Node};
@@ -31,7 +31,8 @@ impl Writing {
     /// the student has added first after a paragraph that starts with the question's name.
     pub fn in_document(document: &Document, questions: &[&str], given: &[String]) -> Self {
         let saved = Vec::from_iter(questions.iter().map(|question| answer_in(document, question)));
-        let paragraphs = paragraphs(document, saved.iter().flatten().map(|(place, _)| place.clone()));
+        let ours = saved.iter().flatten().map(|(place, _)| place.clone()).chain(signpost_in(document));
+        let paragraphs = paragraphs(document, ours);
         let answers = saved.into_iter().map(|it| Vec::from_iter(it.map(|(_, answer)| answer))).collect();
         let mut writing = Self { answers, other: Vec::new() };
 

@@ -36,9 +36,12 @@ const loaded = /** @type {{astarteSections?: Section[]}} */ (self);
 function wordsOf(query) {
   const escaped = (/** @type {string} */ text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
   const kindOf = (/** @type {string} */ end) => [LETTER, SIGN].find((it) => new RegExp(it, "u").test(end)) ?? "[]";
-  return (query.normalize().match(/\S+/g) ?? []).map((typed) => {
+  // Quotes keep a phrase together. A lone one is a sign to look for.
+  const parts = [...query.normalize().matchAll(/["“„«`'‘]([^"“”«»`]*?[^\s"“”«»`])["”“»`'’](?!\S)|\S+/gu)];
+  return parts.map(([all, quoted]) => {
+    const typed = quoted?.trim() ?? all;
     const [first, last] = [kindOf([...typed][0]), kindOf([...typed].at(-1) ?? "")];
-    const stem = typed.replace(/(?<=^[a-z]{4,})(ing|ed|es|s)$/i, "");
+    const stem = typed.replace(/(?<=^[a-z]{4,})(i[sz](ation|ing|ed?)|ing|ed|es|s)$/i, "");
     return {
       typed,
       isSign: !/[\p{L}\p{N}]/u.test(typed),
@@ -94,7 +97,7 @@ const anyOf = (words) => new RegExp(`(${words.map((word) => word.loose.source).j
  */
 function result({ address, chapter, heading, text }, words) {
   const link = new URL(address, root);
-  link.searchParams.set("highlight", words.map((word) => word.typed).join(" "));
+  link.searchParams.set("highlight", field.value.trim());
   const first = [text.search(words[0].whole), text.search(words[0].loose), 0].find((at) => at >= 0) ?? 0;
   const start = Math.max(0, first - TEASER_LENGTH / 3);
   const end = start + TEASER_LENGTH;
@@ -129,9 +132,21 @@ const panel = make(
 const button = make("button", { id: "mdbook-search-toggle", className: "icon-button", title: "Search (/)" });
 Object.assign(field, { ariaLabel: field.placeholder });
 Object.assign(button, { ariaLabel: "Search", ariaExpanded: "false", ariaKeyShortcuts: "/ s" });
-const script = make("script", { src: new URL("searchindex.js", root).href, onload: search });
+/** @type {HTMLScriptElement | undefined} */
+let script;
+
+/** If the index does not come, the next thing that is typed asks for it again. */
+function loadIndex() {
+  const fail = () => {
+    script = undefined;
+    header.textContent = "The search cannot work, because its index, searchindex.js, did not load.";
+  };
+  const onload = () => (loaded.astarteSections ? search() : fail());
+  script ??= document.head.appendChild(make("script", { src: new URL("searchindex.js", root).href, onload, onerror: fail }));
+}
 
 function search() {
+  loadIndex();
   const words = wordsOf(field.value);
   const found = words.length > 0 && loaded.astarteSections ? best(loaded.astarteSections, words) : undefined;
   const shown = found && found.length > MAX_RESULTS ? `The best ${MAX_RESULTS} of ` : "";
@@ -145,8 +160,7 @@ function show(isOpen) {
   panel.hidden = !isOpen;
   button.ariaExpanded = String(isOpen);
   if (isOpen) {
-    // A script runs only the first time that it is put in the page.
-    document.head.append(script);
+    loadIndex();
     scrollTo(0, 0);
     field.focus();
     field.select();

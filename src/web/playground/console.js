@@ -1,11 +1,12 @@
 // What a reader sees of one run or one check: output, a field for input, messages and marks.
 import { counted } from "../numbers.js";
-import { button, field, isLetter, make } from "../dom.js";
+import { button, field, isLetter, make, passOnSaveKey } from "../dom.js";
 import { Drawing } from "./drawing.js";
+import { messageBox } from "./message.js";
+import { exampleRow } from "./score.js";
 import { Transcript } from "./transcript.js";
 
-/** @typedef {import("./editor.js").Place} Place */
-/** @typedef {{is_error: boolean, text: string, place: Place | null}} Message */
+/** @typedef {import("./message.js").Message} Message */
 /** @typedef {{input: string, ends_input: boolean}} Input */
 
 /** Markup with more opening tags than this is drawn only if the reader asks. */
@@ -41,7 +42,7 @@ export class Console {
   );
 
   #frameOpening;
-  #goTo;
+  #remedies;
   /** The markup that has been printed since the last input. */
   #undrawn = "";
   #hasHadInput = false;
@@ -56,11 +57,11 @@ export class Console {
   /**
    * @param {string | null} frameOpening What goes before the output, if that is markup.
    * @param {string} suggestion The input that is offered first.
-   * @param {(place: Place) => void} goTo
+   * @param {import("./message.js").Remedies} remedies
    */
-  constructor(frameOpening, suggestion, goTo) {
+  constructor(frameOpening, suggestion, remedies) {
     this.#frameOpening = frameOpening;
-    this.#goTo = goTo;
+    this.#remedies = remedies;
     this.#field.value = suggestion;
     this.#field.placeholder = "Input";
     this.#field.oninput = () => this.#fitField();
@@ -155,25 +156,40 @@ export class Console {
       tellTheme();
       frame.focus();
     };
+    addEventListener("message", ({ source, data }) => {
+      if (source && source === frame.contentWindow && data === "save") {
+        passOnSaveKey(frame);
+      }
+    });
     this.element.replaceChildren(frame);
   }
 
   close() {
-    if (this.#prompt.contains(document.activeElement)) {
+    if (this.#prompt.contains(document.activeElement) || this.#drawing.focused >= 0) {
       this.element.focus({ preventScroll: true });
     }
     this.#prompt.hidden = true;
     this.element.classList.remove("busy");
     this.#replaceForerunner();
+    // A game would still seem to wait for a move.
+    if (this.#drawing.hasTargets) {
+      this.#drawing.end("The program has ended, so this takes no more clicks. Run starts it again.");
+    }
   }
 
   /** @param {Message[]} messages */
   report(messages) {
-    const warnings = messages.filter((message) => !message.is_error).map((message) => this.#message(message));
+    const box = (/** @type {Message} */ message) => messageBox(message, this.#remedies);
+    const warnings = messages.filter((message) => !message.is_error).map(box);
     if (warnings.length > 0) {
       this.#warnings.append(make("details", {}, make("summary", {}, counted(warnings.length, "warning")), ...warnings));
     }
-    this.#results.append(...messages.filter((message) => message.is_error).map((message) => this.#message(message)));
+    this.#results.append(...messages.filter((message) => message.is_error).map(box));
+  }
+
+  /** @param {import("./score.js").Example} example Only the first to fail is shown in full, as others often follow from it. */
+  addExample(example) {
+    this.#marks.append(exampleRow(example, !this.#marks.querySelector(".failed"), this.#remedies));
   }
 
   /** @param {HTMLElement[]} rows One for each test so far. */
@@ -196,12 +212,6 @@ export class Console {
       this.forerunner.hide();
       this.forerunner = undefined;
     }
-  }
-
-  /** @param {Message} message */
-  #message({ text, place }) {
-    const link = place ? button("Go to it", () => this.#goTo(place)) : "";
-    return make("div", { className: "message" }, make("pre", {}, text.trimEnd()), link);
   }
 
   #fitField() {

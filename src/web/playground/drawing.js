@@ -2,7 +2,7 @@
 //
 // Over each element with `data-input` lies a button of the page's own. So the keyboard reaches it, and
 // so do clicks in browsers that report no events from such a frame.
-import { button, make } from "../dom.js";
+import { button, isSaveKey, make, passOnSaveKey } from "../dom.js";
 
 /** A frame whose content is sized by the frame would grow for ever. */
 const MOST_PIXELS = 100_000;
@@ -16,6 +16,7 @@ export class Drawing {
   /** @type {HTMLIFrameElement | undefined} */
   #frame;
   #onInput;
+  #hasEnded = false;
 
   /** @param {(line: string) => void} onInput */
   constructor(onInput) {
@@ -44,12 +45,20 @@ export class Drawing {
       frame.onload = loaded;
       this.#targets.before(frame);
     });
+    frame.contentDocument?.addEventListener("keydown", (event) => isSaveKey(event) && passOnSaveKey(frame, event));
     this.#holdingHeight(() => {
       this.#frame?.remove();
       this.#frame = frame;
       frame.className = "";
       this.#fit();
     });
+  }
+
+  /** @param {string} notice Is shown over the drawing, whose buttons go. */
+  end(notice) {
+    this.#hasEnded = true;
+    this.#targets.replaceChildren();
+    this.element.prepend(make("p", { className: "ended" }, notice));
   }
 
   /** @param {number} index */
@@ -116,7 +125,7 @@ export class Drawing {
 
     const focused = this.focused;
     const targets = document.createDocumentFragment();
-    for (const element of root.querySelectorAll("[data-input]")) {
+    for (const element of this.#hasEnded ? [] : root.querySelectorAll("[data-input]")) {
       const line = element.getAttribute("data-input") ?? "";
       const target = button("", () => this.#onInput(line), "target");
       target.ariaLabel = element.getAttribute("aria-label") ?? line;

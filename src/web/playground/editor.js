@@ -1,58 +1,67 @@
 // One listing, which turns into an editor: a clear text area that lies over a highlighted copy of its text.
+import { Backdrop } from "./backdrop.js";
 import { field, make } from "../dom.js";
+import { Hints } from "./hints.js";
+import { History } from "./history.js";
+import { indent, insert, offsetOf, outdent, positionOf } from "./text.js";
 
-/** @typedef {{listing: number, start: [number, number], end: [number, number]}} Place Lines and characters, from 0. */
+/** @typedef {import("./text.js").Position} Position */
+/** @typedef {{listing: number, start: Position, end: Position}} Place */
 
 /** What `astarte assign` leaves where a student is to write. */
-const HOLE = "%% YOUR CODE HERE";
+export const HOLE = "%% YOUR CODE HERE";
 
 export class Editor {
   draft;
+  /** What messages call it. */
+  name;
+  history;
   #listing;
-  #engine;
-  #onChange;
   #area = field("Code");
-  #copy = make("code", { className: "nohighlight" });
-  #backdrop = make("pre", { className: "listing", ariaHidden: "true" }, this.#copy);
-  #element = make("div", { className: "play-editor" }, make("div", {}, this.#backdrop, this.#area));
-  /**
-   * The pieces of each line, as style and text. No word spans lines, so only a new line is asked about.
-   * @type {Map<string, [string, string][]>}
-   */
-  #words = new Map();
-  /** @type {Place[]} */
-  #marked = [];
-  /** The line that a link has led to. */
-  #linkedLine = -1;
+  #backdrop;
+  #hints;
+  /** Stands where the caret is, for the browser to scroll to. */
+  #caret = make("span", { className: "caret" });
+  #element;
+  /** Whether the last key was Escape, after which Tab leaves the editor. */
+  #isEscaping = false;
 
   /**
    * @param {HTMLElement} listing
+   * @param {string} name
    * @param {import("./storage.js").StoredText} draft
    * @param {import("./engine.js").Engine} engine
-   * @param {{onChange: () => void, onRun: () => void}} handlers
+   * @param {{onChange: () => void, onRun: () => void, lookUp: import("./hints.js").LookUp}} handlers
    */
-  constructor(listing, draft, engine, { onChange, onRun }) {
+  constructor(listing, name, draft, engine, { onChange, onRun, lookUp }) {
+    const area = this.#area;
     this.draft = draft;
+    this.name = name;
     this.#listing = listing;
-    this.#engine = engine;
-    this.#onChange = onChange;
-    this.#area.oninput = () => {
-      draft.type(this.#area.value);
+    area.ariaLabel = name ? `Code: ${name}` : "Code";
+    area.setAttribute("aria-description", "Tab indents. To leave, press Escape and then Tab.");
+    this.#backdrop = new Backdrop(engine);
+    const keys = make("small", { ariaHidden: "true" }, "Esc, Tab to leave");
+    this.#element = make("div", { className: "play-editor" }, make("div", {}, this.#backdrop.element, this.#caret, area), keys);
+    this.history = new History(area, draft, () => {
       this.#changed();
-    };
-    this.#area.onkeydown = (event) => {
-      if (event.key === "Enter" && !event.isComposing) {
+      onChange();
+    });
+    this.#hints = new Hints(area, this.#backdrop, lookUp, (selected, word) => this.#apply(insert(selected, word)));
+    area.addEventListener("keydown", (event) => this.#takeKey(event, onRun));
+    // Unlike a key, this comes from a phone's keyboard too, and never from an input method's own use of Enter.
+    area.addEventListener("beforeinput", (event) => {
+      if (event.inputType === "insertLineBreak" && event.cancelable) {
         event.preventDefault();
-        (event.ctrlKey || event.metaKey ? onRun : () => this.#breakLine())();
+        this.#apply(insert(this.#selected, "\n"));
       }
-    };
+    });
+    area.onblur = () => (this.#isEscaping = false);
     // The box around it scrolls. The area itself must stay over the copy.
-    this.#area.onscroll = () => this.#area.scrollTo(0, 0);
-    draft.onReplaced = () => {
-      this.#showDraft();
-      this.#changed();
-    };
-    this.#showDraft();
+    area.onscroll = () => area.scrollTo(0, 0);
+    if (draft.isEdited || this.hasHole) {
+      this.open();
+    }
   }
 
   get code() {
@@ -70,7 +79,7 @@ export class Editor {
 
   /** @param {number} number */
   set firstLine(number) {
-    this.#copy.style.counterReset = `line ${number - 1}`;
+    this.#backdrop.firstLine = number;
   }
 
   open() {
@@ -78,8 +87,7 @@ export class Editor {
       this.#listing.after(this.#element);
       this.#listing.classList.add("play-replaced");
       this.#area.setSelectionRange(0, 0);
-      this.#draw();
-      this.#highlight();
+      this.mark([]);
     }
   }
 
@@ -96,19 +104,39 @@ export class Editor {
     this.open();
     this.#area.focus({ preventScroll: true });
     if (place) {
-      const [line, column] = place.start;
-      const lines = this.code.split("\n");
-      const offset = [...lines.slice(0, line), [...(lines[line] ?? "")].slice(0, column).join("")].join("\n").length;
+      const offset = offsetOf(this.code, place.start);
       this.#area.setSelectionRange(offset, offset);
-      const row = this.#copy.children[line];
-      (row?.querySelector("mark") ?? row)?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     }
+    this.showCaret(place ? "center" : "nearest");
+  }
+
+  /** @param {ScrollLogicalPosition} block */
+  showCaret(block = "nearest") {
+    const { selectionStart, selectionEnd, selectionDirection } = this.#area;
+    const caret = this.#backdrop.caretAt(positionOf(this.code, selectionDirection === "backward" ? selectionStart : selectionEnd));
+    const corner = this.#area.getBoundingClientRect();
+    Object.assign(this.#caret.style, { left: `${caret.x - corner.x}px`, top: `${caret.y - corner.y}px` });
+    this.#caret.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+  }
+
+  /**
+   * Makes the edits as one step, which Undo takes back.
+   *
+   * @param {[Place, string][]} edits Each with the text to put there.
+   */
+  fix(edits) {
+    const ranges = edits.map(([place, put]) => ({ start: offsetOf(this.code, place.start), end: offsetOf(this.code, place.end), put }));
+    // From the last to the first, so that no edit moves another.
+    ranges.sort((one, other) => one.start - other.start || one.end - other.end);
+    this.focus(edits[0][0]);
+    this.#apply(ranges.reduceRight(({ text }, { start, end, put }) => insert({ text, start, end }, put), this.#selected));
   }
 
   /** @param {Place[]} places What to underline, until the next edit. */
   mark(places) {
-    this.#marked = places;
-    this.#draw();
+    if (this.isOpen) {
+      this.#backdrop.show(this.code, places);
+    }
   }
 
   /**
@@ -127,68 +155,48 @@ export class Editor {
         lines[number] === given ? number : lines.indexOf(given ?? ""),
         lines.findIndex((line) => line.includes(target.textContent ?? "")),
       ];
-      this.#linkedLine = likeliest.find((line) => line >= 0) ?? 0;
-      this.#draw();
-      this.#copy.children[this.#linkedLine].scrollIntoView({ block: "center" });
+      this.#backdrop.link(likeliest.find((line) => line >= 0) ?? 0);
     }
   }
 
-  #showDraft() {
-    if (this.#area.value !== this.code) {
-      this.#area.value = this.code;
+  get #selected() {
+    return { text: this.#area.value, start: this.#area.selectionStart, end: this.#area.selectionEnd };
+  }
+
+  /** @param {import("./text.js").Selected} selected */
+  #apply({ text, start, end }) {
+    this.history.edit(text, start, end);
+  }
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {() => void} onRun
+   */
+  #takeKey(event, onRun) {
+    const { key, ctrlKey, metaKey, altKey, shiftKey, isComposing } = event;
+    if (isComposing || key === "Shift") {
+      return;
     }
-    if (this.draft.isEdited || this.hasHole) {
-      this.open();
+    const wasEscaping = this.#isEscaping;
+    this.#isEscaping = key === "Escape";
+    if (this.#hints.takeKey(event)) {
+      event.preventDefault();
+    } else if (key === "Enter" && (ctrlKey || metaKey)) {
+      event.preventDefault();
+      onRun();
+    } else if (key === "Tab" && !wasEscaping && !ctrlKey && !metaKey && !altKey) {
+      event.preventDefault();
+      this.#apply((shiftKey ? outdent : indent)(this.#selected));
     }
   }
 
   #changed() {
-    this.#linkedLine = -1;
+    if (this.draft.isEdited) {
+      this.open();
+    }
     this.mark([]);
-    this.#highlight();
-    this.#onChange();
-  }
-
-  #breakLine() {
-    const line = this.code.slice(0, this.#area.selectionStart).split("\n").at(-1) ?? "";
-    // Nothing else puts the text in the browser's history for undoing.
-    document.execCommand("insertText", false, `\n${line.match(/^[ \t]*/)?.[0]}`);
-  }
-
-  async #highlight() {
-    const lines = [...new Set(this.code.split("\n"))].filter((line) => !this.#words.has(line));
-    if (this.isOpen && lines.length > 0) {
-      // Without colours it is still an editor, and Run will say what is wrong.
-      /** @type {[string, string][][]} */
-      const words = await this.#engine.ask({ words: lines }).catch(() => []);
-      words.forEach((pieces, index) => this.#words.set(lines[index], pieces));
-      this.#draw();
+    if (document.activeElement === this.#area) {
+      this.showCaret();
     }
   }
-
-  #draw() {
-    const rows = document.createDocumentFragment();
-    for (const [number, line] of this.isOpen ? this.code.split("\n").entries() : []) {
-      const row = make("span", { className: number === this.#linkedLine ? "line linked" : "line" });
-      for (const { start, end } of this.#marked.filter(({ start, end }) => start[0] <= number && number <= end[0])) {
-        row.append(underline(line, start[0] === number ? start[1] : 0, end[0] === number ? end[1] : Infinity));
-      }
-      for (const [className, text] of this.#words.get(line) ?? [["", line]]) {
-        row.append(make("span", { className }, text));
-      }
-      rows.append(row);
-    }
-    this.#copy.replaceChildren(rows);
-  }
-}
-
-/**
- * @param {string} line
- * @param {number} start
- * @param {number} end
- */
-function underline(line, start, end) {
-  const characters = [...line];
-  const mark = make("mark", {}, characters.slice(start, end).join("") || " ");
-  return make("span", { className: "underline" }, characters.slice(0, start).join(""), mark);
 }

@@ -7,8 +7,15 @@ const SERVER_PATH = "/.astarte-run";
 /** A page that is read from disk cannot start a worker from a file. */
 const WORKER = URL.createObjectURL(new Blob([`(${work})();`], { type: "text/javascript" }));
 
-/** @type {Promise<Blob> | undefined} */
-let packedModule;
+/**
+ * A browser compiles each function of a module when it is first called, and again once it has run for a while.
+ * All the workers share one module, so that this is done once, and outlasts Stop.
+ * @type {Promise<WebAssembly.Module> | undefined}
+ */
+let sharedModule;
+
+/** A short search. It calls most of what a first Run or Check will, and for long enough that the loop counts as hot. */
+const WARM_UP = 'Import "collect/sort". Execute Writeln[$(sort [: Let n = each(1 _upto_ 99999). {n * n < 9} n :])]. %Execute';
 
 export class Engine {
   #route;
@@ -21,6 +28,7 @@ export class Engine {
    */
   #waiting = [];
   #job = new AbortController();
+  #isWarm = false;
 
   /**
    * @param {"server" | "wasm"} route
@@ -29,6 +37,17 @@ export class Engine {
   constructor(route, script) {
     this.#route = route;
     this.#script = script;
+  }
+
+  /** Uses the time in which a reader reads or types, so that the first job does not wait for the browser's compiler. */
+  warmUp() {
+    if (this.#route === "wasm" && !this.#isWarm) {
+      this.#isWarm = true;
+      const [run, program] = ["warm-up", { listings: [WARM_UP], imports: {} }];
+      const requests = [{ start: { run, program, arguments: [] } }, { resume: { run, input: "", ends_input: true } }, { forget: { run } }];
+      // A job that meets the same trouble will report it.
+      requests.forEach((request) => this.ask(request).catch(() => {}));
+    }
   }
 
   /** Stops the page's job, since it has one at a time. The signal says when the next is stopped. */
@@ -54,7 +73,7 @@ export class Engine {
     const text = await (this.#route === "server" ? askServer(json, signal) : this.#askWorker(json, signal));
     signal?.throwIfAborted();
     const answer = JSON.parse(text);
-    if (answer.refusal) {
+    if (answer?.refusal) {
       throw new Error(answer.refusal);
     }
     return answer;
@@ -66,7 +85,7 @@ export class Engine {
    * @returns {Promise<string>}
    */
   async #askWorker(json, signal) {
-    const module = await (packedModule ??= loadModule(this.#script));
+    const module = await (sharedModule ??= loadModule(this.#script));
     signal?.throwIfAborted();
     const interrupt = () => this.#endWorker("it was stopped");
     signal?.addEventListener("abort", interrupt);
@@ -79,7 +98,7 @@ export class Engine {
     }
   }
 
-  /** @param {Blob} module */
+  /** @param {WebAssembly.Module} module */
   #startWorker(module) {
     const worker = new Worker(WORKER);
     worker.postMessage(module);
@@ -109,13 +128,15 @@ async function loadModule(script) {
   if (!page.astarteModule) {
     await new Promise((onload, failed) => {
       const onerror = () => {
-        packedModule = undefined;
+        sharedModule = undefined;
         failed(new Error("the book's playground/module.js did not load"));
       };
       document.head.append(make("script", { src: new URL("module.js", script).href, onload, onerror }));
     });
   }
-  return new Blob([fromBase64(page.astarteModule ?? "")]);
+  // Not by way of a Blob, which Safari does not let a page on disk read.
+  const packed = new Response(fromBase64(page.astarteModule ?? "")).body;
+  return WebAssembly.compile(await new Response(packed?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
 }
 
 /**

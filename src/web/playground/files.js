@@ -1,5 +1,5 @@
 // Save and Open: a reader's work as their own copy of the document. The tangler does the writing and the reading.
-import { button, download, fromBase64, isLetter, make, reason, setText, toBase64 } from "../dom.js";
+import { button, download, fromBase64, isSaveKey, make, reason, setText, toBase64 } from "../dom.js";
 import { answerField, placeField } from "./questions.js";
 
 /** @typedef {{file: {name: string, bytes: string}, listings: {start: number, end: number}[]}} Source */
@@ -9,7 +9,7 @@ import { answerField, placeField } from "./questions.js";
 const MOST_MIB = 16;
 
 export class Files {
-  /** Called when code or an answer has changed, so that no word of an earlier Save is left standing. */
+  /** Called when code or an answer has changed, or been saved, so that nothing said before is left standing. */
   onOutdated = () => {};
 
   #engine;
@@ -20,11 +20,7 @@ export class Files {
   #picker = Object.assign(document.createElement("input"), { type: "file", hidden: true });
   /** @type {HTMLElement[]} */
   #statuses = [];
-  /**
-   * The edits as they were when last saved or opened.
-   * @type {string | undefined}
-   */
-  #inFile;
+  #store;
 
   /**
    * @param {Source} source
@@ -35,6 +31,7 @@ export class Files {
   constructor(source, exercise, listings, { editing, store }) {
     const questions = exercise?.questions ?? [];
     this.#engine = editing;
+    this.#store = store;
     this.#document = { ...source, questions };
     this.#listings = listings;
     this.#answers = questions.map((name) => store.draft(`question: ${name}`, ""));
@@ -69,11 +66,19 @@ export class Files {
     if (this.#isExercise) {
       this.#introduce(chapter);
     }
+    this.refresh();
+  }
+
+  /** A warning if there is work that only the browser has, or nothing. */
+  get standing() {
+    const isEdited = [...this.#listings, ...this.#answers].some((draft) => draft.isEdited);
+    return isEdited && this.#store.inFile !== JSON.stringify(this.#edits) ? "Your latest work is not saved to a file yet." : "";
   }
 
   /** The saved document, in base 64. */
   contents() {
-    return this.#engine.ask({ save: { document: this.#document, edits: this.#edits } });
+    const page = this.#isExercise ? pageName() : null;
+    return this.#engine.ask({ save: { document: this.#document, edits: this.#edits, page } });
   }
 
   /** Says how it went. */
@@ -85,7 +90,8 @@ export class Files {
     } catch (error) {
       return this.#say(`Nothing was saved: ${reason(error)}.`);
     }
-    this.#inFile = edits;
+    this.#store.inFile = edits;
+    this.onOutdated();
     [...this.#listings, ...this.#answers].forEach((draft) => (draft.isAtRisk = false));
     // A browser keeps the earlier file under the plain name, and does not tell the page what it called this one.
     const advice = this.#isExercise ? " Hand in the newest." : "";
@@ -94,9 +100,7 @@ export class Files {
 
   refresh() {
     this.onOutdated();
-    if (this.#inFile !== undefined && this.#inFile !== JSON.stringify(this.#edits)) {
-      this.#say("You have made changes that are in no file yet.");
-    }
+    this.#say(this.standing);
   }
 
   get #edits() {
@@ -113,7 +117,8 @@ export class Files {
       const { edits, is_whole } = await this.#read(file);
       this.#listings.forEach((draft, index) => draft.replace(edits.listings[index]));
       this.#answers.forEach((draft, index) => draft.replace(edits.answers[index]));
-      this.#inFile = JSON.stringify(this.#edits);
+      this.#store.inFile = JSON.stringify(this.#edits);
+      this.onOutdated();
       const caveat = is_whole ? "" : " Its prose differs from this page's, and Save will not keep that.";
       this.#say(`Opened ${file.name}.${caveat}`);
     } catch (error) {
@@ -159,7 +164,7 @@ export class Files {
     // A book's page for printing holds every chapter, and there the focus says which is meant.
     const isAlone = document.querySelectorAll("[data-playground]").length === 1;
     const onKey = (/** @type {KeyboardEvent} */ event) => {
-      if ((event.ctrlKey || event.metaKey) && isLetter(event, "s") && (isAlone || chapter.contains(document.activeElement))) {
+      if (isSaveKey(event) && (isAlone || chapter.contains(document.activeElement))) {
         event.preventDefault();
         this.save();
       }
@@ -173,12 +178,24 @@ export class Files {
     this.#statuses.push(status);
     const buttons = [button("Save", () => this.save()), button("Open", () => this.#picker.click())];
     const row = make("p", { className: "buttons" }, ...buttons, status);
-    return make("div", { className: "play-box play-files" }, make("p", {}, explanation), row);
+    const storage = "Your browser keeps what you type, but may clear it. Safari does so after a week away, so Save before you stop.";
+    return make("div", { className: "play-box play-files" }, make("p", {}, explanation), make("p", {}, storage), row);
   }
 
   /** @param {string} text */
   #say(text) {
     this.#statuses.forEach((status) => setText(status, text));
     return text;
+  }
+}
+
+/** This page as its reader knows it: by its address, or on disk by its name, since its folder is the reader's own affair. */
+function pageName() {
+  const { protocol, origin, pathname } = location;
+  const name = protocol === "file:" ? pathname.slice(pathname.lastIndexOf("/") + 1) : origin + pathname;
+  try {
+    return decodeURI(name);
+  } catch {
+    return name;
   }
 }

@@ -8,9 +8,9 @@ import { MANUAL, WAIVED, rows, summary } from "./score.js";
  * @property {import("./engine.js").Engine} engine
  * @property {AbortSignal} signal
  * @property {import("./console.js").Console} console
- * @property {{listings: string[], imports: Record<string, string>}} program
+ * @property {{listings: string[], names: string[], imports: Record<string, string>}} program
  * @property {string[]} arguments
- * @property {(messages: import("./console.js").Message[]) => void} report
+ * @property {(messages: import("./message.js").Message[]) => void} report
  * @property {(status: string) => void} say
  */
 
@@ -38,13 +38,20 @@ const NO_INPUT = { input: "", ends_input: false };
  */
 export function run(job, queued) {
   const { engine, signal, console, say } = job;
-  return compiled(job, async (run) => {
+  // A click on a drawing should be answered at once.
+  return compiled(job, queued.length > 0, async (run) => {
     let given = NO_INPUT;
+    /** @type {import("./score.js").Example[]} */
+    const examples = [];
     for (;;) {
       say("Running…");
       const slice = await engine.ask({ resume: { run, ...given } }, signal);
       given = NO_INPUT;
       console.print(slice.output);
+      if (slice.example) {
+        examples.push(slice.example);
+        console.addExample(slice.example);
+      }
       if (slice.state === "paused") {
         continue;
       } else if (slice.state === "needs_input" && queued.length > 0) {
@@ -54,11 +61,10 @@ export function run(job, queued) {
       }
       await console.draw();
       if (slice.state === "finished") {
-        const held = slice.examples_held;
-        return held > 0 ? `Finished, and ${counted(held, "example")} held.` : "Finished.";
+        return `Finished${howExamplesWent(examples, ", and", ", but")}.`;
       } else if (slice.state === "stopped") {
         job.report(slice.message ? [slice.message] : []);
-        return "It stopped with an error.";
+        return `It stopped with an error${howExamplesWent(examples, ", but", ", and")}.`;
       }
       signal.throwIfAborted();
       say("Waiting for input.");
@@ -68,13 +74,25 @@ export function run(job, queued) {
 }
 
 /**
+ * The end of a sentence, which starts with the words for good news or those for bad.
+ *
+ * @param {import("./score.js").Example[]} examples
+ * @param {string} good
+ * @param {string} bad
+ */
+function howExamplesWent(examples, good, bad) {
+  const [all, failures] = [counted(examples.length, "example"), examples.filter(({ message }) => message).length];
+  return failures > 0 ? `${bad} ${failures} of ${all} did not hold` : examples.length > 0 ? `${good} ${all} held` : "";
+}
+
+/**
  * Each time that the program asks for more input, it is run again from its start.
  *
  * @param {Job} job
  */
 export function seeSearch(job) {
   const { engine, signal, console, program, say } = job;
-  return compiled(job, async () => {
+  return compiled(job, true, async () => {
     const tree = { program, arguments: job.arguments, input: "", ends_input: false };
     for (let shown = 0; ; ) {
       say("Searching…");
@@ -107,14 +125,14 @@ export async function check(job, { tests, checker, forbid }, trySaving) {
   if (unsavable) {
     return `Your work cannot be checked or saved: ${unsavable}.`;
   }
-  /** @type {import("./console.js").Message[]} */
+  /** @type {import("./message.js").Message[]} */
   const messages = await engine.ask({ inspect: { program, forbid } }, signal);
   job.report(messages);
   /** @type {import("./score.js").Result[]} */
   const results = [];
   for (const test of tests) {
     say(`Testing: ${test.name}`);
-    const judge = { program, test: test.judged, checker, forbid };
+    const judge = { attempt: { program, checker, forbid }, test: test.judged };
     results.push({ test, ...(test.judged ? await engine.ask({ judge }, signal) : { verdict: MANUAL, explanation: "" }) });
     console.showVerdicts(rows(results));
   }
@@ -127,14 +145,16 @@ export async function check(job, { tests, checker, forbid }, trySaving) {
 
 /**
  * @param {Job} job
+ * @param {boolean} skips_examples
  * @param {(run: string) => Promise<string>} then What to do if the program compiles.
  */
-async function compiled(job, then) {
+async function compiled(job, skips_examples, then) {
   const { engine, signal, program } = job;
   const run = `${PAGE}-${runs++}`;
   job.say("Compiling…");
   try {
-    const { messages, compiles } = await engine.ask({ start: { run, program, arguments: job.arguments } }, signal);
+    const start = { run, program, arguments: job.arguments, skips_examples };
+    const { messages, compiles } = await engine.ask({ start }, signal);
     job.report(messages);
     return compiles ? await then(run) : "It does not compile.";
   } finally {

@@ -3,6 +3,7 @@ import { counted } from "../numbers.js";
 import { button, make } from "../dom.js";
 import { Engine } from "./engine.js";
 import { Program } from "./program.js";
+import { Reference } from "./reference.js";
 import { Store } from "./storage.js";
 
 /**
@@ -15,8 +16,8 @@ import { Store } from "./storage.js";
 /** Where this script is in a book. Empty in a page of its own. */
 const SOURCE = /** @type {HTMLScriptElement} */ (document.currentScript).src;
 
-/** @type {{running: Engine, editing: Engine} | undefined} */
-let engines;
+/** @type {{running: Engine, editing: Engine, reference: Reference} | undefined} */
+let shared;
 
 // A book's page for printing holds every chapter.
 const editors = [...document.querySelectorAll("[data-playground]")].flatMap(wake).flatMap((program) => program.editors);
@@ -41,9 +42,12 @@ function wake(element) {
   const chapter = element.closest("main > div") ?? document.body;
   const index = chapter.querySelector(".index-part")?.previousElementSibling;
   const store = new Store("named" in home ? home.named : new URL(`../${home.chapter}`, SOURCE).pathname);
-  engines ??= { running: new Engine(route, SOURCE), editing: new Engine(route, SOURCE) };
+  if (!shared) {
+    const editing = new Engine(route, SOURCE);
+    shared = { running: new Engine(route, SOURCE), editing, reference: new Reference(editing) };
+  }
   const downloads = "chapter" in home ? element.previousElementSibling?.closest(".downloads") ?? null : null;
-  const page = { chapter, end: index ?? downloads ?? element, downloads, store, ...engines };
+  const page = { chapter, end: index ?? downloads ?? element, downloads, store, ...shared };
   const woken = programs.map((description) => new Program(description, page));
   showOrphans(store, chapter);
   return woken;

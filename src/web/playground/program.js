@@ -1,10 +1,12 @@
 // One program of a page: an editor for each of its listings, and a station at each place where it can be run.
 import { Console } from "./console.js";
 import { counted } from "../numbers.js";
-import { button, reason } from "../dom.js";
+import { make, reason } from "../dom.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
 import { check, run, seeSearch } from "./jobs.js";
+import { groups, nameOf } from "./listings.js";
+import { messageBox } from "./message.js";
 import { Station } from "./station.js";
 
 /**
@@ -28,9 +30,10 @@ import { Station } from "./station.js";
  * @property {import("./storage.js").Store} store
  * @property {import("./engine.js").Engine} running
  * @property {import("./engine.js").Engine} editing Never waits for a run, and is not stopped with one.
+ * @property {import("./reference.js").Reference} reference
  */
 
-/** @typedef {import("./console.js").Message} Message */
+/** @typedef {import("./message.js").Message} Message */
 
 /** How long a pause in typing is, after which the code is looked at for errors. */
 const PAUSE_MILLISECONDS = 400;
@@ -60,7 +63,10 @@ export class Program {
     const { source, exercise, imports } = description;
     if (source) {
       this.#files = new Files(source, exercise, this.editors.map((editor) => editor.draft), page);
-      this.#files.onOutdated = () => this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
+      this.#files.onOutdated = () => {
+        this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
+        this.#refresh();
+      };
       this.#files.addTo(page, (exercise?.given ?? []).map((name) => [name, imports[name]]));
     }
     this.#refresh();
@@ -72,7 +78,12 @@ export class Program {
 
   get #program() {
     const { imports, isPlain } = this.#description;
-    return { listings: this.editors.map((editor) => editor.code), imports, is_plain: isPlain };
+    const [listings, names] = [this.editors.map(({ code }) => code), this.editors.map(({ name }) => name)];
+    return { listings, names, imports, is_plain: isPlain };
+  }
+
+  get #forbid() {
+    return this.#description.exercise?.forbid ?? [];
   }
 
   /** @param {HTMLElement[]} group */
@@ -83,7 +94,9 @@ export class Program {
     if (group[0].matches(".listing")) {
       const index = this.editors.length;
       const draft = this.#page.store.draft(listings[index], listings[index], solved[index]);
-      editor = new Editor(group[0], draft, this.#page.editing, { onChange: () => this.#changed(station), onRun });
+      const name = source ? nameOf(group[0], listings[index], this.#page.chapter) : "";
+      const handlers = { onChange: () => this.#changed(station), onRun, lookUp: this.#lookUpIn(index) };
+      editor = new Editor(group[0], name, draft, this.#page.editing, handlers);
       this.editors.push(editor);
     }
     /** @type {Station} */
@@ -93,11 +106,24 @@ export class Program {
       check: exercise && (() => this.#start(station, (job) => check(job, exercise, () => this.#files?.contents()))),
       seeSearch: () => this.#start(station, seeSearch),
       save: source && (async () => station.receipt.replaceChildren((await this.#files?.save()) ?? "")),
+      openReference: (opener) => this.#page.reference.open(this.#program.listings.join("\n"), this.#forbid, opener),
       clear: () => this.#clear(),
       refresh: () => this.#refresh(),
       play: (line, drawing) => this.#play(station, line, drawing),
     });
     this.#stations.push(station);
+  }
+
+  /**
+   * @param {number} listing
+   * @returns {import("./hints.js").LookUp}
+   */
+  #lookUpIn(listing) {
+    const { editing } = this.#page;
+    return {
+      complete: (start) => editing.ask({ complete: { program: this.#program, caret: { listing, start, end: start }, forbid: this.#forbid } }),
+      describe: (start) => editing.ask({ describe: { program: this.#program, place: { listing, start, end: start } } }),
+    };
   }
 
   /**
@@ -124,7 +150,7 @@ export class Program {
     const [engine, program] = [this.#page.running, this.#program];
     const signal = engine.beginJob();
     const suggestion = [station, ...this.#stations].find((it) => it.recordedInput !== undefined)?.recordedInput ?? "";
-    const console = new Console(this.#description.frameOpening, suggestion, (place) => this.#goTo(place));
+    const console = new Console(this.#description.frameOpening, suggestion, this.#remedies(program.listings));
     const shown = { station, console, listings: program.listings, status: "", isBusy: true };
     this.#shown = shown;
     station.show(console, clicked);
@@ -171,9 +197,11 @@ export class Program {
   #changed(station) {
     this.#refresh();
     this.#files?.refresh();
+    station.receipt.replaceChildren((this.#description.exercise && this.#files?.standing) || "");
+    this.#stations.forEach((other) => other.outdateError());
     this.#dropInspection();
     const inspection = setTimeout(async () => {
-      const inspect = { program: this.#program, forbid: this.#description.exercise?.forbid ?? [] };
+      const inspect = { program: this.#program, forbid: this.#forbid };
       // Run will say why there is no answer.
       const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
       if (this.#inspection === inspection) {
@@ -190,7 +218,7 @@ export class Program {
   }
 
   /**
-   * The opening line of the first error, and a way to it.
+   * The first error in full. Later ones often follow from it, and are only underlined.
    *
    * @param {Message[]} messages
    */
@@ -199,15 +227,29 @@ export class Program {
     if (!first) {
       return [];
     }
-    const { place, text } = first;
-    const words = text.split("\n")[0] + (others.length > 0 ? ` (and ${counted(others.length, "more error")})` : "");
-    return place ? [words, " ", button("Go to it", () => this.#goTo(place))] : [words];
+    const more = others.length > 0 ? make("p", {}, `And ${counted(others.length, "more error")}, which Run lists.`) : "";
+    return [messageBox(first, this.#remedies(this.#program.listings)), more];
   }
 
-  /** @param {import("./editor.js").Place} place */
-  #goTo(place) {
-    this.editors[place.listing].focus(place);
-    this.#refresh();
+  /**
+   * @param {string[]} listings The code that a message is about.
+   * @returns {import("./message.js").Remedies}
+   */
+  #remedies(listings) {
+    return {
+      goTo: (place) => {
+        this.editors[place.listing].focus(place);
+        this.#refresh();
+      },
+      fix: ({ edits }) => {
+        // In other code the edits would land in the wrong places.
+        if (this.editors.every(({ code }, index) => code === listings[index])) {
+          for (const listing of new Set(edits.map(([place]) => place.listing))) {
+            this.editors[listing].fix(edits.filter(([place]) => place.listing === listing));
+          }
+        }
+      },
+    };
   }
 
   /** @param {Message[]} messages */
@@ -228,36 +270,18 @@ export class Program {
       editor.firstLine = line;
       line += editor.code.split("\n").length + 1;
     }
+    if (this.editors.some((editor) => editor.isOpen)) {
+      this.#page.running.warmUp();
+    }
+    const isSaveDue = Boolean(this.#files?.standing);
     const [shown, isEdited] = [this.#shown, this.editors.some((editor) => editor.draft.isEdited)];
     shown?.console.element.classList.toggle("play-stale", this.#isStale);
     const showing = shown && this.#isStale ? { ...shown, status: `Before your last edit: ${shown.status}` } : shown;
-    this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited));
+    this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited, isSaveDue));
   }
 }
 
 /** @param {Message[]} messages */
 function errorPlaces(messages) {
   return messages.flatMap(({ is_error, place }) => (is_error && place ? [place] : []));
-}
-
-/**
- * A program's listings and panels, with each panel in the group of the element that it touches.
- *
- * @param {Element} chapter
- * @param {number} number
- */
-function groups(chapter, number) {
-  /** @type {HTMLElement[][]} */
-  const groups = [];
-  /** @type {NodeListOf<HTMLElement>} */
-  const elements = chapter.querySelectorAll(`:is(.listing, .panel)[data-program="${number}"]`);
-  for (const element of elements) {
-    const last = groups.at(-1);
-    if (element.matches(".panel") && element.previousElementSibling === last?.at(-1)) {
-      last.push(element);
-    } else {
-      groups.push([element]);
-    }
-  }
-  return groups;
 }

@@ -1,5 +1,6 @@
 // Fields for the questions that an instructor marks by hand.
 import { button, make, setText } from "../dom.js";
+import { History } from "./history.js";
 import { storageWarning } from "./storage.js";
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6";
@@ -20,17 +21,10 @@ export function answerField(name, draft, onChange) {
     restore.hidden = !draft.hasAside;
     setText(warning, storageWarning(draft, "Press Save before you leave."));
   };
-  area.value = draft.text;
-  area.oninput = () => {
-    draft.type(area.value);
+  new History(area, draft, () => {
     refresh();
     onChange();
-  };
-  draft.onReplaced = () => {
-    area.value = draft.text;
-    refresh();
-    onChange();
-  };
+  });
   refresh();
   const label = make("label", {}, make("b", {}, `Your answer: ${name}`), area);
   return make("div", { className: "play-box play-answer" }, label, printed, restore, warning);

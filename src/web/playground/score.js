@@ -1,6 +1,7 @@
-// Shows the verdicts on an exercise's public tests, and the score that they come to.
+// Shows the verdicts on a program's examples, and on an exercise's public tests with the score that they come to.
 import { counted } from "../numbers.js";
 import { make } from "../dom.js";
+import { messageBox, wrapped } from "./message.js";
 
 /**
  * @typedef {object} Test
@@ -11,6 +12,7 @@ import { make } from "../dom.js";
  */
 
 /** @typedef {{test: Test, verdict: string, explanation: string}} Result */
+/** @typedef {{place: string, code: string, message: import("./message.js").Message | null}} Example No message if it held. */
 
 // A verdict is the judge's, or one of these.
 export const MANUAL = "Manual";
@@ -54,10 +56,22 @@ function row(result, open) {
   if (verdict === "Passed") {
     return make("div", { className: "test passed" }, ...heading);
   }
-  const why = explanation ? make("pre", {}, explanation) : make("p", {}, "It needs code that does not compile.");
+  const why = explanation ? wrapped(explanation) : make("p", {}, "It needs code that does not compile.");
   const hint = test.hint && verdict !== WAIVED ? make("p", {}, `Hint: ${test.hint}`) : "";
   const className = hasFailed(result) ? "test failed" : "test";
   return make("details", { className, open }, make("summary", {}, ...heading), note ? make("p", {}, note) : why, hint);
+}
+
+/**
+ * @param {Example} example
+ * @param {boolean} open
+ * @param {import("./message.js").Remedies} remedies
+ */
+export function exampleRow({ place, code, message }, open, remedies) {
+  const heading = [make("span", { className: "score" }, place), make("b", {}, message ? "Did not hold" : "Held"), " ", make("code", {}, code)];
+  return message
+    ? make("details", { className: "example failed", open }, make("summary", {}, ...heading), messageBox(message, remedies))
+    : make("div", { className: "example passed" }, ...heading);
 }
 
 /** @param {Result} result */

@@ -12,6 +12,7 @@ import { storageWarning } from "./storage.js";
  * @property {(() => void) | null} check
  * @property {() => void} seeSearch
  * @property {(() => void) | null} save
+ * @property {(opener: HTMLElement) => void} openReference
  * @property {() => void} clear Takes the console away.
  * @property {() => void} refresh
  * @property {(line: string, drawing: Drawing) => void} play A click on the recorded drawing.
@@ -25,14 +26,16 @@ export class Station {
   #actions;
   #bar = make("div", { className: "play-controls" });
   #status = make("span", { role: "status" });
-  #error = make("p", { className: "play-error", ariaLive: "polite" });
-  /** What came of Save, until the next edit. */
+  #error = make("div", { className: "play-error", ariaLive: "polite" });
+  /** What came of Save, or that it is due. */
   receipt = make("p", {});
   #warning = make("p", { className: "play-warning", role: "alert" });
   #run = button("Run", () => this.#actions.run(), "run");
   #stop = button("Stop", () => this.#actions.stop());
   #edit = button("Edit", () => this.#openEditor());
   #save = button("Save", () => this.#actions.save?.());
+  /** @type {HTMLButtonElement} */
+  #reference = button("Reference", () => this.#actions.openReference(this.#reference));
   #reset = button("Reset", () => this.#resetAll());
   #restore = button("Undo reset", () => this.editor?.draft.restore());
 
@@ -47,10 +50,13 @@ export class Station {
     this.#actions = actions;
     const check = actions.check ? button("Check", actions.check) : "";
     this.#bar.append(this.#run, this.#stop, check, button("See the search", actions.seeSearch));
-    this.#bar.append(this.#edit, this.#save, this.#reset, this.#restore, this.#status);
+    this.#bar.append(this.#edit, this.#reference, this.#save, this.#reset, this.#restore, this.#status);
     this.#bar.append(this.#error, this.receipt, this.#warning);
     if (editor) {
       (editor.isOpen ? group[0].nextElementSibling : group[0])?.after(this.#bar);
+      // After Reset the focus is on a button, and Undo should still bring the edit back.
+      this.#bar.addEventListener("keydown", (event) => editor.history.takeKey(event) && editor.focus());
+      this.#pinError();
     } else {
       group[0].before(this.#bar);
     }
@@ -64,13 +70,16 @@ export class Station {
   /**
    * @param {Showing | undefined} showing
    * @param {boolean} isProgramEdited
+   * @param {boolean} isSaveDue
    */
-  refresh(showing, isProgramEdited) {
+  refresh(showing, isProgramEdited, isSaveDue) {
     const { editor } = this;
     const draft = editor?.draft;
     this.#enable(this.#stop, Boolean(showing?.isBusy));
     this.#enable(this.#reset, Boolean(showing || draft?.isEdited || (editor?.isOpen && !editor.hasHole)));
     this.#edit.hidden = !editor || editor.isOpen;
+    this.#reference.hidden = !editor?.isOpen;
+    this.#save.classList.toggle("due", isSaveDue);
     this.#save.hidden = !this.#actions.save || !editor?.isOpen;
     this.#enable(this.#restore, Boolean(draft?.hasAside));
     this.#restore.hidden = this.#restore.disabled;
@@ -84,6 +93,15 @@ export class Station {
   /** @param {(Node | string)[]} content The first error that typing has made, or nothing. */
   showError(...content) {
     this.#error.replaceChildren(...content);
+    this.#error.classList.remove("play-stale");
+    if (getComputedStyle(this.#error).position === "fixed") {
+      this.editor?.showCaret();
+    }
+  }
+
+  /** The error stays until the next look at the code, but its places no longer hold. */
+  outdateError() {
+    this.#error.classList.add("play-stale");
   }
 
   /**
@@ -115,6 +133,19 @@ export class Station {
     this.#actions.clear();
     this.editor?.reset();
     this.#actions.refresh();
+    // Safari gives no focus to a button that is clicked.
+    this.#run.focus({ preventScroll: true });
+  }
+
+  /** While a long editor pushes the buttons off the screen, the style sheet holds its error at the screen's foot. */
+  #pinError() {
+    new IntersectionObserver((changes) => {
+      const { isIntersecting, boundingClientRect: bar } = changes[changes.length - 1];
+      this.#bar.classList.toggle("below-screen", !isIntersecting && bar.top > 0);
+    }, { rootMargin: "0px 0px -120px" }).observe(this.#bar);
+    new ResizeObserver(() => this.#bar.style.setProperty("--width", `${this.#bar.clientWidth}px`)).observe(this.#bar);
+    // It is held only while the editor has the focus.
+    this.#error.addEventListener("mousedown", (event) => event.target instanceof HTMLButtonElement && event.preventDefault());
   }
 
   /**

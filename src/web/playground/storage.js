@@ -7,6 +7,8 @@ export class Store {
   #drafts = new Map();
   /** @type {Map<string, number>} */
   #formerRepeats = new Map();
+  /** @type {string | null} */
+  #unstoredInFile = null;
 
   /** @param {string} address What tells this page from others. */
   constructor(address) {
@@ -42,6 +44,16 @@ export class Store {
       draft.takeOver(this.#key(formerRepeat, formerName));
     }
     return draft;
+  }
+
+  /** The page's edits as they were when last saved to a file, or opened from one. */
+  get inFile() {
+    return this.#unstoredInFile ?? read(`in file: ${this.#prefix}`);
+  }
+
+  set inFile(edits) {
+    const isStored = attempt(() => (write(`in file: ${this.#prefix}`, edits), true));
+    this.#unstoredInFile = isStored ? null : edits;
   }
 
   /** The edits of listings that the author has since changed. Ask once every draft has been made. */
@@ -108,6 +120,8 @@ export class StoredText {
   /** @param {string} text */
   type(text) {
     this.text = text;
+    // Undo may have brought back an edit that was set aside.
+    this.#setAside([]);
     this.#write();
   }
 

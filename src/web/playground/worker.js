@@ -4,26 +4,19 @@
 
 /**
  * The whole of a worker's script, so it may use nothing from outside itself. Its first message is the
- * module, packed with gzip, and each later one is a request.
+ * module, and each later one is a request.
  */
 export function work() {
-  /** @type {Promise<Exports> | undefined} */
+  /** @type {Promise<WebAssembly.Instance> | undefined} */
   let loaded;
-
-  /** @param {Blob} packed */
-  async function load(packed) {
-    const unpacked = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-    const { instance } = await WebAssembly.instantiate(await unpacked.arrayBuffer());
-    return /** @type {Exports} */ (instance.exports);
-  }
 
   self.onmessage = async ({ data }) => {
     if (!loaded) {
-      loaded = load(data);
+      loaded = WebAssembly.instantiate(/** @type {WebAssembly.Module} */ (data));
       return;
     }
     try {
-      const { memory, reserve, answer } = await loaded;
+      const { memory, reserve, answer } = /** @type {Exports} */ ((await loaded).exports);
       const request = new TextEncoder().encode(data);
       // Each call may move the memory, and gives an unsigned address as a signed number.
       const place = reserve(request.length) >>> 0;

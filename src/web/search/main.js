@@ -1,4 +1,5 @@
 // Keeps the current step, and has every part of the page show it.
+import { isSaveKey } from "../dom.js";
 import { aside, data, isAside, stepAt, stops, total } from "./data.js";
 import { counted, inDigits } from "../numbers.js";
 import { byId, clamp, valueElement } from "./dom.js";
@@ -143,6 +144,13 @@ window.onmessage = ({ source, data: message }) => {
     picture.redraw();
   }
 };
+// That page may hold a student's work, which this key saves.
+addEventListener("keydown", (event) => {
+  if (window.parent !== window && isSaveKey(event)) {
+    event.preventDefault();
+    window.parent.postMessage("save", "*");
+  }
+});
 matchMedia("(prefers-color-scheme: dark)").onchange = () => picture.redraw();
 
 document.title = byId("title").textContent = `The search of ${data.title}`;

@@ -85,7 +85,7 @@ fn margin(format: Format) -> &'static str {
 
 /// Puts a joiner in each `%+`. A joiner that was typed after a `%` gets a second one, so that reading the
 /// answer back can always take one away.
-fn without_marks(text: &str) -> String {
+pub fn without_marks(text: &str) -> String {
     let parted = format!("%{WORD_JOINER}");
     text.replace(&parted, &format!("{parted}{WORD_JOINER}")).replace("%+", &format!("{parted}+"))
 }

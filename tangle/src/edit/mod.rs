@@ -13,6 +13,7 @@ mod markup;
 mod matching;
 mod open;
 mod sections;
+mod signpost;
 mod source;
 
 use std::ops::Range;
@@ -22,6 +23,7 @@ use crate::written::{ChunkName, Written};
 use crate::{Document, Format};
 use lines::{Care, Rewriter};
 pub use open::Opened;
+pub use signpost::signpost_in;
 use source::Source;
 
 /// A document as it was handed out, and the parts of it that a reader may change.

@@ -23,7 +23,7 @@ pub struct Opened {
 impl Template<'_> {
     /// The error says why the bytes are no document, or that they hold no code.
     pub fn open(&self, bytes: &[u8]) -> Result<Opened, String> {
-        let document = self.read_like(bytes)?;
+        let document = self.read_saved(bytes)?;
         let saved = Source::of(&document);
         if saved.places.is_empty() {
             return Err("there is no code in this file".into());

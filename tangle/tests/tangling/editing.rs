@@ -180,6 +180,36 @@ proptest! {
         prop_assert_eq!(handout.tangled(&saved).lines().filter(is_code).collect::<String>(), "y");
         prop_assert_eq!(handout.open(&saved).edits, edits);
     }
+
+    #[test]
+    fn a_signpost_is_neither_code_nor_prose_of_the_reader(
+        page in lines_of(PIECES, ""),
+        form in select(FORMS),
+        line_end in select(&["\n", "\r\n", "\r"]),
+    ) {
+        let handout = Handout::of_one_listing(write(&["x".into()], form, line_end).0, form.0);
+        let saved = handout.save(&["y"]).unwrap();
+        let posted = handout.template().with_signpost(&saved, &page.join("\n")).unwrap();
+        let (plain, opened) = (handout.open(&saved), handout.open(&posted));
+        prop_assert_eq!((opened.edits, opened.is_whole), (plain.edits, true));
+        prop_assert_eq!(handout.template().with_signpost(&handout.bytes, "a.html"), None);
+    }
+}
+
+#[test]
+fn a_signpost_stands_where_a_reader_starts() {
+    for (format, head, rest) in [
+        (Format::Html, "<!DOCTYPE html><head><title>T</title></head>\n<BODY id=a>\n", "<pre>%+ y</pre>"),
+        (Format::Html, "<!doctype html>", "<pre>%+ y</pre>"),
+        (Format::Markdown, "---\ntitle: T\n---\n", "# T\n\n%+ y\n"),
+        (Format::Source, "", "y\n"),
+    ] {
+        let handout = Handout::of_one_listing(head.to_owned() + &rest.replace('y', "x"), format);
+        let posted = handout.template().with_signpost(&handout.save(&["y"]).unwrap(), "a.html").unwrap();
+        let posted = String::from_utf8(posted).unwrap();
+        let signpost = posted.strip_prefix(head).and_then(|it| it.strip_suffix(rest)).unwrap();
+        assert!(signpost.contains("go back to the page a.html, press Open"), "{signpost}");
+    }
 }
 
 #[test]

@@ -33,11 +33,15 @@ pub(super) fn failed_predicate(program: &Program, why: &Diagnostic, predicates: 
         return None;
     }
     let names = Vec::from_iter(predicates.iter().map(|name| format!("`{name}`"))).join(" or ");
-    let (file, (line, _)) = (sources.name(place.file), sources.line_column(place.file, place.range.start));
+    let (line, _) = sources.line_column(place.file, place.range.start);
+    let place = match sources.listing_name(place.file, line) {
+        Some(_) => format!("at {}", sources.cite(place.file, line, None)),
+        None => format!("on line {line} of {}", sources.name(place.file)),
+    };
     let advice = format!(
         "But {names} failed, and so gave no answer at all. Where the answer is no, it must give `false`.\n\
          Put its search in a `Try`: `Try ... then true else false %Try`.\n\
-         The last thread failed on line {line} of {file}, which may well be right."
+         The last thread failed {place}, which may well be right."
     );
     Some(bounded(&advice, MOST_LINES))
 }

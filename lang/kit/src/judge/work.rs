@@ -40,7 +40,12 @@ pub struct Compiled {
 impl Work {
     /// Compiles the program at `main`, which can import the library and `files` and nothing else.
     pub fn compile(files: Files, main: &Path, ban: Ban) -> Self {
-        Self::new(Sandbox::new(files), main, ban, false, true)
+        Self::compile_in(Sandbox::new(files), main, ban)
+    }
+
+    /// As [`Self::compile`], for files that are in a sandbox already.
+    pub(crate) fn compile_in(files: Sandbox, main: &Path, ban: Ban) -> Self {
+        Self::new(files, main, ban, false, true)
     }
 
     /// As [`Self::compile`], for a program whose messages nobody will read.

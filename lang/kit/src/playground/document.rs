@@ -32,8 +32,11 @@ pub struct Edits {
 
 impl Document {
     /// The saved file, in base 64.
-    pub fn save(&self, Edits { listings, answers }: Edits) -> Result<Value, String> {
-        let saved = self.with_template(|template| template.save(&edit::Edits { listings, answers }))?;
+    pub fn save(&self, Edits { listings, answers }: Edits, page: Option<&str>) -> Result<Value, String> {
+        let saved = self.with_template(|template| {
+            let saved = template.save(&edit::Edits { listings, answers })?;
+            Ok(page.and_then(|page| template.with_signpost(&saved, page)).unwrap_or(saved))
+        })?;
         Ok(BASE64_STANDARD.encode(saved).into())
     }
 

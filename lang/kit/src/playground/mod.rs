@@ -3,7 +3,10 @@
 //! A request holds every file that its program may import. A run goes on only while the page asks
 //! for its next slice, so a page that stops asking, or is closed, has stopped its run.
 
+mod check;
 mod document;
+mod lookup;
+mod message;
 mod program;
 mod run;
 #[cfg(test)]
@@ -11,38 +14,37 @@ mod tests;
 mod tree;
 
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::judge::{self, Checker, Kind, Outcome, Verdict, Work};
-use astarte_lang::Limits;
+use crate::judge;
 use astarte_lang::analysis;
 use astarte_lang::world::Buffers;
+use astarte_lang::{Limits, Settings};
+use check::{Attempt, Check};
 use document::{Document, Edits, File};
-pub use program::Texts;
-use program::{Program, files};
+use program::Stretch;
+pub use program::{Program, Texts};
 use run::Run;
+pub use run::errors_of;
 
 /// What one run in a page may use.
 pub const LIMITS: Limits = Limits { steps: Some(2_000_000_000), memory: 128 << 20, output: Some(1 << 20) };
 
 /// Stands in the WebAssembly module, so that the command takes only one that speaks as its pages do.
-pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 3]");
+pub const STAMP: &str = concat!("[astarte playground ", env!("CARGO_PKG_VERSION"), ", protocol 4]");
 
 /// How many unfinished runs are kept. A page has one at a time.
 const MOST_RUNS: usize = 8;
-
-const TOO_COSTLY: &str = "This test allows more than a page does, and your program has used all that a page \
-                          allows.\nLook for a loop that never ends, or save your work and use `astarte grade`.\n";
 
 /// The runs that are under way.
 pub struct Playground {
     limits: Limits,
     /// By the names that their pages gave them, the longest idle first.
     runs: Mutex<VecDeque<(String, Run)>>,
+    latest_check: Mutex<Option<Arc<Check>>>,
 }
 
 #[derive(Deserialize)]
@@ -52,20 +54,32 @@ enum Request {
     Words(Vec<String>),
     /// What the compiler says of a program, which may not use the names in `forbid`.
     Inspect { program: Program, forbid: Vec<String> },
-    /// Compiles a program, to run its `Execute`s and then its `Example`s.
-    Start { run: String, program: Program, arguments: Vec<String> },
+    /// The names that can be typed at the caret.
+    Complete { program: Program, caret: Stretch, forbid: Vec<String> },
+    /// The type and description of the name at a place.
+    Describe { program: Program, place: Stretch },
+    /// All that the library offers.
+    Library {},
+    /// Compiles a program, to run its `Example`s and then its `Execute`s.
+    Start {
+        run: String,
+        program: Program,
+        arguments: Vec<String>,
+        #[serde(default)]
+        skips_examples: bool,
+    },
     /// Runs a slice. With `ends_input`, `input` is the last.
     Resume { run: String, input: String, ends_input: bool },
     /// Frees a run that will not be resumed.
     Forget { run: String },
     /// Runs a program from its start on all of `input`, for the page of its search.
     Tree { program: Program, arguments: Vec<String>, input: String, ends_input: bool },
-    /// Puts a program to one test of an exercise. The checker is its name, and its files.
-    Judge { program: Program, test: judge::Test, checker: Option<(String, Texts)>, forbid: Vec<String> },
+    /// Puts a program to one test of an exercise.
+    Judge { attempt: Attempt, test: judge::Test },
     /// Which tests are waived. Each comes with whether it was passed, and is null if a person marks it.
     Waive(Vec<(Option<judge::Test>, bool)>),
-    /// The bytes of a document with the edits in it.
-    Save { document: Document, edits: Edits },
+    /// The bytes of a document with the edits in it. They tell their reader the way back to `page`, if that is given.
+    Save { document: Document, edits: Edits, page: Option<String> },
     /// The edits in a file that was saved from a document.
     Open { document: Document, file: File },
 }
@@ -73,7 +87,7 @@ enum Request {
 impl Playground {
     /// No run and no test will go past `limits`.
     pub const fn new(limits: Limits) -> Self {
-        Self { limits, runs: Mutex::new(VecDeque::new()) }
+        Self { limits, runs: Mutex::new(VecDeque::new()), latest_check: Mutex::new(None) }
     }
 
     /// Answers one request. One that cannot be answered gets `{"refusal": why}`.
@@ -87,8 +101,14 @@ impl Playground {
         Ok(match request {
             Request::Words(lines) => lines.iter().map(|line| words(line)).collect(),
             Request::Inspect { program, forbid } => json!(program.assemble().inspect(forbid)),
-            Request::Start { run: name, program, arguments } => {
-                let (messages, run) = Run::start(&program, arguments, self.limits);
+            Request::Complete { program, caret, forbid } => {
+                json!(lookup::complete(&program.assemble(), &caret, &forbid))
+            }
+            Request::Describe { program, place } => json!(lookup::describe(&program.assemble(), &place)),
+            Request::Library {} => lookup::library(),
+            Request::Start { run: name, program, arguments, skips_examples } => {
+                let (messages, run) =
+                    Run::start(&program, Settings::new(self.limits, arguments), skips_examples);
                 let answer = json!({ "messages": messages, "compiles": run.is_some() });
                 self.take(&name);
                 run.into_iter().for_each(|run| self.keep(name.clone(), run));
@@ -107,50 +127,26 @@ impl Playground {
                 let console = Buffers { awaits_more: !ends_input, ..Buffers::reading(input) };
                 tree::tree(&program, arguments, console, self.limits)?
             }
-            Request::Judge { program, test, checker, forbid } => {
-                self.judge(&program, test, checker, forbid)?
+            Request::Judge { attempt, test } => {
+                let outcome = self.check_of(attempt).judge(test, self.limits)?;
+                json!({ "verdict": outcome.verdict, "explanation": outcome.explanation })
             }
             Request::Waive(results) => {
                 let results =
                     Vec::from_iter(results.iter().map(|(test, is_passed)| (test.as_ref(), *is_passed)));
                 json!(judge::waivers(&results))
             }
-            Request::Save { document, edits } => document.save(edits)?,
+            Request::Save { document, edits, page } => document.save(edits, page.as_deref())?,
             Request::Open { document, file } => document.open(&file)?,
         })
     }
 
-    fn judge(
-        &self,
-        program: &Program,
-        mut test: judge::Test,
-        checker: Option<(String, Texts)>,
-        forbid: Vec<String>,
-    ) -> Result<Value, String> {
-        let checker = checker.filter(|_| matches!(test.kind, Kind::Output(_)));
-        let checker =
-            checker.map(|(main, texts)| Checker::compile(files(&texts), main.as_ref())).transpose()?;
-        let least = |asked: Option<u64>, most| asked.into_iter().chain(most).min();
-        let asked = test.limits;
-        test.limits = Limits {
-            steps: least(asked.steps, self.limits.steps),
-            memory: asked.memory.min(self.limits.memory),
-            output: asked.output.or(self.limits.output),
-        };
-        let assembly = program.assemble();
-        let ban = assembly.ban(forbid);
-        let work = Work::compile(assembly.files, &assembly.main, ban);
-        let outcome = work.judge(&test, checker.as_ref(), &AtomicBool::new(false));
-        // The grader would have gone on, so the page cannot say what it would find.
-        let was_cut_short = match outcome.verdict {
-            Verdict::StepLimit => test.limits.steps != asked.steps,
-            Verdict::MemoryLimit => test.limits.memory != asked.memory,
-            Verdict::OutputLimit => test.limits.output != asked.output,
-            _ => false,
-        };
-        let outcome =
-            if was_cut_short { Outcome::new(Verdict::NotGraded, TOO_COSTLY.into()) } else { outcome };
-        Ok(json!({ "verdict": outcome.verdict, "explanation": outcome.explanation }))
+    fn check_of(&self, attempt: Attempt) -> Arc<Check> {
+        let latest = || self.latest_check.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = latest().clone().filter(|check| check.attempt == attempt);
+        let check = known.unwrap_or_else(|| Arc::new(Check::new(attempt)));
+        *latest() = Some(Arc::clone(&check));
+        check
     }
 
     /// A run is out of the list while it runs, so that it holds up no other.

@@ -1,70 +1,60 @@
-//! Makes one file of the listings that a reader edits, and leads its places back to them.
+//! Makes one file of the listings that a reader edits, and turns its places into theirs and back.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::message::Message;
 use crate::judge::{Files, import_name};
-use crate::sandbox::{Sandbox, Wording};
+use crate::sandbox::Sandbox;
 use astarte_lang::rules::Ban;
-use astarte_lang::{Compilation, Diagnostic, Options, Place, Sources};
+use astarte_lang::{Compilation, Listing, Options, Place, Sources};
 
 const MARK: &str = "%+ ";
-
-const WORDING: Wording = Wording {
-    taker: "a page",
-    what_can_be_imported: "In a page, a program can import only the library and the files that came with it.",
-};
 
 /// The text of each file, by its path from the program's folder.
 pub type Texts = BTreeMap<String, String>;
 
-#[derive(Deserialize)]
+/// A program as a page holds it.
+#[derive(Deserialize, PartialEq)]
 pub struct Program {
     /// The code of each listing, without marks.
-    listings: Vec<String>,
-    imports: Texts,
+    pub listings: Vec<String>,
+    /// What messages call each listing.
+    #[serde(default)]
+    pub names: Vec<String>,
+    /// The files that it may import.
+    pub imports: Texts,
     /// Whether its document is plain source, which has no chunks.
     #[serde(default)]
-    is_plain: bool,
+    pub is_plain: bool,
 }
 
 /// A program as the compiler takes it.
 pub struct Assembly {
-    pub files: Files,
+    pub files: Sandbox,
     pub main: PathBuf,
-    layout: Layout,
-}
-
-/// Where the listings stand in the main file.
-struct Layout {
-    /// The number of each one's first line. One line parts it from the next.
+    /// The main file. One line parts each listing from the next.
+    pub text: String,
+    /// The number of each listing's first line.
     first_lines: Vec<usize>,
     /// How many characters were put before each line.
     margin: usize,
-}
-
-/// A diagnostic, as a page shows it.
-#[derive(Serialize)]
-pub struct Message {
-    is_error: bool,
-    text: String,
-    /// Its first place in a listing.
-    place: Option<Stretch>,
+    imports: Vec<PathBuf>,
 }
 
 /// Lines and characters of a listing, all from 0.
-#[derive(Serialize)]
-struct Stretch {
+#[derive(Deserialize, Serialize, PartialEq)]
+pub struct Stretch {
     listing: usize,
     start: (usize, usize),
     end: (usize, usize),
 }
 
 impl Program {
-    pub fn assemble(&self) -> Assembly {
-        // Only a document has chunks. Other code goes without marks, which would show in its messages.
+    pub(super) fn assemble(&self) -> Assembly {
+        // Only a document has chunks, and only its lines need marks.
         let mut lines = self.listings.iter().flat_map(|listing| listing.lines());
         let has_chunks =
             !self.is_plain && lines.any(|line| line.trim_start().trim_start_matches('@').starts_with("<<"));
@@ -79,25 +69,28 @@ impl Program {
             }
             next_line += 1;
         }
-        let mut files = files(&self.imports);
+        let files = files(&self.imports);
+        let imports = Vec::from_iter(files.keys().cloned());
         let mut stem = String::from("program");
-        while files.keys().any(|path| import_name(path).as_os_str() == &*stem) {
+        while imports.iter().any(|path| import_name(path).as_os_str() == &*stem) {
             stem.insert_str(0, "my-");
         }
         let main = PathBuf::from(format!("{stem}.{ending}"));
-        files.insert(main.clone(), text.into_bytes().into());
-        Assembly { files, main, layout: Layout { first_lines, margin: mark.len() } }
+        let names = self.names.iter().cloned().chain(std::iter::repeat(String::new()));
+        let listings = first_lines.iter().zip(names).map(|(&first_line, name)| Listing { first_line, name });
+        let files = Sandbox::in_page(files, &main, &text, listings.collect());
+        Assembly { files, main, text, first_lines, margin: mark.len(), imports }
     }
 }
 
 impl Assembly {
     pub fn compile(&self, options: &Options) -> Compilation {
-        Sandbox::new(self.files.clone()).compile_as(&WORDING, &self.main, options)
+        self.files.compile(&self.main, options)
     }
 
     /// Keeps the listings from using these names of the library. The imported files may.
     pub fn ban(&self, names: Vec<String>) -> Ban {
-        Ban { names, exempt: self.files.keys().filter(|path| **path != self.main).cloned().collect() }
+        Ban { names, exempt: self.imports.iter().cloned().collect() }
     }
 
     /// The errors and warnings, found with as little work as can be, since a page asks at each pause in typing.
@@ -108,25 +101,33 @@ impl Assembly {
     }
 
     pub fn messages(&self, compilation: &Compilation) -> Vec<Message> {
-        compilation.diagnostics.iter().map(|it| self.message(&compilation.sources, it)).collect()
+        compilation.diagnostics.iter().map(|it| Message::new(self, &compilation.sources, it)).collect()
     }
 
-    pub fn message(&self, sources: &Sources, diagnostic: &Diagnostic) -> Message {
-        let place = diagnostic.labels.iter().find_map(|label| self.stretch(sources, &label.place));
-        Message { is_error: diagnostic.is_error(), text: sources.render(diagnostic, false), place }
-    }
-
-    fn stretch(&self, sources: &Sources, place: &Place) -> Option<Stretch> {
+    /// None for a place in another file.
+    pub fn stretch(&self, sources: &Sources, place: &Place) -> Option<Stretch> {
         if self.main.as_os_str() != sources.name(place.file) {
             return None;
         }
-        let Layout { first_lines, margin } = &self.layout;
         let [start, end] = [place.range.start, place.range.end].map(|at| sources.line_column(place.file, at));
-        let listing = first_lines.partition_point(|&first| first <= start.0).checked_sub(1)?;
+        let listing = self.listing_at(start.0)?;
         let within = |(line, column): (usize, usize)| {
-            (line.saturating_sub(first_lines[listing]), column.saturating_sub(1 + margin))
+            (line.saturating_sub(self.first_lines[listing]), column.saturating_sub(1 + self.margin))
         };
         Some(Stretch { listing, start: within(start), end: within(end) })
+    }
+
+    pub fn listing_at(&self, line: usize) -> Option<usize> {
+        self.first_lines.partition_point(|&first| first <= line).checked_sub(1)
+    }
+
+    /// The byte of the main file at which a stretch starts.
+    pub fn offset(&self, Stretch { listing, start: (line, column), .. }: &Stretch) -> Option<usize> {
+        let mut lines = self.text.split_inclusive('\n');
+        let earlier = self.first_lines.get(*listing)?.checked_add(*line)? - 1;
+        let line_start: usize = lines.by_ref().take(earlier).map(str::len).sum();
+        let (within, _) = lines.next()?.char_indices().nth(column.checked_add(self.margin)?)?;
+        Some(line_start + within)
     }
 }
 

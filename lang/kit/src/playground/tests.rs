@@ -20,20 +20,22 @@ impl Page {
     fn start(&self, run: &str, listings: &[&str]) -> Value {
         let imports =
             json!({ "../lib/one.html": "<meta charset=windows-1252><pre>\n%+ Let one = \"é\".\n</pre>" });
-        let program = json!({ "listings": listings, "imports": imports });
+        let program = json!({ "listings": listings, "names": ["Task 1", "Task 2"], "imports": imports });
         self.ask(json!({ "start": { "run": run, "program": program, "arguments": ["svg"] } }))
     }
 
-    /// Runs until it waits or ends. The last slice has all the output.
+    /// Runs until it waits or ends. The last slice has all the output, and all the examples.
     fn resume(&self, run: &str, mut input: &str, ends_input: bool) -> Value {
-        let mut output = String::new();
+        let (mut output, mut examples) = (String::new(), Vec::new());
         loop {
             let mut slice =
                 self.ask(json!({ "resume": { "run": run, "input": input, "ends_input": ends_input } }));
             output += slice["output"].as_str().unwrap_or_default();
+            examples.extend(slice["example"].as_object().cloned());
             input = "";
             if slice["state"] != "paused" {
                 slice["output"] = output.into();
+                slice["examples"] = examples.into();
                 return slice;
             }
         }
@@ -79,13 +81,16 @@ fn a_program_has_its_chunks_imports_and_arguments() {
 }
 
 #[test]
-fn examples_follow_and_print_nothing() {
+fn every_example_is_tried_in_silence_whatever_becomes_of_the_others() {
     let noisy = "Define noisy ?n = n | Write[\"!\"]. %Define Example noisy 1 == 1.";
-    let slice = run(&[noisy, "Example true."]);
-    assert_eq!(slice, json!({ "state": "finished", "output": "", "message": null, "examples_held": 2 }));
-    let slice = run(&[noisy, "\nExample 1 == 2."]);
-    assert_eq!((&slice["state"], &slice["examples_held"]), (&json!("stopped"), &json!(1)));
-    assert_eq!(slice["message"]["place"]["start"][0], 1);
+    let slice = run(&[noisy, "Example 1 == 2.\nExample true.\nExecute {false} %Execute"]);
+    assert_eq!((&slice["state"], &slice["output"]), (&json!("stopped"), &json!("")));
+    let examples = slice["examples"].as_array().unwrap().iter();
+    let examples = examples.map(|it| (it["place"].as_str().unwrap(), it["message"].is_null()));
+    assert_eq!(
+        Vec::from_iter(examples),
+        [("Task 1, line 1", true), ("Task 2, line 3", false), ("Task 2, line 4", true)]
+    );
 }
 
 #[test]
@@ -117,9 +122,92 @@ fn a_test_cannot_ask_for_more_than_a_page_may_have() {
     let kind = json!({ "Expression": { "setup": "", "expression": "spin 1", "can_be_waived": false } });
     let test = json!({ "kind": kind, "limits": { "steps": null, "memory": u64::MAX, "output": null }, "requires": [] });
     let outcome = Page::new()
-        .ask(json!({ "judge": { "program": program, "test": test, "checker": null, "forbid": [] } }));
+        .ask(json!({ "judge": { "attempt": { "program": program, "checker": null, "forbid": [] }, "test": test } }));
     assert_eq!(outcome["verdict"], "NotGraded");
-    assert!(outcome["explanation"].as_str().unwrap().contains("`astarte grade`"));
+    assert!(outcome["explanation"].as_str().unwrap().contains("all that a page allows"));
+}
+
+#[test]
+fn each_test_is_put_to_the_code_that_comes_with_it() {
+    let page = Page::new();
+    let judge = |code: &str| {
+        let program = json!({ "listings": ["", code], "names": ["", "Task 2"], "imports": {} });
+        let kind = json!({ "Expression": { "setup": "", "expression": "f 1 == 1", "can_be_waived": false } });
+        let test = json!({ "kind": kind, "limits": { "steps": 1000, "memory": 1 << 20, "output": null }, "requires": [] });
+        page.ask(json!({ "judge": { "attempt": { "program": program, "checker": null, "forbid": [] }, "test": test } }))
+    };
+    for (code, verdict) in [("n", "Passed"), ("n", "Passed"), ("n + 1", "WrongAnswer"), ("n", "Passed")] {
+        assert_eq!(judge(&format!("Define f ?n = {code}."))["verdict"], verdict);
+    }
+    let explanation = judge("Define f ?n = 1 + g n. Define g ?n = n _div_ 0.")["explanation"].to_string();
+    assert!(explanation.contains("Task 2, line 3") && !explanation.contains("program."), "{explanation}");
+}
+
+#[test]
+fn a_message_names_the_task_and_leaves_wrapping_to_the_page() {
+    for first in ["Let found = 1.", "<<a>>\n<<a>>=\nLet found = 1."] {
+        let message = Page::new().start("a", &[first, "  Let b = fuond + 1."])["messages"][0].take();
+        let lines = Vec::from_iter(message["text"].as_str().unwrap().lines());
+        assert!(lines[1].starts_with(&format!("Task 2, line {}: ", first.lines().count() + 2)), "{lines:?}");
+        assert_eq!(lines[2..4], ["  Let b = fuond + 1.", "          ^^^^^"]);
+        assert!(lines[4].starts_with("help: "), "{lines:?}");
+        let place = json!({ "listing": 1, "start": [0, 10], "end": [0, 15] });
+        assert_eq!(message["fix"]["edits"], json!([[place, "found"]]));
+    }
+}
+
+/// What the page is told of the place where the second listing has a `§`.
+fn look_up(request: &str, code: &str) -> Value {
+    let before = code.split('§').next().unwrap();
+    let at = (before.matches('\n').count(), before.rsplit('\n').next().unwrap().chars().count());
+    let place = json!({ "listing": 1, "start": at, "end": at });
+    let program =
+        json!({ "listings": ["Import \"collect/explore\".", code.replace('§', "")], "imports": {} });
+    Page::new()
+        .ask(json!({ request: { "program": program, "caret": place, "place": place, "forbid": ["length"] } }))
+}
+
+#[test]
+fn names_are_completed_from_what_is_in_scope() {
+    let names = |code| {
+        let entries = look_up("complete", code)["entries"].take();
+        Vec::from_iter(
+            entries.as_array().into_iter().flatten().map(|it| it["name"].as_str().unwrap().to_owned()),
+        )
+    };
+    assert_eq!(names("Define f ?shore =\n  \"é😀\" ++ sho§"), ["shore", "shortest"]);
+    assert_eq!(names("<<a>>\n<<a>>=\nLet a = sho§"), ["shortest"]);
+    assert_eq!(names("Execute writel§"), ["Writeln"]);
+    assert_eq!(names("Import \"collect/so§"), ["collect/sort"]);
+    for code in ["Let a = leng§", "%% sho§", "Let a = \"sho§\"."] {
+        assert_eq!(names(code), [""; 0], "{code}");
+    }
+}
+
+#[test]
+fn a_name_is_described_by_what_it_means_there() {
+    let entry = look_up("describe", "Let a = rea§chable.");
+    assert_eq!(
+        (&entry["package"], &entry["signature"]),
+        (&json!("collect/explore"), &json!("(`s, `s -> `s) -> [`s]"))
+    );
+    assert_eq!(look_up("describe", "Define f ?rea§chable = reachable + 1.")["signature"], "Integer");
+    assert_eq!(look_up("describe", "L§et a = 1."), Value::Null);
+
+    let far = json!({ "listing": 0, "start": [usize::MAX, usize::MAX], "end": [0, 0] });
+    let program = json!({ "listings": ["Let a = 1."], "imports": {} });
+    assert_eq!(Page::new().ask(json!({ "describe": { "program": program, "place": far } })), Value::Null);
+}
+
+#[test]
+fn every_package_lists_its_names_with_what_they_do() {
+    let library = Page::new().ask(json!({ "library": {} }));
+    let packages = library.as_array().unwrap();
+    assert_eq!(packages.len(), astarte_lang::library::packages().count());
+    assert!(packages.iter().all(|package| package["entries"][0]["description"].is_string()));
+    let mut entries = packages.iter().flat_map(|package| package["entries"].as_array().unwrap());
+    let assoc = entries.find(|entry| entry["name"] == "assoc").unwrap();
+    assert_eq!(assoc["example"], "Example assoc 2 [(1, \"one\"), (2, \"two\")] = \"two\".");
 }
 
 #[test]

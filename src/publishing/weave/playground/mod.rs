@@ -12,20 +12,20 @@ mod module;
 
 use std::path::{Path, PathBuf};
 
-use astarte_kit::playground::Texts;
-use astarte_lang::{Diagnostic, Sources, tidy};
+use astarte_kit::playground::{self, Program, Texts};
+use astarte_lang::{Diagnostic, Limits, Sources, tidy};
 use astarte_tangle::{Document, Format, Strings};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{OutputFormat, Report, Runnable};
+use super::{OutputFormat, Report, Runnable, sample};
 use crate::exercise::Exercise;
 use crate::system::files::with_slashes;
 pub use module::{HOW_TO_GET_MODULE, Module};
 
-pub const STYLE: &str = "playground/playground.css";
+pub const STYLES: [&str; 2] = ["playground/playground.css", "playground/lookup.css"];
 
 /// Stands for all the hidden manual tests, whose names are secret.
 pub const UNNAMED_QUESTION: &str = "Other questions";
@@ -97,6 +97,22 @@ impl Playground<'_> {
             "exercise": exercise.map(describe_exercise).transpose()?,
         }))
     }
+}
+
+/// What Run will say of a sample that goes wrong, for the page to show until then. `imports` has the path and the
+/// bytes of each file that it imports.
+pub fn errors_of(
+    code: &str,
+    imports: &[(PathBuf, Vec<u8>)],
+    input: &str,
+    format: Option<OutputFormat>,
+) -> String {
+    let imports = texts(imports.iter().map(|(path, bytes)| (path.as_path(), &bytes[..]))).unwrap_or_default();
+    let listings = vec![code.strip_suffix('\n').unwrap_or(code).to_owned()];
+    let program = Program { listings, names: Vec::new(), imports, is_plain: false };
+    // A build does not wait as long as a reader may.
+    let limits = Limits { steps: sample::LIMITS.steps, ..playground::LIMITS };
+    playground::errors_of(&program, Vec::from_iter(format.map(|it| it.name().to_owned())), input, limits)
 }
 
 /// Decodes files, and spells their paths as a browser's module would.
