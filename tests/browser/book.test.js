@@ -35,6 +35,9 @@ for (const [word, place] of [
   ["=/=", "#operators"],
   ["<:", "#boxes-var-and-assign"],
   ["%+", "#marks"],
+  ['"each"', "#each"],
+  ["`_upto_`", "#def-upto"],
+  ["“named parts”", "#named-parts"],
 ]) {
   test(`from disk, a search for ${word} leads to ${place}`, async (t) => {
     const page = await open(t, "manual/index.html");
@@ -42,6 +45,47 @@ for (const [word, place] of [
     assert.equal(addresses[0], place, addresses.join(" "));
   });
 }
+
+test("a word from another language leads to ours", async (t) => {
+  for (const [word, page] of [["!=", /first-program|sheet/], ["memoization", /remembering|language/]]) {
+    const results = await search(await open(t, "manual/index.html"), word);
+    assert.match(await results.first().getAttribute("href"), page);
+  }
+});
+
+test("search keeps its results at an arrow key, and says when it has no index", async (t) => {
+  write("two/a.md", "# Zebra");
+  write("two/b.md", "# Other");
+  astarte("book", "build", "two", "--out", "two-book");
+  const index = path.join(scratch, "two-book/searchindex.js");
+  fs.renameSync(index, `${index}.away`);
+  const page = await open(t, "two-book/a.html");
+  await page.keyboard.press("/");
+  await page.getByText("searchindex.js, did not load").waitFor();
+  fs.renameSync(`${index}.away`, index);
+  await page.keyboard.type("zebra");
+  await page.locator("#mdbook-searchresults a").focus();
+  await page.evaluate(() => document.addEventListener("keydown", () => (window.wouldTurn = true)));
+  await page.keyboard.press("ArrowRight");
+  assert.deepEqual(await page.evaluate(() => [location.pathname.endsWith("a.html"), window.wouldTurn]), [true, undefined]);
+});
+
+test("each error that the book has recorded is what Run gives", async (t) => {
+  const files = fs.readdirSync(path.join(scratch, "manual"), { recursive: true });
+  const hasErrors = (file) => fs.readFileSync(path.join(scratch, "manual", file), "utf8").includes('class="panel errors"');
+  const chapters = files.filter((file) => file.endsWith(".html") && file !== "print.html" && hasErrors(file));
+  assert(chapters.length >= 5);
+  for (const chapter of chapters) {
+    const page = await open(t, `manual/${chapter}`);
+    for (const recorded of await page.locator(".panel.errors").all()) {
+      const controls = recorded.locator("xpath=preceding-sibling::*[@class='play-controls'][1]");
+      await controls.getByRole("button", { name: "Run" }).click();
+      await controls.getByText(/error|not compile/).waitFor();
+      const messages = await controls.locator("xpath=following-sibling::*[1]").locator(".results pre").allTextContents();
+      assert.equal(messages.join("\n"), await recorded.textContent());
+    }
+  }
+});
 
 test("search finds any script, puts a definition first, and works by keyboard", async (t) => {
   write("scripts/a.md", "# Один\n\nПеребор, перебор и снова перебор. 回溯搜索算法很有用。");

@@ -52,3 +52,14 @@ export const filled = (code, answer) => code.replace(HOLE, () => answer);
 export function score(exercise, file) {
   return astarte("grade", exercise, file).match(/Score: ([\d.]+ \/ [\d.]+)/)[1];
 }
+
+const nested = (depth, opening, closing) => `Execute Writeln[$(${opening.repeat(depth)}7${closing.repeat(depth)})]. %Execute`;
+
+/** Programs that ask the most of a worker's stack, each with what it shows. */
+export const DEEPEST = [
+  [nested(250, "(", ")"), /^7\n/],
+  [nested(250, "If true then ", " else 0 %If"), /^7\n/],
+  [nested(250, "Try Let a = 1. {a > 0} then ", " else 0 %Try"), /^7\n/],
+  [nested(250, "[: ", " :]"), /^\[+7\]+\n/],
+  [nested(5000, "(", ")"), /nest/],
+];

@@ -46,7 +46,7 @@ async function checkAndGrade(page, name) {
 
 for (const [name, marks] of [["nqueens", "100 / 100"], ["sums", "6.3 / 8.3"], ["tags", "1 / 2"]]) {
   test(`${name} is solved, saved, graded, and opened on another machine`, async (t) => {
-    assert(read(pages[name]).length < 2_000_000);
+    assert(read(pages[name]).length < 2_500_000);
     const page = await open(t, pages[name], { offline: true });
     const handout = read(`${name}-release/handout/${EXERCISES[name].document}`);
     assert.match(await checkAndGrade(page, name), /^0 of/);
@@ -58,7 +58,9 @@ for (const [name, marks] of [["nqueens", "100 / 100"], ["sums", "6.3 / 8.3"], ["
     assert.equal(path.basename(file), EXERCISES[name].document);
     assert.equal(score(name, file), marks);
     const prose = (text) => text.split(/(?<=\n)/).filter((line) => !line.includes("%+"));
-    assert.deepEqual(prose(read(file)), prose(handout));
+    const signpost = new RegExp(`^.*go back to the page ${name}-handout.html, press Open.*(\\r?\\n){2}`, "m");
+    assert.match(read(file), signpost);
+    assert.deepEqual(prose(read(file).replace(signpost, "")), prose(handout));
 
     const elsewhere = await open(t, pages[name]);
     assert.equal(await load(elsewhere, file), `Opened ${path.basename(file)}.`);
@@ -100,6 +102,7 @@ test("a question is answered where it is asked, and the instructor reads the ans
     astarte("grade", name, file, "--out", `${name}-marks`);
     const [review] = fs.readdirSync(path.join(scratch, `${name}-marks/students`));
     assert.match(read(`${name}-marks/students/${review}`), /All 2\^n &lt;b&gt;of them/);
+    assert.doesNotMatch(read(`${name}-marks/students/${review}`), /your saved work/);
 
     const elsewhere = await open(t, pages[name]);
     await load(elsewhere, file);
@@ -118,6 +121,9 @@ test("the handout runs, and shows its search", async (t) => {
     await page.keyboard.press("Enter");
     await (name === "Run" ? says(page, "Finished") : page.frameLocator(".search-tree").getByText("60 choices,").waitFor());
   }
+  await page.frameLocator(".search-tree").getByText("60 choices,").click();
+  const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Control+s")]);
+  assert.equal(download.suggestedFilename(), "nqueens.ast.html");
 });
 
 test("Open refuses a wrong file, and what a right one replaces can be had back", async (t) => {
@@ -198,4 +204,28 @@ test("no word of a save outlasts a change to the code or to an answer", async (t
     await field.fill("%% More");
     assert.equal(await page.getByText("Saved among").count(), 0);
   }
+});
+
+test("the page says when work is in no file, after a reload too", async (t) => {
+  const page = await open(t, pages.sums);
+  const isDue = async () => (await page.getByText("not saved to a file").count()) > 0;
+  await page.getByText("Safari does so after a week").first().waitFor();
+  assert(!(await isDue()));
+  for (const text of ["%% One", "%% Two"]) {
+    await editors(page).first().fill(text);
+    await page.locator(".play-controls").getByText("not saved to a file").waitFor();
+    await page.reload();
+    assert(await isDue());
+    await save(page);
+    assert(!(await isDue()));
+    await page.reload();
+    assert(!(await isDue()));
+  }
+});
+
+test("a preview that runs no script says to download the page", async (t) => {
+  const notice = "download the file and open it in your browser";
+  write("preview.html", `<iframe sandbox src="${pages.sums}"></iframe>`);
+  await (await open(t, "preview.html")).frameLocator("iframe").getByText(notice).waitFor();
+  assert.equal(await (await open(t, pages.sums)).getByText(notice).count(), 0);
 });

@@ -136,3 +136,33 @@ test("links have a contrast of 4.5 in every theme", async (t) => {
     assert(Math.max(one / other, other / one) >= 4.5, `${theme}: ${colours}`);
   }
 });
+
+test("the first Tab offers a way past the contents", async (t) => {
+  const page = await open(t, "manual/tutorial/first-program.html");
+  await page.keyboard.press("Tab");
+  await assertOnScreen(page, page.locator("a:focus", { hasText: "Skip to the text" }));
+  await page.keyboard.press("Enter");
+  for (let presses = 0; (await focused(page)) !== "Run"; presses++) {
+    assert(presses < 5);
+    await page.keyboard.press("Tab");
+  }
+});
+
+test("on a phone the contents go when a heading is chosen, or the text is touched", async (t) => {
+  const page = await open(t, "manual/tutorial/first-program.html", PHONE);
+  for (const choose of [() => page.locator("#mdbook-sidebar a", { hasText: "Mistakes" }).tap(), () => page.touchscreen.tap(350, 300)]) {
+    await page.locator("#mdbook-sidebar-toggle").tap();
+    await page.locator("#mdbook-sidebar .active").hover();
+    await choose();
+    await page.locator("#mdbook-sidebar").waitFor({ state: "hidden" });
+  }
+});
+
+test("a game that is stopped says so, and offers no move", async (t) => {
+  const page = await open(t, GAME);
+  await press(page, "Cell 1: free");
+  await page.getByRole("button", { name: "Cell 5: O" }).waitFor();
+  await page.locator("button:enabled", { hasText: "Stop" }).click();
+  await page.getByText("The program has ended").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Cell" }).count(), 0);
+});

@@ -7,6 +7,7 @@ import http from "node:http";
 import path from "node:path";
 import { after, test } from "node:test";
 
+import { DEEPEST } from "./exercises.js";
 import { controlsOf, edit, press, says } from "./reader.js";
 import { astarte, binary, open, scratch } from "./support.js";
 
@@ -137,13 +138,8 @@ for (const [route, home] of Object.entries(routes)) {
   test(`${route}: hard programs end with an answer or a message`, async (t) => {
     const page = await open(t, `${home}index.html`);
     await press(page, "Edit");
-    const nested = (depth, opening, closing) => `Execute Writeln[$(${opening.repeat(depth)}7${closing.repeat(depth)})]. %Execute`;
     for (const [code, shown] of [
-      [nested(250, "(", ")"), /^7\n/],
-      [nested(250, "If true then ", " else 0 %If"), /^7\n/],
-      [nested(250, "Try Let a = 1. {a > 0} then ", " else 0 %Try"), /^7\n/],
-      [nested(250, "[: ", " :]"), /^\[+7\]+\n/],
-      [nested(5000, "(", ")"), /nest/],
+      ...DEEPEST,
       ["Execute Writeln[$(2 ^ 64 + 1), $(dup (2 ^ 32 + 1) 'a')]. %Execute", /error: .*(memory|steps)/],
       ["Define up ?n = 1 + up n. Execute Writeln[$(up 0)]. %Execute", /error: .*memory/],
       ['Execute While true do Writeln["more"]. %While %Execute', /error: .*output/],

@@ -72,6 +72,10 @@ export class Editor {
     return this.#element.isConnected;
   }
 
+  get hasFocus() {
+    return document.activeElement === this.#area;
+  }
+
   /** A listing with a hole is an editor from the start. */
   get hasHole() {
     return this.draft.original.includes(HOLE);
@@ -195,7 +199,7 @@ export class Editor {
       this.open();
     }
     this.mark([]);
-    if (document.activeElement === this.#area) {
+    if (this.hasFocus) {
       this.showCaret();
     }
   }

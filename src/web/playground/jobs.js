@@ -121,12 +121,11 @@ export function seeSearch(job) {
 export async function check(job, { tests, checker, forbid }, trySaving) {
   const { engine, signal, console, program, say } = job;
   say("Compiling…");
-  const unsavable = await trySaving()?.then(() => "", reason);
+  /** @type {[string | undefined, import("./message.js").Message[]]} */
+  const [unsavable, messages] = await Promise.all([trySaving()?.then(() => "", reason), engine.ask({ inspect: { program, forbid } }, signal)]);
   if (unsavable) {
     return `Your work cannot be checked or saved: ${unsavable}.`;
   }
-  /** @type {import("./message.js").Message[]} */
-  const messages = await engine.ask({ inspect: { program, forbid } }, signal);
   job.report(messages);
   /** @type {import("./score.js").Result[]} */
   const results = [];

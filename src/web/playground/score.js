@@ -68,7 +68,7 @@ function row(result, open) {
  * @param {import("./message.js").Remedies} remedies
  */
 export function exampleRow({ place, code, message }, open, remedies) {
-  const heading = [make("span", { className: "score" }, place), make("b", {}, message ? "Did not hold" : "Held"), " ", make("code", {}, code)];
+  const heading = [make("span", { className: "score" }, place), " ", make("b", {}, message ? "Did not hold" : "Held"), " ", make("code", {}, code)];
   return message
     ? make("details", { className: "example failed", open }, make("summary", {}, ...heading), messageBox(message, remedies))
     : make("div", { className: "example passed" }, ...heading);

@@ -94,8 +94,11 @@ export class Station {
   showError(...content) {
     this.#error.replaceChildren(...content);
     this.#error.classList.remove("play-stale");
-    if (getComputedStyle(this.#error).position === "fixed") {
-      this.editor?.showCaret();
+    const { top, bottom } = this.#error.getBoundingClientRect();
+    // As much of it is brought on screen as leaves the caret there too.
+    if (this.editor?.hasFocus && top < innerHeight && bottom > innerHeight - 1) {
+      this.#error.scrollIntoView({ block: "nearest", behavior: "instant" });
+      this.editor.showCaret();
     }
   }
 
