@@ -3,7 +3,7 @@
 //! | Folder | Is for |
 //! | --- | --- |
 //! | `weave/` | any woven page: its listings and its prose |
-//! | `playground/` | changing, running, checking and saving a page's programs |
+//! | `playground/` | changing, running, checking and saving a page's programs, and looking names up |
 //! | `search/` | the page that `astarte tree` makes of a search |
 //! | `book/` | a book's frame: its keys, its search, and reloading while it is served |
 //! | `reports/` | the instructor's pages about a class, and marking in them |

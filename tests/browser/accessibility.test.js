@@ -15,7 +15,8 @@ async function assertAccessible(page) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ iframes: false, preload: false }));
   const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-  assert.deepEqual(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 150)}`)), []);
+  const found = serious.map(({ id, nodes }) => `${id}, ${nodes.length} times: ${nodes[0].html.slice(0, 100)}`);
+  assert.deepEqual(found, []);
 }
 
 const SCREENS = { "light desktop": {}, "dark phone": { colorScheme: "dark", viewport: { width: 360, height: 700 } } };
@@ -32,7 +33,7 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await assertAccessible(page);
 
       await press(page, "Close");
-      await page.getByRole("textbox", { name: "Code" }).first().fill("Let a = lenght [] + ");
+      await page.getByRole("textbox", { name: "Code" }).first().fill("Let a = revers [] + ");
       await page.keyboard.type("ma");
       await page.getByRole("listbox").waitFor();
       await page.locator(".play-error .message").waitFor();
@@ -51,6 +52,10 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     await assertAccessible(page);
   });
 }
+
+test("wide tables and code, on a phone", async (t) => {
+  await assertAccessible(await open(t, "manual/reference/commands.html", SCREENS["dark phone"]));
+});
 
 test("the contents, in every theme", async (t) => {
   const page = await open(t, "manual/tutorial/types.html");

@@ -76,7 +76,7 @@ test("a name that the exercise forbids is marked in the reference", async (t) =>
 });
 
 test("a message is whole while typing, and its fix is one click and one Undo", async (t) => {
-  const code = 'Let a = "😀" ++ $(len([1])).';
+  const code = 'Let a = "😀" ++ $(len([1])). Expect plan: (Integer, Integer) -> [State].';
   const { page, editor, keyboard } = await river(t, code);
   assert.match(await page.locator(".play-error .message").textContent(), /Task 2, line 12: [^]*help: Write/);
   await page.getByRole("button", { name: "Fix: " }).click();

@@ -118,10 +118,10 @@ test("on a phone the caret stays in sight, and so does the error", async (t) => 
   await assertInSight(page.locator(".play-editor .line").nth(61));
 
   await keyboard.press("Control+Home");
-  await keyboard.type("Let a = lenght []. ");
+  await keyboard.type("<<definitions>>=\nLet a = revers []. ");
   await page.getByRole("button", { name: "Fix: " }).waitFor();
   await assertInSight(page.locator(".play-error .message"));
   await assertInSight(page.locator(".play-editor mark"));
   await page.getByRole("button", { name: "Fix: " }).tap();
-  assert.match(await first.inputValue(), /^Let a = length/);
+  assert.match(await first.inputValue(), /^Let a = reverse /m);
 });

@@ -37,7 +37,7 @@ pub fn render(contents: &Contents, woven: WovenBook) -> Result<Site> {
     fs::create_dir(root.join("src"))?;
     let styles = weave::STYLES.into_iter().chain(["book/book.css"]).chain(playground::STYLES);
     fs::write(root.join("astarte.css"), Vec::from_iter(styles.map(web::file)).join("\n"))?;
-    let scripts = [weave::SCRIPT, "book/keys.js", "book/search.js", "book/loader.js"];
+    let scripts = [&weave::SCRIPTS[..], &["book/keys.js", "book/search.js", "book/loader.js"]].concat();
     fs::write(root.join("astarte.js"), web::script(&scripts))?;
 
     let mut config: Config = CONFIG.parse()?;

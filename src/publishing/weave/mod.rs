@@ -44,8 +44,8 @@ pub use writer::Woven;
 
 /// The look of listings, outputs, indexes, alerts and formulas, in a page and in a book.
 pub const STYLES: [&str; 2] = ["weave/listing.css", "weave/prose.css"];
-/// Shows a name's type when it is pointed at, or has the focus.
-pub const SCRIPT: &str = "weave/names.js";
+/// Shows a name's type when it is pointed at, or has the focus, and lets the keyboard scroll what is wide.
+pub const SCRIPTS: [&str; 2] = ["weave/names.js", "weave/scrolling.js"];
 
 const EXAMPLES: &str = "\
 Examples:

@@ -11,7 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
 use super::playground::{self, Home, Module, Playground, Route};
-use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPT, STYLES, Setting, Woven};
+use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPTS, STYLES, Setting, Woven};
 use crate::exercise::{Exercise, secrets};
 use crate::system::files;
 use crate::web;
@@ -105,7 +105,8 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
     let styles = own_styles.iter().chain([&ours]);
     html! {
         (DOCTYPE) "\n"
-        html lang=[woven.language] {
+        // `und` says that the language is not known, so a screen reader keeps its own.
+        html lang=(woven.language.as_deref().unwrap_or("und")) {
             head {
                 meta charset="utf-8";
                 @if playground.is_some() { (PreEscaped(RUNNABLE_TAG)) }
@@ -117,7 +118,7 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
             (start_tag("body", &woven.body_attributes)) "\n"
             @if playground.is_some() { (notice_of_no_script()) }
             (PreEscaped(woven.body.0.trim())) "\n"
-            script { "\n" (PreEscaped(web::script(&[SCRIPT]))) } (playground.unwrap_or_default()) (end_tag("body"))
+            script { "\n" (PreEscaped(web::script(&SCRIPTS))) } (playground.unwrap_or_default()) (end_tag("body"))
         }
         "\n"
     }

@@ -206,7 +206,7 @@ export class Program {
       const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
       if (this.#inspection === inspection) {
         this.#underline(messages);
-        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages) : [])));
+        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages, station) : [])));
       }
     }, PAUSE_MILLISECONDS);
     this.#inspection = inspection;
@@ -218,16 +218,18 @@ export class Program {
   }
 
   /**
-   * The first error in full. Later ones often follow from it, and are only underlined.
+   * The first error in the listing that is being edited, or else in any. Later ones often follow from it.
    *
    * @param {Message[]} messages
+   * @param {Station} station
    */
-  #firstError(messages) {
-    const [first, ...others] = messages.filter((message) => message.is_error);
+  #firstError(messages, { editor }) {
+    const errors = messages.filter((message) => message.is_error);
+    const first = errors.find(({ place }) => place && this.editors[place.listing] === editor) ?? errors[0];
     if (!first) {
       return [];
     }
-    const more = others.length > 0 ? make("p", {}, `And ${counted(others.length, "more error")}, which Run lists.`) : "";
+    const more = errors.length > 1 ? make("p", {}, `And ${counted(errors.length - 1, "more error")}, which Run lists.`) : "";
     return [messageBox(first, this.#remedies(this.#program.listings)), more];
   }
 

@@ -3,7 +3,8 @@
 //!
 //! The scripts call one function with JSON: by a POST to `book serve`, or through the WebAssembly module in a
 //! worker. A second worker serves the editor and Save, so that Stop ends neither. The editor is a text area over a
-//! copy of its text, which the compiler's own lexer highlights, so no other project's JavaScript is needed.
+//! copy of its text, which the compiler's own lexer highlights and its `analysis` completes, so no other project's
+//! JavaScript is needed.
 //!
 //! A page on disk can load scripts and nothing else, so the WebAssembly comes gzipped inside a script. With the
 //! feature `wasm`, `build.rs` builds the module for the command to carry. Without it, a build needs only Rust.
