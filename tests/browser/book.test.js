@@ -78,7 +78,7 @@ test("each error that the book has recorded is what Run gives", async (t) => {
   for (const chapter of chapters) {
     const page = await open(t, `manual/${chapter}`);
     for (const recorded of await page.locator(".panel.errors").all()) {
-      const controls = recorded.locator("xpath=preceding-sibling::*[@class='play-controls'][1]");
+      const controls = recorded.locator("xpath=preceding-sibling::*[contains(@class, 'play-controls')][1]");
       await controls.getByRole("button", { name: "Run" }).click();
       await controls.getByText(/error|not compile/).waitFor();
       const messages = await controls.locator("xpath=following-sibling::*[1]").locator(".results pre").allTextContents();

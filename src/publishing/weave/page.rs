@@ -84,7 +84,8 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
             @for text in [module.as_script(), web::playground_script()] { script { "\n" (PreEscaped(text)) } "\n" }
         }
     });
-    let html = frame(woven, &title, solution_tag(&held.into_inner(), report), playground);
+    let html =
+        frame(woven, &title, solution_tag(&held.into_inner(), report), playground, order.exercise.is_some());
     Some(Page { html, has_programs, sources: alone.read.into_inner() })
 }
 
@@ -97,7 +98,13 @@ fn solution_tag(files: &[(PathBuf, Vec<u8>)], report: &mut Report) -> Option<&'s
     Some(secrets::TAG)
 }
 
-fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Option<Markup>) -> Markup {
+fn frame(
+    woven: Woven,
+    title: &str,
+    solution_tag: Option<&str>,
+    playground: Option<Markup>,
+    is_exercise: bool,
+) -> Markup {
     let own_styles =
         if woven.styles.is_empty() { vec![web::file(PAGE_STYLE).to_owned()] } else { woven.styles };
     let ours = STYLES.into_iter().chain(playground.iter().flat_map(|_| playground::STYLES));
@@ -116,7 +123,7 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
                 @for css in styles { style { "\n" (PreEscaped(css)) } }
             }
             (start_tag("body", &woven.body_attributes)) "\n"
-            @if playground.is_some() { (notice_of_no_script()) }
+            @if is_exercise && playground.is_some() { (notice_of_no_script()) }
             (PreEscaped(woven.body.0.trim())) "\n"
             script { "\n" (PreEscaped(web::script(&SCRIPTS))) } (playground.unwrap_or_default()) (end_tag("body"))
         }
@@ -124,7 +131,7 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
     }
 }
 
-/// For a course site's preview of the page, which runs no script. `<noscript>` would not do, since it stays hidden
+/// For a course site's preview of a handout, which runs no script. `<noscript>` would not do, since it stays hidden
 /// when a site's security policy is what stops the scripts.
 fn notice_of_no_script() -> Markup {
     let withdraw = "document.currentScript.previousElementSibling.remove(); document.currentScript.remove();";
