@@ -11,6 +11,15 @@ pub fn intended_closers(code: &str, lexemes: &[Lexeme]) -> FxHashMap<usize, usiz
     let mut unclosed: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (at, lexeme) in lexemes.iter().enumerate() {
         let text = &code[lexeme.span.range()];
+        // No definition holds an `Expect`. So one that lines up with it, and has had its full stop, is over.
+        if lexeme.token == Token::Expect
+            && lexeme.starts_line
+            && at > 0
+            && lexemes[at - 1].token == Token::Stop
+        {
+            let openers = unclosed.entry("Define").or_default();
+            while openers.pop_if(|it| lexemes[*it].indent >= lexeme.indent).is_some() {}
+        }
         if lexeme.token.opens_construct() || lexeme.token == Token::CapitalName {
             let openers = unclosed.entry(text).or_default();
             while lexeme.starts_line && openers.last().is_some_and(|&it| lexemes[it].indent >= lexeme.indent)
