@@ -1,12 +1,11 @@
 // One program of a page: an editor for each of its listings, and a station at each place where it can be run.
+import { Adviser, errorPlaces } from "./adviser.js";
 import { Console } from "./console.js";
-import { counted } from "../numbers.js";
-import { make, reason } from "../dom.js";
+import { reason } from "../dom.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
 import { check, run, seeSearch } from "./jobs.js";
 import { groups, nameOf } from "./listings.js";
-import { messageBox } from "./message.js";
 import { Station } from "./station.js";
 
 /**
@@ -35,9 +34,6 @@ import { Station } from "./station.js";
 
 /** @typedef {import("./message.js").Message} Message */
 
-/** How long a pause in typing is, after which the code is looked at for errors. */
-const PAUSE_MILLISECONDS = 400;
-
 export class Program {
   /** @type {Editor[]} */
   editors = [];
@@ -49,8 +45,8 @@ export class Program {
   #files;
   /** @type {{station: Station, console: Console, listings: string[], status: string, isBusy: boolean} | undefined} */
   #shown;
-  /** The timer of the latest look for errors, or 0 if its answer is no longer wanted. */
-  #inspection = 0;
+  /** @type {Adviser} */
+  #adviser;
 
   /**
    * @param {Description} description
@@ -59,6 +55,7 @@ export class Program {
   constructor(description, page) {
     this.#description = description;
     this.#page = page;
+    this.#adviser = new Adviser(this.editors, page.editing, () => this.#program, this.#forbid, () => this.#refresh());
     groups(page.chapter, description.number).forEach((group) => this.#addStation(group));
     const { source, exercise, imports } = description;
     if (source) {
@@ -95,7 +92,7 @@ export class Program {
       const index = this.editors.length;
       const draft = this.#page.store.draft(listings[index], listings[index], solved[index]);
       const name = source ? nameOf(group[0], listings[index], this.#page.chapter) : "";
-      const handlers = { onChange: () => this.#changed(station), onRun, lookUp: this.#lookUpIn(index) };
+      const handlers = { onChange: () => this.#changed(station), onRun, lookUp: this.#adviser.lookUpIn(index) };
       editor = new Editor(group[0], name, draft, this.#page.editing, handlers);
       this.editors.push(editor);
     }
@@ -112,18 +109,6 @@ export class Program {
       play: (line, drawing) => this.#play(station, line, drawing),
     });
     this.#stations.push(station);
-  }
-
-  /**
-   * @param {number} listing
-   * @returns {import("./hints.js").LookUp}
-   */
-  #lookUpIn(listing) {
-    const { editing } = this.#page;
-    return {
-      complete: (start) => editing.ask({ complete: { program: this.#program, caret: { listing, start, end: start }, forbid: this.#forbid } }),
-      describe: (start) => editing.ask({ describe: { program: this.#program, place: { listing, start, end: start } } }),
-    };
   }
 
   /**
@@ -150,7 +135,7 @@ export class Program {
     const [engine, program] = [this.#page.running, this.#program];
     const signal = engine.beginJob();
     const suggestion = [station, ...this.#stations].find((it) => it.recordedInput !== undefined)?.recordedInput ?? "";
-    const console = new Console(this.#description.frameOpening, suggestion, this.#remedies(program.listings));
+    const console = new Console(this.#description.frameOpening, suggestion, this.#adviser.remedies());
     const shown = { station, console, listings: program.listings, status: "", isBusy: true };
     this.#shown = shown;
     station.show(console, clicked);
@@ -163,7 +148,7 @@ export class Program {
       console.report(messages);
       if (!this.#isStale) {
         errorPlaces(messages).forEach(({ listing }) => this.editors[listing].open());
-        this.#underline(messages);
+        this.#adviser.underline(messages);
       }
     };
     const job = { engine, signal, console, program, arguments: this.#description.arguments, report, say };
@@ -188,9 +173,9 @@ export class Program {
       console.element.remove();
       station.showRecorded();
     }
-    this.#dropInspection();
+    this.#adviser.dropInspection();
     this.#stations.forEach((station) => station.showError());
-    this.#underline([]);
+    this.#adviser.underline([]);
   }
 
   /** @param {Station} station Where the code was changed. */
@@ -199,65 +184,9 @@ export class Program {
     this.#files?.refresh();
     station.receipt.replaceChildren((this.#description.exercise && this.#files?.standing) || "");
     this.#stations.forEach((other) => other.outdateError());
-    this.#dropInspection();
-    const inspection = setTimeout(async () => {
-      const inspect = { program: this.#program, forbid: this.#forbid };
-      // Run will say why there is no answer.
-      const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
-      if (this.#inspection === inspection) {
-        this.#underline(messages);
-        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages, station) : [])));
-      }
-    }, PAUSE_MILLISECONDS);
-    this.#inspection = inspection;
-  }
-
-  #dropInspection() {
-    clearTimeout(this.#inspection);
-    this.#inspection = 0;
-  }
-
-  /**
-   * The first error in the listing that is being edited, or else in any. Later ones often follow from it.
-   *
-   * @param {Message[]} messages
-   * @param {Station} station
-   */
-  #firstError(messages, { editor }) {
-    const errors = messages.filter((message) => message.is_error);
-    const first = errors.find(({ place }) => place && this.editors[place.listing] === editor) ?? errors[0];
-    if (!first) {
-      return [];
-    }
-    const more = errors.length > 1 ? make("p", {}, `And ${counted(errors.length - 1, "more error")}, which Run lists.`) : "";
-    return [messageBox(first, this.#remedies(this.#program.listings)), more];
-  }
-
-  /**
-   * @param {string[]} listings The code that a message is about.
-   * @returns {import("./message.js").Remedies}
-   */
-  #remedies(listings) {
-    return {
-      goTo: (place) => {
-        this.editors[place.listing].focus(place);
-        this.#refresh();
-      },
-      fix: ({ edits }) => {
-        // In other code the edits would land in the wrong places.
-        if (this.editors.every(({ code }, index) => code === listings[index])) {
-          for (const listing of new Set(edits.map(([place]) => place.listing))) {
-            this.editors[listing].fix(edits.filter(([place]) => place.listing === listing));
-          }
-        }
-      },
-    };
-  }
-
-  /** @param {Message[]} messages */
-  #underline(messages) {
-    const places = errorPlaces(messages);
-    this.editors.forEach((editor, index) => editor.mark(places.filter(({ listing }) => listing === index)));
+    this.#adviser.inspectSoon(station.editor, (explanation) => {
+      this.#stations.forEach((other) => other.showError(...(other === station ? explanation : [])));
+    });
   }
 
   /** Whether the code has changed since the console's job began. */
@@ -281,9 +210,4 @@ export class Program {
     const showing = shown && this.#isStale ? { ...shown, status: `Before your last edit: ${shown.status}` } : shown;
     this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited, isSaveDue));
   }
-}
-
-/** @param {Message[]} messages */
-function errorPlaces(messages) {
-  return messages.flatMap(({ is_error, place }) => (is_error && place ? [place] : []));
 }
