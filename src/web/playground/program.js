@@ -141,8 +141,11 @@ export class Program {
     station.show(console, clicked);
 
     const say = (/** @type {string} */ status) => {
-      shown.status = status;
-      this.#refresh();
+      // A run says the same at each slice.
+      if (status !== shown.status || !shown.isBusy) {
+        shown.status = status;
+        this.#refresh();
+      }
     };
     const report = (/** @type {Message[]} */ messages) => {
       console.report(messages);

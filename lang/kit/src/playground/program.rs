@@ -90,7 +90,7 @@ impl Assembly {
 
     /// Keeps the listings from using these names of the library. The imported files may.
     pub fn ban(&self, names: Vec<String>) -> Ban {
-        Ban { names, exempt: self.imports.iter().cloned().collect() }
+        Ban { names, exempt: self.imports.clone() }
     }
 
     /// The errors and warnings, found with as little work as can be, since a page asks at each pause in typing.

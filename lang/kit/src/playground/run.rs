@@ -15,9 +15,8 @@ use astarte_lang::wording::printable;
 use astarte_lang::world::Buffers;
 use astarte_lang::{Diagnostic, Limits, Machine, Options, Place, Settings, Sources, Status, Task};
 
-/// Some hundredths of a second, so that output shows as it comes. A browser can also change to its faster code for
-/// the dispatch loop only when that loop is entered again.
-const STEPS_PER_SLICE: u64 = 1_000_000;
+/// Some hundredths of a second, so that output shows as it comes.
+const STEPS_PER_SLICE: u64 = 4_000_000;
 
 /// How many characters of an example's first line stand for it.
 const TITLE_LENGTH: usize = 80;
