@@ -48,13 +48,13 @@ impl Cursor<'_> {
                 I::Add { to, left, right } => self.on_two_small(to, left, right, i64::checked_add)?,
                 I::Subtract { to, left, right } => self.on_two_small(to, left, right, i64::checked_sub)?,
                 I::Multiply { to, left, right } => {
-                    self.on_two_small(to, left, right, |a, b| a.checked_mul(b >> 1))?
+                    self.on_two_small(to, left, right, |a, b| product(a, b >> 1))?
                 }
                 I::AddConstant { to, left, constant } => {
                     self.on_small(to, left, |a| a.checked_add(constant.into()))?
                 }
                 I::MultiplyConstant { to, left, constant } => {
-                    self.on_small(to, left, |a| a.checked_mul(i64::from(constant) >> 1))?
+                    self.on_small(to, left, |a| product(a, i64::from(constant) >> 1))?
                 }
                 I::Div { to, left, right } => {
                     self.on_two_small(to, left, right, |a, b| floor_div(a, b)?.checked_mul(2))?
@@ -524,4 +524,12 @@ fn floor(real: f64) -> Option<Value> {
     require(real.abs() < EXACT_SIZE as f64)?;
     let whole = real as i64;
     Value::small(whole - i64::from(whole as f64 > real))
+}
+
+/// None if it overflows. WebAssembly can tell that only by a call that multiplies in 128 bits, which small factors
+/// have no need of.
+#[inline(always)]
+fn product(a: i64, b: i64) -> Option<i64> {
+    let is_small = |factor| i32::try_from(factor).is_ok();
+    if cfg!(target_family = "wasm") && is_small(a) && is_small(b) { Some(a * b) } else { a.checked_mul(b) }
 }
