@@ -11,7 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
 use super::playground::{self, Home, Module, Playground, Route};
-use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPT, STYLES, Setting, Woven};
+use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPTS, STYLES, Setting, Woven};
 use crate::exercise::{Exercise, secrets};
 use crate::system::files;
 use crate::web;
@@ -84,7 +84,8 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
             @for text in [module.as_script(), web::playground_script()] { script { "\n" (PreEscaped(text)) } "\n" }
         }
     });
-    let html = frame(woven, &title, solution_tag(&held.into_inner(), report), playground);
+    let html =
+        frame(woven, &title, solution_tag(&held.into_inner(), report), playground, order.exercise.is_some());
     Some(Page { html, has_programs, sources: alone.read.into_inner() })
 }
 
@@ -97,15 +98,22 @@ fn solution_tag(files: &[(PathBuf, Vec<u8>)], report: &mut Report) -> Option<&'s
     Some(secrets::TAG)
 }
 
-fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Option<Markup>) -> Markup {
+fn frame(
+    woven: Woven,
+    title: &str,
+    solution_tag: Option<&str>,
+    playground: Option<Markup>,
+    is_exercise: bool,
+) -> Markup {
     let own_styles =
         if woven.styles.is_empty() { vec![web::file(PAGE_STYLE).to_owned()] } else { woven.styles };
-    let ours = STYLES.into_iter().chain(playground.is_some().then_some(playground::STYLE));
+    let ours = STYLES.into_iter().chain(playground.iter().flat_map(|_| playground::STYLES));
     let ours = Vec::from_iter(ours.map(web::file)).join("\n");
     let styles = own_styles.iter().chain([&ours]);
     html! {
         (DOCTYPE) "\n"
-        html lang=[woven.language] {
+        // `und` says that the language is not known, so a screen reader keeps its own.
+        html lang=(woven.language.as_deref().unwrap_or("und")) {
             head {
                 meta charset="utf-8";
                 @if playground.is_some() { (PreEscaped(RUNNABLE_TAG)) }
@@ -114,10 +122,25 @@ fn frame(woven: Woven, title: &str, solution_tag: Option<&str>, playground: Opti
                 title { (title) }
                 @for css in styles { style { "\n" (PreEscaped(css)) } }
             }
-            (start_tag("body", &woven.body_attributes)) "\n" (PreEscaped(woven.body.0.trim())) "\n"
-            script { "\n" (PreEscaped(web::script(&[SCRIPT]))) } (playground.unwrap_or_default()) (end_tag("body"))
+            (start_tag("body", &woven.body_attributes)) "\n"
+            @if is_exercise && playground.is_some() { (notice_of_no_script()) }
+            (PreEscaped(woven.body.0.trim())) "\n"
+            script { "\n" (PreEscaped(web::script(&SCRIPTS))) } (playground.unwrap_or_default()) (end_tag("body"))
         }
         "\n"
+    }
+}
+
+/// For a course site's preview of a handout, which runs no script. `<noscript>` would not do, since it stays hidden
+/// when a site's security policy is what stops the scripts.
+fn notice_of_no_script() -> Markup {
+    let withdraw = "document.currentScript.previousElementSibling.remove(); document.currentScript.remove();";
+    html! {
+        p.play-no-script {
+            "Scripts do not run here, so this page has no editor and no buttons. If this is a preview, download the \
+             file and open it in your browser."
+        }
+        script { (PreEscaped(withdraw)) } "\n"
     }
 }
 

@@ -1,10 +1,11 @@
 // One program of a page: an editor for each of its listings, and a station at each place where it can be run.
+import { Adviser, errorPlaces } from "./adviser.js";
 import { Console } from "./console.js";
-import { counted } from "../numbers.js";
-import { button, reason } from "../dom.js";
+import { reason } from "../dom.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
 import { check, run, seeSearch } from "./jobs.js";
+import { groups, nameOf } from "./listings.js";
 import { Station } from "./station.js";
 
 /**
@@ -28,12 +29,10 @@ import { Station } from "./station.js";
  * @property {import("./storage.js").Store} store
  * @property {import("./engine.js").Engine} running
  * @property {import("./engine.js").Engine} editing Never waits for a run, and is not stopped with one.
+ * @property {import("./reference.js").Reference} reference
  */
 
-/** @typedef {import("./console.js").Message} Message */
-
-/** How long a pause in typing is, after which the code is looked at for errors. */
-const PAUSE_MILLISECONDS = 400;
+/** @typedef {import("./message.js").Message} Message */
 
 export class Program {
   /** @type {Editor[]} */
@@ -46,8 +45,8 @@ export class Program {
   #files;
   /** @type {{station: Station, console: Console, listings: string[], status: string, isBusy: boolean} | undefined} */
   #shown;
-  /** The timer of the latest look for errors, or 0 if its answer is no longer wanted. */
-  #inspection = 0;
+  /** @type {Adviser} */
+  #adviser;
 
   /**
    * @param {Description} description
@@ -56,11 +55,15 @@ export class Program {
   constructor(description, page) {
     this.#description = description;
     this.#page = page;
+    this.#adviser = new Adviser(this.editors, page.editing, () => this.#program, this.#forbid, () => this.#refresh());
     groups(page.chapter, description.number).forEach((group) => this.#addStation(group));
     const { source, exercise, imports } = description;
     if (source) {
       this.#files = new Files(source, exercise, this.editors.map((editor) => editor.draft), page);
-      this.#files.onOutdated = () => this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
+      this.#files.onOutdated = () => {
+        this.#stations.forEach(({ receipt }) => receipt.replaceChildren());
+        this.#refresh();
+      };
       this.#files.addTo(page, (exercise?.given ?? []).map((name) => [name, imports[name]]));
     }
     this.#refresh();
@@ -72,7 +75,12 @@ export class Program {
 
   get #program() {
     const { imports, isPlain } = this.#description;
-    return { listings: this.editors.map((editor) => editor.code), imports, is_plain: isPlain };
+    const [listings, names] = [this.editors.map(({ code }) => code), this.editors.map(({ name }) => name)];
+    return { listings, names, imports, is_plain: isPlain };
+  }
+
+  get #forbid() {
+    return this.#description.exercise?.forbid ?? [];
   }
 
   /** @param {HTMLElement[]} group */
@@ -83,7 +91,9 @@ export class Program {
     if (group[0].matches(".listing")) {
       const index = this.editors.length;
       const draft = this.#page.store.draft(listings[index], listings[index], solved[index]);
-      editor = new Editor(group[0], draft, this.#page.editing, { onChange: () => this.#changed(station), onRun });
+      const name = source ? nameOf(group[0], listings[index], this.#page.chapter) : "";
+      const handlers = { onChange: () => this.#changed(station), onRun, lookUp: this.#adviser.lookUpIn(index) };
+      editor = new Editor(group[0], name, draft, this.#page.editing, handlers);
       this.editors.push(editor);
     }
     /** @type {Station} */
@@ -93,6 +103,7 @@ export class Program {
       check: exercise && (() => this.#start(station, (job) => check(job, exercise, () => this.#files?.contents()))),
       seeSearch: () => this.#start(station, seeSearch),
       save: source && (async () => station.receipt.replaceChildren((await this.#files?.save()) ?? "")),
+      openReference: (opener) => this.#page.reference.open(this.#program.listings.join("\n"), this.#forbid, opener),
       clear: () => this.#clear(),
       refresh: () => this.#refresh(),
       play: (line, drawing) => this.#play(station, line, drawing),
@@ -124,20 +135,23 @@ export class Program {
     const [engine, program] = [this.#page.running, this.#program];
     const signal = engine.beginJob();
     const suggestion = [station, ...this.#stations].find((it) => it.recordedInput !== undefined)?.recordedInput ?? "";
-    const console = new Console(this.#description.frameOpening, suggestion, (place) => this.#goTo(place));
+    const console = new Console(this.#description.frameOpening, suggestion, this.#adviser.remedies());
     const shown = { station, console, listings: program.listings, status: "", isBusy: true };
     this.#shown = shown;
     station.show(console, clicked);
 
     const say = (/** @type {string} */ status) => {
-      shown.status = status;
-      this.#refresh();
+      // A run says the same at each slice.
+      if (status !== shown.status || !shown.isBusy) {
+        shown.status = status;
+        this.#refresh();
+      }
     };
     const report = (/** @type {Message[]} */ messages) => {
       console.report(messages);
       if (!this.#isStale) {
         errorPlaces(messages).forEach(({ listing }) => this.editors[listing].open());
-        this.#underline(messages);
+        this.#adviser.underline(messages);
       }
     };
     const job = { engine, signal, console, program, arguments: this.#description.arguments, report, say };
@@ -162,58 +176,20 @@ export class Program {
       console.element.remove();
       station.showRecorded();
     }
-    this.#dropInspection();
+    this.#adviser.dropInspection();
     this.#stations.forEach((station) => station.showError());
-    this.#underline([]);
+    this.#adviser.underline([]);
   }
 
   /** @param {Station} station Where the code was changed. */
   #changed(station) {
     this.#refresh();
     this.#files?.refresh();
-    this.#dropInspection();
-    const inspection = setTimeout(async () => {
-      const inspect = { program: this.#program, forbid: this.#description.exercise?.forbid ?? [] };
-      // Run will say why there is no answer.
-      const messages = await this.#page.editing.ask({ inspect }).catch(() => []);
-      if (this.#inspection === inspection) {
-        this.#underline(messages);
-        this.#stations.forEach((other) => other.showError(...(other === station ? this.#firstError(messages) : [])));
-      }
-    }, PAUSE_MILLISECONDS);
-    this.#inspection = inspection;
-  }
-
-  #dropInspection() {
-    clearTimeout(this.#inspection);
-    this.#inspection = 0;
-  }
-
-  /**
-   * The opening line of the first error, and a way to it.
-   *
-   * @param {Message[]} messages
-   */
-  #firstError(messages) {
-    const [first, ...others] = messages.filter((message) => message.is_error);
-    if (!first) {
-      return [];
-    }
-    const { place, text } = first;
-    const words = text.split("\n")[0] + (others.length > 0 ? ` (and ${counted(others.length, "more error")})` : "");
-    return place ? [words, " ", button("Go to it", () => this.#goTo(place))] : [words];
-  }
-
-  /** @param {import("./editor.js").Place} place */
-  #goTo(place) {
-    this.editors[place.listing].focus(place);
-    this.#refresh();
-  }
-
-  /** @param {Message[]} messages */
-  #underline(messages) {
-    const places = errorPlaces(messages);
-    this.editors.forEach((editor, index) => editor.mark(places.filter(({ listing }) => listing === index)));
+    station.receipt.replaceChildren((this.#description.exercise && this.#files?.standing) || "");
+    this.#stations.forEach((other) => other.outdateError());
+    this.#adviser.inspectSoon(station.editor, (explanation) => {
+      this.#stations.forEach((other) => other.showError(...(other === station ? explanation : [])));
+    });
   }
 
   /** Whether the code has changed since the console's job began. */
@@ -228,36 +204,13 @@ export class Program {
       editor.firstLine = line;
       line += editor.code.split("\n").length + 1;
     }
+    if (this.editors.some((editor) => editor.isOpen)) {
+      this.#page.running.warmUp();
+    }
+    const isSaveDue = Boolean(this.#files?.standing);
     const [shown, isEdited] = [this.#shown, this.editors.some((editor) => editor.draft.isEdited)];
     shown?.console.element.classList.toggle("play-stale", this.#isStale);
     const showing = shown && this.#isStale ? { ...shown, status: `Before your last edit: ${shown.status}` } : shown;
-    this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited));
+    this.#stations.forEach((station) => station.refresh(station === shown?.station ? showing : undefined, isEdited, isSaveDue));
   }
-}
-
-/** @param {Message[]} messages */
-function errorPlaces(messages) {
-  return messages.flatMap(({ is_error, place }) => (is_error && place ? [place] : []));
-}
-
-/**
- * A program's listings and panels, with each panel in the group of the element that it touches.
- *
- * @param {Element} chapter
- * @param {number} number
- */
-function groups(chapter, number) {
-  /** @type {HTMLElement[][]} */
-  const groups = [];
-  /** @type {NodeListOf<HTMLElement>} */
-  const elements = chapter.querySelectorAll(`:is(.listing, .panel)[data-program="${number}"]`);
-  for (const element of elements) {
-    const last = groups.at(-1);
-    if (element.matches(".panel") && element.previousElementSibling === last?.at(-1)) {
-      last.push(element);
-    } else {
-      groups.push([element]);
-    }
-  }
-  return groups;
 }

@@ -19,7 +19,7 @@ struct Table {
     workloads: &'static [(&'static str, &'static str, &'static str)],
 }
 
-const TABLES: [Table; 4] = [
+const TABLES: [Table; 5] = [
     Table {
         title: "compilers",
         peers: &["interpreter", "Lua 5.4", "LuaJIT", "C"],
@@ -81,7 +81,25 @@ const TABLES: [Table; 4] = [
             ("queens_first", "100", "89"),
         ],
     },
+    Table {
+        title: "constraints",
+        peers: &["interpreter", "GNU Prolog"],
+        workloads: &[
+            ("golomb", "", "55"),
+            ("jobshop", "", "55"),
+            ("sequence", "", MAGIC_SEQUENCE),
+            ("squares", "", "7040"),
+            ("tour", "", "200"),
+            ("pythagoras", "", "1981"),
+            ("latin", "", "161280"),
+            ("roster", "", "5184"),
+        ],
+    },
 ];
+
+const MAGIC_SEQUENCE: &str = "[116,2,1,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,\
+    0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,\
+    0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,1,0,0,0]";
 
 const ROUNDS: usize = 3;
 
