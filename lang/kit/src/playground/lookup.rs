@@ -54,10 +54,11 @@ pub fn describe(assembly: &Assembly, place: &Stretch) -> Option<Entry> {
     Some(analysis.definitions.swap_remove(mention.definition).into())
 }
 
-/// Each package, with what it offers.
+/// Each package, with what all its pages offer.
 pub fn library() -> Value {
     let described = |package: &'static library::Package| {
-        let entries = analysis::offers(package).into_iter().map(|offer| Entry {
+        let pages = library::packages().filter(|page| library::import_name(page.name) == package.name);
+        let entries = pages.flat_map(analysis::offers).map(|offer| Entry {
             name: offer.name,
             signature: Some(offer.signature),
             description: offer.description,
@@ -66,11 +67,11 @@ pub fn library() -> Value {
         });
         json!({ "name": package.name, "includes": package.includes, "entries": Vec::from_iter(entries) })
     };
-    library::packages().map(described).collect()
+    [library::PRELUDE].into_iter().chain(library::PACKAGES).map(described).collect()
 }
 
 impl From<Definition> for Entry {
     fn from(Definition { name, signature, description, package, .. }: Definition) -> Self {
-        Self { name, signature, description, package, example: None }
+        Self { name, signature, description, package: package.map(library::import_name), example: None }
     }
 }

@@ -203,9 +203,11 @@ fn a_name_is_described_by_what_it_means_there() {
 fn every_package_lists_its_names_with_what_they_do() {
     let library = Page::new().ask(json!({ "library": {} }));
     let packages = library.as_array().unwrap();
-    assert_eq!(packages.len(), astarte_lang::library::packages().count());
+    assert_eq!(packages.len(), 1 + astarte_lang::library::PACKAGES.len());
     assert!(packages.iter().all(|package| package["entries"][0]["description"].is_string()));
     let mut entries = packages.iter().flat_map(|package| package["entries"].as_array().unwrap());
+    let on_inner_page = entries.clone().find(|entry| entry["name"] == "AllDifferent").unwrap();
+    assert_eq!(on_inner_page["package"], "collect/constraint");
     let assoc = entries.find(|entry| entry["name"] == "assoc").unwrap();
     assert_eq!(assoc["example"], "Example assoc 2 [(1, \"one\"), (2, \"two\")] = \"two\".");
 }
