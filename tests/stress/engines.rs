@@ -141,20 +141,33 @@ fn large_frames() {
     }
 }
 
+const HAS_NATIVE_ENGINE: bool =
+    cfg!(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")));
+
+fn gets_compiled(code: &str, engine: Engine) -> bool {
+    let (compilation, mut host) = support::compile_code(code, Mode::USUAL);
+    let settings = Mode { engine, ..Mode::USUAL }.settings(Limits::default());
+    let mut machine = Machine::new(support::program(&compilation), Task::Execute, settings);
+    machine.run(&mut host, u64::MAX);
+    machine.is_native()
+}
+
 #[test]
 fn a_short_run_is_not_compiled() {
-    let is_native = |rounds: u32, engine| {
-        let code = format!("Execute Var n := 0. For ? from 1 _upto_ {rounds} do Increment n. %For %Execute");
-        let (compilation, mut host) = support::compile_code(&code, Mode::USUAL);
-        let settings = Mode { engine, ..Mode::USUAL }.settings(Limits::default());
-        let mut machine = Machine::new(support::program(&compilation), Task::Execute, settings);
-        machine.run(&mut host, u64::MAX);
-        machine.is_native()
-    };
-    let is_built = cfg!(all(feature = "native", any(target_arch = "x86_64", target_arch = "aarch64")));
-    assert!(!is_native(100, Engine::Native));
-    assert_eq!(is_native(1_000_000, Engine::Native), is_built);
-    assert!(!is_native(1_000_000, Engine::Interpreter));
+    let counting =
+        |rounds| format!("Execute Var n := 0. For ? from 1 _upto_ {rounds} do Increment n. %For %Execute");
+    assert!(!gets_compiled(&counting(100), Engine::Native));
+    assert_eq!(gets_compiled(&counting(1_000_000), Engine::Native), HAS_NATIVE_ENGINE);
+    assert!(!gets_compiled(&counting(1_000_000), Engine::Interpreter));
+}
+
+#[test]
+fn a_routine_may_call_a_later_one() {
+    let code = "Define up ?n = If n < 2 then 1 else down(n - 1) + up(n - 2) %If.
+                Define down ?n = If n < 2 then 0 else up(n - 1) * 2 + down(n - 2) %If.
+                Execute Writeln[$(up 12)]. %Execute";
+    assert_eq!(gets_compiled(code, Engine::EagerNative), HAS_NATIVE_ENGINE);
+    assert_eq!(assert_same_in_both_engines(code, None).message, None);
 }
 
 /// Programs that use the crate may share these between threads, whatever the native engine holds.

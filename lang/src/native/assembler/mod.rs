@@ -104,13 +104,15 @@ impl Assembler {
         self.code.labels().resolve_dynamic(label).ok().map(|offset| offset.0)
     }
 
-    /// Fills in the jumps so far. None if one cannot reach its label.
-    pub fn link(&mut self) -> Option<()> {
-        self.code.commit().ok()
-    }
-
+    /// Fills in the jumps. None if one cannot reach its label.
     pub fn finish(self) -> Option<Vec<u8>> {
-        self.code.finalize().ok()
+        let bytes = self.code.finalize();
+        // Any other error is the translator's mistake. The interpreter would take over, and hide it from the tests.
+        debug_assert!(
+            matches!(bytes, Ok(_) | Err(dynasmrt::DynasmError::ImpossibleRelocation(_))),
+            "{bytes:?}"
+        );
+        bytes.ok()
     }
 }
 

@@ -60,11 +60,11 @@ pub fn program(code: &Bytecode) -> Option<Translation> {
         stubs: Vec::new(),
         later: Vec::new(),
     };
-    translator.translate(0, translator.routine.start)?;
+    translator.translate(0, translator.routine.start);
     let ends = code.routines.iter().skip(1).map(|next| next.start).chain([count as Address]);
     for (routine, end) in code.routines.iter().zip(ends) {
         translator.routine = routine;
-        translator.translate(routine.start, end)?;
+        translator.translate(routine.start, end);
     }
 
     let Translator { asm, starts, mut offsets, expected, cases, exits, .. } = translator;
@@ -122,7 +122,7 @@ struct Translator<'run> {
 }
 
 impl<'run> Translator<'run> {
-    fn translate(&mut self, start: Address, end: Address) -> Option<()> {
+    fn translate(&mut self, start: Address, end: Address) {
         self.asm.reaches_far = (start..end).len() > LONGEST_NEAR_ROUTINE;
         self.find_loops(start, end);
         self.find_shortcuts(start, end);
@@ -139,7 +139,6 @@ impl<'run> Translator<'run> {
             work(self);
         }
         self.write_stubs();
-        self.asm.link()
     }
 
     /// Translates an instruction, with the loads of its constants, and leaves `at` there.
