@@ -27,12 +27,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     }
 
-    let (shelf, mut report) = (Shelf::new(Some(&folder)), Report::default());
+    let (shelf, mut report) = (Shelf::new(Some(&folder), false), Report::default());
     let contents = match Contents::read(&shelf) {
         Ok(contents) => contents,
         Err(why) => return assert!(why.contains("course"), "no file is named in {why:?}"),
     };
-    let options = Options { route: Some(Route::Server), allows_broken_links: true };
+    let options = Options { route: Some(Route::Server), allows_broken_links: true, has_reference: false };
     let woven = chapters::weave(&shelf, &contents, options, &mut report);
     report.render();
     if report.has_errors() {
