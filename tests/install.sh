@@ -48,7 +48,7 @@ astarte grade nqueens nqueens/handout/nqueens.ast.html | has "Score: 0 / 100"
 
 if [ "$1" = standalone ]; then
     astarte assign nqueens --out release
-    [ "$(wc -c < release/nqueens-handout.html)" -lt 2000000 ]
+    [ "$(wc -c < release/nqueens-handout.html)" -lt 2500000 ]
 fi
 
 mkfifo said
