@@ -46,6 +46,7 @@ pub struct Origin {
     /// Its place in its routine, in the terms of [`Lifetime`].
     pub moment: u32,
     /// Whether a waiting thread may need its frame, or one above. If not, the end of the frame is the top of the stack.
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub may_be_kept: bool,
 }
 
@@ -55,8 +56,10 @@ pub struct Routine {
     pub start: Address,
     pub frame_size: u32,
     /// The slots from this one on hold a constant for the next instruction, or help to exchange two others.
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub first_spare: Slot,
     /// Whether it may return with a thread waiting.
+    #[cfg_attr(not(feature = "native"), allow(dead_code))]
     pub forks: bool,
     pub lifetimes: Vec<Lifetime>,
 }
