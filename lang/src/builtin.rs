@@ -8,8 +8,10 @@ use crate::value::Value;
 pub enum Builtin {
     Each,
     Constant(Value),
-    /// Whether the program is compiled for the tracer.
+    /// Whether the program is compiled for a tracer that shows values.
     IsTraced,
+    /// Tells the tracer of a guess at an unknown.
+    Guessed,
     /// A function that gives this field of its argument.
     Field(u32),
     /// With the number of operands that each curried argument makes: `[2, 1]` for `f (a, b) c`.
@@ -61,6 +63,7 @@ builtins! {
     "bxStdin" => Self::Constant(Value::INPUT),
     "emptyTable" => Self::Constant(Value::EMPTY_TABLE),
     "traced?" => Self::IsTraced,
+    "Guessed" => Self::Guessed,
     "nrows" => Self::Field(0),
     "ncols" => Self::Field(1),
 

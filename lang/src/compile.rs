@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{self, Purpose};
+use crate::ir::{self, Purpose, Tracing};
 use crate::limits::MAX_ERRORS;
 use crate::load::{self, Probe, Unit};
 use crate::mend::{self, Phase};
@@ -29,7 +29,7 @@ pub struct Options {
     pub skips_advice: bool,
     /// Makes the program report its search, as it is written, to the functions of `search`.
     #[doc(hidden)]
-    pub traced: bool,
+    pub tracing: Tracing,
     /// Leaves out the statements on which the result seems not to depend.
     #[doc(hidden)]
     pub skips_idle: bool,
@@ -42,8 +42,8 @@ pub struct Options {
 impl Options {
     /// The usual options, for a program whose search is to be looked at.
     #[doc(hidden)]
-    pub fn traced() -> Self {
-        Self { traced: true, ..Self::default() }
+    pub fn traced(tracing: Tracing) -> Self {
+        Self { tracing, ..Self::default() }
     }
 
     pub(crate) fn without_advice() -> Self {
@@ -51,7 +51,7 @@ impl Options {
     }
 
     fn optimises(&self) -> bool {
-        !self.unoptimised && !self.traced
+        !self.unoptimised && self.tracing < Tracing::Calls
     }
 }
 
@@ -205,7 +205,7 @@ fn intermediate_form(checked: &mut Checked, options: &Options) -> Option<ir::Pro
         checked.names,
         &checked.typing,
         &checked.left_out,
-        options.traced,
+        options.tracing,
     );
     let mut program = lowered.map_err(|it| checked.problems.push(*it)).ok()?;
     program.entries.retain(|entry| entry.purpose != Purpose::Example || !options.skips_examples);

@@ -155,7 +155,9 @@ impl Machine {
     }
 
     fn run_engine(&mut self, position: Position, streams: &mut dyn Streams) -> Trap {
-        if self.runtime.settings.engine == Engine::Interpreter || self.runtime.code().data.is_traced {
+        if self.runtime.profile.is_some() {
+            interpreter::run_with_profile(&mut self.runtime, position, streams)
+        } else if self.runtime.settings.engine == Engine::Interpreter {
             interpreter::run(&mut self.runtime, position, streams)
         } else {
             self.native.run(&mut self.runtime, position, streams)

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use astarte_lang::driver::drive;
-use astarte_lang::search::{self, Trace};
+use astarte_lang::search::{self, Trace, Tracing};
 use astarte_lang::{
-    Diagnostic, Machine, Options, Program, Settings, Sources, Status, Task, compile_from, dump_ir,
+    Diagnostic, Machine, Options, Program, Settings, Sources, Stats, Status, Task, compile_from, dump_ir,
 };
 
 use crate::system::host::{Disk, StandardStreams};
-use crate::system::interrupt::STEPS_BETWEEN_LOOKS;
+use crate::system::interrupt::{self, STEPS_BETWEEN_LOOKS};
 use crate::system::terminal::{self, Exit};
 use crate::writing::limits::LimitArgs;
 use crate::writing::watch;
@@ -27,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
 
-    /// Afterwards, say what the run took, and where most threads failed
+    /// Afterwards, say what the run took, where its steps went, and where most threads failed
     #[arg(long)]
     stats: bool,
 
@@ -88,6 +88,15 @@ impl ProgramArgs {
         (settings.arguments, settings.all_threads) = (self.arguments.clone(), self.all);
         settings
     }
+
+    pub fn warn_unless_it_executes(&self, program: &Program) {
+        if !program.has_execute() {
+            let file = self.file.display();
+            let warning = Diagnostic::warning(format!("{file} has no `Execute`, so there is nothing to run"))
+                .help("Put statements between `Execute` and `%Execute`, or try its examples with `astarte test`.");
+            terminal::report(program.sources(), &warning);
+        }
+    }
 }
 
 impl Args {
@@ -102,7 +111,7 @@ pub fn run(args: Args) -> Exit {
     }
     let mut options = Options::default();
     options.unoptimised = args.no_optimise;
-    options.traced = args.is_traced();
+    options.tracing = if args.is_traced() { Tracing::Steps } else { Tracing::Off };
     options.skips_examples = true;
     let compilation = compile_from(&mut Disk::default(), &args.program.file, &options);
     terminal::report_all(&compilation);
@@ -120,30 +129,23 @@ pub fn run(args: Args) -> Exit {
 }
 
 fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
-    if !program.has_execute() {
-        let warning = Diagnostic::warning(format!(
-            "{} has no `Execute`, so there is nothing to run",
-            args.program.file.display()
-        ));
-        terminal::report(
-            sources,
-            &warning.help(
-                "Put statements between `Execute` and `%Execute`, or try its examples with `astarte test`.",
-            ),
-        );
-    }
+    args.program.warn_unless_it_executes(program);
     let mut settings = args.program.settings(args.limits);
     settings.stress_collector = args.stress_collector;
 
     let mut machine = Machine::new(program, Task::Execute, settings.clone());
+    if args.stats {
+        search::start_profile(&mut machine);
+    }
     let mut streams = StandardStreams::default();
     let explained = |why: Diagnostic, streams: &StandardStreams| {
-        let fuller = replay(&args, streams, |traced, input| {
+        let fuller = replay(&args, Tracing::Calls, streams, |traced, input| {
             search::explain_failure(traced, Task::Execute, settings.clone(), input, why.clone())
         });
         fuller.unwrap_or(why)
     };
-    let (status, stats) = (run_to_end(&mut machine, &mut streams, sources, &args), machine.stats());
+    let status = run_to_end(&mut machine, &mut streams, sources, &args);
+    let costs = args.stats.then(|| (machine.stats().steps, costs(&machine)));
     // Playing the run again may need all its memory.
     drop(machine);
     let status = match status {
@@ -157,20 +159,23 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
         streams.end_line_on_screen();
         terminal::report(sources, why);
     }
-    if args.stats {
+    if let Some((steps, costs)) = costs {
         streams.end_line_on_screen();
-        terminal::say(format!("steps:    {}\nmemory:   {} KiB", stats.steps, stats.memory.div_ceil(1024)));
-        // Played again unoptimised, a run that ended by itself takes more steps, but ends too.
-        settings.limits.steps = (exit == Exit::LimitReached).then_some(stats.steps);
-        let counts = replay(&args, &streams, |traced, input| search::statistics(traced, settings, input));
-        terminal::say(
-            counts
-                .as_deref()
-                .unwrap_or("(the search was not counted: the run cannot be played again)")
-                .trim_end(),
-        );
+        terminal::say(costs.trim_end());
+        // Played again with watches, a run that ended by itself takes a few more steps, but ends too.
+        settings.limits.steps = (exit == Exit::LimitReached).then_some(steps);
+        let counts = replay(&args, Tracing::Threads, &streams, |traced, input| {
+            search::statistics(traced, settings, input)
+        });
+        let counts = counts.as_deref().unwrap_or("(the search was not counted: the run cannot be played again)");
+        terminal::say(counts.trim_end());
     }
     exit
+}
+
+fn costs(machine: &Machine) -> String {
+    let Stats { steps, memory, .. } = machine.stats();
+    format!("steps:    {steps}\nmemory:   {} KiB\n{}", memory.div_ceil(1024), search::where_steps_went(machine))
 }
 
 /// Shows the output as it comes, and the trace if one is wanted.
@@ -193,6 +198,11 @@ fn run_to_end(
                 streams.end_line_on_screen();
                 terminal::say(line);
             }
+            // A run that is too slow to wait for is the one that most needs a profile.
+            if args.stats && interrupt::is_pressed() {
+                streams.end_line_on_screen();
+                terminal::say(costs(machine).trim_end());
+            }
             terminal::end_if_interrupted(machine, sources);
             flushed.is_ok() && was_tracing == trace.as_ref().is_some_and(|trace| !trace.has_ended())
         });
@@ -205,7 +215,7 @@ fn run_to_end(
 }
 
 /// Lets `look` play the run again, traced, unless its input was too long to keep or it no longer compiles.
-fn replay<T>(args: &Args, streams: &StandardStreams, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
-    let traced = compile_from(&mut Disk::default(), &args.program.file, &Options::traced()).program?;
+fn replay<T>(args: &Args, tracing: Tracing, streams: &StandardStreams, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
+    let traced = compile_from(&mut Disk::default(), &args.program.file, &Options::traced(tracing)).program?;
     Some(look(&traced, streams.input_so_far()?))
 }

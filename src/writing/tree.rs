@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use astarte_kit::search_page;
 use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::search::Tracing;
 use astarte_lang::world::{FileSystem, Input, Streams};
 use astarte_lang::{Options, compile_from};
 
@@ -23,8 +24,6 @@ Examples:
 /// Run a program, and make a page on which to explore its search
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-// A traced program is always interpreted.
-#[command(mut_arg("interpret", |flag| flag.hide(true)))]
 pub struct Args {
     #[command(flatten)]
     program: ProgramArgs,
@@ -44,10 +43,11 @@ pub struct Args {
 /// A search that fails is as worth seeing as any, so the exit status only says whether there is a page.
 pub fn run(args: Args) -> Exit {
     let mut files = PageFiles::default();
-    let compilation = compile_from(&mut files, &args.program.file, &Options::traced());
+    let compilation = compile_from(&mut files, &args.program.file, &Options::traced(Tracing::Steps));
     terminal::report_all(&compilation);
     let Some(program) = &compilation.program else { return Exit::BadInput };
 
+    args.program.warn_unless_it_executes(program);
     let settings = args.program.settings(args.limits);
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
     let mut streams = PageStreams { process: StandardStreams::default(), last_line: String::new() };

@@ -53,8 +53,7 @@ pub fn carry_out(
             (to, runtime.primitive(MatrixMember, &[get(matrix), get(row), get(column), unused], streams))
         }
         I::Watch { watch, to, operands } => {
-            let operands: Vec<Value> = code.slots(operands).iter().map(|&slot| get(slot)).collect();
-            (to, runtime.watch(&code.data.watches[watch as usize], &operands, at))
+            (to, Ok(runtime.watch(&code.data.watches[watch as usize], code.slots(operands), at)))
         }
 
         I::Add { to, left, right } => (to, runtime.arithmetic(Add, get(left), get(right))),

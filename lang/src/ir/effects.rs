@@ -25,7 +25,8 @@ impl Effects {
             Operation::EachMember | Operation::EachInRange | Operation::EachSuffix { .. } => {
                 Effects { assigns: false, ..Effects::ANY }
             }
-            Operation::Assign => Effects { assigns: true, ..Effects::NONE },
+            // The tracer must see the choice points as they are written, so none may move across a watch.
+            Operation::Assign | Operation::Watch(_) => Effects { assigns: true, ..Effects::NONE },
             Operation::Primitive(primitive) => {
                 Effects { forks: false, fails: primitive.can_fail(), assigns: primitive.assigns() }
             }

@@ -20,7 +20,7 @@ mod watch;
 pub use lower::lower;
 pub use optimise::optimise;
 pub use sites::{Complaint, Role, Site, SiteId, Sites};
-pub use watch::{Return, Watch, WatchPoint, Way};
+pub use watch::{Return, Tracing, Watch, WatchPoint, Way};
 
 pub use crate::builtin::Primitive;
 use crate::source::Span;
@@ -48,7 +48,7 @@ pub struct Data {
     /// What each `Extract` looks for.
     pub extractions: Vec<Vec<Wanted>>,
     pub watches: Vec<WatchPoint>,
-    pub is_traced: bool,
+    pub tracing: Tracing,
 }
 
 /// How `$` shows a variant. A program cannot write the library's variants, so it is not shown them.

@@ -10,6 +10,8 @@ pub struct SiteId(u32);
 pub struct Site {
     pub span: Span,
     pub role: Role,
+    /// The name of the function or top-level value that it is a part of, or the word `Execute`.
+    pub owner: Span,
 }
 
 /// What the code at a site is, as far as a message about a failure or a call needs to know.
@@ -20,6 +22,8 @@ pub enum Role {
     /// The start of a loop, which is a call only to the machine.
     Loop,
     Test,
+    /// A `{false}`.
+    False,
     Pattern,
     NoCase,
     Each,
@@ -77,8 +81,8 @@ impl Default for Sites {
 }
 
 impl Sites {
-    pub fn add(&mut self, span: Span, role: Role) -> SiteId {
-        self.push(Entry::Written(Site { span, role }))
+    pub fn add(&mut self, site: Site) -> SiteId {
+        self.push(Entry::Written(site))
     }
 
     pub fn inlined(&mut self, inner: SiteId, call: SiteId) -> SiteId {

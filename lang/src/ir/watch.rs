@@ -3,31 +3,52 @@
 use super::FunctionId;
 use crate::source::Span;
 
+/// How much a program reports. Each level has all that the one before has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd)]
+pub enum Tracing {
+    #[default]
+    /// Nothing.
+    Off,
+    /// Just what it takes to count choices, and how threads end.
+    Threads,
+    /// Tests, assignments and the names in scope too, for a trace or a search page.
+    Steps,
+    /// The arguments of each call of the library too, for a fault there to show. Such a program is not optimised,
+    /// since the calls must stay calls.
+    Calls,
+}
+
 #[derive(Clone, Debug)]
 pub struct WatchPoint {
     pub watch: Watch,
     pub span: Span,
+    pub is_librarys: bool,
     /// Local names that are in scope there. Their values follow the watch's own operands.
     pub scope: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Watch {
-    /// Before a fork. It gives the thread's place in the search, which the frame keeps for `Resume`.
-    Fork,
+    /// Before a choice point is made. It gives the number by which the tracer knows the fork. If it is for a case,
+    /// that case's pattern and guard follow, which are no part of the search.
+    Fork { is_for_case: bool },
     /// Wherever a thread may come back to a fork. Its operand is what `Fork` gave.
     Resume(Return),
-    /// One way of a fork has been taken. The operand, if there is one, is what was chosen.
+    /// The case is taken. The operand is what `Fork` gave.
+    TakeCase,
+    /// One way of a fork has been taken.
     Chose(Way),
-    /// A call of the library has given its operand, which is a choice if the library forked for it.
+    /// `Resume` and `Chose` in one, for each member of an `each`. The second operand is the member.
+    Member(Way),
+    /// The library has guessed at an unknown. The operands are the box that shows it, and its new caption.
+    Guessed,
+    /// The user's code is about to call the library. It gives a note for `LibraryResult`.
+    CallingLibrary,
+    /// That call has given the second operand, which is a choice if the library forked for it. The first is the note.
     LibraryResult(Way),
     /// It stands straight after a call of the library, and keeps its operand alive for a fault there to show.
     /// That is a tuple of the arguments, which come as tuples of these widths, and then the values of these names.
     Called { function: FunctionId, widths: Vec<usize>, names: Vec<String> },
-    /// A case's pattern or guard is being tried, which is no part of the search.
-    BeginCase,
-    /// The case is taken. The operand is what `Fork` gave.
-    TakeCase,
     /// A test was true.
     Passed,
     /// The thread is about to fail. The operands are the values of these names.
@@ -57,14 +78,37 @@ pub enum Watch {
 }
 
 impl Watch {
+    /// The least tracing that has it.
+    pub fn level(&self) -> Tracing {
+        use Watch::*;
+        match self {
+            Called { .. } | Made => Tracing::Calls,
+            Passed | Failing { .. } | Dropping | Bound | Assigned { .. } | TableChanged => Tracing::Steps,
+            _ => Tracing::Threads,
+        }
+    }
+
+    /// Whether it tells only of the user's own code.
+    pub fn is_only_the_users(&self) -> bool {
+        use Watch::*;
+        matches!(self, Passed | Failing { .. } | Dropping | Recalled { .. } | Bound | Made)
+    }
+
+    /// Whether it matters even in a case's pattern or guard.
+    pub fn is_about_an_effect(&self) -> bool {
+        use Watch::*;
+        matches!(self, Called { .. } | Made | Assigned { .. } | TableChanged | Printed)
+    }
+
     /// Whether it can be a step on the search page, which lists the names in scope.
     pub fn shows_scope(&self) -> bool {
         use Watch::*;
         match self {
             Resume(to) => matches!(to, Return::Else | Return::EndOfCollection),
-            Fork | BeginCase | TakeCase | Passed | Collecting | Bound | Made | Called { .. } => false,
-            Chose(_) | LibraryResult(_) | Failing { .. } | Dropping | Collected | Gathered => true,
-            Recalled { .. } | Assigned { .. } | TableChanged | Printed => true,
+            Fork { .. } | TakeCase | Passed | Collecting | Bound | Made => false,
+            Guessed | CallingLibrary | Called { .. } => false,
+            Chose(_) | Member(_) | LibraryResult(_) | Failing { .. } | Dropping => true,
+            Collected | Gathered | Recalled { .. } | Assigned { .. } | TableChanged | Printed => true,
         }
     }
 }

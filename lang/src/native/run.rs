@@ -12,7 +12,7 @@ use super::assembler::{CHOICE, FRAME, FUEL, HEAP, HEAP_TOP, REGISTER_COUNT, Regi
 use super::executable::Executable;
 use super::state::{FAILED, State, TRAPPED};
 use crate::builtin::{ForEachPrimitive, Primitive};
-use crate::bytecode::{Bytecode, Instruction};
+use crate::bytecode::{Bytecode, Instruction, Operands};
 use crate::interpreter;
 use crate::runtime::choices::Choice;
 use crate::runtime::compare::{Purpose, compare_flat};
@@ -161,6 +161,20 @@ for_native_code! {
     }
 }
 
+for_native_code! {
+    /// The operands are a watch's number, the start and the count of its own operands, and its address.
+    pub fn watch(state: &mut State) -> Value {
+        let (run, [number, start, count, address]) = (state.run(), state.operands.map(|it| it.0 as u32));
+        let (runtime, code) = (&mut *run.runtime, run.code);
+        state.give_heap(runtime);
+        state.give_choices(runtime);
+        let at = Position { frame: state.frame_at(state.get(FRAME) as usize), address };
+        let result = runtime.watch(&code.data.watches[number as usize], code.slots(Operands { start, count }), at);
+        state.floor = WORD * runtime.floor;
+        result
+    }
+}
+
 impl Run<'_> {
     #[inline(always)]
     fn result(&mut self, outcome: Outcome) -> Value {
@@ -243,19 +257,10 @@ impl Run<'_> {
     /// Makes the runtime what it would be if the interpreter had got to the exit's instruction.
     fn take_over(&mut self, state: &State) {
         let (runtime, exit) = (&mut *self.runtime, &self.executable.exits[state.exit]);
-        let frame_at = |address: usize| ((address - state.stack.addr()) / WORD) as u32;
         state.give_heap(runtime);
         state.give_trail(runtime);
-        let choice_count =
-            (state.get(CHOICE) as usize - state.oldest_choice.addr()) / size_of::<Choice>() + 1;
-        // SAFETY: native code stays within `last_choice`, and has written all up to the newest.
-        unsafe { runtime.choices.set_len(choice_count) };
-        if !state.failed_frame.is_null() {
-            runtime.last_failure =
-                Position { frame: frame_at(state.failed_frame.addr()), address: state.failed_address as u32 };
-        }
-
-        self.position = Position { frame: frame_at(state.get(FRAME) as usize), address: exit.address };
+        state.give_choices(runtime);
+        self.position = Position { frame: state.frame_at(state.get(FRAME) as usize), address: exit.address };
         let slots = &mut runtime.stack[self.position.frame as usize..];
         for (register, slot) in exit.held.among(exit.held.unsaved) {
             slots[slot as usize] = Value(state.get(register));
@@ -327,6 +332,23 @@ impl State {
         self.set(HEAP_TOP, (WORD * runtime.heap.top()) as u64);
         self.set(FUEL, runtime.meter.fuel as u64);
         (self.floor, self.young) = (WORD * runtime.floor, WORD * runtime.generations.young);
+    }
+
+    /// Where a thread last failed goes with the choice points.
+    #[inline(always)]
+    fn give_choices(&self, runtime: &mut Runtime) {
+        let count = (self.get(CHOICE) as usize - self.oldest_choice.addr()) / size_of::<Choice>() + 1;
+        // SAFETY: native code stays within `last_choice`, and has written all up to the newest.
+        unsafe { runtime.choices.set_len(count) };
+        if !self.failed_frame.is_null() {
+            runtime.last_failure =
+                Position { frame: self.frame_at(self.failed_frame.addr()), address: self.failed_address as u32 };
+        }
+    }
+
+    #[inline(always)]
+    fn frame_at(&self, address: usize) -> u32 {
+        ((address - self.stack.addr()) / WORD) as u32
     }
 
     #[inline(always)]

@@ -12,6 +12,8 @@ mod inheritance;
 mod input;
 mod memory;
 mod meter;
+pub mod places;
+pub mod profile;
 pub mod refusal;
 pub mod settings;
 mod show;
@@ -52,6 +54,7 @@ pub struct Runtime {
     pub meter: meter::Meter,
     pub input: input::Reader,
     pub tracer: tracer::Tracer,
+    pub profile: Option<profile::Profile>,
     /// A comparison's stack. It is empty, and kept only for its memory.
     spare_comparisons: Vec<compare::Later>,
     /// Why the latest attempt to read input or a number failed.
@@ -108,7 +111,8 @@ impl Runtime {
             thresholds: memory::Thresholds::default(),
             meter: meter::Meter::default(),
             input: input::Reader::default(),
-            tracer: tracer::Tracer::default(),
+            tracer: tracer::Tracer::new(program),
+            profile: None,
             spare_comparisons: Vec::new(),
             why_unread: String::new(),
             output_bytes: 0,

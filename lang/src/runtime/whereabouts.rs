@@ -34,7 +34,7 @@ impl Runtime {
         }
 
         let mut at = Whereabouts {
-            site: Site { span: fallback, role: Role::Plain },
+            site: Site { span: fallback, ..Site::default() },
             is_in_library: false,
             calls: Vec::new(),
         };

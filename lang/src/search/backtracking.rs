@@ -19,7 +19,6 @@ pub fn backtracking(
     let mut machine = Machine::new(traced, task, settings);
     machine.runtime.tracer.detail = Detail::Counts;
     let status = drive(&mut machine, &mut Buffers::unheard(input), super::STEPS_PER_BATCH, |machine, _| {
-        machine.runtime.tracer.events.clear();
         !machine.runtime.tracer.backtracking.covers(wanted) && goes_on()
     });
     let done = machine.runtime.tracer.backtracking;

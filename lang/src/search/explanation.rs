@@ -1,18 +1,19 @@
 //! What a stopped run shows when it is played again: the thread that came nearest, or the values at a fault.
 
-use super::replay;
+use super::follow;
 use super::wording::list_values;
 use crate::limits::MAX_EXPLANATION_STEPS;
 use crate::runtime::tracer::{Detail, Event, EventKind, Values};
 use crate::source::Span;
 use crate::wording::counted;
-use crate::{Diagnostic, Program, Settings, Status, Task};
+use crate::world::Buffers;
+use crate::{Diagnostic, Machine, Program, Settings, Status, Task};
 
 /// How many of a thread's choices are listed, the latest ones.
 const LISTED_CHOICES: usize = 12;
 
 /// Plays a failed or faulted run again, within a bound. Adds to its message what the deepest thread did, or the
-/// values in the call of the library that faulted.
+/// values in the call of the library that faulted. That needs [`Tracing::Calls`](super::Tracing).
 pub fn explain_failure(
     traced: &Program,
     task: Task,
@@ -22,7 +23,12 @@ pub fn explain_failure(
 ) -> Diagnostic {
     settings.limits.steps = Some(MAX_EXPLANATION_STEPS);
     let mut search = Search::default();
-    let status = replay(traced, task, settings, input, Detail::Texts, |event| search.observe(event));
+    let mut machine = Machine::new(traced, task, settings);
+    machine.runtime.tracer.detail = Detail::Texts;
+    let status = follow(&mut machine, &mut Buffers::unheard(input), |event| {
+        search.observe(event);
+        true
+    });
     if let Some(Status::Faulted(fuller)) = status {
         return if fuller.labels == failure.labels { fuller } else { failure };
     }
@@ -110,7 +116,7 @@ impl Search {
                 while self.records.pop_if(|it| it.time > fork_time).is_some() {}
             }
             EventKind::Stored { is_count: false } if depth > 0 => _ = self.first_store.get_or_insert(span),
-            EventKind::Failed { values, is_for_more } => {
+            EventKind::Failed { values, is_for_more, .. } => {
                 self.failures += 1;
                 if self.records.last().is_none_or(|deepest| depth > deepest.depth) {
                     let choices = self.path[depth.saturating_sub(LISTED_CHOICES)..].to_vec();

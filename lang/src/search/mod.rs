@@ -1,23 +1,25 @@
 //! Showing a search: a trace, statistics, and why nothing was found.
 //!
-//! Each reads the events of a program that was compiled with [`Options::traced`](crate::Options).
-//! A run depends on nothing but its input, so it can be played again to be looked at.
+//! Each follows a program that was compiled with some [`Tracing`]. A run depends on nothing but its input, so it can
+//! be played again to be looked at.
 
 mod backtracking;
 mod explanation;
+mod profile;
 mod statistics;
 mod trace;
 mod wording;
 
 pub use backtracking::{Backtracking, backtracking};
 pub use explanation::explain_failure;
-pub use statistics::statistics;
+pub use profile::{start_profile, where_steps_went};
+pub use statistics::{count, statistics};
 pub use trace::Trace;
-pub use wording::{describe, excerpt};
+pub use wording::{Sentence, describe, excerpt};
 
 use crate::driver::drive;
-pub use crate::ir::Return;
-pub use crate::runtime::tracer::{Change, Event, EventKind, Holder, Results, Values};
+pub use crate::ir::{Return, Tracing};
+pub use crate::runtime::tracer::{Change, Counts, Ended, Ending, Event, EventKind, Holder, How, Results, Tally, Values};
 use crate::runtime::tracer::{Detail, Focus};
 pub use crate::source::Span;
 use crate::world::{Buffers, Streams};
@@ -31,14 +33,16 @@ pub fn survey(
     traced: &Program,
     settings: Settings,
     streams: &mut impl Streams,
-    mut observe: impl FnMut(Event),
-) -> Status {
+    mut observe: impl FnMut(&Event),
+) -> (Status, Tally) {
     let mut machine = Machine::new(traced, Task::Execute, settings);
-    machine.runtime.tracer.detail = Detail::Counts;
-    drive(&mut machine, streams, STEPS_PER_BATCH, |machine, _| {
-        machine.runtime.tracer.events.drain(..).for_each(&mut observe);
+    machine.runtime.tracer.detail = Detail::Shape;
+    let status = drive(&mut machine, streams, STEPS_PER_BATCH, |machine, _| {
+        machine.runtime.tracer.events.iter().for_each(&mut observe);
+        machine.runtime.tracer.events.clear();
         true
-    })
+    });
+    (status, machine.runtime.tracer.tally)
 }
 
 /// Plays a surveyed run again until `observe` has had enough, and tells all that happens in some of its nodes.
@@ -69,19 +73,3 @@ fn follow(
     wants_more.then_some(status)
 }
 
-/// Runs a traced program again on the input that it had, and shows `observe` every event.
-fn replay(
-    traced: &Program,
-    task: Task,
-    settings: Settings,
-    input: &[u8],
-    detail: Detail,
-    mut observe: impl FnMut(Event),
-) -> Option<Status> {
-    let mut machine = Machine::new(traced, task, settings);
-    machine.runtime.tracer.detail = detail;
-    follow(&mut machine, &mut Buffers::unheard(input), |event| {
-        observe(event);
-        true
-    })
-}

@@ -1,53 +1,50 @@
 //! Counts of what a search did.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 
-use rustc_hash::FxHashMap;
-
-use super::replay;
-use crate::runtime::tracer::{Detail, EventKind};
-use crate::source::Span;
+use super::{Counts, Span, Tally};
+use crate::runtime::tracer::Detail;
 use crate::wording::printable_line;
-use crate::{Program, Settings, Status, Task};
+use crate::world::Buffers;
+use crate::{Machine, Program, Settings, Status, Task};
 
-/// How many of the places where threads failed are listed.
-const LISTED_PLACES: usize = 5;
+/// How many places a list has.
+pub(super) const LISTED_PLACES: usize = 5;
+
+/// Plays a run again, and only counts.
+pub fn count(traced: &Program, settings: Settings, input: &[u8]) -> (Status, Tally) {
+    let mut machine = Machine::new(traced, Task::Execute, settings);
+    machine.runtime.tracer.detail = Detail::Counts;
+    (machine.run_slice(&mut Buffers::unheard(input), u64::MAX), machine.runtime.tracer.tally)
+}
 
 /// Plays a run again, and says how often it forked and where it failed.
 pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String {
-    let (mut forks, mut choices, mut greatest_depth) = (0_u64, 0_u64, 0);
-    let (mut worked_out, mut recalled) = (0_u64, 0_u64);
-    let mut failures: FxHashMap<Span, u64> = FxHashMap::default();
-    let status = replay(traced, Task::Execute, settings, input, Detail::Counts, |event| match event.kind {
-        EventKind::Forked => forks += 1,
-        EventKind::Chose(_) => (choices, greatest_depth) = (choices + 1, greatest_depth.max(event.depth + 1)),
-        EventKind::Failed { .. } => *failures.entry(event.span).or_default() += 1,
-        EventKind::Recalled { is_new: true, .. } => worked_out += 1,
-        EventKind::Recalled { .. } => recalled += 1,
-        _ => {}
-    });
-
-    let total: u64 = failures.values().sum();
-    let mut text =
-        format!("forks:    {forks}\nchoices:  {choices}\nfailures: {total}\ndepth:    {greatest_depth}\n");
+    let (status, tally) = count(traced, settings, input);
+    let (forks, choices) = (tally.total(|it| it.forks), tally.total(|it| it.choices));
+    let (failures, depth) = (tally.total(Counts::failed), tally.depth);
+    let mut text = format!("forks:    {forks}\nchoices:  {choices}\nfailures: {failures}\ndepth:    {depth}\n");
+    let (worked_out, recalled) = (tally.total(|it| it.calls), tally.total(|it| it.recalls));
     if worked_out > 0 {
         let _ = writeln!(text, "remembered calls: {worked_out} worked out, {recalled} recalled");
     }
-    let mut places: Vec<(Span, u64)> = failures.into_iter().collect();
-    places.sort_by_key(|&(span, times)| (std::cmp::Reverse(times), span));
-    if !places.is_empty() {
+    let mut places = Vec::from_iter(tally.places().map(|(span, counts)| (span, counts.failed())));
+    places.sort_by_key(|&(span, times)| (Reverse(times), span));
+    if failures > 0 {
         text += "most threads failed at:\n";
     }
-    for (span, times) in places.into_iter().take(LISTED_PLACES) {
-        let (file, line) = traced.line_of(span);
-        let _ = writeln!(
-            text,
-            "{}",
-            printable_line(&format!("{times:>10}  {file}:{line}  {}", traced.excerpt(span)))
-        );
+    for (span, times) in places.into_iter().take(LISTED_PLACES).filter(|&(_, times)| times > 0) {
+        text += &row(traced, &times.to_string(), span);
     }
-    if let Some(Status::LimitReached(..) | Status::MemoryRefused(_)) = status {
+    if let Status::LimitReached(..) | Status::MemoryRefused(_) = status {
         text += "(these counts stop where a limit was reached)\n";
     }
     text
+}
+
+/// A line of a list, with an amount, a place and its code.
+pub(super) fn row(program: &Program, amount: &str, span: Span) -> String {
+    let (file, line) = program.line_of(span);
+    printable_line(&format!("{amount:>10}  {file}:{line}  {}", program.excerpt(span))) + "\n"
 }

@@ -41,6 +41,9 @@ export function valueElement(text, longest = SHORT_VALUE) {
   return button;
 }
 
+/** @param {string[]} parts Words and code by turns. @param {(code: string) => Node} asCode */
+export const sentenceElements = (parts, asCode) => parts.map((part, index) => (index % 2 ? asCode(part) : part));
+
 /** Scrolls `pane` alone, unlike `scrollIntoView`, to show `inner`. @param {HTMLElement} pane @param {Element} inner */
 export function reveal(pane, inner) {
   const [outerBox, box] = [pane.getBoundingClientRect(), inner.getBoundingClientRect()];

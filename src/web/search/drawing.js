@@ -1,6 +1,6 @@
 // Draws the tree. Each leaf is as wide as any other, so a subtree's width is the number of threads that ended in it.
 // What is too small to tell apart is drawn as one shape, so a frame's cost depends little on the size of the search.
-import { aside, EFFECTS, FLAG, nodes, root, total } from "./data.js";
+import { aside, FLAG, nodes, root, total } from "./data.js";
 import { clamp } from "./dom.js";
 import { nameOf } from "./labels.js";
 
@@ -21,7 +21,7 @@ const WIDE_SHARE = 0.3;
 const ASIDE_SHARE = 0.1;
 const NARROWEST_LABEL = 36;
 /** A shape for several nodes shows the first of these that any of them has. @type {Fate[]} */
-const FATES = ["result", "unfinished", "effect", "plain", "dead"];
+const FATES = ["picked", "unfinished", "effect", "plain", "dead"];
 
 /** Gives each node its place from left to right, and the tree's number of levels. @param {boolean} isInAside */
 export function layOut(isInAside) {
@@ -86,7 +86,7 @@ export class Drawing {
       for (const style of [...FATES.toReversed(), "back"].filter((it) => paths[it])) {
         pen.globalAlpha = alpha;
         pen.fillStyle = pen.strokeStyle = colourOf(style);
-        pen.lineWidth = style === "result" ? 1.5 : 1;
+        pen.lineWidth = style === "picked" ? 1.5 : 1;
         pen[how](paths[style]);
       }
     };
@@ -131,9 +131,9 @@ export class Drawing {
     const isBarren =
       (fate === "dead" || fate === "effect") && view.leaf < ROOMY_LEAF && width < WIDE_SHARE * view.width;
     const isNarrow = run.length > 1 || width < NARROWEST;
-    const isClosed = node.kind === "rest" || (!isOnPath && (isBarren || isNarrow || node === aside));
+    const isClosed = node.kind === "rest" || node.isOneStep || (!isOnPath && (isBarren || isNarrow || node === aside));
     const opens = !isClosed && y < view.height;
-    const standsOut = node.flags & FLAG.result || (isClosed && Math.max(width, depth) >= NARROWEST);
+    const standsOut = node.isPicked || (isClosed && Math.max(width, depth) >= NARROWEST);
     if (!standsOut && (node.level % this.#stride !== 0 || y < -view.level)) {
       return opens;
     }
@@ -147,14 +147,14 @@ export class Drawing {
     const isTriangle = (isClosed || isDeadEnd) && (depth > 0 || node.kind === "rest");
     const height = node === aside ? Math.min(depth, view.height - 2 * Math.abs(y)) : depth || view.level / 2;
     if (isTriangle) {
-      this.#shape({ node, x, y, width, height }, style, isClosed);
+      this.#shape({ node, x, y, width, height }, style, isClosed && !node.isOneStep);
     }
     this.figures.push({ node, x, y, width, height: isClosed && isTriangle ? height : 0 });
-    if (isClosed && style === "result" && node.firstResult) {
-      const result = node.firstResult;
-      const bottom = pointOf(result, view).y + (result.kind === "rest" ? result.height * view.level : 0);
+    if (isClosed && style === "picked" && node.firstPicked) {
+      const first = node.firstPicked;
+      const bottom = pointOf(first, view).y + (first.kind === "rest" ? first.height * view.level : 0);
       this.#diamond(x, bottom);
-      this.figures.push({ node: result, x, y: bottom, width: 0, height: 0 });
+      this.figures.push({ node: first, x, y: bottom, width: 0, height: 0 });
     }
     if (node.kind !== "rest" && !(isClosed && isTriangle && isNarrow)) {
       this.#dot(node, x, y, clamp(Math.min(width, view.level) / 3, 1, 4));
@@ -163,13 +163,13 @@ export class Drawing {
   }
 
   /**
-   * A triangle that stands for the nodes below one, or else a pale shape behind them, with shoulders to take them all in.
-   * @param {Figure} figure @param {string} style @param {boolean} isClosed
+   * A triangle that stands for the nodes below one, or else a pale shape for where they are, with shoulders to take them in.
+   * @param {Figure} figure @param {string} style @param {boolean} isSolid
    */
-  #shape({ x, y, width, height }, style, isClosed) {
+  #shape({ x, y, width, height }, style, isSolid) {
     const half = Math.max(width * 0.48, 0.5);
     const [left, right] = [x - half, x + half];
-    if (isClosed) {
+    if (isSolid) {
       trace(this.#shapes, style, [x, y, right, y + height, left, y + height]);
     } else {
       const [shoulder, bottom] = [y + this.#view.level * 0.8, y + height + 5];
@@ -179,10 +179,10 @@ export class Drawing {
 
   /** @param {TreeNode} node @param {number} x @param {number} y @param {number} size */
   #dot(node, x, y, size) {
-    if (node.flags & FLAG.result) {
+    if (node.isPicked) {
       this.#diamond(x, y);
     } else if (node.kind === "choice") {
-      const style = node.flags & EFFECTS ? "effect" : node.children.length > 0 ? "plain" : node.fate;
+      const style = node.flags & FLAG.printed ? "effect" : node.children.length > 0 ? "plain" : node.fate;
       const path = (this.#dots[style] ??= new Path2D());
       const radius = style === "effect" ? Math.max(size, 2.5) : size * 0.8;
       path.moveTo(x + radius, y);
@@ -199,8 +199,8 @@ export class Drawing {
 
   /** @param {number} x @param {number} y */
   #diamond(x, y) {
-    const size = total("results") > this.#view.width / 4 && this.#view.leaf < ROOMY_LEAF ? 3 : 6;
-    trace(this.#dots, "result", [x, y - size, x + size, y, x, y + size, x - size, y]);
+    const size = total("picked") > this.#view.width / 4 && this.#view.leaf < ROOMY_LEAF ? 3 : 6;
+    trace(this.#dots, "picked", [x, y - size, x + size, y, x, y + size, x - size, y]);
   }
 
   /** @param {CanvasRenderingContext2D} pen @param {string} colour */

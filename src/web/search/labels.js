@@ -1,7 +1,8 @@
 // What to call a node: what was chosen there, what tells it from others, and what came of it.
-import { EFFECTS, FLAG, scopeOf, stepAt, steps, texts } from "./data.js";
+import { FLAG, scopeOf, stepAt, steps, texts, textsOf } from "./data.js";
 import { counted, inDigits } from "../numbers.js";
 import { shortened } from "./dom.js";
+import { wordsOf } from "./endings.js";
 
 /** @typedef {import("./data.js").TreeNode} TreeNode */
 /** @typedef {import("./data.js").Step} Step */
@@ -104,76 +105,65 @@ export function contextOf(node) {
 
 /** What the node's own thread did, each with its style. @param {TreeNode} node @returns {[string, string][]} */
 export function deedsOf(node) {
-  const [isResult, success] = [node.flags & FLAG.result, ownStep(node, "succeed")];
+  const [[ending], result] = [node.endings.keys(), ownStep(node, "succeed")?.details[1]];
   const call = isCall(node) ? definingStep(node) : undefined;
-  /** @type {[boolean | number, string, string][]} */
+  const style = node.isPicked ? "picked" : ending?.isFailure ? "dead" : "plain";
+  /** @type {[unknown, string, string][]} */
   const deeds = [
-    [!isResult && node.flags & FLAG.printed, "effect", "printed"],
-    [!isResult && node.flags & FLAG.stored, "effect", "stored"],
+    [node.flags & FLAG.printed && ending?.how !== "printed", "effect", "printed"],
     [node.flags & FLAG.unfinished, "plain", "the run stopped here"],
     [node.kind === "recall", "back", "recalled"],
-    [Boolean(call), "plain detail", `= ${texts[call?.details[1] ?? 0]}`],
-    [
-      isResult,
-      "result detail",
-      success?.details[0] ? `gave ${texts[success.details[0]]}` : (success?.said ?? "a result"),
-    ],
-    [node.flags & FLAG.failed, "dead detail", `failed at ${ownStep(node, "fail")?.place.excerpt ?? "\u2026"}`],
+    [call, "plain detail", `= ${texts[call?.details[1] ?? 0]}`],
+    [ending, `${style} detail`, result ? `gave ${texts[result]}` : ending && wordsOf(ending).join("")],
   ];
   return deeds.flatMap(([isDone, style, words]) => (isDone && node.kind !== "rest" ? [[style, words]] : []));
+}
+
+/** What a finished collection came to, in order, unless some of its steps are not kept. @param {TreeNode} collection */
+function resultsOf(collection) {
+  /** @type {number[]} */
+  const found = [];
+  const waiting = [collection];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    if (node.kind === "rest") {
+      return undefined;
+    }
+    found.push(...node.stops.filter((stop) => stepAt(stop).kind === "succeed"));
+    node.children.filter((it) => it.kind === "choice" || it.kind === "rest").forEach((it) => waiting.push(it));
+  }
+  return definingStep(collection) && found.sort((a, b) => a - b).map((stop) => texts[stepAt(stop).details[1]]);
 }
 
 /** How much lies below a node, and what came of it. @param {TreeNode} node */
 export function outcomeOf(node) {
   const choices = node.choices - Number(node.kind === "choice");
   const calls = node.calls - Number(isCall(node));
-  const parts = [choices && counted(choices, "choice"), calls && counted(calls, "call")];
-  if (node.kind === "rest") {
-    parts.push(
-      node.results > node.ownResults ? `${inDigits(node.results - node.ownResults)} collected` : "",
-      "steps not kept",
-    );
-  }
-  if (node.fate === "result") {
-    parts.unshift(counted(node.ownResults, "result"));
-  } else if (node.fate === "effect") {
-    parts.unshift(node.allFlags & FLAG.printed ? "printed" : "stored");
-  } else if (node.fate === "dead") {
-    parts.unshift(node.kind === "collection" || node.allFlags & FLAG.counted ? "no result" : "dead end");
-  }
-  if (node.allFlags & FLAG.unfinished) {
-    parts.unshift("unfinished");
-  }
+  const results = node.kind === "collection" ? resultsOf(node) : undefined;
+  /** @type {Partial<Record<import("./data.js").Fate, string>>} */
+  const fates = { picked: `${inDigits(node.picked)} \u25C6`, effect: "printed", dead: "dead end" };
+  const parts = [
+    node.allFlags & FLAG.unfinished && "unfinished",
+    fates[node.fate],
+    results && `${inDigits(results.length)} collected`,
+    choices && counted(choices, "choice"),
+    calls && counted(calls, "call"),
+    node.kind === "rest" && "steps not kept",
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
-/** Whether this step is the end of a thread that gave a result. @param {Step} step */
-export function givesResult({ kind, node, details }) {
-  return Boolean(node.flags & FLAG.result) && (kind === "succeed" || (kind === "fail" && details[0] === 1));
-}
-
-/** A step in words, with code between backquotes, and its style. @param {Step} step @returns {[string, string]} */
-export function sentenceOf(step) {
-  const { kind, node, said, place } = step;
-  if (kind === "fail" && givesResult(step)) {
-    return ["result", `a result: now \`${place.excerpt}\` sends the search back for more`];
+/** A step's style, and its words and code by turns. @param {Step} step @returns {[string, string[]]} */
+export function sentenceOf({ kind, node, place, sentence }) {
+  const results = kind === "collect" ? resultsOf(node) : undefined;
+  if (results) {
+    const listed = results.length > 0 ? [": ", results.join(", ")] : [""];
+    return ["", ["", place.excerpt, ` collected ${counted(results.length, "result")}${listed[0]}`, ...listed.slice(1)]];
   }
-  const styles = {
-    fail: "dead",
-    succeed: "result",
-    print: "effect",
-    keep: "effect",
-    restore: "back",
-    resume: "back",
-    recall: "back",
-  };
-  const [below] = node.children;
-  const isCut = kind === "choose" && node.children.length === 1 && below.kind === "rest";
-  const note = isCut ? `; the steps of the ${inDigits(below.work)} nodes below it are not kept` : "";
-  return [styles[/** @type {keyof styles} */ (kind)] ?? "", said + note];
-}
-
-/** Whether this step starts a thread that printed or changed a shared box. @param {Step} step */
-export function leavesEffect({ kind, node }) {
-  return node.kind === "choice" && Boolean(node.flags & EFFECTS) && kind === "choose";
+  /** @type {Record<string, string>} */
+  const styles = { fail: "dead", print: "effect", keep: "effect", restore: "back", resume: "back", recall: "back" };
+  const [[below], parts] = [node.children, textsOf(sentence)];
+  if (kind === "choose" && node.children.length === 1 && below.kind === "rest") {
+    parts[parts.length - 1] += `; the steps of the ${inDigits(below.work)} nodes below it are not kept`;
+  }
+  return [styles[kind] ?? "", parts];
 }

@@ -1,53 +1,74 @@
 // Keeps the current step, and has every part of the page show it.
 import { isSaveKey } from "../dom.js";
-import { aside, data, isAside, stepAt, stops, total } from "./data.js";
+import { aside, data, endingOf, endings, root, stepAt, stops } from "./data.js";
 import { counted, inDigits } from "../numbers.js";
-import { byId, clamp, valueElement } from "./dom.js";
-import { givesResult, leavesEffect, sentenceOf } from "./labels.js";
+import { byId, clamp, sentenceElements, valueElement } from "./dom.js";
+import { listEndings, pick, pickedEnding } from "./endings.js";
+import { sentenceOf } from "./labels.js";
 import { Picture } from "./picture.js";
 import { ProgramView } from "./program.js";
 import { Rows } from "./rows.js";
 import { showState } from "./state.js";
+import { uncover, walks } from "./walk.js";
 
 /** @typedef {import("./data.js").TreeNode} TreeNode */
 /** @typedef {import("./data.js").Step} Step */
 
 const PLAY_MILLISECONDS = 450;
+/** Safari refuses to change the address much more often. */
+const ADDRESS_MILLISECONDS = 350;
 const LONGEST_CODE = 64;
 
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 const rows = new Rows(select);
 const picture = new Picture(select);
 const program = new ProgramView((place) => goToNext((step) => step.place === place));
-/** The steps before this one make top-level values, and are set apart. */
-const searchStart = Math.max(
-  0,
-  stops.findIndex((_, stop) => !isAside(stepAt(stop).node)),
-);
 let current = 0;
-let timer = 0;
+/** The steps that the slider runs over, and those of the search proper. Often they are the same. @type {number[][]} */
+let [walk, search] = walks();
+let [timer, addressTimer] = [0, 0];
 
-/** The first and last of the steps that the slider runs over. */
-const extent = () => (current < searchStart ? [0, searchStart - 1] : [searchStart, stops.length - 1]);
+/** @param {Step} step */
+const isPicked = (step) => Boolean(pickedEnding()) && endingOf(step) === pickedEnding();
 
 /** @param {number} stop */
 function show(stop) {
-  current = clamp(stop, 0, stops.length - 1);
-  const [step, [first, last]] = [stepAt(current), extent()];
+  current = stop;
+  uncover(stop);
+  const [apart, proper] = walks();
+  [walk, search] = [apart.includes(stop) ? apart : proper, proper];
+  const [step, index] = [stepAt(stop), walk.indexOf(stop)];
   const [style, sentence] = sentenceOf(step);
-  byId("event").className = style;
-  byId("event").replaceChildren(
-    ...sentence.split("`").flatMap((part, index) => (index % 2 ? valueElement(part, LONGEST_CODE) : openable(part))),
-  );
-  const position = `step ${inDigits(current - first + 1)} of ${inDigits(last - first + 1)}`;
-  byId("position").textContent = current < searchStart ? `top-level values, ${position}` : position;
-  Object.assign(slider, { min: first, max: last, value: current });
-  byId("back").ariaDisabled = String(current === first);
-  byId("forward").ariaDisabled = String(current === stops.length - 1);
-  showState(current);
+  byId("event").className = isPicked(step) ? "picked" : style;
+  const parts = sentenceElements(sentence, (code) => valueElement(code, LONGEST_CODE));
+  byId("event").replaceChildren(...parts.flatMap((part) => (typeof part === "string" ? openable(part) : part)));
+  const position = `step ${inDigits(index + 1)} of ${inDigits(walk.length)}`;
+  byId("position").textContent = walk === search ? position : `top-level values, ${position}`;
+  Object.assign(slider, { max: walk.length - 1, value: index });
+  byId("back").ariaDisabled = String(index === 0);
+  byId("forward").ariaDisabled = String(isAtEnd());
+  byId("next").ariaDisabled = String(!stops.some((_, it) => isPicked(stepAt(it))));
+  showState(stop);
   program.show(step.place);
   rows.show(step.node);
   picture.show(step.node);
+  // In a frame, the address is not the reader's.
+  addressTimer ||= window.parent === window ? setTimeout(noteAddress, ADDRESS_MILLISECONDS) : 0;
+}
+
+const isAtEnd = () => current === (search.at(-1) ?? walk.at(-1));
+
+/** From the last step of the top-level values, the next is the search's first. @param {1 | -1} by */
+function move(by) {
+  const steps = walk === search ? walk : [...walk, ...search];
+  show(steps[clamp(steps.indexOf(current) + by, 0, steps.length - 1)]);
+}
+
+/** So that a reload, or a link, comes back to this step. */
+function noteAddress() {
+  addressTimer = 0;
+  const ending = endings.findIndex((it) => it === pickedEnding());
+  history.replaceState(null, "", `#step=${current}&ending=${ending}`);
 }
 
 /** The values of a failed test follow its description, and may be long too. @param {string} words */
@@ -56,12 +77,12 @@ function openable(words) {
   return values ? [before, valueElement(values, LONGEST_CODE)] : [words];
 }
 
-/** Shows a node as it stood when it gave its result, ended, or first forked. @param {TreeNode} wanted */
+/** Shows a node as it stood when it had the picked ending, or else when it ended or first forked. @param {TreeNode} wanted */
 function select(wanted) {
   const { stops: own, kind } = nearestWithSteps(wanted);
   const endOfFirstRun = own.findLast((stop, index) => stop === own[0] + index);
-  const result = own.find((stop) => givesResult(stepAt(stop)));
-  show((kind === "choice" || kind === "entry" ? (result ?? endOfFirstRun) : own.at(-1)) ?? current);
+  const picked = own.find((stop) => isPicked(stepAt(stop)));
+  show((kind === "choice" || kind === "entry" ? (picked ?? endOfFirstRun) : own.at(-1)) ?? current);
 }
 
 /** @param {TreeNode} node */
@@ -73,53 +94,45 @@ function nearestWithSteps(node) {
 /** Goes round to the start if there is none further on. @param {(step: Step) => boolean} isWanted */
 function goToNext(isWanted) {
   const wanted = stops.flatMap((_, stop) => (isWanted(stepAt(stop)) ? [stop] : []));
-  const next = wanted.find((stop) => stop > current) ?? wanted.find((stop) => stop >= extent()[0]) ?? wanted[0];
+  const next = wanted.find((stop) => stop > current) ?? wanted.find((stop) => stop >= walk[0]) ?? wanted[0];
   show(next ?? current);
-}
-
-/** A search with no results may still have printed or stored what it found. */
-function nextResult() {
-  if (total("results") > 0 || current < searchStart) {
-    return goToNext(givesResult);
-  }
-  goToNext(leavesEffect);
-  select(stepAt(current).node);
 }
 
 function playOrPause() {
   clearInterval(timer);
-  if (!timer && current === stops.length - 1) {
-    show(searchStart);
+  if (!timer && isAtEnd()) {
+    show(walk[0]);
   }
-  timer = timer
-    ? 0
-    : setInterval(() => (current < stops.length - 1 ? show(current + 1) : playOrPause()), PLAY_MILLISECONDS);
+  timer = timer ? 0 : setInterval(() => (isAtEnd() ? playOrPause() : move(1)), PLAY_MILLISECONDS);
   byId("play").textContent = timer ? "Pause" : "Play";
 }
 
 function summary() {
-  const [own, collected] = [total("ownResults"), total("results") - total("ownResults")];
-  const results = collected
-    ? `${counted(collected, "result")} collected${own ? ` and ${inDigits(own)} other` : ""}`
-    : counted(own, "result");
-  const threads = [counted(total("choices"), "choice"), counted(total("failures"), "failure"), results];
-  const calls = total("calls") > 0 ? [counted(total("calls"), "remembered call")] : [];
-  const counts = calls.length > 0 && total("choices") === 0 ? calls : [...threads, ...calls];
+  /** @param {(ending: import("./data.js").Ending) => boolean} isCounted */
+  const threads = (isCounted) => endings.filter(isCounted).reduce((sum, it) => sum + it.threads, 0);
+  const [failed, collected] = [threads((it) => it.isFailure), threads((it) => it.how === "collected")];
+  const counts = [
+    (root.choices > 0 || root.calls === 0) && counted(root.choices, "choice"),
+    root.calls > 0 && counted(root.calls, "remembered call"),
+    root.choices > 0 && counted(failed, "failure"),
+    collected > 0 && `${inDigits(collected)} collected`,
+  ];
   const asideWork = aside?.choices ? counted(aside.choices, "choice") : counted(aside?.calls ?? 0, "call");
-  return `${counts.join(", ")}.${aside?.work ? ` Before that, top-level values took ${asideWork}.` : ""} ${data.ending}`;
+  const apart = aside?.work ? ` Of those, top-level values took ${asideWork}.` : "";
+  return `${counts.filter(Boolean).join(", ")}.${apart} ${data.outcome}`;
 }
 
 /** What each key does. A button's `data-key` names the key that does the same. @type {Record<string, () => void>} */
 const KEYS = {
-  ArrowLeft: () => show(Math.max(current - 1, extent()[0])),
-  ArrowRight: () => show(current + 1),
+  ArrowLeft: () => move(-1),
+  ArrowRight: () => move(1),
   ArrowUp: () => rows.move(-1),
   ArrowDown: () => rows.move(1),
-  Home: () => show(extent()[0]),
-  End: () => show(extent()[1]),
+  Home: () => show(walk[0]),
+  End: () => show(walk[walk.length - 1]),
   Enter: () => rows.toggle(),
   " ": playOrPause,
-  n: nextResult,
+  n: () => goToNext(isPicked),
   "+": () => picture.zoom(2),
   "=": () => picture.zoom(2),
   "-": () => picture.zoom(0.5),
@@ -130,7 +143,7 @@ const KEYS = {
 function pressKey(event) {
   const key = event.key === "N" ? "n" : event.key;
   const pressesButton = event.target instanceof HTMLButtonElement && (key === " " || key === "Enter");
-  const scrolls = event.target instanceof HTMLElement && event.target.matches(".scrolls") && /Up|Down/.test(key);
+  const scrolls = event.target instanceof HTMLElement && event.target.matches(".scrolls, [type=radio]") && /Up|Down/.test(key);
   if (Object.hasOwn(KEYS, key) && !pressesButton && !scrolls && !event.altKey && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     KEYS[key]();
@@ -155,13 +168,19 @@ matchMedia("(prefers-color-scheme: dark)").onchange = () => picture.redraw();
 
 document.title = byId("title").textContent = `The search of ${data.title}`;
 byId("summary").textContent = summary();
+document.body.classList.toggle("empty", stops.length === 0);
 if (stops.length > 0) {
-  slider.oninput = () => show(Number(slider.value));
+  slider.oninput = () => show(walk[Number(slider.value)]);
   for (const button of document.querySelectorAll("[data-key]")) {
     button.addEventListener("click", KEYS[button.getAttribute("data-key") ?? ""]);
   }
   document.onkeydown = pressKey;
-  const isSearching = (/** @type {Step} */ step) => !isAside(step.node) && ["choose", "call"].includes(step.kind);
-  const opening = stops.findIndex((_, stop) => isSearching(stepAt(stop)));
-  show(Math.max(searchStart, opening));
+  const [, step, ending] = (/^#step=(\d+)&ending=(-?\d+)$/.exec(location.hash) ?? []).map(Number);
+  pick(endings[ending] ?? (data.has_pick ? endings[0] : undefined));
+  listEndings((chosen) => {
+    pick(chosen);
+    show(current);
+  });
+  const opening = search.find((stop) => ["choose", "call", "collect"].includes(stepAt(stop).kind));
+  show(step < stops.length ? step : (opening ?? search[0] ?? 0));
 }

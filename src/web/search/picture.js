@@ -1,5 +1,5 @@
 // The picture of the whole search: which part of it is in view, and what the pointer does there.
-import { isAside, FLAG, root } from "./data.js";
+import { isAside, root } from "./data.js";
 import { byId, clamp } from "./dom.js";
 import { Drawing, layOut, pointOf } from "./drawing.js";
 import { contextOf, nameOf, outcomeOf } from "./labels.js";
@@ -130,7 +130,7 @@ export class Picture {
     byId("zoom").textContent = `${this.#zoom < 10 ? Number(this.#zoom.toFixed(1)) : Math.round(this.#zoom)}\u00D7`;
   }
 
-  /** The nearest node or shape. A result is small, so it counts as nearer than it is. @param {number} x @param {number} y */
+  /** The nearest node or shape. A diamond is small, so it counts as nearer than it is. @param {number} x @param {number} y */
   #nodeAt(x, y) {
     /** @type {TreeNode | undefined} */
     let nearest;
@@ -139,7 +139,7 @@ export class Picture {
       const below = clamp(y - figure.y, 0, figure.height);
       const half = figure.height && (figure.width / 2) * (below / figure.height);
       const gap = Math.hypot(Math.max(0, Math.abs(x - figure.x) - half), y - figure.y - below);
-      const distance = gap - (figure.node.flags & FLAG.result ? DRAG : 0);
+      const distance = gap - (figure.node.isPicked ? DRAG : 0);
       if (distance < least) {
         [nearest, least] = [figure.node, distance];
       }

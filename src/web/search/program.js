@@ -12,7 +12,7 @@ const MOST_COUNTS_ON_A_LINE = 4;
 const costOf = (place) => place.choices + place.failed + place.caught + place.calls + place.recalls;
 
 /** A place's counts in words, the one that matters most first, and their style. @param {Place} place */
-function countsOf({ forks, choices, passed, failed, caught, results, calls, recalls }) {
+function countsOf({ forks, choices, passed, failed, caught, collected, calls, recalls }) {
   const counts = [
     [
       choices,
@@ -23,7 +23,7 @@ function countsOf({ forks, choices, passed, failed, caught, results, calls, reca
     [failed, "dead", `${inDigits(failed)} failed`],
     [caught, "plain", `${inDigits(caught)} caught`],
     [passed, "plain", `${inDigits(passed)} passed`],
-    [results, "result", counted(results, "result")],
+    [collected, "plain", `${inDigits(collected)} collected`],
   ].filter(([count]) => count);
   return { style: String(counts[0]?.[1]), words: counts.map(([, , words]) => words).join(", ") };
 }

@@ -1,5 +1,5 @@
 // The tree as rows that fold. Only those in view are made, so that a large tree opens at once.
-import { EFFECTS, isAside, FLAG, root, total } from "./data.js";
+import { isAside, root } from "./data.js";
 import { byId, element, shortened } from "./dom.js";
 import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
 
@@ -8,10 +8,8 @@ import { contextOf, deedsOf, nameOf, outcomeOf } from "./labels.js";
 const ROW_HEIGHT = 24;
 const WIDEST_INDENT = 14;
 const NARROWEST_GUIDE = 6;
-const UNCUT_NAME = 16;
+const UNCUT_NAME = 12;
 const LONGEST_NAME = 100;
-/** A collection or call is open at first if it has this share of the work. */
-const LARGE_SHARE = 0.15;
 
 export class Rows {
   #pane = byId("tree");
@@ -106,7 +104,8 @@ export class Rows {
     name.style.minWidth = `${Math.min(nameOf(node).length, UNCUT_NAME)}ch`;
     const row = element("div", "row", guides, fold, name);
     const showsOutcome = node.kind === "rest" || (hasRows && (!isOpen || node.kind === "collection"));
-    const notes = [["context", contextOf(node)], [node.fate, showsOutcome ? outcomeOf(node) : ""], ...deedsOf(node)];
+    const outcome = [`${node.fate} outcome`, showsOutcome ? outcomeOf(node) : ""];
+    const notes = [["context", contextOf(node)], outcome, ...deedsOf(node)];
     row.append(...notes.filter(([, words]) => words).map(([style, words]) => element("small", style, ` ${words}`)));
     row.title = row.textContent?.slice(sign.length) ?? "";
     row.classList.toggle("on-path", this.#path.has(node));
@@ -122,16 +121,12 @@ export class Rows {
 }
 
 /** How a node with none below it ended, and the style for that. @param {TreeNode} node */
-function signOf({ flags }) {
-  return flags & FLAG.result ? ["result", "\u25C6"] : flags & FLAG.failed ? ["dead", "\u2717"] : ["", ""];
+function signOf({ isPicked, kind, endings }) {
+  const [ending] = endings.keys();
+  return isPicked ? ["picked", "\u25C6"] : ending?.isFailure && kind !== "rest" ? ["dead", "\u2717"] : ["", ""];
 }
 
-/** The ways to results are open at first, or if there are none, the ways to what was printed or stored. @param {TreeNode} node */
+/** The ways to the picked ending are open at first, and so are the large collections and calls. @param {TreeNode} node */
 function isWorthSeeing(node) {
-  if (isAside(node)) {
-    return false;
-  } else if (node.kind === "choice") {
-    return node.ownResults > 0 || (total("results") === 0 && Boolean(node.allFlags & EFFECTS));
-  }
-  return node.kind === "entry" || node.work >= LARGE_SHARE * total("work");
+  return !isAside(node) && (node.kind === "choice" ? node.picked > 0 : node.kind === "entry" || !node.isSmall);
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use astarte_lang::analysis::Outline;
 use astarte_lang::rules::Ban;
+use astarte_lang::search::Tracing;
 use astarte_lang::{Compilation, Diagnostic, Options, Place, Probe, Program, Tangled, Task};
 use serde::{Deserialize, Serialize};
 
@@ -205,7 +206,8 @@ impl Work {
 
     fn rebuild(&self, probe: Option<Probe>, build: Build) -> Rebuilt {
         let mut options = options(&self.ban, probe, false);
-        (options.traced, options.skips_idle) = (build != Build::WithoutIdle, build != Build::Traced);
+        options.tracing = if build == Build::WithoutIdle { Tracing::Off } else { Tracing::Calls };
+        options.skips_idle = build != Build::Traced;
         let compilation = self.files.compile(&self.main, &options);
         Rebuilt { program: compilation.program, lacks_something: compilation.facts.has_idle }
     }

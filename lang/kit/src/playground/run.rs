@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::message::Message;
 use super::program::{self, Assembly};
 use astarte_lang::driver::{Examples, drive};
-use astarte_lang::search::explain_failure;
+use astarte_lang::search::{Tracing, explain_failure};
 use astarte_lang::wording::printable;
 use astarte_lang::world::Buffers;
 use astarte_lang::{Diagnostic, Limits, Machine, Options, Place, Settings, Sources, Status, Task};
@@ -152,7 +152,7 @@ impl Run {
 
     /// Adds what playing the run again shows, as `astarte run` does.
     fn explained(&self, failure: Diagnostic) -> Diagnostic {
-        let Some(traced) = self.assembly.compile(&Options::traced()).program else { return failure };
+        let Some(traced) = self.assembly.compile(&Options::traced(Tracing::Calls)).program else { return failure };
         explain_failure(&traced, Task::Execute, self.settings.clone(), self.input.as_bytes(), failure)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use astarte_lang::search::{Event, EventKind, Span, excerpt};
+use astarte_lang::search::{self, How, Span, Tally, excerpt};
 use astarte_lang::{FileId, Program};
 
 /// Of a file with more lines than this, only those near a place are listed.
@@ -13,21 +13,20 @@ const NEAR_LINES: usize = 3;
 /// How much of a line is listed, in bytes.
 const LONGEST_LINE: usize = 400;
 
-#[derive(Default)]
 pub struct Places {
     numbers: BTreeMap<Span, usize>,
     counts: Vec<Counts>,
 }
 
+/// See [`astarte_lang::search::Counts`].
 #[derive(Clone, Copy, Default, Serialize)]
 struct Counts {
     forks: u64,
     choices: u64,
     passed: u64,
     failed: u64,
-    /// Failures that a `Try`, a `[: :]` or the library dealt with, with no choice to take back.
     caught: u64,
-    results: u64,
+    collected: u64,
     calls: u64,
     recalls: u64,
 }
@@ -50,28 +49,23 @@ struct Place {
 }
 
 impl Places {
+    pub fn new(tally: &Tally) -> Self {
+        let mut places = Self { numbers: BTreeMap::new(), counts: Vec::new() };
+        for (span, it) in tally.places() {
+            let search::Counts { forks, choices, passed, caught, calls, recalls, ended } = it;
+            let collected = ended[How::Collected as usize] + ended[How::CollectedByCall as usize];
+            let index = places.index(span);
+            places.counts[index] =
+                Counts { forks, choices, passed, failed: it.failed(), caught, collected, calls, recalls };
+        }
+        places
+    }
+
     pub fn index(&mut self, span: Span) -> usize {
         *self.numbers.entry(span).or_insert_with(|| {
             self.counts.push(Counts::default());
             self.counts.len() - 1
         })
-    }
-
-    /// `is_result` if the event ends a thread that has given a result, even if it does so by failing.
-    pub fn count(&mut self, event: &Event, is_result: bool) {
-        let count: fn(&mut Counts) -> &mut u64 = match event.kind {
-            _ if is_result => |it| &mut it.results,
-            EventKind::Forked => |it| &mut it.forks,
-            EventKind::Chose(_) => |it| &mut it.choices,
-            EventKind::Passed => |it| &mut it.passed,
-            EventKind::Failed { .. } => |it| &mut it.failed,
-            EventKind::Caught { .. } => |it| &mut it.caught,
-            EventKind::Recalled { is_new: true, .. } => |it| &mut it.calls,
-            EventKind::Recalled { .. } => |it| &mut it.recalls,
-            _ => return,
-        };
-        let index = self.index(event.span);
-        *count(&mut self.counts[index]) += 1;
     }
 
     pub fn listing(self, program: &Program) -> Listing<'_> {

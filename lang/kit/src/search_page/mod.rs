@@ -4,9 +4,11 @@
 //! picks the nodes that fit on the page, and the second run records the `steps` in those.
 //!
 //! The first run makes no texts, and stays within a bounded space by merging what it will not keep into nodes that
-//! have only totals. It also decides whether each thread was a result or a dead end.
+//! have only totals. Its counts are the tracer's tally, which `--stats` gives too.
 
+mod endings;
 mod listing;
+mod node;
 mod pruning;
 mod shape;
 mod steps;
@@ -19,8 +21,10 @@ use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
 use astarte_lang::search::{revisit, survey};
 use astarte_lang::world::{Input, Streams};
 use astarte_lang::{Program, Settings, Status};
+use endings::Endings;
 use listing::{Listing, Places};
-use shape::{Kind, Node, Shape};
+use node::{Kind, Node};
+use shape::Shape;
 use steps::Steps;
 
 /// A page's data, and how the run that it shows ended.
@@ -35,15 +39,18 @@ pub struct Tree {
 #[derive(Serialize)]
 struct Data<'run> {
     title: &'run str,
-    ending: String,
-    nodes: Vec<[u64; 11]>,
+    outcome: String,
+    nodes: Vec<Vec<u64>>,
+    #[serde(flatten)]
+    endings: Endings,
     #[serde(flatten)]
     steps: Steps,
     #[serde(flatten)]
     listing: Listing<'run>,
 }
 
-/// Runs a traced program, and makes the data for the page of its search, with the steps of at most `most_nodes`.
+/// Runs a program with `Tracing::Steps`, and makes the data for the page of its search, with the steps of at most
+/// `most_nodes`.
 pub fn tree(
     traced: &Program,
     mut settings: Settings,
@@ -52,15 +59,13 @@ pub fn tree(
     most_nodes: usize,
 ) -> Tree {
     settings.limits.steps.get_or_insert(MAX_TREE_STEPS);
-    let (mut shape, mut places) = (Shape::new(most_nodes), Places::default());
-    let mut streams = KeepingInput { streams, input: Vec::new() };
-    let status = survey(traced, settings.clone(), &mut streams, |event| {
-        places.count(&event, shape.is_result(&event));
-        shape.add(&event);
-    });
+    let (mut shape, mut streams) = (Shape::new(most_nodes), KeepingInput { streams, input: Vec::new() });
+    let (status, tally) = survey(traced, settings.clone(), &mut streams, |event| shape.add(event));
     let nodes = shape.finish(matches!(status, Status::Finished | Status::Failed(_)));
+    let mut places = Places::new(&tally);
+    let endings = Endings::new(&tally, &nodes, &mut places);
 
-    let mut recorder = steps::Recorder::new(traced, &nodes, &mut places);
+    let mut recorder = steps::Recorder::new(traced, &nodes, &endings, &mut places);
     let times = nodes.iter().filter_map(Node::time_of_its_step).collect();
     revisit(traced, settings, &streams.input, times, |event| recorder.add(event));
     let (steps, is_full) = recorder.finish();
@@ -78,14 +83,15 @@ pub fn tree(
             )
         })
     };
-    let ending = match &status {
+    let outcome = match &status {
         _ if let Some(why) = status.why() => format!("The run stopped: {}.", why.message),
-        Status::Finished => "The run finished.".to_owned(),
+        Status::Finished if traced.has_execute() => "The run finished.".to_owned(),
+        Status::Finished => "The program has no Execute, so there was nothing more to run.".to_owned(),
         _ => "The run stopped for want of input.".to_owned(),
     };
-    let ending = cut.iter().fold(ending, |ending, cut| format!("{ending} {cut}"));
-    let nodes = nodes.iter().map(Node::numbers).collect();
-    let data = Data { title, ending, nodes, steps, listing: places.listing(traced) };
+    let outcome = cut.iter().fold(outcome, |outcome, cut| format!("{outcome} {cut}"));
+    let nodes = nodes.iter().map(|node| node.numbers(|it| endings.index_of(it))).collect();
+    let data = Data { title, outcome, nodes, endings, steps, listing: places.listing(traced) };
     let json = serde_json::to_string(&data).expect("the data is only numbers, texts and lists");
     Tree { data: json.replace('<', "\\u003c"), cut, status }
 }

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use astarte_lang::Program;
 use astarte_lang::limits::MAX_TREE_BYTES;
-use astarte_lang::search::{Change, Event, EventKind, Holder, Results, Return, Values, describe};
+use astarte_lang::search::{Change, Event, EventKind, Holder, Results, Return, describe};
 
+use super::endings::Endings;
 use super::listing::Places;
-use super::shape::{Kind, Node};
+use super::node::{Kind, Node};
 
 /// How much of the program's output is kept, in bytes.
 const LONGEST_OUTPUT: usize = 2 << 20;
@@ -21,13 +22,15 @@ const NUMBER_BYTES: usize = 5;
 pub struct Steps {
     steps: Vec<Vec<usize>>,
     texts: Table<String>,
-    scopes: Table<Vec<usize>>,
+    /// Sentences and scopes, each as a list of texts.
+    lists: Table<Vec<usize>>,
     output: String,
 }
 
 pub struct Recorder<'run> {
     program: &'run Program,
     nodes: &'run [Node],
+    endings: &'run Endings,
     places: &'run mut Places,
     steps: Steps,
     /// The nodes that the run is in, by level, and the first that it has not come to.
@@ -40,12 +43,12 @@ pub struct Recorder<'run> {
 }
 
 impl<'run> Recorder<'run> {
-    pub fn new(program: &'run Program, nodes: &'run [Node], places: &'run mut Places) -> Self {
+    pub fn new(program: &'run Program, nodes: &'run [Node], endings: &'run Endings, places: &'run mut Places) -> Self {
         let mut steps = Steps::default();
         // The first of each stands for none.
         steps.texts.index(String::new());
-        steps.scopes.index(vec![0]);
-        Self { program, nodes, places, steps, path: vec![0], next_node: 1, output_length: 0, bytes: 0 }
+        steps.lists.index(vec![0]);
+        Self { program, nodes, endings, places, steps, path: vec![0], next_node: 1, output_length: 0, bytes: 0 }
     }
 
     /// False if the page is full.
@@ -56,10 +59,10 @@ impl<'run> Recorder<'run> {
             self.steps.output += kept;
         }
         let Some((kind, details)) = self.kind_and_details(&event.kind) else { return true };
-        let said = describe(&event, self.program).unwrap_or_default();
-        let scope = event.scope.take().map_or(0, |scope| self.scope(scope));
+        let said = describe(&event, self.program).map_or(0, |sentence| self.list(sentence.0));
+        let scope = event.scope.take().map_or(0, |scope| self.list(scope.into_iter().flat_map(<[_; 2]>::from)));
         let (node, place) = (self.node_of(&event), self.places.index(event.span));
-        let head = [self.text(kind), node, place, self.text(&said), scope, self.output_length];
+        let head = [self.text(kind), node, place, said, scope, self.output_length];
         let step = [&head, &details[..]].concat();
         self.bytes += NUMBER_BYTES * step.len();
         self.steps.steps.push(step);
@@ -75,12 +78,14 @@ impl<'run> Recorder<'run> {
         Some(match kind {
             EventKind::Started { .. } => ("start", vec![]),
             EventKind::Chose(text) => ("choose", vec![self.text(text)]),
-            EventKind::Failed { is_for_more, .. } => ("fail", vec![usize::from(*is_for_more)]),
+            EventKind::Failed { ending, .. } => ("fail", vec![self.endings.index_of(*ending)]),
             EventKind::Caught { .. } => ("catch", vec![]),
             EventKind::Resumed => ("resume", vec![]),
             EventKind::WentOn { after: Return::EndOfCollection, .. } => ("collect", vec![]),
             EventKind::WentOn { .. } | EventKind::Dropped(_) | EventKind::Skipped(_) => ("note", vec![]),
-            EventKind::Succeeded(result) => ("succeed", vec![self.text(result.as_deref().unwrap_or(""))]),
+            EventKind::Succeeded { ending, result } => {
+                ("succeed", vec![self.endings.index_of(*ending), self.text(result.as_deref().unwrap_or(""))])
+            }
             EventKind::Printed(_) => ("print", vec![]),
             EventKind::Recalled { call, results, is_new } => {
                 let results = match results {
@@ -116,9 +121,7 @@ impl<'run> Recorder<'run> {
                 let key = key.as_deref().unwrap_or("");
                 (kind, vec![*number, self.text(content), self.text(name), self.text(key)])
             }
-            EventKind::Forked
-            | EventKind::Passed
-            | EventKind::BackedUp
+            EventKind::BackedUp
             | EventKind::Stored { .. }
             | EventKind::PrintedUnseen(_) => return None,
         })
@@ -139,11 +142,10 @@ impl<'run> Recorder<'run> {
         self.path[level.min(self.path.len() - 1)]
     }
 
-    fn scope(&mut self, values: Values) -> usize {
-        let scope: Vec<usize> =
-            values.iter().flat_map(|(name, value)| [self.text(name), self.text(value)]).collect();
-        let bytes = NUMBER_BYTES * scope.len();
-        let (index, is_new) = self.steps.scopes.index(scope);
+    fn list(&mut self, texts: impl IntoIterator<Item = String>) -> usize {
+        let list: Vec<usize> = texts.into_iter().map(|it| self.text(&it)).collect();
+        let bytes = NUMBER_BYTES * list.len();
+        let (index, is_new) = self.steps.lists.index(list);
         self.bytes += if is_new { bytes } else { 0 };
         index
     }

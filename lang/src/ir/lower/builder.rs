@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
+use super::idle_watches::Doubt;
 use crate::ir::{
-    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Return, Role, Statement, Test,
+    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Return, Role, Site, Statement, Test,
     Transfer, Watch,
 };
 use crate::names::BindingId;
@@ -18,6 +19,9 @@ pub struct Builder {
     pub values: FxHashMap<BindingId, Operand>,
     /// Those that are in scope, oldest first, for a trace to show.
     pub in_scope: Vec<BindingId>,
+    /// Whether a case's pattern or guard is being written.
+    pub is_in_head: bool,
+    pub doubts: Vec<Doubt>,
 }
 
 /// What becomes of an expression's value.
@@ -35,7 +39,8 @@ pub enum Destination {
 impl Default for Builder {
     fn default() -> Self {
         let function = Function { blocks: vec![Block::default()], ..Function::default() };
-        Self { function, current: 0, values: FxHashMap::default(), in_scope: Vec::new() }
+        let (values, in_scope, doubts) = Default::default();
+        Self { function, current: 0, values, in_scope, is_in_head: false, doubts }
     }
 }
 
@@ -79,7 +84,8 @@ impl Lowering<'_, '_> {
         operands: impl Into<Vec<Operand>>,
         span: Span,
     ) -> Operand {
-        let (result, site) = (self.builder.function.new_variable(), self.program.data.sites.add(span, role));
+        let result = self.builder.function.new_variable();
+        let site = self.program.data.sites.add(Site { span, role, owner: self.owner });
         let statement = Statement { result, operation, operands: self.counted(operands.into(), span), site };
         self.builder.function.blocks[self.builder.current].statements.push(statement);
         result.into()
@@ -117,7 +123,7 @@ impl Lowering<'_, '_> {
     }
 
     fn exit_as(&mut self, role: Role, transfer: Transfer, operands: impl Into<Vec<Operand>>, span: Span) {
-        let site = self.program.data.sites.add(span, role);
+        let site = self.program.data.sites.add(Site { span, role, owner: self.owner });
         let operands = self.counted(operands.into(), span);
         self.builder.function.blocks[self.builder.current].exit = Exit { transfer, operands, site };
     }
@@ -176,7 +182,7 @@ impl Lowering<'_, '_> {
         to: Return,
         span: Span,
     ) -> Operand {
-        let place = self.watch(Watch::Fork, [], span);
+        let place = self.watch(Watch::Fork { is_for_case: to == Return::NextCase }, [], span);
         let (first, resumed) = (self.new_block(), self.new_block());
         self.exit(Transfer::Choice { first, alternative: resumed }, Vec::from_iter(height), span);
         self.switch_to(resumed);

@@ -5,7 +5,7 @@ use super::builder::Destination;
 use super::functions::Known;
 use crate::builtin::Builtin;
 use crate::ir::{
-    Callee, ClosureSource, Complaint, FunctionId, Operand, Operation, Primitive, Transfer, Watch,
+    Callee, ClosureSource, Complaint, FunctionId, Operand, Operation, Primitive, Tracing, Transfer, Watch,
 };
 use crate::names::BindingKind;
 use crate::source::Span;
@@ -17,6 +17,7 @@ pub enum Callable<'ast> {
     Function(Known),
     Primitive(Primitive, &'static [usize]),
     Each,
+    Guessed,
     /// `abs`, with the span of its name.
     Abs(Span),
     /// Its number, and how many parts it has.
@@ -34,7 +35,7 @@ impl Callable<'_> {
             Callable::Function(known) => &known.widths,
             Callable::Primitive(_, widths) => widths,
             Callable::Variant(_, parts) => parts,
-            Callable::Infix(..) => &[2],
+            Callable::Infix(..) | Callable::Guessed => &[2],
             Callable::Each | Callable::Abs(_) | Callable::Part(_) | Callable::Prefix(..) => &[1],
         }
     }
@@ -55,7 +56,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             BindingKind::Variant { number, .. } => Value::variant(number).into(),
             BindingKind::Builtin(Builtin::Constant(value)) => value.into(),
-            BindingKind::Builtin(Builtin::IsTraced) => Value::boolean(self.program.data.is_traced).into(),
+            BindingKind::Builtin(Builtin::IsTraced) => Value::boolean(self.traces(Tracing::Steps)).into(),
             BindingKind::Builtin(Builtin::Primitive(primitive, [])) => {
                 self.primitive(primitive, [], name.span)
             }
@@ -153,11 +154,8 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.wrapped(Operation::Primitive(primitive), operands, span)
             }
             Callable::Abs(at) => self.operator(Primitive::Abs, at, operands, span),
-            Callable::Each => {
-                let member = self.forking(Operation::EachMember, operands, span);
-                self.watch(Watch::Chose(self.way_of(span)), [member], span);
-                member
-            }
+            Callable::Each => self.forking((Operation::EachMember, &operands), self.way_of(span), span, |_, it| it),
+            Callable::Guessed => self.watch(Watch::Guessed, operands, span),
             Callable::Variant(number, _) => self.emit(Operation::Make(Kind::Variant, number), operands, span),
             Callable::Part(index) => self.emit(Operation::Field(index), operands, span),
         };
@@ -229,6 +227,7 @@ impl<'ast> Lowering<'_, 'ast> {
             BindingKind::Builtin(Builtin::Primitive(Primitive::Abs, _)) => Some(Callable::Abs(name.span)),
             BindingKind::Builtin(Builtin::Field(index)) => Some(Callable::Part(index)),
             BindingKind::Builtin(Builtin::Each) => Some(Callable::Each),
+            BindingKind::Builtin(Builtin::Guessed) => Some(Callable::Guessed),
             BindingKind::Builtin(Builtin::Primitive(primitive, widths @ [_, ..])) => {
                 Some(Callable::Primitive(primitive, widths))
             }

@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use super::builder::Destination;
+use super::idle_watches::Need;
 use crate::ir::{BlockId, Complaint, Operand, Operation, Return, Role, Watch, Way};
 use crate::names::BindingId;
 use crate::source::Span;
@@ -103,15 +104,18 @@ impl<'ast> Lowering<'_, 'ast> {
             self.patterns(pairs.iter().copied(), miss);
             return after_match(self);
         }
-        let (height, place) = self.match_with_fork(pairs, miss, span, |this| {
+        let (first, was_in_head) = (self.next_variable(), self.builder.is_in_head);
+        let (height, (fork, opening)) = self.match_with_fork(pairs, miss, span, |this| {
             let height = this.emit(Operation::Height, [], span);
-            let place = this.fork(Some(height), miss, Return::NextCase, span);
-            this.watch(Watch::BeginCase, [], span);
-            (height, place)
+            let fork = this.watches_in(|this| this.fork(Some(height), miss, Return::NextCase, span));
+            this.builder.is_in_head = true;
+            (height, fork)
         });
         after_match(self);
+        self.builder.is_in_head = was_in_head;
         self.emit(Operation::Cut, [height], span);
-        self.watch(Watch::TakeCase, [place], span);
+        let (_, closing) = self.watches_in(|this| this.watch(Watch::TakeCase, [fork], span));
+        self.doubt(&[opening, closing], first, Need::CodeIsWatched);
     }
 
     /// Matches the patterns, and leaves a thread waiting at `miss` by calling `fork`: after the

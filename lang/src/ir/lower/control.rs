@@ -3,7 +3,8 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::cases::{Mode, Subject};
-use crate::ir::{Complaint, Operand, Operation, Primitive, Return, Role, Wanted, Watch, Way};
+use super::idle_watches::Need;
+use crate::ir::{Complaint, Operand, Operation, Primitive, Return, Role, Tracing, Wanted, Watch, Way};
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::value::Value;
@@ -34,7 +35,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.items(items, span, destination);
                 self.builder.in_scope.truncate(outer_names);
             }
-            ExprKind::Fail => self.fail_because(None, Role::Plain, span),
+            ExprKind::Fail => self.fail_because(None, Role::False, span),
             ExprKind::Test(condition) => {
                 self.test(condition, span);
                 self.send(Value::UNIT.into(), destination, span);
@@ -45,7 +46,7 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.switch_to(yes);
                 match conditional.then.kind {
                     ExprKind::Fail => {
-                        self.fail_because(Some(&conditional.condition), Role::Plain, conditional.then.span)
+                        self.fail_because(Some(&conditional.condition), Role::False, conditional.then.span)
                     }
                     _ => self.expr(&conditional.then, destination),
                 }
@@ -88,9 +89,7 @@ impl<'ast> Lowering<'_, 'ast> {
         self.switch_to(no);
         self.fail_because(Some(condition), Role::Test, span);
         self.switch_to(yes);
-        if !self.is_in_library {
-            self.watch(Watch::Passed, [], span);
-        }
+        self.watch(Watch::Passed, [], span);
     }
 
     fn items(&mut self, items: &'ast [Item], span: Span, destination: Destination) {
@@ -136,8 +135,13 @@ impl<'ast> Lowering<'_, 'ast> {
     fn attempt(&mut self, attempt: &'ast Try, span: Span, destination: Destination) {
         let (otherwise, outer_names) = (self.new_block(), self.builder.in_scope.len());
         let height = self.emit(Operation::Height, [], span);
-        self.fork(Some(height), otherwise, Return::Else, self.sources.keyword_of(span, "Try"));
+        let (first, keyword) = (self.next_variable(), self.sources.keyword_of(span, "Try"));
+        let (_, watches) = self.watches_in(|this| this.fork(Some(height), otherwise, Return::Else, keyword));
         let value = self.joined(|this, join| this.items(&attempt.attempt, span, join));
+        // A trace tells of every failure that the user's own `Try` catches.
+        if self.is_in_library || !self.traces(Tracing::Steps) {
+            self.doubt(&[watches], first, Need::CodeIsWatched);
+        }
         self.emit(Operation::Disarm, [height], span);
         match &attempt.then {
             Some(then) => self.expr(then, destination),

@@ -137,7 +137,7 @@ impl<'ast> Lowering<'_, 'ast> {
         known: &Known,
         packed: &[BindingId],
     ) {
-        let subjects = self.parameters(known);
+        let (subjects, outer) = (self.parameters(known), std::mem::replace(&mut self.owner, name.span));
         let mut table = None;
         if let Some(&tuple) = self.builder.values.get(&id) {
             let mut values =
@@ -160,6 +160,7 @@ impl<'ast> Lowering<'_, 'ast> {
         } else {
             cases(self, Destination::Return);
         }
+        self.owner = outer;
     }
 }
 

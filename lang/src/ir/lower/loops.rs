@@ -5,7 +5,7 @@
 use super::Lowering;
 use super::builder::Destination;
 use super::cases::Subject;
-use crate::ir::{BlockId, Callee, Operand, Operation, Primitive, Role, Test, Transfer, Watch};
+use crate::ir::{BlockId, Callee, Operand, Operation, Primitive, Role, Test, Transfer};
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, For, Infix, Name, While};
 use crate::value::Value;
@@ -47,10 +47,7 @@ impl<'ast> Lowering<'_, 'ast> {
             if range.descends { this.primitive(Primitive::Negate, [it], span) } else { it }
         };
         let ends = [oriented(self, range.first), oriented(self, range.last)];
-        let member = self.forking(Operation::EachInRange, ends, span);
-        let member = oriented(self, member);
-        self.watch(Watch::Chose(self.way_of(span)), [member], span);
-        member
+        self.forking((Operation::EachInRange, &ends), self.way_of(span), span, oriented)
     }
 
     pub(super) fn for_loop(&mut self, it: &'ast For, destination: Destination) {

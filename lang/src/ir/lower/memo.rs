@@ -54,8 +54,7 @@ impl Lowering<'_, '_> {
         self.exit(Transfer::Return, [only], span);
 
         self.switch_to(several);
-        let result = self.forking(Operation::EachMember, [results], span);
-        self.watch(Watch::Chose(Way::Value(Some(span))), [result], span);
+        let result = self.forking((Operation::EachMember, &[results]), Way::Value(Some(span)), span, |_, it| it);
         self.exit(Transfer::Return, [result], span);
     }
 }

@@ -14,6 +14,7 @@ mod comparisons;
 mod control;
 mod expression;
 mod functions;
+mod idle_watches;
 mod loops;
 mod memo;
 mod naturals;
@@ -23,7 +24,7 @@ mod watches;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::verify::verify_after;
-use super::{Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Transfer};
+use super::{Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Tracing, Transfer};
 use crate::Problem;
 use crate::limits::{MAX_PARTS_OF_CODE, MAX_PARTS_PER_BYTE};
 use crate::load::{Role, Unit};
@@ -42,7 +43,7 @@ pub fn lower<'ast>(
     names: &Names<'ast>,
     typing: &Typing,
     left_out: &FxHashSet<Span>,
-    is_traced: bool,
+    tracing: Tracing,
 ) -> Result<Program, Box<Problem>> {
     let code_bytes: usize = units.iter().map(|unit| sources.code(unit.file).len()).sum();
     let mut lowering = Lowering {
@@ -60,9 +61,11 @@ pub fn lower<'ast>(
         globals: FxHashMap::default(),
         wrappers: FxHashMap::default(),
         is_in_library: false,
+        owner: Span::default(),
         named_calls: FxHashMap::default(),
+        doubts: Vec::new(),
     };
-    lowering.program.data.is_traced = is_traced;
+    lowering.program.data.tracing = tracing;
     lowering.program.data.variants = names.variants.iter().map(|&id| look(id, names, sources)).collect();
     for (index, unit) in units.iter().enumerate() {
         lowering.is_in_library = unit.role == Role::Library;
@@ -74,8 +77,11 @@ pub fn lower<'ast>(
     while let Some(id) = lowering.unlowered.pop() {
         lowering.top_level_function(id);
     }
-    let Lowering { overflow, program, .. } = lowering;
+    let Lowering { overflow, mut program, doubts, .. } = lowering;
     let Some(span) = overflow else {
+        if tracing > Tracing::Off {
+            idle_watches::remove(&mut program, &doubts);
+        }
         program.functions.iter().for_each(|function| verify_after("lowering", function, &program));
         return Ok(program);
     };
@@ -118,8 +124,11 @@ struct Lowering<'run, 'ast> {
     /// The code of the closure that stands for each of the program's named functions.
     wrappers: FxHashMap<FunctionId, FunctionId>,
     is_in_library: bool,
+    /// See [`Site::owner`](super::Site::owner).
+    owner: Span,
     /// When tracing: the name or pattern that each call's value is for, by where the call starts.
     named_calls: FxHashMap<Span, Span>,
+    doubts: Vec<(FunctionId, idle_watches::Doubt)>,
 }
 
 impl<'ast> Lowering<'_, 'ast> {
@@ -147,6 +156,7 @@ impl<'ast> Lowering<'_, 'ast> {
 
     fn entry(&mut self, purpose: Purpose, span: Span, body: impl FnOnce(&mut Self)) {
         let code = self.new_function(&format!("{purpose:?}"));
+        self.owner = span;
         self.write_function(code, |this| {
             body(this);
             this.exit(Transfer::Halt, [], span);
@@ -186,7 +196,8 @@ impl<'ast> Lowering<'_, 'ast> {
     fn write_function(&mut self, id: FunctionId, body: impl FnOnce(&mut Self)) {
         let outer = std::mem::take(&mut self.builder);
         body(self);
-        let mut function = std::mem::replace(&mut self.builder, outer).function;
+        let Builder { mut function, doubts, .. } = std::mem::replace(&mut self.builder, outer);
+        self.doubts.extend(doubts.into_iter().map(|doubt| (id, doubt)));
         super::graph::arrange(&mut function);
         let slot = &mut self.program.functions[id.index()];
         *slot =

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::cases::Subject;
-use crate::ir::{BlockId, Operand, Operation, Primitive, Test, Watch, Way};
+use crate::ir::{BlockId, Operand, Operation, Primitive, Test, Tracing, Way};
 use crate::names::BindingId;
 use crate::source::Span;
 use crate::syntax::ast::{Front, Literal, Name, Pattern, PatternKind};
@@ -169,8 +169,7 @@ impl<'ast> Lowering<'_, 'ast> {
         let skips_empty =
             matches!(next, Some(Front::Member(_))) || is_never_empty(next.map_or(last, Front::pattern));
         let start = self.first_split(pattern, list, next, matching);
-        let rest = self.forking(Operation::EachSuffix { skips_empty }, [start], span);
-        self.watch(Watch::Chose(Way::Split), [rest], span);
+        let rest = self.forking((Operation::EachSuffix { skips_empty }, &[start]), Way::Split, span, |_, it| it);
         match &pattern.kind {
             PatternKind::Any => {}
             PatternKind::Bind(name) => matching.fronts.push((name, [list, rest])),
@@ -183,7 +182,8 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     /// The first tail of `list` at which it is worth splitting off `pattern`. In `?a ++ ", " ++ ?b`, one
-    /// search for the separator does the work of many forks and failures. A trace shows them all.
+    /// search for the separator does the work of many forks and failures. A trace shows them all, but for
+    /// those of a case.
     fn first_split(
         &mut self,
         pattern: &Pattern,
@@ -203,7 +203,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             _ => true,
         };
-        let is_wanted = is_made && !self.program.data.is_traced;
+        let is_wanted = is_made && (self.builder.is_in_head || !self.traces(Tracing::Threads));
         let Some(prefix) = is_wanted.then(|| self.fixed_value(separator, matching)).flatten() else {
             return list;
         };

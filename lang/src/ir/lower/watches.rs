@@ -1,10 +1,13 @@
 //! Puts watches into a traced program. Any other gets the same code without them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::functions::Known;
-use crate::ir::{Callee, Operand, Operation, Return, Role, Watch, WatchPoint, Way};
+use super::idle_watches::{Doubt, Need};
+use crate::ir::{Callee, Operand, Operation, Role, Tracing, Watch, WatchPoint, Way};
 use crate::limits::MAX_TREE_NAMES;
 use crate::names::BindingId;
 use crate::source::Span;
@@ -18,12 +21,22 @@ const MOST_NAMES: usize = 8;
 const MOST_WORDS: usize = 64;
 
 impl<'ast> Lowering<'_, 'ast> {
+    pub(super) fn traces(&self, level: Tracing) -> bool {
+        self.program.data.tracing >= level
+    }
+
+    fn wants(&self, watch: &Watch) -> bool {
+        self.traces(watch.level())
+            && !(self.is_in_library && watch.is_only_the_users())
+            && (!self.builder.is_in_head || watch.is_about_an_effect())
+    }
+
     pub(super) fn watch(&mut self, watch: Watch, operands: impl Into<Vec<Operand>>, span: Span) -> Operand {
-        if !self.program.data.is_traced {
+        if !self.wants(&watch) {
             return Value::UNIT.into();
         }
         let (mut operands, mut scope) = (operands.into(), Vec::new());
-        let is_shown = watch.shows_scope() && !self.is_in_library;
+        let is_shown = watch.shows_scope() && !self.is_in_library && self.traces(Tracing::Steps);
         let in_scope = if is_shown { &self.builder.in_scope[..] } else { &[] };
         let newest = &in_scope[in_scope.len().saturating_sub(MAX_TREE_NAMES)..];
         for (index, id) in newest.iter().enumerate() {
@@ -35,8 +48,27 @@ impl<'ast> Lowering<'_, 'ast> {
         }
         // These are few, and must not make a program too large to trace.
         self.room += scope.len();
-        self.program.data.watches.push(WatchPoint { watch, span, scope });
+        self.program.data.watches.push(WatchPoint { watch, span, is_librarys: self.is_in_library, scope });
         self.emit(Operation::Watch(self.program.data.watches.len() as u32 - 1), operands, span)
+    }
+
+    /// Gives the numbers of the watches that `write` writes.
+    pub(super) fn watches_in<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> (T, Range<usize>) {
+        let first = self.program.data.watches.len();
+        (write(self), first..self.program.data.watches.len())
+    }
+
+    /// The number of the next variable.
+    pub(super) fn next_variable(&self) -> u32 {
+        self.builder.function.variable_count
+    }
+
+    /// Notes that `watches` may be idle. They stand around the code that has set the variables from `first` on.
+    pub(super) fn doubt(&mut self, watches: &[Range<usize>], first: u32, needed_if: Need) {
+        if watches.iter().any(|it| !it.is_empty()) {
+            let variables = first..self.next_variable();
+            self.builder.doubts.push(Doubt { watches: watches.to_vec(), variables, needed_if });
+        }
     }
 
     /// Gives a local name its value, and puts it in scope.
@@ -55,15 +87,13 @@ impl<'ast> Lowering<'_, 'ast> {
 
     /// `made` is a new shared box or hash table, or a list of them.
     pub(super) fn watch_made(&mut self, made: Operand, span: Span) -> Operand {
-        if !self.is_in_library {
-            self.watch(Watch::Made, [made], span);
-        }
+        self.watch(Watch::Made, [made], span);
         made
     }
 
     /// The operands are the values of `target` and `content`.
     pub(super) fn assign(&mut self, operands: [Operand; 2], target: &Expr, content: &Expr, span: Span) {
-        let old = self.program.data.is_traced.then(|| self.emit(Operation::Content, [operands[0]], span));
+        let old = self.traces(Tracing::Steps).then(|| self.emit(Operation::Content, [operands[0]], span));
         self.emit(Operation::Assign, operands, span);
         if let Some(old) = old {
             let is_count = self.is_count(target, content);
@@ -86,7 +116,7 @@ impl<'ast> Lowering<'_, 'ast> {
     pub(super) fn has_distinct_heads(&self, function: &Function) -> bool {
         let mut seen = FxHashSet::default();
         let words = |head| self.code_at(head).split_whitespace().collect::<String>();
-        !(self.program.data.is_traced && function.all)
+        !(self.traces(Tracing::Steps) && function.all)
             || function.clauses.iter().all(|it| seen.insert(words(it.head)))
     }
 
@@ -94,25 +124,37 @@ impl<'ast> Lowering<'_, 'ast> {
         &self.sources.code(span.file)[span.range()]
     }
 
-    /// An operation that forks over values.
+    /// An operation that forks over values. `chosen` makes what the program sees of each.
     pub(super) fn forking(
         &mut self,
-        operation: Operation,
-        operands: impl Into<Vec<Operand>>,
+        (operation, operands): (Operation, &[Operand]),
+        way: Way,
         span: Span,
+        chosen: impl FnOnce(&mut Self, Operand) -> Operand,
     ) -> Operand {
-        let place = self.watch(Watch::Fork, [], span);
+        let fork = self.watch(Watch::Fork { is_for_case: false }, [], span);
         let result = self.emit_as(Role::Each, operation, operands, span);
-        self.watch(Watch::Resume(Return::NextWay), [place], span);
+        let member = chosen(self, result);
+        self.watch(Watch::Member(way), [fork, member], span);
+        member
+    }
+
+    /// Calls a function of the library, which shows as one choice if it forks.
+    pub(super) fn call_library(&mut self, known: &Known, operands: Vec<Operand>, span: Span) -> Operand {
+        let first = self.next_variable();
+        let (note, before) = self.watches_in(|this| this.watch(Watch::CallingLibrary, [], span));
+        let result = match self.traces(Tracing::Calls) {
+            true => self.call_keeping_arguments(known, operands, span),
+            false => self.emit(Operation::Call(Callee::Known(known.code)), operands, span),
+        };
+        let watch = Watch::LibraryResult(self.way_of(span));
+        let (_, after) = self.watches_in(|this| this.watch(watch, [note, result], span));
+        self.doubt(&[before, after], first, Need::LibraryForks);
         result
     }
 
-    /// Calls a function of the library. A traced program keeps the arguments, and the local names in the call.
-    pub(super) fn call_library(&mut self, known: &Known, operands: Vec<Operand>, span: Span) -> Operand {
-        let call = Operation::Call(Callee::Known(known.code));
-        if !self.program.data.is_traced {
-            return self.emit(call, operands, span);
-        }
+    /// The local names in the call are kept too.
+    fn call_keeping_arguments(&mut self, known: &Known, operands: Vec<Operand>, span: Span) -> Operand {
         let code = self.code_at(span);
         let mut used = Vec::from_iter(words(code).take(MOST_WORDS).map(|(_, word)| &code[word]));
         let (mut names, mut kept) = (Vec::new(), operands.clone());
@@ -126,13 +168,12 @@ impl<'ast> Lowering<'_, 'ast> {
             }
         }
         let kept = self.emit(Operation::Make(Kind::Tuple, 0), kept, span);
-        let result = self.emit(call, operands, span);
+        let result = self.emit(Operation::Call(Callee::Known(known.code)), operands, span);
         self.watch(
             Watch::Called { function: known.code, widths: known.widths.to_vec(), names },
             [kept],
             span,
         );
-        self.watch(Watch::LibraryResult(self.way_of(span)), [result], span);
         result
     }
 
@@ -143,7 +184,7 @@ impl<'ast> Lowering<'_, 'ast> {
 
     /// Remembers that `target` is what the value of a call is for, in case the call chooses it.
     pub(super) fn name_choice(&mut self, target: Span, value: &Expr) {
-        if self.program.data.is_traced
+        if self.traces(Tracing::Steps)
             && let ExprKind::Apply(function, _) = &value.result().kind
         {
             self.named_calls.insert(Span { end: function.span.start, ..function.span }, target);
@@ -153,7 +194,7 @@ impl<'ast> Lowering<'_, 'ast> {
     /// Fails. A trace shows the values of the local names that `condition` uses.
     pub(super) fn fail_because(&mut self, condition: Option<&'ast Expr>, role: Role, span: Span) {
         let (mut names, mut values) = (Vec::new(), Vec::new());
-        let mut waiting = Vec::from_iter(condition.filter(|_| self.program.data.is_traced));
+        let mut waiting = Vec::from_iter(condition.filter(|_| self.traces(Tracing::Steps)));
         // Only what binds no name is searched, so every name found is in scope here.
         while let Some(expr) = waiting.pop().filter(|_| names.len() < MOST_NAMES) {
             match &expr.kind {
@@ -187,6 +228,6 @@ impl<'ast> Lowering<'_, 'ast> {
     /// A `{false}` that ends a body with other statements.
     pub(super) fn fail_for_more(&mut self, span: Span) {
         self.watch(Watch::Failing { names: Vec::new(), is_for_more: true }, [], span);
-        self.fail(Role::Plain, span);
+        self.fail(Role::False, span);
     }
 }

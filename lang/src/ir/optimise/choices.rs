@@ -18,7 +18,9 @@ pub fn remove(function: &mut Function, functions: &[Function]) -> bool {
         let (Transfer::Choice { first, alternative }, &[height]) = (exit.transfer, &exit.operands[..]) else {
             continue;
         };
-        let Some(Region { failures, cuts }) = plain_region(function, first, height, functions) else {
+        let region = plain_region(function, first, height, functions);
+        let Some(Region { failures, cuts }) = region.filter(|_| !is_watched(&function.blocks[alternative]))
+        else {
             continue;
         };
         for block in failures {
@@ -86,6 +88,7 @@ pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
     while id < function.blocks.len() {
         if let Transfer::Choice { first, alternative } = function.blocks[id].exit.transfer
             && has_one_way_in[first]
+            && !is_watched(&function.blocks[alternative])
             && function.blocks[first].statements.iter().all(|it| is_plain(it.operation, functions))
             && let Transfer::Branch { test, yes, no } = function.blocks[first].exit.transfer
             && let Some(failing) = [no, yes].into_iter().find(|&it| only_fails(&function.blocks[it]))
@@ -110,6 +113,11 @@ pub fn postpone(function: &mut Function, functions: &[Function]) -> bool {
 pub fn is_plain(operation: Operation, functions: &[Function]) -> bool {
     Effects::of(operation, functions) == Effects::NONE
         && !matches!(operation, Operation::Height | Operation::Cut | Operation::Disarm)
+}
+
+/// The tracer asks where the thread failed when it comes to such an alternative, so the thread must really fail.
+fn is_watched(alternative: &Block) -> bool {
+    alternative.statements.first().is_some_and(|it| matches!(it.operation, Operation::Watch(_)))
 }
 
 pub fn only_fails(block: &Block) -> bool {

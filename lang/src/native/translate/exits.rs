@@ -1,8 +1,9 @@
 //! Leaving native code: to the interpreter, or for one call of the runtime.
 
+use super::registers::in_frame;
 use super::{Flow, Here, Translator};
 use crate::builtin::Primitive;
-use crate::bytecode::{Address, Slot};
+use crate::bytecode::{Address, Operands, Slot};
 use crate::native::assembler::{
     Assembler, CHOICE, Condition, FRAME, FUEL, GATES_ARGUMENT, HEAP, HEAP_TOP, Label, Operation, REALS,
     Register, STATE, Source, TEMP, WORDS,
@@ -108,6 +109,23 @@ impl Translator<'_> {
             let failing = self.later(Self::backtrack_from_here);
             self.asm.branch(TEMP, Condition::Equal, FAILED.signed(), failing);
         }
+        let result = self.target(to);
+        self.asm.copy(result, TEMP);
+        self.set(to, result);
+    }
+
+    /// The tracer reads the operands from the frame, and only those that it needs.
+    pub(super) fn watch(&mut self, watch: u32, to: Slot, operands: Operands) {
+        for &slot in self.code.slots(operands) {
+            if let Some(constant) = self.constant(slot) {
+                self.asm.store(in_frame(slot), constant.signed());
+            }
+        }
+        self.save(u64::MAX);
+        [FRAME, CHOICE].into_iter().for_each(|register| save(&mut self.asm, register));
+        self.here.held.free(u64::MAX);
+        let numbers = [watch, operands.start, operands.count, self.here.at].map(|it| i64::from(it).into());
+        self.call_runtime(run::watch as *const (), &numbers, 0);
         let result = self.target(to);
         self.asm.copy(result, TEMP);
         self.set(to, result);

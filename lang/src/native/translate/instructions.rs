@@ -139,7 +139,8 @@ impl Translator<'_> {
                 return self.backtrack();
             }
 
-            I::Watch { .. } | I::Fault { .. } | I::Halt | I::Exhausted => return self.leave_to_interpreter(),
+            I::Watch { watch, to, operands } => self.watch(watch, to, operands),
+            I::Fault { .. } | I::Halt | I::Exhausted => return self.leave_to_interpreter(),
             I::SplitList { .. } | I::TwoFields { .. } => {
                 unreachable!("superinstructions have been taken apart")
             }

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use super::boxes::boxes_in;
-use super::{Detail, EventKind};
+use super::{Detail, EventKind, Watched};
+use crate::ir::Tracing;
 use crate::limits::MAX_TRACED_BOXES;
 use crate::runtime::{Position, Runtime};
-use crate::source::Span;
 use crate::value::{Value, hash_table};
 
 /// How much of what one statement prints is kept, in bytes.
@@ -37,9 +37,9 @@ impl Effects {
 
 impl Runtime {
     pub(in crate::runtime) fn trace_output(&mut self, text: &str) {
-        if self.code().data.is_traced && !text.is_empty() {
+        if self.code().data.tracing > Tracing::Off && !text.is_empty() {
             let output = self.tracer.effects.output.get_or_insert_default();
-            if self.tracer.detail > Detail::Counts && output.len() < LONGEST_OUTPUT {
+            if self.tracer.detail > Detail::Shape && output.len() < LONGEST_OUTPUT {
                 *output += text;
             }
         }
@@ -47,6 +47,10 @@ impl Runtime {
 
     pub(super) fn note_output(&mut self, at: Position) {
         let Some(text) = self.tracer.effects.output.take() else { return };
+        self.tracer.thread.has_printed = true;
+        if !self.tracer.tells() {
+            return;
+        }
         let span = self.user_span(at);
         self.announce_resumption(span);
         let is_told = self.tracer.admits_event();
@@ -67,13 +71,7 @@ impl Runtime {
         } else if !is_librarys_own {
             self.note_lasting_change(target, is_count, at);
         }
-        if is_librarys_own && self.caption(old).is_none() {
-            return;
-        }
-        if is_librarys_own && self.tracer.thread.library_fork > 0 && !self.tracer.thread.is_trying_case {
-            self.choose(self.user_span(at), |this| this.guess_text(target));
-        }
-        if self.tracer.admits_change() {
+        if (!is_librarys_own || self.caption(old).is_some()) && self.tracer.admits_change() {
             let span = self.user_span(at);
             let name = (!is_librarys_own).then(|| self.program.excerpt(span));
             if let Some(number) = self.number_to_show(target, name, span) {
@@ -83,8 +81,9 @@ impl Runtime {
     }
 
     /// The operands are a hash table, a key, and its new value if it has one.
-    pub(super) fn note_table_change(&mut self, operands: &[Value], own: Span, at: Position) {
-        let (table, is_library) = (operands[0], self.program.is_library(own.file));
+    pub(super) fn note_table_change(&mut self, watched: Watched) {
+        let (table, is_library) = (self.operand(watched, 0), watched.point.is_librarys);
+        let (own, at) = (watched.point.span, watched.at);
         if !hash_table::is_shared(&self.heap, table) {
             self.note_undoable_change(at);
         } else if !is_library {
@@ -94,6 +93,7 @@ impl Runtime {
             && self.tracer.admits_change()
             && let Some(number) = self.number_to_show(table, Some("a hash table".into()), own)
         {
+            let [operands, _] = self.operands(watched);
             let (key, value) = (self.glimpse(operands[1]), operands.get(2).map(|&it| self.glimpse(it)));
             self.show_table_change(number, key, value, own);
         }
@@ -106,8 +106,9 @@ impl Runtime {
     }
 
     fn note_lasting_change(&mut self, target: Value, is_count: bool, at: Position) {
-        if !self.tracer.effects.new_boxes.iter().rev().any(|&(it, _)| it == target) {
-            self.count(self.user_span(at), EventKind::Stored { is_count });
+        let mut new_boxes = self.tracer.effects.new_boxes.iter().rev();
+        if self.tracer.detail == Detail::Texts && !new_boxes.any(|&(it, _)| it == target) {
+            self.record(self.user_span(at), EventKind::Stored { is_count });
         }
     }
 }

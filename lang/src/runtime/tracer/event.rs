@@ -1,5 +1,6 @@
 //! What happens in a search, in the program's own terms.
 
+use super::Ending;
 use crate::ir::Return;
 use crate::source::Span;
 
@@ -29,15 +30,12 @@ pub enum EventKind {
     Started {
         is_value: bool,
     },
-    /// A fork is reached, whose first way follows.
-    Forked,
     /// One way of a fork. What follows is one level deeper.
     Chose(String),
-    /// A test was true.
-    Passed,
     /// The thread is over. `is_for_more` if the cause is a `{false}` after other statements, which is
     /// how a program that has dealt with one result asks for the next.
     Failed {
+        ending: Ending,
         values: Values,
         is_for_more: bool,
     },
@@ -46,7 +44,7 @@ pub enum EventKind {
         values: Values,
         by_try: bool,
     },
-    /// Whatever was deeper than this level is over.
+    /// Whatever was deeper than this level is over, as it is at a choice too. The span may be the library's.
     BackedUp,
     /// A waiting thread does its first deed since it took over.
     Resumed,
@@ -56,7 +54,10 @@ pub enum EventKind {
         fork_time: u64,
     },
     /// The thread got to the end of its `Execute` or top-level value, or gave this result to a `[: :]`.
-    Succeeded(Option<String>),
+    Succeeded {
+        ending: Ending,
+        result: Option<String>,
+    },
     /// A `Unique` dropped this many waiting threads.
     Dropped(usize),
     Printed(String),
@@ -64,7 +65,8 @@ pub enum EventKind {
     PrintedUnseen(String),
     /// So many events were left out, because too many came in a row.
     Skipped(u64),
-    /// The thread changed a shared box or table that will outlast it. `is_count` if it only added or took a constant.
+    /// Only with [`Detail::Texts`](super::Detail): the thread changed a shared box or table that will outlast it.
+    /// `is_count` if it only added or took a constant.
     Stored {
         is_count: bool,
     },

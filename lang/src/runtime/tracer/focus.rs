@@ -8,7 +8,10 @@ use crate::source::Span;
 /// How much the events tell. Texts and boxes take most of the time.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub enum Detail {
+    /// There are no events, only the tally.
     Counts,
+    /// The events have no texts.
+    Shape,
     Texts,
     #[default]
     Boxes,
@@ -17,7 +20,8 @@ pub enum Detail {
 /// The parts of a search to tell in full, which an earlier run of it has picked. The rest runs at the speed of counting.
 #[derive(Clone)]
 pub struct Focus {
-    /// The times of the choices, and of the ends of the collections and remembered calls, in order.
+    /// The times of the choices, and of the ends of the collections and remembered calls, that are still to come.
+    /// The earliest is last.
     nodes: Vec<u64>,
     /// How many events there have been since the latest of these, or since the end of a thread.
     in_a_row: u64,
@@ -25,15 +29,22 @@ pub struct Focus {
 
 impl Focus {
     pub fn on(mut nodes: Vec<u64>) -> Self {
-        nodes.sort_unstable();
+        nodes.sort_unstable_by_key(|&time| std::cmp::Reverse(time));
         Self { nodes, in_a_row: 0 }
     }
 }
 
 impl Tracer {
+    #[inline(always)]
+    pub(super) fn tells(&self) -> bool {
+        self.detail > Detail::Counts
+    }
+
     /// Whether to tell of a node of the tree that is made now.
-    pub(super) fn wants_node(&self) -> bool {
-        self.focus.as_ref().is_none_or(|focus| focus.nodes.binary_search(&self.time).is_ok())
+    pub(super) fn wants_node(&mut self) -> bool {
+        let Some(Focus { nodes, .. }) = &mut self.focus else { return true };
+        while nodes.pop_if(|time| *time < self.time).is_some() {}
+        nodes.last() == Some(&self.time)
     }
 
     pub(super) fn is_in_focus(&self) -> bool {
@@ -49,7 +60,7 @@ impl Tracer {
     }
 
     pub(super) fn wants_texts(&self) -> bool {
-        self.detail > Detail::Counts && self.is_in_focus()
+        self.detail > Detail::Shape && self.is_in_focus()
     }
 
     pub(super) fn wants_scope(&self) -> bool {

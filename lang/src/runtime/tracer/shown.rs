@@ -15,12 +15,6 @@ impl Runtime {
         self.shown_part(held).filter(|&part| part.is_cell() || part == Value::NIL)
     }
 
-    /// A fork in the library is a guess if a shown box changes next. This tells what was guessed.
-    pub(super) fn guess_text(&self, target: Value) -> String {
-        let name = self.tracer.boxes.name_of(target).unwrap_or_else(|| "an unknown".into());
-        format!("{name} = {}", self.content_text(target))
-    }
-
     fn shown_part(&self, value: Value) -> Option<Value> {
         self.heap.kind(value).filter(|&kind| kind == Kind::Variant)?;
         match self.code().data.variants[self.heap.header(value).tag() as usize] {

@@ -1,7 +1,7 @@
 //! How events word values, names and choices.
 
-use super::Values;
-use crate::ir::Way;
+use super::{Values, Watched};
+use crate::ir::{Watch, Way};
 use crate::limits::MAX_TREE_VALUE_BYTES;
 use crate::runtime::Runtime;
 use crate::source::Span;
@@ -22,13 +22,24 @@ impl Runtime {
         if self.tracer.wants_texts() { self.value_text(value) } else { String::new() }
     }
 
-    pub(super) fn way_text(&self, way: Way, value: Option<Value>, span: Span) -> String {
+    pub(super) fn choice_text(&self, watched: Watched) -> String {
+        let operand = |index| self.operand(watched, index);
+        let (way, value) = match watched.point.watch {
+            Watch::Chose(way) => (way, None),
+            Watch::Member(way) => (way, Some(operand(1))),
+            // What a procedure has chosen is not its result.
+            Watch::LibraryResult(way) => (way, Some(operand(1)).filter(|&it| it != Value::UNIT)),
+            _ => {
+                let name = self.tracer.boxes.name_of(operand(0)).unwrap_or_else(|| "an unknown".into());
+                return format!("{name} = {}", self.held_text(operand(1)));
+            }
+        };
         match (way, value) {
             (Way::Value(Some(target)), Some(value)) => self.binding_text(target, value),
             (Way::Split, Some(rest)) => format!("the split before {}", self.value_text(rest)),
             (Way::Case { number, body }, _) => format!("case {number}: {}", self.program.excerpt(body)),
             (_, Some(value)) => self.value_text(value),
-            (_, None) => self.program.excerpt(span),
+            (_, None) => self.program.excerpt(watched.point.span),
         }
     }
 
@@ -68,7 +79,7 @@ impl Runtime {
             true => Some((format!("!{name}"), self.plain_text(self.heap.content(value))?)),
             false => Some((name.clone(), self.plain_text(value)?)),
         };
-        names.iter().zip(values).filter(|_| self.tracer.wants_texts()).filter_map(named).collect()
+        names.iter().zip(values).filter_map(named).collect()
     }
 
     /// Here a box goes by its first name, which tells which cell of a board it is.

@@ -1,35 +1,40 @@
-//! Follows the running thread: its choices, its end, and the fork at which the next takes over.
-//!
-//! A thread's place in the search is stored in the program's own frames, as a tuple made at each
-//! fork. So backtracking brings it back, and the tracer needs no stack of its own.
+//! Follows the running thread, and counts: its choices, its end, and the fork at which the next takes over.
 
-use super::{Event, EventKind, Results};
-use crate::bytecode::Bytecode;
-use crate::ir::Return;
-use crate::runtime::{Position, Runtime};
-use crate::source::Span;
-use crate::value::{Kind, Value};
-
-/// The size of the tuple that [`Runtime::place_in_search`] makes.
-pub const PLACE_WORDS: u64 = 7;
+use super::{Ending, How, Watched};
+use crate::ir::{Return, Watch};
+use crate::runtime::Runtime;
+use crate::runtime::places::PlaceId;
+use crate::value::Value;
 
 #[derive(Clone, Copy, Default)]
 pub struct Thread {
-    /// The time of its latest choice, which tells it from other threads.
-    pub chosen: u64,
+    /// How many choices it has made. A thread that comes back to a fork is still the one that made the fork if it
+    /// is no deeper.
     pub depth: usize,
     pub level: usize,
-    /// The frame in which the library has forked for a result that it has not given yet, or 0.
-    pub library_fork: u32,
+    /// Whether it is over, and no other has made a choice since. Failure may go back through several forks to find
+    /// one that has a way left.
+    pub has_ended: bool,
+    /// Since its latest choice.
+    pub has_printed: bool,
+    /// Whether the library has forked for a result that it has not given yet.
+    has_library_fork: bool,
     pub is_trying_case: bool,
     pub is_in_focus: bool,
     /// Whether its latest level is a `[: :]` of the library's.
     is_in_library_collection: bool,
 }
 
+/// A thread as it was at a fork, and the time.
+#[derive(Clone, Copy, Default)]
+pub struct Fork {
+    thread: Thread,
+    time: u64,
+}
+
 impl Thread {
-    pub fn first(time: u64, is_value: bool) -> Self {
-        Self { chosen: time, level: 1 + usize::from(is_value), is_in_focus: true, ..Self::default() }
+    pub fn first(is_value: bool) -> Self {
+        Self { level: 1 + usize::from(is_value), is_in_focus: true, ..Self::default() }
     }
 
     /// Collections that the library nests are one to the user, who sees only the call.
@@ -40,186 +45,139 @@ impl Thread {
 }
 
 impl Runtime {
-    pub(super) fn place_in_search(&mut self) -> Value {
-        let it = self.tracer.thread;
-        let flags = u64::from(it.is_trying_case)
-            | u64::from(it.is_in_focus) << 1
-            | u64::from(it.is_in_library_collection) << 2;
-        let numbers =
-            [it.chosen, it.depth as u64, it.level as u64, it.library_fork.into(), flags, self.tracer.time];
-        self.heap.object(Kind::Tuple, 0, numbers.map(|number| Value(number << 1)))
-    }
-
-    /// A thread as it was at a fork, and the time of the fork.
-    pub(super) fn unpack(&self, place: Value) -> (Thread, u64) {
-        let [chosen, depth, level, library_fork, flags, time] =
-            std::array::from_fn(|index| self.heap.field(place, index).0 >> 1);
-        let thread = Thread {
-            chosen,
-            depth: depth as usize,
-            level: level as usize,
-            library_fork: library_fork as u32,
-            is_trying_case: flags & 1 != 0,
-            is_in_focus: flags & 2 != 0,
-            is_in_library_collection: flags & 4 != 0,
-        };
-        (thread, time)
-    }
-
-    pub(super) fn choose(&mut self, span: Span, text: impl FnOnce(&Self) -> String) {
-        if !self.tracer.has_ended {
-            self.count(span, EventKind::Forked);
+    /// Gives the height that the fork's choice point will have. No other fork can have it while that is there.
+    #[inline(always)]
+    pub(super) fn note_fork(&mut self, is_for_case: bool) -> Value {
+        let (tracer, height) = (&mut self.tracer, self.choices.len());
+        if tracer.forks.len() <= height {
+            tracer.forks.resize(height + 1, Fork::default());
         }
-        let is_wanted = self.tracer.wants_node();
-        if is_wanted {
-            self.wake(span);
-            self.announce_resumption(span);
-            let text = if self.tracer.wants_texts() { text(self) } else { String::new() };
-            self.record(span, EventKind::Chose(text));
-        }
-        let Thread { depth, level, .. } = self.tracer.thread;
-        let chosen = self.tracer.time;
-        self.tracer.thread = Thread {
-            chosen,
-            depth: depth + 1,
-            level: level + 1,
-            is_in_focus: is_wanted,
-            ..Thread::default()
-        };
-        (self.tracer.latest_node, self.tracer.has_ended) = (chosen, false);
-        self.tracer.effects.forget_new_boxes(0);
+        tracer.forks[height] = Fork { thread: tracer.thread, time: tracer.time };
+        tracer.thread.is_trying_case |= is_for_case;
+        Value::index(height)
     }
 
-    pub(super) fn resume(&mut self, place: Value, to: Return, span: Span, at: Position) {
-        let (thread, fork_time) = self.unpack(place);
-        let is_way = to == Return::NextWay && !thread.is_trying_case && !self.is_in_probe(at);
+    pub(super) fn take_case(&mut self, fork: Value) {
+        self.tracer.thread.is_trying_case = self.tracer.forks[fork.as_index()].thread.is_trying_case;
+    }
+
+    #[inline(always)]
+    pub(super) fn note_way(&mut self, watched: Watched) {
+        match (self.tracer.thread.is_trying_case, watched.point.is_librarys) {
+            (true, _) => {}
+            (false, true) => self.tracer.thread.has_library_fork = true,
+            (false, false) => self.choose(watched),
+        }
+    }
+
+    /// The library may have forked and then called the user's code, which now calls it again. That fork is not this
+    /// call's, so it is put aside in the note that this gives.
+    pub(super) fn note_library_call(&mut self) -> Value {
+        let thread = &mut self.tracer.thread;
+        let is_put_aside = !thread.is_trying_case && std::mem::take(&mut thread.has_library_fork);
+        Value::index(if is_put_aside { thread.depth + 1 } else { 0 })
+    }
+
+    pub(super) fn note_library_result(&mut self, watched: Watched) {
+        if self.tracer.thread.has_library_fork {
+            return self.choose(watched);
+        }
+        // Any choice since has stood for that fork too.
+        self.tracer.thread.has_library_fork = self.operand(watched, 0).as_index() == self.tracer.thread.depth + 1;
+    }
+
+    #[inline(always)]
+    pub(super) fn choose(&mut self, watched: Watched) {
+        let Thread { depth, level, has_ended, .. } = self.tracer.thread;
+        let counts = self.counts_at(watched.at);
+        counts.forks += u64::from(!has_ended);
+        counts.choices += 1;
+        self.tracer.tally.depth = self.tracer.tally.depth.max(depth + 1);
+        let is_in_focus = self.tracer.tells() && self.tell_choice(watched);
+        self.tracer.thread = Thread { depth: depth + 1, level: level + 1, is_in_focus, ..Thread::default() };
+    }
+
+    #[inline(always)]
+    pub(super) fn resume(&mut self, watched: Watched, to: Return) {
+        let Fork { mut thread, time: fork_time } = self.tracer.forks[self.operand(watched, 0).as_index()];
+        let is_way = to == Return::NextWay && !thread.is_trying_case && !self.is_in_probe(watched.at);
         self.tracer.backtracking.ways += u64::from(is_way);
         if to == Return::NextWay && fork_time + 1 == self.tracer.time {
             return; // This is the fork's first way.
         }
         self.tracer.backtracking.restore |= self.tracer.effects.assigned_time > fork_time;
-        self.tracer.effects.forget_new_boxes(fork_time);
-        self.tracer.boxes.go_back_to(fork_time);
+        if self.tracer.tells() {
+            self.tracer.effects.forget_new_boxes(fork_time);
+            self.tracer.boxes.go_back_to(fork_time);
+        }
+
+        let running = self.tracer.thread;
+        let is_same_thread = running.depth == thread.depth && running.has_ended == thread.has_ended;
+        thread.has_printed |= running.depth == thread.depth && running.has_printed;
         if to == Return::NextCase || thread.is_trying_case {
             self.tracer.thread = thread;
             return;
-        }
-
-        let is_own = !self.program.is_library(span.file);
-        let is_same_thread = !self.tracer.has_ended && thread.chosen == self.tracer.thread.chosen;
-        let has_only_result = std::mem::take(&mut self.tracer.has_only_result);
-        if !is_same_thread {
+        } else if is_same_thread {
+            self.note_caught_failure(watched, to);
+        } else {
             self.note_failure();
-        } else if !has_only_result {
-            self.note_caught_failure(is_own.then_some(to));
+            // Until a choice is made, the thread that has ended has no successor.
+            thread.has_ended |= to == Return::NextWay;
         }
         self.tracer.thread = thread;
-        // The end of a collection is still a part of it.
-        if let Return::EndOfCollection | Return::EndOfCall = to {
-            self.tracer.thread.enter_collection(!is_own);
-        }
-        if !is_same_thread {
-            self.count(self.tracer.entry, EventKind::BackedUp);
-        }
-        match to {
-            Return::Else | Return::EndOfCall if is_own => {
-                if !is_same_thread {
-                    self.report(span, EventKind::WentOn { after: to, fork_time });
-                }
-            }
-            _ if self.tracer.thread.level > thread.level => {
-                self.end_collection(fork_time, at);
-                self.tracer.thread = thread;
-            }
-            _ => self.tracer.thread = thread,
+        if self.tracer.tells() {
+            self.tell_return(watched, to, fork_time, is_same_thread);
         }
     }
 
-    fn end_collection(&mut self, fork_time: u64, at: Position) {
-        if self.tracer.latest_node > fork_time && self.tracer.wants_node() {
-            let span = self.user_span(at);
-            self.wake(span);
-            self.report(span, EventKind::WentOn { after: Return::EndOfCollection, fork_time });
-        }
-        self.tracer.has_ended = false;
-    }
-
-    /// Reports that the running thread has failed, unless it had ended already.
+    /// Ends the running thread where it failed, unless it has ended already.
+    #[inline(always)]
     pub(super) fn note_failure(&mut self) {
-        let failing = self.tracer.failing.take();
-        if !std::mem::replace(&mut self.tracer.has_ended, true)
-            && (self.tracer.thread.is_in_focus || self.tracer.focus.is_none())
-        {
-            let failure = failing.unwrap_or_else(|| self.latest_failure());
-            self.wake(failure.span);
-            self.tracer.events.push(Event { time: self.tracer.time, ..failure });
+        let Thread { has_ended, has_printed, .. } = self.tracer.thread;
+        let how = if has_printed { How::FailedAfterPrinting } else { How::Failed };
+        let ending = (!has_ended).then(|| self.end_thread(self.place_at(self.last_failure), how));
+        if self.tracer.tells() {
+            self.tell_failure(ending);
         }
     }
 
-    /// `to` is None if it was the library that caught it. Its own failures are then none of the user's business.
-    fn note_caught_failure(&mut self, to: Option<Return>) {
-        let failing = self.tracer.failing.take();
-        let is_told = failing.is_some() || to.is_some_and(|to| to != Return::NextWay);
-        if !is_told || !self.tracer.admits_event() {
+    /// A result for a `[: :]` or a remembered call.
+    pub(super) fn note_result(&mut self, watched: Watched) {
+        let (result, start) = (self.operand(watched, 0), self.tracer.forks[self.operand(watched, 1).as_index()]);
+        let is_users = matches!(watched.point.watch, Watch::Collected) && !watched.point.is_librarys;
+        let has_chosen = start.thread.depth != self.tracer.thread.depth;
+        if !has_chosen && !is_users {
+            self.tracer.has_only_result = self.tracer.tells();
             return;
         }
-        let mut failure = failing.unwrap_or_else(|| self.latest_failure());
-        if let EventKind::Failed { values, .. } = failure.kind {
-            failure.kind = EventKind::Caught { values, by_try: to == Some(Return::Else) };
-        }
-        self.tracer.events.push(failure);
-    }
-
-    /// A failure that no watch has announced.
-    fn latest_failure(&self) -> Event {
-        let failed = EventKind::Failed { values: Vec::new(), is_for_more: false };
-        self.event(self.user_span(self.last_failure), failed)
-    }
-
-    /// `result` is for the collection or remembered call that started at `place`.
-    pub(super) fn note_result(&mut self, result: Value, place: Value, shows_only_result: bool, at: Position) {
-        let has_chosen = self.unpack(place).0.chosen != self.tracer.thread.chosen;
-        if !has_chosen && !shows_only_result {
-            self.tracer.has_only_result = true;
-            return;
-        }
-        let span = self.user_span(at);
-        if has_chosen {
-            self.wake(span);
-        }
         self.tracer.latest_node = self.tracer.time;
-        self.end_thread(span, EventKind::Succeeded(Some(self.glimpse(result))));
-    }
-
-    pub(super) fn end_thread(&mut self, span: Span, kind: EventKind) {
-        self.report(span, kind);
-        self.tracer.has_ended = true;
-    }
-
-    pub(super) fn note_recall(&mut self, function: u32, operands: &[Value], is_new: bool, span: Span) {
-        // A call that was worked out is still at the level of its gathering.
-        self.tracer.thread.level += usize::from(!is_new);
-        if self.tracer.wants_node() {
-            self.wake(span);
-            let (key, list) = (operands[0], operands[1]);
-            let call = if self.tracer.wants_texts() { self.call_text(function, key) } else { String::new() };
-            let results = match Vec::from_iter(self.heap.members(list).take(2))[..] {
-                [] => Results::None,
-                [only] => Results::One(self.glimpse(only)),
-                _ => Results::Several(self.glimpse(list)),
-            };
-            self.report(span, EventKind::Recalled { call, results, is_new });
+        let how = if is_users { How::Collected } else { How::CollectedByCall };
+        let ending = self.end_thread(self.place_at(watched.at), how);
+        if self.tracer.tells() {
+            self.tell_success(ending, Some(result), has_chosen);
         }
-        self.tracer.thread.level -= 1;
-        self.tracer.latest_node = self.tracer.time;
     }
 
-    /// The choice points from number `first` on are about to go.
-    pub(super) fn note_dropped_threads(&mut self, first: usize, span: Span) {
-        let waiting =
-            self.choices[first..].iter().filter(|it| it.resume.address != Bytecode::DISARMED).count();
-        if waiting > 0 {
-            self.report(span, EventKind::Dropped(waiting));
+    /// The thread has got to the end of its entry.
+    pub(super) fn finish_thread(&mut self, how: How) {
+        let ending = self.end_thread(self.tracer.entry, how);
+        if self.tracer.tells() {
+            self.tell_success(ending, None, true);
+        }
+    }
+
+    #[inline(always)]
+    fn end_thread(&mut self, place: PlaceId, how: How) -> Ending {
+        self.tracer.tally.counts[place as usize].ended[how as usize] += 1;
+        self.tracer.thread.has_ended = true;
+        Ending::new(place, how)
+    }
+
+    pub(super) fn note_recall(&mut self, watched: Watched, function: u32, is_new: bool) {
+        let counts = self.counts_at(watched.at);
+        *if is_new { &mut counts.calls } else { &mut counts.recalls } += 1;
+        if self.tracer.tells() {
+            self.tell_recall(watched, function, is_new);
         }
     }
 }

@@ -1,0 +1,81 @@
+// The ways in which threads ended, and the one that the reader has picked.
+import { data, endingOf, endings, nodes, stepAt, stops, texts } from "./data.js";
+import { inDigits } from "../numbers.js";
+import { byId, element, sentenceElements, shortened } from "./dom.js";
+
+/** @typedef {import("./data.js").Ending} Ending */
+
+const LONGEST_SAMPLE = 120;
+
+/** @type {Ending | undefined} */
+let picked;
+
+export const pickedEnding = () => picked;
+
+/** Marks the nodes that have this ending, or lead to it. @param {Ending | undefined} ending */
+export function pick(ending) {
+  picked = ending;
+  for (const node of nodes) {
+    node.picked = ending ? (node.endings.get(ending) ?? 0) : 0;
+    node.isPicked = node.picked > 0 && node.kind !== "rest";
+    node.firstPicked = node.picked > 0 ? node : undefined;
+  }
+  for (const { parent, picked: threads, firstPicked } of nodes.toReversed()) {
+    if (parent && threads > 0) {
+      parent.picked += threads;
+      parent.firstPicked = firstPicked;
+    }
+  }
+}
+
+/** Words and code by turns. @param {Ending} ending */
+export function wordsOf({ how, place: { excerpt } }) {
+  /** @type {Record<string, string[]>} */
+  const words = {
+    failed: ["failed at ", excerpt],
+    printed: ["printed, then failed at ", excerpt],
+    collected: ["collected by ", excerpt],
+    finished: ["reached the end"],
+    finishedWithNoChoice: ["reached the end, outside any choice"],
+    madeValue: ["made ", excerpt],
+  };
+  return words[how];
+}
+
+/** What the thread that ends at this step gave, or else what it printed since it last set out. @param {number} stop */
+function sampleAt(stop) {
+  const { kind, node, details, outputLength } = stepAt(stop);
+  if (kind === "succeed" && details[1]) {
+    return texts[details[1]];
+  }
+  const start = node.stops.findLast((it) => it < stop && ["start", "choose", "resume"].includes(stepAt(it).kind));
+  const output = data.output.slice(stepAt(start ?? stop).outputLength, outputLength);
+  return output.trim().replaceAll(/\s*\n/g, " \u21B5 ");
+}
+
+/** Lists them, each with what its first thread came to. @param {(ending: Ending) => void} choose */
+export function listEndings(choose) {
+  /** @type {Map<Ending | undefined, number>} */
+  const firstStops = new Map();
+  stops.forEach((_, stop) => {
+    const ending = endingOf(stepAt(stop));
+    firstStops.set(ending, firstStops.get(ending) ?? stop);
+  });
+  const rows = endings.map((ending) => {
+    const input = Object.assign(element("input", ""), { type: "radio", name: "ending", checked: ending === picked });
+    input.onchange = () => choose(ending);
+    const first = firstStops.get(ending);
+    const sample = first === undefined || ending.how === "failed" ? "" : shortened(sampleAt(first), LONGEST_SAMPLE);
+    return element(
+      "label",
+      "ending",
+      input,
+      element("b", "", inDigits(ending.threads)),
+      element("span", "how", ...sentenceElements(wordsOf(ending), (code) => element("code", "", code))),
+      element("small", "plain", `line ${data.lines[ending.place.line][1]}`),
+      ...(sample ? [element("samp", "", ending.threads > 1 ? element("small", "plain", "first: ") : "", sample)] : []),
+    );
+  });
+  byId("endings").replaceChildren(...rows);
+  byId("endings-section").hidden = rows.length === 0;
+}
