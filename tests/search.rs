@@ -10,12 +10,14 @@ mod examples;
 mod models;
 #[path = "search/page.rs"]
 mod page;
+#[path = "search/random.rs"]
+mod random;
 
 use std::fs;
 use std::path::Path;
 
 use astarte_kit::search_page::tree;
-use astarte_lang::search::Trace;
+use astarte_lang::search::{How, Trace, Tracing};
 use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task};
 use scratch::Ran;
 use support::FolderHost;
@@ -35,7 +37,9 @@ fn the_events_of_n_queens_agree_with_an_independent_count() {
     for size in [4, 6] {
         let mut tally = models::Tally::default();
         models::queens(&mut tally, size, &[], false);
-        let [tried, attacked, solved] = [tally.choices, tally.failures, tally.results].map(|it| it as usize);
+        let [tried, attacked, solved] =
+            [tally.choices, tally.failures - tally.asked_for_more, tally.asked_for_more]
+                .map(|it| it as usize);
         let (status, output, said) =
             astarte("run", QUEENS.as_ref(), &["--trace", "--stats"], &format!("{size}\n"));
         assert_eq!((status, &output), (0, &astarte("run", QUEENS.as_ref(), &[], &format!("{size}\n")).1));
@@ -94,7 +98,10 @@ fn a_trace_is_cut_by_depth_and_by_count() {
 #[test]
 fn tracing_changes_no_program() {
     for path in [support::programs("language/engine"), support::programs("language/semantics")].concat() {
-        let Some(compilation) = support::compile_unless_refused(&path, &Options::traced()) else { continue };
+        let Some(compilation) = support::compile_unless_refused(&path, &Options::traced(Tracing::Steps))
+        else {
+            continue;
+        };
         let (program, mut host) = (support::program(&compilation), FolderHost::beside(&path));
         if fs::read_to_string(&path).unwrap().contains("%% command: test") {
             continue;
@@ -127,16 +134,64 @@ fn a_long_search_is_explained_from_its_start_and_cut_in_the_tree() {
     let (status, page, said) = astarte("tree", &path, &["--max-nodes", "50", "--interpret"], "30000");
     assert!(status == 0 && said.contains("Only 50 nodes have their steps"), "{said}");
     let page = page::Page::read(&page);
-    assert_eq!((page.steps("choose").count(), page.nodes[0].failures), (49, 30000));
+    assert_eq!((page.steps("choose").count(), page.threads(How::is_failure)), (49, 30000));
     assert_eq!(astarte("tree", &path, &["-o", "long.ast"], "1").0, 2);
     assert!(fs::read_to_string(&path).unwrap().starts_with("Execute"));
+}
+
+/// What `--stats` lists under `heading`: each share, with the place and the code.
+fn listed(said: &str, heading: &str) -> Vec<(u32, String)> {
+    let rows =
+        said.split_once(heading).unwrap().1.lines().skip(1).map_while(|line| line.trim().split_once("%  "));
+    rows.map(|(share, place)| (share.parse().unwrap(), place.to_owned())).collect()
+}
+
+#[test]
+fn the_statistics_say_where_the_steps_went_though_nothing_forks() {
+    let code = "Define spin ?n = If n == 0 then 0 else spin(n - 1) %If.
+        Define far(?xs, ?i) =
+          xs # i.
+        Execute
+          Let xs = 1 _upto_ 3000.
+          For ?i from 1 _upto_ 200 do Ignore spin 1000 + far(xs, 3000). %For
+        %Execute";
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("p.ast");
+    fs::write(&path, code).unwrap();
+    let said = astarte("run", &path, &["--stats"], "").2;
+    // A round takes a thousand steps in `spin`, and three thousand inside one `#`.
+    let [(far, far_place), (spin, spin_place), ..] = &listed(&said, "steps were taken in")[..] else {
+        panic!("{said}")
+    };
+    assert!((73..=77).contains(far) && (23..=27).contains(spin), "{said}");
+    assert_eq!([far_place, spin_place], ["p.ast:2  far", "p.ast:1  spin"]);
+    assert_eq!(listed(&said, "at these lines")[0], (*far, "p.ast:3  xs # i".into()));
+
+    // Neither the engine nor the looking changes the steps.
+    assert_eq!(astarte("run", &path, &["--stats", "--interpret"], "").2, said);
+    let steps: u64 = said.lines().next().unwrap().trim_start_matches("steps:").trim().parse().unwrap();
+    let status = |limit: u64| astarte("run", &path, &["--max-steps", &limit.to_string()], "").0;
+    assert_eq!([status(steps), status(steps - 10)], [0, 3]);
+}
+
+#[test]
+fn a_file_with_nothing_to_run_gets_a_page_that_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("p.ast");
+    fs::write(&path, "Define twice ?n = 2 * n.").unwrap();
+    let (status, page, said) = astarte("tree", &path, &[], "");
+    assert!(
+        status == 0 && said.contains("has no `Execute`") && page.contains("The program has no Execute"),
+        "{said}"
+    );
 }
 
 #[test]
 fn a_programs_text_cannot_end_the_pages_script() {
     let mut host = MemoryHost::default();
     host.add_file("p.ast", "Execute Writeln[each [\"</script><!--\"]]. %Execute");
-    let program = astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced()).program.unwrap();
+    let program =
+        astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced(Tracing::Steps)).program.unwrap();
     let data = tree(&program, Settings::default(), &mut &mut host, "</script>", 100).data;
     let page = astarte::web::search_page(&data, "");
     assert_eq!((page.matches("</script>").count(), page.matches("<!--").count()), (2, 0));

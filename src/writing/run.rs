@@ -167,7 +167,8 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
         let counts = replay(&args, Tracing::Threads, &streams, |traced, input| {
             search::statistics(traced, settings, input)
         });
-        let counts = counts.as_deref().unwrap_or("(the search was not counted: the run cannot be played again)");
+        let counts =
+            counts.as_deref().unwrap_or("(the search was not counted: the run cannot be played again)");
         terminal::say(counts.trim_end());
     }
     exit
@@ -175,7 +176,11 @@ fn execute(program: &Program, sources: &Sources, args: Args) -> Exit {
 
 fn costs(machine: &Machine) -> String {
     let Stats { steps, memory, .. } = machine.stats();
-    format!("steps:    {steps}\nmemory:   {} KiB\n{}", memory.div_ceil(1024), search::where_steps_went(machine))
+    format!(
+        "steps:    {steps}\nmemory:   {} KiB\n{}",
+        memory.div_ceil(1024),
+        search::where_steps_went(machine)
+    )
 }
 
 /// Shows the output as it comes, and the trace if one is wanted.
@@ -215,7 +220,12 @@ fn run_to_end(
 }
 
 /// Lets `look` play the run again, traced, unless its input was too long to keep or it no longer compiles.
-fn replay<T>(args: &Args, tracing: Tracing, streams: &StandardStreams, look: impl FnOnce(&Program, &[u8]) -> T) -> Option<T> {
+fn replay<T>(
+    args: &Args,
+    tracing: Tracing,
+    streams: &StandardStreams,
+    look: impl FnOnce(&Program, &[u8]) -> T,
+) -> Option<T> {
     let traced = compile_from(&mut Disk::default(), &args.program.file, &Options::traced(tracing)).program?;
     Some(look(&traced, streams.input_so_far()?))
 }

@@ -43,7 +43,13 @@ test("a name is completed with Tab or a click, and Enter still ends the line", a
 
 test("a name that is pointed at shows its type and description, as text", async (t) => {
   const { page } = await river(t, 'Expect mine: Integer "<b>bold</b>".\nLet mine = 1.\nLet other = mine.');
-  const { x, y, width, height } = await page.locator(".play-editor .line", { hasText: "other" }).locator("span").last().boundingBox();
+  // The line is drawn again once it is highlighted, so it is found and measured in one go.
+  const box = await page.waitForFunction(() => {
+    const lines = [...document.querySelectorAll(".play-editor .line")];
+    const spans = lines.find((line) => line.textContent.includes("other"))?.querySelectorAll("span") ?? [];
+    return spans[spans.length - 1]?.getBoundingClientRect().toJSON();
+  });
+  const { x, y, width, height } = await box.jsonValue();
   await page.mouse.move(x + width - 15, y + height / 2);
   assert.equal(await page.getByRole("tooltip").textContent(), "mine: Integer<b>bold</b>");
 });

@@ -55,12 +55,12 @@ const spotsOf = (page, style) =>
 
 test("stepping across a backtrack takes queens back and keeps the counter", async (t) => {
   const page = await open(t, queensPage(4));
-  assert.match(await page.textContent("#summary"), /^60 choices, 44 failures, 2 results/);
-  await page.click("#result");
+  assert.match(await page.textContent("#summary"), /^60 choices, 46 failures\. /);
+  await page.click("#next");
   assert.deepEqual([await queensOn(page), await cells(page, "found")], [4, ["1"]]);
   assert.match(await page.textContent("#output"), / \. Q \. \.\n/);
   assert.equal(await page.textContent("#source mark"), "{false}");
-  assert.match(await page.textContent("#event.result"), /^a result/);
+  assert.match(await page.textContent("#event.picked"), /^printed, then failed at \{false\}/);
 
   assert.deepEqual(await press(page, "ArrowRight", 3), ["resumed", "found kept at 1", "board#(4,3) restored to false"]);
   assert.deepEqual([await queensOn(page), await cells(page, "found")], [3, ["1"]]);
@@ -82,19 +82,19 @@ test("a dead subtree is folded and counted, and opens on request", async (t) => 
   await page.locator("#event", { hasText: "failed at" }).waitFor();
 });
 
-test("a click on a result in the picture goes there, also past the cut, and zooming keeps it in view", async (t) => {
+test("a click on a diamond in the picture goes there, also past the cut, and zooming keeps it in view", async (t) => {
   const page = await open(t, queensPage(7, "--max-nodes", "500"));
-  assert.match(await page.textContent("#summary"), /^3,584 choices, 3,033 failures, 40 results.*Only 500 nodes/);
-  const last = (await spotsOf(page, "result")).at(-1);
+  assert.match(await page.textContent("#summary"), /^3,584 choices, 3,073 failures.*Only 500 nodes/);
+  const last = (await spotsOf(page, "picked")).at(-1);
   await page.mouse.click(last.x - 4, last.y);
   assert.deepEqual([await queensOn(page), await cells(page, "found")], [7, ["40"]]);
 
-  const inWhole = (await spotsOf(page, "result")).length;
+  const inWhole = (await spotsOf(page, "picked")).length;
   await press(page, "+", 4);
-  const inPart = (await spotsOf(page, "result")).length;
+  const inPart = (await spotsOf(page, "picked")).length;
   assert(inPart > 0 && inPart < inWhole / 2, `${inPart} of ${inWhole}`);
   await press(page, "0");
-  assert.equal((await spotsOf(page, "result")).length, inWhole);
+  assert.equal((await spotsOf(page, "picked")).length, inWhole);
 });
 
 test("the program has its counts, the costliest first, and each leads to a step there", async (t) => {
@@ -106,12 +106,60 @@ test("the program has its counts, the costliest first, and each leads to a step 
   assert.equal(await page.textContent("#event"), "failed at {x * y == 6}, where x = 1, y = 1");
 });
 
-test("what was stored or is unfinished is no dead end", async (t) => {
-  const search = "Let x = each [1, 2, 3]; y = each [1, 2]. If x == 2 then Assign best := y. %If {y _div_ (3 - x) > 5}";
-  const page = await open(t, pageOf(`Execute Var best := 0. ${search} %Execute`));
-  const [, dead, ...others] = await rows(page);
-  assert.equal(dead, "x = 1 dead end, 2 choices");
-  assert.match(others.join("\n"), /^x = 2\ny = 1 stored .*\ny = 2 stored .*\nx = 3 unfinished, 1 choice$/);
+test("what has printed or is unfinished is no dead end, and with no ending picked there is no next", async (t) => {
+  const search = "Let x = each [1, 2, 3]; y = each [1, 2]. If x == 2 then Writeln[$y]. %If {y _div_ (3 - x) > 5}";
+  const page = await open(t, pageOf(`Execute ${search} %Execute`));
+  assert.deepEqual((await rows(page)).slice(1), [
+    "x = 1 dead end, 2 choices",
+    "x = 2 printed, 2 choices",
+    "x = 3 unfinished, 1 choice",
+  ]);
+  assert.deepEqual([await press(page, "n"), await page.getAttribute("#next", "aria-disabled")], [["chose x = 1"], "true"]);
+  assert.equal((await spotsOf(page, "picked")).length, 0);
+});
+
+test("the picture and Next follow the ending that is picked, and a reload keeps it and the step", async (t) => {
+  const search = "Let x = each [1, 2, 3]. {x > 1} If x == 3 then Writeln[$x]. %If {false}";
+  const page = await open(t, pageOf(`Execute Try ${search} %Try Writeln["done"]. %Execute`));
+  assert.deepEqual(await page.locator(".ending").allTextContents(), [
+    "1printed, then failed at {false}line 13",
+    "1reached the end, outside any choiceline 1done",
+    "1failed at {false}line 1",
+    "1failed at {x > 1}line 1",
+  ]);
+  const [printed] = await spotsOf(page, "picked");
+  await page.getByRole("radio", { name: "failed at {x > 1}" }).check();
+  assert((await spotsOf(page, "picked")).at(-1).x < printed.x);
+  assert.deepEqual(await press(page, "n"), ["failed at {x > 1}, where x = 1"]);
+
+  await page.waitForURL(/#step=2&ending=3$/);
+  await page.reload();
+  assert.equal(await page.textContent("#event.picked"), "failed at {x > 1}, where x = 1");
+});
+
+test("a helper's collection is one step, until it is opened", async (t) => {
+  const code = `Define doubles ?n = [: 2 * each [n, n + 1] :].
+    Execute Let x = each(1 _upto_ 9). {head(doubles x) == 18} %Execute`;
+  const page = await open(t, pageOf(code));
+  const [collected, failed] = await press(page, "ArrowRight", 2);
+  assert.deepEqual([collected, failed.slice(0, 9)], ["[: 2 * each [n, n + 1] :] collected 2 results: 2, 4", "failed at"]);
+  await press(page, "ArrowLeft");
+  await press(page, "Enter");
+  assert.deepEqual(await press(page, "ArrowLeft", 2), ["collected 4", "chose 2"]);
+});
+
+test("a long name leaves the outcome in sight, and a backquote stays in a value", async (t) => {
+  const name = "aNameThatIsFarLongerThanAnyRowOfThePageHasRoomFor";
+  const code = `Execute Let ${name} = each ["a\`b", "c"]; y = each [1, 2]. {${name} == "c"} %Execute`;
+  const page = await open(t, pageOf(code), { viewport: { width: 340, height: 700 } });
+  assert.equal(await page.textContent("#event"), `chose ${name} = "a\`b"`);
+  const fits = (it) => it.getBoundingClientRect().right <= innerWidth && it.scrollWidth <= it.clientWidth;
+  assert(await page.getByText("dead end, 2 choices").evaluate(fits));
+});
+
+test("a file with no Execute has a page that says so", async (t) => {
+  const page = await open(t, pageOf("Define twice ?n = 2 * n."));
+  assert.match(await page.innerText("body"), /^The search of p\.ast\s+0 choices\. The program has no Execute[^\n]*$/);
 });
 
 test("sudoku opens at its search, and its rows name their cells", async (t) => {
@@ -153,7 +201,15 @@ test("at the width of a phone nothing sticks out", async (t) => {
   const page = await open(t, examplePage("tour/tour.ast.md", ""), { viewport: { width: 340, height: 700 } });
   await press(page, "n");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 340);
-  assert((await spotsOf(page, "result")).length > 0);
+  assert((await spotsOf(page, "picked")).length > 0);
+});
+
+test("on a phone the picture and the board are on one screen, under the controls", async (t) => {
+  const page = await open(t, queensPage(8), { viewport: { width: 375, height: 740 } });
+  const [controls, picture, board] = await Promise.all(
+    ["nav", "#picture", "figure:has-text('board')"].map((selector) => page.locator(selector).boundingBox()),
+  );
+  assert(picture.y < board.y && controls.height + board.y + board.height - picture.y <= 740);
 });
 
 test("what a program prints stays text", async (t) => {

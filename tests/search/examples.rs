@@ -4,31 +4,46 @@ use std::fs;
 use std::path::Path;
 
 use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_lang::search::How::{self, *};
 
 use crate::models::{self, Tally};
 use crate::page::Page;
 
 type Model = fn(&mut Tally, &str);
+type Pick = (How, u64);
 
-/// Each with its input, if that is not its `input.txt`.
-const EXAMPLES: [(&str, Option<&str>, Model); 15] = [
-    ("alphametic/alphametic.ast.html", None, models::alphametic),
-    ("boards/boards.ast.md", Some("<BoardSize>5</BoardSize>"), |tally, _| {
-        models::queens(tally, 5, &[], true)
-    }),
-    ("change/change.ast.md", Some("11 5 2 1"), |tally, _| models::change(tally, 11, &[5, 2, 1], &[])),
-    ("common/common.ast.md", Some(""), models::common),
-    ("crew/crew.ast.md", Some(""), models::crew),
-    ("jugs/jugs.ast.md", Some("3 5 4"), models::jugs),
-    ("magic/magic.ast.md", Some(""), models::magic),
-    ("nqueens/nqueens.ast.html", Some("6"), |tally, _| models::queens(tally, 6, &[], false)),
-    ("parser/parser.ast.md", None, models::parser),
-    ("regex/regex.ast.md", None, models::regex),
-    ("river/river.ast.md", Some("3 2"), models::river),
-    ("sudoku/sudoku.ast.html", None, models::sudoku),
-    ("tictactoe/tictactoe.ast.md", Some(""), models::tictactoe),
-    ("timetable/timetable.ast.md", Some(""), models::timetable),
-    ("tour/tour.ast.md", Some(""), models::tour),
+/// Each with its input, if that is not its `input.txt`; and the ending that has its answers, with their number.
+const EXAMPLES: [(&str, Option<&str>, Model, Pick); 15] = [
+    ("alphametic/alphametic.ast.html", None, models::alphametic, (Collected, 2)),
+    (
+        "boards/boards.ast.md",
+        Some("<BoardSize>5</BoardSize>"),
+        |it, _| models::queens(it, 5, &[], true),
+        (Collected, 10),
+    ),
+    (
+        "change/change.ast.md",
+        Some("11 5 2 1"),
+        |it, _| models::change(it, 11, &[5, 2, 1], &[]),
+        (Collected, 11),
+    ),
+    ("common/common.ast.md", Some(""), models::common, (FinishedWithNoChoice, 1)),
+    ("crew/crew.ast.md", Some(""), models::crew, (Failed, 2)),
+    ("jugs/jugs.ast.md", Some("3 5 4"), models::jugs, (Finished, 1)),
+    ("magic/magic.ast.md", Some(""), models::magic, (Collected, 16)),
+    (
+        "nqueens/nqueens.ast.html",
+        Some("6"),
+        |it, _| models::queens(it, 6, &[], false),
+        (FailedAfterPrinting, 4),
+    ),
+    ("parser/parser.ast.md", None, models::parser, (Collected, 4)),
+    ("regex/regex.ast.md", None, models::regex, (Finished, 1)),
+    ("river/river.ast.md", Some("3 2"), models::river, (FinishedWithNoChoice, 1)),
+    ("sudoku/sudoku.ast.html", None, models::sudoku, (Collected, 1)),
+    ("tictactoe/tictactoe.ast.md", Some(""), models::tictactoe, (FinishedWithNoChoice, 1)),
+    ("timetable/timetable.ast.md", Some(""), models::timetable, (Finished, 1)),
+    ("tour/tour.ast.md", Some(""), models::tour, (Failed, 2)),
 ];
 
 #[test]
@@ -39,16 +54,17 @@ fn the_page_of_every_example_agrees_with_an_independent_count() {
         fs::read_dir(&folder).unwrap().filter(|it| it.as_ref().unwrap().path().is_dir()).count(),
         EXAMPLES.len() + 1
     );
-    for (name, input, model) in EXAMPLES {
+    for (name, input, model, pick) in EXAMPLES {
         let path = folder.join(name);
         let input =
             input.map_or_else(|| fs::read_to_string(path.with_file_name("input.txt")).unwrap(), String::from);
         let (page, mut tally) = (Page::of_file(&path, &input, DEFAULT_TREE_NODES), Tally::default());
         model(&mut tally, &input);
 
-        let run = &page.nodes[0];
+        assert_eq!(page.pick().map(|(how, _, threads)| (how, threads)), Some(pick), "{name}");
+        let got_through = |how: How| !how.is_failure() && how != FinishedWithNoChoice;
         assert_eq!(
-            [run.choices, run.failures, run.results, run.calls],
+            [page.choices(), page.threads(How::is_failure), page.threads(got_through), page.calls()],
             [tally.choices, tally.failures, tally.results, tally.calls],
             "{name}"
         );

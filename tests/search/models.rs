@@ -10,6 +10,8 @@ pub struct Tally {
     pub failures: u64,
     pub results: u64,
     pub calls: u64,
+    /// How many of those failures were at a `{false}` that asked for more.
+    pub asked_for_more: u64,
     /// The results that the page must list, in order.
     pub answers: Vec<String>,
     /// A part of the output.
@@ -26,6 +28,11 @@ impl Tally {
     fn choose(&mut self, passes: bool) -> bool {
         self.choices += 1;
         self.test(passes)
+    }
+
+    fn ask_for_more(&mut self) {
+        self.failures += 1;
+        self.asked_for_more += 1;
     }
 
     fn answer(&mut self, text: String) {
@@ -45,7 +52,7 @@ fn without<T: Copy>(list: &[T], index: usize) -> Vec<T> {
 
 pub fn queens(tally: &mut Tally, size: i32, placed: &[i32], are_collected: bool) {
     if placed.len() == size as usize {
-        return if are_collected { tally.answer(written(placed)) } else { tally.results += 1 };
+        return if are_collected { tally.answer(written(placed)) } else { tally.ask_for_more() };
     }
     for column in 1..=size {
         let mut above = (1..).zip(placed.iter().rev());
@@ -89,7 +96,8 @@ pub fn crew(tally: &mut Tally, _: &str) {
         if !tally.test(cost + least < *best) {
             return;
         } else if rows.is_empty() {
-            (*best, tally.results) = (cost, tally.results + 1);
+            *best = cost;
+            tally.ask_for_more();
         }
         jobs.sort_by_key(|&job| rows[0][job]);
         for (index, &job) in jobs.iter().enumerate() {
@@ -113,7 +121,8 @@ pub fn tour(tally: &mut Tally, _: &str) {
         if !tally.test(least < *best) {
             return;
         } else if left.is_empty() {
-            (*best, tally.results) = (least, tally.results + 1);
+            *best = least;
+            tally.ask_for_more();
         }
         left.sort_by_key(|&it| distance(here, it));
         for (index, &next) in left.iter().enumerate() {

@@ -1,45 +1,48 @@
 //! What the search page is given to show. `tests/browser/tree.test.js` tests how it shows it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use astarte_kit::search_page::tree;
 use astarte_lang::limits::{DEFAULT_TREE_NODES, MAX_TREE_STEPS_IN_A_ROW};
+use astarte_lang::search::{How, Tracing};
 use astarte_lang::world::Buffers;
-use astarte_lang::{Host, MemoryHost, Options, Settings};
+use astarte_lang::{Host, MemoryHost, Options, Program, Settings};
 use serde::Deserialize;
 
 use crate::support::{self, FolderHost};
 
-const FAILED: u64 = 1;
-const RESULT: u64 = 2;
-const STORED: u64 = 8;
-const COUNTED: u64 = 16;
-const UNFINISHED: u64 = 32;
-const CHOICE: u64 = 3;
+/// Where a node's numbers have each thing. Its endings follow, each with its number of threads.
+const LEVEL: usize = 1;
+const ALL_FLAGS: usize = 3;
+const CHOICES: usize = 4;
+const CALLS: usize = 5;
+const LEAVES: usize = 6;
+const HEIGHT: usize = 7;
+const ENDINGS: usize = 8;
+
+const PRINTED: u64 = 1;
+const UNFINISHED: u64 = 2;
+const GOT_THROUGH: u64 = 4;
 
 #[derive(Deserialize)]
 pub struct Page {
-    pub nodes: Vec<Node>,
+    nodes: Vec<Vec<u64>>,
+    endings: Vec<Ending>,
+    has_pick: bool,
     steps: Vec<Vec<usize>>,
     texts: Vec<String>,
-    scopes: Vec<Vec<usize>>,
+    lists: Vec<Vec<usize>>,
     places: Vec<serde_json::Value>,
+    lines: Vec<(String, usize, String)>,
     pub output: String,
 }
 
-#[derive(Debug, Deserialize, PartialEq)]
-pub struct Node {
-    kind: u64,
-    level: usize,
-    flags: u64,
-    all_flags: u64,
-    pub choices: u64,
-    pub calls: u64,
-    pub failures: u64,
-    pub results: u64,
-    own_results: u64,
-    leaves: u64,
-    height: u64,
+#[derive(Deserialize)]
+struct Ending {
+    how: usize,
+    place: usize,
+    threads: u64,
 }
 
 impl Page {
@@ -59,33 +62,79 @@ impl Page {
     }
 
     fn of(host: &mut dyn Host, path: &Path, input: &str, most_nodes: usize) -> Self {
-        let program = astarte_lang::compile(host, path, &Options::traced()).program.expect("it compiles");
-        let tree = tree(&program, Settings::default(), &mut Buffers::reading(input), "", most_nodes);
-        serde_json::from_str(&tree.data).unwrap()
+        let program = astarte_lang::compile(host, path, &Options::traced(Tracing::Steps)).program;
+        Self::of_program(&program.expect("it compiles"), Settings::default(), input, most_nodes)
+    }
+
+    pub fn of_program(program: &Program, settings: Settings, input: &str, most_nodes: usize) -> Self {
+        serde_json::from_str(&tree(program, settings, &mut Buffers::reading(input), "", most_nodes).data)
+            .unwrap()
+    }
+
+    pub fn choices(&self) -> u64 {
+        self.nodes[0][CHOICES]
+    }
+
+    pub fn calls(&self) -> u64 {
+        self.nodes[0][CALLS]
+    }
+
+    pub fn threads(&self, is_counted: impl Fn(How) -> bool) -> u64 {
+        self.endings.iter().filter(|it| is_counted(How::ALL[it.how])).map(|it| it.threads).sum()
+    }
+
+    pub fn endings_by_line(&self) -> BTreeMap<(usize, How), u64> {
+        let mut endings = BTreeMap::new();
+        for it in &self.endings {
+            let line = self.lines[self.places[it.place]["line"].as_u64().unwrap() as usize].1;
+            *endings.entry((line, How::ALL[it.how])).or_default() += it.threads;
+        }
+        endings
+    }
+
+    /// The ending on which it opens, with its code and its number of threads.
+    pub fn pick(&self) -> Option<(How, &str, u64)> {
+        let it = self.endings.first().filter(|_| self.has_pick)?;
+        Some((How::ALL[it.how], self.places[it.place]["excerpt"].as_str()?, it.threads))
+    }
+
+    /// The nodes must have every thread that is listed. So must the steps, each in its own node, if none is cut.
+    pub fn assert_consistent(&self, is_whole: bool) {
+        let (mut in_nodes, mut in_steps) = (vec![0; self.endings.len()], vec![0; self.endings.len()]);
+        for pair in self.nodes.iter().flat_map(|node| node[ENDINGS..].chunks(2)) {
+            in_nodes[pair[0] as usize] += pair[1];
+        }
+        for step in self.steps("fail").chain(self.steps("succeed")) {
+            in_steps[step[6]] += 1;
+            let mut own = self.nodes[step[1]][ENDINGS..].iter().step_by(2);
+            assert!(!is_whole || own.any(|&it| it == step[6] as u64));
+        }
+        assert_eq!(in_nodes, Vec::from_iter(self.endings.iter().map(|it| it.threads)));
+        assert!(!is_whole || in_steps == in_nodes);
     }
 
     pub fn steps(&self, kind: &str) -> impl Iterator<Item = &Vec<usize>> {
         self.steps.iter().filter(move |step| self.texts[step[0]] == kind)
     }
 
-    /// The first detail of each step of a kind: what was chosen, or collected.
+    /// The last detail of each step of a kind: what was chosen, or collected.
     pub fn details(&self, kind: &str) -> Vec<&str> {
-        self.steps(kind).map(|step| &*self.texts[step[6]]).collect()
+        self.steps(kind).map(|step| &*self.texts[step[step.len() - 1]]).collect()
     }
 
-    /// The flags of the choices of the first fork, each with those of all below it.
-    fn first_marks(&self) -> Vec<u64> {
-        let level = self.nodes.iter().find(|it| it.kind == CHOICE).unwrap().level;
-        self.nodes.iter().filter(|it| it.kind == CHOICE && it.level == level).map(|it| it.all_flags).collect()
+    /// The flags of the choices of an `Execute`'s first fork, each with those of all below it.
+    fn first_flags(&self) -> Vec<u64> {
+        let flags = self.nodes.iter().filter(|it| it[LEVEL] == 2).map(|it| it[ALL_FLAGS]);
+        flags.map(|it| it & (PRINTED | UNFINISHED | GOT_THROUGH)).collect()
     }
 
-    /// Shows `look` the node of each step that can be stopped at, and the contents of all boxes there.
-    fn each_state(&self, mut look: impl FnMut(&str, &Node, &[&str])) {
+    /// Shows `look` the kind and the details of each step that can be stopped at, and the contents of all boxes there.
+    fn each_state(&self, mut look: impl FnMut(&str, &[usize], &[&str])) {
         let mut contents: Vec<&str> = Vec::new();
         let mut stop = &self.steps[0];
         for step in &self.steps {
             if step[3] != 0 {
-                look(&self.texts[stop[0]], &self.nodes[stop[1]], &contents);
+                look(&self.texts[stop[0]], &stop[6..], &contents);
                 stop = step;
             }
             match &*self.texts[step[0]] {
@@ -101,28 +150,38 @@ impl Page {
 }
 
 #[test]
-fn a_branch_that_leaves_something_behind_is_not_dead() {
+fn a_choice_is_known_by_what_came_of_it_and_not_of_its_collections() {
     let flags = |body: &str| {
-        let code = format!("Execute Var best := 0. Try Let x = each [1, 2]. {body} %Try %Execute");
-        Page::of_code(&code, 100).first_marks()
+        Page::of_code(&format!("Execute Let x = each [1, 2]. {body} %Execute"), 100).first_flags()
     };
-    assert_eq!(flags("If x == 2 then Assign best := x. %If {x > 5}"), [FAILED, FAILED | STORED]);
-    assert_eq!(flags("{x == 2} Assign best := x. {false}"), [FAILED, RESULT | STORED]);
-    assert_eq!(flags("{x == 2} Increment best. {false}"), [FAILED, RESULT | COUNTED]);
-    assert_eq!(flags("Assign best := !best + 1. {x > 5}"), [FAILED | COUNTED; 2]);
-    assert_eq!(
-        flags("Var own := 0; row(2) all := 0. Assign own := x. Assign row#1 := x. {false}"),
-        [FAILED; 2]
-    );
-    assert_eq!(flags("{2 _div_ (2 - x) > 5}"), [FAILED, UNFINISHED]);
-    assert_eq!(flags("Try {x > 5} %Try {x == 2}"), [FAILED, RESULT]);
+    assert_eq!(flags("If x == 2 then Writeln[$x]. %If {x > 5}"), [0, PRINTED]);
+    assert_eq!(flags("{2 _div_ (2 - x) > 5}"), [0, UNFINISHED]);
+    assert_eq!(flags("Try {x > 5} %Try {x == 2}"), [0, GOT_THROUGH]);
+    assert_eq!(flags("{length [: each [x, x] :] == x}"), [0, GOT_THROUGH]);
 }
 
 #[test]
-fn the_results_of_a_collection_do_not_save_the_thread_that_asked_for_them() {
-    let page = Page::of_code("Execute Let x = each [1, 2]. {length [: each [x, x] :] == x} %Execute", 100);
-    let choices = page.nodes.iter().filter(|it| it.level == 2).map(|it| (it.results, it.own_results));
-    assert_eq!(Vec::from_iter(choices), [(2, 0), (3, 1)]);
+fn the_page_opens_on_the_ending_that_the_manual_says() {
+    let subsets = "Let a = each [0, 12]; b = each [0, 8]; c = each [0, 5]; sum = a + b + c.";
+    let check = |body: &str, wanted| {
+        let code = format!("Var count := 0. Execute {} %Execute", body.replace("SUBSETS", subsets));
+        assert_eq!(Page::of_code(&code, 100).pick(), wanted, "{code}");
+    };
+    let [finished, no_choice] =
+        [How::Finished, How::FinishedWithNoChoice].map(|how| Some((how, "Execute", 1)));
+    let printed = Some((How::FailedAfterPrinting, "{false}", 1));
+    check("SUBSETS If sum =/= 17 then Increment count. {false} %If", finished);
+    check("Try SUBSETS Increment count. If sum == 17 then Writeln[$sum]. %If {false} %Try", printed);
+    check("Try SUBSETS Writeln[\"trying\"]. {sum == 17} Writeln[$sum]. {false} %Try", printed);
+    check("Try SUBSETS {sum > 15} Assign count := sum. {false} %Try", Some((How::Failed, "{false}", 3)));
+    check("Try SUBSETS If sum =/= 1 then {false} %If %Try", no_choice);
+    check("Try SUBSETS {length [: each [a, b] :] == 3} else Writeln[\"none\"]. %Try", no_choice);
+    check(
+        "Ignore each [1]. Ignore [: SUBSETS sum :].",
+        Some((How::Collected, "[: Let a = each [0, 12]; b = each [0, 8]; c = each ...", 8)),
+    );
+    check("Ignore [: each [1, 2] :]. SUBSETS {sum == 17}", finished);
+    check("SUBSETS {sum == 1}", None);
 }
 
 #[test]
@@ -130,19 +189,21 @@ fn however_few_nodes_are_kept_the_counts_cover_the_run_and_every_board_is_real()
     let whole = Page::of_file(crate::QUEENS.as_ref(), "7", usize::MAX);
     for most_nodes in [0, 1, 9, 60, 400, usize::MAX] {
         let page = Page::of_file(crate::QUEENS.as_ref(), "7", most_nodes);
-        assert_eq!((page.nodes[0].choices, page.nodes[0].failures, page.nodes[0].results), (3584, 3033, 40));
+        assert_eq!((page.choices(), page.threads(How::is_failure)), (3584, 3073));
+        assert_eq!(page.pick(), Some((How::FailedAfterPrinting, "{false}", 40)));
         assert_eq!(page.output, whole.output);
         assert!(page.steps("choose").count() <= most_nodes);
         let failed: u64 = page.places.iter().map(|it| it["failed"].as_u64().unwrap()).sum();
-        assert_eq!(failed, 3033);
+        assert_eq!(failed, 3073);
+        page.assert_consistent(most_nodes == usize::MAX);
 
         let mut counts_at_results = Vec::new();
-        page.each_state(|kind, node, contents| {
+        page.each_state(|kind, details, contents| {
             let Some((found, board)) = contents.split_first() else { return };
             let queens =
                 Vec::from_iter(board.chunks(7).map(|row| row.iter().filter(|&&it| it == "true").count()));
             assert!(queens.is_sorted_by(|a, b| a >= b) && queens.iter().all(|&it| it <= 1), "{queens:?}");
-            if kind == "fail" && node.flags & RESULT != 0 {
+            if kind == "fail" && details == [0] {
                 assert_eq!(queens, [1; 7]);
                 counts_at_results.push(found.parse::<u32>().unwrap());
             }
@@ -156,13 +217,15 @@ fn however_few_nodes_are_kept_the_counts_cover_the_run_and_every_board_is_real()
 #[test]
 fn a_path_that_is_too_deep_to_keep_is_still_counted() {
     let page = Page::of_code("Define up ?n = Stream n then up(n + 1) %Stream. Execute {up 1 == 5000}.", 20);
-    let Node { choices, failures, results, leaves, height, .. } = page.nodes[0];
-    assert_eq!([choices, failures, results, leaves, height], [9999, 4999, 1, 5000, 5001]);
+    assert_eq!([CHOICES, LEAVES, HEIGHT].map(|it| page.nodes[0][it]), [9999, 5000, 5001]);
+    assert_eq!((page.threads(How::is_failure), page.pick()), (4999, Some((How::Finished, "Execute", 1))));
+    page.assert_consistent(false);
     assert!(page.nodes.len() <= 60);
 
     let code = "Execute For ? from 1 _upto_ 30 do Ignore each [1]. %For Ignore [: each [1, 2] :]. %Execute";
-    let run = &Page::of_code(code, 5).nodes[0];
-    assert_eq!((run.results, run.own_results), (3, 1));
+    let page = Page::of_code(code, 5);
+    assert_eq!(page.endings_by_line(), [((1, How::Collected), 2), ((1, How::Finished), 1)].into());
+    page.assert_consistent(false);
 }
 
 #[test]
@@ -193,7 +256,7 @@ fn a_step_has_the_names_that_are_in_scope_there_and_no_others() {
           Try Let tried = 3. {tried > 5} else Let a = 4. Assign cell := each [a, length long]. %Try
         %Execute";
     let page = Page::of_code(code, DEFAULT_TREE_NODES);
-    let scope = &page.scopes[page.steps("choose").next().unwrap()[4]];
+    let scope = &page.lists[page.steps("choose").next().unwrap()[4]];
     let long = format!("[{}]", Vec::from_iter((1..=100).map(|it| it.to_string())).join(","));
     assert_eq!(
         Vec::from_iter(scope.iter().map(|&it| &page.texts[it])),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use astarte_lang::driver::drive;
+use astarte_lang::search::Tracing;
 use astarte_lang::world::Buffers;
 use astarte_lang::{
     Compilation, Diagnostic, Engine, Limits, Machine, MemoryHost, Options, Program, Settings, Sources, Stats,
@@ -33,7 +34,7 @@ pub fn analyses_cleanly(files: &MemoryHost, path: &Path) {
 pub fn runs_cleanly(files: &MemoryHost, path: &Path, tries_native: bool) {
     let compiled = |options| compile(&mut files.clone(), path, &options);
     let Compilation { program: Some(optimised), sources, .. } = compiled(Options::default()) else { return };
-    let traced = compiled(Options::traced()).program.expect("tracing adds no error");
+    let traced = compiled(Options::traced(Tracing::Steps)).program.expect("tracing adds no error");
     for task in [Task::Execute].into_iter().chain((0..optimised.example_count().min(3)).map(Task::Example)) {
         let (fast, stats) = run(&optimised, &sources, task, settings(true));
         let (slow, _) = run(&traced, &sources, task, settings(false));

@@ -59,7 +59,12 @@ pub fn advance(
 }
 
 #[inline(always)]
-fn dispatch_for(most_steps: Option<i64>, runtime: &mut Runtime, code: &Bytecode, position: &mut Position) -> Stop {
+fn dispatch_for(
+    most_steps: Option<i64>,
+    runtime: &mut Runtime,
+    code: &Bytecode,
+    position: &mut Position,
+) -> Stop {
     let (mut stop, withheld) = (Stop::Slow, most_steps.map_or(0, |most| (runtime.meter.fuel - most).max(0)));
     runtime.meter.fuel -= withheld;
     *position = dispatch::dispatch(runtime, code, *position, &mut stop);

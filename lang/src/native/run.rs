@@ -341,8 +341,10 @@ impl State {
         // SAFETY: native code stays within `last_choice`, and has written all up to the newest.
         unsafe { runtime.choices.set_len(count) };
         if !self.failed_frame.is_null() {
-            runtime.last_failure =
-                Position { frame: self.frame_at(self.failed_frame.addr()), address: self.failed_address as u32 };
+            runtime.last_failure = Position {
+                frame: self.frame_at(self.failed_frame.addr()),
+                address: self.failed_address as u32,
+            };
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Position, Runtime};
+use super::Position;
 use crate::Program;
 use crate::ir::{Role, Site};
 use crate::source::Span;
@@ -37,23 +37,10 @@ impl Places {
         self.numbers[&span]
     }
 
-    /// The innermost place of a thread at `position`, unless all its calls are the library's.
+    /// None in the library's own code.
     #[inline(always)]
-    pub fn at(&self, position: Position, runtime: &Runtime) -> Option<PlaceId> {
-        self.of_instructions[position.address as usize].or_else(|| self.of_caller(position, runtime).1)
-    }
-
-    /// The same, and how many of the library's frames lie above it.
-    #[inline(never)]
-    pub fn of_caller(&self, position: Position, runtime: &Runtime) -> (usize, Option<PlaceId>) {
-        let mut frames = 0;
-        for caller in runtime.callers(position) {
-            if let Some(place) = self.of_instructions[caller.address as usize] {
-                return (frames, Some(place));
-            }
-            frames += 1;
-        }
-        (frames, None)
+    pub fn of_instruction(&self, position: Position) -> Option<PlaceId> {
+        self.of_instructions[position.address as usize]
     }
 
     fn add(&mut self, site: Site) -> PlaceId {

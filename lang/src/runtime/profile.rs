@@ -43,14 +43,16 @@ impl Runtime {
     #[inline(never)]
     pub fn sample(&mut self, at: Position) {
         let Some(mut profile) = self.profile.take() else { return };
-        let (steps, (frames, place)) = (self.meter.steps(), profile.places.of_caller(at, self));
+        let (steps, mut frames) = (self.meter.steps(), 0);
+        let place =
+            self.callers(at).inspect(|_| frames += 1).find_map(|it| profile.places.of_instruction(it));
         if let Some(place) = place {
             profile.steps[place as usize] += steps - profile.latest;
         }
         profile.random = profile.random.wrapping_mul(6364136223846793005).wrapping_add(1);
         let gap = (profile.random >> 33) % (1 + 2 * LONGEST_GAP.min(steps / LOOKS_PER_RUN));
         // A deep recursion in the library is slow to look through, and is looked at less often.
-        (profile.latest, profile.next) = (steps, steps + gap.max(frames as u64).max(1));
+        (profile.latest, profile.next) = (steps, steps + gap.max(frames));
         self.profile = Some(profile);
     }
 }

@@ -19,7 +19,9 @@ pub use wording::{Sentence, describe, excerpt};
 
 use crate::driver::drive;
 pub use crate::ir::{Return, Tracing};
-pub use crate::runtime::tracer::{Change, Counts, Ended, Ending, Event, EventKind, Holder, How, Results, Tally, Values};
+pub use crate::runtime::tracer::{
+    Change, Counts, Ended, Ending, Event, EventKind, Holder, How, Results, Tally, Values,
+};
 use crate::runtime::tracer::{Detail, Focus};
 pub use crate::source::Span;
 use crate::world::{Buffers, Streams};
@@ -72,4 +74,3 @@ fn follow(
     });
     wants_more.then_some(status)
 }
-

@@ -26,7 +26,8 @@ pub fn where_steps_went(machine: &Machine) -> String {
     let total: u64 = places.iter().map(|&(_, steps)| steps).sum();
     let list = |heading: &str, mut amounts: Vec<(Span, u64)>| {
         amounts.sort_by_key(|&(span, steps)| (Reverse(steps), span));
-        let shares = amounts.into_iter().map(|(span, steps)| (span, (100.0 * steps as f64 / total as f64).round()));
+        let shares =
+            amounts.into_iter().map(|(span, steps)| (span, (100.0 * steps as f64 / total as f64).round()));
         let listed = shares.take(LISTED_PLACES).filter(|&(_, share)| share > 0.0);
         let rows = String::from_iter(listed.map(|(span, share)| row(program, &format!("{share}%"), span)));
         if rows.is_empty() { rows } else { format!("{heading}\n{rows}") }

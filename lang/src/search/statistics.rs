@@ -24,7 +24,8 @@ pub fn statistics(traced: &Program, settings: Settings, input: &[u8]) -> String 
     let (status, tally) = count(traced, settings, input);
     let (forks, choices) = (tally.total(|it| it.forks), tally.total(|it| it.choices));
     let (failures, depth) = (tally.total(Counts::failed), tally.depth);
-    let mut text = format!("forks:    {forks}\nchoices:  {choices}\nfailures: {failures}\ndepth:    {depth}\n");
+    let mut text =
+        format!("forks:    {forks}\nchoices:  {choices}\nfailures: {failures}\ndepth:    {depth}\n");
     let (worked_out, recalled) = (tally.total(|it| it.calls), tally.total(|it| it.recalls));
     if worked_out > 0 {
         let _ = writeln!(text, "remembered calls: {worked_out} worked out, {recalled} recalled");

@@ -5,6 +5,7 @@ import { byId, element, sentenceElements, shortened } from "./dom.js";
 
 /** @typedef {import("./data.js").Ending} Ending */
 
+const MOST_SAMPLES = 5;
 const LONGEST_SAMPLE = 120;
 
 /** @type {Ending | undefined} */
@@ -53,19 +54,15 @@ function sampleAt(stop) {
   return output.trim().replaceAll(/\s*\n/g, " \u21B5 ");
 }
 
-/** Lists them, each with what its first thread came to. @param {(ending: Ending) => void} choose */
+/** Lists them, each with what its first few threads came to. @param {(ending: Ending) => void} choose */
 export function listEndings(choose) {
-  /** @type {Map<Ending | undefined, number>} */
-  const firstStops = new Map();
-  stops.forEach((_, stop) => {
-    const ending = endingOf(stepAt(stop));
-    firstStops.set(ending, firstStops.get(ending) ?? stop);
-  });
+  const stopsByEnding = Map.groupBy(stops.keys(), (stop) => endingOf(stepAt(stop)));
   const rows = endings.map((ending) => {
     const input = Object.assign(element("input", ""), { type: "radio", name: "ending", checked: ending === picked });
     input.onchange = () => choose(ending);
-    const first = firstStops.get(ending);
-    const sample = first === undefined || ending.how === "failed" ? "" : shortened(sampleAt(first), LONGEST_SAMPLE);
+    const first = ending.how === "failed" ? [] : (stopsByEnding.get(ending) ?? []).slice(0, MOST_SAMPLES);
+    const samples = first.map(sampleAt).filter(Boolean);
+    const sample = [...samples, ...(samples.length < ending.threads ? ["\u2026"] : [])].join("  |  ");
     return element(
       "label",
       "ending",
@@ -73,7 +70,7 @@ export function listEndings(choose) {
       element("b", "", inDigits(ending.threads)),
       element("span", "how", ...sentenceElements(wordsOf(ending), (code) => element("code", "", code))),
       element("small", "plain", `line ${data.lines[ending.place.line][1]}`),
-      ...(sample ? [element("samp", "", ending.threads > 1 ? element("small", "plain", "first: ") : "", sample)] : []),
+      ...(samples.length > 0 ? [element("samp", "", shortened(sample, LONGEST_SAMPLE))] : []),
     );
   });
   byId("endings").replaceChildren(...rows);

@@ -1,5 +1,5 @@
 // What to call a node: what was chosen there, what tells it from others, and what came of it.
-import { FLAG, scopeOf, stepAt, steps, texts, textsOf } from "./data.js";
+import { endingOf, FLAG, scopeOf, stepAt, steps, texts, textsOf } from "./data.js";
 import { counted, inDigits } from "../numbers.js";
 import { shortened } from "./dom.js";
 import { wordsOf } from "./endings.js";
@@ -153,17 +153,20 @@ export function outcomeOf(node) {
 }
 
 /** A step's style, and its words and code by turns. @param {Step} step @returns {[string, string[]]} */
-export function sentenceOf({ kind, node, place, sentence }) {
+export function sentenceOf(step) {
+  const { kind, node, place, sentence } = step;
   const results = kind === "collect" ? resultsOf(node) : undefined;
   if (results) {
-    const listed = results.length > 0 ? [": ", results.join(", ")] : [""];
-    return ["", ["", place.excerpt, ` collected ${counted(results.length, "result")}${listed[0]}`, ...listed.slice(1)]];
+    const words = ` collected ${counted(results.length, "result")}`;
+    return ["", ["", place.excerpt, ...(results.length > 0 ? [`${words}: `, results.join(", ")] : [words])]];
   }
   /** @type {Record<string, string>} */
   const styles = { fail: "dead", print: "effect", keep: "effect", restore: "back", resume: "back", recall: "back" };
   const [[below], parts] = [node.children, textsOf(sentence)];
   if (kind === "choose" && node.children.length === 1 && below.kind === "rest") {
     parts[parts.length - 1] += `; the steps of the ${inDigits(below.work)} nodes below it are not kept`;
+  } else if (endingOf(step)?.how === "printed") {
+    parts[0] = `printed, then ${parts[0]}`;
   }
   return [styles[kind] ?? "", parts];
 }

@@ -1,10 +1,14 @@
 //! Runs a program on the machine, in slices of a chosen length.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use astarte_lang::driver::drive;
+use astarte_lang::search::{self, Counts, Span, Tracing};
 use astarte_lang::world::Buffers;
-use astarte_lang::{Diagnostic, Limits, Machine, Program, Stats, Task};
+use astarte_lang::{
+    Diagnostic, Engine, Limits, Machine, MemoryHost, Options, Program, Settings, Stats, Task,
+};
 
 use crate::support::{self, End, Mode};
 
@@ -51,6 +55,17 @@ impl<'code> Runner<'code> {
         let (end, why) = (End::of(&status), status.why().cloned());
         Run { end, why, output: streams.output, stats: machine.stats() }
     }
+}
+
+/// How a traced run ends, and at each place its forks, its choices and the threads that ended there.
+pub fn count(code: &str, tracing: Tracing, engine: Engine) -> (End, BTreeMap<Span, Counts>) {
+    let (mut host, mut settings) = (MemoryHost::default(), Settings::default());
+    host.add_file("p.ast", code);
+    settings.engine = engine;
+    let compilation = astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced(tracing));
+    let (status, tally) = search::count(support::program(&compilation), settings, &[]);
+    let places = tally.places().map(|(span, counts)| (span, Counts { passed: 0, caught: 0, ..counts }));
+    (End::of(&status), places.filter(|(_, counts)| *counts != Counts::default()).collect())
 }
 
 /// What a person needs to repeat a run.

@@ -1,5 +1,5 @@
 //! Random well-typed programs must do on the machine what a small, plain evaluator says that they do,
-//! however the run is cut into slices, and with either engine.
+//! however the run is cut into slices, and with either engine. Nor may optimising change what the tracer counts.
 //!
 //! `PROPTEST_CASES=100000 cargo test --release --test stress differential` tries more of them.
 
@@ -9,6 +9,8 @@ mod reference;
 mod tree;
 mod types;
 
+use astarte_lang::Engine;
+use astarte_lang::search::Tracing;
 use machine::{Run, Runner};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -52,6 +54,12 @@ proptest! {
             let native = runner.native();
             prop_assert_eq!(native.run(None, u64::MAX), whole, "{}", native);
             prop_assert_eq!(native.run(Some(step_limit), small_budget), limited, "budget {}, {}", small_budget, native);
+        }
+
+        // The first is not optimised. The others leave more and more watches out.
+        let as_written = machine::count(&code, Tracing::Calls, Engine::Interpreter);
+        for (tracing, engine) in [(Tracing::Steps, Engine::EagerNative), (Tracing::Threads, Engine::EagerNative)] {
+            prop_assert_eq!(&machine::count(&code, tracing, engine), &as_written, "{:?}\n{}", tracing, code);
         }
     }
 }

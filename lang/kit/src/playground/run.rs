@@ -152,7 +152,9 @@ impl Run {
 
     /// Adds what playing the run again shows, as `astarte run` does.
     fn explained(&self, failure: Diagnostic) -> Diagnostic {
-        let Some(traced) = self.assembly.compile(&Options::traced(Tracing::Calls)).program else { return failure };
+        let Some(traced) = self.assembly.compile(&Options::traced(Tracing::Calls)).program else {
+            return failure;
+        };
         explain_failure(&traced, Task::Execute, self.settings.clone(), self.input.as_bytes(), failure)
     }
 }

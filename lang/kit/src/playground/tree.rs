@@ -19,7 +19,8 @@ pub fn tree(
     mut console: Buffers,
     limits: Limits,
 ) -> Result<Value, String> {
-    let traced = program.assemble().compile(&Options::traced(Tracing::Steps)).program.ok_or("it does not compile")?;
+    let traced =
+        program.assemble().compile(&Options::traced(Tracing::Steps)).program.ok_or("it does not compile")?;
     let limits = Limits { steps: Some(limits.steps.unwrap_or(MOST_STEPS).min(MOST_STEPS)), ..limits };
     let settings = Settings::new(limits, arguments);
     let tree = search_page::tree(&traced, settings, &mut console, "this program", DEFAULT_TREE_NODES);

@@ -32,10 +32,15 @@ struct Listed {
 impl Endings {
     pub fn new(tally: &Tally, nodes: &[Node], places: &mut Places) -> Self {
         let (mut all, main) = (Vec::from_iter(tally.endings()), ending_of_main_collection(nodes));
-        let commonest_failure = all.iter().filter(|it| it.ending.how().is_failure()).map(|it| it.threads).max();
+        let commonest_failure =
+            all.iter().filter(|it| it.ending.how().is_failure()).map(|it| it.threads).max();
         let rank = |it: &Ended| promise(it, main, commonest_failure.unwrap_or(0));
         all.sort_by_key(|it| (rank(it).unwrap_or(u8::MAX), it.threads, Reverse(it.span)));
-        let listed = |it: &Ended| Listed { how: it.ending.how() as usize, place: places.index(it.span), threads: it.threads };
+        let listed = |it: &Ended| Listed {
+            how: it.ending.how() as usize,
+            place: places.index(it.span),
+            threads: it.threads,
+        };
         Self {
             endings: all.iter().map(listed).collect(),
             has_pick: all.first().and_then(rank).is_some(),
@@ -63,7 +68,8 @@ fn promise(ended: &Ended, main: Option<Ending>, commonest_failure: u64) -> Optio
 /// How a thread ends that gives a result to the outermost `[: :]` with most of the search's choices in it. Top-level
 /// values are a part of the search only if nothing else makes a choice.
 fn ending_of_main_collection(nodes: &[Node]) -> Option<Ending> {
-    let preparation = nodes.get(1).filter(|it| it.kind == Kind::Preparation && it.totals.choices < nodes[0].totals.choices);
+    let preparation =
+        nodes.get(1).filter(|it| it.kind == Kind::Preparation && it.totals.choices < nodes[0].totals.choices);
     let choices = nodes[0].totals.choices - preparation.map_or(0, |it| it.totals.choices);
     let first = 1 + preparation.map_or(0, |_| size_of_subtree(nodes, 1));
     let is_main = |it: &Node| it.kind == Kind::Collection && 2 * it.totals.choices > choices;

@@ -63,7 +63,15 @@ pub struct Totals {
 
 impl Node {
     pub fn new(kind: Kind, level: usize, start: u64) -> Self {
-        Self { kind, level, start, end: u64::MAX, flags: 0, endings: Endings::new(), totals: Totals::default() }
+        Self {
+            kind,
+            level,
+            start,
+            end: u64::MAX,
+            flags: 0,
+            endings: Endings::new(),
+            totals: Totals::default(),
+        }
     }
 
     /// A `Rest` for nodes that lie side by side, which are followed by those below them.
@@ -124,7 +132,10 @@ impl Node {
         let Totals { choices, calls, flags, leaves, height } = self.totals;
         let [kind, level, height] = [self.kind as usize, self.level, height].map(|it| it as u64);
         let endings = self.endings.iter().flat_map(|&(ending, threads)| [index_of(ending) as u64, threads]);
-        [kind, level, self.flags.into(), flags.into(), choices, calls, leaves, height].into_iter().chain(endings).collect()
+        [kind, level, self.flags.into(), flags.into(), choices, calls, leaves, height]
+            .into_iter()
+            .chain(endings)
+            .collect()
     }
 }
 

@@ -22,7 +22,13 @@ pub struct Shape {
 
 impl Shape {
     pub fn new(most_nodes: usize) -> Self {
-        Self { nodes: vec![Node::new(Kind::Run, 0, 0)], open: vec![0], threads: Vec::new(), most_nodes, least_work: 0 }
+        Self {
+            nodes: vec![Node::new(Kind::Run, 0, 0)],
+            open: vec![0],
+            threads: Vec::new(),
+            most_nodes,
+            least_work: 0,
+        }
     }
 
     pub fn add(&mut self, event: &Event) {

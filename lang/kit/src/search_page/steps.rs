@@ -43,12 +43,27 @@ pub struct Recorder<'run> {
 }
 
 impl<'run> Recorder<'run> {
-    pub fn new(program: &'run Program, nodes: &'run [Node], endings: &'run Endings, places: &'run mut Places) -> Self {
+    pub fn new(
+        program: &'run Program,
+        nodes: &'run [Node],
+        endings: &'run Endings,
+        places: &'run mut Places,
+    ) -> Self {
         let mut steps = Steps::default();
         // The first of each stands for none.
         steps.texts.index(String::new());
         steps.lists.index(vec![0]);
-        Self { program, nodes, endings, places, steps, path: vec![0], next_node: 1, output_length: 0, bytes: 0 }
+        Self {
+            program,
+            nodes,
+            endings,
+            places,
+            steps,
+            path: vec![0],
+            next_node: 1,
+            output_length: 0,
+            bytes: 0,
+        }
     }
 
     /// False if the page is full.
@@ -60,7 +75,8 @@ impl<'run> Recorder<'run> {
         }
         let Some((kind, details)) = self.kind_and_details(&event.kind) else { return true };
         let said = describe(&event, self.program).map_or(0, |sentence| self.list(sentence.0));
-        let scope = event.scope.take().map_or(0, |scope| self.list(scope.into_iter().flat_map(<[_; 2]>::from)));
+        let scope =
+            event.scope.take().map_or(0, |scope| self.list(scope.into_iter().flat_map(<[_; 2]>::from)));
         let (node, place) = (self.node_of(&event), self.places.index(event.span));
         let head = [self.text(kind), node, place, said, scope, self.output_length];
         let step = [&head, &details[..]].concat();
@@ -121,9 +137,7 @@ impl<'run> Recorder<'run> {
                 let key = key.as_deref().unwrap_or("");
                 (kind, vec![*number, self.text(content), self.text(name), self.text(key)])
             }
-            EventKind::BackedUp
-            | EventKind::Stored { .. }
-            | EventKind::PrintedUnseen(_) => return None,
+            EventKind::BackedUp | EventKind::Stored { .. } | EventKind::PrintedUnseen(_) => return None,
         })
     }
 
@@ -131,7 +145,9 @@ impl<'run> Recorder<'run> {
     fn node_of(&mut self, event: &Event) -> usize {
         let is_choice = matches!(event.kind, EventKind::Chose(_));
         let level = event.level + usize::from(is_choice);
-        while let Some(node) = self.nodes.get(self.next_node).filter(|it| it.start <= event.time) {
+        // A failure is noticed at the time of the next choice, but comes before it.
+        let time = event.time - u64::from(matches!(event.kind, EventKind::Failed { .. }));
+        while let Some(node) = self.nodes.get(self.next_node).filter(|it| it.start <= time) {
             if node.kind != Kind::Rest {
                 self.path.truncate(node.level);
                 self.path.push(self.next_node);

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Lowering;
 use super::idle_watches::Doubt;
 use crate::ir::{
-    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Return, Role, Site, Statement, Test,
-    Transfer, Watch,
+    Block, BlockId, Complaint, Exit, Function, Operand, Operation, Primitive, Return, Role, Site, Statement,
+    Test, Transfer, Watch,
 };
 use crate::names::BindingId;
 use crate::source::Span;

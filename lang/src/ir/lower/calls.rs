@@ -154,7 +154,9 @@ impl<'ast> Lowering<'_, 'ast> {
                 self.wrapped(Operation::Primitive(primitive), operands, span)
             }
             Callable::Abs(at) => self.operator(Primitive::Abs, at, operands, span),
-            Callable::Each => self.forking((Operation::EachMember, &operands), self.way_of(span), span, |_, it| it),
+            Callable::Each => {
+                self.forking((Operation::EachMember, &operands), self.way_of(span), span, |_, it| it)
+            }
             Callable::Guessed => self.watch(Watch::Guessed, operands, span),
             Callable::Variant(number, _) => self.emit(Operation::Make(Kind::Variant, number), operands, span),
             Callable::Part(index) => self.emit(Operation::Field(index), operands, span),

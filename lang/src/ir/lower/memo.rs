@@ -54,7 +54,8 @@ impl Lowering<'_, '_> {
         self.exit(Transfer::Return, [only], span);
 
         self.switch_to(several);
-        let result = self.forking((Operation::EachMember, &[results]), Way::Value(Some(span)), span, |_, it| it);
+        let result =
+            self.forking((Operation::EachMember, &[results]), Way::Value(Some(span)), span, |_, it| it);
         self.exit(Transfer::Return, [result], span);
     }
 }

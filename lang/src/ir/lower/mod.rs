@@ -24,7 +24,9 @@ mod watches;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::verify::verify_after;
-use super::{Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Tracing, Transfer};
+use super::{
+    Complaint, Entry, Function, FunctionId, Look, Operand, Operation, Program, Purpose, Tracing, Transfer,
+};
 use crate::Problem;
 use crate::limits::{MAX_PARTS_OF_CODE, MAX_PARTS_PER_BYTE};
 use crate::load::{Role, Unit};

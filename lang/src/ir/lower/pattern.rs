@@ -169,7 +169,8 @@ impl<'ast> Lowering<'_, 'ast> {
         let skips_empty =
             matches!(next, Some(Front::Member(_))) || is_never_empty(next.map_or(last, Front::pattern));
         let start = self.first_split(pattern, list, next, matching);
-        let rest = self.forking((Operation::EachSuffix { skips_empty }, &[start]), Way::Split, span, |_, it| it);
+        let rest =
+            self.forking((Operation::EachSuffix { skips_empty }, &[start]), Way::Split, span, |_, it| it);
         match &pattern.kind {
             PatternKind::Any => {}
             PatternKind::Bind(name) => matching.fronts.push((name, [list, rest])),
@@ -182,8 +183,8 @@ impl<'ast> Lowering<'_, 'ast> {
     }
 
     /// The first tail of `list` at which it is worth splitting off `pattern`. In `?a ++ ", " ++ ?b`, one
-    /// search for the separator does the work of many forks and failures. A trace shows them all, but for
-    /// those of a case.
+    /// search for the separator does the work of many forks and failures. The grader, which asks whether a
+    /// program forks at all, gets them all.
     fn first_split(
         &mut self,
         pattern: &Pattern,
@@ -203,7 +204,7 @@ impl<'ast> Lowering<'_, 'ast> {
             }
             _ => true,
         };
-        let is_wanted = is_made && (self.builder.is_in_head || !self.traces(Tracing::Threads));
+        let is_wanted = is_made && (self.builder.is_in_head || !self.traces(Tracing::Calls));
         let Some(prefix) = is_wanted.then(|| self.fixed_value(separator, matching)).flatten() else {
             return list;
         };

@@ -94,26 +94,22 @@ struct Watched<'code> {
 }
 
 impl Runtime {
-    /// A search comes here for every thread, so all that only counts is inlined, and all that tells is not.
+    /// A search comes here for every thread, so the two commonest cases are inlined.
     #[inline(always)]
     pub fn watch(&mut self, point: &WatchPoint, slots: &[Slot], at: Position) -> Value {
         self.tracer.time += 1;
-        let watched = Watched { point, slots, at };
         match point.watch {
-            Watch::Fork { is_for_case } => return self.note_fork(is_for_case),
-            Watch::Member(_) if self.tracer.detail == Detail::Counts => {
-                self.resume(watched, Return::NextWay);
-                self.note_way(watched);
-            }
-            _ => return self.watch_at_leisure(watched),
+            Watch::Fork { is_for_case } => self.note_fork(is_for_case),
+            Watch::Member(_) if self.count_next_member(Watched { point, slots, at }).is_some() => Value::UNIT,
+            _ => self.watch_at_leisure(point, slots, at),
         }
-        Value::UNIT
     }
 
     #[inline(never)]
-    fn watch_at_leisure(&mut self, watched: Watched) -> Value {
-        if let Watch::CallingLibrary = watched.point.watch {
-            return self.note_library_call();
+    fn watch_at_leisure(&mut self, point: &WatchPoint, slots: &[Slot], at: Position) -> Value {
+        let watched = Watched { point, slots, at };
+        if let Watch::CallingLibrary = point.watch {
+            return self.note_library_call(at);
         }
         let earlier_events = self.tracer.events.len();
         self.act_on(watched);
@@ -191,13 +187,25 @@ impl Runtime {
     /// The watch's own operands, and then the values of the names in its scope.
     fn operands(&self, watched: Watched) -> [Vec<Value>; 2] {
         let own = watched.slots.len() - watched.point.scope.len();
-        [0..own, own..watched.slots.len()].map(|indices| indices.map(|it| self.operand(watched, it)).collect())
+        [0..own, own..watched.slots.len()]
+            .map(|indices| indices.map(|it| self.operand(watched, it)).collect())
     }
 
     /// The innermost place in the user's code.
     #[inline(always)]
     fn place_at(&self, position: Position) -> PlaceId {
-        self.tracer.tally.places.at(position, self).unwrap_or(self.tracer.entry)
+        self.tracer.tally.places.of_instruction(position).unwrap_or_else(|| self.place_of_caller(position))
+    }
+
+    /// A search of the library's may fail again and again at the end of a deep recursion. To go back through that each
+    /// time would take quadratic time, so the call that started it is taken to be the place.
+    #[inline(never)]
+    fn place_of_caller(&self, position: Position) -> PlaceId {
+        const MOST_FRAMES: usize = 16;
+        let Tracer { tally, thread, entry, .. } = &self.tracer;
+        let frames = self.callers(position).take(thread.library_call.map_or(usize::MAX, |_| MOST_FRAMES));
+        let mut places = frames.filter_map(|it| tally.places.of_instruction(it));
+        places.next().or(thread.library_call).unwrap_or(*entry)
     }
 
     fn span_of(&self, place: PlaceId) -> Span {

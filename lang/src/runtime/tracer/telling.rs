@@ -79,7 +79,9 @@ impl Runtime {
         if let Some(ending) = ending.filter(|_| self.tracer.thread.is_in_focus) {
             let span = self.span_of(ending.place() as u32);
             self.wake(span);
-            self.tracer.events.push(Event { scope, ..self.event(span, EventKind::Failed { ending, values, is_for_more }) });
+            self.tracer
+                .events
+                .push(Event { scope, ..self.event(span, EventKind::Failed { ending, values, is_for_more }) });
         }
     }
 

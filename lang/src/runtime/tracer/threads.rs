@@ -1,10 +1,13 @@
 //! Follows the running thread, and counts: its choices, its end, and the fork at which the next takes over.
 
-use super::{Ending, How, Watched};
+use super::{Detail, Ending, How, Watched};
 use crate::ir::{Return, Watch};
-use crate::runtime::Runtime;
 use crate::runtime::places::PlaceId;
+use crate::runtime::{Position, Runtime};
 use crate::value::Value;
+
+/// A call's note is a small Integer, with a depth in this many low bits and a place in the others.
+const NOTE_BITS: u32 = 30;
 
 #[derive(Clone, Copy, Default)]
 pub struct Thread {
@@ -17,6 +20,8 @@ pub struct Thread {
     pub has_ended: bool,
     /// Since its latest choice.
     pub has_printed: bool,
+    /// The innermost call of the library that it is in, of those that may fork.
+    pub library_call: Option<PlaceId>,
     /// Whether the library has forked for a result that it has not given yet.
     has_library_fork: bool,
     pub is_trying_case: bool,
@@ -35,6 +40,17 @@ pub struct Fork {
 impl Thread {
     pub fn first(is_value: bool) -> Self {
         Self { level: 1 + usize::from(is_value), is_in_focus: true, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn after_choice(&self, is_in_focus: bool) -> Self {
+        let Self { depth, level, library_call, .. } = *self;
+        Self { depth: depth + 1, level: level + 1, library_call, is_in_focus, ..Self::default() }
+    }
+
+    /// Never 0.
+    fn depth_in_note(&self) -> u64 {
+        self.depth as u64 % (1 << (NOTE_BITS - 1)) + 1
     }
 
     /// Collections that the library nests are one to the user, who sees only the call.
@@ -70,31 +86,58 @@ impl Runtime {
         }
     }
 
-    /// The library may have forked and then called the user's code, which now calls it again. That fork is not this
-    /// call's, so it is put aside in the note that this gives.
-    pub(super) fn note_library_call(&mut self) -> Value {
-        let thread = &mut self.tracer.thread;
-        let is_put_aside = !thread.is_trying_case && std::mem::take(&mut thread.has_library_fork);
-        Value::index(if is_put_aside { thread.depth + 1 } else { 0 })
+    /// The library may have forked and then called the user's code, which now calls it again. What is known of the outer
+    /// call is put aside in the note that this gives.
+    pub(super) fn note_library_call(&mut self, at: Position) -> Value {
+        let (place, thread) = (self.place_at(at), &mut self.tracer.thread);
+        if thread.is_trying_case {
+            return Value::ZERO;
+        }
+        let fork = if std::mem::take(&mut thread.has_library_fork) { thread.depth_in_note() } else { 0 };
+        let outer_call = thread.library_call.replace(place).map_or(0, |it| u64::from(it) + 1);
+        Value((outer_call << NOTE_BITS | fork) << 1)
     }
 
     pub(super) fn note_library_result(&mut self, watched: Watched) {
-        if self.tracer.thread.has_library_fork {
+        let (note, thread) = (self.operand(watched, 0).0 >> 1, &mut self.tracer.thread);
+        thread.library_call = ((note >> NOTE_BITS) as PlaceId).checked_sub(1);
+        if thread.has_library_fork {
             return self.choose(watched);
         }
-        // Any choice since has stood for that fork too.
-        self.tracer.thread.has_library_fork = self.operand(watched, 0).as_index() == self.tracer.thread.depth + 1;
+        // Any choice since has stood for the outer call's fork too.
+        thread.has_library_fork = note % (1 << NOTE_BITS) == thread.depth_in_note();
     }
 
+    /// Does what [`Self::resume`] and [`Self::choose`] would, in the case that most of a search consists of: a thread
+    /// has failed in the user's code, its `each` has another member, and nothing is to be told.
     #[inline(always)]
+    pub(super) fn count_next_member(&mut self, watched: Watched) -> Option<()> {
+        let (height, tracer) = (self.operand(watched, 0).as_index(), &mut self.tracer);
+        let (fork, running) = (tracer.forks.get(height)?, &mut tracer.thread);
+        let is_usual = running.depth > fork.thread.depth && !(running.has_ended | running.has_printed);
+        if !is_usual || tracer.detail > Detail::Counts || tracer.probe.is_some() || watched.point.is_librarys
+        {
+            return None;
+        }
+        let [failed, chosen] =
+            [self.last_failure, watched.at].map(|it| tracer.tally.places.of_instruction(it));
+        let (failed, chosen) = (failed? as usize, chosen? as usize);
+        tracer.tally.counts[failed].ended[How::Failed as usize] += 1;
+        tracer.tally.counts[chosen].choices += 1;
+        tracer.backtracking.ways += 1;
+        tracer.backtracking.restore |= tracer.effects.assigned_time > fork.time;
+        *running = fork.thread.after_choice(false);
+        Some(())
+    }
+
     pub(super) fn choose(&mut self, watched: Watched) {
-        let Thread { depth, level, has_ended, .. } = self.tracer.thread;
+        let Thread { depth, has_ended, .. } = self.tracer.thread;
         let counts = self.counts_at(watched.at);
         counts.forks += u64::from(!has_ended);
         counts.choices += 1;
         self.tracer.tally.depth = self.tracer.tally.depth.max(depth + 1);
         let is_in_focus = self.tracer.tells() && self.tell_choice(watched);
-        self.tracer.thread = Thread { depth: depth + 1, level: level + 1, is_in_focus, ..Thread::default() };
+        self.tracer.thread = self.tracer.thread.after_choice(is_in_focus);
     }
 
     #[inline(always)]
@@ -103,7 +146,10 @@ impl Runtime {
         let is_way = to == Return::NextWay && !thread.is_trying_case && !self.is_in_probe(watched.at);
         self.tracer.backtracking.ways += u64::from(is_way);
         if to == Return::NextWay && fork_time + 1 == self.tracer.time {
-            return; // This is the fork's first way.
+            // This is the fork's first way. An `each` of the user's is a new fork, whatever has ended before it.
+            let is_new = matches!(watched.point.watch, Watch::Member(_)) && !watched.point.is_librarys;
+            self.tracer.thread.has_ended &= !is_new || thread.is_trying_case;
+            return;
         }
         self.tracer.backtracking.restore |= self.tracer.effects.assigned_time > fork_time;
         if self.tracer.tells() {
@@ -143,7 +189,8 @@ impl Runtime {
 
     /// A result for a `[: :]` or a remembered call.
     pub(super) fn note_result(&mut self, watched: Watched) {
-        let (result, start) = (self.operand(watched, 0), self.tracer.forks[self.operand(watched, 1).as_index()]);
+        let (result, start) =
+            (self.operand(watched, 0), self.tracer.forks[self.operand(watched, 1).as_index()]);
         let is_users = matches!(watched.point.watch, Watch::Collected) && !watched.point.is_librarys;
         let has_chosen = start.thread.depth != self.tracer.thread.depth;
         if !has_chosen && !is_users {
