@@ -16,7 +16,7 @@ mod random;
 use std::fs;
 use std::path::Path;
 
-use astarte_kit::search_page::tree;
+use astarte_kit::search_page::{Extent, tree};
 use astarte_lang::search::{How, Trace, Tracing};
 use astarte_lang::{Machine, MemoryHost, Options, Settings, Status, Task};
 use scratch::Ran;
@@ -192,7 +192,7 @@ fn a_programs_text_cannot_end_the_pages_script() {
     host.add_file("p.ast", "Execute Writeln[each [\"</script><!--\"]]. %Execute");
     let program =
         astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced(Tracing::Steps)).program.unwrap();
-    let data = tree(&program, Settings::default(), &mut &mut host, "</script>", 100).data;
+    let data = tree(&program, Settings::default(), &mut &mut host, "</script>", Extent::of_nodes(100)).data;
     let page = astarte::web::search_page(&data, "");
     assert_eq!((page.matches("</script>").count(), page.matches("<!--").count()), (2, 0));
 }

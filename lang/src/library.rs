@@ -54,7 +54,7 @@ pub const PACKAGES: &[Package] = &[
 ];
 
 /// The further pages of a package that is too long for one. The package offers what each of them exports.
-/// They build on each other, so an `Import` that names a page itself sees all its names.
+/// They build on each other, so an `Import` that names a page sees all its names. Only the library may have one.
 pub const INNER_PAGES: &[Package] = &[
     package!("constraint/pools", None),
     package!("constraint/unknowns", None),

@@ -55,5 +55,7 @@ pub const MAX_TREE_STEPS_IN_A_ROW: u64 = 2000;
 pub const MAX_TREE_NAMES: usize = 12;
 pub const MAX_TREE_VALUE_BYTES: usize = 1000;
 
-/// The steps that the run for a search tree may take, unless it is given a limit.
-pub const MAX_TREE_STEPS: u64 = 20_000_000;
+/// The steps that the run for a search tree may take, and the choices that it may make, unless it is given a limit.
+/// A choice takes as long to draw as some fifty steps take to run.
+pub const MAX_TREE_STEPS: u64 = 1_000_000_000;
+pub const MAX_TREE_CHOICES: u64 = 25_000_000;

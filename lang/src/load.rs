@@ -272,10 +272,11 @@ impl<'files> Loader<'files> {
     fn import_library(&mut self, import: &Name) -> Result<(), Box<Problem>> {
         let name = without_ending(&import.text);
         let Some(package) = library_named(name) else {
+            let owner = library::import_name(name);
             let names = || library::PACKAGES.iter().map(|package| package.name);
             let problem = Problem::error("the library has no such package").label(import.span, "not found");
             return Err(Box::new(
-                match nearest(name, names()).filter(|near| strsim::osa_distance(near, name) <= 3) {
+                match nearest(owner, names()).filter(|near| strsim::osa_distance(near, owner) <= 3) {
                     Some(near) => {
                         renamed_import(problem, import, near).help(format!("Did you mean \"{near}\"?"))
                     }
@@ -312,7 +313,10 @@ impl<'files> Loader<'files> {
 
     fn import_from_library(&mut self, unit: &mut Unit) {
         for import in imports_of(&unit.package) {
-            if let Some(package) = library_named(&import.text) {
+            let mut pages = library::INNER_PAGES.iter().filter(|_| unit.role == Role::Library);
+            if let Some(package) =
+                library_named(&import.text).or_else(|| pages.find(|it| *it.name == *import.text))
+            {
                 unit.imports.extend(self.library_imports(package, import.span));
             }
         }
@@ -382,7 +386,7 @@ fn no_such_file(import: &Name, folder: &Path) -> Problem {
 }
 
 fn library_named(name: &str) -> Option<&'static library::Package> {
-    library::PACKAGES.iter().chain(library::INNER_PAGES).find(|package| package.name == without_ending(name))
+    library::PACKAGES.iter().find(|package| package.name == without_ending(name))
 }
 
 fn renamed_import(problem: Problem, import: &Name, package: &str) -> Problem {

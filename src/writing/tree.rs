@@ -3,11 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use astarte_kit::search_page;
-use astarte_lang::limits::DEFAULT_TREE_NODES;
+use astarte_kit::search_page::{self, Extent};
+use astarte_lang::limits::{DEFAULT_TREE_NODES, MAX_TREE_CHOICES, MAX_TREE_STEPS};
 use astarte_lang::search::Tracing;
 use astarte_lang::world::{FileSystem, Input, Streams};
-use astarte_lang::{Options, compile_from};
+use astarte_lang::{Options, Status, compile_from};
 
 use crate::exercise::secrets;
 use crate::system::host::{Disk, StandardStreams};
@@ -48,11 +48,19 @@ pub fn run(args: Args) -> Exit {
     let Some(program) = &compilation.program else { return Exit::BadInput };
 
     args.program.warn_unless_it_executes(program);
-    let settings = args.program.settings(args.limits);
+    let (mut settings, mut extent) = (args.program.settings(args.limits), Extent::of_nodes(args.max_nodes));
+    if settings.limits.steps.is_none() {
+        (settings.limits.steps, extent.most_choices) = (Some(MAX_TREE_STEPS), MAX_TREE_CHOICES);
+    }
     let title = args.program.file.file_name().unwrap_or_default().to_string_lossy();
     let mut streams = PageStreams { process: StandardStreams::default(), last_line: String::new() };
-    let tree = search_page::tree(program, settings, &mut streams, &title, args.max_nodes);
+    let tree = search_page::tree(program, settings, &mut streams, &title, extent);
     tree.status.why().into_iter().for_each(|why| terminal::report(&compilation.sources, why));
+    if let Status::Paused = tree.status {
+        terminal::say(format!(
+            "The run was stopped after {MAX_TREE_CHOICES} choices. To go further, give --max-steps."
+        ));
+    }
     tree.cut.iter().for_each(terminal::say);
     let sources: Vec<PathBuf> = files.disk.asked_for.into_keys().collect();
     let page = web::search_page(&tree.data, if files.have_private_solution { secrets::TAG } else { "" });

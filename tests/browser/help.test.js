@@ -4,7 +4,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { assign } from "./exercises.js";
-import { edit, press, says } from "./reader.js";
+import { boxOf, edit, press, says } from "./reader.js";
 import { astarte, open, root } from "./support.js";
 
 astarte("assign", path.join(root, "examples/river"), "--out", "river");
@@ -43,13 +43,7 @@ test("a name is completed with Tab or a click, and Enter still ends the line", a
 
 test("a name that is pointed at shows its type and description, as text", async (t) => {
   const { page } = await river(t, 'Expect mine: Integer "<b>bold</b>".\nLet mine = 1.\nLet other = mine.');
-  // The line is drawn again once it is highlighted, so it is found and measured in one go.
-  const box = await page.waitForFunction(() => {
-    const lines = [...document.querySelectorAll(".play-editor .line")];
-    const spans = lines.find((line) => line.textContent.includes("other"))?.querySelectorAll("span") ?? [];
-    return spans[spans.length - 1]?.getBoundingClientRect().toJSON();
-  });
-  const { x, y, width, height } = await box.jsonValue();
+  const { x, y, width, height } = await boxOf(page.locator(".play-editor .line", { hasText: "other" }).locator("span").last());
   await page.mouse.move(x + width - 15, y + height / 2);
   assert.equal(await page.getByRole("tooltip").textContent(), "mine: Integer<b>bold</b>");
 });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { controlsOf, edit, press, says } from "./reader.js";
+import { boxOf, controlsOf, edit, press, says } from "./reader.js";
 import { astarte, open } from "./support.js";
 
 astarte("book", "build", "--out", "manual");
@@ -21,7 +21,7 @@ async function tabTo(page, selector) {
 }
 
 async function assertOnScreen(page, locator) {
-  const [{ x, y, width, height }, screen] = [await locator.boundingBox(), page.viewportSize()];
+  const [{ x, y, width, height }, screen] = [await boxOf(locator), page.viewportSize()];
   assert(x >= 0 && y >= 0 && x + Math.min(width, 9) <= screen.width && y + height <= screen.height, `at ${x}, ${y}`);
 }
 

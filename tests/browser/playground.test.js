@@ -55,7 +55,7 @@ for (const [route, home] of Object.entries(routes)) {
     await page.keyboard.press("Enter");
     const search = page.frameLocator("iframe.search-tree");
     await search.getByText("60 choices,").waitFor();
-    await press(search, "Next result");
+    await press(search, "Next thread with the picked ending");
     assert.equal(await search.locator("td", { hasText: "●" }).count(), 4);
 
     for (const [theme, colour] of [["navy", "rgb(23, 24, 28)"], ["light", "rgb(253, 252, 249)"]]) {

@@ -27,3 +27,9 @@ export async function edit(page, old, edited) {
   await area.fill((await area.inputValue()).replace(old, () => edited));
   return controls;
 }
+
+/** Where something is on the screen. The page may draw it anew at any moment, as it does a line that it highlights. */
+export async function boxOf(locator) {
+  await locator.waitFor();
+  return (await locator.boundingBox()) ?? boxOf(locator);
+}

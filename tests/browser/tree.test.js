@@ -145,7 +145,7 @@ test("a helper's collection is one step, until it is opened", async (t) => {
   assert.deepEqual([collected, failed.slice(0, 9)], ["[: 2 * each [n, n + 1] :] collected 2 results: 2, 4", "failed at"]);
   await press(page, "ArrowLeft");
   await press(page, "Enter");
-  assert.deepEqual(await press(page, "ArrowLeft", 2), ["collected 4", "chose 2"]);
+  assert.deepEqual(await press(page, "ArrowLeft", 3), ["resumed", "collected 4", "chose 2"]);
 });
 
 test("a long name leaves the outcome in sight, and a backquote stays in a value", async (t) => {

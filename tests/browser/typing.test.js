@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { assign } from "./exercises.js";
-import { editorOf, press } from "./reader.js";
+import { boxOf, editorOf, press } from "./reader.js";
 import { open } from "./support.js";
 
 const HANDOUT = assign("sums");
@@ -109,7 +109,7 @@ test("on a phone the caret stays in sight, and so does the error", async (t) => 
   const viewport = { width: 360, height: 500 };
   const { page, keyboard, first } = await blank(t, { viewport, hasTouch: true, isMobile: true });
   const assertInSight = async (locator) => {
-    const { x, y, height } = await locator.boundingBox();
+    const { x, y, height } = await boxOf(locator);
     assert(x >= 0 && x < viewport.width && y >= 0 && y + height <= viewport.height + 1, `at ${x}, ${y}`);
   };
   await keyboard.type("%% a comment that goes on far past the right edge of the screen\n");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use astarte_kit::search_page::tree;
+use astarte_kit::search_page::{Extent, tree};
 use astarte_lang::limits::{DEFAULT_TREE_NODES, MAX_TREE_STEPS_IN_A_ROW};
 use astarte_lang::search::{How, Tracing};
 use astarte_lang::world::Buffers;
@@ -67,8 +67,10 @@ impl Page {
     }
 
     pub fn of_program(program: &Program, settings: Settings, input: &str, most_nodes: usize) -> Self {
-        serde_json::from_str(&tree(program, settings, &mut Buffers::reading(input), "", most_nodes).data)
-            .unwrap()
+        serde_json::from_str(
+            &tree(program, settings, &mut Buffers::reading(input), "", Extent::of_nodes(most_nodes)).data,
+        )
+        .unwrap()
     }
 
     pub fn choices(&self) -> u64 {
@@ -225,6 +227,21 @@ fn a_path_that_is_too_deep_to_keep_is_still_counted() {
     let code = "Execute For ? from 1 _upto_ 30 do Ignore each [1]. %For Ignore [: each [1, 2] :]. %Execute";
     let page = Page::of_code(code, 5);
     assert_eq!(page.endings_by_line(), [((1, How::Collected), 2), ((1, How::Finished), 1)].into());
+    page.assert_consistent(false);
+}
+
+#[test]
+fn a_search_with_no_end_is_stopped_by_its_choices_and_its_page_stays_small() {
+    let mut host = MemoryHost::default();
+    host.add_file("p.ast", "Execute Let x = each(1 _upto_ 10 ^ 15). Write[$x, \" \"]. {x < 0} %Execute");
+    let program =
+        astarte_lang::compile(&mut host, "p.ast".as_ref(), &Options::traced(Tracing::Steps)).program;
+    let extent = Extent { most_choices: 20_000, most_nodes: 50 };
+    let data = tree(&program.unwrap(), Settings::default(), &mut Buffers::default(), "", extent).data;
+    let page: Page = serde_json::from_str(&data).unwrap();
+    assert!((20_000..21_000).contains(&page.choices()) && page.nodes.len() < 100);
+    // The second run stops where the first did.
+    assert!(page.choices() - page.output.split_whitespace().count() as u64 <= 1);
     page.assert_consistent(false);
 }
 

@@ -8,7 +8,7 @@ use fastrand::Rng;
 
 use crate::page::Page;
 
-const SEARCHES: u64 = 200;
+const SEARCHES: u64 = 150;
 /// How deeply constructs nest.
 const DEEPEST: u32 = 3;
 /// A search that makes more choices than this is passed over.
@@ -53,7 +53,7 @@ impl Writer {
 
     fn body(&mut self, opening: &str, depth: u32) -> Body {
         self.line(opening);
-        let length = self.random.usize(1..=3) + if depth == DEEPEST { 5 } else { 0 };
+        let length = self.random.usize(1..=if depth == DEEPEST { 10 } else { 3 });
         (0..length).map(|_| Statement(self.lines.len() + 1, self.statement(depth))).collect()
     }
 

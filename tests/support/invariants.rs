@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use astarte_kit::search_page::{Extent, tree};
 use astarte_lang::driver::drive;
 use astarte_lang::search::Tracing;
 use astarte_lang::world::Buffers;
@@ -48,7 +49,7 @@ pub fn runs_cleanly(files: &MemoryHost, path: &Path, tries_native: bool) {
             assert_eq!(fast, slow);
         }
     }
-    astarte_kit::search_page::tree(&traced, settings(false), &mut Buffers::reading(INPUT), "", 100);
+    tree(&traced, settings(false), &mut Buffers::reading(INPUT), "", Extent::of_nodes(100));
 }
 
 /// How it ended and what it printed, unless it reached a limit; and what it used.

@@ -87,9 +87,8 @@ pub fn analyse(files: &mut dyn FileSystem, path: &Path) -> Analysis {
 /// Analyses a package of the library, in which an `Expect` with no definition is a built-in function.
 pub fn analyse_library(package: &library::Package) -> Analysis {
     let mut host = MemoryHost::default();
-    let import = format!("Import \"{}\".", package.name);
-    host.add_file("user.ast", if package.name == library::PRELUDE.name { "Let x = 0." } else { &import });
-    analyse_unit(&mut &mut host, "user.ast".as_ref(), Some(package.name))
+    host.add_file(package.file_name(), package.text);
+    analyse_unit(&mut &mut host, package.file_name().as_ref(), Some(package.name))
 }
 
 impl Analysis {

@@ -40,6 +40,7 @@ impl Runtime {
         while let Some(word) = words.next() {
             if word.is_kind(Kind::Closure) {
                 // The code that made a closure is still there. Were it not, having no values is better than a wrong call.
+                debug_assert!(numbers.contains_key(&word.tag()), "a closure's code is gone");
                 let Some(&number) = numbers.get(&word.tag()) else { return self.heap.words.truncate(start) };
                 self.heap.words.push(Value::header(Kind::Closure, number, word.length()));
             } else {

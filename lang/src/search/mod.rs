@@ -30,21 +30,27 @@ use crate::{Machine, Program, Settings, Status, Task};
 /// Events are taken after this many steps, so that they do not pile up.
 const STEPS_PER_BATCH: u64 = 1000;
 
-/// Runs a traced program, and shows `observe` every event, with no texts.
+/// Runs a traced program, and shows `observe` every event, with no texts. It pauses soon after `most_choices`.
+/// Gives its steps too.
 pub fn survey(
     traced: &Program,
     settings: Settings,
     streams: &mut impl Streams,
+    most_choices: u64,
     mut observe: impl FnMut(&Event),
-) -> (Status, Tally) {
-    let mut machine = Machine::new(traced, Task::Execute, settings);
+) -> (Status, Tally, u64) {
+    let (mut machine, mut choices) = (Machine::new(traced, Task::Execute, settings), 0);
     machine.runtime.tracer.detail = Detail::Shape;
     let status = drive(&mut machine, streams, STEPS_PER_BATCH, |machine, _| {
-        machine.runtime.tracer.events.iter().for_each(&mut observe);
+        for event in &machine.runtime.tracer.events {
+            choices += u64::from(matches!(event.kind, EventKind::Chose(_)));
+            observe(event);
+        }
         machine.runtime.tracer.events.clear();
-        true
+        choices < most_choices
     });
-    (status, machine.runtime.tracer.tally)
+    let steps = machine.stats().steps;
+    (status, machine.runtime.tracer.tally, steps)
 }
 
 /// Plays a surveyed run again until `observe` has had enough, and tells all that happens in some of its nodes.

@@ -41,7 +41,7 @@ export function valueElement(text, longest = SHORT_VALUE) {
   return button;
 }
 
-/** @param {string[]} parts Words and code by turns. @param {(code: string) => Node} asCode */
+/** @param {string[]} parts Words and code by turns. @param {(code: string) => HTMLElement} asCode */
 export const sentenceElements = (parts, asCode) => parts.map((part, index) => (index % 2 ? asCode(part) : part));
 
 /** Scrolls `pane` alone, unlike `scrollIntoView`, to show `inner`. @param {HTMLElement} pane @param {Element} inner */

@@ -56,7 +56,9 @@ function sampleAt(stop) {
 
 /** Lists them, each with what its first few threads came to. @param {(ending: Ending) => void} choose */
 export function listEndings(choose) {
-  const stopsByEnding = Map.groupBy(stops.keys(), (stop) => endingOf(stepAt(stop)));
+  /** @type {Map<Ending | undefined, number[]>} */
+  const stopsByEnding = new Map(endings.map((ending) => [ending, []]));
+  stops.forEach((_, stop) => stopsByEnding.get(endingOf(stepAt(stop)))?.push(stop));
   const rows = endings.map((ending) => {
     const input = Object.assign(element("input", ""), { type: "radio", name: "ending", checked: ending === picked });
     input.onchange = () => choose(ending);

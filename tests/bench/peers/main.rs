@@ -7,7 +7,7 @@ mod measure;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use measure::{Cost, Trial, median_costs};
 
@@ -22,7 +22,7 @@ struct Table {
 const TABLES: [Table; 5] = [
     Table {
         title: "compilers",
-        peers: &["interpreter", "Lua 5.4", "LuaJIT", "C"],
+        peers: &["interpreter", "stats", "Lua 5.4", "LuaJIT", "C"],
         workloads: &[
             ("queens_boxes", "11", "2680"),
             ("queens_list", "12", "14200"),
@@ -50,7 +50,7 @@ const TABLES: [Table; 5] = [
     },
     Table {
         title: "everyday",
-        peers: &["interpreter", "Node", "CPython"],
+        peers: &["interpreter", "stats", "Node", "CPython"],
         workloads: &[
             ("dpll", "80", "SAT 75 61957"),
             (
@@ -119,7 +119,7 @@ const ASTARTE: &str = env!("CARGO_BIN_EXE_astarte");
 /// A version manager's `python3` can take longer to start than a workload does to run.
 const PYTHON: &str = if cfg!(unix) { "/usr/bin/python3" } else { "python" };
 
-const PEERS: [Peer; 10] = [
+const PEERS: [Peer; 11] = [
     Peer { name: "astarte", ending: "ast", build: &[], run: &[ASTARTE, "run", "SOURCE", "--"] },
     Peer {
         name: "interpreter",
@@ -127,6 +127,7 @@ const PEERS: [Peer; 10] = [
         build: &[],
         run: &[ASTARTE, "run", "--interpret", "SOURCE", "--"],
     },
+    Peer { name: "stats", ending: "ast", build: &[], run: &[ASTARTE, "run", "--stats", "SOURCE", "--"] },
     Peer {
         name: "GNU Prolog",
         ending: "pro",
@@ -248,5 +249,8 @@ fn prepare(peer: &Peer, name: &str, argument: &str, scratch: &Path) -> Option<Co
     }
     let mut run = command(peer.run)?;
     run.arg(argument);
+    if peer.run.contains(&"--stats") {
+        run.stderr(Stdio::null());
+    }
     Some(run)
 }

@@ -17,7 +17,7 @@ use std::io;
 
 use serde::Serialize;
 
-use astarte_lang::limits::{MAX_TREE_BYTES, MAX_TREE_STEPS};
+use astarte_lang::limits::MAX_TREE_BYTES;
 use astarte_lang::search::{revisit, survey};
 use astarte_lang::world::{Input, Streams};
 use astarte_lang::{Program, Settings, Status};
@@ -49,18 +49,35 @@ struct Data<'run> {
     listing: Listing<'run>,
 }
 
-/// Runs a program with `Tracing::Steps`, and makes the data for the page of its search, with the steps of at most
-/// `most_nodes`.
+/// How far a page goes, besides the limits of its run.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// The run is stopped after about this many.
+    pub most_choices: u64,
+    /// Only this many have their steps.
+    pub most_nodes: usize,
+}
+
+impl Extent {
+    pub fn of_nodes(most_nodes: usize) -> Self {
+        Self { most_choices: u64::MAX, most_nodes }
+    }
+}
+
+/// Runs a program that has `Tracing::Steps`, and makes the data for the page of its search.
 pub fn tree(
     traced: &Program,
     mut settings: Settings,
     streams: &mut impl Streams,
     title: &str,
-    most_nodes: usize,
+    Extent { most_choices, most_nodes }: Extent,
 ) -> Tree {
-    settings.limits.steps.get_or_insert(MAX_TREE_STEPS);
     let (mut shape, mut streams) = (Shape::new(most_nodes), KeepingInput { streams, input: Vec::new() });
-    let (status, tally) = survey(traced, settings.clone(), &mut streams, |event| shape.add(event));
+    let (status, tally, steps) =
+        survey(traced, settings.clone(), &mut streams, most_choices, |it| shape.add(it));
+    if let Status::Paused = status {
+        settings.limits.steps = Some(steps);
+    }
     let nodes = shape.finish(matches!(status, Status::Finished | Status::Failed(_)));
     let mut places = Places::new(&tally);
     let endings = Endings::new(&tally, &nodes, &mut places);
@@ -87,6 +104,7 @@ pub fn tree(
         _ if let Some(why) = status.why() => format!("The run stopped: {}.", why.message),
         Status::Finished if traced.has_execute() => "The run finished.".to_owned(),
         Status::Finished => "The program has no Execute, so there was nothing more to run.".to_owned(),
+        Status::Paused => "The run was stopped there, and may have no end.".to_owned(),
         _ => "The run stopped for want of input.".to_owned(),
     };
     let outcome = cut.iter().fold(outcome, |outcome, cut| format!("{outcome} {cut}"));

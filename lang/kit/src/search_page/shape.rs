@@ -8,6 +8,8 @@ use super::pruning::prune;
 /// The tree is pruned whenever it has this many times the nodes that it may keep. Pruning leaves up to five
 /// times as many, with the open ones and what stands for the rest.
 const SLACK: usize = 6;
+/// Of small nodes that lie side by side, about this many are spared from merging.
+const LONGEST_ROW: usize = 64;
 
 pub struct Shape {
     nodes: Vec<Node>,
@@ -129,10 +131,16 @@ impl Shape {
     /// Its first node is spared if it can be, since it may turn out to be a wrong turn on the way to something rare.
     fn merge_from(&mut self, index: usize) {
         let (earlier, part) = self.nodes.split_at_mut(index);
-        match earlier.last_mut() {
-            Some(rest) if rest.kind == Kind::Rest && rest.level == part[0].level => {
+        let level = part[0].level;
+        let is_spared = |it: &Node| it.level == level || it.level == level + 1 && it.kind == Kind::Rest;
+        match earlier {
+            [.., rest] if rest.kind == Kind::Rest && rest.level == level => {
                 rest.absorb(part);
                 self.nodes.truncate(index);
+            }
+            _ if earlier.iter().rev().take(LONGEST_ROW).all(is_spared) => {
+                part[0] = Node::standing_for(part);
+                self.nodes.truncate(index + 1);
             }
             _ if part.len() > 2 => {
                 part[1] = Node::standing_for(&part[1..]);

@@ -61,7 +61,7 @@ impl Runtime {
     }
 
     pub(super) fn note_failing_test(&mut self, watched: Watched, names: &[String], is_for_more: bool) {
-        if self.tracer.tells() {
+        if self.tracer.tells() && self.tracer.thread.is_in_focus {
             self.announce_resumption(watched.point.span);
             let values = match self.tracer.wants_texts() {
                 true => self.tested_values(names, &self.operands(watched)[0]),

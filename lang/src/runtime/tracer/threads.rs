@@ -115,8 +115,8 @@ impl Runtime {
         let (height, tracer) = (self.operand(watched, 0).as_index(), &mut self.tracer);
         let (fork, running) = (tracer.forks.get(height)?, &mut tracer.thread);
         let is_usual = running.depth > fork.thread.depth && !(running.has_ended | running.has_printed);
-        if !is_usual || tracer.detail > Detail::Counts || tracer.probe.is_some() || watched.point.is_librarys
-        {
+        let is_told = tracer.detail > Detail::Counts && fork.thread.is_in_focus;
+        if !is_usual || is_told || tracer.probe.is_some() || watched.point.is_librarys {
             return None;
         }
         let [failed, chosen] =
