@@ -52,8 +52,10 @@ fn tangle(args: &Args, sources: &mut Sources) -> Result<Exit, astarte_lang::Diag
     let document = document?;
     let locate = |diagnostic| sources.locate(file, diagnostic);
     let tell = |diagnostic: &Diagnostic| terminal::report(sources, &locate(diagnostic.clone()));
-    document.diagnostics().iter().for_each(tell);
-    if document.diagnostics().iter().any(Diagnostic::is_error) {
+    let is_spared = args.chunk.as_ref().is_some_and(|name| document.is_chunk_sound(name));
+    let mut diagnostics = document.diagnostics().iter().filter(|it| !(is_spared && it.is_error()));
+    diagnostics.clone().for_each(tell);
+    if diagnostics.any(Diagnostic::is_error) {
         return Ok(Exit::BadInput);
     }
 

@@ -153,6 +153,10 @@ impl Findings {
         }
     }
 
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
     /// The diagnostics in the document's order.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         self.told.sort_by_key(|told| told.labels.first().map_or(usize::MAX, |label| label.place.start));

@@ -19,6 +19,8 @@ pub struct Document {
     pub(crate) listing: Listing,
     chunks: Chunks,
     diagnostics: Vec<Diagnostic>,
+    /// Whether it has no error but in how its chunks use each other.
+    is_read_whole: bool,
 }
 
 impl Document {
@@ -67,8 +69,18 @@ impl Document {
         if listing.code.text().trim().is_empty() {
             findings.error(|| no_code(&text, format));
         }
+        let is_read_whole = !findings.has_errors();
         let chunks = Chunks::gather(&listing, strings, &mut findings);
-        Ok(Self { text, storage, format, strings: *strings, listing, chunks, diagnostics: findings.finish() })
+        Ok(Self {
+            text,
+            storage,
+            format,
+            strings: *strings,
+            listing,
+            chunks,
+            diagnostics: findings.finish(),
+            is_read_whole,
+        })
     }
 
     /// The decoded text, without a byte order mark. Its line ends are the file's own.
@@ -122,6 +134,12 @@ impl Document {
     /// If there is no such chunk, or past [`MAX_EXPANSION_BYTES`](crate::MAX_EXPANSION_BYTES).
     pub fn tangle_chunk(&self, name: &str) -> Result<Code, Diagnostic> {
         self.chunks.expand_named(name, &self.listing)
+    }
+
+    /// Whether no error among the [`diagnostics`](Self::diagnostics) bears on this chunk.
+    #[doc(hidden)]
+    pub fn is_chunk_sound(&self, name: &str) -> bool {
+        self.is_read_whole && self.chunks.is_sound(name)
     }
 
     /// Every `<<file: path>>=` chunk, in the document's order.

@@ -36,6 +36,17 @@ pub struct Line {
     pub kind: LineKind,
     /// The chunks' names that stand among its code.
     pub mentions: Vec<Mention>,
+    /// What stands among its code and looks like a chunk's name, but is taken as typed.
+    pub(crate) strays: Vec<(Range<usize>, Stray)>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Stray {
+    /// No chunk has this name.
+    Unknown(String),
+    InString,
+    /// The line would be a header, but for a `>>` in its name.
+    Header,
 }
 
 /// `<<name>>` or `@<<name>>` within a line.
@@ -152,14 +163,26 @@ pub(crate) fn lines(listing: &Listing, strings: &Strings) -> impl Iterator<Item 
         end += text.len() + 1;
         let place = listing.places.get(index).cloned();
         let starts_run = listing.run_starts.binary_search(&start).is_ok();
-        let kind = if listing.run_starts.is_empty() { LineKind::Code } else { kind_of(text.trim()) };
+        let kind =
+            if listing.run_starts.is_empty() { LineKind::Code } else { kind_of(text.trim(), &defined) };
         header = match &kind {
             LineKind::Header(name) => (!name.is_main()).then_some(index),
             _ => header.filter(|_| !starts_run),
         };
         let may_mention = kind == LineKind::Code && place.is_some() && text.contains("<<");
-        let mentions = if may_mention { mentions(text, start, &defined, strings) } else { Vec::new() };
-        Line { code: start..end - 1, place, starts_run, header, kind, mentions }
+        let mut line = Line {
+            code: start..end - 1,
+            place,
+            starts_run,
+            header,
+            kind,
+            mentions: Vec::new(),
+            strays: Vec::new(),
+        };
+        if may_mention {
+            line.find_mentions(text, &defined, strings);
+        }
+        line
     })
 }
 
@@ -173,34 +196,56 @@ fn defined_names(listing: &Listing) -> HashMap<String, bool> {
     defined
 }
 
-/// `line` starts at `offset` in the code. `a << b >> c` names no chunk, unless one is defined as `<< b >>=`.
-fn mentions(line: &str, offset: usize, defined: &HashMap<String, bool>, strings: &Strings) -> Vec<Mention> {
-    let (mut mentions, mut within, mut opener) = (Vec::new(), Within::Code, None);
-    for (at, character) in line.char_indices() {
-        let end = at + character.len_utf8();
-        within = within.after(&line[..end], strings);
-        if line[..end].ends_with("<<") && !within.is_string_or_comment() {
-            opener = Some(end - "<<".len());
-        } else if line[..end].ends_with(">>")
-            && let Some(start) = opener.take()
-            && let Some(typed) = name_in_use(&line[start..end])
-        {
-            let (name, is_padded) = (normalise(typed), typed != typed.trim());
-            let is_chunk = defined.get(&name).is_some_and(|&may_be_padded| may_be_padded || !is_padded);
-            let is_escaped = line[..start].ends_with('@') && (is_chunk || !is_padded);
-            if is_chunk || is_escaped {
-                let code = offset + start - usize::from(is_escaped)..offset + end;
-                mentions.push(Mention { code, chunk: (!is_escaped).then_some(ChunkName(name)) });
-                // A quote in a chunk's name, as in `<<don't stop>>`, does not open a string.
-                within = Within::Code;
+impl Line {
+    /// `a << b >> c` names no chunk, unless one is defined as `<< b >>=`.
+    fn find_mentions(&mut self, text: &str, defined: &HashMap<String, bool>, strings: &Strings) {
+        // The latest two `<<`, since a name may have one in it; each with what it stands in.
+        let (mut within, mut openers, offset) = (Within::Code, [None; 2], self.code.start);
+        for (at, character) in text.char_indices() {
+            let end = at + character.len_utf8();
+            within = within.after(&text[..end], strings);
+            if text[..end].ends_with("<<") {
+                openers = [Some((end - "<<".len(), within)), openers[0]];
+            } else if text[..end].ends_with(">>") {
+                let named =
+                    std::mem::take(&mut openers).into_iter().flatten().filter_map(|(start, around)| {
+                        let typed = name_in_use(&text[start..end])?;
+                        let (name, is_padded) = (normalise(typed), typed != typed.trim());
+                        let is_chunk =
+                            defined.get(&name).is_some_and(|&may_be_padded| may_be_padded || !is_padded);
+                        (is_chunk || !is_padded).then_some((start, around, name, is_chunk))
+                    });
+                let Some((start, around, name, is_chunk)) = named.min_by_key(|&(.., is_chunk)| !is_chunk)
+                else {
+                    continue;
+                };
+                let (code, is_escaped) = (offset + start..offset + end, text[..start].ends_with('@'));
+                let is_code = !around.is_string_or_comment();
+                if is_escaped && (is_code || is_chunk && around != Within::Comment) {
+                    self.mentions.push(Mention { code: code.start - "@".len()..code.end, chunk: None });
+                } else if is_code && is_chunk {
+                    self.mentions.push(Mention { code, chunk: Some(ChunkName(name)) });
+                } else {
+                    let stray = if is_code { Stray::Unknown(name) } else { Stray::InString };
+                    self.strays
+                        .extend((is_code || is_chunk && around != Within::Comment).then_some((code, stray)));
+                    continue;
+                }
+                // A quote in a chunk's name, as in `<<don't stop>>`, neither opens a string nor closes one.
+                within = around;
             }
         }
+        if self.mentions.is_empty() && text.trim_start().starts_with("<<") && text.trim_end().ends_with(">>=")
+        {
+            self.strays = vec![(self.code.clone(), Stray::Header)];
+        }
     }
-    mentions
 }
 
-fn kind_of(line: &str) -> LineKind {
-    match (name_in_header(line), name_in_use(line)) {
+fn kind_of(line: &str, defined: &HashMap<String, bool>) -> LineKind {
+    // A line such as `<< a << b<c<d>>` may go on with an expression of C++.
+    let is_name = |name: &&str| !name.contains("<<") || defined.contains_key(&normalise(name));
+    match (name_in_header(line), name_in_use(line).filter(is_name)) {
         (Some(name), _) => LineKind::Header(ChunkName(normalise(name))),
         (_, Some(name)) => LineKind::Use(ChunkName(normalise(name))),
         _ if is_escaped(line) => LineKind::Escaped,
@@ -210,7 +255,7 @@ fn kind_of(line: &str) -> LineKind {
 
 pub(crate) fn name_in_use(line: &str) -> Option<&str> {
     let name = line.strip_prefix("<<")?.strip_suffix(">>")?;
-    (!name.trim().is_empty() && !name.contains("<<") && !name.contains(">>")).then_some(name)
+    (!name.trim().is_empty() && !name.contains(">>")).then_some(name)
 }
 
 fn name_in_header(line: &str) -> Option<&str> {

@@ -37,6 +37,14 @@ fn a_command_that_waits_says_one_line() {
 }
 
 #[test]
+fn a_run_with_statistics_says_where_its_steps_had_gone() {
+    let scratch =
+        Scratch::with(&[("p.ast", "Define f ?n = f(n + 1).\nExecute Writeln. Ignore f 0. %Execute")]);
+    // On a busy machine the program may miss its moment.
+    assert!((0..20).any(|_| last_words(&scratch, "run --stats p.ast").contains("100%  p.ast:1  f\n")));
+}
+
+#[test]
 fn a_running_program_says_where_it_was() {
     let scratch =
         Scratch::with(&[("p.ast", "Define f ?n = f(n + 1).\nExecute Writeln. Ignore f 0. %Execute")]);

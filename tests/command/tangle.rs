@@ -37,6 +37,36 @@ fn prints_the_program_or_one_chunk() {
 }
 
 #[test]
+fn a_mistake_in_one_root_stops_only_what_leads_to_it() {
+    let folder = notes(
+        "%+ <<good>>=\n%+ fine\n%+ <<bad>>=\n%+ <<none>>\n%+ <<loop>>=\n%+ <<loop>>\n%+ <<via>>=\n%+ <<bad>>",
+    );
+    folder.prints("notes.md --chunk good", "fine\n");
+    folder.refuses("notes.md --chunk via", "no chunk named `<<none>>`");
+    folder.refuses("notes.md --chunk loop", "contains itself");
+}
+
+#[test]
+fn what_looks_like_a_chunks_name_is_filled_in_or_warned_of() {
+    for (line, code, help) in [
+        ("<<the << sign>>", "shift", ""),
+        ("f(<<the << sign>>, a <<<greeting>>)", "f(shift, a <hello)", ""),
+        (r#"echo "@<<greeting>> @<<other>>""#, r#"echo "<<greeting>> @<<other>>""#, ""),
+        ("a<<b>>c; cat <<END >>log %% <<greeting>>", "a<<b>>c; cat <<END >>log %% <<greeting>>", ""),
+        ("<< a << b<c<d>>", "<< a << b<c<d>>", ""),
+        ("say <<greting>>", "say <<greting>>", "Did you mean `<<greeting>>`?"),
+        (r#"echo "<<greeting>>""#, r#"echo "<<greeting>>""#, "inside a string"),
+        ("<<the >> sign>>=", "<<the >> sign>>=", "cannot have `>>`"),
+    ] {
+        let folder =
+            notes(&format!("%+ {line}\n\n%+ <<greeting>>=\n%+ hello\n%+ <<the << sign>>=\n%+ shift"));
+        let (printed, said) = folder.tangle("notes.md --chunk *").ended(0);
+        assert_eq!(printed, format!("{code}\n"));
+        assert!(said.contains(help) && said.is_empty() == help.is_empty(), "{line}: {said}");
+    }
+}
+
+#[test]
 fn says_what_it_cannot_read() {
     let folder = notes("%PDF-1.7");
     folder.refuses("notes.md", "notes.md: this file is a PDF");

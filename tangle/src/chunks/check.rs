@@ -1,9 +1,12 @@
 //! Chunks that are undefined, unused, empty, or part of themselves.
 
+use std::ops::Range;
+
 use super::{Chunk, Chunks, MAIN, Part};
 use crate::Diagnostic;
 use crate::diagnostic::Findings;
 use crate::listing::Listing;
+use crate::written::{Stray, name_in_use, normalise};
 
 /// How many names a message lists before it cuts the list short.
 const MAX_LISTED: usize = 8;
@@ -14,19 +17,9 @@ impl Chunks {
         for chunk in self.defined().filter(|chunk| !chunk.used && chunk.path().is_none()) {
             findings.warn(|| {
                 let name = format!("<<{}>>", chunk.name);
-                let place = chunk.place(listing);
-                let warning = Diagnostic::warning(format!("the chunk `{name}` is never used"))
-                    .label(place, "so the code under this line is left out");
-                let code = listing.code.text();
-                let among_code = code
-                    .match_indices(&name)
-                    .find(|(at, _)| !code[at + name.len()..].trim_start_matches(' ').starts_with("=\n"));
-                match among_code {
-                    Some((at, _)) => warning
-                        .label(listing.code.range_in_document(at..at + name.len()), "taken as typed")
-                        .help("A chunk is filled in wherever its name stands, but not in a string or a comment."),
-                    None => warning.help(format!("Put the line `%+ {name}` where this code belongs.")),
-                }
+                Diagnostic::warning(format!("the chunk `{name}` is never used"))
+                    .label(chunk.place(listing), "so the code under this line is left out")
+                    .help(format!("Put the line `%+ {name}` where this code belongs."))
             });
         }
         findings.finish()
@@ -44,6 +37,54 @@ impl Chunks {
                 });
             }
         }
+    }
+
+    /// Warns of what was probably meant as a chunk's name. One that is unknown is so only if a chunk's is near it.
+    pub(super) fn report_strays(
+        &self,
+        strays: Vec<(Range<usize>, Stray)>,
+        listing: &Listing,
+        findings: &mut Findings,
+    ) {
+        /// Each is compared with up to a thousand names.
+        const MAX_STRAYS: usize = 200;
+        for (code, stray) in strays.into_iter().take(MAX_STRAYS) {
+            let help = match stray {
+                Stray::Unknown(name) if let Some(near) = self.nearest(&name) => {
+                    format!("Did you mean `<<{near}>>`? If this is code, write `@` before it.")
+                }
+                Stray::Unknown(_) => continue,
+                Stray::InString => {
+                    "No chunk is filled in inside a string. To keep this as it is, write `@` before it."
+                        .into()
+                }
+                Stray::Header => "A chunk's name cannot have `>>` in it.".into(),
+            };
+            let place = listing.code.range_in_document(code);
+            findings.warn(|| {
+                Diagnostic::warning("this looks like a chunk's name, but is none")
+                    .label(place, "taken as typed")
+                    .help(help)
+            });
+        }
+    }
+
+    /// Whether the chunk of this name is defined, as are all that it leads to, and none contains itself.
+    pub fn is_sound(&self, name: &str) -> bool {
+        let mut waiting =
+            Vec::from_iter(self.by_name.get(&normalise(name_in_use(name).unwrap_or(name))).copied());
+        let (mut is_seen, mut is_sound) = (vec![false; self.all.len()], !waiting.is_empty());
+        while let Some(index) = waiting.pop() {
+            is_sound &= index == MAIN || self.all[index].header.is_some();
+            for part in self.all[index].parts.iter().filter(|_| !is_seen[index]) {
+                if let Part::Use(used) = part {
+                    is_sound &= !used.closes_cycle;
+                    waiting.push(used.chunk);
+                }
+            }
+            is_seen[index] = true;
+        }
+        is_sound
     }
 
     /// Warns of empty chunks. The usual cause is a blank line under the header, which ends the chunk and

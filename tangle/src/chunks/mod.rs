@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Findings;
 use crate::listing::Listing;
-use crate::written::{self, FILE_PREFIX, LineKind, MAIN_NAME, Mention};
+use crate::written::{self, FILE_PREFIX, LineKind, MAIN_NAME, Mention, Stray};
 use crate::{Code, Strings};
 
 /// The index of the chunk that holds the code outside all others.
@@ -66,17 +66,24 @@ impl Chunks {
     pub fn gather(listing: &Listing, strings: &Strings, findings: &mut Findings) -> Self {
         let mut chunks = Self { all: Vec::new(), by_name: HashMap::new() };
         chunks.index_of(MAIN_NAME.to_owned());
+        let mut strays = Vec::new();
         match listing.run_starts.is_empty() {
             true => chunks.all[MAIN].add_code(0..listing.code.text().len()),
-            false => chunks.gather_lines(listing, strings),
+            false => chunks.gather_lines(listing, strings, &mut strays),
         }
+        chunks.report_strays(strays, listing, findings);
         chunks.report_undefined(listing, findings);
         chunks.report_empty(listing, findings);
         chunks.break_cycles(listing, findings);
         chunks
     }
 
-    fn gather_lines(&mut self, listing: &Listing, strings: &Strings) {
+    fn gather_lines(
+        &mut self,
+        listing: &Listing,
+        strings: &Strings,
+        strays: &mut Vec<(Range<usize>, Stray)>,
+    ) {
         let mut last_defined = MAIN;
         let mut lines = written::lines(listing, strings).peekable();
         while let Some(line) = lines.next() {
@@ -85,6 +92,7 @@ impl Chunks {
             let content_start = start + text.len() - text.trim_start().len();
             let place = content_start..content_start + text.trim().len();
             let owner = if line.header.is_some() { last_defined } else { MAIN };
+            strays.extend(line.strays);
             match line.kind {
                 LineKind::Header(name) => {
                     last_defined = self.index_of(name.0);

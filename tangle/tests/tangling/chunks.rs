@@ -64,8 +64,8 @@ fn a_name_within_a_line_stands_for_its_chunk() {
         ("<<a>><<a>> <<<a>>> '<<a>>'", "11 <1> '1'"),
         ("\tf(<<it's \"b>>, <<a>>)", "\tf(x,\n\n\t  g(y\n\t    z), 1)"),
         ("é <<d>>.", "é y\n  z."),
-        ("a << a >> c <<e>>", "a << a >> c <<e>>"),
-        ("\"<<a>>\" @<<a>> @<< 2 %% <<a>>", "\"<<a>>\" <<a>> @<< 2 %% <<a>>"),
+        ("a << a >> c <<else>>", "a << a >> c <<else>>"),
+        ("\"@<<a>>\" @<<a>> @<< 2 %% <<a>>", "\"<<a>>\" <<a>> @<< 2 %% <<a>>"),
     ] {
         let document = read(format!("%+ {line}{chunks}"), Text);
         assert_eq!(document.diagnostics(), []);
@@ -86,7 +86,12 @@ fn a_chunk_within_a_line_maps_back_to_its_own_place() {
 
 #[test]
 fn a_name_in_a_string_explains_why_its_chunk_is_unused() {
-    check_told(Text, "%+ \"<<a>>\"\n%+ <<a>>=\n%+ 1", "\"<<a>>\"\n", &[("not in a string", "<<a>>=")]);
+    check_told(
+        Text,
+        "%+ \"<<a>>\"\n%+ <<a>>=\n%+ 1",
+        "\"<<a>>\"\n",
+        &[("inside a string", "<<a>>"), ("never used", "<<a>>=")],
+    );
 }
 
 #[test]
