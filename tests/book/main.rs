@@ -4,6 +4,7 @@ mod course;
 mod exercises;
 mod manual;
 mod mdbook;
+mod prose;
 mod running;
 #[path = "../support/scratch.rs"]
 mod scratch;

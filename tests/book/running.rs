@@ -56,6 +56,7 @@ fn a_listing_of_several_runs_tangles_as_they_did() {
 fn imports_come_along_unless_they_lie_outside_the_book() {
     let scratch = course(&[
         ("course/week/a.md", "```astarte,run\nImport \"../_lib/one\".\n```\n```astarte\nLet\n```"),
+        ("course/week/c.md", "%+ Import \"../_lib/two\"."),
         ("course/_lib/one.ast", "Import \"two\"."),
         ("course/_lib/two.ast", "Let two = 2."),
         ("course/b.ast", "Import \"../private\"."),
@@ -64,10 +65,11 @@ fn imports_come_along_unless_they_lie_outside_the_book() {
     assert!(scratch.run(&BUILD).ended(0).1.contains("private.ast lies outside the book's folder"));
     let samples = programs(&scratch, "_book/week/a.html");
     assert_eq!(samples.as_array().unwrap().len(), 1);
-    assert_eq!(
-        samples[0]["imports"],
-        json!({ "../_lib/one.ast": "Import \"two\".", "../_lib/two.ast": "Let two = 2." })
-    );
+    assert_eq!(samples[0]["imports"], json!({ "../_lib/one.ast": 0, "../_lib/two.ast": 1 }));
+    // However many chapters import a file, its text stands in the book once.
+    assert_eq!(programs(&scratch, "_book/week/c.html")[0]["imports"], json!({ "../_lib/two.ast": 1 }));
+    let site = files_under(&scratch.path("_book"));
+    assert_eq!(site.values().filter(|text| text.contains("Let two = 2.")).count(), 1);
     assert_eq!(programs(&scratch, "_book/b.html"), json!([]));
     assert!(files_under(&scratch.path("_book")).values().all(|text| !text.contains("zebra")));
 }

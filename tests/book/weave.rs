@@ -33,45 +33,6 @@ fn assert_shows_what_is_tangled(scratch: &Scratch, file: &str) {
 }
 
 #[test]
-fn maths_is_typeset() {
-    let prose = r"$a*b*c$ $T[i](x)$ $n$th \\(x_1\\) ![$y$](data:,) $$\frac{1}{2}$$";
-    let page = weave("a.md", &format!("{prose}\n\n```math\nz\n```\n\n%+ Let x = 1."));
-    assert_eq!(texts(&page, "math"), ["a∗b∗c", "T[i](x)", "n", "x1", "12", "z"]);
-    assert_eq!(texts(&page, "math[display=block]"), ["12", "z"]);
-    assert_eq!(attributes(&page, "img", "alt"), ["y"]);
-    let page = weave("a.html", r"<p>\(a &lt; b\) \[c\] $d$ <code>\(e\)</code><pre>%+ Let x = 1.</pre>");
-    assert_eq!(texts(&page, "math"), ["a<b", "c"]);
-}
-
-#[test]
-fn prices_and_code_are_no_maths() {
-    for (prose, shown) in [
-        ("$5 and $10, $5-*$10*-$20", "$5 and $10, $5-$10-$20"),
-        ("US$4 or 5$, 5$-6$", "US$4 or 5$, 5$-6$"),
-        ("$3 for `$x` or `$(y)$z`", "$3 for $x or $(y)$z"),
-        (r"\$a\$ <code>$x</code>, <code>$(y)$z</code>", "$a$ $x, $(y)$z"),
-    ] {
-        let page = weave("a.md", &format!("{prose}\n\n%+ Let x = [$1, $(2)++$3]."));
-        assert_eq!(texts(&page, "p")[0], shown);
-    }
-}
-
-#[test]
-fn a_bad_formula_is_shown_as_typed_with_a_warning() {
-    for (tex, why) in [
-        (r"\nosuch <b>".to_owned(), "nosuch"),
-        (r"\sqrt ".repeat(1300) + "x", "limit of"),
-        ("{a".repeat(2700) + &"}".repeat(2700), "limit of"),
-        ("x".repeat(9000), "limit of 8 KiB"),
-    ] {
-        let scratch = Scratch::with(&[("a.md", &format!("%+ Let x = 1.\n\n${tex}$"))]);
-        let (page, warning) = scratch.run(&["weave", "a.md"]).ended(0);
-        assert_eq!(texts(&Html::parse_document(&page), "p")[0], format!("${tex}$"));
-        assert!(warning.contains("a.md:3:2") && warning.contains(why), "{warning}");
-    }
-}
-
-#[test]
 fn an_alert_has_its_title() {
     let page = weave("a.md", "> [!WARNING]\n> Slow.\n\n> [!note]\n> %+ Let x = 1.");
     assert_eq!(texts(&page, ".alert-warning p"), ["Warning", "Slow."]);

@@ -9,7 +9,7 @@ import { after, test } from "node:test";
 
 import { DEEPEST } from "./exercises.js";
 import { controlsOf, edit, press, says } from "./reader.js";
-import { astarte, binary, open, scratch } from "./support.js";
+import { astarte, binary, open, scratch, write } from "./support.js";
 
 const QUEENS = "examples/nqueens/nqueens.html";
 
@@ -221,4 +221,14 @@ test("an exercise opens with its holes, and shows its solution only when asked",
     await summary.click();
   }
   assert.equal((await page.locator("main").innerText()).match(secrets).length, 3);
+});
+
+test("a chapter runs with the chapters that it imports", async (t) => {
+  write("chain/a.ast.md", '%+ Define word = "</script>".');
+  write("chain/b.ast.md", '%+ Import "a". Define words = word ++ word.');
+  write("chain/c.ast.md", '%+ Import "b". Execute Writeln[$(length words), " characters"]. %Execute');
+  astarte("book", "build", "chain", "--out", "chained");
+  const page = await open(t, "chained/c.html");
+  await press(page, "Run");
+  await page.getByText("18 characters").waitFor();
 });

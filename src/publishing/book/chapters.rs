@@ -1,18 +1,20 @@
 //! Weaves the chapters, takes in the files that they name, and checks every link.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use astarte_lang::wording::reason;
-use astarte_lang::{Diagnostic, Sources, library, tidy};
+use astarte_lang::{Diagnostic, Sources, Tangled, library, tidy};
 use maud::{Markup, html};
 
 use super::contents::{Chapter, Contents, Names, RESERVED, is_front_page, site_path, stem};
 use super::shelf::{Public, Shelf, on_disk};
 use super::{MAIN_SCRIPT, Options, Site, handout, styles};
 use crate::exercise::Exercise;
-use crate::publishing::weave::playground::{Home, Playground, Route};
+use crate::publishing::weave::playground::{self, Home, Import, Playground, Route};
 use crate::publishing::weave::{
     self, Broken, Manuscript, NOWHERE, Origin, Outputs, Purpose, Report, Setting, Term, Woven,
 };
@@ -61,6 +63,9 @@ pub fn weave(shelf: &Shelf, contents: &Contents, options: Options, report: &mut 
         }
     }
     book.files.extend(route.map(|_| (MAIN_SCRIPT.to_owned(), web::playground_script().into())));
+    let scripts =
+        book.shared.take().into_values().map(|(number, text)| playground::import_script(number, &text));
+    book.files.extend(scripts.map(|(path, script)| (path, script.into())));
     WovenBook { pages, files: book.files }
 }
 
@@ -83,6 +88,10 @@ struct Book<'a> {
     taken_in: HashMap<PathBuf, String>,
     names: Names,
     place_links: Vec<PlaceLink>,
+    /// Each chapter may import all those before it, so a file is tangled once for each name that it goes by, and its
+    /// text stands in the site once.
+    tangled: RefCell<HashMap<(PathBuf, String), Tangled>>,
+    shared: RefCell<HashMap<PathBuf, (usize, String)>>,
 }
 
 /// A link to a place in a chapter, which can be checked only when all are woven.
@@ -115,7 +124,7 @@ impl<'a> Book<'a> {
         for front in ["", "index.html"] {
             by_alias.entry(absolute(&contents.root.join(front))).or_insert(0);
         }
-        let (current, files, taken_in, place_links) = Default::default();
+        let (current, files, taken_in, place_links, tangled, shared) = Default::default();
         Self {
             shelf,
             contents,
@@ -129,6 +138,8 @@ impl<'a> Book<'a> {
             taken_in,
             names,
             place_links,
+            tangled,
+            shared,
         }
     }
 
@@ -144,12 +155,12 @@ impl<'a> Book<'a> {
         let exercise = has_downloads.then(|| self.exercise(report)).flatten();
         let downloads = has_downloads.then(|| self.downloads(public, exercise.as_ref(), report));
         let playground = route.filter(|_| !woven.programs.is_empty()).map(|route| {
-            let read = |import: &Path| Ok(self.read_inside(import)?.bytes);
+            let import = |path: &Path| self.share(path).map(Import::Shared);
             let playground = Playground {
                 path: source,
                 document: public.handout(),
                 exercise: exercise.as_ref(),
-                read: &read,
+                import: &import,
             };
             playground.element(&woven.programs, route, Home::Chapter(&self.chapter().page), report)
         });
@@ -196,6 +207,16 @@ impl<'a> Book<'a> {
                 }
             }
         }
+    }
+
+    /// The number of an imported file's script.
+    fn share(&self, path: &Path) -> Result<usize, String> {
+        let mut shared = self.shared.borrow_mut();
+        if !shared.contains_key(path) {
+            let script = (shared.len(), playground::text_of(path, &self.read_inside(path)?.bytes)?);
+            shared.insert(path.to_owned(), script);
+        }
+        Ok(shared[path].0)
     }
 
     /// Reads a file that is to be published.
@@ -263,6 +284,13 @@ impl<'a> Book<'a> {
 impl Setting for Book<'_> {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         Ok(self.shelf.read(&tidy(path))?.bytes)
+    }
+
+    fn import(&self, path: &Path, name: &str) -> io::Result<Tangled> {
+        match self.tangled.borrow_mut().entry((path.to_owned(), name.to_owned())) {
+            Entry::Occupied(known) => Ok(known.get().clone()),
+            Entry::Vacant(new) => Ok(new.insert(Tangled::new(name, &self.read(path)?)).clone()),
+        }
     }
 
     fn include(&self, path: &Path) -> io::Result<Vec<u8>> {

@@ -13,6 +13,8 @@ use super::settings::Settings;
 use super::shelf::{Shelf, is_passed_over, on_disk};
 use super::summary::{self, MAX_DEPTH};
 use crate::publishing::weave::html::title;
+use crate::publishing::weave::maths::Formula;
+use crate::publishing::weave::maths::markdown::SetAside;
 use crate::publishing::weave::page::RUNNABLE_TAG;
 use crate::system::files;
 use crate::system::files::cannot_read;
@@ -139,7 +141,7 @@ impl Contents {
             let link = match item {
                 SummaryItem::Link(link) => link,
                 SummaryItem::PartTitle(title) => {
-                    self.entries.push(Entry::Part(title));
+                    self.entries.push(Entry::Part(plain_name(&title)));
                     continue;
                 }
                 _ => {
@@ -150,7 +152,7 @@ impl Contents {
             let source =
                 link.location.map(|link| summary::source(shelf, &self.root, &link.to_string_lossy()));
             let number = link.number.map(|it| it.to_vec()).unwrap_or_default();
-            self.add(Some(title([&*link.name])), source, number);
+            self.add(Some(plain_name(&link.name)), source, number);
             self.add_items(shelf, link.nested_items);
         }
     }
@@ -229,6 +231,12 @@ impl Names {
         }
         name
     }
+}
+
+/// The contents show only text, so a formula in a name becomes text.
+fn plain_name(name: &str) -> String {
+    let formulas = SetAside::from(&title([name]));
+    formulas.put_back(&formulas.markdown, Formula::as_text)
 }
 
 /// `path` as seen from `root`, without the steps up and with only plain characters.

@@ -7,8 +7,10 @@ use std::rc::Rc;
 use astarte_lang::wording::reason;
 use astarte_lang::{Diagnostic, tidy};
 use astarte_tangle::{Document, Format, Strings};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::regex;
 
+use super::html::Address;
 use super::prose::{CLOSE, OPEN};
 use super::{Report, Setting, Source};
 use crate::system::files;
@@ -27,7 +29,7 @@ pub fn expand(
     report: &mut Report,
 ) -> String {
     let (files, bytes_left) = (HashMap::new(), Some(MAX_INCLUDED_MIB << 20));
-    let mut includes = Includes { source, setting, report, files, bytes_left };
+    let mut includes = Includes { document: path, source, setting, report, files, bytes_left };
     let expanded = includes.expand(prose, path, None, 0);
     let has_marks = |it: Document| !it.as_written().lines.is_empty();
     if !includes.files.is_empty()
@@ -41,6 +43,7 @@ pub fn expand(
 }
 
 struct Includes<'a> {
+    document: &'a Path,
     source: &'a Source,
     setting: &'a dyn Setting,
     report: &'a mut Report,
@@ -76,6 +79,7 @@ impl Includes<'_> {
                         );
                         String::new()
                     });
+                    let lines = self.with_addresses_moved(&lines, &file);
                     let lines = self.expand(&lines, &file, Some(shown), depth + 1);
                     if &found[2] == "playground" { format!("```rust\n{lines}\n```") } else { lines }
                 }
@@ -95,6 +99,28 @@ impl Includes<'_> {
         };
         let directive = regex!(r"(\\)?\{\{\s*#(include|rustdoc_include|playground|title)\s+([^{}\n]+)\}\}");
         directive.replace_all(text, replace).into_owned()
+    }
+
+    /// An address in included text starts from the document, as in mdBook. But if it leads nowhere from there, and to
+    /// a file from beside the included `file`, that is the one that is meant.
+    fn with_addresses_moved(&self, text: &str, file: &Path) -> String {
+        let [home, folder] = [self.document, file].map(|it| tidy(&it.with_file_name("")));
+        let moved = |found: &regex::Captures| {
+            let Address::Local { path, .. } = Address::parse(&found[2]) else { return None };
+            let is_there = |folder: &Path| self.setting.read(&folder.join(&path)).is_ok();
+            (folder != home && is_there(&folder) && !is_there(&home)).then(|| {
+                let shared = home.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+                let down = files::with_slashes(&PathBuf::from_iter(folder.components().skip(shared)));
+                let down = down.split('/').filter(|it| !it.is_empty());
+                let down = down.map(|it| format!("{}/", utf8_percent_encode(it, NON_ALPHANUMERIC)));
+                let up = "../".repeat(home.components().count() - shared);
+                format!("{}{up}{}{}", &found[1], String::from_iter(down), &found[2])
+            })
+        };
+        let address = regex!(r#"(\]\(|\]: +|\b(?:src|href)=["'])([^\s)"'<>#][^\s)"'<>]*)"#);
+        address
+            .replace_all(text, |found: &regex::Captures| moved(found).unwrap_or_else(|| found[0].into()))
+            .into_owned()
     }
 
     fn read(&mut self, file: &Path, depth: usize) -> Result<Rc<str>, String> {

@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::html::{end_tag, media_type, start_tag};
-use super::playground::{self, Home, Module, Playground, Route};
+use super::playground::{self, Home, Import, Module, Playground, Route};
 use super::{Broken, Manuscript, Origin, Purpose, Report, SCRIPTS, STYLES, Setting, Woven};
 use crate::exercise::{Exercise, secrets};
 use crate::system::files;
@@ -68,17 +68,18 @@ pub fn weave(order: &Order, report: &mut Report) -> Option<Page> {
     // The page holds its own document, and if it runs, all that its programs import.
     let held = RefCell::new(vec![(path.to_owned(), master.unwrap_or(bytes).to_vec())]);
     let playground = order.module.filter(|_| has_programs).map(|module| {
-        let read = |file: &Path| {
+        let import = |file: &Path| {
             let bytes = alone.read(file).map_err(|error| files::cannot_read(file, &error))?;
-            held.borrow_mut().push((file.to_owned(), bytes.clone()));
-            Ok(bytes)
+            let text = playground::text_of(file, &bytes);
+            held.borrow_mut().push((file.to_owned(), bytes));
+            text.map(Import::Held)
         };
         // Pages on disk share one storage, and each week's document may have the same name and heading.
         let home = match order.exercise.map(Exercise::title) {
             Some(exercise) if exercise != title => format!("{name}: {title}: {exercise}"),
             _ => format!("{name}: {title}"),
         };
-        let playground = Playground { path, document: bytes, exercise: order.exercise, read: &read };
+        let playground = Playground { path, document: bytes, exercise: order.exercise, import: &import };
         html! {
             (playground.element(&woven.programs, Route::Wasm, Home::Named(&home), report)) "\n"
             @for text in [module.as_script(), web::playground_script()] { script { "\n" (PreEscaped(text)) } "\n" }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use astarte_lang::driver::{Examples, drive};
 use astarte_lang::world::{Buffers, FileSystem};
-use astarte_lang::{Compilation, Diagnostic, Limits, Machine, Options, Settings, Sources, Task};
+use astarte_lang::{Compilation, Diagnostic, Limits, Machine, Options, Settings, Sources, Tangled, Task};
 use ego_tree::NodeId;
 use scraper::{ElementRef, Html};
 
@@ -103,13 +103,17 @@ impl<'a> Files<'a> {
 
 impl FileSystem for Files<'_> {
     fn read_file(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let path = self.folder.join(path);
+        self.setting.read(&self.folder.join(path))
+    }
+
+    fn read_tangled(&mut self, path: &Path) -> io::Result<Tangled> {
+        let (name, path) = (path.display().to_string(), self.folder.join(path));
         if path == self.path {
-            return Ok(self.content.to_vec());
+            return Ok(Tangled::new(&name, self.content));
         }
-        let bytes = self.setting.read(&path)?;
+        let tangled = self.setting.import(&path, &name)?;
         self.imports.push(path.strip_prefix(self.path.with_file_name("")).unwrap_or(&path).to_owned());
-        Ok(bytes)
+        Ok(tangled)
     }
 }
 

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use astarte_lang::Diagnostic;
 use astarte_lang::analysis::{Analysis, Definition};
+use astarte_lang::{Diagnostic, Tangled};
 
 /// The address of a page that has been left out on purpose. A link to it becomes plain text.
 pub const NOWHERE: &str = "about:blank#left-out";
@@ -13,6 +13,11 @@ pub const NOWHERE: &str = "about:blank#left-out";
 pub trait Setting {
     /// Reads a package that a program imports, or a style sheet.
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// Reads a file that a program imports. Messages call it `name`.
+    fn import(&self, path: &Path, name: &str) -> io::Result<Tangled> {
+        Ok(Tangled::new(name, &self.read(path)?))
+    }
 
     /// Reads a file for `{{#include}}`, with nothing in it that a reader may not see.
     fn include(&self, path: &Path) -> io::Result<Vec<u8>>;

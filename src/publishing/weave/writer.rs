@@ -16,6 +16,7 @@ use scraper::{ElementRef, Html, Node};
 use super::html::{Address, HEADINGS, end_tag, slug, start_tag, title};
 use super::layout::{Layout, Piece};
 use super::listing::Listings;
+use super::maths::Formula;
 use super::prose::OPEN;
 use super::{Broken, Purpose, Report, Runnable, Setting, Source, Term, index, maths};
 
@@ -54,6 +55,8 @@ pub struct Writer<'a> {
     names: Vec<String>,
     /// For each slug, the last suffix that was added to make a heading's id unique.
     repeats: HashMap<String, usize>,
+    /// Each with where it goes in the body.
+    formulas: Vec<(usize, Formula)>,
 }
 
 impl<'a> Writer<'a> {
@@ -64,8 +67,8 @@ impl<'a> Writer<'a> {
         setting: &'a mut dyn Setting,
         report: &'a mut Report,
     ) -> Self {
-        let (woven, names, repeats) = Default::default();
-        Self { path, source, listings, setting, report, woven, names, repeats }
+        let (woven, names, repeats, formulas) = Default::default();
+        Self { path, source, listings, setting, report, woven, names, repeats, formulas }
     }
 
     /// `blocks` is what to write in place of certain elements.
@@ -97,6 +100,7 @@ impl<'a> Writer<'a> {
             let id = self.unused_id("index");
             self.push(html! { "\n" h2 id=(id) { a.header href={ "#" (id) } { "Index" } } "\n" (index) });
         }
+        self.fill_in_formulas();
         self.woven.ids.extend(self.names.into_iter().chain(self.listings.ids));
         self.woven
     }
@@ -113,24 +117,35 @@ impl<'a> Writer<'a> {
 
     fn push_text(&mut self, node: NodeRef<Node>, text: &str) {
         let mut written = 0;
-        for found in maths::delimited().captures_iter(text).take_while(|_| !is_verbatim(node)) {
-            let ((typed, [tex]), range) = (found.extract(), found.get_match().range());
-            self.push(&text[std::mem::replace(&mut written, range.end)..range.start]);
-            self.push_formula(typed, tex, found.get(1).is_none());
+        for (start, formula) in Formula::all_in(text).take_while(|_| !is_verbatim(node)) {
+            self.push(&text[std::mem::replace(&mut written, start + formula.typed.len())..start]);
+            self.push_formula(formula);
         }
         self.push(&text[written..]);
     }
 
-    fn push_formula(&mut self, typed: &str, tex: &str, is_block: bool) {
-        match maths::typeset(tex, is_block) {
-            Ok(mathml) => self.push(mathml),
-            Err(why) => {
-                let warning = Diagnostic::warning("this formula is shown as typed")
-                    .help("Mend its TeX. If it is no formula, write `\\$` for a dollar sign.");
-                self.report.add_at(self.source, tex.trim(), &why, warning);
-                self.push(typed);
+    fn push_formula(&mut self, formula: Formula) {
+        self.formulas.push((self.woven.body.0.len(), formula));
+    }
+
+    /// They are typeset last, and together, since one may refer to a later one.
+    fn fill_in_formulas(&mut self) {
+        let (offsets, formulas): (Vec<_>, Vec<_>) = std::mem::take(&mut self.formulas).into_iter().unzip();
+        let (body, mut written) = (std::mem::take(&mut self.woven.body.0), 0);
+        for ((offset, formula), typeset) in offsets.into_iter().zip(&formulas).zip(maths::typeset(&formulas))
+        {
+            self.push(PreEscaped(&body[std::mem::replace(&mut written, offset)..offset]));
+            match typeset {
+                Ok(mathml) => self.push(mathml),
+                Err(why) => {
+                    let warning = Diagnostic::warning("this formula is shown as typed")
+                        .help("Mend its TeX. If it is no formula, write `\\$` for a dollar sign.");
+                    self.report.add_at(self.source, formula.tex.trim(), &why, warning);
+                    self.push(&formula.typed);
+                }
             }
         }
+        self.push(PreEscaped(&body[written..]));
     }
 
     /// Writes the start of a node, and returns its end tags, or `None` to skip its content.
@@ -162,11 +177,10 @@ impl<'a> Writer<'a> {
                 return Some(Markup::default());
             }
             maths::ELEMENT if !layout.holds_listing(node.id()) => {
-                let (fence, tex) = (element.attr("fence").unwrap_or_default(), text());
-                let typed = format!("{fence}{tex}{fence}");
+                let formula = formula_in(node);
                 match is_verbatim(*node) {
-                    true => self.push(typed),
-                    false => self.push_formula(&typed, &tex, fence == "$$"),
+                    true => self.push(formula.typed),
+                    false => self.push_formula(formula),
                 }
                 return None;
             }
@@ -174,7 +188,7 @@ impl<'a> Writer<'a> {
                 if node.child_elements().any(|it| it.attr("class") == Some("language-math"))
                     && !text().contains(OPEN) =>
             {
-                self.push_formula(&text(), &text(), true);
+                self.push_formula(Formula { typed: text(), tex: text(), is_block: true });
                 return None;
             }
             "head" => return Some(Markup::default()),
@@ -222,7 +236,7 @@ impl<'a> Writer<'a> {
         let name = node.value().name();
         let text = title(node.text().filter(|text| !text.contains(OPEN)));
         if name == "h1" && !text.is_empty() && !std::mem::replace(&mut self.woven.has_main_heading, true) {
-            self.woven.title = Some(text.clone());
+            self.woven.title = Some(title_in(node));
         }
         let id = node.value().id().map_or_else(|| self.unused_id(&slug(&text)), str::to_owned);
         attributes.extend(node.value().id().is_none().then(|| ("id".to_owned(), id.clone())));
@@ -333,6 +347,25 @@ impl<'a> Writer<'a> {
             }
         }
     }
+}
+
+fn formula_in(element: ElementRef) -> Formula {
+    let typed = element.attr("typed").unwrap_or_default().to_owned();
+    Formula { typed, tex: element.text().collect(), is_block: element.attr("display") == Some("block") }
+}
+
+/// A heading as plain text, formulas and all.
+fn title_in(heading: ElementRef) -> String {
+    const MOST_PARTS: usize = 50;
+    let part = |node: NodeRef<Node>| {
+        let text = node.value().as_text().filter(|text| !text.contains(OPEN))?;
+        Some(match node.parent().and_then(ElementRef::wrap) {
+            _ if is_verbatim(node) => text.to_string(),
+            Some(parent) if parent.value().name() == maths::ELEMENT => formula_in(parent).as_text(),
+            _ => maths::with_formulas_as_text(&text[..text.floor_char_boundary(1000)]),
+        })
+    };
+    title(Vec::from_iter(heading.descendants().filter_map(part).take(MOST_PARTS)).iter().map(String::as_str))
 }
 
 fn is_verbatim(node: NodeRef<Node>) -> bool {

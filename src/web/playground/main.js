@@ -48,9 +48,19 @@ function wake(element) {
   }
   const downloads = "chapter" in home ? element.previousElementSibling?.closest(".downloads") ?? null : null;
   const page = { chapter, end: index ?? downloads ?? element, downloads, store, ...shared };
-  const woken = programs.map((description) => new Program(description, page));
+  const woken = programs.map((it) => new Program({ ...it, imports: withTexts(it.imports) }, page));
   showOrphans(store, chapter);
   return woken;
+}
+
+/**
+ * In a book, a number stands for a text that `loader.js` has loaded.
+ *
+ * @param {Record<string, string | number>} imports
+ */
+function withTexts(imports) {
+  const shared = /** @type {{astarteImports?: string[]}} */ (self).astarteImports ?? [];
+  return Object.fromEntries(Object.entries(imports).map(([name, it]) => [name, typeof it === "number" ? shared[it] : it]));
 }
 
 /**

@@ -11,6 +11,7 @@
 
 mod module;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use astarte_kit::playground::{self, Program, Texts};
@@ -58,8 +59,25 @@ pub struct Playground<'a> {
     pub document: &'a [u8],
     /// The exercise whose document it is. It must have been calibrated.
     pub exercise: Option<&'a Exercise>,
-    /// Reads a file that a program imports, which the page will then hold.
-    pub read: &'a dyn Fn(&Path) -> Result<Vec<u8>, String>,
+    pub import: &'a dyn Fn(&Path) -> Result<Import, String>,
+}
+
+/// How a page gets a file that its programs import.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Import {
+    /// It holds the file's text.
+    Held(String),
+    /// It loads the [`import_script`] with this number, which a book's chapters share.
+    Shared(usize),
+}
+
+/// The path in a book's site, and the content, of the script that has a file's text. `book/loader.js` loads it.
+pub fn import_script(number: usize, text: &str) -> (String, String) {
+    (
+        format!("playground/imports/{number}.js"),
+        format!("(self.astarteImports ??= [])[{number}] = {};\n", json!(text)),
+    )
 }
 
 impl Playground<'_> {
@@ -79,18 +97,22 @@ impl Playground<'_> {
     fn describe(&self, program: &Runnable) -> Result<Value, String> {
         let is_own = program.number == 0;
         let exercise = self.exercise.filter(|_| is_own);
-        let read =
-            |import: &PathBuf| Ok((tidy(import), (self.read)(&tidy(&self.path.with_file_name(import)))?));
-        let imports: Vec<_> = program.imports.iter().map(read).collect::<Result<_, String>>()?;
-        let imports = imports.iter().map(|(path, bytes)| (path.as_path(), &bytes[..]));
+        let mut imports = BTreeMap::new();
+        for import in &program.imports {
+            imports.insert(
+                with_slashes(&tidy(import)),
+                (self.import)(&tidy(&self.path.with_file_name(import)))?,
+            );
+        }
         let given = exercise.iter().flat_map(|it| &it.given).map(|(path, bytes)| (path.as_path(), &**bytes));
+        imports.extend(texts(given)?.into_iter().map(|(name, text)| (name, Import::Held(text))));
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let file = || json!({ "name": name, "bytes": BASE64_STANDARD.encode(self.document) });
         Ok(json!({
             "number": program.number,
             "listings": program.listings,
             "solved": program.solved,
-            "imports": texts(imports.chain(given))?,
+            "imports": imports,
             "isPlain": is_own && Format::of_file(self.path, self.document) == Format::Source,
             "arguments": Vec::from_iter(program.format.map(OutputFormat::name)),
             "frameOpening": program.format.map(|format| format.opening().into_string()),
@@ -118,12 +140,12 @@ pub fn errors_of(
 
 /// Decodes files, and spells their paths as a browser's module would.
 fn texts<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<Texts, String> {
-    let decode = |(path, bytes): (&Path, &[u8])| {
-        let document = Document::read(bytes, Format::of_path(path), &Strings::NONE)
-            .map_err(|error| format!("{}: {}", path.display(), error.message))?;
-        Ok((with_slashes(path), document.text().to_owned()))
-    };
-    files.into_iter().map(decode).collect()
+    files.into_iter().map(|(path, bytes)| Ok((with_slashes(path), text_of(path, bytes)?))).collect()
+}
+
+pub fn text_of(path: &Path, bytes: &[u8]) -> Result<String, String> {
+    let document = Document::read(bytes, Format::of_path(path), &Strings::NONE);
+    Ok(document.map_err(|error| format!("{}: {}", path.display(), error.message))?.text().to_owned())
 }
 
 fn describe_exercise(exercise: &Exercise) -> Result<Value, String> {
