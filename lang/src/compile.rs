@@ -162,7 +162,8 @@ pub(crate) fn check_loaded<T>(
         if !has_errors {
             lints::likely_slips(&units, &names, &typing, &sources, &mut problems);
         } else if advises && is_reported && !is_sliced {
-            problems = mend::mend(&sources, &units, &names, Phase::of_each(problems, [parsed, resolved]));
+            problems =
+                mend::mend(&sources, &units, &names, &typing, Phase::of_each(problems, [parsed, resolved]));
         } else if !is_reported {
             // The machine trusts the types, so this must not run whatever became of the message.
             diagnostics.push(Diagnostic::error("this program has a mistake, which a bug in astarte hides"));

@@ -1,5 +1,6 @@
 //! What all messages have in common: plurals, text that cannot command a terminal, misspellings, plain reasons.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
 
@@ -29,6 +30,14 @@ pub fn printable_line(text: &str) -> String {
 
 /// The candidate that `wanted` is most likely a misspelling of.
 pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>) -> Option<&'name str> {
+    near(wanted, candidates).first().map(|&(_, candidate)| candidate)
+}
+
+/// The candidates that `wanted` may be a misspelling of, each after the number of letters that differ, fewest first.
+pub(crate) fn near<'name>(
+    wanted: &str,
+    candidates: impl Iterator<Item = &'name str>,
+) -> Vec<(usize, &'name str)> {
     /// Comparing takes quadratic time, and nobody mistypes a longer name.
     const LONGEST: usize = 80;
     let lowered = wanted.to_lowercase();
@@ -38,14 +47,13 @@ pub fn nearest<'name>(wanted: &str, candidates: impl Iterator<Item = &'name str>
         let differs_by_question = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
         if differs_by_question { 0 } else { strsim::osa_distance(&lowered, &candidate) }
     };
-    candidates
+    let near = candidates
         .filter(|candidate| {
             wanted.len() <= LONGEST && candidate.len().abs_diff(wanted.len()) <= 2 * allowed + 1
         })
         .map(|candidate| (distance(candidate), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
+        .filter(|&(distance, _)| distance <= allowed);
+    Vec::from_iter(BTreeSet::from_iter(near))
 }
 
 /// Why a file could not be read or written, in the same words on every system.

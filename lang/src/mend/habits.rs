@@ -4,28 +4,38 @@
 //!
 //! | Line | Means |
 //! | --- | --- |
-//! | `say MESSAGE` | the message for the shapes below it; with no text, they are for a type error, which keeps its own |
+//! | `say MESSAGE` | the message for the shapes below it; with no text, the error keeps its own |
 //! | `label TEXT` | what stands beside the code, for the shapes below it |
 //! | `help TEXT` | how it is written here, for the shapes up to the next empty line |
 //! | `capital` | short for the `say`, `label` and `help` of [`CAPITAL_AS_VALUE`], which the parser also uses |
 //! | `see SHAPE ==> TEMPLATE` | no correct program has this [shape](super::shape); the edit may be left out |
 //! | `try SHAPE ==> TEMPLATE` | a correct one may have it, so it is told of only if the edit mends the error |
+//! | `else ==> TEMPLATE` | another edit for the shape above, which is taken only if it leaves fewer errors |
 //!
-//! Shapes are looked for only near an error. An edit that uses a package of the library also imports it.
+//! With `-->` for `==>`, the edit is tried but never offered, and the message has only the `help`. So `xs[i]` is
+//! known for what it is because `xs#i` compiles, but only the writer knows whether `i` counts from 0.
 //!
-//! A `see` shape is reported even when no edit works, so it must never fit correct code. Anything doubtful is a
-//! `try`. Give each new shape a paragraph in `tests/slips/`.
+//! Write `==>` only if the edit is small and cannot change the meaning. To translate a whole expression, or to
+//! guess, is the writer's job: say how in the `help`.
+//!
+//! The template `~recased` changes the case of a name's first letter, and `~renamed` does so all through the
+//! file. An edit that uses a package of the library also imports it.
+//!
+//! Shapes are looked for only near an error. A `see` shape is reported even when no edit works, so it must never
+//! fit correct code. Anything doubtful is a `try`. Give each new shape a paragraph in `tests/slips/`.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
 use super::revision::{Edit, Mistake, Phase, Revision};
-use super::shape::{self, Line};
-use super::{line_around, mended_line, touch};
+use super::shape::{self, Captures, Line};
+use super::suggestion::{Evidence, Suggestion};
+use super::{line_around, touch};
 use crate::Problem;
-use crate::names::offering;
+use crate::names::{is_in_library, offering};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 use crate::syntax::{CAPITAL_AS_VALUE, excerpt};
@@ -51,31 +61,48 @@ const MOST_SIGHTINGS: usize = 12;
 
 /// The tables are parsed on first use, so only a program with an error pays for them.
 static HABITS: LazyLock<Vec<Habit>> = LazyLock::new(|| TABLES.into_iter().flat_map(read).collect());
+/// These are looked for only near a clash of types.
+static CLASHES: LazyLock<Vec<Habit>> = LazyLock::new(|| read(include_str!("habits/clashes.txt")));
 
-#[derive(Clone, Default)]
-struct Habit {
+#[derive(Clone, Copy, Default)]
+struct Wording {
     message: &'static str,
     label: &'static str,
     help: &'static str,
+}
+
+struct Habit {
     shape: Vec<&'static str>,
-    template: Option<&'static str>,
     is_sure: bool,
+    wording: Wording,
+    templates: Vec<Template>,
+}
+
+struct Template {
+    text: &'static str,
+    is_offered: bool,
+    wording: Wording,
 }
 
 fn read(table: &'static str) -> Vec<Habit> {
-    let (mut habits, mut current) = (Vec::new(), Habit::default());
+    let (mut habits, mut wording) = (Vec::new(), Wording::default());
     for line in table.lines().filter(|line| !line.starts_with('#')) {
         let (kind, text) = line.split_once(' ').map_or((line, ""), |(kind, text)| (kind, text.trim()));
         match kind {
-            "say" => current.message = text,
-            "capital" => [current.message, current.label, current.help] = CAPITAL_AS_VALUE,
-            "label" => current.label = text,
-            "help" | "" => current.help = text,
+            "say" => wording.message = text,
+            "capital" => [wording.message, wording.label, wording.help] = CAPITAL_AS_VALUE,
+            "label" => wording.label = text,
+            "help" | "" => wording.help = text,
             _ => {
-                let (shape, template) =
-                    text.split_once("==>").map_or((text, None), |it| (it.0, Some(it.1.trim())));
-                let shape = shape.split_whitespace().collect();
-                habits.push(Habit { shape, template, is_sure: kind == "see", ..current.clone() });
+                let offered = text.split_once("==>");
+                let edit = offered.or(text.split_once("-->"));
+                if kind != "else" {
+                    let shape = edit.map_or(text, |it| it.0).split_whitespace().collect();
+                    habits.push(Habit { shape, is_sure: kind == "see", wording, templates: Vec::new() });
+                }
+                let template =
+                    edit.map(|it| Template { text: it.1.trim(), is_offered: offered.is_some(), wording });
+                habits.last_mut().expect("an `else` follows a shape").templates.extend(template);
             }
         }
     }
@@ -87,31 +114,27 @@ fn read(table: &'static str) -> Vec<Habit> {
 pub struct Sighting {
     pub range: Range<usize>,
     pub is_sure: bool,
-    /// None to keep the error's own.
-    message: Option<String>,
-    /// The `say` line that it stands under.
-    topic: &'static str,
-    label: &'static str,
-    help: String,
-    rewritten: Option<String>,
-    /// The packages of the library that the rewritten code uses.
-    packages: Vec<&'static str>,
+    habit: &'static Habit,
+    line: Range<usize>,
+    captures: Captures,
 }
 
 /// The habits that may have caused an error: those that start first, and among them the longest first.
 pub fn near(code: &str, mistake: &Mistake, own_words: &FxHashSet<&str>) -> Vec<Sighting> {
     let mut sightings = Vec::new();
+    let clashes = if mistake.phase == Phase::Types { &CLASHES[..] } else { &[] };
     for (line, last_start) in lines_of(code, mistake) {
         let line = Line::new(code, line);
         let end = line.words.partition_point(|(_, word)| word.start <= last_start);
         for start in end.saturating_sub(REACH)..end {
             let first = sightings.len();
-            sightings.extend(HABITS.iter().filter_map(|habit| habit.at(&line, start, own_words)));
+            sightings
+                .extend(HABITS.iter().chain(clashes).filter_map(|habit| habit.at(&line, start, own_words)));
             sightings[first..].sort_by_key(|it| std::cmp::Reverse(it.range.end));
         }
     }
     let all = sightings.clone();
-    sightings.retain(|it| !it.gives_way(&all) && (it.message.is_some() || mistake.phase == Phase::Types));
+    sightings.retain(|it| !it.gives_way(&all));
     // If a long line has too many sightings, the doubtful ones that do not touch the error are dropped.
     let error = mistake.problem.labels[0].place.range();
     if sightings.len() > MOST_SIGHTINGS {
@@ -138,72 +161,102 @@ fn lines_of(code: &str, mistake: &Mistake) -> Vec<(Range<usize>, usize)> {
 }
 
 impl Habit {
-    fn at(&self, line: &Line, start: usize, own_words: &FxHashSet<&str>) -> Option<Sighting> {
+    fn at(&'static self, line: &Line, start: usize, own_words: &FxHashSet<&str>) -> Option<Sighting> {
         let captures = line.fit(&self.shape, start)?;
-        let word =
-            captures.iter().find(|(piece, _)| shape::is_word(piece)).map(|(_, word)| line.text(word.clone()));
-        if word.is_some_and(|word| own_words.contains(word)) {
+        let is_known = |name: &str| {
+            own_words.contains(name) || is_in_library(name) || words(name).any(|it| it.0.is_reserved_word())
+        };
+        let recases = self.templates.first().is_some_and(|it| it.text == "~recased");
+        // In a program that defines `Print`, `print` is a slip for that, and comes from no other language.
+        let word = line.fill("~word", &captures);
+        let is_own = own_words.contains(&*word)
+            || word.starts_with(char::is_lowercase) && own_words.contains(&*shape::recased(&word));
+        if is_own || recases && !is_known(&line.fill("~recased", &captures)) {
             return None;
         }
-        let rewritten = self.template.map(|template| line.fill(template, &captures));
-        let names = Vec::from_iter(
-            rewritten.iter().flat_map(|code| words(code).map(|(_, word)| code[word].trim_matches('_'))),
-        );
-        let is_defined = |name: &str| matches!(names[..], ["Define" | "Let" | "Var", it, ..] if it == name);
-        let mut packages: Vec<_> = names
-            .iter()
-            .copied()
-            .filter(|name| !own_words.contains(name) && !is_defined(name))
-            .filter_map(offering)
-            .collect();
-        packages.sort_unstable();
-        packages.dedup();
+        let range = line.bytes(shape::extent(&captures));
         Some(Sighting {
-            range: line.bytes(shape::extent(&captures)),
+            range,
             is_sure: self.is_sure,
-            message: Some(line.fill(self.message, &captures)).filter(|it| !it.is_empty()),
-            topic: self.message,
-            label: self.label,
-            help: line.fill(self.help, &captures),
-            rewritten,
-            packages,
+            habit: self,
+            line: line.bytes(0..line.words.len()),
+            captures,
         })
     }
 }
 
 impl Sighting {
-    pub fn is_like(&self, other: &Sighting) -> bool {
-        std::ptr::eq(self.topic, other.topic)
-    }
-
     /// Whether a sure habit starts at the same word, and says something else or takes in more.
     fn gives_way(&self, all: &[Sighting]) -> bool {
         let sure = || all.iter().filter(|it| it.is_sure && it.range.start == self.range.start);
-        let is_wider = |it: &Sighting| it.range.end > self.range.end && it.rewritten.is_none();
-        sure().any(is_wider) || !self.is_sure && sure().next().is_some() && !sure().any(|it| it.is_like(self))
+        let is_wider = |it: &Sighting| it.range.end > self.range.end && it.habit.templates.is_empty();
+        let is_alike = |it: &Sighting| it.habit.wording.message == self.habit.wording.message;
+        sure().any(is_wider) || !self.is_sure && sure().next().is_some() && !sure().any(is_alike)
     }
 
-    /// The least change that gives the rewritten code, and an `Import` for each package that it needs.
-    pub fn edits(&self, revision: &Revision) -> Option<Vec<Edit>> {
-        let (old, new) = (&revision.code()[self.range.clone()], self.rewritten.as_deref()?);
-        let same = |pairs: &mut dyn Iterator<Item = (char, char)>| -> usize {
-            pairs
-                .take_while(|(one, other)| one == other && !one.is_alphanumeric())
-                .map(|(it, _)| it.len_utf8())
-                .sum()
+    fn fill(&self, text: &str, code: &str) -> String {
+        Line::new(code, self.line.clone()).fill(text, &self.captures)
+    }
+
+    /// The habit's edits, in the order in which they are preferred.
+    pub fn suggestions(
+        &self,
+        mistake: &Mistake,
+        revision: &Revision,
+        own_words: &FxHashSet<&str>,
+    ) -> Vec<Suggestion> {
+        let code = revision.code();
+        let suggestion = |template: &Template| {
+            let (new, old) = (self.fill(template.text, code), &code[self.range.clone()]);
+            let (edits, title) = match template.text {
+                "~renamed" => {
+                    (renaming(code, &new)?, format!("Call it `{new}`, here and wherever it is used"))
+                }
+                _ if new == old => return None,
+                _ if new.is_empty() => {
+                    (vec![(self.range.clone(), new)], format!("Remove `{}`", excerpt(old, "...")))
+                }
+                _ => {
+                    let mut edits = imports_for(&new, revision, own_words);
+                    edits.push(least_change(self.range.start, old, &new));
+                    (edits, format!("Write `{new}`"))
+                }
+            };
+            let evidence = if self.is_sure { Evidence::Sure } else { Evidence::Known };
+            let mut suggestion =
+                Suggestion { problem: self.worded(template.wording, mistake, revision), edits, evidence };
+            if template.is_offered {
+                let shows_line = title.starts_with("Write");
+                let help =
+                    if shows_line { format!("Write {}", suggestion.result(code)) } else { title.clone() };
+                let mut problem = suggestion.problem;
+                problem.notes.extend(problem.help.replace(help));
+                let add =
+                    |it: Problem, (range, text): &Edit| it.fix(&title, revision.span(range.clone()), text);
+                suggestion.problem = suggestion.edits.iter().fold(problem, add);
+            }
+            Some(suggestion)
         };
-        let front = same(&mut old.chars().zip(new.chars()));
-        let back = same(&mut old[front..].chars().rev().zip(new[front..].chars().rev()));
-        let change =
-            (self.range.start + front..self.range.end - back, new[front..new.len() - back].to_owned());
-        let start = revision.unit().package.start.range();
-        let imports =
-            self.imports(revision).into_iter().map(|it| (start.clone(), format!("Import \"{it}\".\n")));
-        (old != new).then(|| imports.chain([change]).collect())
+        self.habit.templates.iter().filter_map(suggestion).collect()
     }
 
-    fn imports(&self, revision: &Revision) -> Vec<&'static str> {
-        self.packages.iter().copied().filter(|package| !revision.imports(package)).collect()
+    /// The message for a sure habit whose edits do not work, or that has none.
+    pub fn in_words(&self, mistake: &Mistake, revision: &Revision) -> Problem {
+        let mut problem = self.worded(self.habit.wording, mistake, revision);
+        let sketch = self.habit.templates.first().map(|it| self.fill(it.text, revision.code()));
+        problem.help = problem.help.or(sketch.map(|new| format!("Here it is `{new}`.")));
+        problem
+    }
+
+    fn worded(&self, wording: Wording, mistake: &Mistake, revision: &Revision) -> Problem {
+        let mut problem = match wording.message {
+            "" => mistake.problem.clone(),
+            message => Problem::error(self.fill(message, revision.code()))
+                .label(revision.span(self.range.clone()), wording.label),
+        };
+        problem.fix = None;
+        problem.help = Some(self.fill(wording.help, revision.code())).filter(|it| !it.is_empty());
+        problem
     }
 
     /// Its line, and those after it that are indented further or only close something.
@@ -227,37 +280,45 @@ impl Sighting {
         let later = code[first.end..].split('\n').skip(1).take_while(belongs);
         first.start..first.end + later.map(|line| line.len() + 1).sum::<usize>()
     }
+}
 
-    /// The message for this habit. It offers the edit only if the edit `works`.
-    pub fn problem(&self, mistake: &Mistake, revision: &Revision, works: bool) -> Problem {
-        let mut problem = match &self.message {
-            Some(message) => Problem::error(message).label(revision.span(self.range.clone()), self.label),
-            None => mistake.problem.clone(),
-        };
-        (problem.fix, problem.help) = (None, None);
-        let Some((edits, new)) = self.edits(revision).zip(self.rewritten.as_deref()).filter(|_| works) else {
-            let sketch = self
-                .rewritten
-                .iter()
-                .filter(|_| self.help.is_empty())
-                .map(|new| format!("Here it is `{new}`."));
-            return problem.help(sketch.chain([self.help.clone()]).collect::<String>());
-        };
-        let old = excerpt(&revision.code()[self.range.clone()], "...");
-        let title = if new.is_empty() { format!("Remove `{old}`") } else { format!("Write `{new}`") };
-        let advice = match mended_line(revision.code(), &self.range, new) {
-            _ if new.is_empty() => title.clone(),
-            Some(line) => format!("Write `{line}`"),
-            None => format!("{title} in place of `{old}`"),
-        };
-        let imports: String =
-            self.imports(revision).iter().map(|it| format!(", with `Import \"{it}\".` at the top")).collect();
-        problem.notes.extend((!self.help.is_empty()).then(|| self.help.clone()));
-        let problem = problem.help(advice + &imports);
-        edits
-            .into_iter()
-            .fold(problem, |problem, (range, text)| problem.fix(&title, revision.span(range), text))
+/// The edit that turns `old`, which stands at `start`, into `new`. It leaves out the words at each end that stay.
+fn least_change(start: usize, old: &str, new: &str) -> Edit {
+    let cuts = |text| Vec::from_iter(words(text).flat_map(|(_, word)| [word.start, word.end]));
+    let (old_cuts, new_cuts) = (cuts(old), cuts(new));
+    let fronts = old_cuts.iter().zip(&new_cuts).take_while(|&(&one, &other)| old[..one] == new[..other]);
+    let front = fronts.last().map_or(0, |(&cut, _)| cut);
+    let backs = old_cuts.iter().rev().zip(new_cuts.iter().rev());
+    let backs = backs.take_while(|&(&one, &other)| one.min(other) >= front && old[one..] == new[other..]);
+    let back = backs.last().map_or(0, |(cut, _)| old.len() - cut);
+    (start + front..start + old.len() - back, new[front..new.len() - back].to_owned())
+}
+
+/// An `Import` for each package of the library that `code` uses and the file lacks.
+fn imports_for(code: &str, revision: &Revision, own_words: &FxHashSet<&str>) -> Vec<Edit> {
+    let names = Vec::from_iter(words(code).map(|(_, word)| code[word].trim_matches('_')));
+    let is_defined = |name: &str| matches!(names[..], ["Define" | "Let" | "Var", it, ..] if it == name);
+    let unknown = names.iter().copied().filter(|name| !own_words.contains(name) && !is_defined(name));
+    let packages = BTreeSet::from_iter(unknown.filter_map(offering).filter(|it| !revision.imports(it)));
+    let start = revision.unit().package.start.range();
+    packages.iter().map(|it| (start.clone(), format!("Import \"{it}\".\n"))).collect()
+}
+
+/// The edits that give the name `new` to all that now has it in the other case. There are none if the file uses
+/// `new` already, or if an `Expect` has fixed the old name.
+fn renaming(code: &str, new: &str) -> Option<Vec<Edit>> {
+    let (old, mut edits, mut previous) = (shape::recased(new), Vec::new(), Token::End);
+    for (token, word) in words(code) {
+        let name = word.start + usize::from(token == Token::Binder)..word.end;
+        let is_expected = previous == Token::Expect || code[name.end..].starts_with(": ");
+        match &code[name.clone()] {
+            text if text == new || text == old && is_expected => return None,
+            text if text == old => edits.push((name, new.to_owned())),
+            _ => {}
+        }
+        previous = token;
     }
+    Some(edits)
 }
 
 #[cfg(test)]
@@ -283,16 +344,20 @@ mod tests {
 
     #[test]
     fn every_template_uses_only_what_its_shape_matches() {
-        for Habit { message, help, shape, template, is_sure, .. } in HABITS.iter() {
-            assert!(template.is_some() || *is_sure && !help.is_empty(), "{shape:?} has no advice");
-            let pieces = [message, help, &template.unwrap_or_default()].map(|text| text.split('~').skip(1));
-            for piece in pieces.into_iter().flatten().filter(|it| shape::is_word(it)) {
+        for Habit { shape, is_sure, wording, templates } in HABITS.iter().chain(CLASHES.iter()) {
+            assert!(!templates.is_empty() || *is_sure && !wording.help.is_empty(), "{shape:?} has no advice");
+            assert!(
+                templates.iter().all(|it| it.is_offered || !it.wording.help.is_empty()),
+                "{shape:?} has no help"
+            );
+            let texts = templates.iter().flat_map(|it| [it.text, it.wording.message, it.wording.help]);
+            let texts = texts.chain([wording.message, wording.help]);
+            for piece in texts.flat_map(|text| text.split('~').skip(1)).filter(|it| shape::is_word(it)) {
                 let piece = piece.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap();
-                let is_matched =
-                    |it: &&str| it.strip_prefix('~').is_some_and(|it| it.eq_ignore_ascii_case(piece));
+                let is_matched = |it: &&str| it.strip_prefix('~').is_some_and(|it| it == piece);
                 let is_word = piece == "word" && shape.iter().any(|it| shape::is_word(it));
                 assert!(
-                    piece == "all" || is_word || shape.iter().any(is_matched),
+                    matches!(piece, "all" | "recased" | "renamed") || is_word || shape.iter().any(is_matched),
                     "{shape:?} has no ~{piece}"
                 );
             }

@@ -4,8 +4,9 @@
 //! [habit](habits) fits `let`, so the copy gets `Let`, and is checked again. Those errors are gone, which shows
 //! that the advice works and that they were all one slip. Now `len` is unknown, and another habit fits that.
 //!
-//! An error that fits no habit has its own fix tried, or else a [repair](repairs) of one word. Advice that does
-//! not remove its error is not given.
+//! [Suggestions](suggestion) also come from an error's own fix, from names that are spelt alike, and from
+//! [repairs](repairs) of one word. All are put to [one test](trials), and the likeliest that passes is advised. If
+//! several are as likely and differ in meaning, the message gives each, and has no fix.
 //!
 //! The compiler's phases know only this language, and the mender only runs them and reads their errors. All
 //! that is known about other languages is in the tables of habits.
@@ -14,6 +15,7 @@ mod habits;
 mod repairs;
 mod revision;
 mod shape;
+mod suggestion;
 mod trials;
 
 use std::ops::Range;
@@ -25,16 +27,27 @@ use crate::load::{Role, Unit};
 use crate::names::{BindingKind, Names};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
+use crate::types::Typing;
 use crate::{Problem, Sources};
 use habits::Sighting;
 pub use revision::Phase;
 use revision::{Mistake, Revision};
+use suggestion::{Evidence, with_readings};
+use trials::Trial;
 
 /// How many words of a case are looked through for the `=` that makes it a definition's.
 const LONGEST_HEAD: usize = 40;
+/// A longer list of the ways to mend an error would help nobody.
+const MOST_READINGS: usize = 4;
 
 /// Rewrites the errors in the user's own files. The others, and all warnings, stay as they are.
-pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase, Problem)>) -> Vec<Problem> {
+pub fn mend(
+    sources: &Sources,
+    units: &[Unit],
+    names: &Names,
+    typing: &Typing,
+    found: Vec<(Phase, Problem)>,
+) -> Vec<Problem> {
     let (mut left, mut told, mut budget) = (found, Vec::new(), MAX_MENDING_BYTES);
     let is_own = |unit: &Unit| matches!(unit.role, Role::Program | Role::Entry { .. });
     for (index, unit) in units.iter().enumerate().filter(|(_, unit)| is_own(unit)) {
@@ -47,11 +60,11 @@ pub fn mend(sources: &Sources, units: &[Unit], names: &Names, found: Vec<(Phase,
         let mut mender = Mender {
             code,
             own_words: own_words(code, names, sources),
-            revision: Revision::new(sources, &units[..=index], errors),
+            revision: Revision::new(sources, &units[..=index], names, typing, errors),
             budget: &mut budget,
             told: Vec::new(),
             settled: FxHashSet::default(),
-            without_habit: FxHashSet::default(),
+            without_sure_habit: FxHashSet::default(),
             unread: Vec::new(),
             unread_words: FxHashSet::default(),
         };
@@ -96,29 +109,26 @@ struct Mender<'run> {
     told: Vec<Problem>,
     /// Errors that have been dealt with, though the revision may still have them.
     settled: FxHashSet<revision::Key>,
-    without_habit: FxHashSet<revision::Key>,
+    without_sure_habit: FxHashSet<revision::Key>,
     /// Code in another language, which has had its one message.
     unread: Vec<Range<usize>>,
-    /// The words of that code, which it may have been meant to define. They are kept in lower case, since other
-    /// languages write variants and values with capitals.
+    /// The words of that code, which it may have been meant to define. They are spelt [`loosely`].
     unread_words: FxHashSet<String>,
 }
 
 impl Mender<'_> {
-    /// Deals with the errors one at a time. Habits are tried first for all of them, because a habit can cause
-    /// an error that stands before it. The errors that are left are taken in the order of their phases.
+    /// Deals with the errors one at a time. Those near a sure habit come first, because a habit can cause an
+    /// error that stands before it. The others are taken in the order of their phases.
     fn run(&mut self) {
         while self.told.len() <= MAX_ERRORS {
             let open = || self.revision.mistakes.iter().filter(|it| self.is_open(it));
-            if let Some(mistake) = open().find(|it| !self.without_habit.contains(&it.key)).cloned() {
-                if !self.tell_habit(&mistake) {
-                    self.without_habit.insert(mistake.key);
-                }
-            } else if let Some(mistake) = open().min_by_key(|it| it.phase).cloned() {
+            let unseen = open().find(|it| !self.without_sure_habit.contains(&it.key));
+            let Some(mistake) = unseen.or_else(|| open().min_by_key(|it| it.phase)).cloned() else { return };
+            let mut sightings = habits::near(self.revision.code(), &mistake, &self.own_words);
+            sightings.retain(|it| !self.is_unread(self.revision.original(it.range.clone()).start));
+            if sightings.iter().any(|it| it.is_sure) || !self.without_sure_habit.insert(mistake.key.clone()) {
                 self.settled.insert(mistake.key.clone());
-                self.tell(&mistake);
-            } else {
-                return;
+                self.deal_with(&mistake, &sightings);
             }
         }
     }
@@ -140,136 +150,142 @@ impl Mender<'_> {
             && !self.is_unread(place.start)
             && !first_word
                 .filter(is_suspect)
-                .is_some_and(|(_, name)| self.unread_words.contains(&name.to_lowercase()))
+                .is_some_and(|(_, name)| self.unread_words.contains(&loosely(name)))
     }
 
     fn is_unread(&self, offset: usize) -> bool {
         self.unread.iter().any(|unread| (unread.start..=unread.end).contains(&offset))
     }
 
-    /// Tells of the habit that best explains the error, if one does.
-    fn tell_habit(&mut self, mistake: &Mistake) -> bool {
-        let mut sightings = habits::near(self.revision.code(), mistake, &self.own_words);
-        sightings.retain(|it| !self.is_unread(self.revision.original(it.range.clone()).start));
+    fn deal_with(&mut self, mistake: &Mistake, sightings: &[Sighting]) {
+        let sure = sightings.iter().find(|it| it.is_sure);
         let mut working = Vec::new();
-        for sighting in &sightings {
-            let Some(trial) = sighting.edits(&self.revision).and_then(|edits| self.attempt(&edits)) else {
+        for sighting in sightings {
+            let trial =
+                self.first_best(sighting.suggestions(mistake, &self.revision, &self.own_words), mistake);
+            // To mend one word of another language's construct is no help, unless that is all it takes.
+            let is_part =
+                sure.is_some_and(|it| it.range != sighting.range && touch(&it.range, &sighting.range));
+            working.extend(trial.filter(|trial| !is_part || self.news(trial).next().is_none()));
+        }
+        if let Some(sighting) = sure {
+            return match working.is_empty() {
+                true => self.tell_foreign(sighting, mistake),
+                false => self.advise(mistake, working),
+            };
+        }
+        let problem = self.try_own_advice(mistake, &mut working);
+        if mistake.phase == Phase::Syntax && working.iter().all(|it| !it.revision.mistakes.is_empty()) {
+            for repair in self.repairs(mistake) {
+                working.extend(self.first_best(vec![repair], mistake));
+            }
+        }
+        if working.is_empty() { self.tell_unmended(problem, mistake) } else { self.advise(mistake, working) }
+    }
+
+    /// Tries what the phases themselves suggest. Gives the error's message, less any advice that has proved false.
+    fn try_own_advice(&mut self, mistake: &Mistake, working: &mut Vec<Trial>) -> Problem {
+        let mut problem = mistake.problem.clone();
+        // A procedure's misspelt name is read as a function's, which leaves the call's full stop over.
+        let line = line_around(self.code, &mistake.places[0]);
+        let may_be_cause = |it: &&Mistake| {
+            mistake.phase == Phase::Syntax && it.phase == Phase::Names && touch(&it.places[0], &line)
+        };
+        let causes = self.revision.mistakes.iter().filter(may_be_cause).flat_map(|it| &it.suggestions);
+        for suggestion in Vec::from_iter(mistake.suggestions.iter().chain(causes).cloned()) {
+            let Some(trial) = self.attempt(suggestion) else { break };
+            let Some(objection) = self.objection(&trial, mistake) else {
+                working.push(trial);
                 continue;
             };
-            let works = if sighting.is_sure {
-                self.gets_past(&trial, mistake, &self.revision.original(sighting.range.clone()))
-            } else {
-                self.is_mended(&trial, mistake, |new| self.is_another_slip(new, &trial, mistake, sighting))
-            };
-            working.extend(works.then_some((sighting, trial)));
+            if trial.suggestion.problem != mistake.problem {
+                continue;
+            }
+            problem.fix = None;
+            // Advice that satisfies its own phase may still be right, in code that has a second slip.
+            problem.help.take_if(|_| objection.phase <= mistake.phase);
+            if let (Evidence::Spelling(_), Some((_, name))) =
+                (trial.suggestion.evidence, trial.suggestion.edits.last())
+            {
+                problem
+                    .notes
+                    .push(format!("`{name}` is spelt alike, but does not fit: {}.", objection.key.1));
+                problem.help = Some("Define the name that you mean, with `Let` or `Define`.".into());
+            }
         }
-        let first_sure = sightings.iter().find(|it| it.is_sure);
-        // If a sure habit covers the whole construct, an edit to a part of it is preferred only if it mends the
-        // error fully.
-        working.retain(|(sighting, trial)| {
-            self.is_mended(trial, mistake, |_| false)
-                || first_sure.is_none_or(|first| {
-                    first.range == sighting.range || !touch(&first.range, &sighting.range)
-                })
-        });
-        if let Some((sighting, trial)) =
-            working.into_iter().min_by_key(|(it, trial)| (trial.mistakes.len(), !it.is_sure))
-        {
-            return !sighting.is_sure && self.tell_repair(mistake, Some(&trial))
-                || self.adopt(sighting, mistake, trial);
-        }
-        let Some(sighting) = first_sure else { return false };
+        problem
+    }
+
+    /// Tells of the likeliest of the edits that work, and goes on from it.
+    fn advise(&mut self, mistake: &Mistake, working: Vec<Trial>) {
+        let mut likeliest = self.likeliest(working);
+        let readings = Vec::from_iter(likeliest.iter().map(|it| &it.suggestion));
+        let problem = match readings.iter().find(|it| it.problem.fix.is_none()) {
+            Some(in_words) => in_words.problem.clone(),
+            None if readings.len() == 1 => readings[0].problem.clone(),
+            None if readings.len() > MOST_READINGS => without_advice(mistake.problem.clone()),
+            None => with_readings(mistake.problem.clone(), &readings, &self.revision),
+        };
+        let trial = likeliest.swap_remove(0);
+        // The edit may not be what the writer meant, so the errors that it brings to light are not reported.
+        // The exceptions are in code that the parser had skipped, and further uses of an unknown name.
+        let is_guess = trial.suggestion.evidence != Evidence::Sure || problem.fix.is_none();
+        let is_doubtful = |it: &&Mistake| is_guess && (it.phase > mistake.phase || it.phase == Phase::Types);
+        let doubtful = Vec::from_iter(self.news(&trial).filter(is_doubtful).map(|it| it.key.clone()));
+        self.settled.extend(doubtful);
+        self.tell(problem, mistake);
+        self.revision = trial.revision;
+    }
+
+    /// Tells of code in another language, for which there is no edit, and reads no further in it.
+    fn tell_foreign(&mut self, sighting: &Sighting, mistake: &Mistake) {
         let unread = self.revision.original(sighting.block(self.revision.code()));
         let code = &self.code[unread.clone()];
-        self.unread_words.extend(words(code).map(|(_, word)| code[word].to_lowercase()));
+        self.unread_words.extend(words(code).map(|(_, word)| loosely(&code[word])));
         self.unread.push(unread);
-        self.settled.insert(mistake.key.clone());
-        self.told.push(self.revision.locate(sighting.problem(mistake, &self.revision, false)));
-        true
+        self.tell(sighting.in_words(mistake, &self.revision), mistake);
     }
 
-    /// Whether an error that an edit has brought to light is the same habit again, or surely another.
-    fn is_another_slip(&self, new: &Mistake, trial: &Revision, mistake: &Mistake, mended: &Sighting) -> bool {
-        let (reads_alike, was_syntax) = (new.key.1 == mistake.key.1, mistake.phase == Phase::Syntax);
-        if !reads_alike && !was_syntax {
-            return false;
-        }
-        let place = new.problem.labels[0].place.range();
-        let edited = self.revision.original(mended.range.clone());
-        let is_later = |it: &Sighting| trial.original(it.range.clone()).start >= edited.end;
-        habits::near(trial.code(), new, &self.own_words).iter().any(|it| {
-            reads_alike && it.is_like(mended)
-                || was_syntax && it.is_sure && touch(&it.range, &place) && is_later(it)
-        })
-    }
-
-    fn adopt(&mut self, sighting: &Sighting, mistake: &Mistake, trial: Revision) -> bool {
-        let problem = self.revision.locate(sighting.problem(mistake, &self.revision, true));
-        let line = line_around(self.code, &problem.labels[0].place.range());
-        let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
-        // A habit gets one message for each line, and an unknown name one for the file. Repeats add a label to
-        // it.
-        let is_same =
-            |it: &Problem| it.message == problem.message && (mistake.phase == Phase::Names || is_on_line(it));
-        match self.told.iter_mut().find(|it| is_same(it)) {
-            Some(first) => {
-                if is_on_line(first) {
-                    first.help = problem.help;
-                }
-                first.labels.extend(problem.labels.into_iter().take(1));
-                first.fix.iter_mut().zip(problem.fix).for_each(|(fix, more)| fix.edits.extend(more.edits));
-            }
-            None => self.told.push(problem),
-        }
-        self.revision = trial;
-        true
-    }
-
-    /// Tells of an error in its own words, with its fix if that works.
-    fn tell(&mut self, mistake: &Mistake) {
-        let (mut problem, mut fixed) = (mistake.problem.clone(), None);
-        if let Some(edits) = mistake.edits()
-            && let Some(trial) = self.attempt(&edits)
-        {
-            fixed = Some(trial).filter(|trial| self.is_gone(trial, mistake, &edits));
-            if fixed.is_none() {
-                (problem.fix, problem.help) = (None, None);
-            }
-        }
-        if self.tell_repair(mistake, fixed.as_ref()) {
-            return;
-        } else if let Some(trial) = fixed {
-            return self.go_on(problem, mistake, trial);
-        }
+    fn tell_unmended(&mut self, problem: Problem, mistake: &Mistake) {
         // The types on this line rest on a guess, and so do its names if it does not parse.
         let line = line_around(self.code, &mistake.places[0]);
         let is_guessed = |it: &&Mistake| {
             (it.phase == Phase::Types || it.phase > mistake.phase) && touch(&it.places[0], &line)
         };
         self.settled.extend(self.revision.mistakes.iter().filter(is_guessed).map(|it| it.key.clone()));
-        self.told.push(self.revision.locate(problem));
+        self.tell(problem, mistake);
     }
 
-    /// Tells of a syntax error by its repair, if it has one that leaves fewer errors than the `rival` edit does.
-    fn tell_repair(&mut self, mistake: &Mistake, rival: Option<&Revision>) -> bool {
-        let to_beat = rival.map_or(usize::MAX, |it| it.mistakes.len());
-        let repair = if mistake.phase == Phase::Syntax && to_beat > 0 { self.repair(mistake) } else { None };
-        let Some((problem, trial)) = repair.filter(|(_, trial)| trial.mistakes.len() < to_beat) else {
-            return false;
-        };
-        self.go_on(problem, mistake, trial);
-        true
+    /// A slip gets one message for each line, and an unknown name one for the file. Repeats add a label to it.
+    fn tell(&mut self, problem: Problem, mistake: &Mistake) {
+        let problem = self.revision.locate(problem);
+        let line = line_around(self.code, &problem.labels[0].place.range());
+        let is_on_line = |it: &Problem| touch(&it.labels[0].place.range(), &line);
+        let is_same =
+            |it: &Problem| it.message == problem.message && (mistake.phase == Phase::Names || is_on_line(it));
+        let Some(first) = self.told.iter_mut().find(|it| is_same(it)) else { return self.told.push(problem) };
+        if let Some((fix, more)) = first.fix.as_mut().zip(problem.fix) {
+            fix.edits.extend(more.edits);
+            // The later help shows the line with both edits made.
+            if is_on_line(first) {
+                first.help = problem.help;
+            }
+        }
+        first.labels.extend(problem.labels.into_iter().take(1));
     }
+}
 
-    fn go_on(&mut self, problem: Problem, mistake: &Mistake, trial: Revision) {
-        self.told.push(self.revision.locate(problem));
-        // The edit may not be what the writer meant, so the errors that it brings to light are not reported.
-        // The exception is a syntax error in code that the parser had skipped.
-        let is_doubtful = |it: &&Mistake| mistake.phase != Phase::Syntax || it.phase != Phase::Syntax;
-        let doubtful: Vec<_> = self.news(&trial).filter(is_doubtful).map(|it| it.key.clone()).collect();
-        self.settled.extend(doubtful);
-        self.revision = trial;
+/// The problem without its fix, and without the help that describes that.
+fn without_advice(mut problem: Problem) -> Problem {
+    if problem.fix.take().is_some() {
+        problem.help = None;
     }
+    problem
+}
+
+/// Other languages write variants and values with capitals, and a `?` after a name may belong to the next.
+fn loosely(name: &str) -> String {
+    name.trim_end_matches('?').to_lowercase()
 }
 
 fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {
@@ -280,11 +296,4 @@ fn touch(one: &Range<usize>, other: &Range<usize>) -> bool {
 fn line_around(code: &str, place: &Range<usize>) -> Range<usize> {
     let start = code[..place.start].rfind('\n').map_or(0, |at| at + 1);
     start..code[start..].find('\n').map_or(code.len(), |length| start + length)
-}
-
-/// The line with `text` in place of `range`, if that is short and plain enough to quote.
-fn mended_line(code: &str, range: &Range<usize>, text: &str) -> Option<String> {
-    let line = line_around(code, range);
-    let mended = [&code[line.start..range.start], text, &code[range.end..line.end]].concat();
-    Some(mended.trim().to_owned()).filter(|it| (1..=80).contains(&it.len()) && !it.contains('`'))
 }

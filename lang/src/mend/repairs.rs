@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::revision::{Edit, Mistake, Phase, Revision};
 use super::shape::Line;
-use super::{Mender, line_around, mended_line};
+use super::suggestion::{Evidence, Suggestion};
+use super::{Mender, line_around, without_advice};
 use crate::Problem;
 use crate::source::Span;
 use crate::syntax::token::Token;
@@ -27,48 +28,19 @@ const BRACKETS: [[&str; 2]; 6] =
 /// How many words before the error, and on each line that it names, an edit may be.
 const REACH: usize = 30;
 /// How many of the edits that parse are checked in full.
-const MOST_CHECKED: usize = 8;
+const MOST_CHECKED: usize = 12;
 /// Parsing alone is about this many times as quick as checking.
 const PARSING_DISCOUNT: usize = 8;
 
 struct Repair {
     edit: Edit,
-    kind: Kind,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Respelt,
-    Added,
-    Replaced,
-    Removed,
+    evidence: Evidence,
 }
 
 impl Mender<'_> {
-    /// What to tell of a syntax error that one word mends, and the revision with that word.
-    pub(super) fn repair(&mut self, mistake: &Mistake) -> Option<(Problem, Revision)> {
-        let line_end = line_around(self.code, &mistake.places[0]).end;
-        let mut mending: Vec<(Repair, Revision)> = Vec::new();
-        for repair in self.repairs_that_parse(mistake)?.into_iter().take(MOST_CHECKED) {
-            let Some(trial) = self.attempt(std::slice::from_ref(&repair.edit)) else { break };
-            if self.is_mended(&trial, mistake, |new| new.phase == Phase::Syntax && new.key.0 > line_end) {
-                mending.push((repair, trial));
-            }
-        }
-        let rank = |(repair, trial): &(Repair, Revision)| (trial.mistakes.len(), repair.kind);
-        let best = mending.iter().map(rank).min()?;
-        mending.retain(|it| rank(it) == best);
-        // If several different words would each mend the error, we cannot know which was meant, and advise
-        // none.
-        let meaning = |repair: &Repair| repair.edit.1.trim().replace("Define", "Let");
-        let is_clear = mending.iter().all(|it| meaning(&it.0) == meaning(&mending[0].0));
-        let (repair, trial) = mending.swap_remove(0);
-        let mut told = mistake.problem.clone();
-        // The error's own fix left more errors than this repair does, so it is dropped together with its help.
-        if told.fix.take().is_some() {
-            told.help = None;
-        }
-        Some((if is_clear { repair.advise(&told, &self.revision) } else { told }, trial))
+    pub(super) fn repairs(&mut self, mistake: &Mistake) -> Vec<Suggestion> {
+        let repairs = self.repairs_that_parse(mistake).into_iter().flatten().take(MOST_CHECKED);
+        repairs.filter_map(|it| it.suggestion(mistake, &self.revision)).collect()
     }
 
     fn repairs_that_parse(&mut self, mistake: &Mistake) -> Option<Vec<Repair>> {
@@ -85,7 +57,7 @@ impl Mender<'_> {
             self.repairs_in(&Line::new(code, line), &error, &code[whole.clone()], &mut repairs);
         }
         repairs.retain(|it| whole.start <= it.edit.0.start && it.edit.0.end <= whole.end);
-        repairs.sort_by_key(|it| it.kind);
+        repairs.sort_by_key(|it| it.evidence);
         *self.budget = self.budget.checked_sub(repairs.len() * whole.len() / PARSING_DISCOUNT)?;
 
         let edited = |Repair { edit: (range, text), .. }: &Repair| {
@@ -127,17 +99,18 @@ impl Mender<'_> {
             unknown.map(|it| &self.revision.code()[it.problem.labels[0].place.range()]).collect();
         let end = line.words.partition_point(|(_, word)| word.start <= error.end);
         for at in (end.saturating_sub(REACH)..=end).rev().filter(|_| !line.words.is_empty()) {
-            let mut add =
-                |range: Range<usize>, text: String, kind| repairs.push(Repair { edit: (range, text), kind });
+            let mut add = |range: Range<usize>, text: String, evidence| {
+                repairs.push(Repair { edit: (range, text), evidence })
+            };
             let (before, word) =
                 (at.checked_sub(1).map(|it| line.words[it].1.end), line.words.get(at).map(|it| it.1.clone()));
             for sign in lacking.iter().chain(&SEPARATORS).chain(&INNER_WORDS[..5]) {
                 let opens = BRACKETS.iter().any(|pair| pair[0] == *sign);
                 let space = if sign.len() > 1 || matches!(*sign, "=" | "|") { " " } else { "" };
                 match (before.filter(|_| !opens), &word) {
-                    (Some(before), _) => add(before..before, format!("{space}{sign}"), Kind::Added),
+                    (Some(before), _) => add(before..before, format!("{space}{sign}"), Evidence::Added),
                     (None, Some(word)) if opens || ["case", "else"].contains(sign) => {
-                        add(word.start..word.start, format!("{sign}{space}"), Kind::Added)
+                        add(word.start..word.start, format!("{sign}{space}"), Evidence::Added)
                     }
                     (None, _) => {}
                 }
@@ -148,36 +121,43 @@ impl Mender<'_> {
                 .iter()
                 .filter(|_| lacks_name && !matches!(line.token(at), Token::Name | Token::CapitalName))
             {
-                add(word.start..word.start, format!("{name} "), Kind::Added);
-                add(word.start..word.start, format!("?{name}"), Kind::Added);
+                add(word.start..word.start, format!("{name} "), Evidence::Added);
+                add(word.start..word.start, format!("?{name}"), Evidence::Added);
             }
             if line.starts_statement(at) || line.token(at - 1) == Token::Equals {
+                // These three fit round any statement, so one is missing only if its closer is there.
+                let is_wanted = |it: &&&str| {
+                    !matches!(**it, "Try" | "Stream" | "Unique") || declaration.contains(&format!("%{it}"))
+                };
                 OPENERS
                     .iter()
-                    .for_each(|opener| add(word.start..word.start, format!("{opener} "), Kind::Added));
+                    .filter(is_wanted)
+                    .for_each(|opener| add(word.start..word.start, format!("{opener} "), Evidence::Added));
             }
             let text = line.text(at..at + 1);
             if let Some(before) = before.filter(|_| {
                 matches!(line.token(at + 1), Token::Equals | Token::Becomes | Token::Colon)
                     || line.token(at) == Token::Text
             }) {
-                add(before..before, ";".into(), Kind::Added);
+                add(before..before, ";".into(), Evidence::Added);
             }
             match line.token(at) {
                 Token::Name | Token::CapitalName if !self.own_words.contains(text) => {
                     let keyword = nearest(text, OPENERS.into_iter().chain(INNER_WORDS));
-                    keyword.into_iter().for_each(|it| add(word.clone(), it.to_owned(), Kind::Respelt));
+                    keyword
+                        .into_iter()
+                        .for_each(|it| add(word.clone(), it.to_owned(), Evidence::Spelling(0)));
                 }
                 Token::Stop | Token::Comma | Token::Semicolon => {
                     [".", ",", ";"]
                         .iter()
                         .filter(|&&it| it != text)
-                        .for_each(|it| add(word.clone(), it.to_string(), Kind::Replaced));
+                        .for_each(|it| add(word.clone(), it.to_string(), Evidence::Replaced));
                 }
                 _ => {}
             }
             if line.token(at).is_punctuation() {
-                add(word.clone(), String::new(), Kind::Removed);
+                add(word.clone(), String::new(), Evidence::Removed);
             }
             // In `f?x`, the `?` has become part of the first name.
             if line.token(at) == Token::Name && text.ends_with('?') {
@@ -185,49 +165,43 @@ impl Mender<'_> {
                 lacking
                     .iter()
                     .chain(&[" "])
-                    .for_each(|sign| add(before_sigil.clone(), sign.to_string(), Kind::Added));
+                    .for_each(|sign| add(before_sigil.clone(), sign.to_string(), Evidence::Added));
             }
         }
     }
 }
 
 impl Repair {
-    fn advise(self, told: &Problem, revision: &Revision) -> Problem {
+    fn suggestion(self, mistake: &Mistake, revision: &Revision) -> Option<Suggestion> {
         let ((range, text), code) = (self.edit, revision.code());
-        let (span, old, new) = (revision.span(range.clone()), &code[range.clone()], text.trim());
-        let result =
-            mended_line(code, &range, &text).map_or(".".to_owned(), |line| format!(", which gives `{line}`"));
-        let (mut problem, title) = match self.kind {
-            Kind::Respelt => {
+        let (span, old, new) = (revision.span(range.clone()), &code[range], text.trim());
+        let (label, title) = match self.evidence {
+            Evidence::Spelling(_) => {
                 let problem =
-                    Problem::error(format!("`{}` is not a word of this language", excerpt(old, "this")));
-                let problem =
-                    problem.label(span, "this is read as a name").help(format!("Did you mean `{new}`?"));
-                return problem.fix(format!("Write `{new}`"), span, text);
+                    Problem::error(format!("`{}` is not a word of this language", excerpt(old, "this")))
+                        .label(span, "this is read as a name")
+                        .help(format!("Did you mean `{new}`?"));
+                return Suggestion::of(problem.fix(format!("Write `{new}`"), span, text), self.evidence);
             }
-            Kind::Added if new.is_empty() => {
-                (labelled(told, span, "a space may be missing here".into()), "Add a space".into())
+            _ if old.is_empty() && new.is_empty() => {
+                ("a space may be missing here".into(), "Add a space".into())
             }
-            Kind::Replaced => (
-                labelled(told, span, format!("`{new}` may be meant")),
-                format!("Write `{new}` for the `{old}`"),
-            ),
-            Kind::Added => {
-                (labelled(told, span, format!("`{new}` may be missing here")), format!("Add `{new}`"))
-            }
-            Kind::Removed => {
-                (labelled(told, span, "this may be one too many".into()), format!("Remove the `{old}`"))
-            }
+            _ if old.is_empty() => (format!("`{new}` may be missing here"), format!("Add `{new}`")),
+            _ if new.is_empty() => ("this may be one too many".into(), format!("Remove the `{old}`")),
+            _ => (format!("`{new}` may be meant"), format!("Write `{new}` for the `{old}`")),
         };
+        let mut problem = labelled(without_advice(mistake.problem.clone()), span, label);
         problem.notes.extend(problem.help.take());
-        problem.help(format!("{title}{result}")).fix(title, span, text)
+        let mut suggestion = Suggestion::of(problem.fix(&title, span, text), self.evidence)?;
+        suggestion.problem.help = Some(format!("{title}, which gives {}", suggestion.result(code)));
+        Some(suggestion)
     }
 }
 
 /// Adds a label, unless the problem already points there.
-fn labelled(problem: &Problem, span: Span, text: String) -> Problem {
+fn labelled(problem: Problem, span: Span, text: String) -> Problem {
     let is_shown = problem.labels.iter().any(|it| it.place.start.abs_diff(span.start) <= 1);
-    if is_shown { problem.clone() } else { problem.clone().label(span, text) }
+    if is_shown { problem } else { problem.label(span, text) }
 }
 
 /// The error's line, the one before it, and those of its other labels; the last first.

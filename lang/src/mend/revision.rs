@@ -2,11 +2,16 @@
 
 use std::ops::Range;
 
+use super::suggestion::{Evidence, Suggestion};
 use crate::limits::MAX_ERRORS;
 use crate::load::{self, Unit};
+use crate::names::{self, Names};
 use crate::source::Span;
-use crate::syntax::ast::Declaration;
-use crate::{Problem, Sources, names, types};
+use crate::syntax::ast::{Declaration, Expr};
+use crate::syntax::lexer::words;
+use crate::syntax::token::Token;
+use crate::types::{self, Typing};
+use crate::{Problem, Sources};
 
 /// Several errors may be one slip, so more are looked at than are told.
 const MOST_MISTAKES: usize = 4 * MAX_ERRORS;
@@ -44,14 +49,8 @@ pub struct Mistake {
     /// Where its labels are in the original. The first is where the mistake is.
     pub places: Vec<Range<usize>>,
     pub key: Key,
-}
-
-impl Mistake {
-    /// The edits of its own fix.
-    pub fn edits(&self) -> Option<Vec<Edit>> {
-        let edits = &self.problem.fix.as_ref()?.edits;
-        Some(edits.iter().map(|(span, text)| (span.range(), text.clone())).collect())
-    }
+    /// Its own fix, or for a misspelt name, each that may have been meant.
+    pub suggestions: Vec<Suggestion>,
 }
 
 /// Whether this is an error in the unit's code. One about an `Import` is not, since a revision reads no file.
@@ -69,6 +68,10 @@ pub struct Revision {
     units: Vec<Unit>,
     /// The edits so far, in order: the bytes that each replaced, and how many it put there.
     splices: Vec<(Range<usize>, usize)>,
+    /// The bytes that the latest edits put in.
+    written: Vec<Range<usize>>,
+    /// Where, in the original, types clash without a message, because the clash repeats an earlier one.
+    repeats: Vec<usize>,
     /// Errors past this byte of the original are ignored, since the file has more than can be reported at once.
     horizon: usize,
     /// In reading order.
@@ -76,14 +79,23 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub fn new(sources: &Sources, units: &[Unit], errors: Vec<(Phase, Problem)>) -> Self {
-        let (sources, units) = (sources.clone(), units.to_vec());
-        let mut revision =
-            Self { sources, units, splices: Vec::new(), horizon: usize::MAX, mistakes: Vec::new() }
-                .with(errors);
+    pub fn new(
+        sources: &Sources,
+        units: &[Unit],
+        names: &Names,
+        typing: &Typing,
+        errors: Vec<(Phase, Problem)>,
+    ) -> Self {
+        let mut revision = Self::unchecked(sources.clone(), units.to_vec());
+        revision.take_in(names, typing, errors);
         revision.horizon = revision.mistakes.get(MOST_MISTAKES).map_or(usize::MAX, |it| it.key.0);
         revision.mistakes.truncate(MOST_MISTAKES + 1);
         revision
+    }
+
+    fn unchecked(sources: Sources, units: Vec<Unit>) -> Self {
+        let (splices, written, repeats, mistakes) = Default::default();
+        Self { sources, units, splices, written, repeats, horizon: usize::MAX, mistakes }
     }
 
     pub fn unit(&self) -> &Unit {
@@ -107,6 +119,43 @@ impl Revision {
         self.mistakes.iter().any(|it| it.key == *key)
     }
 
+    pub fn has_repeat_at(&self, original_offset: usize) -> bool {
+        self.repeats.contains(&original_offset)
+    }
+
+    pub fn has_edit_in(&self, line: &Range<usize>) -> bool {
+        self.written.iter().any(|it| it.start <= line.end && line.start < it.end.max(it.start + 1))
+    }
+
+    /// Whether the latest edits wrote the first word at `span`. Parentheses before it do not count.
+    pub fn starts_in_edit(&self, span: Span) -> bool {
+        let code = || self.code()[span.range()].trim_start_matches('(');
+        span.file == self.unit().file
+            && self.written.iter().any(|it| it.contains(&(span.end as usize - code().len())))
+    }
+
+    /// Equal for two revisions that differ only in spaces, in needless parentheses, or in words that mean the
+    /// same. It is the other words, and for each expression the first and the last of those that it takes in.
+    pub fn meaning(&self) -> (Vec<String>, Vec<[usize; 2]>) {
+        let is_kept = |token| !matches!(token, Token::OpenRound | Token::CloseRound);
+        let kept = Vec::from_iter(words(self.code()).filter(|(token, _)| is_kept(*token)));
+        let mut extents = Vec::new();
+        for declaration in &self.unit().package.declarations {
+            let position = |offset: u32| kept.partition_point(|(_, word)| word.start < offset as usize);
+            let mut note = |it: &Expr| extents.push([it.span.start, it.span.end].map(position));
+            match declaration {
+                Declaration::Example(example) => example.each_within(&mut note),
+                _ => declaration.each_part(&mut |part| part.each_within(&mut note)),
+            }
+        }
+        let spelling = |(token, word): &(Token, Range<usize>)| match token {
+            Token::Define | Token::Match => "Let".to_owned(),
+            Token::Else => "case".to_owned(),
+            _ => self.code()[word.clone()].to_owned(),
+        };
+        (kept.iter().map(spelling).collect(), extents)
+    }
+
     /// Whether the file has the names of this package of the library.
     pub fn imports(&self, package: &str) -> bool {
         let name = |import: &load::Import| self.sources.name(self.units[import.unit].file);
@@ -115,34 +164,53 @@ impl Revision {
 
     /// The revision with some more edits, which do not overlap.
     pub fn edited(&self, edits: &[Edit]) -> Revision {
-        let (mut code, mut splices) = (self.code().to_owned(), self.splices.clone());
+        let (mut code, mut splices, mut written) = (self.code().to_owned(), self.splices.clone(), Vec::new());
         let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|(range, _)| (range.start, range.end));
-        for (range, text) in edits.into_iter().rev() {
-            code.replace_range(range.clone(), text);
-            splices.push((range.clone(), text.len()));
+        let (mut added, mut removed) = (0, 0);
+        for (range, text) in edits {
+            let start = range.start + added - removed;
+            code.replace_range(start..start + range.len(), text);
+            splices.push((start..start + range.len(), text.len()));
+            written.push(start..start + text.len());
+            (added, removed) = (added + text.len(), removed + range.len());
         }
         let load::Loaded { sources, units, mut problems, .. } =
             load::with_code(&self.sources, &self.units, code);
         let parsed = problems.len();
         let names = names::resolve(&units, &mut problems);
         let resolved = problems.len();
-        types::check(&units, &names, &sources, &mut problems);
-        let revision = Revision { sources, units, splices, horizon: self.horizon, mistakes: Vec::new() };
+        let typing = types::check(&units, &names, &sources, &mut problems);
+        let mut revision =
+            Self { splices, written, horizon: self.horizon, ..Self::unchecked(sources, units.clone()) };
         let mut errors = Phase::of_each(problems, [parsed, resolved]);
         errors.retain(|(_, problem)| is_error_of(revision.unit(), problem));
-        revision.with(errors)
+        revision.take_in(&names, &typing, errors);
+        revision
     }
 
-    fn with(mut self, errors: Vec<(Phase, Problem)>) -> Self {
+    /// Keeps what the phases have found.
+    fn take_in(&mut self, names: &Names, typing: &Typing, errors: Vec<(Phase, Problem)>) {
+        let is_here = |span: &Span| span.file == self.unit().file;
         let mistake = |(phase, problem): (Phase, Problem)| {
-            let labels = problem.labels.iter().filter(|it| it.place.file == self.unit().file);
-            let places: Vec<_> = labels.map(|it| self.original(it.place.range())).collect();
-            Mistake { phase, key: (places[0].start, problem.message.clone()), places, problem }
+            let places = problem.labels.iter().map(|it| it.place).filter(is_here);
+            let places = Vec::from_iter(places.map(|it| self.original(it.range())));
+            let respelt = |(difference, it): &(usize, Problem)| {
+                Suggestion::of(it.clone(), Evidence::Spelling(*difference))
+            };
+            let suggestions = match names.respellings.get(&problem.labels[0].place) {
+                Some(respellings) if phase == Phase::Names => {
+                    respellings.iter().filter_map(respelt).collect()
+                }
+                _ => Vec::from_iter(Suggestion::of(problem.clone(), Evidence::Known)),
+            };
+            Mistake { phase, key: (places[0].start, problem.message.clone()), places, problem, suggestions }
         };
-        self.mistakes = errors.into_iter().map(mistake).filter(|it| it.key.0 <= self.horizon).collect();
+        let mistakes = errors.into_iter().map(mistake).filter(|it| it.key.0 <= self.horizon).collect();
+        let repeats =
+            typing.repeats.iter().copied().filter(is_here).map(|it| self.original(it.range()).start);
+        (self.repeats, self.mistakes) = (repeats.collect(), mistakes);
         self.mistakes.sort_by_key(|it| it.key.0);
-        self
     }
 
     /// Where these bytes were in the original. Text that an edit put in stands for all that it replaced.

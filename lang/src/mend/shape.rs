@@ -13,7 +13,7 @@
 //! | `~list` | likewise, with commas |
 //! | `~pattern` | likewise; when it is written back, each name gets a `?` |
 //! | `~rest` | any words, or none |
-//! | `~stop` | a full stop, semicolon or comma, or the end of the line |
+//! | `~stop` | a full stop, semicolon or comma; or no word, before a closer, an `else` or the end of the line |
 //! | `~start`, `~line`, `~end` | no word, where a statement starts, a line starts, or a line ends |
 //! | `^memo` | no word, where `memo` does not stand |
 //! | `~margin` | no word, where a line starts that is not indented |
@@ -21,7 +21,8 @@
 //! | `~tight`, `~gap` | no word, where there is no space, or some |
 //!
 //! In a template, `~~expr` has parentheses unless it is an atom, `~word` is which of `len|size` was there, and
-//! `~all` is all that was matched. `~name` for what `~Name` matched starts in lower case.
+//! `~all` is all that was matched. `~recased` and `~renamed` are the last name that was matched, or else the word,
+//! with the other case of first letter.
 
 use std::ops::Range;
 
@@ -100,7 +101,7 @@ impl<'code> Line<'code> {
         let one = |fits: bool| Vec::from_iter(fits.then_some(at + 1));
         let none = |fits: bool| Vec::from_iter(fits.then_some(at));
         match kind(piece) {
-            None if let Some(word) = piece.strip_prefix('^').filter(|it| is_word(it)) => {
+            None if let Some(word) = piece.strip_prefix('^').filter(|it| !it.is_empty()) => {
                 none(self.literal_end(word, at).is_none())
             }
             None => Vec::from_iter(self.literal_end(piece, at)),
@@ -116,7 +117,10 @@ impl<'code> Line<'code> {
             Some("expr") => self.run_ends(at, &[]),
             Some("list" | "pattern") => self.run_ends(at, &[Comma]),
             Some("rest") => (at..=self.words.len()).collect(),
-            Some("stop") => [none(token == End), one(matches!(token, Stop | Semicolon | Comma))].concat(),
+            Some("stop") => {
+                [none(matches!(token, End | Closer | Else)), one(matches!(token, Stop | Semicolon | Comma))]
+                    .concat()
+            }
             Some("start") => none(self.starts_statement(at)),
             Some("line") => none(at == 0),
             Some("margin") => none(at == 0 && !self.is_indented),
@@ -202,12 +206,18 @@ impl<'code> Line<'code> {
     pub fn fill(&self, template: &str, captures: &Captures) -> String {
         let mut parts = template.split('~');
         let mut filled = parts.next().unwrap_or_default().to_owned();
-        let mut wants_atom = false;
+        let (mut wants_atom, mut joins_at) = (false, None);
         for part in parts {
             let (piece, after) =
                 part.split_at(part.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(part.len()));
             if !piece.is_empty() {
-                filled += &self.captured(piece, captures, wants_atom);
+                let words = captured(piece, captures).unwrap_or_default();
+                // Words that had no space between them get none.
+                if joins_at == Some(words.start) && self.is_tight(words.start) {
+                    filled.pop();
+                }
+                joins_at = (after == " ").then_some(words.end);
+                filled += &self.written_back(piece, words, wants_atom);
             }
             filled += after;
             wants_atom = part.is_empty();
@@ -215,23 +225,13 @@ impl<'code> Line<'code> {
         filled
     }
 
-    fn captured(&self, wanted: &str, captures: &Captures, wants_atom: bool) -> String {
-        let find =
-            |is_it: &dyn Fn(&str) -> bool| captures.iter().find(|it| is_it(it.0)).map(|it| it.1.clone());
-        let Some(words) = (match wanted {
-            "all" => Some(extent(captures)),
-            "word" => find(&is_word),
-            _ => find(&|piece| piece.strip_prefix('~') == Some(wanted)),
-        }) else {
-            let capitalised = find(&|piece| piece.strip_prefix("~N") == wanted.strip_prefix('n'));
-            let mut letters = self.text(capitalised.unwrap_or_default()).chars();
-            return letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        };
+    fn written_back(&self, piece: &str, words: Range<usize>, wants_atom: bool) -> String {
         let text = self.text(words.clone());
         let is_atom = words.len() == 1 || self.bracket_end(words.start) == Some(words.end);
-        match wanted.trim_end_matches(char::is_numeric) {
+        match piece.trim_end_matches(char::is_numeric) {
             "pattern" => self.with_binders(words),
             "ticked" | "binder" => text[1..].to_owned(),
+            "recased" | "renamed" => recased(text),
             _ if wants_atom && !is_atom => format!("({text})"),
             _ => text.to_owned(),
         }
@@ -251,9 +251,27 @@ impl<'code> Line<'code> {
     }
 }
 
+/// The words that a template's `piece` stands for.
+fn captured(piece: &str, captures: &Captures) -> Option<Range<usize>> {
+    let word = || captures.iter().find(|it| is_word(it.0));
+    let capture = match piece {
+        "all" => return Some(extent(captures)),
+        "word" => word(),
+        "recased" | "renamed" => captures.iter().rfind(|it| it.0.eq_ignore_ascii_case("~name")).or(word()),
+        _ => captures.iter().find(|it| it.0.strip_prefix('~') == Some(piece)),
+    };
+    capture.map(|it| it.1.clone())
+}
+
 /// The words that a whole shape has matched.
 pub fn extent(captures: &Captures) -> Range<usize> {
     captures[0].1.start..captures[captures.len() - 1].1.end
+}
+
+/// The name with the other case of first letter.
+pub fn recased(name: &str) -> String {
+    let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+    (if name.starts_with(char::is_uppercase) { first.to_lowercase() } else { first.to_uppercase() }) + rest
 }
 
 /// Whether a piece is a name or keyword, or a choice of them.

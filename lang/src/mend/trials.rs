@@ -1,58 +1,112 @@
-//! Making an edit on the revision, and judging by the errors that are left whether it has worked.
+//! Tries suggestions on a copy of the file, and ranks those that work.
 
-use std::ops::Range;
+use std::cmp::Ordering;
 
-use super::revision::{Edit, Mistake, Phase, Revision};
-use super::{Mender, touch};
+use super::revision::{Mistake, Phase, Revision};
+use super::suggestion::{Evidence, Suggestion};
+use super::{Mender, habits, line_around, touch};
+
+pub struct Trial {
+    pub suggestion: Suggestion,
+    /// The file with the suggestion's edits made.
+    pub revision: Revision,
+}
+
+impl Trial {
+    /// Syntax errors come first, because each may hide any number of others.
+    pub fn errors_left(&self) -> (usize, usize) {
+        let errors = &self.revision.mistakes;
+        (errors.iter().filter(|it| it.phase == Phase::Syntax).count(), errors.len())
+    }
+}
 
 impl Mender<'_> {
     /// Makes the edits on a copy, and checks it. The result is `None` if the budget for checking is spent.
-    pub(super) fn attempt(&mut self, edits: &[Edit]) -> Option<Revision> {
+    pub(super) fn attempt(&mut self, suggestion: Suggestion) -> Option<Trial> {
         *self.budget = self.budget.checked_sub(self.revision.size())?;
-        Some(self.revision.edited(edits))
+        Some(Trial { revision: self.revision.edited(&suggestion.edits), suggestion })
     }
 
-    /// The errors that `trial` has and the current revision does not.
-    pub(super) fn news<'trial>(&self, trial: &'trial Revision) -> impl Iterator<Item = &'trial Mistake> {
-        trial.mistakes.iter().filter(|it| !self.revision.has(&it.key))
-    }
-
-    /// Whether the trial has lost this error, and has fewer errors in all. A new error that stands after this
-    /// one is not counted if `is_excused` accepts it.
-    pub(super) fn is_mended(
+    /// The one test of an edit. It works if its error is gone, and each error that appears is another slip,
+    /// which that one had hidden. If it does not work, this is the error that shows it.
+    pub(super) fn objection<'trial>(
         &self,
-        trial: &Revision,
-        mistake: &Mistake,
-        is_excused: impl Fn(&Mistake) -> bool,
-    ) -> bool {
-        let is_counted = |new: &&Mistake| new.key.0 <= mistake.places[0].end || !is_excused(new);
-        let news: Vec<&Mistake> = self.news(trial).filter(is_counted).collect();
-        let gone = self.revision.mistakes.iter().filter(|it| !trial.has(&it.key)).count();
-        // Code that does not parse gets no errors of names or types, so an edit that broke it would seem to
-        // mend it.
-        let is_worse = |new: &&Mistake| {
-            new.phase == Phase::Syntax
-                || new.phase < mistake.phase
-                || touch(&new.places[0], &mistake.places[0])
+        trial: &'trial Trial,
+        mended: &Mistake,
+    ) -> Option<&'trial Mistake> {
+        // An unknown name agrees with every type, so an edit that keeps one has not been checked at all.
+        let is_kept = |it: &Mistake| {
+            it.phase == Phase::Names && trial.revision.starts_in_edit(it.problem.labels[0].place)
         };
-        !trial.has(&mistake.key) && news.len() < gone && !news.iter().any(is_worse)
+        let left = trial.revision.mistakes.iter().find(|it| it.key == mended.key || is_kept(it));
+        left.or_else(|| self.news(trial).find(|new| !self.is_another_slip(new, trial, mended)))
     }
 
-    /// Whether an edit at `place` lets reading get past it. The line may have further slips.
-    pub(super) fn gets_past(&self, trial: &Revision, mistake: &Mistake, place: &Range<usize>) -> bool {
-        let is_stuck = trial.has(&mistake.key) && touch(&mistake.places[0], place);
-        !is_stuck && !self.news(trial).any(|new| new.phase < mistake.phase || touch(&new.places[0], place))
+    /// The errors that the trial has and the current revision does not.
+    pub(super) fn news<'trial>(&self, trial: &'trial Trial) -> impl Iterator<Item = &'trial Mistake> {
+        trial.revision.mistakes.iter().filter(|it| !self.revision.has(&it.key))
     }
 
-    /// Whether the edits have removed the error, and put no other in its place.
-    pub(super) fn is_gone(&self, trial: &Revision, mistake: &Mistake, edits: &[Edit]) -> bool {
-        let edited: Vec<_> = edits.iter().map(|(range, _)| self.revision.original(range.clone())).collect();
-        let replaces_it = |new: &Mistake| match mistake.phase {
-            Phase::Syntax if new.phase != Phase::Syntax => false,
-            // A name may be right although its arguments are not.
-            Phase::Names => edited.iter().any(|edit| *edit == new.places[0]) || new.phase == Phase::Syntax,
-            _ => edited.iter().chain(&mistake.places[..1]).any(|edit| touch(&new.places[0], edit)),
+    fn is_another_slip(&self, new: &Mistake, trial: &Trial, mended: &Mistake) -> bool {
+        let (is_blind, trial) = (trial.suggestion.evidence >= Evidence::Added, &trial.revision);
+        // A clash of types has two sides, so any of its labels may point at the name that the edit chose.
+        let sides = if new.phase == Phase::Types { usize::MAX } else { 1 };
+        if new.problem.labels.iter().take(sides).any(|it| trial.starts_in_edit(it.place)) {
+            return false;
+        }
+        let is_later = new.key.0 >= mended.places[0].end;
+        // The phases tell of an unknown name, or of a type that keeps clashing, only once.
+        let is_repeat = self.revision.has_repeat_at(new.key.0)
+            || is_later && new.phase == Phase::Names && new.key.1 == mended.key.1;
+        // The parser skips what follows its error, and a later phase cannot judge what an earlier one refused.
+        // But a word that was put in blindly has only those phases to speak for it.
+        let was_hidden = match new.phase.cmp(&mended.phase) {
+            Ordering::Less => false,
+            Ordering::Equal => new.phase == Phase::Syntax && is_later,
+            Ordering::Greater => !is_blind,
         };
-        !trial.has(&mistake.key) && !self.news(trial).any(replaces_it)
+        // An error on the edit's own line is taken to be its doing, unless the code there is surely wrong.
+        let place = new.problem.labels[0].place.range();
+        let is_apart = !trial.has_edit_in(&line_around(trial.code(), &place));
+        let is_explained = || {
+            let sightings = habits::near(trial.code(), new, &self.own_words);
+            sightings.iter().any(|it| it.is_sure && touch(&it.range, &place))
+        };
+        is_repeat || was_hidden && (is_apart || is_explained())
+    }
+
+    /// Of the suggestions that work, the first that leaves fewest errors.
+    pub(super) fn first_best(&mut self, suggestions: Vec<Suggestion>, mistake: &Mistake) -> Option<Trial> {
+        let mut best: Option<Trial> = None;
+        for suggestion in suggestions {
+            let Some(trial) = self.attempt(suggestion) else { break };
+            if self.objection(&trial, mistake).is_none()
+                && best.as_ref().is_none_or(|best| trial.errors_left() < best.errors_left())
+            {
+                best = Some(trial);
+            }
+            if best.as_ref().is_some_and(|best| best.revision.mistakes.is_empty()) {
+                break;
+            }
+        }
+        best
+    }
+
+    /// Keeps the likeliest trials, one for each meaning. The fewer errors one leaves, the better it agrees with
+    /// the types and `Expect`s around it. After that, the evidence counts, and then the smaller edit.
+    pub(super) fn likeliest(&self, mut working: Vec<Trial>) -> Vec<Trial> {
+        let rank = |it: &Trial| -> (_, Evidence, _) {
+            (it.errors_left(), it.suggestion.evidence, it.suggestion.size(self.revision.code()))
+        };
+        let best = working.iter().map(rank).min();
+        working.retain(|it| Some(rank(it)) == best);
+        let mut meanings = Vec::new();
+        working.retain(|it| {
+            let meaning = it.revision.meaning();
+            let is_new = !meanings.contains(&meaning);
+            meanings.push(meaning);
+            is_new
+        });
+        working
     }
 }

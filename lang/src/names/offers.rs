@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use crate::library::{INNER_PAGES, PACKAGES, PRELUDE, Package, import_name};
 use crate::source::Sources;
 use crate::syntax::ast::Declaration;
-use crate::wording::nearest;
 
 struct Offer {
     name: String,
@@ -17,6 +16,7 @@ struct Offer {
 /// it.
 static OFFERS: LazyLock<Vec<Offer>> =
     LazyLock::new(|| PACKAGES.iter().chain(INNER_PAGES).flat_map(offers_of).collect());
+static ALWAYS_THERE: LazyLock<Vec<Offer>> = LazyLock::new(|| offers_of(PRELUDE));
 
 fn offers_of(package: &Package) -> Vec<Offer> {
     let mut sources = Sources::default();
@@ -36,7 +36,7 @@ fn offers_of(package: &Package) -> Vec<Offer> {
 
 /// Whether the library has a value of this name, with or without an `Import`.
 pub fn is_in_library(name: &str) -> bool {
-    offering(name).is_some() || offers_of(PRELUDE).iter().any(|offer| offer.name == name)
+    offering(name).is_some() || ALWAYS_THERE.iter().any(|offer| offer.name == name)
 }
 
 /// The package that offers the value `name`.
@@ -48,9 +48,7 @@ pub fn offering_type(name: &str) -> Option<&'static str> {
     OFFERS.iter().find(|offer| offer.is_type && offer.name == name).map(|offer| offer.package)
 }
 
-/// A name that `wanted` may be a misspelling of, and its package.
-pub fn offering_near(wanted: &str) -> Option<(&'static str, &'static str)> {
-    let near =
-        nearest(wanted, OFFERS.iter().filter(|offer| !offer.is_type).map(|offer| offer.name.as_str()))?;
-    Some((near, offering(near)?))
+/// The values that need an `Import`.
+pub fn values() -> impl Iterator<Item = &'static str> {
+    OFFERS.iter().filter(|offer| !offer.is_type).map(|offer| offer.name.as_str())
 }

@@ -7,10 +7,12 @@ use crate::Problem;
 use crate::limits::MAX_ERRORS;
 use crate::source::Span;
 use crate::syntax::ast::{Item, Name, Pattern, PatternKind};
-use crate::wording::nearest;
+use crate::wording::{near, nearest};
 
 /// The reserved words that can be mistyped and still parse, as a name or the call of a procedure.
 const KEYWORDS: [&str; 9] = ["Let", "Match", "Stream", "Try", "Unique", "true", "false", "and", "not"];
+/// The mender checks the whole program again for each.
+const MOST_RESPELLINGS: usize = 5;
 
 impl<'ast> Resolver<'_, 'ast> {
     pub(super) fn report_unknown_value(&mut self, name: &'ast Name) {
@@ -19,7 +21,6 @@ impl<'ast> Resolver<'_, 'ast> {
         }
         let text = &*name.text;
         let problem = Problem::error(format!("`{text}` is not defined")).label(name.span, "unknown name");
-        let known = self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
         let problem = if let Some(later) = self.later_definition(name) {
             defined_too_late(name, later)
         } else if let Some(&earlier) = self.past_locals.get(text) {
@@ -36,11 +37,9 @@ impl<'ast> Resolver<'_, 'ast> {
                 .help("`Expect` it in that package's `export` part.")
         } else if let Some(package) = offers::offering(text) {
             self.with_import(problem, package)
-        } else if let Some(near) = nearest(text, known.chain(KEYWORDS)) {
-            respelt(problem, name, near)
-        } else if let Some((near, package)) = offers::offering_near(text) {
-            self.with_import(respelt(problem, name, near), package)
-                .help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`"))
+        } else if let respellings @ [(_, nearest), ..] = &self.respellings(&problem, name)[..] {
+            self.names.respellings.insert(name.span, respellings.to_vec());
+            nearest.clone()
         } else if text.starts_with(char::is_uppercase) {
             problem.help(format!("Define it as a procedure: `Define {text} ?x. = ... %Define`."))
         } else {
@@ -49,6 +48,29 @@ impl<'ast> Resolver<'_, 'ast> {
             ))
         };
         self.problems.push(problem);
+    }
+
+    /// The problem as worded for each name that is spelt like `name`, with how unlike they are, the nearest first.
+    fn respellings(&self, problem: &Problem, name: &Name) -> Vec<(usize, Problem)> {
+        let visible = || self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
+        let in_scope = near(&name.text, visible().chain(KEYWORDS));
+        let mut imported = near(&name.text, offers::values());
+        imported.retain(|it| !in_scope.contains(it));
+        let in_scope =
+            in_scope.into_iter().map(|(letters, near)| (letters, respelt(problem.clone(), name, near)));
+        let imported = imported.into_iter().filter_map(|(letters, near)| {
+            let package = offers::offering(near)?;
+            let problem = respelt(self.with_import(problem.clone(), package), name, near);
+            // A name that needs an `Import` too is two slips away.
+            Some((
+                letters + 1,
+                problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`")),
+            ))
+        });
+        let mut all = Vec::from_iter(in_scope.take(MOST_RESPELLINGS).chain(imported.take(MOST_RESPELLINGS)));
+        all.sort_by_key(|&(unlikeness, _)| unlikeness);
+        all.truncate(MOST_RESPELLINGS);
+        all
     }
 
     pub(super) fn report_unknown_type(&mut self, name: &'ast Name) {

@@ -118,9 +118,14 @@ impl Checker<'_, '_> {
                 "A statement gives no value. End the body with an expression, and give every `If` its `else`."
                     .into()
             }
-            _ if self.arena.is_string(expected) => {
-                Advice::write("To make it a string, ", span, format!("${operand}"))
-            }
+            _ if self.arena.is_string(expected) => match self.as_text(expr, span, found) {
+                Some(text) => Advice::write("To make it a string, ", span, text),
+                None => format!(
+                    "To join these strings into one, write `flatten {operand}`. To show the list, with its \
+                     brackets and quotes, write `${operand}`."
+                )
+                .into(),
+            },
             (_, Some(Maker::Integer)) if self.arena.is_string(found) && literal.is_none() => {
                 Advice::write("To read the number in it, ", span, call("stringToInteger"))
             }
@@ -139,7 +144,14 @@ impl Checker<'_, '_> {
                     !self.arena.is_open(member) && self.arena.could_unify(member, found)
                 }) =>
             {
-                Advice::write("To make it a list of one, ", span, format!("[{code}]"))
+                match reason {
+                    // `length n` compiles as `length [n]`, but it is far likelier that another name was meant.
+                    Reason::Argument(_) | Reason::Must(_) => {
+                        format!("Give it the whole list. If that has only this one member, write `[{code}]`.")
+                            .into()
+                    }
+                    _ => Advice::write("To make it a list of one, ", span, format!("[{code}]")),
+                }
             }
             (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::MatrixKind) => {
                 "`matrix` makes a matrix from a list of rows, and `rows` gives them back.".into()
@@ -189,26 +201,39 @@ impl Checker<'_, '_> {
         Advice::write("To use what the box holds, ", span, content)
     }
 
+    /// The code that makes a string of an expression, to be printed. A bare `$` would put quotes round a string
+    /// or a character, and show a box as `<box>`. A list of strings has two likely texts, and so gets neither.
+    fn as_text(&self, expr: Option<&Expr>, span: Span, of: Type) -> Option<String> {
+        let (code, operand) = match (expr.map(|it| &it.kind), self.quote(span, "...")) {
+            (Some(ExprKind::Literal(_) | ExprKind::Name(_)), code) => {
+                (code.trim_matches(['(', ')']), code.trim_matches(['(', ')']).to_owned())
+            }
+            (_, code) => (code, self.as_operand(expr, span)),
+        };
+        let (code, operand, of) = match self.arena.parts(of, Maker::Box) {
+            Some(content) => (format!("!{operand}"), format!("(!{operand})"), content[0]),
+            None => (code.to_owned(), operand, of),
+        };
+        Some(match self.arena.maker(of) {
+            _ if self.arena.is_string(of) => code,
+            _ if self.arena.list_member(of).is_some_and(|it| self.arena.is_string(it)) => return None,
+            Some(Maker::Char) => format!("[{code}]"),
+            _ => format!("${operand}"),
+        })
+    }
+
     /// The argument of a `Write`, as the members of the list that it should have been.
-    fn as_strings(&self, mismatch: &Mismatch) -> String {
+    fn as_strings(&self, mismatch: &Mismatch) -> Option<String> {
         let members = match mismatch.expr {
             Some(Expr { kind: ExprKind::Tuple(members), .. }) => &members[..],
             only => only.map_or(&[][..], std::slice::from_ref),
         };
         let types = self.arena.parts(mismatch.found, Maker::Tuple).filter(|it| it.len() == members.len());
         let string = |(index, member): (usize, &Expr)| {
-            let code = self.quote(member.span, "...");
-            let is_string = self.arena.is_string(types.as_ref().map_or(mismatch.found, |types| types[index]));
-            match &member.kind {
-                ExprKind::Literal(_) | ExprKind::Name(_) if is_string => {
-                    code.trim_matches(['(', ')']).to_owned()
-                }
-                ExprKind::Literal(_) | ExprKind::Name(_) => format!("${}", code.trim_matches(['(', ')'])),
-                _ if is_string => code.to_owned(),
-                _ => format!("$({code})"),
-            }
+            let of = types.as_ref().map_or(mismatch.found, |types| types[index]);
+            self.as_text(Some(member), member.span, of)
         };
-        members.iter().enumerate().map(string).collect::<Vec<_>>().join(", ")
+        Some(members.iter().enumerate().map(string).collect::<Option<Vec<_>>>()?.join(", "))
     }
 
     fn advice_for_reason(&self, mismatch: &Mismatch, code: &str) -> Option<Advice> {
@@ -219,15 +244,18 @@ impl Checker<'_, '_> {
             Reason::Statements(_) | Reason::NotLast if is_boolean => {
                 Advice::write("To go on only if it is true, ", span, format!("{{{code}}}"))
             }
-            Reason::Statements("a `For`") => {
-                let purpose = "To gather values, fork with `each` inside `[: :]`: `[: Let x = each xs. x * x :]`. To print this, ";
-                Advice::write(purpose, span, format!("Writeln[$({code})]."))
-            }
             Reason::Statements(_) | Reason::NotLast => {
-                Advice::write("`Ignore` drops a value. To print it, ", span, format!("Writeln[$({code})]."))
+                let gather = match mismatch.reason {
+                    Reason::Statements("a `For`") => {
+                        "To gather values, fork with `each` inside `[: :]`: `[: Let x = each xs. x * x :]`."
+                    }
+                    _ => "To keep it, name it with `Let`, or `Assign` it to a box. `Ignore` drops it.",
+                };
+                let text = self.as_text(mismatch.expr, span, mismatch.found).unwrap_or(format!("$({code})"));
+                format!("{gather} To print it, write `Writeln[{text}].`").into()
             }
             Reason::NoElse { .. } if is_boolean => {
-                Advice::write("Add an `else`. Or, to go on only if this is true, ", span, format!("{{{code}}}"))
+                format!("Add an `else`. Or, to go on only if this is true, write `{{{code}}}`.").into()
             }
             Reason::NoElse { .. } => "Add an `else` with a value of the same type.".into(),
             Reason::Infix => "Call it in the usual way, with its arguments after it.".into(),
@@ -251,11 +279,16 @@ impl Checker<'_, '_> {
                 "Braces apply to what stands just before them. To copy a call's result, write `(f(a, b)){...}`.".into()
             }
             Reason::Target => "Only boxes change. `Var cells(n) all := 0.` makes a list of boxes.".into(),
-            Reason::Operand { operator: "!", span: bang, .. } if is_boolean => Advice::and_edit(
-                "For the opposite of a Boolean, write `not`. For its value, leave out the `!`.",
-                bang,
-                "not ",
-            ),
+            // Nobody takes a comparison for a box. A name may have been meant either way.
+            Reason::Operand { operator: "!", span: bang, .. } if is_boolean => match kind {
+                Some(ExprKind::Chain(_, links)) if !matches!(links[0].operator, Infix::Index) => {
+                    Advice::and_edit("For the opposite of a Boolean, write `not`.", bang, "not ")
+                }
+                _ => format!("For its opposite, write `not {code}`. For its value, leave out the `!`.").into(),
+            },
+            Reason::Operand { operator: "!", .. } if self.arena.maker(mismatch.found) == Some(Maker::Function) => {
+                "`!` takes only the value next to it. For the opposite of a condition, write `not`.".into()
+            }
             Reason::Operand { operator: "!", span: bang, .. } => {
                 Advice::and_edit("It is not in a box, so leave out the `!`.", bang, "")
             }
@@ -280,7 +313,7 @@ impl Checker<'_, '_> {
                         .list_member(mismatch.expected)
                         .is_some_and(|it| self.arena.is_string(it)) =>
             {
-                let member = self.as_strings(mismatch);
+                let member = self.as_strings(mismatch)?;
                 let purpose = format!("`{}` prints a list of strings. ", name.text);
                 Advice::write(&purpose, callee.to(span), format!("{}[{member}]", name.text))
             }

@@ -112,6 +112,7 @@ impl<'ast> Checker<'_, 'ast> {
                 let is_about_box =
                     problem.fix.is_some() && parts.iter().any(|&it| self.arena.maker(it) == Some(Maker::Box));
                 if !is_about_box && self.repeats(&mismatch, parts, origins) {
+                    self.repeats.push(span);
                     return self.mistakes += 1;
                 }
                 problem

@@ -56,6 +56,8 @@ pub struct Typing {
     pub expected_naturals: FxHashMap<BindingId, Vec<Naturals>>,
     /// False if some code had a mistake. Such code has the type `Unknown`, which agrees with all others.
     pub is_sound: bool,
+    /// The clashes that got no message, because each repeats an earlier one.
+    pub repeats: Vec<Span>,
 }
 
 impl Typing {
@@ -117,6 +119,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         reported: 0,
         blamed: FxHashSet::default(),
         clashed: FxHashSet::default(),
+        repeats: Vec::new(),
         letters: FxHashMap::default(),
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
@@ -147,8 +150,19 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
 
     let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
     let operands = checker.known_operands();
-    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, .. } = checker;
-    Typing { arena, schemes, shapes, shown, operands, read, assumed_naturals, expected_naturals, is_sound }
+    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, repeats, .. } = checker;
+    Typing {
+        arena,
+        schemes,
+        shapes,
+        shown,
+        operands,
+        read,
+        assumed_naturals,
+        expected_naturals,
+        is_sound,
+        repeats,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -170,6 +184,7 @@ struct Checker<'run, 'ast> {
     blamed: FxHashSet<Span>,
     /// The names whose inferred types have clashed, each with what differed.
     clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
+    repeats: Vec<Span>,
     /// The one-character strings, such as `"("`, that made a type a String. The key is the code that decided
     /// that type.
     letters: FxHashMap<Span, Vec<Span>>,

@@ -77,10 +77,12 @@ impl<'code> ItemRules<'code> {
                 continue;
             }
 
-            let checkpoint = input.save();
+            let (checkpoint, whole_items) = (input.save(), items.len());
             let goes_on = self.item(input, &mut items, is_after_bar);
             if input.state().stuck {
                 input.rewind(checkpoint);
+                // Half an expression would get errors of its own.
+                items.truncate(whole_items);
                 let state = &mut input.state().0;
                 if !state.lexeme(start).starts_line
                     || state.token(start) == Token::End

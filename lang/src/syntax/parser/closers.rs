@@ -87,9 +87,7 @@ impl State<'_> {
                     .fix("Put it in braces", value.span.at_start(), "{")
                     .fix("Put it in braces", self.span(at), "}")
             }
-            Some(value) if more_follows => {
-                value_as_statement(value.span).fix("Drop it with `Ignore`", value.span.at_start(), "Ignore ")
-            }
+            Some(value) if more_follows => value_as_statement(value.span),
             _ if self.token(open.at).closing_bracket().is_some() => {
                 Problem::error("this full stop has nothing to close")
                     .label(self.span(at), "every statement before it is closed already")

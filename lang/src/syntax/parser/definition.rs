@@ -224,7 +224,7 @@ fn clause<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code
 /// is either a procedure that lacks the stop or a function with a wrong capital, and the body shows which.
 fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, body: &Expr) {
     let word = &name.text;
-    let problem = if gives_value(body) {
+    let problem = if !is_expected_as_procedure(state, word) && gives_value(body) {
         let mut letters = word.chars();
         let lowered: String =
             letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
@@ -239,6 +239,15 @@ fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, bo
             .fix("Add a full stop", state.span_between(at, at), ".")
     };
     state.report(at, problem);
+}
+
+/// Whether the file states a type for `name` that ends in `-> ()`.
+fn is_expected_as_procedure(state: &State, name: &str) -> bool {
+    use Token::*;
+    let stated = (0..state.lexemes.len()).find(|&at| state.token(at + 1) == Colon && state.text(at) == name);
+    let ends_type = |&at: &usize| matches!(state.token(at), Stop | Semicolon | Closer | Text | End);
+    let end = stated.and_then(|start| (start + 3..).find(ends_type));
+    end.is_some_and(|end| [3, 2, 1].map(|back| state.token(end - back)) == [Arrow, OpenRound, CloseRound])
 }
 
 fn gives_value(body: &Expr) -> bool {

@@ -1,15 +1,20 @@
 //! Respells a string that is nearly one of the master's, such as "Accept" for "accept".
 //!
 //! A string that the master has too is left alone, and so is one that is like none of the master's. Otherwise a
-//! program that says "yes" where it should say "no" could have the two exchanged.
+//! program that says "yes" where it should say "no" could have the two exchanged. Nor may the words
+//! differ by more than their spelling: "not found" is near to "found", but is another answer.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use regex::{Regex, regex};
+
 use super::{Changes, Edit, is_public};
 use crate::teaching::grade::inquiry::attempt::Attempt;
 
-const LEAST_LIKENESS: f64 = 0.6;
+/// One letter makes another word of a shorter one: "odd" and "old".
+const SHORTEST_MISSPELT: usize = 4;
+const ENDINGS: [&str; 4] = ["s", "es", "d", "ed"];
 /// Comparing strings takes quadratic time.
 const MOST_STRINGS: usize = 64;
 const LONGEST_STRING: usize = 200;
@@ -58,23 +63,11 @@ fn strings<'code>(
 
 /// The likeliest first. Each is one of the master's strings, or its words between the student's own signs.
 fn spellings(own: &str, masters: &BTreeSet<&str>) -> Vec<String> {
-    let only = |text: &str, is_kept: fn(char) -> bool| {
-        String::from_iter(text.to_lowercase().chars().filter(|&it| is_kept(it)))
-    };
-    let likeness = |master: &str| match only(own, char::is_numeric) == only(master, char::is_numeric) {
-        true => strsim::normalized_levenshtein(
-            &only(own, char::is_alphabetic),
-            &only(master, char::is_alphabetic),
-        ),
-        false => 0.0,
-    };
-    let near =
-        masters.iter().map(|master| (likeness(master), strsim::normalized_levenshtein(own, master), *master));
-    let mut near = Vec::from_iter(near.filter(|(likeness, ..)| *likeness >= LEAST_LIKENESS));
-    near.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    let mut near = Vec::from_iter(masters.iter().copied().filter(|master| says_the_same(own, master)));
+    near.sort_by_key(|master| strsim::levenshtein(own, master));
     let core = |text| str::trim_matches(text, |it: char| !it.is_alphanumeric());
     let mut spellings = Vec::new();
-    for (.., master) in near {
+    for master in near {
         let within_own_signs =
             Some(core(own)).filter(|it| !it.is_empty()).map(|it| own.replacen(it, core(master), 1));
         spellings.extend(within_own_signs.into_iter().chain([master.to_owned()]).filter(|it| it != own));
@@ -82,4 +75,52 @@ fn spellings(own: &str, masters: &BTreeSet<&str>) -> Vec<String> {
     spellings.dedup();
     spellings.truncate(MOST_SPELLINGS);
     spellings
+}
+
+/// Whether two strings differ only in case, spaces, punctuation, and the spelling of their words.
+fn says_the_same(own: &str, master: &str) -> bool {
+    let all = |pattern: &Regex| {
+        [own, master].map(|it| Vec::from_iter(pattern.find_iter(it).map(|it| it.as_str().to_lowercase())))
+    };
+    let [own_figures, figures] = all(regex!(r"-?\d+|[<>≤≥≠+]|=/=|!="));
+    let [own_words, words] = all(regex!(r"\p{Alphabetic}+"));
+    let is_misspelt =
+        own_words.len() == words.len() && own_words.iter().zip(&words).all(|(a, b)| is_same_word(a, b));
+    own_figures == figures && (own_words.concat() == words.concat() || is_misspelt)
+}
+
+/// A prefix can turn a word into its opposite, as in "acyclic", so the first letters must agree.
+fn is_same_word(one: &str, other: &str) -> bool {
+    let has_ending = |word: &str, stem: &str| word.strip_prefix(stem).is_some_and(|it| ENDINGS.contains(&it));
+    let is_long = one.chars().count().max(other.chars().count()) >= SHORTEST_MISSPELT;
+    let is_near = strsim::osa_distance(one, other) == 1 || has_ending(one, other) || has_ending(other, one);
+    one == other || is_long && is_near && one.chars().next() == other.chars().next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::says_the_same;
+
+    #[test]
+    fn a_string_is_respelt_only_as_one_that_says_the_same() {
+        let same = [
+            ("Accepted!", "accept"),
+            ("no soluton", "No solutions."),
+            ("notfound", "not found"),
+            (" ", ", "),
+        ];
+        let other = [
+            ("not found", "found"),
+            ("unsolvable", "solvable"),
+            ("acyclic", "cyclic"),
+            ("is not prime", "is now prime"),
+            ("can't be done", "can be done"),
+            ("a < b", "a > b"),
+            ("-1", "1"),
+            ("player 1 wins", "player 2 wins"),
+            ("X wins", "O wins"),
+        ];
+        same.iter().for_each(|(own, master)| assert!(says_the_same(own, master), "{own}"));
+        other.iter().for_each(|(own, master)| assert!(!says_the_same(own, master), "{own}"));
+    }
 }
