@@ -94,6 +94,12 @@ fn following_the_fixes_of_a_longer_program_seldom_changes_it() {
             );
             refused += 1;
             let mut end = "STUCK";
+            if errors(&code).len() > 1 {
+                println!(
+                    "@@MULTI {told}{}",
+                    String::from_iter(errors(&code).iter().map(|it| summary(it, &code)))
+                );
+            }
             for _ in 0..MOST_FIXES {
                 told += &summary(&error, &code);
                 let Some(fixed) = fixes::applied(&code, &error) else { break };

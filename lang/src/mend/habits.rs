@@ -217,7 +217,7 @@ impl Sighting {
                     (vec![(self.range.clone(), new)], format!("Remove `{}`", excerpt(old, "...")))
                 }
                 _ => {
-                    let mut edits = imports_for(&new, revision, own_words);
+                    let mut edits = imports_for(old, &new, revision, own_words);
                     edits.push(least_change(self.range.start, old, &new));
                     (edits, format!("Write `{new}`"))
                 }
@@ -294,25 +294,31 @@ fn least_change(start: usize, old: &str, new: &str) -> Edit {
     (start + front..start + old.len() - back, new[front..new.len() - back].to_owned())
 }
 
-/// An `Import` for each package of the library that `code` uses and the file lacks.
-fn imports_for(code: &str, revision: &Revision, own_words: &FxHashSet<&str>) -> Vec<Edit> {
-    let names = Vec::from_iter(words(code).map(|(_, word)| code[word].trim_matches('_')));
-    let is_defined = |name: &str| matches!(names[..], ["Define" | "Let" | "Var", it, ..] if it == name);
-    let unknown = names.iter().copied().filter(|name| !own_words.contains(name) && !is_defined(name));
+/// An `Import` for each package of the library that the `new` code uses and the file lacks.
+fn imports_for(old: &str, new: &str, revision: &Revision, own_words: &FxHashSet<&str>) -> Vec<Edit> {
+    let names = Vec::from_iter(words(new).map(|(_, word)| &new[word]));
+    // In `sum = 0` and `int sum = 0`, the name is the writer's own, although the library has it too.
+    let is_defined = |name: &str| {
+        matches!(names[..], ["Define" | "Let" | "Var", it, ..] if it == name)
+            || words(old).next().is_some_and(|(_, first)| old[first] == *name)
+    };
+    let unknown = names.iter().filter(|name| !is_defined(name)).map(|name| name.trim_matches('_'));
+    let unknown = unknown.filter(|name| !own_words.contains(name));
     let packages = BTreeSet::from_iter(unknown.filter_map(offering).filter(|it| !revision.imports(it)));
     let start = revision.unit().package.start.range();
     packages.iter().map(|it| (start.clone(), format!("Import \"{it}\".\n"))).collect()
 }
 
-/// The edits that give the name `new` to all that now has it in the other case. There are none if the file uses
+/// The edits that give the name `new` to all that now has it in the other case. There are none if the file defines
 /// `new` already, or if an `Expect` has fixed the old name.
 fn renaming(code: &str, new: &str) -> Option<Vec<Edit>> {
-    let (old, mut edits, mut previous) = (shape::recased(new), Vec::new(), Token::End);
+    use Token::*;
+    let (old, mut edits, mut previous) = (shape::recased(new), Vec::new(), End);
     for (token, word) in words(code) {
-        let name = word.start + usize::from(token == Token::Binder)..word.end;
-        let is_expected = previous == Token::Expect || code[name.end..].starts_with(": ");
+        let name = word.start + usize::from(token == Binder)..word.end;
+        let is_defined = token == Binder || matches!(previous, Define | Let | Var | Species);
         match &code[name.clone()] {
-            text if text == new || text == old && is_expected => return None,
+            text if text == new && is_defined || text == old && previous == Expect => return None,
             text if text == old => edits.push((name, new.to_owned())),
             _ => {}
         }

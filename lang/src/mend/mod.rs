@@ -204,13 +204,18 @@ impl Mender<'_> {
             problem.fix = None;
             // Advice that satisfies its own phase may still be right, in code that has a second slip.
             problem.help.take_if(|_| objection.phase <= mistake.phase);
-            if let (Evidence::Spelling(_), Some((_, name))) =
-                (trial.suggestion.evidence, trial.suggestion.edits.last())
+            let place = problem.labels[0].place.range();
+            if let Some((_, name)) = trial.suggestion.edits.iter().find(|it| it.0 == place)
+                && mistake.phase == Phase::Names
             {
                 problem
                     .notes
                     .push(format!("`{name}` is spelt alike, but does not fit: {}.", objection.key.1));
-                problem.help = Some("Define the name that you mean, with `Let` or `Define`.".into());
+                problem.help = Some(match objection.phase {
+                    Phase::Types => "Define the name that you mean, with `Let` or `Define`.".into(),
+                    _ => "If the two are one name, correct it where it is defined. If not, define this one."
+                        .into(),
+                });
             }
         }
         problem

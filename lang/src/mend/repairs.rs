@@ -57,7 +57,6 @@ impl Mender<'_> {
             self.repairs_in(&Line::new(code, line), &error, &code[whole.clone()], &mut repairs);
         }
         repairs.retain(|it| whole.start <= it.edit.0.start && it.edit.0.end <= whole.end);
-        repairs.sort_by_key(|it| it.evidence);
         *self.budget = self.budget.checked_sub(repairs.len() * whole.len() / PARSING_DISCOUNT)?;
 
         let edited = |Repair { edit: (range, text), .. }: &Repair| {
@@ -76,9 +75,11 @@ impl Mender<'_> {
             .map(|it| line_around(code, &it).start)
             .find(|&start| start > error.end)
             .unwrap_or(usize::MAX);
-        let mut stops = stops.into_iter();
-        repairs.retain(|_| stops.next().flatten().is_none_or(|stop| whole.start + stop >= goal));
-        Some(repairs)
+        let mut parsed = Vec::from_iter(stops.into_iter().zip(repairs));
+        parsed.retain(|(stop, _)| stop.is_none_or(|stop| whole.start + stop >= goal));
+        // Of two that mean the same, the first is shown. So a removal comes before a needless pair of brackets.
+        parsed.sort_by_key(|(stop, it)| (stop.is_some(), it.evidence, !it.edit.1.is_empty()));
+        Some(parsed.into_iter().map(|(_, repair)| repair).collect())
     }
 
     /// Adds the edits that are worth parsing, from the last word backward.
@@ -97,6 +98,7 @@ impl Mender<'_> {
         let unknown = self.revision.mistakes.iter().filter(|it| it.phase == Phase::Names).take(MOST_CHECKED);
         let unknown: Vec<&str> =
             unknown.map(|it| &self.revision.code()[it.problem.labels[0].place.range()]).collect();
+        let is_unused = |name: &str| self.revision.code().matches(name).nth(1).is_none();
         let end = line.words.partition_point(|(_, word)| word.start <= error.end);
         for at in (end.saturating_sub(REACH)..=end).rev().filter(|_| !line.words.is_empty()) {
             let mut add = |range: Range<usize>, text: String, evidence| {
@@ -142,7 +144,7 @@ impl Mender<'_> {
                 add(before..before, ";".into(), Evidence::Added);
             }
             match line.token(at) {
-                Token::Name | Token::CapitalName if !self.own_words.contains(text) => {
+                Token::Name | Token::CapitalName if !self.own_words.contains(text) || is_unused(text) => {
                     let keyword = nearest(text, OPENERS.into_iter().chain(INNER_WORDS));
                     keyword
                         .into_iter()
@@ -157,7 +159,9 @@ impl Mender<'_> {
                 _ => {}
             }
             if line.token(at).is_punctuation() {
-                add(word.clone(), String::new(), Evidence::Removed);
+                // A bracket that closes nothing is as likely to be spare as to have lost its opener.
+                let is_stray = line.token(at).is_closing_bracket();
+                add(word.clone(), String::new(), if is_stray { Evidence::Added } else { Evidence::Removed });
             }
             // In `f?x`, the `?` has become part of the first name.
             if line.token(at) == Token::Name && text.ends_with('?') {

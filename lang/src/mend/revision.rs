@@ -1,5 +1,6 @@
 //! A copy of one file with some edits made, its errors, and the way back to the file as it was written.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::suggestion::{Evidence, Suggestion};
@@ -7,7 +8,7 @@ use crate::limits::MAX_ERRORS;
 use crate::load::{self, Unit};
 use crate::names::{self, Names};
 use crate::source::Span;
-use crate::syntax::ast::{Declaration, Expr};
+use crate::syntax::ast::{Declaration, Expr, ExprKind};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 use crate::types::{self, Typing};
@@ -76,6 +77,8 @@ pub struct Revision {
     horizon: usize,
     /// In reading order.
     pub mistakes: Vec<Mistake>,
+    /// How many there are, once it has been edited.
+    pub warnings: usize,
 }
 
 impl Revision {
@@ -94,8 +97,8 @@ impl Revision {
     }
 
     fn unchecked(sources: Sources, units: Vec<Unit>) -> Self {
-        let (splices, written, repeats, mistakes) = Default::default();
-        Self { sources, units, splices, written, repeats, horizon: usize::MAX, mistakes }
+        let (splices, written, repeats, mistakes, warnings) = Default::default();
+        Self { sources, units, splices, written, repeats, horizon: usize::MAX, mistakes, warnings }
     }
 
     pub fn unit(&self) -> &Unit {
@@ -136,13 +139,20 @@ impl Revision {
 
     /// Equal for two revisions that differ only in spaces, in needless parentheses, or in words that mean the
     /// same. It is the other words, and for each expression the first and the last of those that it takes in.
-    pub fn meaning(&self) -> (Vec<String>, Vec<[usize; 2]>) {
+    pub fn meaning(&self) -> (Vec<String>, BTreeSet<[usize; 2]>) {
         let is_kept = |token| !matches!(token, Token::OpenRound | Token::CloseRound);
         let kept = Vec::from_iter(words(self.code()).filter(|(token, _)| is_kept(*token)));
         let mut extents = Vec::new();
         for declaration in &self.unit().package.declarations {
             let position = |offset: u32| kept.partition_point(|(_, word)| word.start < offset as usize);
-            let mut note = |it: &Expr| extents.push([it.span.start, it.span.end].map(position));
+            let mut note = |it: &Expr| {
+                extents.push([it.span.start, it.span.end].map(position));
+                // `(f x) y` is `f x y`, so each has an extent for `f x`.
+                if let ExprKind::Apply(function, arguments) = &it.kind {
+                    extents
+                        .extend(arguments.iter().map(|it| [function.span.start, it.span.end].map(position)));
+                }
+            };
             match declaration {
                 Declaration::Example(example) => example.each_within(&mut note),
                 _ => declaration.each_part(&mut |part| part.each_within(&mut note)),
@@ -153,7 +163,7 @@ impl Revision {
             Token::Else => "case".to_owned(),
             _ => self.code()[word.clone()].to_owned(),
         };
-        (kept.iter().map(spelling).collect(), extents)
+        (kept.iter().map(spelling).collect(), BTreeSet::from_iter(extents))
     }
 
     /// Whether the file has the names of this package of the library.
@@ -183,6 +193,7 @@ impl Revision {
         let typing = types::check(&units, &names, &sources, &mut problems);
         let mut revision =
             Self { splices, written, horizon: self.horizon, ..Self::unchecked(sources, units.clone()) };
+        revision.warnings = problems.iter().filter(|it| !it.is_error()).count();
         let mut errors = Phase::of_each(problems, [parsed, resolved]);
         errors.retain(|(_, problem)| is_error_of(revision.unit(), problem));
         revision.take_in(&names, &typing, errors);

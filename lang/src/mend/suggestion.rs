@@ -42,14 +42,14 @@ impl Suggestion {
         Some(Self { edits: edits.collect(), problem, evidence })
     }
 
-    /// How many words it adds, replaces or removes.
+    /// How many words it adds, replaces or removes. An `Import` counts only if it is all that is added.
     pub fn size(&self, code: &str) -> usize {
         let spelt = |text| Vec::from_iter(words(text).map(|(_, word)| &text[word]));
         let size = |edit| {
             let (range, text): &Edit = edit;
             strsim::generic_levenshtein(&spelt(&code[range.clone()]), &spelt(text))
         };
-        self.edits.iter().filter(|edit| !is_import(edit)).map(size).sum()
+        self.edits.iter().filter(|edit| !is_import(edit)).map(size).sum::<usize>().max(1)
     }
 
     /// What it makes of its line, in backquotes, and the `Import`s that go with that.

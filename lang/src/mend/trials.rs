@@ -13,10 +13,10 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Syntax errors come first, because each may hide any number of others.
-    pub fn errors_left(&self) -> (usize, usize) {
+    /// Syntax errors count most, because each may hide any number of others, and warnings least.
+    fn errors_left(&self) -> [usize; 3] {
         let errors = &self.revision.mistakes;
-        (errors.iter().filter(|it| it.phase == Phase::Syntax).count(), errors.len())
+        [errors.iter().filter(|it| it.phase == Phase::Syntax).count(), errors.len(), self.revision.warnings]
     }
 }
 

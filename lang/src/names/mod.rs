@@ -49,8 +49,8 @@ pub struct Names<'ast> {
     /// For each package, the top-level names that its code can use. The list is empty for earlier entries at
     /// the prompt.
     pub visible: Vec<Vec<BindingId>>,
-    /// For an unknown name, its error as worded for each name that may have been meant, and how unlike the two
-    /// are. Only the types can tell which fits, so the mender chooses.
+    /// For an unknown name, its error as worded for each name that may have been meant, after the number of
+    /// slips between the two. Only the types can tell which fits, so the mender chooses.
     pub respellings: FxHashMap<Span, Vec<(usize, Problem)>>,
 }
 

@@ -10,7 +10,8 @@ use crate::syntax::ast::{Item, Name, Pattern, PatternKind};
 use crate::wording::{near, nearest};
 
 /// The reserved words that can be mistyped and still parse, as a name or the call of a procedure.
-const KEYWORDS: [&str; 9] = ["Let", "Match", "Stream", "Try", "Unique", "true", "false", "and", "not"];
+const KEYWORDS: [&str; 11] =
+    ["Let", "Match", "Stream", "Try", "Unique", "true", "false", "and", "not", "else", "when"];
 /// The mender checks the whole program again for each.
 const MOST_RESPELLINGS: usize = 5;
 
@@ -35,8 +36,6 @@ impl<'ast> Resolver<'_, 'ast> {
             problem
                 .label(kept, "defined here, but not exported")
                 .help("`Expect` it in that package's `export` part.")
-        } else if let Some(package) = offers::offering(text) {
-            self.with_import(problem, package)
         } else if let respellings @ [(_, nearest), ..] = &self.respellings(&problem, name)[..] {
             self.names.respellings.insert(name.span, respellings.to_vec());
             nearest.clone()
@@ -50,25 +49,26 @@ impl<'ast> Resolver<'_, 'ast> {
         self.problems.push(problem);
     }
 
-    /// The problem as worded for each name that is spelt like `name`, with how unlike they are, the nearest first.
+    /// The problem as worded for each name that may have been meant, with the number of slips between the two,
+    /// the nearest first. A wrong letter is one slip, and so is a missing `Import`.
     fn respellings(&self, problem: &Problem, name: &Name) -> Vec<(usize, Problem)> {
-        let visible = || self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
-        let in_scope = near(&name.text, visible().chain(KEYWORDS));
-        let mut imported = near(&name.text, offers::values());
-        imported.retain(|it| !in_scope.contains(it));
-        let in_scope =
-            in_scope.into_iter().map(|(letters, near)| (letters, respelt(problem.clone(), name, near)));
-        let imported = imported.into_iter().filter_map(|(letters, near)| {
+        let visible = self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
+        let in_scope = near(&name.text, visible.chain(KEYWORDS));
+        let mut in_library = near(&name.text, offers::values());
+        in_library.retain(|it| !in_scope.contains(it));
+        let imported = |&(letters, near): &(usize, &str)| {
             let package = offers::offering(near)?;
-            let problem = respelt(self.with_import(problem.clone(), package), name, near);
-            // A name that needs an `Import` too is two slips away.
+            let problem = self.with_import(problem.clone(), package);
+            let help = format!("Did you mean `{near}`? It needs `Import \"{package}\".`");
             Some((
                 letters + 1,
-                problem.help(format!("Did you mean `{near}`? It needs `Import \"{package}\".`")),
+                if *near == *name.text { problem } else { respelt(problem, name, near).help(help) },
             ))
-        });
-        let mut all = Vec::from_iter(in_scope.take(MOST_RESPELLINGS).chain(imported.take(MOST_RESPELLINGS)));
-        all.sort_by_key(|&(unlikeness, _)| unlikeness);
+        };
+        let own = |&(letters, near): &(usize, &str)| (letters, respelt(problem.clone(), name, near));
+        let mut all = Vec::from_iter(in_library.iter().take(MOST_RESPELLINGS).filter_map(imported));
+        all.extend(in_scope.iter().take(MOST_RESPELLINGS).map(own));
+        all.sort_by_key(|&(slips, _)| slips);
         all.truncate(MOST_RESPELLINGS);
         all
     }
@@ -147,6 +147,7 @@ impl<'ast> Resolver<'_, 'ast> {
             })
         {
             let label = format!("and `?{}`", name.text);
+            self.names.respellings.remove(&last.labels[0].place);
             *last = std::mem::replace(last, Problem::error("")).label(name.span, label).fix(
                 "Write `?` before these names",
                 name.span.at_start(),
@@ -159,14 +160,20 @@ impl<'ast> Resolver<'_, 'ast> {
         let variants = self.package.values.iter().filter(|&(_, id)| is_variant(id)).map(|(name, _)| name);
         let near = if self.problems.len() < MAX_ERRORS { nearest(text, variants) } else { None };
         let problem = Problem::error(format!("`{text}` needs a `?` to get its value from this pattern"))
-            .label(name.span, format!("write `?{text}`"))
-            .fix(format!("Write `?{text}`"), name.span.at_start(), "?");
+            .label(name.span, format!("write `?{text}`"));
+        let mut problem = problem
+            .fix(format!("Write `?{text}`"), name.span.at_start(), "?")
+            .help("In a pattern, `?x` names a value. A bare `x` only compares with an `x` that exists.");
+        // A misspelt variant compiles with a `?` too, and then matches everything.
+        if let Some(variant) = near {
+            let unknown =
+                Problem::error(format!("there is no variant `{text}`")).label(name.span, "unknown name");
+            problem = problem.help(format!("Or did you mean the variant `{variant}`?"));
+            let readings = vec![(1, respelt(unknown, name, variant)), (1, problem.clone())];
+            self.names.respellings.insert(name.span, readings);
+        }
         self.latest_missing_binder = Some(self.problems.len());
-        self.problems.push(match near {
-            Some(variant) => problem.help(format!("Or did you mean the variant `{variant}`?")),
-            None => problem
-                .help("In a pattern, `?x` names a value. A bare `x` only compares with an `x` that exists."),
-        });
+        self.problems.push(problem);
     }
 
     pub(super) fn warn_of_bare_parameters(&mut self, parameter: &Pattern, is_only_case: bool) {

@@ -7,18 +7,24 @@ use super::token::Token;
 
 /// For each word that opens a construct, the `%Word` that seems to be meant for it.
 pub fn intended_closers(code: &str, lexemes: &[Lexeme]) -> FxHashMap<usize, usize> {
-    let mut closers = FxHashMap::default();
+    let (mut closers, mut line_start) = (FxHashMap::default(), 0);
     let mut unclosed: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     for (at, lexeme) in lexemes.iter().enumerate() {
         let text = &code[lexeme.span.range()];
-        // No definition holds an `Expect`. So one that lines up with it, and has had its full stop, is over.
-        if lexeme.token == Token::Expect
-            && lexeme.starts_line
-            && at > 0
-            && lexemes[at - 1].token == Token::Stop
-        {
+        if lexeme.starts_line && at > 0 && lexemes[at - 1].token == Token::Stop {
+            // A definition that has had its full stop is over at an `Expect` that lines up with it. So it is at
+            // a name, such as a misspelt `Define`, unless its body is not indented either.
+            let is_name = matches!(lexeme.token, Token::Name | Token::CapitalName);
+            let is_over = |opener: &mut usize| {
+                let indent = lexemes[*opener].indent;
+                let is_flat = *opener < line_start && lexemes[at - 1].indent <= indent;
+                indent >= lexeme.indent && (lexeme.token == Token::Expect || is_name && !is_flat)
+            };
             let openers = unclosed.entry("Define").or_default();
-            while openers.pop_if(|it| lexemes[*it].indent >= lexeme.indent).is_some() {}
+            while openers.pop_if(is_over).is_some() {}
+        }
+        if lexeme.starts_line {
+            line_start = at;
         }
         if lexeme.token.opens_construct() || lexeme.token == Token::CapitalName {
             let openers = unclosed.entry(text).or_default();

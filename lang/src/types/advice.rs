@@ -300,7 +300,7 @@ impl Checker<'_, '_> {
             Reason::Operand { operator: "#", .. } if self.arena.maker(mismatch.found) == Some(Maker::Tuple) => {
                 format!("A tuple is taken apart by a pattern: `Match (?a, ?b) = {code}.` A pair also has `left` and `right`.").into()
             }
-            Reason::Operand { operator: "::", .. } => "`::` puts one member before a list. To join two \
+            Reason::Operand { operator: "::", .. } if self.arena.maker(mismatch.found) != Some(Maker::Box) => "`::` puts one member before a list. To join two \
                                                        lists, write `++`; to add at the end, `xs ++ [x]`."
                 .into(),
             Reason::Operand { operator: "+", .. } if self.arena.list_member(mismatch.found).is_some() => {
