@@ -75,7 +75,7 @@ fn each_slip_has_one_message_whose_fix_keeps_the_meaning() {
 /// Each program in `slips/programs/` is right. One word at a time is made wrong, and each fix is made in turn, as
 /// the grader would. Whatever compiles after that must print what the right program does.
 #[test]
-fn following_the_fixes_of_a_longer_program_seldom_changes_it() {
+fn following_the_fixes_of_a_longer_program_keeps_its_meaning() {
     let step = if env::var("ASTARTE_SAMPLE").as_deref() == Ok("all") { 1 } else { SAMPLING_STEP };
     let (mut refused, mut mended, mut changed) = (0, 0, Vec::new());
     for path in support::programs("slips/programs") {
@@ -83,45 +83,31 @@ fn following_the_fixes_of_a_longer_program_seldom_changes_it() {
         assert!(errors(&right).is_empty(), "{}", path.display());
         let meant = output(&right);
         for (word, wrong) in slips_in(&right).step_by(step) {
-            let mut code = [&right[..word.start], &wrong, &right[word.end..]].concat();
-            println!("MUTANT {} {code:?}", path.display());
-            let Some(mut error) = errors(&code).into_iter().next() else { continue };
-            let mut told = format!(
-                "{:?} for {:?} in {}\n",
-                wrong,
-                &right[word.clone()],
-                code.lines().nth(right[..word.start].matches('\n').count()).unwrap_or_default()
-            );
+            let code = [&right[..word.start], &wrong, &right[word.end..]].concat();
+            if errors(&code).is_empty() {
+                continue;
+            }
             refused += 1;
-            let mut end = "STUCK";
-            if errors(&code).len() > 1 {
-                println!(
-                    "@@MULTI {told}{}",
-                    String::from_iter(errors(&code).iter().map(|it| summary(it, &code)))
-                );
+            match with_fixes_made(code) {
+                Some(fixed) if output(&fixed) == meant => mended += 1,
+                Some(fixed) => changed.push(format!("{wrong:?} for {:?} ends as\n{fixed}", &right[word])),
+                None => {}
             }
-            for _ in 0..MOST_FIXES {
-                told += &summary(&error, &code);
-                let Some(fixed) = fixes::applied(&code, &error) else { break };
-                code = fixed;
-                let Some(next) = errors(&code).into_iter().next() else {
-                    if output(&code) == meant {
-                        mended += 1;
-                        end = "MENDED"
-                    } else {
-                        changed.push(told.clone());
-                        end = "CHANGED"
-                    }
-                    break;
-                };
-                error = next;
-            }
-            println!("@@{end} {told}");
         }
     }
     println!("of {refused} slips, the fixes mend {mended} and change the meaning of {}", changed.len());
-    assert!(changed.len() * 100 <= refused, "{}", changed.join("\n"));
-    assert!(mended * 2 > refused, "{mended} of {refused}");
+    // A slip can leave no trace, as when `Writeln.` loses its name.
+    assert!(changed.len() <= 1, "{}", changed.join("\n"));
+    assert!(mended * 5 > refused * 4, "{mended} of {refused}");
+}
+
+/// The program once it compiles, if making the first error's fix each time gets it there.
+fn with_fixes_made(mut code: String) -> Option<String> {
+    for _ in 0..=MOST_FIXES {
+        let Some(error) = errors(&code).into_iter().next() else { return Some(code) };
+        code = fixes::applied(&code, &error)?;
+    }
+    None
 }
 
 /// The likely slips in a right program, each as the bytes to replace and what to put there.

@@ -152,7 +152,7 @@ fn each_kind_of_slip_is_mended_at_its_line() {
             &[11],
             "Mark these 4 lines with `%+`",
         ),
-        (&[("Writeln[$n", "writeln[$n")], &[19], "Writeln[$n"),
+        (&[("Writeln[$n", "writeln[$n")], &[19], "Write `Writeln` for `writeln`"),
         (&[DEBUGGING], &[12], "Take out `Writeln[\"trying \", $some].`"),
         (&[PROMPT], &[17], "Put back the given line `Write[\"Target: \"].`"),
         (&[("%+   Write[\"Target: \"].\n", "")], &[17], "Put back the given line"),

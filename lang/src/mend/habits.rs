@@ -58,6 +58,8 @@ const LONGEST_LINE: usize = 1000;
 const REACH: usize = 40;
 /// How many habits are considered for one error.
 const MOST_SIGHTINGS: usize = 12;
+/// Finding an error's place in the original takes a step for each edit.
+const MOST_RENAMED: usize = 200;
 
 /// The tables are parsed on first use, so only a program with an error pays for them.
 static HABITS: LazyLock<Vec<Habit>> = LazyLock::new(|| TABLES.into_iter().flat_map(read).collect());
@@ -227,8 +229,11 @@ impl Sighting {
                 Suggestion { problem: self.worded(template.wording, mistake, revision), edits, evidence };
             if template.is_offered {
                 let shows_line = title.starts_with("Write");
-                let help =
-                    if shows_line { format!("Write {}", suggestion.result(code)) } else { title.clone() };
+                let help = if shows_line {
+                    format!("Write {}", suggestion.result(code))
+                } else {
+                    title.clone() + if title.ends_with('`') { "" } else { "." }
+                };
                 let mut problem = suggestion.problem;
                 problem.notes.extend(problem.help.replace(help));
                 let add =
@@ -324,7 +329,7 @@ fn renaming(code: &str, new: &str) -> Option<Vec<Edit>> {
         }
         previous = token;
     }
-    Some(edits)
+    Some(edits).filter(|it| it.len() <= MOST_RENAMED)
 }
 
 #[cfg(test)]

@@ -202,8 +202,11 @@ impl Mender<'_> {
                 continue;
             }
             problem.fix = None;
-            // Advice that satisfies its own phase may still be right, in code that has a second slip.
-            problem.help.take_if(|_| objection.phase <= mistake.phase);
+            // Advice that clears its own place may still be right, in code that has a second slip.
+            let is_in_place = touch(&objection.places[0], &mistake.places[0])
+                && objection.key.0 >= mistake.key.0
+                || trial.revision.starts_in_edit(objection.problem.labels[0].place);
+            problem.help.take_if(|_| is_in_place && objection.phase <= mistake.phase);
             let place = problem.labels[0].place.range();
             if let Some((_, name)) = trial.suggestion.edits.iter().find(|it| it.0 == place)
                 && mistake.phase == Phase::Names

@@ -106,7 +106,12 @@ impl Mender<'_> {
             };
             let (before, word) =
                 (at.checked_sub(1).map(|it| line.words[it].1.end), line.words.get(at).map(|it| it.1.clone()));
-            for sign in lacking.iter().chain(&SEPARATORS).chain(&INNER_WORDS[..5]) {
+            for sign in lacking
+                .iter()
+                .chain(&SEPARATORS)
+                .chain(&INNER_WORDS[..5])
+                .filter(|&&it| !matches!(it, "," | "=>") || line.is_typed(at))
+            {
                 let opens = BRACKETS.iter().any(|pair| pair[0] == *sign);
                 let space = if sign.len() > 1 || matches!(*sign, "=" | "|") { " " } else { "" };
                 match (before.filter(|_| !opens), &word) {
@@ -158,7 +163,9 @@ impl Mender<'_> {
                 }
                 _ => {}
             }
-            if line.token(at).is_punctuation() {
+            // Without the full stop that ends a line, the next line would become more arguments.
+            let ends_statement = line.token(at) == Token::Stop && line.token(at + 1) == Token::End;
+            if line.token(at).is_punctuation() && !ends_statement {
                 // A bracket that closes nothing is as likely to be spare as to have lost its opener.
                 let is_stray = line.token(at).is_closing_bracket();
                 add(word.clone(), String::new(), if is_stray { Evidence::Added } else { Evidence::Removed });

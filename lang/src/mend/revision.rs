@@ -126,6 +126,13 @@ impl Revision {
         self.repeats.contains(&original_offset)
     }
 
+    /// Whether one top-level construct holds both these bytes of the original.
+    pub fn has_in_one_construct(&self, one: usize, other: usize) -> bool {
+        let mut constructs =
+            self.unit().package.constructs.iter().map(|(span, _)| self.original(span.range()));
+        constructs.any(|it| it.start <= one.min(other) && one.max(other) <= it.end)
+    }
+
     pub fn has_edit_in(&self, line: &Range<usize>) -> bool {
         self.written.iter().any(|it| it.start <= line.end && line.start < it.end.max(it.start + 1))
     }
@@ -172,19 +179,21 @@ impl Revision {
         self.unit().imports.iter().any(|import| name(import).split('.').next() == Some(package))
     }
 
-    /// The revision with some more edits, which do not overlap.
+    /// The revision with some more edits. One that overlaps an earlier one is left out.
     pub fn edited(&self, edits: &[Edit]) -> Revision {
-        let (mut code, mut splices, mut written) = (self.code().to_owned(), self.splices.clone(), Vec::new());
+        let (mut code, mut splices, mut written) = (String::new(), self.splices.clone(), Vec::new());
         let mut edits: Vec<&Edit> = edits.iter().collect();
         edits.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut added, mut removed) = (0, 0);
+        let mut copied = 0;
         for (range, text) in edits {
-            let start = range.start + added - removed;
-            code.replace_range(start..start + range.len(), text);
+            let Some(kept) = self.code().get(copied..range.start) else { continue };
+            let start = code.len() + kept.len();
+            code.extend([kept, text]);
             splices.push((start..start + range.len(), text.len()));
-            written.push(start..start + text.len());
-            (added, removed) = (added + text.len(), removed + range.len());
+            written.push(start..code.len());
+            copied = range.end;
         }
+        code += &self.code()[copied..];
         let load::Loaded { sources, units, mut problems, .. } =
             load::with_code(&self.sources, &self.units, code);
         let parsed = problems.len();

@@ -18,6 +18,7 @@
 //! | `^memo` | no word, where `memo` does not stand |
 //! | `~margin` | no word, where a line starts that is not indented |
 //! | `~species`, `~body` | no word, inside a `Species`, or outside one |
+//! | `~typed` | no word, where a [comma is checked](Line::is_typed) |
 //! | `~tight`, `~gap` | no word, where there is no space, or some |
 //!
 //! In a template, `~~expr` has parentheses unless it is an atom, `~word` is which of `len|size` was there, and
@@ -126,6 +127,7 @@ impl<'code> Line<'code> {
             Some("margin") => none(at == 0 && !self.is_indented),
             Some("species") => none(self.is_in_species(at)),
             Some("body") => none(!self.is_in_species(at)),
+            Some("typed") => none(self.is_typed(at)),
             Some("end") => none(token == End),
             Some("tight") => none(self.is_tight(at)),
             Some("gap") => none(!self.is_tight(at)),
@@ -154,12 +156,26 @@ impl<'code> Line<'code> {
         })
     }
 
+    /// Whether the types can judge a comma or an arrow put before `at`. They cannot straight inside `$(...)`, which takes
+    /// any tuple or function.
+    pub fn is_typed(&self, at: usize) -> bool {
+        let mut depth = 0;
+        let opener = (1..at).rfind(|&it| {
+            depth += i32::from(self.token(it).is_closing_bracket())
+                - i32::from(self.token(it).closing_bracket().is_some());
+            depth < 0
+        });
+        opener.is_none_or(|it| [self.token(it - 1), self.token(it)] != [Token::Dollar, Token::OpenRound])
+    }
+
     pub fn starts_statement(&self, at: usize) -> bool {
         use Token::*;
         at == 0
             || match self.token(at - 1) {
                 Stop => !self.is_tight(at),
-                Semicolon | Then | Else | Do | FatArrow | Bar | CloseCurly | Closer => true,
+                // The braces of `Define{memo}` hold no test.
+                CloseCurly => at < 4 || !self.token(at - 4).opens_declaration() || !self.is_tight(at - 3),
+                Semicolon | Then | Else | Do | FatArrow | Bar | Closer => true,
                 before => matches!(before, Execute | Try | Unique | OpenCollect),
             }
     }

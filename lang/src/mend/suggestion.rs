@@ -11,6 +11,8 @@ use crate::syntax::lexer::words;
 const LONGEST_QUOTE: usize = 90;
 /// How many bytes of a longer line are quoted on each side of an edit.
 const CONTEXT: usize = 25;
+/// Comparing two lists of words takes quadratic time.
+const MOST_COMPARED: usize = 100;
 
 #[derive(Clone)]
 pub struct Suggestion {
@@ -44,7 +46,7 @@ impl Suggestion {
 
     /// How many words it adds, replaces or removes. An `Import` counts only if it is all that is added.
     pub fn size(&self, code: &str) -> usize {
-        let spelt = |text| Vec::from_iter(words(text).map(|(_, word)| &text[word]));
+        let spelt = |text| Vec::from_iter(words(text).take(MOST_COMPARED).map(|(_, word)| &text[word]));
         let size = |edit| {
             let (range, text): &Edit = edit;
             strsim::generic_levenshtein(&spelt(&code[range.clone()]), &spelt(text))

@@ -58,11 +58,15 @@ impl Mender<'_> {
         // The phases tell of an unknown name, or of a type that keeps clashing, only once.
         let is_repeat = self.revision.has_repeat_at(new.key.0)
             || is_later && new.phase == Phase::Names && new.key.1 == mended.key.1;
-        // The parser skips what follows its error, and a later phase cannot judge what an earlier one refused.
+        // The parser may skip the rest of a declaration, and a later phase cannot judge what an earlier one refused.
         // But a word that was put in blindly has only those phases to speak for it.
         let was_hidden = match new.phase.cmp(&mended.phase) {
             Ordering::Less => false,
-            Ordering::Equal => new.phase == Phase::Syntax && is_later,
+            Ordering::Equal => {
+                new.phase == Phase::Syntax
+                    && is_later
+                    && self.revision.has_in_one_construct(mended.key.0, new.key.0)
+            }
             Ordering::Greater => !is_blind,
         };
         // An error on the edit's own line is taken to be its doing, unless the code there is surely wrong.

@@ -284,7 +284,7 @@ impl Checker<'_, '_> {
                 Some(ExprKind::Chain(_, links)) if !matches!(links[0].operator, Infix::Index) => {
                     Advice::and_edit("For the opposite of a Boolean, write `not`.", bang, "not ")
                 }
-                _ => format!("For its opposite, write `not {code}`. For its value, leave out the `!`.").into(),
+                _ => format!("For its opposite, write `not {code}`. For its value, leave out the `!`, unless it is to change, and so needs a `Var`.").into(),
             },
             Reason::Operand { operator: "!", .. } if self.arena.maker(mismatch.found) == Some(Maker::Function) => {
                 "`!` takes only the value next to it. For the opposite of a condition, write `not`.".into()

@@ -214,8 +214,14 @@ impl<'ast> Checker<'_, 'ast> {
             ))
             .label(left.span, format!("this is {expected}")),
             Reason::Operand { operator, span, left: None } => {
-                error(format!("`{operator}` needs {expected} here, but {subject} is {found}"))
-                    .label(span, format!("this needs {expected}"))
+                let problem = error(format!("`{operator}` needs {expected} here, but {subject} is {found}"))
+                    .label(span, format!("this needs {expected}"));
+                // Before a Boolean, it is as likely to be another language's "not".
+                let wants_box = operator == "!" && self.arena.maker(mismatch.found) != Some(Maker::Boolean);
+                match self.plain_binding(mismatch.expr).filter(|_| wants_box) {
+                    Some(definition) => problem.label(definition, "this names a value, not a box"),
+                    None => problem,
+                }
             }
             Reason::Infix => error("only a function of a pair can stand between two values".into()),
             Reason::Target => {
