@@ -1,7 +1,7 @@
 //! The little patterns in which the tables of habits are written, such as `len ( ~expr )`.
 //!
 //! A shape is pieces with spaces between them, and fits within one line. A piece with no `~` is matched as
-//! it stands, and `len|size` is either word. The others are below, and may end in a digit to tell two apart.
+//! it stands, and `len|size` or `!=|<>` is either of the two. The others are below, and may end in a digit to tell two apart.
 //!
 //! | Piece | Matches |
 //! | --- | --- |
@@ -136,12 +136,17 @@ impl<'code> Line<'code> {
     }
 
     fn literal_end(&self, piece: &str, at: usize) -> Option<usize> {
-        let first = self.words.get(at).map(|_| self.text(at..at + 1))?;
-        if is_word(piece) && piece.contains('|') {
-            return piece.split('|').any(|word| word == first).then_some(at + 1);
+        let end_of = |choice: &str| {
+            let mut ends =
+                (at + 1..=self.words.len()).take_while(|&end| choice.starts_with(self.text(at..end)));
+            ends.find(|&end| self.text(at..end) == choice)
+        };
+        // In `|>` and `||`, the bar is part of a sign.
+        if piece.split('|').any(str::is_empty) {
+            end_of(piece)
+        } else {
+            piece.split('|').filter_map(end_of).max()
         }
-        let mut ends = (at + 1..=self.words.len()).take_while(|&end| piece.starts_with(self.text(at..end)));
-        ends.find(|&end| self.text(at..end) == piece)
     }
 
     fn is_tight(&self, at: usize) -> bool {
