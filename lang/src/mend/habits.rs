@@ -137,10 +137,11 @@ pub fn near(code: &str, mistake: &Mistake, own_words: &FxHashSet<&str>) -> Vec<S
     }
     let all = sightings.clone();
     sightings.retain(|it| !it.gives_way(&all));
-    // If a long line has too many sightings, the doubtful ones that do not touch the error are dropped.
-    let error = mistake.problem.labels[0].place.range();
+    // If a long line has too many sightings, the doubtful ones that touch none of the error's labels are dropped.
+    let is_at_label =
+        |it: &Sighting| mistake.problem.labels.iter().any(|label| touch(&it.range, &label.place.range()));
     if sightings.len() > MOST_SIGHTINGS {
-        sightings.retain(|it| it.is_sure || touch(&it.range, &error));
+        sightings.retain(|it| it.is_sure || is_at_label(it));
     }
     sightings.truncate(MOST_SIGHTINGS);
     sightings
@@ -165,15 +166,23 @@ fn lines_of(code: &str, mistake: &Mistake) -> Vec<(Range<usize>, usize)> {
 impl Habit {
     fn at(&'static self, line: &Line, start: usize, own_words: &FxHashSet<&str>) -> Option<Sighting> {
         let captures = line.fit(&self.shape, start)?;
-        let is_known = |name: &str| {
-            own_words.contains(name) || is_in_library(name) || words(name).any(|it| it.0.is_reserved_word())
+        // A name that the program defines is in the right case there, and is no slip for one of the library's.
+        let may_recase = || {
+            let (name, other) = (line.text(start..start + 1), line.fill("~recased", &captures));
+            let is_other_own = own_words.contains(&*other);
+            match own_words.contains(name) {
+                true => is_other_own && !line.token(start.wrapping_sub(1)).opens_declaration(),
+                false => {
+                    is_other_own || is_in_library(&other) || words(&other).any(|it| it.0.is_reserved_word())
+                }
+            }
         };
-        let recases = self.templates.first().is_some_and(|it| it.text == "~recased");
+        let recases = self.templates.first().is_some_and(|it| it.text.contains("~recased"));
         // In a program that defines `Print`, `print` is a slip for that, and comes from no other language.
         let word = line.fill("~word", &captures);
         let is_own = own_words.contains(&*word)
             || word.starts_with(char::is_lowercase) && own_words.contains(&*shape::recased(&word));
-        if is_own || recases && !is_known(&line.fill("~recased", &captures)) {
+        if is_own || recases && !may_recase() {
             return None;
         }
         let range = line.bytes(shape::extent(&captures));

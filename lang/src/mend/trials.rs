@@ -48,7 +48,7 @@ impl Mender<'_> {
     }
 
     fn is_another_slip(&self, new: &Mistake, trial: &Trial, mended: &Mistake) -> bool {
-        let (is_blind, trial) = (trial.suggestion.evidence >= Evidence::Added, &trial.revision);
+        let (evidence, trial) = (trial.suggestion.evidence, &trial.revision);
         // A clash of types has two sides, so any of its labels may point at the name that the edit chose.
         let sides = if new.phase == Phase::Types { usize::MAX } else { 1 };
         if new.problem.labels.iter().take(sides).any(|it| trial.starts_in_edit(it.place)) {
@@ -67,11 +67,12 @@ impl Mender<'_> {
                     && is_later
                     && self.revision.has_in_one_construct(mended.key.0, new.key.0)
             }
-            Ordering::Greater => !is_blind,
+            Ordering::Greater => evidence < Evidence::Added,
         };
-        // An error on the edit's own line is taken to be its doing, unless the code there is surely wrong.
+        // An error on the line of a guess is taken to be its doing, unless the code there is surely wrong.
         let place = new.problem.labels[0].place.range();
-        let is_apart = !trial.has_edit_in(&line_around(trial.code(), &place));
+        let is_apart = evidence == Evidence::Sure && new.phase > mended.phase
+            || !trial.has_edit_in(&line_around(trial.code(), &place));
         let is_explained = || {
             let sightings = habits::near(trial.code(), new, &self.own_words);
             sightings.iter().any(|it| it.is_sure && touch(&it.range, &place))

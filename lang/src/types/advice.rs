@@ -198,6 +198,12 @@ impl Checker<'_, '_> {
             )
             .into();
         }
+        // `max(a, b)` gives a box only because it was given two, and `!` before it would compile.
+        if let Some(ExprKind::Apply(_, arguments)) = holder.map(|it| &it.kind)
+            && let ExprKind::Tuple(_) = arguments[0].kind
+        {
+            return format!("Write `!` before each box among its arguments. If it is meant to give a box, write `{content}`.").into();
+        }
         Advice::write("To use what the box holds, ", span, content)
     }
 
@@ -290,7 +296,11 @@ impl Checker<'_, '_> {
                 "`!` takes only the value next to it. For the opposite of a condition, write `not`.".into()
             }
             Reason::Operand { operator: "!", span: bang, .. } => {
-                Advice::and_edit("It is not in a box, so leave out the `!`.", bang, "")
+                let help = match self.plain_binding(mismatch.expr) {
+                    Some(_) => "If it is to change, make it a box with `Var`. If not, leave out the `!`.",
+                    None => "It is not in a box, so leave out the `!`.",
+                };
+                Advice::and_edit(help, bang, "")
             }
             Reason::Operand { operator: "+" | "-" | "*" | "/", .. }
                 if let Some(ExprKind::Prefix(Prefix::Text, ..)) = kind =>
