@@ -92,9 +92,10 @@ fn says_the_same(own: &str, master: &str) -> bool {
 /// A prefix can turn a word into its opposite, as in "acyclic", so the first letters must agree.
 fn is_same_word(one: &str, other: &str) -> bool {
     let has_ending = |word: &str, stem: &str| word.strip_prefix(stem).is_some_and(|it| ENDINGS.contains(&it));
-    let is_long = one.chars().count().max(other.chars().count()) >= SHORTEST_MISSPELT;
-    let is_near = strsim::osa_distance(one, other) == 1 || has_ending(one, other) || has_ending(other, one);
-    one == other || is_long && is_near && one.chars().next() == other.chars().next()
+    let is_long = one.chars().count().min(other.chars().count()) >= SHORTEST_MISSPELT;
+    let is_misspelt =
+        is_long && strsim::osa_distance(one, other) == 1 && one.chars().next() == other.chars().next();
+    one == other || is_misspelt || has_ending(one, other) || has_ending(other, one)
 }
 
 #[cfg(test)]
@@ -103,18 +104,14 @@ mod tests {
 
     #[test]
     fn a_string_is_respelt_only_as_one_that_says_the_same() {
-        let same = [
-            ("Accepted!", "accept"),
-            ("no soluton", "No solutions."),
-            ("notfound", "not found"),
-            (" ", ", "),
-        ];
+        let same =
+            [("Accepted!", "accept"), ("no soluton", "No solution."), ("notfound", "not found"), (" ", ", ")];
         let other = [
             ("not found", "found"),
             ("unsolvable", "solvable"),
             ("acyclic", "cyclic"),
             ("is not prime", "is now prime"),
-            ("can't be done", "can be done"),
+            ("cant be done", "can be done"),
             ("a < b", "a > b"),
             ("-1", "1"),
             ("player 1 wins", "player 2 wins"),
