@@ -5,15 +5,20 @@ use rustc_hash::FxHashSet;
 use crate::builtin::{Builtin, Primitive};
 use crate::names::{BindingId, BindingKind, Names};
 use crate::source::Span;
-use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Infix, Item, Name, Pattern, PatternKind, Prefix};
+use crate::splits;
+use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Infix, Item, Name, Pattern, Prefix};
 use crate::types::Typing;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Deed {
     /// Forking, or making a test that can fail.
     Branch,
+    /// Leaving another thread waiting.
+    Fork,
     Print,
     Read,
+    /// Looking in a box or a hash table.
+    Look,
     /// Changing a box or a hash table.
     Assign,
 }
@@ -34,15 +39,19 @@ impl<'run, 'ast> Deeds<'run, 'ast> {
 
     /// Whether `code` may do any of `deeds`.
     pub fn may_do(&mut self, code: &'ast Expr, deeds: &[Deed]) -> bool {
-        let is_asked_for = |deed: Option<Deed>| deed.is_some_and(|deed| deeds.contains(&deed));
+        let is_asked_for = |done: &[Deed]| done.iter().any(|deed| deeds.contains(deed));
         // Each part waits with the span of `code`, unless it is in a top-level function, whose parameters can hold
         // only what is mentioned along the way.
         let mut waiting: Vec<(_, Option<Span>)> = vec![(code, Some(code.span))];
         let mut seen = FxHashSet::<BindingId>::default();
         while let Some((expr, outermost)) = waiting.pop() {
             self.visits_left = self.visits_left.saturating_sub(1);
-            if self.visits_left == 0 || deeds.iter().any(|&deed| does_by_itself(expr, deed)) {
+            if self.visits_left == 0 || deeds.iter().any(|&deed| does_by_itself(expr, deed, self.names)) {
                 return true;
+            }
+            // No thread is left waiting inside these.
+            if deeds == [Deed::Fork] && matches!(expr.kind, ExprKind::Collect(_) | ExprKind::Unique(_)) {
+                continue;
             }
             // Showing a value calls no function that it may hold.
             if matches!(&expr.kind, ExprKind::Prefix(Prefix::Text, _, shown) if is_only_names(shown)) {
@@ -54,11 +63,11 @@ impl<'run, 'ast> Deeds<'run, 'ast> {
                 let is_from_outside = outermost.is_some_and(|it| !it.has_start_of(binding.name.span));
                 match binding.kind {
                     BindingKind::Undefined => return true,
-                    BindingKind::Builtin(builtin) if is_asked_for(deed_of(builtin)) => return true,
+                    BindingKind::Builtin(builtin) if is_asked_for(deeds_of(builtin)) => return true,
                     BindingKind::Local(definition) | BindingKind::TopLevel(definition)
                         if let DefinitionKind::Function(function) = &definition.kind =>
                     {
-                        if function.all && deeds.contains(&Deed::Branch) {
+                        if function.all && is_asked_for(&[Deed::Branch, Deed::Fork]) {
                             return true;
                         }
                         let outermost = outermost.filter(|_| binding.is_local());
@@ -78,6 +87,29 @@ impl<'run, 'ast> Deeds<'run, 'ast> {
         }
         false
     }
+
+    /// Every expression in `code`, and in the functions that it mentions. Each is followed by its own parts. Once the
+    /// budget is spent, there are none.
+    pub fn reached(&mut self, code: &[&'ast Expr]) -> Vec<&'ast Expr> {
+        let (mut waiting, mut reached) = (code.to_vec(), Vec::new());
+        let mut seen = FxHashSet::<BindingId>::default();
+        while let Some(whole) = waiting.pop().filter(|_| self.visits_left > 0) {
+            let first = reached.len();
+            whole.each_within(&mut |expr| reached.push(expr));
+            self.visits_left = self.visits_left.saturating_sub(reached.len() - first);
+            let named =
+                reached[first..].iter().flat_map(|it| mentions(it)).filter_map(|it| self.names.lookup(it));
+            for id in named.filter(|&id| seen.insert(id)) {
+                if let BindingKind::Local(definition) | BindingKind::TopLevel(definition) =
+                    self.names.binding(id).kind
+                    && self.typing.is_function(id)
+                {
+                    definition.each_part(&mut |part| waiting.push(part));
+                }
+            }
+        }
+        if self.visits_left == 0 { Vec::new() } else { reached }
+    }
 }
 
 fn is_only_names(expr: &Expr) -> bool {
@@ -89,30 +121,39 @@ fn is_only_names(expr: &Expr) -> bool {
     }
 }
 
-fn deed_of(builtin: Builtin) -> Option<Deed> {
+fn deeds_of(builtin: Builtin) -> &'static [Deed] {
     use Primitive::*;
     match builtin {
-        Builtin::Each | Builtin::Primitive(At | Get | StringToInteger | StringToReal, _) => {
-            Some(Deed::Branch)
-        }
-        Builtin::Primitive(Write | Writeln, _) => Some(Deed::Print),
-        Builtin::Primitive(ReadLine | ReadAll, _) => Some(Deed::Read),
-        Builtin::Primitive(Put | Delete, _) => Some(Deed::Assign),
-        _ => None,
+        Builtin::Each => &[Deed::Branch, Deed::Fork],
+        Builtin::Primitive(At | StringToInteger | StringToReal, _) => &[Deed::Branch],
+        Builtin::Primitive(Get, _) => &[Deed::Branch, Deed::Look],
+        Builtin::Primitive(Has | Entries | EntryCount, _) => &[Deed::Look],
+        Builtin::Primitive(Write | Writeln, _) => &[Deed::Print],
+        Builtin::Primitive(ReadLine | ReadAll, _) => &[Deed::Read],
+        Builtin::Primitive(Put | Delete, _) => &[Deed::Assign],
+        _ => &[],
     }
 }
 
 /// Whether the expression does the deed, whatever its parts do.
-fn does_by_itself(expr: &Expr, deed: Deed) -> bool {
+fn does_by_itself(expr: &Expr, deed: Deed, names: &Names) -> bool {
     match deed {
         Deed::Branch => branches(expr),
+        Deed::Fork => forks(expr, names),
         Deed::Print => false,
+        Deed::Look => {
+            matches!(
+                expr.kind,
+                ExprKind::Prefix(Prefix::Content, ..) | ExprKind::PrefixValue(Prefix::Content, _)
+            )
+        }
         Deed::Read => expr.items().iter().any(|item| matches!(item, Item::Extract(_))),
         Deed::Assign => matches!(expr.kind, ExprKind::Assign(..)),
     }
 }
 
-fn mentions(expr: &Expr) -> impl Iterator<Item = &Name> {
+/// The names that the expression uses, leaving its parts aside.
+pub fn mentions(expr: &Expr) -> impl Iterator<Item = &Name> {
     let (name, links) = match &expr.kind {
         ExprKind::Name(name) | ExprKind::Call(name, _) => (Some(name), &[][..]),
         ExprKind::Chain(_, links) => (None, &links[..]),
@@ -124,20 +165,23 @@ fn mentions(expr: &Expr) -> impl Iterator<Item = &Name> {
     name.into_iter().chain(infix)
 }
 
+fn forks(expr: &Expr, names: &Names) -> bool {
+    let splits = |pattern| splits::find(pattern, names).is_some();
+    match &expr.kind {
+        ExprKind::Stream(_) | ExprKind::Choose(_) | ExprKind::ChooseMatching(..) => branches(expr),
+        ExprKind::Lambda(function) => function.clauses[0].parameters.iter().any(splits),
+        _ => expr.items().iter().any(|item| matches!(item, Item::Match(pattern, _) if splits(pattern))),
+    }
+}
+
 fn branches(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Stream(_) | ExprKind::Test(_) | ExprKind::Fail => true,
         ExprKind::Choose(choose) => choose.all,
         ExprKind::ChooseMatching(_, cases) => cases.all,
-        ExprKind::Lambda(function) => !function.clauses[0].parameters.iter().all(always_fits),
-        _ => expr.items().iter().any(|item| matches!(item, Item::Match(pattern, _) if !always_fits(pattern))),
-    }
-}
-
-fn always_fits(pattern: &Pattern) -> bool {
-    match &pattern.kind {
-        PatternKind::Any | PatternKind::Bind(_) => true,
-        PatternKind::Tuple(members) => members.iter().all(always_fits),
-        _ => false,
+        ExprKind::Lambda(function) => !function.clauses[0].parameters.iter().all(Pattern::always_fits),
+        _ => {
+            expr.items().iter().any(|item| matches!(item, Item::Match(pattern, _) if !pattern.always_fits()))
+        }
     }
 }

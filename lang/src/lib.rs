@@ -54,6 +54,7 @@ pub mod search;
 pub mod session;
 mod slice;
 mod source;
+mod splits;
 mod syntax;
 mod types;
 mod value;

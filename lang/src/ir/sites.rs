@@ -34,8 +34,12 @@ pub enum Complaint {
     NoCase {
         name: String,
         widths: Vec<usize>,
+        /// Whether a case has a `++` that was probably meant to fork.
+        splits: bool,
     },
-    NoMatch,
+    NoMatch {
+        splits: bool,
+    },
     NoCondition,
     Negative {
         name: String,

@@ -1,81 +1,39 @@
-//! Code that compiles and is nearly always wrong. Such a program gives a wrong answer, so every compilation warns.
+//! Expressions that do not mean what they seem to.
 
-use rustc_hash::FxHashSet;
-
-use super::unreachable::unreachable_cases;
-use super::unused::{binders_meant_as_comparisons, lets_meant_as_assignments};
-use crate::deeds::{Deed, Deeds};
-use crate::limits::MAX_ERRORS;
-use crate::load::{Role, Unit};
-use crate::names::Names;
+use super::Linter;
+use crate::Problem;
+use crate::deeds::Deed;
 use crate::source::Span;
-use crate::syntax::ast::{Comparison, Declaration, Expr, ExprKind, Infix, Link, Literal, Prefix};
+use crate::syntax::ast::{Comparison, Expr, ExprKind, Infix, Link, Literal, Prefix};
 use crate::syntax::excerpt;
-use crate::types::Typing;
-use crate::{Problem, Sources};
 
-pub fn likely_slips(
-    units: &[Unit],
-    names: &Names,
-    typing: &Typing,
-    sources: &Sources,
-    problems: &mut Vec<Problem>,
-) {
-    // Entries at the prompt get no warnings, since they are experiments, and a later entry may use what they
-    // define.
-    let Some(unit) = units.last().filter(|unit| unit.role == Role::Program) else { return };
-    lets_meant_as_assignments(unit, names, problems);
-    binders_meant_as_comparisons(unit, names, problems);
-    unreachable_cases(names, unit.file, problems);
-    let own = names.bindings.iter().filter(|it| it.name.span.file == unit.file);
-    let mut finder = Finder {
-        own_names: own.map(|it| &*it.name.text).collect(),
-        names,
-        typing,
-        code: sources.code(unit.file),
-        deeds: Deeds::new(names, typing),
-        problems,
-    };
-    for declaration in &unit.package.declarations {
-        match declaration {
-            Declaration::Definition(definition) => definition.each_part(&mut |it| finder.visit(it)),
-            Declaration::Execute { body, .. } => finder.visit(body),
-            // An `Example` gets no warnings, since it may be there to demonstrate one of these slips.
-            _ => {}
-        }
-    }
-}
-
-struct Finder<'run, 'ast> {
-    own_names: FxHashSet<&'run str>,
-    names: &'run Names<'ast>,
-    typing: &'run Typing,
-    code: &'run str,
-    deeds: Deeds<'run, 'ast>,
-    problems: &'run mut Vec<Problem>,
-}
-
-impl<'ast> Finder<'_, 'ast> {
-    fn visit(&mut self, expr: &'ast Expr) {
-        let problem = match &expr.kind {
-            _ if self.problems.len() > MAX_ERRORS => return,
+impl<'ast> Linter<'_, 'ast> {
+    pub(super) fn slip(&self, expr: &Expr) -> Option<Problem> {
+        match &expr.kind {
             ExprKind::Chain(first, links) => self
                 .equal_quotients(first, &links[0])
                 .or_else(|| self.indexed_call(first, links))
                 .or_else(|| self.sum_as_index(first, &links[0])),
-            ExprKind::Prefix(Prefix::Text, _, shown) => self.text_of_box(shown),
+            // The prompt shows a result with a `$` of its own, which has no place in the code.
+            ExprKind::Prefix(Prefix::Text, sign, shown) if sign.start < sign.end => self.text_of_box(shown),
             ExprKind::Apply(_, arguments) => arguments.iter().find_map(|it| self.dollar_as_call(it)),
             ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
                 self.hole_in_string(argument)
             }
-            // `[: f x :]` is also the way to ask whether `f x` fails.
-            ExprKind::Collect(body) if !self.deeds.may_do(body, &[Deed::Branch]) => {
-                Some(one_result(expr.span))
-            }
             _ => None,
-        };
-        self.problems.extend(problem);
-        expr.each_part(&mut |part| self.visit(part));
+        }
+    }
+
+    /// A test counts as a fork here, since `[: f x :]` is also the way to ask whether `f x` fails.
+    pub(super) fn one_result(&mut self, collection: Span, body: &'ast Expr) -> Option<Problem> {
+        (!self.deeds.may_do(body, &[Deed::Branch])).then(|| {
+            Problem::warning("nothing inside this `[: :]` forks, so the list has one member at most")
+                .label(collection, "this gathers a result from each thread; it does not repeat")
+                .help(
+                    "To fork, choose with `each`. For a list of one, write `[x]`. To go on when something fails, use \
+                     `Try`. For all the lines of the input, `readLines bxStdin`.",
+                )
+        })
     }
 
     /// Warns of `i / 9 == j / 9`, where `_div_` was probably meant, since `/` does not round.
@@ -110,8 +68,7 @@ impl<'ast> Finder<'_, 'ast> {
             return None;
         }
         let whole = argument.span.to(index.operand.span);
-        let (meant, called) =
-            (excerpt(&self.code[whole.range()], "..."), excerpt(&self.code[call.span.range()], "..."));
+        let (meant, called) = (excerpt(self.text(whole), "..."), excerpt(self.text(call.span), "..."));
         let problem = Problem::warning("this `#` takes a member of the call's result, not of its argument")
             .label(links[0].span, "a call binds more tightly than this")
             .label(call.span, "this is worked out first")
@@ -134,7 +91,7 @@ impl<'ast> Finder<'_, 'ast> {
         );
         (is_tight && is_offset).then(|| {
             let sum = index.span.to(link.operand.span);
-            let meant = format!("({})", excerpt(&self.code[sum.range()], "..."));
+            let meant = format!("({})", excerpt(self.text(sum), "..."));
             let problem = Problem::warning("this calculates with the member, not with its index")
                 .label(link.span, "`#` binds more tightly than this")
                 .help(format!(
@@ -186,7 +143,7 @@ impl<'ast> Finder<'_, 'ast> {
     /// `word`, with a space on each side where the code at `span` has none.
     fn spaced(&self, span: Span, word: &str) -> String {
         let space = |is_there| if is_there { "" } else { " " };
-        let (before, after) = (&self.code[..span.start as usize], &self.code[span.end as usize..]);
+        let (before, after) = (&self.code()[..span.start as usize], &self.code()[span.end as usize..]);
         format!("{}{word}{}", space(before.ends_with(' ')), space(after.starts_with(' ')))
     }
 }
@@ -194,13 +151,4 @@ impl<'ast> Finder<'_, 'ast> {
 fn in_parentheses(problem: Problem, span: Span) -> Problem {
     let title = "Put it in parentheses";
     problem.fix(title, span.at_start(), "(").fix(title, Span { start: span.end, ..span }, ")")
-}
-
-fn one_result(collection: Span) -> Problem {
-    Problem::warning("nothing inside this `[: :]` forks, so the list has one member at most")
-        .label(collection, "this gathers a result from each thread; it does not repeat")
-        .help(
-            "To fork, choose with `each`. For a list of one, write `[x]`. To go on when something fails, use \
-             `Try`. For all the lines of the input, `readLines bxStdin`.",
-        )
 }

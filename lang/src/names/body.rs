@@ -168,7 +168,6 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
     }
 
     fn function(&mut self, function: &'ast Function, has_parameters: bool) {
-        self.names.case_lists.push(function);
         for clause in &function.clauses {
             self.scoped(clause.guard.as_ref().unwrap_or(&clause.body).span, |this| {
                 let first = this.next_binding();
@@ -233,10 +232,7 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                 });
                 self.exprs(&it.otherwise);
             }
-            Choose(it) => {
-                self.names.condition_lists.push(it);
-                self.exprs(it.cases.iter().flat_map(|(condition, body)| [condition, body]));
-            }
+            Choose(it) => self.exprs(it.cases.iter().flat_map(|(condition, body)| [condition, body])),
             ChooseMatching(subject, cases) => {
                 self.expr(subject);
                 self.function(cases, false);

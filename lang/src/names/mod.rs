@@ -13,7 +13,7 @@ use crate::builtin::{Builtin, Primitive};
 use crate::load::Unit;
 use crate::source::Span;
 use crate::syntax::ast::{
-    Choose, Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
+    Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
 };
 pub use offers::{is_in_library, offering};
 
@@ -41,9 +41,6 @@ pub struct Names<'ast> {
     pub captures: FxHashMap<Span, Vec<BindingId>>,
     /// Every variant, in the order in which values compare.
     pub variants: Vec<BindingId>,
-    /// Every list of cases, and every `Choose` over conditions.
-    pub case_lists: Vec<&'ast Function>,
-    pub condition_lists: Vec<&'ast Choose>,
     /// Local names, each with the code at whose end it is forgotten.
     pub scopes: Vec<(BindingId, Span)>,
     /// For each package, the top-level names that its code can use. The list is empty for earlier entries at

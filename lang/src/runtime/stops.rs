@@ -151,14 +151,22 @@ impl Runtime {
         let slots = self.code().slots(about).iter();
         let values: Vec<Value> = slots.map(|&slot| self.stack[(position.frame + slot) as usize]).collect();
         match complaint {
-            Complaint::NoCase { name, widths } => here(
+            Complaint::NoCase { name, widths, splits } => here(
                 format!("no case fits the call `{}`", self.written_call(name, widths, &values)),
                 "none of this definition's cases does",
             )
-            .help("Add a case for it, or a last one that starts with `else`."),
-            Complaint::NoMatch => {
+            .help(match splits {
+                true => {
+                    help_about_splits(&format!("begin the definition with `{name} by all case {name} ...`"))
+                }
+                false => "Add a case for it, or a last one that starts with `else`.".into(),
+            }),
+            Complaint::NoMatch { splits } => {
                 here(format!("no case of this `Choose` fits {}", self.brief(values[0])), "this is the value")
-                    .help("Add a case for it, or `else => ...`.")
+                    .help(match splits {
+                        true => help_about_splits("write `Choose all matching`"),
+                        false => "Add a case for it, or `else => ...`.".into(),
+                    })
             }
             Complaint::NoCondition => {
                 here("no case of this `Choose` is true".into(), "every condition was false")
@@ -246,6 +254,14 @@ impl Runtime {
             .note(note)
             .help(help_about_memory(at))
     }
+}
+
+/// An `else` would end this fault, and hide that all ways but the first are lost.
+fn help_about_splits(cure: &str) -> String {
+    format!(
+        "A case takes only the first way in which its `++` fits. To fork over every way, and fail if there is none, \
+         {cure}. If only the first is meant, add a case for this value."
+    )
 }
 
 /// How many calls are unfinished, if they are so many that they are likely to be what fills the memory.

@@ -369,6 +369,15 @@ impl Extract {
 }
 
 impl Pattern {
+    /// Whether it has only `?`s and names for what it matches, perhaps in tuples.
+    pub fn always_fits(&self) -> bool {
+        match &self.kind {
+            PatternKind::Any | PatternKind::Bind(_) => true,
+            PatternKind::Tuple(members) => members.iter().all(Self::always_fits),
+            _ => false,
+        }
+    }
+
     /// Each `?name` in it.
     pub fn binders(&self) -> Vec<&Name> {
         match &self.kind {

@@ -71,6 +71,11 @@ impl Typing {
         })
     }
 
+    /// Whether a binding's type itself mentions a box or a hash table.
+    pub fn holds_box(&self, id: BindingId) -> bool {
+        self.has_part(id, |maker| matches!(maker, Maker::Box | Maker::HashTable))
+    }
+
     /// Whether the operator at `span` is given Reals.
     pub fn is_on_reals(&self, span: Span) -> bool {
         self.operands.get(&span) == Some(&Operands::Real)
@@ -78,6 +83,10 @@ impl Typing {
 
     pub fn is_box(&self, id: BindingId) -> bool {
         self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Box))
+    }
+
+    pub fn is_function(&self, id: BindingId) -> bool {
+        self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Function))
     }
 
     /// Whether a binding is a Boolean once it has all its arguments.

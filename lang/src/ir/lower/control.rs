@@ -72,7 +72,8 @@ impl<'ast> Lowering<'_, 'ast> {
             ExprKind::Choose(choose) => self.choose(choose, span, destination),
             ExprKind::ChooseMatching(subject, cases) => {
                 let value = self.value(subject);
-                let mode = if cases.all { Mode::All } else { Mode::First(Complaint::NoMatch) };
+                let splits = crate::splits::has_ways_to_offer(cases, self.names);
+                let mode = if cases.all { Mode::All } else { Mode::First(Complaint::NoMatch { splits }) };
                 self.cases(cases, &[Subject::Whole(value)], mode, None, subject.span, destination);
             }
             ExprKind::For(it) => self.for_loop(it, destination),

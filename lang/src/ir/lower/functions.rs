@@ -147,9 +147,11 @@ impl<'ast> Lowering<'_, 'ast> {
         }
         let mode = match function.all {
             true => Mode::All,
-            false => {
-                Mode::First(Complaint::NoCase { name: name.text.to_string(), widths: known.widths.to_vec() })
-            }
+            false => Mode::First(Complaint::NoCase {
+                name: name.text.to_string(),
+                widths: known.widths.to_vec(),
+                splits: crate::splits::has_ways_to_offer(function, self.names),
+            }),
         };
         let cases = |this: &mut Self, destination| {
             this.cases(function, &subjects, mode, Some(id), name.span, destination)
