@@ -100,7 +100,7 @@ fn class(token: Token) -> Class {
         Char | Text | LineText => Class::Text,
         Comment => Class::Comment,
         OpenCollect | CloseCollect | Fail => Class::Search,
-        Invalid | ForeignOperator | CurlyText | CurlyChar | UnclosedText => Class::Invalid,
+        Invalid | Underscored | ForeignOperator | CurlyText | CurlyChar | UnclosedText => Class::Invalid,
         _ => Class::Sign,
     }
 }

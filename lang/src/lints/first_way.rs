@@ -3,6 +3,8 @@
 //! A `Match` forks over every way, but a `For` and a case take the first. That is often just what is wanted, as in
 //! `case words(?word ++ " " ++ ?rest)`. So a case gets the warning only if something else shows the intent.
 
+use rustc_hash::FxHashSet;
+
 use super::{Cases, Linter};
 use crate::Problem;
 use crate::deeds::{Deed, mentions};
@@ -95,14 +97,14 @@ impl<'ast> Linter<'_, 'ast> {
             true => body.each_within(&mut |it| code.push(it)),
             false => code = self.deeds.reached(&[body]),
         }
-        let is_used = |Cases { function, name, .. }: Cases| {
-            code.iter().any(|expr| match (&expr.kind, name) {
-                (_, Some(name)) => mentions(expr).any(|it| self.names.lookup(it) == self.names.lookup(name)),
-                (ExprKind::ChooseMatching(_, cases), None) => std::ptr::eq(cases, function),
-                _ => false,
-            })
-        };
-        let is_gathered = |it: &Suspect| (!has_other_fork || it.split.cuts_anywhere) && is_used(it.cases);
+        let named = code.iter().flat_map(|it| mentions(it)).filter_map(|it| self.names.lookup(it));
+        let matched = code.iter().filter_map(|expr| match &expr.kind {
+            ExprKind::ChooseMatching(subject, _) => Some(subject.span),
+            _ => None,
+        });
+        let used = FxHashSet::from_iter(named.map(|id| self.names.binding(id).name.span).chain(matched));
+        let is_gathered =
+            |it: &Suspect| (!has_other_fork || it.split.cuts_anywhere) && used.contains(&it.cases.span);
         let Some(index) = self.suspects.iter().position(is_gathered) else { return false };
         let suspect = self.suspects.remove(index);
         self.suspects.retain(|it| it.cases.span != suspect.cases.span);

@@ -50,7 +50,7 @@ fn looks_like_code(line: &str, known: &FxHashSet<&str>) -> bool {
             || matches!(previous, Let | Define | Var | Assume | Expect | Species | Abbrev | Package)
             || previous == CloseCurly && line.contains(":=");
         match token {
-            Invalid | UnclosedText | CurlyChar => return false,
+            Invalid | Underscored | UnclosedText | CurlyChar => return false,
             Name | CapitalName | Binder if defines => drop(defined.insert(name)),
             Name | CapitalName | InfixName if !known.contains(name) && !defined.contains(name) => {
                 return false;

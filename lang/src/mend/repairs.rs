@@ -91,7 +91,8 @@ impl Mender<'_> {
         let edited = |Repair { edit: (range, text), .. }: &Repair| {
             [&code[whole.start..range.start], text, &code[range.end..whole.end]].concat()
         };
-        let stops = syntax::first_mistakes(&repairs.iter().map(edited).collect::<Vec<_>>());
+        let is_entry = matches!(self.revision.unit().role, crate::load::Role::Entry { .. });
+        let stops = syntax::first_mistakes(&repairs.iter().map(edited).collect::<Vec<_>>(), is_entry);
         // The repair need only get the parser as far as the line of the next known error, which is another
         // slip.
         let starts = self

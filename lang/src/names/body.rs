@@ -138,6 +138,9 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
 
     fn item(&mut self, item: &'ast Item) {
         match item {
+            Item::Definition(definition) if let Some(clause) = self.meant_as_match(definition) => {
+                self.let_for_match(definition, clause)
+            }
             Item::Definition(definition @ Definition { name, kind: DefinitionKind::Function(_) }) => {
                 let id = self.bind(name, BindingKind::Local(definition));
                 self.definitions.push(id);
@@ -158,13 +161,49 @@ impl<'run, 'ast> Resolver<'run, 'ast> {
                 extract.targets().for_each(|target| self.pattern(target, self.next_binding()));
             }
             Item::Expr(expr) => self.expr(expr),
-            Item::Broken(broken) => {
-                for name in &broken.names {
-                    let id = self.names.declare(name, BindingKind::Broken);
-                    self.locals.insert(&name.text, id);
-                }
-            }
+            Item::Broken(broken) => broken.names.iter().for_each(|name| self.bind_broken(name, name.span)),
         }
+    }
+
+    fn bind_broken(&mut self, name: &'ast Name, span: Span) {
+        let id = self.names.declare(&Name { span, ..name.clone() }, BindingKind::Broken);
+        self.locals.insert(&name.text, id);
+    }
+
+    /// `Let int ?x = value.` reads as a function named `int`. If `int` is a variant, and `value` has no use for a new
+    /// `x`, it was meant as a pattern.
+    fn meant_as_match(&self, definition: &'ast Definition) -> Option<&'ast Clause> {
+        let DefinitionKind::Function(Function { clauses, .. }) = &definition.kind else { return None };
+        let existing = self.names.binding(self.package.values.get(&definition.name.text)?.meaning);
+        let (BindingKind::Variant { parts: [_, ..], .. }, [clause]) = (existing.kind, &clauses[..]) else {
+            return None;
+        };
+        let ([parts], None, false) = (&clause.parameters[..], &clause.guard, self.package.is_probe) else {
+            return None;
+        };
+        let new = FxHashSet::from_iter(
+            parts.binders().into_iter().filter(|it| !self.is_known(it)).map(|it| &it.text),
+        );
+        let mut uses_new = false;
+        clause.body.each_within(&mut |it| {
+            uses_new |= matches!(&it.kind, ExprKind::Name(name) if new.contains(&name.text))
+        });
+        (!uses_new).then_some(clause)
+    }
+
+    fn let_for_match(&mut self, definition: &'ast Definition, clause: &'ast Clause) {
+        let (name, head, title) = (&definition.name, clause.head, "Put the pattern in parentheses");
+        self.problems.push(
+            Problem::error(format!("a `Let` would define a function named `{}`", name.text))
+                .label(name.span, "this is a variant")
+                .help("To take a value apart, write `Match` in place of `Let`, or put the pattern in parentheses.")
+                .fix(title, head.at_start(), "(")
+                .fix(title, Span { start: head.end, ..head }, ")"),
+        );
+        // The function gets no name, so that the variant and the pattern's names mean what they were meant to.
+        self.names.declare(name, BindingKind::Local(definition));
+        self.enclosed(name.span, |this| this.definition_body(definition));
+        clause.parameters[0].binders().into_iter().for_each(|it| self.bind_broken(it, it.span.at_start()));
     }
 
     fn function(&mut self, function: &'ast Function, has_parameters: bool) {

@@ -88,8 +88,7 @@ struct Search {
     sources: Sources,
     signature: String,
     span: Span,
-    /// The history with this entry added. It is `None` if the entry cannot change a box, and so leaves nothing
-    /// behind.
+    /// The history with this entry added. It is `None` if the entry leaves nothing behind.
     history: Option<History>,
 }
 
@@ -181,9 +180,12 @@ impl Session {
             machine.runtime.inherit(values);
         }
         if let Some((step, signature)) = plan.expression {
+            // The values of a package that the entry imports come before it.
+            let imported = &plan.new[..plan.new.len() - 1];
+            imported.iter().try_for_each(|&step| running::run_once(&mut machine, step, console))?;
             // It is compiled as a value, but is run as an `Execute`, since only that can go on after a first result.
             machine.take_up(Step { purpose: Purpose::Execute, ..step }, true);
-            let history = plan.reaches_boxes.then_some(history);
+            let history = plan.leaves_trace.then_some(history);
             let sources = plan.program.sources().clone();
             return Ok(self.resume(console, Search { machine, sources, signature, span: step.span, history }));
         }

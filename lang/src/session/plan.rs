@@ -21,8 +21,8 @@ pub struct Plan {
     pub expression: Option<(Step, String)>,
     /// What the `Expect` of a name in the entry says of it.
     pub description: Option<String>,
-    /// Whether the new code can reach a box that outlives it.
-    pub reaches_boxes: bool,
+    /// Whether the new code imports a package, or can reach a box that outlives it.
+    pub leaves_trace: bool,
     pub defined: Vec<Typed>,
 }
 
@@ -52,7 +52,8 @@ pub fn compile(disk: &mut dyn FileSystem, history: &mut History) -> (Sources, Ve
 fn plan(checked: Checked, first_new: FileId) -> Option<Plan> {
     let entry = checked.units.last().filter(|unit| matches!(unit.role, Role::Entry { .. })).map(|it| it.file);
     let used = values_used_from(&checked, first_new);
-    let reaches_boxes = used.iter().any(|&id| checked.typing.may_hold_box(id));
+    let imports = checked.units.last().is_some_and(|unit| !unit.imports.is_empty());
+    let leaves_trace = imports || used.iter().any(|&id| checked.typing.may_hold_box(id));
     let mut named = checked
         .names
         .at
@@ -84,7 +85,7 @@ fn plan(checked: Checked, first_new: FileId) -> Option<Plan> {
     let examples: Vec<Step> = of_entry(Purpose::Example).collect();
 
     let expression = new.last().copied().zip(expression_type);
-    Some(Plan { program, description, new, examples, expression, reaches_boxes, defined })
+    Some(Plan { program, description, new, examples, expression, leaves_trace, defined })
 }
 
 /// The top-level values that the files from `first` on use, directly or not. A remembered function

@@ -1,8 +1,10 @@
 //! Cuts code into words, and reports characters that make no word.
 
 use logos::Logos;
+use rustc_hash::FxHashSet;
 
 use super::token::Token;
+use super::underscores;
 use crate::Problem;
 use crate::limits::MAX_ERRORS;
 use crate::source::{FileId, Span};
@@ -26,6 +28,7 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
     let mut indent = 0;
     let mut previous_end = 0;
     let mut inside_broken_string = false;
+    let mut misnamed = FxHashSet::default();
     // Errors and warnings are collected apart, so that many warnings cannot use up the limit and hide an error.
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
 
@@ -41,16 +44,17 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
 
         // A string that runs over two lines looks like two unclosed strings. Only the first is reported.
         let repeats_mistake = token == Token::UnclosedText && inside_broken_string
+            || token == Token::Underscored && !misnamed.insert(text.trim_start_matches('?'))
             || token == Token::Invalid && lexemes.last().is_some_and(|last| last.token == Token::Invalid);
         inside_broken_string ^= token == Token::UnclosedText;
         let mistakes = if token == Token::Comment { &mut warnings } else { &mut errors };
         if !repeats_mistake && mistakes.len() < MAX_ERRORS {
-            mistakes.extend(mistake(token, text, span));
+            mistakes.extend(mistake(token, lexemes.last().map(|it| it.token), code, span));
         }
 
         let token = match token {
             Token::Comment => continue,
-            Token::CurlyText | Token::CurlyChar | Token::UnclosedText => Token::Invalid,
+            Token::CurlyText | Token::CurlyChar | Token::UnclosedText | Token::Underscored => Token::Invalid,
             other => other,
         };
         lexemes.push(Lexeme { token, span, starts_line: line_start.is_some(), indent });
@@ -98,7 +102,9 @@ pub fn unescape(quoted: &str) -> Result<String, char> {
     Ok(text)
 }
 
-fn mistake(token: Token, text: &str, span: Span) -> Option<Problem> {
+fn mistake(token: Token, previous: Option<Token>, code: &str, span: Span) -> Option<Problem> {
+    let text = &code[span.range()];
+    let misnamed = || underscores::misnamed(code, span).unwrap_or_else(|| invalid_character('_', span));
     Some(match token {
         Token::Comment => {
             let start = span.start + text.find("%+")? as u32;
@@ -121,6 +127,13 @@ fn mistake(token: Token, text: &str, span: Span) -> Option<Problem> {
         Token::UnclosedText => Problem::error("this string has no closing quote on its line")
             .label(span, "the string starts here")
             .help("End it with `\"`. For a line end inside a string, write `\\n`."),
+        Token::Underscored => misnamed(),
+        // Elsewhere, `_div` is more likely half of `_div_`.
+        Token::Invalid
+            if text.starts_with('_') && matches!(previous, Some(Token::Let | Token::Define | Token::Var)) =>
+        {
+            misnamed()
+        }
         Token::Invalid => invalid_character(text.chars().next()?, span),
         _ => return None,
     })

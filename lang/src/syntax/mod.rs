@@ -9,6 +9,7 @@ mod layout;
 pub mod lexer;
 mod parser;
 pub mod token;
+mod underscores;
 mod walk;
 
 use crate::Problem;
@@ -34,11 +35,12 @@ pub fn parse_entry(file: FileId, code: &str, problems: &mut Vec<Problem>) -> ast
     parser::entry::parse(code, &lexemes, problems)
 }
 
-/// For each of some pieces of code, the byte at which its first mistake is found, if it has one.
-pub fn first_mistakes(codes: &[String]) -> Vec<Option<usize>> {
+/// For each of some pieces of code, the byte at which its first mistake is found, if it has one. An entry at
+/// the prompt may also be a body.
+pub fn first_mistakes(codes: &[String], are_entries: bool) -> Vec<Option<usize>> {
     let lexed: Vec<_> =
         codes.iter().map(|code| (&code[..], lexer::lex(FileId::default(), code, &mut Vec::new()))).collect();
-    parser::first_mistakes(&lexed)
+    parser::first_mistakes(&lexed, are_entries)
 }
 
 /// Whether an entry has no mistake but that it ends too soon.

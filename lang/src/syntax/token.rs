@@ -112,6 +112,8 @@ pub enum Token {
 
     /// An operator of another language, which is kept whole for the sake of its message.
     #[regex(r"!=|<>|/=|=< |&&|\|\||%|\*\*|≠|≤|≥|×|−")] ForeignOperator,
+    /// A name of another language, which is kept whole for the same reason.
+    #[regex(r"\??(?&letter)(_*((?&letter)|[0-9]))*_+")] Underscored,
     #[regex(r#"[“”„][^“”"\n]*[“”"]|"[^“”"\\\n]*”"#)] CurlyText,
     #[regex(r"[‘’][^‘’'\n]*[‘’']")] CurlyChar,
     #[regex(r#""([^"\\\n]|\\[^\n])*"#, priority = 1)] UnclosedText,

@@ -5,11 +5,12 @@ use chumsky::prelude::*;
 use super::closers::value_as_statement;
 use super::definition::{assume, definitions, var};
 use super::expression::{expression, located, tuple};
+use super::joiners::{BECOMES, DO, EQUALS, FROM};
 use super::literal::string;
-use super::pattern::{self, binder, pattern};
+use super::pattern::{self, binder, whole_pattern};
 use super::rules::{
     Grammar, Input, Parsed, Rule, enclosed, enclosed_by, name, need, peek, position, refuse, separated,
-    skip_to, spanned, token, word,
+    skip_to, spanned, token,
 };
 use super::state::State;
 use crate::Problem;
@@ -176,10 +177,9 @@ fn refuse_known_mistakes(state: &mut State, at: usize) {
 
 fn statement<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, Vec<Item>> {
     let value = need(expr.clone(), "a value");
-    let matching =
-        need(pattern(), "a pattern").then_ignore(need(token(Token::Equals), "`=`")).then(body.clone());
+    let matching = need(whole_pattern(), "a pattern").then_ignore(EQUALS.rule()).then(body.clone());
     let extract = need(enclosed(Token::OpenSquare, extract_items()), "a list of what to read")
-        .then_ignore(need(token(Token::From), "`from`"))
+        .then_ignore(FROM.rule())
         .then(value);
     let single = choice((
         located(action(expr.clone(), body.clone())).map(Item::Expr),
@@ -202,12 +202,12 @@ fn statement<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'c
 fn action<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, ExprKind> {
     let value = need(expr.clone(), "a value");
     let condition = need(expr.clone(), "a condition");
-    let loop_body = need(token(Token::Do), "`do`").ignore_then(body);
+    let loop_body = DO.rule().ignore_then(body);
 
-    let assign = need(expr.clone(), "a box").then_ignore(becomes()).then(value);
+    let assign = need(expr.clone(), "a box").then_ignore(BECOMES.rule()).then(value);
     let for_loop = token(Token::For)
-        .then(need(pattern(), "a pattern"))
-        .then_ignore(need(token(Token::From), "`from`"))
+        .then(need(whole_pattern(), "a pattern"))
+        .then_ignore(FROM.rule())
         .then(need(expr.clone(), "a list"))
         .then(loop_body.clone())
         .map(|(((keyword, pattern), members), body)| For { keyword, pattern, members, body });
@@ -240,23 +240,6 @@ fn action<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code
         }),
     ))
     .boxed()
-}
-
-/// `:=`, or a `=` that is reported.
-pub fn becomes<'code>() -> Rule<'code, ()> {
-    let either = word(|state, at| match state.token(at) {
-        Token::Becomes => Some(()),
-        Token::Equals => {
-            let problem = Problem::error("a box gets its content with `:=`, not `=`")
-                .label(state.span(at), "this is for `Let` and `Define`")
-                .help("Write `:=`.")
-                .fix("Write `:=`", state.span(at), ":=");
-            state.report(at, problem);
-            Some(())
-        }
-        _ => None,
-    });
-    need(either, "`:=`")
 }
 
 fn extract_items<'code>() -> impl Grammar<'code, Vec<ExtractItem>> {

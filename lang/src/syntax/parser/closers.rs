@@ -28,6 +28,10 @@ impl State<'_> {
                 self.unclosed_bracket(start, at, spelling)
             };
         }
+        // One more full stop makes `Let y = Show n.` parse, but gives `y` no value that anyone wants.
+        if self.is_trial && (self.is_call_for_value(start) || self.token(at - 1) == Token::Equals) {
+            self.report(at, self.gives_no_value(start));
+        }
         match self.token(at) {
             Token::Stop => {
                 self.current.last_stop = Some((at, start));
@@ -159,7 +163,7 @@ impl State<'_> {
             self.give_up_quietly(at);
             return Closing::Failed;
         }
-        if let Some(problem) = self.misplaced(at).filter(|_| !expected_outside) {
+        if let Some(problem) = if expected_outside { self.lookalike(at) } else { self.misplaced(at) } {
             self.give_up(at, problem);
             return Closing::Failed;
         }
@@ -186,6 +190,16 @@ impl State<'_> {
             }
             _ if self.is_capitalised_value(start, at, expected_outside) => {
                 self.give_up(at, self.capital_as_value(start));
+                Closing::Failed
+            }
+            Token::CloseRound if self.is_call_for_value(start) => {
+                self.give_up(at, self.gives_no_value(start));
+                Closing::Failed
+            }
+            _ if let Some((_, call)) = self.current.last_stop.filter(|&(stop, _)| stop + 1 == at)
+                && let Some(problem) = self.call_as_value(start, call) =>
+            {
+                self.give_up(at, problem);
                 Closing::Failed
             }
             next if next.starts_statement()
@@ -233,7 +247,7 @@ impl State<'_> {
     }
 
     /// Whether the word at `at` belongs to something around the innermost construct.
-    fn is_expected_outside(&self, at: usize) -> bool {
+    pub fn is_expected_outside(&self, at: usize) -> bool {
         use Token::*;
         let token = self.token(at);
         let takes = |opener: usize| match (token, self.token(opener)) {

@@ -5,13 +5,14 @@ use chumsky::prelude::*;
 use super::body::{as_expr, items};
 use super::definition::{assume, defined_name, definitions, var};
 use super::expression::expression;
+use super::joiners::{COLON, TYPE_EQUALS};
 use super::literal::string;
 use super::parts::{misnamed, part};
 use super::rules::{Grammar, Rule, enclosed, enclosed_by, name, need, parts, separated, spanned, token};
 use super::types::type_expr;
 use crate::Problem;
 use crate::syntax::ast::{
-    Comparison, Declaration, Expect, Expr, ExprKind, Infix, Item, Link, Name, TypeDeclaration,
+    Comparison, Declaration, Expect, Expr, ExprKind, Infix, Item, Link, Name, PatternKind, TypeDeclaration,
     TypeDeclarationKind, Variant,
 };
 use crate::syntax::token::Token;
@@ -57,6 +58,10 @@ fn top_level_definitions<'code>(
                     let problem = Problem::error("a top-level definition defines one name, not a pattern")
                         .label(pattern.span, "patterns are matched inside a body")
                         .help("Write `Let x = ... .` for each name, with no `?`.");
+                    let problem = match &pattern.kind {
+                        PatternKind::Bind(name) => problem.fix("Leave out the `?`", name.span, &*name.text),
+                        _ => problem,
+                    };
                     extra.state().give_up(start, problem);
                 }
                 _ => {}
@@ -82,7 +87,7 @@ fn example<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Expr> {
 fn expect<'code>() -> impl Grammar<'code, Declaration> {
     defined_name()
         .or(name(Token::CapitalName))
-        .then_ignore(need(token(Token::Colon), "`:`"))
+        .then_ignore(COLON.rule())
         .then(type_expr())
         .then(string().or_not())
         .map(|((name, expected), description)| Declaration::Expect(Expect { name, expected, description }))
@@ -94,7 +99,7 @@ fn type_declaration<'code>() -> impl Grammar<'code, TypeDeclaration> {
     let parameters = need(separated(name(Token::TypeVariable), Token::Comma, VARIABLE), VARIABLE);
     let head = need(name(Token::CapitalName), "the type's name, with a capital")
         .then(enclosed(Token::OpenRound, parameters).or_not())
-        .then_ignore(need(token(Token::Equals), "`=`"))
+        .then_ignore(TYPE_EQUALS.rule())
         .boxed();
     let variant = defined_name()
         .then(enclosed(Token::OpenRound, separated(part(), Token::Comma, "a type")).or_not())

@@ -2,11 +2,11 @@
 
 use chumsky::prelude::*;
 
-use super::body::becomes;
 use super::expression::{early_guard, else_among_all};
-use super::pattern::{self, pattern};
-use super::rules::{Grammar, Rule, enclosed, flag, name, need, parts, peek, separated, spanned, token, word};
-use super::state::State;
+use super::heads::head;
+use super::joiners::{BECOMES, COLON, EQUALS};
+use super::pattern::whole_pattern;
+use super::rules::{Grammar, Rule, enclosed, flag, name, need, parts, peek, separated, token, word};
 use super::types::type_expr;
 use crate::Problem;
 use crate::source::Span;
@@ -23,14 +23,14 @@ pub fn definitions<'code, Preamble: 'code>(
 ) -> Rule<'code, Vec<(Preamble, Item)>> {
     let value = peek(|state, at| matches!(state.token(at + 1), Token::Equals | Token::Becomes).then_some(()))
         .ignore_then(defined_name())
-        .then_ignore(equals())
+        .then_ignore(EQUALS.rule())
         .then(body.clone())
         .map(|(name, value)| Definition { name, kind: DefinitionKind::Value(value) });
     let opens_pattern = peek(|state, at| {
         matches!(state.token(at), Token::OpenRound | Token::OpenSquare | Token::Binder | Token::Wildcard)
             .then_some(())
     });
-    let matching = opens_pattern.ignore_then(pattern()).then_ignore(equals()).then(body.clone());
+    let matching = opens_pattern.ignore_then(whole_pattern()).then_ignore(EQUALS.rule()).then(body.clone());
     let part = choice((
         value.or(function(clause(expr, body))).map(Item::Definition),
         matching.map(|(pattern, value)| Item::Match(pattern, value)),
@@ -88,7 +88,7 @@ pub fn var<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Vec<Definition>> {
     let sizes = enclosed(Token::OpenRound, sizes)
         .then_ignore(need(token(Token::All), "`all` after the size, as in `Var b(n) all := 0.`"))
         .map(|(first, second)| [first].into_iter().chain(second).collect::<Vec<_>>());
-    let part = defined_name().then(sizes.or_not()).then_ignore(becomes()).then(need(expr, "a value"));
+    let part = defined_name().then(sizes.or_not()).then_ignore(BECOMES.rule()).then(need(expr, "a value"));
     enclosed(Token::Var, mode.then(parts(part.boxed(), "the box's name")))
         .map(|(mode, parts)| {
             let sharing = mode.unwrap_or(Sharing::Shared);
@@ -103,7 +103,7 @@ pub fn var<'code>(expr: Rule<'code, Expr>) -> Rule<'code, Vec<Definition>> {
 
 pub fn assume<'code>() -> Rule<'code, Vec<Assume>> {
     let part = separated(defined_name(), Token::Comma, "a name")
-        .then_ignore(need(token(Token::Colon), "`:`"))
+        .then_ignore(COLON.rule())
         .then(type_expr())
         .map(|(names, assumed)| Assume { names, assumed });
     enclosed(Token::Assume, parts(part, "a name"))
@@ -121,27 +121,14 @@ pub fn defined_name<'code>() -> impl Grammar<'code, Name> {
         };
         if token.is_reserved_word() && looks_defined {
             state.report_reserved(at);
+        } else if token == CapitalName && state.innermost() == Some(Var) && looks_defined {
+            state.report(at, state.capital_as_value(at));
+            state.excused.insert(state.text(at));
         } else if token != Name {
             return None;
         }
         Some(state.name(at))
     })
-}
-
-fn equals<'code>() -> Rule<'code, ()> {
-    let either = word(|state, at| match state.token(at) {
-        Token::Equals => Some(()),
-        Token::Becomes | Token::EqualsEquals | Token::FatArrow => {
-            let problem = Problem::error(format!("a definition has `=`, not `{}`", state.text(at)))
-                .label(state.span(at), "I expected `=` here")
-                .help("Write `=`. For something that can change, make a box: `Var x := 0.`")
-                .fix("Write `=`", state.span(at), "=");
-            state.report(at, problem);
-            Some(())
-        }
-        _ => None,
-    });
-    need(either, "`=`")
 }
 
 fn function<'code>(clause: Rule<'code, (Name, Clause)>) -> Rule<'code, Definition> {
@@ -150,12 +137,14 @@ fn function<'code>(clause: Rule<'code, (Name, Clause)>) -> Rule<'code, Definitio
         .then_ignore(token(Token::By))
         .then(flag(Token::All));
     let head = need(clause.clone(), "a name and its parameters");
+    let headless =
+        peek(|state, at| state.else_without_head(at - 1).map(|problem| state.give_up(at, problem)));
     let cases = token(Token::Case)
         .ignore_then(head.clone())
         .repeated()
         .at_least(1)
         .collect::<Vec<_>>()
-        .then(token(Token::Else).then(head).or_not())
+        .then(token(Token::Else).then_ignore(headless.or_not()).then(head).or_not())
         .boxed();
     choice((
         title.map(Some).then(need(cases.clone(), "`case`")),
@@ -189,69 +178,22 @@ fn function<'code>(clause: Rule<'code, (Name, Clause)>) -> Rule<'code, Definitio
 }
 
 fn clause<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> Rule<'code, (Name, Clause)> {
-    let atom = pattern::atom(pattern());
-    let function_head =
-        defined_name().then(need(atom.repeated().at_least(1).collect(), "`=` or a parameter, such as `?x`"));
-    let procedure_head = name(Token::CapitalName)
-        .then(spanned(separated(pattern(), Token::Comma, "a pattern").or_not()))
-        .map(|(name, (patterns, span))| (name, vec![pattern::tuple(patterns.unwrap_or_default(), span)]));
-    let stop = token(Token::Stop)
-        .map(|_| None)
-        .or(peek(|state, at| (state.token(at) == Token::Equals).then_some(Some(at))));
-    let head = spanned(function_head)
-        .map(|head| (head, None))
-        .or(spanned(procedure_head).then(need(stop, "a full stop and `=`")));
-
     let guard = token(Token::When).ignore_then(need(expr, "a condition"));
     let misplaced_guard = peek(|state, at| {
         (state.token(at) == Token::When).then(|| state.give_up(at, early_guard(state.span(at), "=")))
     });
-    head.then_ignore(misplaced_guard.or_not())
-        .then_ignore(equals())
+    head()
+        .then_ignore(misplaced_guard.or_not())
+        .then_ignore(EQUALS.rule())
         .then(body)
         .then(guard.or_not())
-        .map_with(|(((((name, parameters), head), missing_stop), mut body), guard), extra| {
-            if let Some(at) = missing_stop {
-                report_missing_stop(extra.state(), at, &name, head, &body);
+        .map_with(|((head, mut body), guard), extra| {
+            if head.report_mixture(extra.state(), &body) {
                 body = Expr::new(ExprKind::Broken, body.span);
             }
-            (name, Clause { head, parameters, guard, body })
+            (head.name, Clause { head: head.span, parameters: head.parameters, guard, body })
         })
         .boxed()
-}
-
-/// Reports a head such as `Define Twice ?x =`, which has a capital but no full stop before the `=` at `at`. It
-/// is either a procedure that lacks the stop or a function with a wrong capital, and the body shows which.
-fn report_missing_stop(state: &mut State, at: usize, name: &Name, head: Span, body: &Expr) {
-    let word = &name.text;
-    let problem = if gives_value(body) {
-        let mut letters = word.chars();
-        let lowered: String =
-            letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        Problem::error(format!("`{word}` gives a value, so its name must not start with a capital"))
-            .label(name.span, "a capital makes it a procedure, which gives no value")
-            .help(format!("Call it `{lowered}`, here and where it is used."))
-    } else {
-        let head = crate::syntax::excerpt(state.text_of(head), word);
-        Problem::error(format!("the head of the procedure `{word}` needs a full stop"))
-            .label(state.span(at), "I expected `.` before this")
-            .help(format!("A procedure's head looks like its call. Write `{head}. = ...`"))
-            .fix("Add a full stop", state.span_between(at, at), ".")
-    };
-    state.report(at, problem);
-}
-
-fn gives_value(body: &Expr) -> bool {
-    use ExprKind::*;
-    match &body.result().kind {
-        If(conditional) => conditional.otherwise.is_some() && gives_value(&conditional.then),
-        Choose(choose) => choose.cases.iter().any(|(_, body)| gives_value(body)),
-        ChooseMatching(_, cases) => cases.clauses.iter().any(|clause| gives_value(&clause.body)),
-        Tuple(members) => !members.is_empty(),
-        Call(..) | Assign(..) | Test(_) | Fail | For(_) | While(_) | Body(_) | Try(_) | Stream(_)
-        | Unique(_) => false,
-        _ => true,
-    }
 }
 
 /// The error if the cases of one definition differ in name or in number of parameters.

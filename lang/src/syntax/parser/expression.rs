@@ -3,12 +3,14 @@
 use chumsky::prelude::*;
 
 use super::body::as_expr;
+use super::joiners::{ARROW, THEN};
 use super::literal::literal;
 use super::operators::{infix, prefix, prefix_expr, report_single_equals, with_operators};
 use super::parts::{copy_with, replacements};
-use super::pattern::pattern;
+use super::pattern::{pattern, whole_pattern};
 use super::rules::{
-    Grammar, Input, Rule, enclosed, flag, name, need, peek, position, refuse, separated, spanned, token, word,
+    Grammar, Input, Rule, enclosed, flag, name, need, peek, position, refuse, separated, spanned, token,
+    unbracketed, word,
 };
 use super::state::State;
 use crate::Problem;
@@ -143,7 +145,7 @@ fn bare_procedure<'code>() -> impl Grammar<'code, Expr> {
         let lexeme = state.lexeme(at);
         let stands_alone =
             matches!(state.token(at + 1), Token::Comma | Token::CloseRound | Token::CloseSquare)
-                || state.token(at + 1) == Token::Stop && state.token(at - 1) == Token::Comma;
+                || state.token(at + 1) == Token::Stop && state.token(at.saturating_sub(1)) == Token::Comma;
         if lexeme.token != Token::CapitalName || lexeme.starts_line || !stands_alone || state.excuses(at) {
             return None;
         }
@@ -159,7 +161,7 @@ fn block<'code>(expr: Rule<'code, Expr>, items: Rule<'code, Vec<Item>>) -> Rule<
     let body = as_expr(items.clone());
     let after = |word| token(word).ignore_then(body.clone());
     let conditional = need(expr.clone(), "a condition")
-        .then(need(after(Token::Then), "`then`"))
+        .then(THEN.rule().ignore_then(body.clone()))
         .then(after(Token::Else).or_not())
         .map(|((condition, then), otherwise)| ExprKind::If(Box::new(If { condition, then, otherwise })));
     let attempt = items
@@ -177,7 +179,7 @@ fn block<'code>(expr: Rule<'code, Expr>, items: Rule<'code, Vec<Item>>) -> Rule<
 }
 
 fn choose<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> impl Grammar<'code, ExprKind> {
-    let arrow = need(token(Token::FatArrow), "`=>`");
+    let arrow = ARROW.rule();
     let condition = need(expr.clone(), "a condition");
     let guard = token(Token::When).ignore_then(condition.clone());
     let early_guard = peek(|state, at| {
@@ -186,7 +188,7 @@ fn choose<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> impl Gramm
     .ignore_then(guard.clone());
 
     let by_pattern = token(Token::Case)
-        .ignore_then(need(pattern(), "a pattern"))
+        .ignore_then(need(whole_pattern(), "a pattern"))
         .then(early_guard.or_not())
         .then_ignore(arrow.clone())
         .then(body.clone())
@@ -196,8 +198,9 @@ fn choose<'code>(expr: Rule<'code, Expr>, body: Rule<'code, Expr>) -> impl Gramm
         token(Token::Case).ignore_then(condition).then_ignore(arrow.clone()).then(body.clone());
     let otherwise = token(Token::Else).then_ignore(arrow).then(body).or_not().boxed();
 
+    let subject = unbracketed(expr, "a value").map(|(members, span)| tuple(members, span));
     let matching = token(Token::Matching)
-        .ignore_then(need(expr, "a value to match"))
+        .ignore_then(need(subject, "a value to match"))
         .then(by_pattern.repeated().collect::<Vec<_>>())
         .then(otherwise.clone())
         .map(|((subject, mut clauses), otherwise)| {

@@ -9,19 +9,21 @@ use crate::syntax::{CAPITAL_AS_VALUE, excerpt};
 impl State<'_> {
     pub fn misplaced(&self, at: usize) -> Option<Problem> {
         use Token::*;
+        if let Some(problem) = self.lookalike(at) {
+            return Some(problem);
+        }
         let (lexeme, text) = (self.lexeme(at), excerpt(self.text(at), "..."));
         let before = self.token(at.saturating_sub(1));
         let error = |message: &str, label: &str, help: &str| self.error_at(at, message, label, help);
         let outermost_closer = self.open.first().and_then(|it| self.intended_closers.get(&it.at));
+        let is_inside = outermost_closer.is_some_and(|&closer| closer > at);
         Some(match lexeme.token {
-            Import | Expect | Abbrev | Species if outermost_closer.is_some_and(|&closer| closer > at) => {
-                error(
-                    &format!("`{text}` cannot stand inside a body"),
-                    "this belongs at the top level",
-                    "Move it out, before the definition or `Execute` that it is in.",
-                )
-            }
-            Example if self.open.len() > 1 => error(
+            Import | Expect | Abbrev | Species if is_inside => error(
+                &format!("`{text}` cannot stand inside a body"),
+                "this belongs at the top level",
+                "Move it out, before the definition or `Execute` that it is in.",
+            ),
+            Example if self.open.len() > 1 || self.innermost() == Some(Execute) && is_inside => error(
                 "an `Example` cannot stand inside a body",
                 "examples are run on their own",
                 "Move it to the top level, or to the start of a top-level definition.",
@@ -103,10 +105,6 @@ impl State<'_> {
                 .help("`?` is for the place where a name gets its value. To use the name, leave the `?` out.")
                 .fix("Leave out the `?`", span, &text[1..])
         }
-    }
-
-    pub fn touches_previous(&self, at: usize) -> bool {
-        at > 0 && self.span(at - 1).end == self.span(at).start
     }
 }
 

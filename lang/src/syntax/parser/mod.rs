@@ -17,8 +17,12 @@ mod declaration;
 mod definition;
 pub mod entry;
 mod expression;
+mod heads;
+mod joiners;
 mod literal;
+mod lookalikes;
 mod misplaced;
+mod nearby;
 mod operators;
 mod package;
 mod parts;
@@ -62,12 +66,17 @@ pub fn parse(code: &str, lexemes: &[Lexeme], problems: &mut Vec<Problem>) -> Pac
     package.unwrap_or_default()
 }
 
-pub fn first_mistakes(lexed: &[(&str, Vec<Lexeme>)]) -> Vec<Option<usize>> {
-    let package = package::package();
+pub fn first_mistakes(lexed: &[(&str, Vec<Lexeme>)], are_entries: bool) -> Vec<Option<usize>> {
+    let mut readings = vec![package::package().ignored().boxed()];
+    readings.extend(are_entries.then(|| entry::body().ignored().boxed()));
     let first_mistake = |(code, lexemes)| {
-        let mut state = SimpleState(State::strict(code, lexemes));
-        let is_read = package.parse_with_state(lexemes, &mut state).has_output();
-        state.first_mistake().or((!is_read).then_some(0))
+        let stops = readings.iter().map(|reading| {
+            let mut state = SimpleState(State::strict(code, lexemes));
+            state.is_trial = true;
+            let is_read = reading.parse_with_state(lexemes, &mut state).has_output();
+            state.first_mistake().or((!is_read).then_some(0))
+        });
+        stops.max_by_key(|stop| stop.unwrap_or(usize::MAX)).flatten()
     };
     lexed.iter().map(|(code, lexemes)| (*code, &lexemes[..])).map(first_mistake).collect()
 }

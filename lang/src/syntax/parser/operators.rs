@@ -83,9 +83,14 @@ pub fn report_single_equals(state: &mut State, at: usize) {
 }
 
 /// Whether the `=` at `at` is a slip for `==`. It is not in an `Example`, where `=` separates the two sides, or
-/// in an `Assign`, where it is a slip for `:=` and gets its own message.
+/// where it is a slip for `:=` or for a case's `=>`, and gets its own message.
 fn is_meant_as_comparison(state: &State, at: usize) -> bool {
-    state.token(at) == Token::Equals && !matches!(state.innermost(), Some(Token::Example | Token::Assign))
+    state.token(at) == Token::Equals
+        && match state.innermost() {
+            Some(Token::Example | Token::Assign) => false,
+            Some(Token::Choose) => !state.token(at + 1).starts_statement(),
+            _ => true,
+        }
 }
 
 fn precedence(operator: &Infix) -> Precedence {

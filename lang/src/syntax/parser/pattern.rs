@@ -3,7 +3,7 @@
 use chumsky::prelude::*;
 
 use super::literal::{literal, number};
-use super::rules::{Grammar, Rule, enclosed, name, need, separated, spanned, token, word};
+use super::rules::{Grammar, Rule, enclosed, name, need, separated, spanned, token, unbracketed, word};
 use crate::source::Span;
 use crate::syntax::ast::{Front, Literal, Name, Pattern, PatternKind};
 use crate::syntax::lexer::words;
@@ -30,6 +30,11 @@ pub fn pattern<'code>() -> Rule<'code, Pattern> {
         operand.then(later.repeated().collect()).map(|(first, later)| sequence(first, later))
     })
     .boxed()
+}
+
+/// A pattern that stands in no brackets.
+pub fn whole_pattern<'code>() -> Rule<'code, Pattern> {
+    unbracketed(pattern(), "a pattern").map(|(members, span)| tuple(members, span)).boxed()
 }
 
 /// A pattern that needs no parentheses to be a parameter.

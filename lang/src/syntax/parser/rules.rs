@@ -6,6 +6,7 @@ use chumsky::prelude::*;
 
 use super::closers::Closing;
 use super::state::{Open, State};
+use crate::Problem;
 use crate::source::Span;
 use crate::syntax::ast::Name;
 use crate::syntax::lexer::Lexeme;
@@ -93,6 +94,25 @@ pub fn separated<'code, T: 'code>(
 ) -> Rule<'code, Vec<T>> {
     let later = token(separator).ignore_then(need(member.clone(), what));
     member.map(|first| vec![first]).foldl(later.repeated(), pushed).boxed()
+}
+
+/// One `member`, or several that are reported for the parentheses which they lack.
+pub fn unbracketed<'code, T: 'code>(
+    member: impl Grammar<'code, T>,
+    what: &'static str,
+) -> impl Grammar<'code, (Vec<T>, Span)> {
+    spanned(separated(member, Token::Comma, what)).map_with(|(members, span), extra| {
+        if members.len() > 1 {
+            let (title, at) = ("Put it in parentheses", extra.span().end);
+            let problem = Problem::error("a tuple needs parentheses")
+                .label(span, "only a procedure's arguments do without")
+                .help("Put `(` before this, and `)` after it.")
+                .fix(title, span.at_start(), "(")
+                .fix(title, Span { start: span.end, ..span }, ")");
+            extra.state().report_habit(at, problem);
+        }
+        (members, span)
+    })
 }
 
 pub fn pushed<T>(mut list: Vec<T>, last: T) -> Vec<T> {

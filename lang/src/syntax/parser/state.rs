@@ -1,5 +1,6 @@
 //! What the parser remembers: the constructs that are open, and the mistakes so far.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,9 +32,15 @@ pub struct State<'code> {
     stuck_at: usize,
     /// How many more words recovery may go back over.
     rereading_left: usize,
+    /// How often all the words have been gone through in search of a name.
+    pub searches: Cell<usize>,
     problems: Vec<(usize, Problem)>,
     /// False on the first attempt, which only finds out whether there is any mistake.
     pub recovers: bool,
+    /// Whether the code has been edited, to see if that mends it. What parses but is never meant is then refused.
+    pub is_trial: bool,
+    /// Whether the code is a body that was typed at the prompt, and so has no construct around it.
+    pub is_bare_body: bool,
     pub intended_closers: FxHashMap<usize, usize>,
     /// Words whose misuse was reported where they were defined, and is not reported again.
     pub excused: FxHashSet<&'code str>,
@@ -119,6 +126,11 @@ impl<'code> State<'code> {
         }
     }
 
+    /// Whether the innermost construct stands in a body, and not at the top level.
+    pub fn is_local(&self) -> bool {
+        self.is_bare_body || self.open.len() > 1
+    }
+
     pub fn innermost(&self) -> Option<Token> {
         self.open.last().map(|open| self.token(open.at))
     }
@@ -145,6 +157,24 @@ impl<'code> State<'code> {
         if !self.stuck && self.problems.last().is_none_or(|(last, _)| *last != at) {
             self.problems.push((at, problem));
         }
+    }
+
+    /// Reports a slip that is likely to come again in each case of a construct. The repeats join its message.
+    pub fn report_habit(&mut self, at: usize, problem: Problem) {
+        match self.is_habit(&problem).then(|| self.problems.last_mut()).flatten() {
+            Some((_, first)) => {
+                first.labels.extend(problem.labels.into_iter().take(1));
+                first.fix.iter_mut().zip(problem.fix).for_each(|(fix, more)| fix.edits.extend(more.edits));
+            }
+            None => self.report(at, problem),
+        }
+    }
+
+    /// Whether the latest error is in this declaration, and says the same.
+    pub fn is_habit(&self, problem: &Problem) -> bool {
+        let outermost = self.open.first().map_or(0, |open| open.at);
+        let is_alike = |it: &Problem| it.message == problem.message && it.labels.len() < MAX_ERRORS;
+        !self.stuck && self.problems.last().is_some_and(|(at, last)| *at > outermost && is_alike(last))
     }
 
     /// Reports a mistake after which the statement cannot be read.

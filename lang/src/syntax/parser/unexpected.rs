@@ -17,7 +17,7 @@ impl State<'_> {
                 if self.lexeme(at).starts_line {
                     problem = problem.label(self.span(open.at), "as part of this");
                 }
-                if let Some(form) = form_of(self.token(open.at)) {
+                if let Some(form) = form_of(self.token(open.at), self.token(open.at + 1)) {
                     problem = problem.help(format!("It is written like this: `{form}`"));
                 }
             }
@@ -86,7 +86,7 @@ impl State<'_> {
     }
 }
 
-fn form_of(opener: Token) -> Option<&'static str> {
+fn form_of(opener: Token, second: Token) -> Option<&'static str> {
     Some(match opener {
         Token::Define => "Define double(?x) = 2 * x.",
         Token::Let => "Let x = 1.",
@@ -103,6 +103,9 @@ fn form_of(opener: Token) -> Option<&'static str> {
         Token::For => "For ?x from xs do ... %For",
         Token::While => "While condition do ... %While",
         Token::If => "If condition then ... else ... %If",
+        Token::Choose if second == Token::Matching => {
+            "Choose matching value case pattern => ... else => ... %Choose"
+        }
         Token::Choose => "Choose case condition => ... else => ... %Choose",
         _ => return None,
     })
