@@ -3,11 +3,19 @@
 //! Each program in `messages/GROUP/` is checked and, if it compiles, run and tested. Its snapshot
 //! holds the program beside all that was said, so that a message can be judged alone.
 
+#[path = "messages/coverage.rs"]
+mod coverage;
+#[path = "messages/lookalikes.rs"]
+mod lookalikes;
+#[path = "messages/prompt.rs"]
+mod prompt;
 mod support;
+#[path = "messages/warnings.rs"]
+mod warnings;
 
 use std::fs;
 
-use astarte_lang::{Limits, Options, Task, check};
+use astarte_lang::{Diagnostic, Limits, MemoryHost, Options, Task, check};
 use support::{FolderHost, Mode, Outcome};
 
 const LIMITS: Limits = Limits { steps: Some(1_000_000), memory: 1 << 20, output: Some(30) };
@@ -48,6 +56,24 @@ fn faults_failures_and_limits_read_the_same_in_native_code() {
     for path in support::programs("messages/running") {
         assert_eq!(stops(&path, Mode::USUAL), stops(&path, Mode::USUAL.native()), "{}", path.display());
     }
+}
+
+/// What `check` says of plain source, but for names that are never used.
+fn said_of(code: &str) -> Vec<Diagnostic> {
+    let mut host = MemoryHost::default();
+    host.add_file("a.ast", code);
+    let mut said = check(&mut host, "a.ast".as_ref(), &Options::default()).diagnostics;
+    said.retain(|it| !it.message.ends_with("is never used"));
+    said
+}
+
+/// `code` after the fix that a message about it carries, if it has one.
+fn after_fix(code: &str, message: &Diagnostic) -> Option<String> {
+    let mut edits = Vec::from_iter(&message.fix.as_ref()?.edits);
+    edits.sort_by_key(|(place, _)| (place.range.start, place.range.end));
+    Some(edits.iter().rfold(code.to_owned(), |code, (place, text)| {
+        [&code[..place.range.start], text, &code[place.range.end..]].concat()
+    }))
 }
 
 /// Why the run and each example stopped early.

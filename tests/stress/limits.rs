@@ -280,6 +280,19 @@ fn small_programs_cannot_make_the_compiler_work_for_ever() {
     );
 }
 
+/// Each case rules out one way to set three of 60 Booleans, so to find a missed value is to solve a hard formula.
+#[test]
+fn the_search_for_a_missed_value_gives_up_in_silence() {
+    let cases = joined(260, " ", |case| {
+        let mut random = fastrand::Rng::with_seed(case as u64);
+        let mut row = ["?"; 60];
+        (0..3).for_each(|_| row[random.usize(..60)] = if random.bool() { "true" } else { "false" });
+        format!("case f({}) = 1", row.join(", "))
+    });
+    let (compilation, _) = compile_code(&format!("Define {cases}."), Mode::ALL[1]);
+    assert!(compilation.program.is_some() && !reports(&compilation).contains("has no case"));
+}
+
 #[test]
 fn a_mistake_is_never_skipped_in_silence() {
     let warnings = joined(MAX_ERRORS + 1, "", |_| "%% a %+ b\n".into());
