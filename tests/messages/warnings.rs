@@ -67,6 +67,19 @@ fn a_change_between_two_calls_is_seen_however_it_comes_about() {
 }
 
 #[test]
+fn a_box_in_a_named_part_or_one_that_a_recursion_changes_counts_too() {
+    for code in [
+        "Species W = w(step: <:Integer:>). Let one = w(<: 1 :>). Define{memo} next ?n = n + !(step one).
+         Execute Ignore next 1. Assign step one := 2. Ignore next 1. %Execute",
+        "Var{nonshared} step := 0.
+         Define{memo} f ?n = If n < 2 then !step else Increment step. f(n - 1) + f(n - 2) %If.
+         Execute Ignore f 5. %Execute",
+    ] {
+        assert!(matches!(&said_of(code)[..], [only] if only.message.contains("`step` can change")), "{code}");
+    }
+}
+
+#[test]
 fn the_fix_for_a_split_gives_every_way() {
     let cuts = "cuts(?a ++ ?b) = (a, b) when a =/= [] and b =/= []";
     let show = "Execute Writeln[$[: cuts(each [\"a\", \"abc\"]) :]]. %Execute";

@@ -94,9 +94,10 @@ impl Linter<'_, '_> {
     }
 
     fn head(&self, name: &Name, forms: &[Form]) -> String {
-        let parameters = String::from_iter(forms.iter().map(|form| form.parameter_text(self.names)));
+        let parameters = Vec::from_iter(forms.iter().map(|form| form.parameter_text(self.names))).join(" ");
+        let space = if forms.len() == 1 && parameters.starts_with('(') { "" } else { " " };
         let stop = if name.text.starts_with(char::is_uppercase) { "." } else { "" };
-        format!("{}{parameters}{stop}", name.text)
+        format!("{}{space}{parameters}{stop}", name.text)
     }
 }
 

@@ -73,13 +73,8 @@ impl<'ast> Linter<'_, 'ast> {
                 let holders = spread([outer], |id| aliases.get(&id).map_or(&[], Vec::as_slice));
                 let Some(read) = self.read_of(&body, &holders) else { continue };
                 let steps = self.steps(later, &declarations);
-                // The end of a call undoes what it has put in a nonshared box.
-                let is_nonshared = matches!(
-                    self.names.binding(outer).definition(),
-                    Some(DefinitionKind::Var(Var { sharing: Sharing::Nonshared, .. }))
-                );
-                let undone = body.iter().filter(|_| is_nonshared).map(|it| it.span).collect();
-                if let Some(change) = self.change_between_calls(&steps, function, &holders, &undone) {
+                let harmless = self.harmless_changes(function, &body, outer);
+                if let Some(change) = self.change_between_calls(&steps, function, &holders, &harmless) {
                     self.problems.push(self.stale(function, outer, read, change));
                     break;
                 }
@@ -118,6 +113,19 @@ impl<'ast> Linter<'_, 'ast> {
         boxes.sort_unstable();
         boxes.dedup();
         boxes
+    }
+
+    /// The places in a function's own `body` at which a change to `outer` is unlikely to be seen by another call.
+    fn harmless_changes(&self, function: &Definition, body: &[&Expr], outer: BindingId) -> FxHashSet<Span> {
+        let (id, outer) = (self.names.lookup(&function.name), self.names.binding(outer));
+        let recurs = body.iter().flat_map(|it| mentions(it)).any(|it| self.names.lookup(it) == id);
+        let is_harmless = match outer.definition() {
+            // The end of the call undoes it.
+            Some(DefinitionKind::Var(Var { sharing: Sharing::Nonshared, .. })) => !recurs,
+            // The value that has this part may have been made in the call.
+            _ => outer.is_part(),
+        };
+        body.iter().filter(|_| is_harmless).map(|it| it.span).collect()
     }
 
     /// Where `code` looks in the box. In `Assign b := !b + 1.`, what it sees goes nowhere else.
@@ -162,7 +170,7 @@ impl<'ast> Linter<'_, 'ast> {
                 self.boxes_in(first)
             }
             ExprKind::Apply(function, parts) if mentions(function).all(|it| !self.is_own_function(it)) => {
-                parts.iter().flat_map(|it| self.boxes_in(it)).collect()
+                parts.iter().chain([&**function]).flat_map(|it| self.boxes_in(it)).collect()
             }
             ExprKind::Tuple(parts) => parts.iter().flat_map(|it| self.boxes_in(it)).collect(),
             _ => Vec::new(),
@@ -259,7 +267,7 @@ impl<'ast> Linter<'_, 'ast> {
         steps: &Steps<'ast>,
         function: &Definition,
         holders: &FxHashSet<BindingId>,
-        undone: &FxHashSet<Span>,
+        harmless: &FxHashSet<Span>,
     ) -> Option<Span> {
         let (names, id) = (self.names, self.names.lookup(&function.name));
         let (mut is_called, mut may_repeat, mut change) = (false, !steps.are_in_order, None);
@@ -270,7 +278,7 @@ impl<'ast> Linter<'_, 'ast> {
             // After a fork, backtracking can run any of the later steps again.
             may_repeat = may_repeat || self.deeds.may_do(step, &[Deed::Fork]);
             if (is_called || may_repeat) && change.is_none() {
-                let mut lasting = code.into_iter().filter(|it| !undone.contains(&it.span));
+                let mut lasting = code.into_iter().filter(|it| !harmless.contains(&it.span));
                 change = lasting.find(|it| self.does(it, Deed::Assign, holders)).map(|it| it.span);
             }
             // At the prompt, the next entry may be a call. What an earlier one did has had its warning.
@@ -304,9 +312,11 @@ impl<'ast> Linter<'_, 'ast> {
     }
 
     /// The binding of one of the program's own names, if it is a box or a hash table, or a collection of them.
+    /// A named part stands for that part of every value.
     fn as_box(&self, name: &Name) -> Option<BindingId> {
         let id = self.names.lookup(name).filter(|_| !self.is_library(name))?;
-        (!self.typing.is_function(id) && self.typing.holds_box(id)).then_some(id)
+        let is_value = !self.typing.is_function(id) || self.names.binding(id).is_part();
+        (is_value && self.typing.holds_box(id)).then_some(id)
     }
 
     fn is_library(&self, name: &Name) -> bool {

@@ -78,9 +78,10 @@ impl Form {
     /// [`Self::text`], in parentheses if it needs them to follow a function's name.
     pub fn parameter_text(&self, names: &Names) -> String {
         match self {
-            Form::Made { maker: Maker::Tuple, .. } => self.text(names),
-            Form::Made { parts, .. } if !parts.is_empty() => format!("({})", self.text(names)),
-            _ => format!(" {}", self.text(names)),
+            Form::Made { maker, parts, .. } if *maker != Maker::Tuple && !parts.is_empty() => {
+                format!("({})", self.text(names))
+            }
+            _ => self.text(names),
         }
     }
 

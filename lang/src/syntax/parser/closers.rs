@@ -46,9 +46,16 @@ impl State<'_> {
         self.token(at) == Token::Semicolon && matches!(self.token(at + 1), Token::Stop | Token::Closer)
     }
 
-    /// Whether layout says that the `;` at `at` was meant to end a statement, as in other languages.
+    /// Whether the `;` at `at` was meant to end a statement, as in other languages.
     pub fn is_semicolon_for_stop(&self, at: usize) -> bool {
-        self.token(at + 1).starts_statement() && self.is_dedented(at + 1)
+        // A procedure's head would have `=` after its full stop.
+        let is_call = || {
+            let end = self.next_break(at + 2);
+            matches!(self.innermost(), Some(Token::Let | Token::Var))
+                && [at + 1, end].map(|it| self.token(it)) == [Token::CapitalName, Token::Stop]
+                && self.token(end + 1) != Token::Equals
+        };
+        self.token(at + 1).starts_statement() && (self.is_dedented(at + 1) || is_call())
     }
 
     /// Whether layout says that the full stop at `at` was not meant to close the innermost construct.

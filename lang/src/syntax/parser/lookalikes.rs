@@ -335,7 +335,10 @@ impl State<'_> {
                 self.span(call),
                 function,
             )
-        } else if self.token(start + 1) == Name && self.is_local() && self.uses_of(start + 1).next().is_none()
+        } else if call == start + 3
+            && self.token(start + 1) == Name
+            && self.is_local()
+            && self.uses_of(start + 1).next().is_none()
         {
             let naming = self.span(start).to(self.span(call).at_start());
             let title = format!("Call `{name}` on its own");
@@ -359,14 +362,18 @@ impl State<'_> {
 
     /// Whether a procedure's call comes straight after the `=` of a value's definition, or of a `Match`.
     fn binds_result_of(&self, start: usize, call: usize) -> bool {
-        let binds = match (self.token(start), self.token(start + 1)) {
-            (Let | Define, Name) => call == start + 3,
+        if call < start + 3 || self.token(call) != CapitalName || self.token(call - 1) != Equals {
+            return false;
+        }
+        match (self.token(start), self.token(start + 1)) {
+            (Let | Define, _) if self.token(call - 2) == Name => {
+                call == start + 3 || self.token(call - 3) == Semicolon
+            }
             (Match, _) | (Let | Define, OpenRound | OpenSquare | Binder) => {
                 self.next_break(start + 1) + 1 == call
             }
             _ => false,
-        };
-        binds && self.token(call) == CapitalName && self.token(call - 1) == Equals
+        }
     }
 
     pub fn gives_no_value(&self, call: usize) -> Problem {
