@@ -38,7 +38,7 @@ use crate::Problem;
 use crate::names::{is_in_library, offering};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
-use crate::syntax::{CAPITAL_AS_VALUE, excerpt};
+use crate::syntax::{CAPITAL_AS_VALUE, excerpt, with_other_case};
 
 const TABLES: [&str; 9] = [
     include_str!("habits/astarte.txt"),
@@ -181,7 +181,7 @@ impl Habit {
         // In a program that defines `Print`, `print` is a slip for that, and comes from no other language.
         let word = line.fill("~word", &captures);
         let is_own = own_words.contains(&*word)
-            || word.starts_with(char::is_lowercase) && own_words.contains(&*shape::recased(&word));
+            || word.starts_with(char::is_lowercase) && own_words.contains(&*with_other_case(&word));
         if is_own || recases && !may_recase() {
             return None;
         }
@@ -327,7 +327,7 @@ fn imports_for(old: &str, new: &str, revision: &Revision, own_words: &FxHashSet<
 /// `new` already, or if an `Expect` has fixed the old name.
 fn renaming(code: &str, new: &str) -> Option<Vec<Edit>> {
     use Token::*;
-    let (old, mut edits, mut previous) = (shape::recased(new), Vec::new(), End);
+    let (old, mut edits, mut previous) = (with_other_case(new), Vec::new(), End);
     for (token, word) in words(code) {
         let name = word.start + usize::from(token == Binder)..word.end;
         let is_defined = token == Binder || matches!(previous, Define | Let | Var | Species);

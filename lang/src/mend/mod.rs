@@ -95,7 +95,8 @@ fn own_words<'code>(code: &'code str, names: &'code Names, sources: &Sources) ->
         _ => None,
     });
     let types = names.types.iter().map(|it| &*it.name.text);
-    defined.map(|it| &*it.name.text).chain(types).chain(bound).collect()
+    // An expression at the prompt is defined with an empty name.
+    defined.map(|it| &*it.name.text).filter(|it| !it.is_empty()).chain(types).chain(bound).collect()
 }
 
 /// The work on one file. All the ranges here are of the file as it was written, and not of the revision.

@@ -126,11 +126,11 @@ impl Revision {
         self.repeats.contains(&original_offset)
     }
 
-    /// Whether one top-level construct holds both these bytes of the original.
+    /// Whether no top-level construct starts after the one byte of the original and by the other.
     pub fn has_in_one_construct(&self, one: usize, other: usize) -> bool {
-        let mut constructs =
-            self.unit().package.constructs.iter().map(|(span, _)| self.original(span.range()));
-        constructs.any(|it| it.start <= one.min(other) && one.max(other) <= it.end)
+        let mut starts =
+            self.unit().package.constructs.iter().map(|(span, _)| self.original(span.range()).start);
+        !starts.any(|start| one < start && start <= other)
     }
 
     pub fn has_edit_in(&self, line: &Range<usize>) -> bool {

@@ -29,6 +29,7 @@ use std::ops::Range;
 
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
+use crate::syntax::with_other_case;
 
 /// How many ways of fitting one shape at one place are tried.
 const MOST_TRIES: usize = 500;
@@ -252,7 +253,7 @@ impl<'code> Line<'code> {
         match piece.trim_end_matches(char::is_numeric) {
             "pattern" => self.with_binders(words),
             "ticked" | "binder" => text[1..].to_owned(),
-            "recased" | "renamed" => recased(text),
+            "recased" | "renamed" => with_other_case(text),
             _ if wants_atom && !is_atom => format!("({text})"),
             _ => text.to_owned(),
         }
@@ -287,12 +288,6 @@ fn captured(piece: &str, captures: &Captures) -> Option<Range<usize>> {
 /// The words that a whole shape has matched.
 pub fn extent(captures: &Captures) -> Range<usize> {
     captures[0].1.start..captures[captures.len() - 1].1.end
-}
-
-/// The name with the other case of first letter.
-pub fn recased(name: &str) -> String {
-    let (first, rest) = name.split_at(name.ceil_char_boundary(1));
-    (if name.starts_with(char::is_uppercase) { first.to_lowercase() } else { first.to_uppercase() }) + rest
 }
 
 /// Whether a piece is a name or keyword, or a choice of them.
