@@ -1,7 +1,7 @@
 //! The little patterns in which the tables of habits are written, such as `len ( ~expr )`.
 //!
 //! A shape is pieces with spaces between them, and fits within one line. A piece with no `~` is matched as
-//! it stands, and `len|size` is either word. The others are below, and may end in a digit to tell two apart.
+//! it stands, and `len|size` or `!=|<>` is either of the two. The others are below, and may end in a digit to tell two apart.
 //!
 //! | Piece | Matches |
 //! | --- | --- |
@@ -13,20 +13,23 @@
 //! | `~list` | likewise, with commas |
 //! | `~pattern` | likewise; when it is written back, each name gets a `?` |
 //! | `~rest` | any words, or none |
-//! | `~stop` | a full stop, semicolon or comma, or the end of the line |
+//! | `~stop` | a full stop, semicolon or comma; or no word, before a closer, an `else` or the end of the line |
 //! | `~start`, `~line`, `~end` | no word, where a statement starts, a line starts, or a line ends |
 //! | `^memo` | no word, where `memo` does not stand |
 //! | `~margin` | no word, where a line starts that is not indented |
 //! | `~species`, `~body` | no word, inside a `Species`, or outside one |
+//! | `~typed` | no word, where a [comma is checked](Line::is_typed) |
 //! | `~tight`, `~gap` | no word, where there is no space, or some |
 //!
 //! In a template, `~~expr` has parentheses unless it is an atom, `~word` is which of `len|size` was there, and
-//! `~all` is all that was matched. `~name` for what `~Name` matched starts in lower case.
+//! `~all` is all that was matched. `~recased` and `~renamed` are the last name that was matched, or else the word,
+//! with the other case of first letter.
 
 use std::ops::Range;
 
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
+use crate::syntax::with_other_case;
 
 /// How many ways of fitting one shape at one place are tried.
 const MOST_TRIES: usize = 500;
@@ -100,7 +103,7 @@ impl<'code> Line<'code> {
         let one = |fits: bool| Vec::from_iter(fits.then_some(at + 1));
         let none = |fits: bool| Vec::from_iter(fits.then_some(at));
         match kind(piece) {
-            None if let Some(word) = piece.strip_prefix('^').filter(|it| is_word(it)) => {
+            None if let Some(word) = piece.strip_prefix('^').filter(|it| !it.is_empty()) => {
                 none(self.literal_end(word, at).is_none())
             }
             None => Vec::from_iter(self.literal_end(piece, at)),
@@ -116,12 +119,16 @@ impl<'code> Line<'code> {
             Some("expr") => self.run_ends(at, &[]),
             Some("list" | "pattern") => self.run_ends(at, &[Comma]),
             Some("rest") => (at..=self.words.len()).collect(),
-            Some("stop") => [none(token == End), one(matches!(token, Stop | Semicolon | Comma))].concat(),
+            Some("stop") => {
+                [none(matches!(token, End | Closer | Else)), one(matches!(token, Stop | Semicolon | Comma))]
+                    .concat()
+            }
             Some("start") => none(self.starts_statement(at)),
             Some("line") => none(at == 0),
             Some("margin") => none(at == 0 && !self.is_indented),
             Some("species") => none(self.is_in_species(at)),
             Some("body") => none(!self.is_in_species(at)),
+            Some("typed") => none(self.is_typed(at)),
             Some("end") => none(token == End),
             Some("tight") => none(self.is_tight(at)),
             Some("gap") => none(!self.is_tight(at)),
@@ -130,12 +137,17 @@ impl<'code> Line<'code> {
     }
 
     fn literal_end(&self, piece: &str, at: usize) -> Option<usize> {
-        let first = self.words.get(at).map(|_| self.text(at..at + 1))?;
-        if is_word(piece) && piece.contains('|') {
-            return piece.split('|').any(|word| word == first).then_some(at + 1);
+        let end_of = |choice: &str| {
+            let mut ends =
+                (at + 1..=self.words.len()).take_while(|&end| choice.starts_with(self.text(at..end)));
+            ends.find(|&end| self.text(at..end) == choice)
+        };
+        // In `|>` and `||`, the bar is part of a sign.
+        if piece.split('|').any(str::is_empty) {
+            end_of(piece)
+        } else {
+            piece.split('|').filter_map(end_of).max()
         }
-        let mut ends = (at + 1..=self.words.len()).take_while(|&end| piece.starts_with(self.text(at..end)));
-        ends.find(|&end| self.text(at..end) == piece)
     }
 
     fn is_tight(&self, at: usize) -> bool {
@@ -150,12 +162,26 @@ impl<'code> Line<'code> {
         })
     }
 
+    /// Whether the types can judge a comma or an arrow put before `at`. They cannot straight inside `$(...)`, which takes
+    /// any tuple or function.
+    pub fn is_typed(&self, at: usize) -> bool {
+        let mut depth = 0;
+        let opener = (1..at).rfind(|&it| {
+            depth += i32::from(self.token(it).is_closing_bracket())
+                - i32::from(self.token(it).closing_bracket().is_some());
+            depth < 0
+        });
+        opener.is_none_or(|it| [self.token(it - 1), self.token(it)] != [Token::Dollar, Token::OpenRound])
+    }
+
     pub fn starts_statement(&self, at: usize) -> bool {
         use Token::*;
         at == 0
             || match self.token(at - 1) {
                 Stop => !self.is_tight(at),
-                Semicolon | Then | Else | Do | FatArrow | Bar | CloseCurly | Closer => true,
+                // The braces of `Define{memo}` hold no test.
+                CloseCurly => at < 4 || !self.token(at - 4).opens_declaration() || !self.is_tight(at - 3),
+                Semicolon | Then | Else | Do | FatArrow | Bar | Closer => true,
                 before => matches!(before, Execute | Try | Unique | OpenCollect),
             }
     }
@@ -202,12 +228,18 @@ impl<'code> Line<'code> {
     pub fn fill(&self, template: &str, captures: &Captures) -> String {
         let mut parts = template.split('~');
         let mut filled = parts.next().unwrap_or_default().to_owned();
-        let mut wants_atom = false;
+        let (mut wants_atom, mut joins_at) = (false, None);
         for part in parts {
             let (piece, after) =
                 part.split_at(part.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(part.len()));
             if !piece.is_empty() {
-                filled += &self.captured(piece, captures, wants_atom);
+                let words = captured(piece, captures).unwrap_or_default();
+                // Words that had no space between them get none.
+                if joins_at == Some(words.start) && self.is_tight(words.start) {
+                    filled.pop();
+                }
+                joins_at = (after == " ").then_some(words.end);
+                filled += &self.written_back(piece, words, wants_atom);
             }
             filled += after;
             wants_atom = part.is_empty();
@@ -215,23 +247,13 @@ impl<'code> Line<'code> {
         filled
     }
 
-    fn captured(&self, wanted: &str, captures: &Captures, wants_atom: bool) -> String {
-        let find =
-            |is_it: &dyn Fn(&str) -> bool| captures.iter().find(|it| is_it(it.0)).map(|it| it.1.clone());
-        let Some(words) = (match wanted {
-            "all" => Some(extent(captures)),
-            "word" => find(&is_word),
-            _ => find(&|piece| piece.strip_prefix('~') == Some(wanted)),
-        }) else {
-            let capitalised = find(&|piece| piece.strip_prefix("~N") == wanted.strip_prefix('n'));
-            let mut letters = self.text(capitalised.unwrap_or_default()).chars();
-            return letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
-        };
+    fn written_back(&self, piece: &str, words: Range<usize>, wants_atom: bool) -> String {
         let text = self.text(words.clone());
         let is_atom = words.len() == 1 || self.bracket_end(words.start) == Some(words.end);
-        match wanted.trim_end_matches(char::is_numeric) {
+        match piece.trim_end_matches(char::is_numeric) {
             "pattern" => self.with_binders(words),
             "ticked" | "binder" => text[1..].to_owned(),
+            "recased" | "renamed" => with_other_case(text),
             _ if wants_atom && !is_atom => format!("({text})"),
             _ => text.to_owned(),
         }
@@ -249,6 +271,18 @@ impl<'code> Line<'code> {
         };
         words.clone().map(word).collect()
     }
+}
+
+/// The words that a template's `piece` stands for.
+fn captured(piece: &str, captures: &Captures) -> Option<Range<usize>> {
+    let word = || captures.iter().find(|it| is_word(it.0));
+    let capture = match piece {
+        "all" => return Some(extent(captures)),
+        "word" => word(),
+        "recased" | "renamed" => captures.iter().rfind(|it| it.0.eq_ignore_ascii_case("~name")).or(word()),
+        _ => captures.iter().find(|it| it.0.strip_prefix('~') == Some(piece)),
+    };
+    capture.map(|it| it.1.clone())
 }
 
 /// The words that a whole shape has matched.

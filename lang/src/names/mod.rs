@@ -13,7 +13,7 @@ use crate::builtin::{Builtin, Primitive};
 use crate::load::Unit;
 use crate::source::Span;
 use crate::syntax::ast::{
-    Choose, Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
+    Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
 };
 pub use offers::{is_in_library, offering};
 
@@ -41,14 +41,14 @@ pub struct Names<'ast> {
     pub captures: FxHashMap<Span, Vec<BindingId>>,
     /// Every variant, in the order in which values compare.
     pub variants: Vec<BindingId>,
-    /// Every list of cases, and every `Choose` over conditions.
-    pub case_lists: Vec<&'ast Function>,
-    pub condition_lists: Vec<&'ast Choose>,
     /// Local names, each with the code at whose end it is forgotten.
     pub scopes: Vec<(BindingId, Span)>,
     /// For each package, the top-level names that its code can use. The list is empty for earlier entries at
     /// the prompt.
     pub visible: Vec<Vec<BindingId>>,
+    /// For an unknown name, its error as worded for each name that may have been meant, after the number of
+    /// slips between the two. Only the types can tell which fits, so the mender chooses.
+    pub respellings: FxHashMap<Span, Vec<(usize, Problem)>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
