@@ -44,10 +44,6 @@ impl Examples {
         Self { prepared, waiting: waiting.into(), running: None }
     }
 
-    pub fn are_done(&self) -> bool {
-        self.waiting.is_empty() && self.running.is_none()
-    }
-
     /// [Drives](drive) the next example, or the same one again after a pause. None when none is left.
     /// If a top-level value cannot be made, its status stands for all the examples.
     pub fn drive_next<S: Streams>(

@@ -72,17 +72,17 @@ impl Package {
     }
 
     pub(crate) fn is_inner_page(&self) -> bool {
-        import_name(self.name) != self.name
+        owner(self.name) != self.name
     }
 
     pub(crate) fn with_included(&'static self) -> impl Iterator<Item = &'static Package> {
         let included = PACKAGES.iter().filter(|it| Some(it.name) == self.includes);
-        included.chain(INNER_PAGES.iter().filter(|it| import_name(it.name) == self.name)).chain([self])
+        included.chain(INNER_PAGES.iter().filter(|it| owner(it.name) == self.name)).chain([self])
     }
 }
 
 /// What a program imports to get the names of this package or inner page.
-pub fn import_name(name: &str) -> &str {
+pub fn owner(name: &str) -> &str {
     name.rsplit_once('/').map(|(owner, _)| owner).filter(|owner| owner.starts_with(PREFIX)).unwrap_or(name)
 }
 

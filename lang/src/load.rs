@@ -272,7 +272,7 @@ impl<'files> Loader<'files> {
     fn import_library(&mut self, import: &Name) -> Result<(), Box<Problem>> {
         let name = without_ending(&import.text);
         let Some(package) = library_named(name) else {
-            let owner = library::import_name(name);
+            let owner = library::owner(name);
             let names = || library::PACKAGES.iter().map(|package| package.name);
             let problem = Problem::error("the library has no such package").label(import.span, "not found");
             return Err(Box::new(

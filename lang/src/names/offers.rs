@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::library::{INNER_PAGES, PACKAGES, PRELUDE, Package, import_name};
+use crate::library::{INNER_PAGES, PACKAGES, PRELUDE, Package, owner};
 use crate::source::Sources;
 use crate::syntax::ast::Declaration;
 
@@ -29,7 +29,7 @@ fn offers_of(package: &Package) -> Vec<Offer> {
             Declaration::Type(declared) => (&declared.name, true),
             _ => return None,
         };
-        Some(Offer { name: name.text.to_string(), is_type, package: import_name(package.name) })
+        Some(Offer { name: name.text.to_string(), is_type, package: owner(package.name) })
     };
     exported.filter_map(offer).collect()
 }

@@ -35,7 +35,7 @@ pub fn index(listings: &mut Listings) -> Option<Markup> {
         for definition in listings.borrowed.iter().map(|&index| &analysis.definitions[index]) {
             let origin = match Origin::of(definition, analysis) {
                 Origin::Library(package) if package != library::PRELUDE.name => {
-                    library::import_name(package).into()
+                    library::owner(package).into()
                 }
                 Origin::File(path) => path.file_name().unwrap_or_default().to_string_lossy(),
                 _ => "".into(),

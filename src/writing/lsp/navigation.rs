@@ -23,7 +23,7 @@ pub fn hover(workspace: &Workspace, params: lsp::HoverParams) -> Option<lsp::Hov
         }
     }
     if let Some(package) = definition.package {
-        value += &format!("\n\nFrom `{}`.", astarte_lang::library::import_name(package));
+        value += &format!("\n\nFrom `{}`.", astarte_lang::library::owner(package));
     }
     let contents =
         lsp::Contents::MarkupContent(lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value });

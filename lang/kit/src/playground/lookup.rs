@@ -57,7 +57,7 @@ pub fn describe(assembly: &Assembly, place: &Stretch) -> Option<Entry> {
 /// Each package, with what all its pages offer.
 pub fn library() -> Value {
     let described = |package: &'static library::Package| {
-        let pages = library::packages().filter(|page| library::import_name(page.name) == package.name);
+        let pages = library::packages().filter(|page| library::owner(page.name) == package.name);
         let entries = pages.flat_map(analysis::offers).map(|offer| Entry {
             name: offer.name,
             signature: Some(offer.signature),
@@ -72,6 +72,6 @@ pub fn library() -> Value {
 
 impl From<Definition> for Entry {
     fn from(Definition { name, signature, description, package, .. }: Definition) -> Self {
-        Self { name, signature, description, package: package.map(library::import_name), example: None }
+        Self { name, signature, description, package: package.map(library::owner), example: None }
     }
 }
