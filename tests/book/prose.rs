@@ -95,11 +95,20 @@ fn the_usual_tex_and_an_authors_macros_are_typeset() {
         (r"\begin{split} a &= b \end{split} \tag{3}", "a=b(3)"),
         (r"\text{if $x$ is odd}", "if\u{a0}x\u{a0}is\u{a0}odd"),
         (r"\boxed{x} \textcolor{red}{y} \dotsc \mbox{z}", "xy...z"),
+        (r"\pi*x \operatorname*{f}", "π∗xf"),
         (r"\sum_{\substack{i \\ j}}", "∑ij"),
     ] {
         assert_eq!(texts(&weave_prose(&format!("$${tex}$$")), "math"), [shown.to_owned()], "{tex}");
     }
     assert_eq!(texts(&weave_prose(r"$$a \\ b$$"), "mtr"), ["a", "b"]);
+    for (cells, shown) in [
+        (r"\displaystyle a & b \\ \color{red} c & d", ["a", "b", "c", "d"]),
+        (r"a \over b & \bf c \\ \hline d \choose e & f", ["ab", "𝐜", "(de)", "f"]),
+        (r"\left( a \over b \right) & {\rm c} \\ d & e \atop \tt f", ["(ab)", "c", "d", "e𝚏"]),
+    ] {
+        let page = weave_prose(&format!(r"$$\begin{{array}}{{cc}} {cells} \end{{array}}$$"));
+        assert_eq!(texts(&page, "mtd"), shown, "{cells}");
+    }
 
     let equation = |label| format!(r"$$\begin{{equation}} \N \label{{{label}}} \end{{equation}}$$");
     let page = weave_prose(&format!(r"$\def\N{{n}}$ By $\eqref{{b}}$: {} {}", equation("a"), equation("b")));

@@ -4,6 +4,7 @@
 //! rest. katex-rs accepts more, but its MathML needs attributes that Chromium ignores, so that `\mathbb`, `\cancel` and
 //! an array's rules vanish with nothing said; its HTML needs its own fonts in every page.
 
+mod cells;
 pub mod markdown;
 mod tex;
 

@@ -7,6 +7,7 @@
 //! | `a \\[2pt] b` | `a \\ b` |
 //! | `a \\ b`, outside any environment | `\begin{gathered} a \\ b \end{gathered}` |
 //! | `a \tag{3}`, likewise | `\begin{gather*} a \tag{3} \end{gather*}` |
+//! | `\bf a & b \over c`, in an environment | `{\bf a} & {b \over c}` |
 //! | `\text{if $x$ is odd}` | `\text{if }{x}\text{ is odd}` |
 
 use std::collections::HashMap;
@@ -14,10 +15,14 @@ use std::collections::HashMap;
 use regex::regex;
 
 use super::MAX_FORMULA_BYTES;
+use super::cells::with_cells_as_groups;
 
 /// Environments that math-core knows by another name.
 const ENVIRONMENTS: [(&str, &str); 4] =
     [("split", "aligned"), ("smallmatrix", "matrix"), ("displaymath", "equation*"), ("math", "gathered")];
+
+/// Commands that have a second form, with a star.
+const STARRED: [&str; 3] = [r"\operatorname", r"\tag", r"\hspace"];
 
 /// How many tokens the macros of one formula may give in all.
 const MAX_EXPANSION: usize = 4 * MAX_FORMULA_BYTES;
@@ -59,6 +64,7 @@ impl<'tex> Macros<'tex> {
                 output.push(token);
             }
         }
+        let output = with_cells_as_groups(output);
         Some(rewritten(&output, is_block)).filter(|it| it.len() <= MAX_FORMULA_BYTES).ok_or_else(too_long)
     }
 
@@ -158,11 +164,10 @@ fn rewritten(tokens: &[Token], is_block: bool) -> String {
             (r"\tag", _) => has_tag |= environments == 0,
             _ => {}
         }
-        // A macro may have put a letter straight after a command.
-        if previous.starts_with('\\')
-            && previous.ends_with(char::is_alphabetic)
-            && token.starts_with(char::is_alphabetic)
-        {
+        // A macro may have put a letter straight after a command, and math-core takes a star for part of its name.
+        let would_join =
+            token.starts_with(char::is_alphabetic) || token == "*" && !STARRED.contains(&previous);
+        if previous.starts_with('\\') && previous.ends_with(char::is_alphabetic) && would_join {
             tex.push(' ');
         }
         tex += token;
