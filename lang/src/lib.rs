@@ -21,6 +21,8 @@
 pub mod analysis;
 mod builtin;
 mod bytecode;
+#[doc(hidden)]
+pub mod catalogue;
 mod compile;
 mod deeds;
 #[doc(hidden)]
@@ -75,7 +77,6 @@ pub use world::Input;
 pub use {
     compile::{check_from, compile_from, dump_ir},
     load::{Probe, import_name},
-    names::is_in_library,
     runtime::{refusal::refusal_is_expected, settings::Engine},
     source::{Listing, Tangled},
     world::tidy,

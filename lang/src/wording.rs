@@ -44,7 +44,10 @@ pub(crate) fn near<'name>(
     let allowed = wanted.chars().count() / 3;
     let distance = |candidate: &str| {
         let candidate = candidate.to_lowercase();
-        let differs_by_question = candidate.trim_end_matches('?') == lowered.trim_end_matches('?');
+        // Other languages ask `isEven` where this one asks `even?`.
+        let asked = lowered.strip_prefix("is").map(|it| it.trim_matches(['_', '?']));
+        let differs_by_question = candidate.trim_end_matches('?') == lowered.trim_end_matches('?')
+            || asked.is_some() && asked == candidate.strip_suffix('?');
         if differs_by_question { 0 } else { strsim::osa_distance(&lowered, &candidate) }
     };
     let near = candidates

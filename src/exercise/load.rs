@@ -62,7 +62,7 @@ fn assemble(folder: &Path, manifest: Manifest, expected: Expected) -> Result<Exe
     if inside("document", &manifest.document)?.components().count() != 1 {
         return Err(format!("`document` must name a file beside {FILE_NAME}").into());
     }
-    if let Some(unknown) = manifest.forbid.iter().find(|name| !astarte_lang::is_in_library(name)) {
+    if let Some(unknown) = manifest.forbid.iter().find(|name| !astarte_lang::catalogue::has(name)) {
         return Err(format!("`forbid` names {unknown:?}, which the library does not have").into());
     }
     for (key, points) in [("late_penalty", manifest.late_penalty), ("slip_cost", manifest.slip_cost)] {

@@ -360,6 +360,7 @@ fn the_book_gives_each_limit_as_it_is() {
         ("steps that are played again", MAX_EXPLANATION_STEPS.to_string()),
         ("nodes of a tree", DEFAULT_TREE_NODES.to_string()),
         ("steps for a tree", MAX_TREE_STEPS.to_string()),
+        ("choices for a tree", MAX_TREE_CHOICES.to_string()),
         ("steps in a row", MAX_TREE_STEPS_IN_A_ROW.to_string()),
         ("size of the steps", format!("{} MiB", MAX_TREE_BYTES >> 20)),
         ("names that a tree", MAX_TREE_NAMES.to_string()),

@@ -2,7 +2,6 @@
 //!
 //! It does no I/O, and gives what it can for a program with mistakes.
 
-mod catalogue;
 mod mutations;
 mod occurrences;
 mod outline;
@@ -22,7 +21,6 @@ use crate::source::Span;
 use crate::syntax::ast::{self, DefinitionKind};
 use crate::world::FileSystem;
 use crate::{Diagnostic, FileId, MemoryHost, Options, Place, Sources, library};
-pub use catalogue::{Offer, offers};
 pub use mutations::{Mutation, mutations};
 pub use occurrences::{Occurrence, Occurrences, occurrences};
 pub use outline::{Construct, Outline, Purpose, outline};
@@ -193,7 +191,7 @@ fn define(meaning: Meaning, checked: &Checked, packages: &FxHashMap<FileId, &'st
             // `Natural`.
             let stated = binding.expected.map(|expect| {
                 let span = expect.expected.span;
-                words::on_one_line(&checked.sources.code(span.file)[span.range()])
+                crate::syntax::lexer::on_one_line(&checked.sources.code(span.file)[span.range()])
             });
             let description = binding.expected.and_then(|expect| expect.description.clone());
             (&binding.name, kind, stated.or_else(|| checked.typing.text(id, checked.names)), description)

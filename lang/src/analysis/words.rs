@@ -77,17 +77,6 @@ pub fn is_plain_name(text: &str) -> bool {
     matches!(lexer::words(text).next(), Some((Token::Name | Token::CapitalName, word)) if word == (0..text.len()))
 }
 
-/// `code` without comments, and with one space wherever it had any.
-pub(super) fn on_one_line(code: &str) -> String {
-    let (mut line, mut end) = (String::new(), 0);
-    for (_, range) in lexer::words(code).filter(|(token, _)| *token != Token::Comment) {
-        line.extend((range.start > end).then_some(' '));
-        end = range.end;
-        line += &code[range];
-    }
-    line
-}
-
 fn class(token: Token) -> Class {
     use Token::*;
     match token {

@@ -34,11 +34,10 @@ use super::revision::{Edit, Mistake, Phase, Revision};
 use super::shape::{self, Captures, Line};
 use super::suggestion::{Evidence, Suggestion};
 use super::{line_around, touch};
-use crate::Problem;
-use crate::names::{is_in_library, offering};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 use crate::syntax::{CAPITAL_AS_VALUE, excerpt, with_other_case};
+use crate::{Problem, catalogue};
 
 const TABLES: [&str; 9] = [
     include_str!("habits/astarte.txt"),
@@ -173,7 +172,7 @@ impl Habit {
             match own_words.contains(name) {
                 true => is_other_own && !line.token(start.wrapping_sub(1)).opens_declaration(),
                 false => {
-                    is_other_own || is_in_library(&other) || words(&other).any(|it| it.0.is_reserved_word())
+                    is_other_own || catalogue::has(&other) || words(&other).any(|it| it.0.is_reserved_word())
                 }
             }
         };
@@ -257,7 +256,9 @@ impl Sighting {
     /// The message for a sure habit whose edits do not work, or that has none.
     pub fn in_words(&self, mistake: &Mistake, revision: &Revision) -> Problem {
         let mut problem = self.worded(self.habit.wording, mistake, revision);
-        let sketch = self.habit.templates.first().map(|it| self.fill(it.text, revision.code()));
+        // The usual name is for lists.
+        let template = self.habit.templates.first().filter(|_| mistake.container.is_none());
+        let sketch = template.map(|it| self.fill(it.text, revision.code()));
         problem.help = problem.help.or(sketch.map(|new| format!("Here it is `{new}`.")));
         problem
     }
@@ -318,7 +319,8 @@ fn imports_for(old: &str, new: &str, revision: &Revision, own_words: &FxHashSet<
     };
     let unknown = names.iter().filter(|name| !is_defined(name)).map(|name| name.trim_matches('_'));
     let unknown = unknown.filter(|name| !own_words.contains(name));
-    let packages = BTreeSet::from_iter(unknown.filter_map(offering).filter(|it| !revision.imports(it)));
+    let packages =
+        BTreeSet::from_iter(unknown.filter_map(catalogue::offering).filter(|it| !revision.imports(it)));
     let start = revision.unit().package.start.range();
     packages.iter().map(|it| (start.clone(), format!("Import \"{it}\".\n"))).collect()
 }

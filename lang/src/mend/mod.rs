@@ -6,12 +6,14 @@
 //!
 //! [Suggestions](suggestion) also come from an error's own fix, from names that are spelt alike, and from
 //! [repairs](repairs) of one word. All are put to [one test](trials), and the likeliest that passes is advised. If
-//! several are as likely and differ in meaning, the message gives each, and has no fix.
+//! several are as likely and differ in meaning, the message gives each, and has no fix. If none passes, it
+//! [points](pointers) at what the library has.
 //!
 //! The compiler's phases know only this language, and the mender only runs them and reads their errors. All
 //! that is known about other languages is in the tables of habits.
 
 mod habits;
+mod pointers;
 mod repairs;
 mod revision;
 mod shape;
@@ -209,17 +211,21 @@ impl Mender<'_> {
                 || trial.revision.starts_in_edit(objection.problem.labels[0].place);
             problem.help.take_if(|_| is_in_place && objection.phase <= mistake.phase);
             let place = problem.labels[0].place.range();
-            if let Some((_, name)) = trial.suggestion.edits.iter().find(|it| it.0 == place)
-                && mistake.phase == Phase::Names
+            let respelt = trial.suggestion.edits.iter().find(|it| it.0 == place).map(|it| it.1.as_str());
+            if mistake.phase == Phase::Names && (respelt.is_some() || mistake.container.is_some()) {
+                problem.help =
+                    Some("Use a name that exists, or define this one with `Let` or `Define`.".into());
+            }
+            if let Some(name) =
+                respelt.filter(|it| mistake.phase == Phase::Names && self.own_words.contains(it))
             {
-                problem
-                    .notes
-                    .push(format!("`{name}` is spelt alike, but does not fit: {}.", objection.key.1));
-                problem.help = Some(match objection.phase {
-                    Phase::Types => "Define the name that you mean, with `Let` or `Define`.".into(),
-                    _ => "If the two are one name, correct it where it is defined. If not, define this one."
-                        .into(),
-                });
+                problem =
+                    problem.note(format!("`{name}` is spelt alike, but does not fit: {}.", objection.key.1));
+                if objection.phase != Phase::Types {
+                    problem = problem.help(
+                        "If the two are one name, correct it where it is defined. If not, define this one.",
+                    );
+                }
             }
         }
         problem
@@ -252,7 +258,11 @@ impl Mender<'_> {
         let code = &self.code[unread.clone()];
         self.unread_words.extend(words(code).map(|(_, word)| loosely(&code[word])));
         self.unread.push(unread);
-        self.tell(sighting.in_words(mistake, &self.revision), mistake);
+        let operations = mistake.container.as_deref().and_then(pointers::operations);
+        self.tell(
+            operations.into_iter().fold(sighting.in_words(mistake, &self.revision), Problem::note),
+            mistake,
+        );
     }
 
     fn tell_unmended(&mut self, problem: Problem, mistake: &Mistake) {
@@ -262,7 +272,7 @@ impl Mender<'_> {
             (it.phase == Phase::Types || it.phase > mistake.phase) && touch(&it.places[0], &line)
         };
         self.settled.extend(self.revision.mistakes.iter().filter(is_guessed).map(|it| it.key.clone()));
-        self.tell(problem, mistake);
+        self.tell(self.with_pointers(problem, mistake), mistake);
     }
 
     /// A slip gets one message for each line, and an unknown name one for the file. Repeats add a label to it.

@@ -52,6 +52,8 @@ pub struct Mistake {
     pub key: Key,
     /// Its own fix, or for a misspelt name, each that may have been meant.
     pub suggestions: Vec<Suggestion>,
+    /// The name of the type, if it is about one of the library's containers.
+    pub container: Option<String>,
 }
 
 /// Whether this is an error in the unit's code. One about an `Import` is not, since a revision reads no file.
@@ -224,7 +226,11 @@ impl Revision {
                 }
                 _ => Vec::from_iter(Suggestion::of(problem.clone(), Evidence::Known)),
             };
-            Mistake { phase, key: (places[0].start, problem.message.clone()), places, problem, suggestions }
+            let (key, container) = (
+                (places[0].start, problem.message.clone()),
+                typing.containers.get(&problem.labels[0].place).cloned(),
+            );
+            Mistake { phase, key, places, problem, suggestions, container }
         };
         let mistakes = errors.into_iter().map(mistake).filter(|it| it.key.0 <= self.horizon).collect();
         let repeats =

@@ -156,7 +156,7 @@ impl<'code> Line<'code> {
 
     /// Whether the word before `at` follows a `Species` that has not been closed.
     fn is_in_species(&self, at: usize) -> bool {
-        let before = &self.code[..self.bytes(0..at).end];
+        let before = &self.code[..self.words.get(at).or(self.words.last()).map_or(0, |(_, word)| word.start)];
         before.rsplit_once("Species").is_some_and(|(earlier, inside)| {
             !earlier.ends_with('%') && words(inside).all(|(token, _)| token != Token::Stop)
         })

@@ -54,6 +54,13 @@ impl Mender<'_> {
         if new.problem.labels.iter().take(sides).any(|it| trial.starts_in_edit(it.place)) {
             return false;
         }
+        // A name that cannot take the container that it is given is not the one that was meant.
+        if mended.container.is_some()
+            && mended.phase == Phase::Names
+            && new.places.contains(&mended.places[0])
+        {
+            return false;
+        }
         let is_later = new.key.0 >= mended.places[0].end;
         // The phases tell of an unknown name, or of a type that keeps clashing, only once.
         let is_repeat = self.revision.has_repeat_at(new.key.0)

@@ -1,7 +1,6 @@
 //! Finds what each name refers to. Nothing here knows a type beyond its name.
 
 mod body;
-mod offers;
 mod package;
 mod scope;
 mod unknown;
@@ -15,7 +14,6 @@ use crate::source::Span;
 use crate::syntax::ast::{
     Definition, DefinitionKind, Expect, Function, Name, Part, TypeDeclaration, TypeExpr,
 };
-pub use offers::{is_in_library, offering};
 
 /// Resolves the packages, which come in an order in which each follows those that it imports.
 pub fn resolve<'ast>(units: &'ast [Unit], problems: &mut Vec<Problem>) -> Names<'ast> {

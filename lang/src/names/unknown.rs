@@ -1,13 +1,13 @@
 //! What to say about a name that is unknown, ambiguous or misused.
 
+use super::BindingKind;
 use super::body::Resolver;
 use super::scope::{Entry, Origin};
-use super::{BindingKind, offers};
-use crate::Problem;
 use crate::limits::MAX_ERRORS;
 use crate::source::Span;
 use crate::syntax::ast::{Item, Name, Pattern, PatternKind};
 use crate::wording::{near, nearest};
+use crate::{Problem, catalogue};
 
 /// The reserved words that can be mistyped and still parse, as a name or the call of a procedure.
 const KEYWORDS: [&str; 11] =
@@ -54,10 +54,11 @@ impl<'ast> Resolver<'_, 'ast> {
     fn respellings(&self, problem: &Problem, name: &Name) -> Vec<(usize, Problem)> {
         let visible = self.locals.names().chain(self.package.values.iter().map(|(name, _)| name));
         let in_scope = near(&name.text, visible.chain(KEYWORDS));
-        let mut in_library = near(&name.text, offers::values());
+        let importable = catalogue::offers().filter(|it| it.needs_import());
+        let mut in_library = near(&name.text, importable.map(|it| it.name.as_str()));
         in_library.retain(|it| !in_scope.contains(it));
         let imported = |&(letters, near): &(usize, &str)| {
-            let package = offers::offering(near)?;
+            let package = catalogue::offering(near)?;
             let problem = self.with_import(problem.clone(), package);
             let help = format!("Did you mean `{near}`? It needs `Import \"{package}\".`");
             Some((
@@ -79,7 +80,7 @@ impl<'ast> Resolver<'_, 'ast> {
         }
         let text = &*name.text;
         let problem = Problem::error(format!("there is no type `{text}`")).label(name.span, "unknown type");
-        if let Some(package) = offers::offering_type(text) {
+        if let Some(package) = catalogue::offering_type(text) {
             return self.problems.push(self.with_import(problem, package));
         }
         let problem = match nearest(text, self.package.types.iter().map(|(name, _)| name)) {

@@ -20,7 +20,7 @@ use crate::load::PromptEntry;
 use crate::runtime::Runtime;
 use crate::source::Span;
 use crate::world::{FileSystem, Streams};
-use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, names, syntax};
+use crate::{Diagnostic, Machine, Settings, Sources, Status, Task, catalogue, syntax};
 use files::Files;
 use plan::Plan;
 pub use plan::Typed;
@@ -131,7 +131,7 @@ impl Session {
     /// The same for `code`, which stands for `name`. If the session lacks that and the library has it, this also gives
     /// the package.
     pub fn describe(&mut self, name: &str, code: &str) -> (Reply, Option<&'static str>) {
-        let package = names::offering(name).filter(|_| self.names().iter().all(|it| it != name));
+        let package = catalogue::offering(name).filter(|_| self.names().iter().all(|it| it != name));
         let mut history = self.history_with(code);
         let import = package.map(|it| PromptEntry { code: format!("Import \"{it}\".").into(), parsed: None });
         let last = history.entries.len() - 1;

@@ -67,6 +67,17 @@ pub fn lex(file: FileId, code: &str, problems: &mut Vec<Problem>) -> Vec<Lexeme>
     lexemes
 }
 
+/// `code` without comments, and with one space wherever it had any.
+pub fn on_one_line(code: &str) -> String {
+    let (mut line, mut end) = (String::new(), 0);
+    for (_, range) in words(code).filter(|(token, _)| *token != Token::Comment) {
+        line.extend((range.start > end).then_some(' '));
+        end = range.end;
+        line += &code[range];
+    }
+    line
+}
+
 /// Every word of `code` with its bytes, comments too.
 pub fn words(code: &str) -> impl Iterator<Item = (Token, std::ops::Range<usize>)> {
     Token::lexer(code).spanned().map(|(token, range)| {

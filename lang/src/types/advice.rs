@@ -145,6 +145,17 @@ impl Checker<'_, '_> {
                 }) =>
             {
                 match reason {
+                    Reason::Argument(Callee { name: Some(name), .. })
+                        if matches!(&*name.text, "in" | "notIn") && self.arena.is_string(found) =>
+                    {
+                        format!(
+                            "`_{}_` looks for one member of a list, or one character, such as `'a'`, of a string. To \
+                             look for a string `part` inside it, write `Try Match ? ++ part ++ ? = {code}. then true \
+                             else false %Try`.",
+                            name.text
+                        )
+                        .into()
+                    }
                     // `length n` compiles as `length [n]`, but it is far likelier that another name was meant.
                     Reason::Argument(_) | Reason::Must(_) => {
                         format!("Give it the whole list. If that has only this one member, write `[{code}]`.")

@@ -6,6 +6,7 @@ use super::arena::{Maker, Node, Type};
 use super::clash::Reason;
 use crate::Problem;
 use crate::builtin::Primitive;
+use crate::names::Binding;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Name};
 
@@ -42,6 +43,14 @@ impl<'ast> Checker<'_, 'ast> {
 
     fn arguments(&mut self, callee: Callee<'ast>, mut function: Type, arguments: &'ast [Expr]) -> Type {
         let mistakes = self.mistakes;
+        if let Some(name) = callee.name.filter(|name| self.names.lookup(name).is_none()) {
+            for argument in arguments {
+                let found = self.infer(argument);
+                let container = self.container_in(found).map(String::from);
+                self.containers.extend(container.map(|it| (name.span, it)));
+            }
+            return Type::UNKNOWN;
+        }
         for (index, argument) in arguments.iter().enumerate() {
             let mistake = match self.as_function(function, callee.span.to(argument.span)) {
                 Some((parameter, result)) => {
@@ -173,7 +182,16 @@ impl<'ast> Checker<'_, 'ast> {
                 .label(argument.span, "this one is left over")
                 .label(callee.span, format!("this takes {takes}, and gives {}", self.describe(found)))
         };
-        problem.help(help)
+        problem.help(self.hidden_function(callee.name).unwrap_or(help.into()))
+    }
+
+    /// Advice, if the name hides a function or a part that has the same name.
+    pub(super) fn hidden_function(&self, name: Option<&Name>) -> Option<String> {
+        let Binding { name, hides, .. } = self.names.binding(self.names.lookup(name?)?);
+        let hidden = self.schemes[hides.as_ref()?.0 as usize]?;
+        (self.arena.maker(hidden.body) == Some(Maker::Function)).then(|| {
+            format!("Here `{0}` is a value of your own, which hides the function `{0}`. Call that value something else.", name.text)
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::limits::MAX_ERRORS;
 use crate::names::{Binding, BindingKind};
 use crate::source::Span;
 use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name, Prefix};
+use crate::syntax::lexer::{on_one_line, words};
 
 /// Why something must have a certain type.
 #[derive(Clone, Copy)]
@@ -91,10 +92,11 @@ impl<'ast> Checker<'_, 'ast> {
             }
             Clash::Infinite => Problem::error("this would need a type that contains itself")
                 .label(span, "used both as a whole and as its own part")
-                .help(
+                .help(self.hidden_function(mismatch.expr.and_then(head_of)).unwrap_or_else(|| {
                     "Check for a missing argument, and for `::` where `++` was meant or the reverse. A type \
-                     that contains itself must be a `Species`.",
-                ),
+                     that contains itself must be a `Species`."
+                        .into()
+                })),
             Clash::Differ(parts, origins) => {
                 let problem = self.statement_of(&mismatch);
                 let problem = if let Some(&default) = parts.iter().find_map(|it| self.defaulted.get(it)) {
@@ -103,9 +105,10 @@ impl<'ast> Checker<'_, 'ast> {
                     self.advise_characters(self.with_origins(problem, parts, origins), letters)
                 } else {
                     let problem = self.with_origins(problem, parts, origins);
-                    self.advice(&mismatch, parts)
-                        .into_iter()
-                        .fold(problem, |problem, advice| advice.add_to(problem))
+                    match self.advice(&mismatch, parts) {
+                        Some(advice) => advice.add_to(problem),
+                        None => self.with_facts_of_library(problem, &mismatch),
+                    }
                 };
                 // A missing or extra `!` has to be mended at each place, so it is reported even if it repeats
                 // an earlier clash.
@@ -126,6 +129,25 @@ impl<'ast> Checker<'_, 'ast> {
         ) {
             self.arena.unify(expected, Type::UNKNOWN).ok();
         }
+    }
+
+    /// Where there is no advice, says what the library's function takes, and notes a container that it does not.
+    fn with_facts_of_library(&mut self, mut problem: Problem, mismatch: &Mismatch) -> Problem {
+        let mut container = self.container_in(mismatch.found);
+        if let Reason::Argument(Callee { name: Some(name), .. }) = mismatch.reason
+            && let Some(expect) = self.names.lookup(name).and_then(|id| self.names.binding(id).expected)
+            && let Some(description) =
+                expect.description.as_ref().filter(|_| self.sources.is_library(expect.name.span.file))
+        {
+            let written = expect.expected.span;
+            let signature = on_one_line(&self.sources.code(written.file)[written.range()]);
+            container = container.filter(|it| !words(&signature).any(|(_, word)| signature[word] == **it));
+            problem =
+                problem.note(format!("In the library:\n  {}: {signature}\n      {description}", name.text));
+        }
+        let container = container.map(String::from);
+        self.containers.extend(container.map(|it| (mismatch.span, it)));
+        problem
     }
 
     /// Whether an inferred type has clashed in this way before. If so, the one slip may be in its definition,

@@ -47,6 +47,29 @@ impl Checker<'_, '_> {
         if says_more { format!("{noun} `{text}`") } else { noun }
     }
 
+    /// The name of a container of the library's that is, or is held in, a value of this type.
+    pub(super) fn container_in(&self, of: Type) -> Option<&str> {
+        let members = self.arena.parts(of, Maker::Tuple).map_or(vec![of], |members| members.to_vec());
+        members.into_iter().find_map(|member| {
+            let Node::Made(maker, parts) =
+                self.arena.node(self.arena.parts(member, Maker::Box).map_or(member, |it| it[0]))
+            else {
+                return None;
+            };
+            match if *maker == Maker::Collection { self.arena.maker(parts[0])? } else { *maker } {
+                Maker::Table => Some("Table"),
+                Maker::HashTable => Some("HashTable"),
+                Maker::ArrayKind => Some("Array"),
+                Maker::MatrixKind => Some("Matrix"),
+                Maker::Species(index) => {
+                    let name = &self.names.types[index].name;
+                    self.sources.is_library(name.span.file).then_some(&*name.text)
+                }
+                _ => None,
+            }
+        })
+    }
+
     /// Describes two different types, and never in the same words.
     pub(super) fn describe_both(&self, found: Type, expected: Type) -> (String, String) {
         let short = |of| self.describe(of).replace(", which is no value", "");

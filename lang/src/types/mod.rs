@@ -58,6 +58,8 @@ pub struct Typing {
     pub is_sound: bool,
     /// The clashes that got no message, because each repeats an earlier one.
     pub repeats: Vec<Span>,
+    /// For an error that is about one of the library's containers, such as a `Set`: its place, and the type's name.
+    pub containers: FxHashMap<Span, String>,
 }
 
 impl Typing {
@@ -129,6 +131,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         blamed: FxHashSet::default(),
         clashed: FxHashSet::default(),
         repeats: Vec::new(),
+        containers: FxHashMap::default(),
         letters: FxHashMap::default(),
         arena: Arena::new(),
         schemes: vec![None; names.bindings.len()],
@@ -159,7 +162,8 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
 
     let is_sound = checker.mistakes == 0 && !checker.arena.is_exhausted();
     let operands = checker.known_operands();
-    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, repeats, .. } = checker;
+    let Checker { arena, schemes, read, assumed_naturals, expected_naturals, repeats, containers, .. } =
+        checker;
     Typing {
         arena,
         schemes,
@@ -171,6 +175,7 @@ pub fn check(units: &[Unit], names: &Names, sources: &Sources, problems: &mut Ve
         expected_naturals,
         is_sound,
         repeats,
+        containers,
     }
 }
 
@@ -194,6 +199,7 @@ struct Checker<'run, 'ast> {
     /// The names whose inferred types have clashed, each with what differed.
     clashed: FxHashSet<(BindingId, [Option<Maker>; 2])>,
     repeats: Vec<Span>,
+    containers: FxHashMap<Span, String>,
     /// The one-character strings, such as `"("`, that made a type a String. The key is the code that decided
     /// that type.
     letters: FxHashMap<Span, Vec<Span>>,

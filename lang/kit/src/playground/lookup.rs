@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::program::{Assembly, Stretch};
 use astarte_lang::analysis::{self, Definition, Ending, Kind, RESERVED_WORDS};
-use astarte_lang::library;
+use astarte_lang::{catalogue, library};
 
 /// A name, a reserved word or a package.
 #[derive(Default, Serialize)]
@@ -15,7 +15,7 @@ pub struct Entry {
     description: Option<String>,
     /// The library's package that defines it.
     package: Option<&'static str>,
-    example: Option<String>,
+    example: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -57,13 +57,12 @@ pub fn describe(assembly: &Assembly, place: &Stretch) -> Option<Entry> {
 /// Each package, with what all its pages offer.
 pub fn library() -> Value {
     let described = |package: &'static library::Package| {
-        let pages = library::packages().filter(|page| library::owner(page.name) == package.name);
-        let entries = pages.flat_map(analysis::offers).map(|offer| Entry {
-            name: offer.name,
-            signature: Some(offer.signature),
-            description: offer.description,
+        let entries = catalogue::offers().filter(|offer| offer.package == package.name).map(|offer| Entry {
+            name: offer.name.clone(),
+            signature: Some(offer.signature.clone()),
+            description: offer.description.clone(),
             package: Some(package.name),
-            example: offer.example,
+            example: offer.example(),
         });
         json!({ "name": package.name, "includes": package.includes, "entries": Vec::from_iter(entries) })
     };

@@ -50,7 +50,10 @@ impl State<'_> {
                 Problem::error(format!("`{word}` takes one name at a time")).label(span, "only `Assume` takes several").help(
                     match self.token(start) {
                         Var => "Give each its own content, with `;` between them: `Var a := 0; b := 0.`",
-                        Assign => "Write an `Assign` for each box. To exchange two, `Swap a, b.` is in \"collect/boxes\".",
+                        Assign => {
+                            "Name the new values first, since one may use a box that changes: \
+                             `Let x = ...; y = ... . Assign a := x. Assign b := y.`"
+                        }
                         _ => "Give each its own type, with `;` between them: `Expect f: T; g: T.`",
                     },
                 ),
