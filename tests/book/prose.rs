@@ -139,7 +139,7 @@ fn front_matter_gives_a_title_and_a_language() {
         assert_eq!((texts(&page, "title"), texts(&page, "h1").len()), (vec![title.into()], 1));
         assert_eq!(attributes(&page, "html", "lang"), ["de"]);
     }
-    assert_eq!(texts(&weave_prose("---\ntitle: Once\n---\n# Once"), "h1"), ["Once"]);
+    assert_eq!(texts(&weave_prose("--- \ntitle: Once \n--- \n# Once"), "h1"), ["Once"]);
 }
 
 #[test]

@@ -274,6 +274,15 @@ impl Sighting {
         problem
     }
 
+    /// A habit that has no edit is a whole construct, which takes in its [block](Self::block).
+    pub fn reach(&self, code: &str) -> Range<usize> {
+        self.range.start..if self.habit.templates.is_empty() { self.block(code).end } else { self.range.end }
+    }
+
+    pub fn message(&self) -> &'static str {
+        self.habit.wording.message
+    }
+
     /// Its line, and those after it that are indented further or only close something.
     pub fn block(&self, code: &str) -> Range<usize> {
         let first = line_around(code, &self.range);

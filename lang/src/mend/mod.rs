@@ -167,8 +167,9 @@ impl Mender<'_> {
             let trial =
                 self.first_best(sighting.suggestions(mistake, &self.revision, &self.own_words), mistake);
             // To mend one word of another language's construct is no help, unless that is all it takes.
-            let is_part =
-                sure.is_some_and(|it| it.range != sighting.range && touch(&it.range, &sighting.range));
+            let is_part = sure.is_some_and(|it| {
+                it.range != sighting.range && touch(&it.reach(self.revision.code()), &sighting.range)
+            });
             working.extend(trial.filter(|trial| !is_part || self.news(trial).next().is_none()));
         }
         if let Some(sighting) = sure {

@@ -87,11 +87,9 @@ fn words_of(text: &str) -> Vec<String> {
     words.filter(|word| word.len() > 1 && !IDLE_WORDS.contains(&word.as_str())).collect()
 }
 
-/// Whether they are one word, or a longer one starts or ends with the other: "sorted" and "sort", "isupper" and "upper".
+/// Whether they are one word, or a longer one starts with the other: "sorted" and "sort".
 fn is_akin(one: &str, other: &str) -> bool {
     const SHORTEST_STEM: usize = 4;
-    let holds = |word: &str, stem: &str| {
-        stem.len() >= SHORTEST_STEM && (word.starts_with(stem) || word.ends_with(stem))
-    };
+    let holds = |word: &str, stem: &str| stem.len() >= SHORTEST_STEM && word.starts_with(stem);
     one == other || holds(one, other) || holds(other, one)
 }

@@ -48,7 +48,8 @@ impl Mender<'_> {
     }
 
     fn is_another_slip(&self, new: &Mistake, trial: &Trial, mended: &Mistake) -> bool {
-        let (evidence, trial) = (trial.suggestion.evidence, &trial.revision);
+        let (Suggestion { evidence, problem, .. }, trial) = (&trial.suggestion, &trial.revision);
+        let evidence = *evidence;
         // A clash of types has two sides, so any of its labels may point at the name that the edit chose.
         let sides = if new.phase == Phase::Types { usize::MAX } else { 1 };
         if new.problem.labels.iter().take(sides).any(|it| trial.starts_in_edit(it.place)) {
@@ -76,13 +77,16 @@ impl Mender<'_> {
             }
             Ordering::Greater => evidence < Evidence::Added,
         };
-        // An error on the line of a guess is taken to be its doing, unless the code there is surely wrong.
+        // An error on the line of a guess is taken to be its doing, unless the code there is surely wrong, or
+        // has the same habit again.
         let place = new.problem.labels[0].place.range();
         let is_apart = evidence == Evidence::Sure && new.phase > mended.phase
             || !trial.has_edit_in(&line_around(trial.code(), &place));
         let is_explained = || {
             let sightings = habits::near(trial.code(), new, &self.own_words);
-            sightings.iter().any(|it| it.is_sure && touch(&it.range, &place))
+            sightings
+                .iter()
+                .any(|it| (it.is_sure || it.message() == problem.message) && touch(&it.range, &place))
         };
         is_repeat || was_hidden && (is_apart || is_explained())
     }

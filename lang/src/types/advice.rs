@@ -70,7 +70,10 @@ impl Checker<'_, '_> {
         {
             return Some(self.content_of(Some(left), left.span));
         }
-        if let Some((_, whole)) = self.before_operator.filter(|&(argument, _)| argument == span) {
+        let mixes_numbers = differs_in(self, Maker::Integer) && differs_in(self, Maker::Real);
+        if let Some((_, whole)) =
+            self.before_operator.filter(|&(argument, _)| argument == span && !mixes_numbers)
+        {
             let purpose = "A function takes only the value next to it. To give it all, ";
             return Some(Advice::write(purpose, whole, format!("({})", self.quote(whole, "..."))));
         }
@@ -101,10 +104,22 @@ impl Checker<'_, '_> {
                 code.replace(code.trim_matches(['(', ')']), &format!("{}.0", code.trim_matches(['(', ')']))),
             ),
             (Some(Maker::Integer), Some(Maker::Real)) => Advice::write(NEVER_MIX, span, call("real")),
-            (Some(Maker::Real), Some(Maker::Integer)) => "Integers and Reals never mix: `real` turns one \
-                                                          into the other, and `round` back. `_div_` divides \
-                                                          Integers."
+            (Some(Maker::Real), Some(Maker::Integer)) => format!(
+                "{NEVER_MIX}To keep the fraction, make a Real of the Integer that this meets: `real n`, `2.0`. To lose \
+                 it, write `{}`, or `floor`.",
+                call("round")
+            )
+            .into(),
+            _ if mixes_numbers => match reason {
+                Reason::Argument(Callee { name: Some(name), .. }) if &*name.text == "sum" => {
+                    "`sum` is for Integers. For Reals, write `sumReals`, from \"collect/math\".".into()
+                }
+                _ => format!(
+                    "{NEVER_MIX}Where one meets the other, make a Real of the Integer: `real n`, `2.0`, or for a \
+                     list `map real xs`. `round` and `floor` go the other way."
+                )
                 .into(),
+            },
             (Some(Maker::Char), _) if self.arena.is_string(expected) => match literal {
                 Some(_) => Advice::write("For a string, ", span, requoted(&code, '"')),
                 None => Advice::write("For a string of one character, ", span, format!("[{code}]")),
@@ -163,6 +178,11 @@ impl Checker<'_, '_> {
                     }
                     _ => Advice::write("To make it a list of one, ", span, format!("[{code}]")),
                 }
+            }
+            _ if differs_in(self, Maker::Tuple)
+                && differing.iter().any(|&it| self.arena.parts(it, Maker::Collection).is_some_and(|it| self.arena.is_open(it[0]))) =>
+            {
+                "`#` does not index a tuple. Take that apart with a pattern, as in `((?a, ?b, ?c) => c)`.".into()
             }
             (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::MatrixKind) => {
                 "`matrix` makes a matrix from a list of rows, and `rows` gives them back.".into()

@@ -2,6 +2,7 @@
 
 use maud::{PreEscaped, html};
 use pulldown_cmark::{BlockQuoteKind, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::regex;
 
 use super::html::{end_tag, one_line, start_tag};
 use super::maths::markdown::{SetAside, has_stand_in};
@@ -103,9 +104,10 @@ fn alert(kind: BlockQuoteKind) -> String {
 
 /// It, and the rest. pulldown-cmark's own option would also drop prose that stands between two rules further down.
 fn front_matter(document: &str) -> (&str, &str) {
-    let is_setting = |line: &str| line.split_once(": ").is_some_and(|(key, _)| !key.contains(' '));
-    let parts = document.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
-    parts.filter(|(matter, _)| matter.lines().next().is_some_and(is_setting)).unwrap_or(("", document))
+    let found = regex!(r"(?s)\A---[ \t]*\n([^ \n]+: .*?)\n---[ \t]*\n").captures(document);
+    found
+        .map(|it| it.extract())
+        .map_or(("", document), |(whole, [matter])| (matter, &document[whole.len()..]))
 }
 
 /// A value of the front matter, with its quotes off. Later lines that are indented go on with it, as in YAML.
