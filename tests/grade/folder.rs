@@ -238,6 +238,21 @@ fn marks_without_their_work_serve_no_other_exercise_and_no_upload() {
 }
 
 #[test]
+fn an_earlier_row_with_no_program_stays_unreadable_and_gives_way_to_its_download() {
+    let scratch = with_stored("reports-only");
+    scratch.edit("marks/gradebook.csv", "graded,class/stonecy_103_9003_double.ast", "unreadable,");
+    scratch.regrade(&[]);
+    assert_holds(&scratch.read("marks/gradebook.csv"), "stonecy,103,,0,7,,unreadable,");
+
+    scratch.write("class/quillada_101_9001_double.ast", program("2 * n"));
+    scratch.write("class/reedbo_102_9002_double.ast", program("2 * n"));
+    scratch.write("class/stonecy_103_9003_double.docx", b"PK\x03\x04");
+    scratch.write("roster.csv", "Student,ID,SIS User ID,SIS Login ID,Section\n\"Quill, Ada\",101,,,One\n");
+    scratch.regrade(&["class", "--roster", "roster.csv"]);
+    assert_holds(&scratch.read("marks/upload.csv"), "101");
+}
+
+#[test]
 fn a_record_of_each_format_opens() {
     for folder in ["record-1", "record-2"] {
         let scratch = with_stored(folder);

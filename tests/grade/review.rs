@@ -135,10 +135,7 @@ fn a_regrade_says_who_changed_and_by_which_test() {
         "input = \"5\"\nexpected = \"10\"",
     );
     let regrade = || scratch.run(&["grade", "ex", "--out", "marks"]).ended(0).1;
-    assert_holds(
-        &regrade(),
-        "The tests have changed 1 mark:\n  reedbo (102): 3 → 7 (\"large 7391\" 0 → 4)\n",
-    );
+    assert_holds(&regrade(), "Grading has changed 1 mark:\n  reedbo (102): 3 → 7 (\"large 7391\" 0 → 4)\n");
     assert!(!regrade().contains("changed"));
     assert_holds(&scratch.read("marks/summary.html"), "3 → 7 (&quot;large 7391&quot; 0 → 4)");
 }

@@ -63,7 +63,7 @@ impl News {
     pub fn tell_of_changes(&self) {
         if !self.changes.is_empty() {
             say(format!(
-                "The tests have changed {}:\n  {}",
+                "Grading has changed {}:\n  {}",
                 counted(self.changes.len(), "mark"),
                 self.changes.join("\n  ")
             ));

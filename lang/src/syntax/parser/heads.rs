@@ -96,7 +96,7 @@ impl Head {
             (false, _) => self.function_like_procedure(state, has_stop),
         };
         // What is said of a name holds for all of its cases, but each function's head has an edit of its own.
-        if !has_capital && !(is_procedure && has_stop) {
+        if !(has_capital || is_procedure && has_stop) {
             state.report_habit(at, problem);
         } else if !state.is_habit(&problem) {
             state.report(at, problem);

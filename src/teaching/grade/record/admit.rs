@@ -138,7 +138,11 @@ impl Entry {
             if let Origin::Canvas { attachment_id, .. } = origin { *attachment_id } else { None }
         };
         let order = upload(&submission.origin).map(|new| Some(new).cmp(&upload(&self.origin)));
-        let has_program = !matches!(self.work, Work::Unreadable { .. } | Work::Unopened { .. });
+        let has_program = match &self.work {
+            Work::Files { .. } => true,
+            Work::Earlier(earlier) => earlier.had_program(),
+            Work::Unreadable { .. } | Work::Unopened { .. } => false,
+        };
         // A second download repeats the first. Work that is named by itself is meant to count.
         let is_repeat = submission.argument.is_none()
             && order != Some(Ordering::Greater)

@@ -115,13 +115,17 @@ impl Earlier {
         self.tests.values().chain(&self.score).any(|points| points.abs() > LARGEST_NUMBER)
     }
 
+    pub(super) fn had_program(&self) -> bool {
+        !self.file.is_empty() || self.tests.is_empty() || self.tests.values().any(|&points| points != 0.0)
+    }
+
     fn restore(&self, Assessment { file, scorecard, remarks, .. }: &mut Assessment) {
         let shown = Some(self.file.clone()).filter(|shown| !shown.is_empty());
         *file = shown.map(|shown| GradedFile { shown, own_name: PathBuf::new(), has_company: false });
         scorecard.late_penalty = 0.0;
         let Some(score) = self.score else { return };
         for result in scorecard.results.iter_mut().filter(|result| !result.test.is_manual()) {
-            result.standing = Standing::Given;
+            result.standing = if self.had_program() { Standing::Given } else { Standing::Unreadable };
             result.given = self.tests.get(&result.test.name).copied().unwrap_or(0.0);
         }
         // Whatever part of the score the tests' columns do not explain was typed by hand.
