@@ -139,6 +139,12 @@ impl<'run, 'ast> Linter<'run, 'ast> {
         self.problems.len() > MAX_ERRORS
     }
 
+    fn is_library(&self, name: &Name) -> bool {
+        self.names
+            .lookup(name)
+            .is_some_and(|id| self.sources.is_library(self.names.binding(id).name.span.file))
+    }
+
     fn is_at_prompt(&self) -> bool {
         matches!(self.unit.role, Role::Entry { .. })
     }

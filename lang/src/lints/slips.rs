@@ -16,7 +16,10 @@ impl<'ast> Linter<'_, 'ast> {
                 .or_else(|| self.sum_as_index(first, &links[0])),
             // The prompt shows a result with a `$` of its own, which has no place in the code.
             ExprKind::Prefix(Prefix::Text, sign, shown) if sign.start < sign.end => self.text_of_box(shown),
-            ExprKind::Apply(_, arguments) => arguments.iter().find_map(|it| self.dollar_as_call(it)),
+            ExprKind::Apply(function, arguments) => {
+                let dollar = arguments.iter().find_map(|it| self.dollar_as_call(it));
+                dollar.or_else(|| self.separator_last(function, arguments))
+            }
             ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
                 self.hole_in_string(argument)
             }
@@ -123,18 +126,42 @@ impl<'ast> Linter<'_, 'ast> {
         })
     }
 
+    /// Warns of `split line ","`, whose two strings fit in either order.
+    fn separator_last(&self, function: &Expr, arguments: &[Expr]) -> Option<Problem> {
+        let (ExprKind::Name(name), [text, separator]) = (&function.kind, arguments) else { return None };
+        let ExprKind::Literal(Literal::Text(letters)) = &separator.kind else { return None };
+        let is_separator = !letters.is_empty() && !letters.contains(char::is_alphanumeric);
+        let is_swapped = is_separator && !matches!(text.kind, ExprKind::Literal(_));
+        (is_swapped && &*name.text == "split" && self.is_library(name)).then(|| {
+            Problem::warning("`split` takes its separator first")
+                .label(separator.span, "so this is the string that is cut")
+                .help(format!(
+                    "Write `split {} {}`.",
+                    self.text(separator.span),
+                    excerpt(self.text(text.span), "...")
+                ))
+        })
+    }
+
     /// Warns of `Writeln["{n} boards"]`, since a string does not fill in the names in it.
     fn hole_in_string(&self, printed: &Expr) -> Option<Problem> {
         let ExprKind::List(members) = &printed.kind else { return None };
         members.iter().find_map(|member| {
             let ExprKind::Literal(Literal::Text(text)) = &member.kind else { return None };
             let mut holes = text.split('{').skip(1).filter_map(|after| Some(after.split_once('}')?.0));
-            let name = holes.find(|it| self.own_names.contains(it))?;
+            let is_code = |hole: &&str| {
+                let mut words = hole.split([' ', '(', ')', '!']);
+                !hole.starts_with(' ')
+                    && !hole.contains([',', ':'])
+                    && words.any(|it| self.own_names.contains(it))
+            };
+            let name = holes.find(is_code)?;
+            let shown = if self.own_names.contains(name) { format!("${name}") } else { format!("$({name})") };
             Some(
                 Problem::warning("a string has no holes for values")
                     .label(member.span, format!("`{{{name}}}` is printed as it stands"))
                     .help(format!(
-                        "Make the value a member of the list: `Writeln[\"it is \", ${name}, \".\"].`"
+                        "Make the value a member of the list: `Writeln[\"it is \", {shown}, \".\"].`"
                     )),
             )
         })

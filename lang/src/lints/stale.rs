@@ -319,12 +319,6 @@ impl<'ast> Linter<'_, 'ast> {
         (is_value && self.typing.holds_box(id)).then_some(id)
     }
 
-    fn is_library(&self, name: &Name) -> bool {
-        self.names
-            .lookup(name)
-            .is_some_and(|id| self.sources.is_library(self.names.binding(id).name.span.file))
-    }
-
     fn is_own_function(&self, name: &Name) -> bool {
         matches!(self.own_definition(name), Some(DefinitionKind::Function(_)))
     }

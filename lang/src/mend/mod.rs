@@ -30,7 +30,7 @@ use crate::names::{BindingKind, Names};
 use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 use crate::types::Typing;
-use crate::{Problem, Sources};
+use crate::{Problem, Sources, catalogue};
 use habits::Sighting;
 pub use revision::Phase;
 use revision::{Mistake, Revision};
@@ -249,7 +249,12 @@ impl Mender<'_> {
         let is_doubtful = |it: &&Mistake| is_guess && (it.phase > mistake.phase || it.phase == Phase::Types);
         let doubtful = Vec::from_iter(self.news(&trial).filter(is_doubtful).map(|it| it.key.clone()));
         self.settled.extend(doubtful);
-        self.tell(problem, mistake);
+        // The name that the edit brings in may not do what the writer takes it to.
+        let name = &mistake.places[0];
+        let is_at_name =
+            |it: &Mistake| it.places.iter().any(|place| touch(place, &(name.start..name.end + 1)));
+        let is_misused = self.news(&trial).any(is_at_name) && catalogue::has(&self.code[name.clone()]);
+        self.tell(if is_misused { self.with_pointers(problem, mistake) } else { problem }, mistake);
         self.revision = trial.revision;
     }
 

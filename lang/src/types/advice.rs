@@ -88,6 +88,8 @@ impl Checker<'_, '_> {
         }
         let literal = if let ExprKind::Literal(literal) = &expr?.kind { Some(literal) } else { None };
         let is_condition = matches!(reason, Reason::Must(_) | Reason::Operand { left: None, .. });
+        let callee =
+            if let Reason::Argument(Callee { name: Some(name), .. }) = reason { &*name.text } else { "" };
         const NEVER_MIX: &str = "Integers and Reals never mix. ";
         Some(match (found_maker, expected_maker) {
             (Some(Maker::Function), other) if other != Some(Maker::Function) => match reason {
@@ -104,22 +106,23 @@ impl Checker<'_, '_> {
                 code.replace(code.trim_matches(['(', ')']), &format!("{}.0", code.trim_matches(['(', ')']))),
             ),
             (Some(Maker::Integer), Some(Maker::Real)) => Advice::write(NEVER_MIX, span, call("real")),
+            (Some(Maker::Real), Some(Maker::Integer)) if callee == "real" => {
+                "It is a Real already, so leave out `real`.".into()
+            }
             (Some(Maker::Real), Some(Maker::Integer)) => format!(
                 "{NEVER_MIX}To keep the fraction, make a Real of the Integer that this meets: `real n`, `2.0`. To lose \
                  it, write `{}`, or `floor`.",
                 call("round")
             )
             .into(),
-            _ if mixes_numbers => match reason {
-                Reason::Argument(Callee { name: Some(name), .. }) if &*name.text == "sum" => {
-                    "`sum` is for Integers. For Reals, write `sumReals`, from \"collect/math\".".into()
-                }
-                _ => format!(
-                    "{NEVER_MIX}Where one meets the other, make a Real of the Integer: `real n`, `2.0`, or for a \
-                     list `map real xs`. `round` and `floor` go the other way."
-                )
-                .into(),
-            },
+            _ if mixes_numbers && callee == "sum" => {
+                "`sum` is for Integers. For Reals, write `sumReals`, from \"collect/math\".".into()
+            }
+            _ if mixes_numbers => format!(
+                "{NEVER_MIX}Where one meets the other, make a Real of the Integer: `real n`, `2.0`, or for a list \
+                 `map real xs`. `round` and `floor` go the other way."
+            )
+            .into(),
             (Some(Maker::Char), _) if self.arena.is_string(expected) => match literal {
                 Some(_) => Advice::write("For a string, ", span, requoted(&code, '"')),
                 None => Advice::write("For a string of one character, ", span, format!("[{code}]")),
@@ -160,17 +163,12 @@ impl Checker<'_, '_> {
                 }) =>
             {
                 match reason {
-                    Reason::Argument(Callee { name: Some(name), .. })
-                        if matches!(&*name.text, "in" | "notIn") && self.arena.is_string(found) =>
-                    {
-                        format!(
-                            "`_{}_` looks for one member of a list, or one character, such as `'a'`, of a string. To \
-                             look for a string `part` inside it, write `Try Match ? ++ part ++ ? = {code}. then true \
-                             else false %Try`.",
-                            name.text
-                        )
-                        .into()
-                    }
+                    _ if matches!(callee, "in" | "notIn") && self.arena.is_string(found) => format!(
+                        "`_{callee}_` looks for one member of a list, or one character, such as `'a'`, of a string. To \
+                         look for a string `part` inside it, write `Try Match ? ++ part ++ ? = {code}. then true else \
+                         false %Try`."
+                    )
+                    .into(),
                     // `length n` compiles as `length [n]`, but it is far likelier that another name was meant.
                     Reason::Argument(_) | Reason::Must(_) => {
                         format!("Give it the whole list. If that has only this one member, write `[{code}]`.")
@@ -191,7 +189,7 @@ impl Checker<'_, '_> {
                 "`array` makes an array from a list, and `elements` gives the list back.".into()
             }
             (Some(Maker::Collection), Some(Maker::Collection)) if differs_in(self, Maker::Box) => {
-                "`map (!)` turns a list of boxes into the list of what they hold.".into()
+                "`map (!) xs` is what a list of boxes holds. For rows of boxes, write `map (map (!)) rows`.".into()
             }
             _ => return None,
         })
@@ -344,6 +342,9 @@ impl Checker<'_, '_> {
             Reason::Operand { operator: "::", .. } if self.arena.maker(mismatch.found) != Some(Maker::Box) => "`::` puts one member before a list. To join two \
                                                        lists, write `++`; to add at the end, `xs ++ [x]`."
                 .into(),
+            Reason::Operand { operator: "*", .. } if self.arena.list_member(mismatch.found).is_some() => {
+                format!("To repeat it `n` times, write `flatten(dup n {})`.", self.as_operand(mismatch.expr, span)).into()
+            }
             Reason::Operand { operator: "+", .. } if self.arena.list_member(mismatch.found).is_some() => {
                 "To join strings or lists, write `++`.".into()
             }
