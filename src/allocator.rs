@@ -1,5 +1,4 @@
-//! The system's allocator, with two changes: a refusal ends the command with a message instead of an abort,
-//! and large blocks get huge pages on Linux.
+//! The system's allocator, with one change: a refusal ends the command with a message instead of an abort.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -25,7 +24,7 @@ struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise.
-        with_huge_pages(granted(unsafe { System.alloc(layout) }), layout.size())
+        granted(unsafe { System.alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
@@ -35,7 +34,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller's promise.
-        with_huge_pages(granted(unsafe { System.realloc(block, layout, size) }), size)
+        granted(unsafe { System.realloc(block, layout, size) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -58,25 +57,4 @@ fn end_for_want_of_memory() -> ! {
     stdout::flush_unless_in_use();
     let _ = io::stderr().write_all(OUT_OF_MEMORY.as_bytes());
     process::exit(Exit::LimitReached.status().into())
-}
-
-/// A program with a large heap otherwise spends as long on page faults as on its work.
-#[cfg(target_os = "linux")]
-#[inline]
-fn with_huge_pages(block: *mut u8, size: usize) -> *mut u8 {
-    /// A smaller block would gain little, and could leave much of a huge page unused.
-    const LARGE: usize = 8 << 20;
-    const PAGE: usize = 4096;
-    if size >= LARGE && !block.is_null() {
-        // From the start of its first page, so that the block stays one mapping, which can grow in place.
-        let before = block.addr() % PAGE;
-        // SAFETY: this advice changes no byte, and a refusal changes nothing.
-        unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
-    }
-    block
-}
-
-#[cfg(not(target_os = "linux"))]
-fn with_huge_pages(block: *mut u8, _: usize) -> *mut u8 {
-    block
 }

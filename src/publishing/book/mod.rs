@@ -73,13 +73,8 @@ enum Command {
         #[arg(long, value_name = "MODULE")]
         wasm: Option<PathBuf>,
 
-        /// Only warn of a link or an include that is broken
-        #[arg(long)]
-        allow_broken_links: bool,
-
-        /// End the book with the reference to the language and its library
-        #[arg(long, requires = "folder")]
-        reference: bool,
+        #[command(flatten)]
+        options: Options,
     },
     /// Open the book in a browser on this machine, and rebuild it when a document changes
     #[command(after_help = SERVE_EXAMPLES)]
@@ -95,13 +90,8 @@ enum Command {
         #[arg(long)]
         no_open: bool,
 
-        /// Only warn of a link or an include that is broken
-        #[arg(long)]
-        allow_broken_links: bool,
-
-        /// End the book with the reference to the language and its library
-        #[arg(long, requires = "folder")]
-        reference: bool,
+        #[command(flatten)]
+        options: Options,
     },
 }
 
@@ -112,28 +102,26 @@ const MODULE_SCRIPT: &str = "playground/module.js";
 /// Every file of a book, by its path from the book's root, with `/` between the parts.
 type Site = BTreeMap<String, Vec<u8>>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Options {
     /// With none, the pages only show their programs.
+    #[arg(skip)]
     pub route: Option<Route>,
+    /// Only warn of a link or an include that is broken
+    #[arg(long = "allow-broken-links")]
     pub allows_broken_links: bool,
+    /// End the book with the reference to the language and its library
+    #[arg(long = "reference", requires = "folder")]
     pub has_reference: bool,
 }
 
 pub fn run(args: Args) -> Exit {
     terminal::finish(match args.command {
-        Command::Build { folder, out, wasm, allow_broken_links, reference } => {
-            let options =
-                Options { route: None, allows_broken_links: allow_broken_links, has_reference: reference };
+        Command::Build { folder, out, wasm, options } => {
             publish(folder.as_deref(), &out, wasm.as_deref(), options)
         }
-        Command::Serve { folder, port, no_open, allow_broken_links, reference } => {
-            let options = Options {
-                route: Some(Route::Server),
-                allows_broken_links: allow_broken_links,
-                has_reference: reference,
-            };
-            serve::serve(folder.as_deref(), options, port, !no_open)
+        Command::Serve { folder, port, no_open, options } => {
+            serve::serve(folder.as_deref(), Options { route: Some(Route::Server), ..options }, port, !no_open)
         }
     })
 }

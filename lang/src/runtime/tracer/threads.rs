@@ -119,9 +119,8 @@ impl Runtime {
         if !is_usual || is_told || tracer.probe.is_some() || watched.point.is_librarys {
             return None;
         }
-        let [failed, chosen] =
-            [self.last_failure, watched.at].map(|it| tracer.tally.places.of_instruction(it));
-        let (failed, chosen) = (failed? as usize, chosen? as usize);
+        let failed = tracer.tally.places.of_instruction(self.last_failure)? as usize;
+        let chosen = tracer.tally.places.of_instruction(watched.at)? as usize;
         tracer.tally.counts[failed].ended[How::Failed as usize] += 1;
         tracer.tally.counts[chosen].choices += 1;
         tracer.backtracking.ways += 1;
