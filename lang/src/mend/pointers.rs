@@ -13,6 +13,8 @@ use crate::syntax::lexer::words;
 use crate::syntax::token::Token;
 
 const MOST_RELATED: usize = 4;
+/// Each word of a name is looked for all through the library.
+const MOST_WORDS: usize = 8;
 const MOST_OPERATIONS: usize = 12;
 /// These stand in many names, and say nothing of what one does.
 const IDLE_WORDS: [&str; 12] =
@@ -44,7 +46,7 @@ pub fn operations(container: &str) -> Option<String> {
 
 /// A name that is not called is more likely the writer's own, so for that one the descriptions are not searched.
 fn related(name: &str, is_called: bool) -> Option<String> {
-    let wanted = words_of(name);
+    let wanted = Vec::from_iter(words_of(name).into_iter().take(MOST_WORDS));
     let shared =
         |text: &str| wanted.iter().filter(|it| words_of(text).iter().any(|word| is_akin(it, word))).count();
     let likeness = |offer: &Offer| {
