@@ -21,7 +21,7 @@ impl<'ast> Linter<'_, 'ast> {
                 dollar.or_else(|| self.separator_last(function, arguments))
             }
             ExprKind::Call(procedure, argument) if matches!(&*procedure.text, "Write" | "Writeln") => {
-                self.hole_in_string(argument)
+                self.hole_in_string(argument).or_else(|| self.quoted_character(argument))
             }
             _ => None,
         }
@@ -164,6 +164,23 @@ impl<'ast> Linter<'_, 'ast> {
                         "Make the value a member of the list: `Writeln[\"it is \", {shown}, \".\"].`"
                     )),
             )
+        })
+    }
+
+    /// Warns of `Writeln[$c]` for a character. Parentheses, as in `$(c)`, show that its quotes are meant.
+    fn quoted_character(&self, printed: &Expr) -> Option<Problem> {
+        let ExprKind::List(members) = &printed.kind else { return None };
+        members.iter().find_map(|member| {
+            let ExprKind::Prefix(Prefix::Text, _, shown) = &member.kind else { return None };
+            let ExprKind::Name(name) = &shown.kind else { return None };
+            (shown.span == name.span && self.typing.is_character(self.names.lookup(name)?)).then(|| {
+                let text = &name.text;
+                Problem::warning(format!("`{text}` is a character, so its text has quotes round it"))
+                    .label(member.span, "this prints `'a'`, not `a`")
+                    .help(format!(
+                        "For the character alone, write `[{text}]`. To keep the quotes, write `$({text})`."
+                    ))
+            })
         })
     }
 

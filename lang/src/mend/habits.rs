@@ -179,8 +179,7 @@ impl Habit {
         let recases = self.templates.first().is_some_and(|it| it.text.contains("~recased"));
         // In a program that defines `Print`, `print` is a slip for that, and comes from no other language.
         let word = line.fill("~word", &captures);
-        let is_own = own_words.contains(&*word)
-            || word.starts_with(char::is_lowercase) && own_words.contains(&*with_other_case(&word));
+        let is_own = own_words.contains(&*word) || own_words.contains(&*with_other_case(&word));
         if is_own || recases && !may_recase() {
             return None;
         }

@@ -184,7 +184,11 @@ impl Mender<'_> {
                 working.extend(self.first_best(vec![repair], mistake));
             }
         }
-        if working.is_empty() { self.tell_unmended(problem, mistake) } else { self.advise(mistake, working) }
+        if !working.is_empty() {
+            return self.advise(mistake, working);
+        }
+        let unproven = if problem.help.is_none() { self.unproven_advice(mistake, sightings) } else { None };
+        self.tell_unmended(unproven.unwrap_or(problem), mistake)
     }
 
     /// Tries what the phases themselves suggest. Gives the error's message, less any advice that has proved false.

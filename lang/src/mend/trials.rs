@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::habits::Sighting;
 use super::revision::{Mistake, Phase, Revision};
 use super::suggestion::{Evidence, Suggestion};
 use super::{Mender, habits, line_around, touch};
+use crate::Problem;
 
 pub struct Trial {
     pub suggestion: Suggestion,
@@ -106,6 +108,27 @@ impl Mender<'_> {
             }
         }
         best
+    }
+
+    /// A second slip nearby can fail a good edit. So where there is no other help, an edit that clears the code which
+    /// it touches is told of, with no fix.
+    pub(super) fn unproven_advice(&mut self, mistake: &Mistake, sightings: &[Sighting]) -> Option<Problem> {
+        let error = mistake.problem.labels[0].place.range();
+        for sighting in sightings.iter().filter(|it| touch(&it.range, &error)) {
+            let place = self.revision.original(sighting.range.clone());
+            let is_there =
+                |it: &Mistake| it.key == mistake.key || it.places.iter().any(|it| touch(it, &place));
+            for suggestion in sighting.suggestions(mistake, &self.revision, &self.own_words) {
+                let trial = self.attempt(suggestion)?;
+                let parses = self.news(&trial).all(|it| it.phase != Phase::Syntax || it.key.0 > place.end);
+                if parses && !trial.revision.mistakes.iter().any(is_there) {
+                    let mut problem = trial.suggestion.problem;
+                    problem.fix = None;
+                    return Some(problem);
+                }
+            }
+        }
+        None
     }
 
     /// Keeps the likeliest trials, one for each meaning. The fewer errors one leaves, the better it agrees with

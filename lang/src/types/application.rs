@@ -160,6 +160,9 @@ impl<'ast> Checker<'_, 'ast> {
             _ if before.ends_with('\n') => {
                 "A full stop, a comma or an operator is probably missing at the end of the line before."
             }
+            _ if taken == 0 && matches!(&argument.kind, ExprKind::Tuple(members) if members.is_empty()) => {
+                "It is a value already, so leave out the `()`."
+            }
             Node::Made(Maker::Box, _) => "To use a box's content, write `!` before it.",
             Node::Made(Maker::Collection, _)
                 if matches!(argument.kind, ExprKind::List(_) | ExprKind::Tuple(_)) =>

@@ -89,6 +89,10 @@ impl Typing {
         self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Box))
     }
 
+    pub fn is_character(&self, id: BindingId) -> bool {
+        self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Char))
+    }
+
     pub fn is_function(&self, id: BindingId) -> bool {
         self.schemes[id.0 as usize].is_some_and(|it| self.arena.maker(it.body) == Some(Maker::Function))
     }

@@ -65,7 +65,7 @@ pub enum EventKind {
     PrintedUnseen(String),
     /// So many events were left out, because too many came in a row.
     Skipped(u64),
-    /// Only with [`Detail::Texts`](super::Detail): the thread changed a shared box or table that will outlast it.
+    /// Only with `Detail::Texts`: the thread changed a shared box or table that will outlast it.
     /// `is_count` if it only added or took a constant.
     Stored {
         is_count: bool,
