@@ -43,8 +43,9 @@ fn course() -> Scratch {
 }
 
 fn leaks(scratch: &Scratch) -> Vec<String> {
-    let files = files_under(&scratch.path("_book")).into_iter();
-    files.filter(|(_, text)| text.contains("zebra")).map(|(path, _)| path.display().to_string()).collect()
+    let book = scratch.path("_book");
+    let files = files_under(&book).into_iter().filter(|(_, text)| text.contains("zebra"));
+    files.map(|(path, _)| path.strip_prefix(&book).unwrap().to_string_lossy().replace('\\', "/")).collect()
 }
 
 pub fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
@@ -86,7 +87,9 @@ fn show_solution_folds_it_in_until_it_is_taken_back() {
     // A page that can run its program holds the code once more.
     let in_all = if cfg!(feature = "wasm") { 5 } else { 3 };
     assert_eq!(scratch.read("_book/task/task.html").matches("zebra").count(), in_all);
-    assert!(leaks(&scratch).iter().all(|path| path.ends_with(".html") && !path.contains("notes")));
+    // So does the script from which `user.ast` imports it.
+    let script = cfg!(feature = "wasm").then_some("playground/imports/1.js");
+    assert_eq!(leaks(&scratch), Vec::from_iter(script.into_iter().chain(["print.html", "task/task.html"])));
 
     scratch.write("course/task/exercise.toml", MANIFEST);
     scratch.builds();
