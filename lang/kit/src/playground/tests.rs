@@ -65,6 +65,25 @@ fn runs_wait_for_their_own_input() {
 }
 
 #[test]
+fn a_search_waits_for_input_wherever_it_reads() {
+    let read = "Write[\"? \"]. Let line = readLine bxStdin.";
+    for body in [
+        format!("{read} {{each [1, 2] == 2}}"),
+        format!("{{each [1, 2] == 2}} {read}"),
+        format!("Let both = [: each [1, 2] :]. {read}"),
+    ] {
+        let tree = |input: &str| {
+            let program =
+                json!({ "listings": [format!("Execute {body} %Execute")], "names": [], "imports": {} });
+            let request = json!({ "program": program, "arguments": [], "input": input, "ends_input": false });
+            Page::new().ask(json!({ "tree": request }))
+        };
+        assert_eq!(tree(""), json!({ "output": "? " }), "{body}");
+        assert!(tree("a\n")["data"].as_str().unwrap().contains("The run finished."), "{body}");
+    }
+}
+
+#[test]
 fn the_longest_idle_run_makes_room() {
     let page = Page::new();
     for name in 0..=MOST_RUNS {

@@ -48,8 +48,9 @@ impl Endings {
         }
     }
 
-    pub fn index_of(&self, ending: Ending) -> usize {
-        self.indices[&ending]
+    /// None if no thread of the surveyed run ended so.
+    pub fn index_of(&self, ending: Ending) -> Option<usize> {
+        self.indices.get(&ending).copied()
     }
 }
 

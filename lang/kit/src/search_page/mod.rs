@@ -75,7 +75,8 @@ pub fn tree(
     let (mut shape, mut streams) = (Shape::new(most_nodes), KeepingInput { streams, input: Vec::new() });
     let (status, tally, steps) =
         survey(traced, settings.clone(), &mut streams, most_choices, |it| shape.add(it));
-    if let Status::Paused = status {
+    // Nothing in the program stopped these runs, so nothing would stop the second.
+    if let Status::Paused | Status::NeedsInput | Status::MemoryRefused(_) = status {
         settings.limits.steps = Some(steps);
     }
     let nodes = shape.finish(matches!(status, Status::Finished | Status::Failed(_)));
@@ -108,7 +109,8 @@ pub fn tree(
         _ => "The run stopped for want of input.".to_owned(),
     };
     let outcome = cut.iter().fold(outcome, |outcome, cut| format!("{outcome} {cut}"));
-    let nodes = nodes.iter().map(|node| node.numbers(|it| endings.index_of(it))).collect();
+    let index_of = |it| endings.index_of(it).expect("the nodes and the endings come from one run");
+    let nodes = nodes.iter().map(|node| node.numbers(index_of)).collect();
     let data = Data { title, outcome, nodes, endings, steps, listing: places.listing(traced) };
     let json = serde_json::to_string(&data).expect("the data is only numbers, texts and lists");
     Tree { data: json.replace('<', "\\u003c"), cut, status }

@@ -90,17 +90,19 @@ impl<'run> Recorder<'run> {
         (self.steps, self.bytes > MAX_TREE_BYTES)
     }
 
+    /// None for an event that is no step. Where the survey was cut short, the second run can go a little further,
+    /// and an ending that it finds there is left out.
     fn kind_and_details(&mut self, kind: &EventKind) -> Option<(&'static str, Vec<usize>)> {
         Some(match kind {
             EventKind::Started { .. } => ("start", vec![]),
             EventKind::Chose(text) => ("choose", vec![self.text(text)]),
-            EventKind::Failed { ending, .. } => ("fail", vec![self.endings.index_of(*ending)]),
+            EventKind::Failed { ending, .. } => ("fail", vec![self.endings.index_of(*ending)?]),
             EventKind::Caught { .. } => ("catch", vec![]),
             EventKind::Resumed => ("resume", vec![]),
             EventKind::WentOn { after: Return::EndOfCollection, .. } => ("collect", vec![]),
             EventKind::WentOn { .. } | EventKind::Dropped(_) | EventKind::Skipped(_) => ("note", vec![]),
             EventKind::Succeeded { ending, result } => {
-                ("succeed", vec![self.endings.index_of(*ending), self.text(result.as_deref().unwrap_or(""))])
+                ("succeed", vec![self.endings.index_of(*ending)?, self.text(result.as_deref().unwrap_or(""))])
             }
             EventKind::Printed(_) => ("print", vec![]),
             EventKind::Recalled { call, results, is_new } => {
