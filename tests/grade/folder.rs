@@ -253,6 +253,22 @@ fn an_earlier_row_with_no_program_stays_unreadable_and_gives_way_to_its_download
 }
 
 #[test]
+fn an_earlier_row_whose_download_has_no_program_keeps_its_mark_and_can_be_uploaded() {
+    let scratch = with_stored("reports-only");
+    scratch.write("class/quillada_101_9005_double.docx", b"PK\x03\x04");
+    scratch.write("class/reedbo_102_9002_double.ast", program("2 * n"));
+    scratch.write("class/stonecy_103_9003_double.ast", program("2 * n"));
+    scratch.write("roster.csv", "Student,ID,SIS User ID,SIS Login ID,Section\n\"Quill, Ada\",101,,,One\n");
+    scratch.regrade(&["class", "--roster", "roster.csv", "--accept-doubts"]);
+    assert_holds(&scratch.read("marks/upload.csv"), "101,,,One,7");
+
+    // The work that earned the mark can still be added, though it is older.
+    scratch.write("first/quillada_101_9001_double.ast", program("2 * n"));
+    scratch.regrade(&["first"]);
+    assert!(!scratch.read("marks/gradebook.csv").contains("Only the marks"));
+}
+
+#[test]
 fn a_record_of_each_format_opens() {
     for folder in ["record-1", "record-2"] {
         let scratch = with_stored(folder);

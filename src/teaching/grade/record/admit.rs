@@ -56,7 +56,10 @@ impl Class {
                 match self.students.get_mut(row) {
                     None => self.students.push(Entry::new(key, arrival, &mut stems)),
                     Some(entry) => match entry.reason_to_keep(&arrival) {
-                        Some(reason) => admitted.kept.push((row, reason)),
+                        Some(reason) => {
+                            entry.learn_origin(key, arrival.submission);
+                            admitted.kept.push((row, reason));
+                        }
                         None => admitted.replaced.extend(entry.update(key, arrival).then_some(row)),
                     },
                 }
@@ -151,6 +154,7 @@ impl Entry {
         match work {
             Work::Unopened { .. } if has_program => Some("the new work cannot be opened"),
             Work::Unreadable { .. } if has_program => Some("the new work holds no program"),
+            _ if matches!(self.work, Work::Earlier(_)) => None,
             _ if order == Some(Ordering::Less) => Some("it is later than the one in this download"),
             _ if is_repeat => Some("it has already replaced the one in this download"),
             _ => None,

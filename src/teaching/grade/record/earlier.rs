@@ -17,7 +17,7 @@ use crate::exercise::{Exercise, total};
 use crate::system::files::{self, Ledger, cannot_read, digest, with_line_ends};
 use crate::teaching::grade::assessment::Assessment;
 use crate::teaching::grade::choice::{Graded, GradedFile};
-use crate::teaching::grade::intake::Submission;
+use crate::teaching::grade::intake::{Origin, Submission};
 use crate::teaching::grade::scorecard::Standing;
 use crate::teaching::grade::sheets::{Gradebook, GradebookRow, LARGEST_NUMBER};
 use crate::teaching::grade::{GRADEBOOK, report, uploads};
@@ -95,14 +95,20 @@ impl Entry {
     pub(super) fn has_known_origin(&self) -> bool {
         !self.key.starts_with(KEY_PREFIX)
     }
+
+    /// A download whose work is of no use still says who the student is to the site.
+    pub(super) fn learn_origin(&mut self, key: String, submission: Submission) {
+        if !self.has_known_origin() && submission.origin != Origin::NoSite {
+            (self.key, self.student, self.origin) = (key, submission.student, submission.origin);
+        }
+    }
 }
 
 impl Class {
     /// A course site takes a score back only under the ids that its download gave.
     pub fn check_origins_are_known(&self) -> Result<(), String> {
-        let Some(entry) = self.students.iter().find(|it| matches!(it.work, Work::Earlier(_))) else {
-            return Ok(());
-        };
+        let is_unknown = |it: &&Entry| matches!(it.work, Work::Earlier(_)) && !it.has_known_origin();
+        let Some(entry) = self.students.iter().find(is_unknown) else { return Ok(()) };
         Err(format!(
             "--roster needs the site's own download, and only the marks are on record for {}; name the download too",
             entry.student
