@@ -275,8 +275,10 @@ impl<'files> Loader<'files> {
             let owner = library::owner(name);
             let names = || library::PACKAGES.iter().map(|package| package.name);
             let problem = Problem::error("the library has no such package").label(import.span, "not found");
+            // All the names start alike, so only the rest says how many letters may differ.
+            let allowed = (owner.trim_start_matches(library::PREFIX).len() / 3).clamp(1, 3);
             return Err(Box::new(
-                match nearest(owner, names()).filter(|near| strsim::osa_distance(near, owner) <= 3) {
+                match nearest(owner, names()).filter(|near| strsim::osa_distance(near, owner) <= allowed) {
                     Some(near) => {
                         renamed_import(problem, import, near).help(format!("Did you mean \"{near}\"?"))
                     }

@@ -159,7 +159,11 @@ impl Runtime {
                 true => {
                     help_about_splits(&format!("begin the definition with `{name} by all case {name} ...`"))
                 }
-                false => "Add a case for it, or a last one that starts with `else`.".into(),
+                false => {
+                    "Add a case for it, or a last one that starts with `else`. If the call should fail, so \
+                          that `Try` or the search goes on, let that case give `{false}`."
+                        .into()
+                }
             }),
             Complaint::NoMatch { splits } => {
                 here(format!("no case of this `Choose` fits {}", self.brief(values[0])), "this is the value")

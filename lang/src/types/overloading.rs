@@ -124,6 +124,13 @@ impl Checker<'_, '_> {
                     .label(collection, format!("this is {}, not a matrix", self.describe(whole)));
                 self.report(problem.help(help));
             }
+            Some(_) if self.arena.is_string(index) => {
+                let problem = Problem::error("an index must be an Integer, but this is a String");
+                self.report(problem.label(index_span, "this is a String").help(
+                    "`#` takes a place in a list. To look up a key, write `get(t, key)` for a hash table, or \
+                     `at(t, key)` for a table. To read a number from a string, write `stringToInteger s`.",
+                ));
+            }
             Some(_) => self.require(index_span, index, Type::INTEGER, Reason::Must("an index")),
             None => {}
         }

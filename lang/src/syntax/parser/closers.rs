@@ -1,6 +1,6 @@
 //! Closing constructs and brackets, and what to say when they are closed wrongly.
 
-use super::state::State;
+use super::state::{Open, State};
 use crate::Problem;
 use crate::source::Span;
 use crate::syntax::ast::{Expr, ExprKind, Infix, Prefix};
@@ -271,14 +271,18 @@ impl State<'_> {
         let word = self.text(start);
         let end = self.span_between(at, at);
         if let Some(inner) = self.else_if_inside(start, at) {
+            let is_else_if = |it: &&Open| self.is_else_if(it.at);
+            let missing = 1 + self.open.iter().rev().take_while(is_else_if).count();
+            let advice =
+                if missing == 1 { "Add another `%If`".into() } else { format!("Add `%If` {missing} times") };
             return Problem::error("`else If` opens a second `If`, and each needs its own `%If`")
                 .label(self.span(at - 1), "this closes only the inner `If`")
                 .label(self.span(start), "the outer one is still open")
                 .label(self.span(inner), "the inner one")
-                .help(
-                    "Add another `%If`. For many branches, use `Choose case a => ... case b => ... %Choose`.",
-                )
-                .fix("Add another `%If`", end, " %If");
+                .help(format!(
+                    "{advice}. For many branches, use `Choose case a => ... case b => ... %Choose`."
+                ))
+                .fix(advice, end, " %If".repeat(missing));
         }
         // The latest full stop is worth pointing at only if it may have closed the wrong construct. A stop that
         // closes a statement on a line of its own is surely right.
@@ -319,11 +323,13 @@ impl State<'_> {
         if self.token(start) != Token::If || !self.closes(at - 1, start) {
             return None;
         }
-        (start + 1..at).find(|&inner| {
-            self.token(inner) == Token::If
-                && self.token(inner - 1) == Token::Else
-                && !self.lexeme(inner).starts_line
-        })
+        (start + 1..at).find(|&inner| self.is_else_if(inner))
+    }
+
+    fn is_else_if(&self, at: usize) -> bool {
+        at > 0
+            && (self.token(at - 1), self.token(at)) == (Token::Else, Token::If)
+            && !self.lexeme(at).starts_line
     }
 }
 

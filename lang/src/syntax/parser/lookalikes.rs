@@ -46,7 +46,7 @@ impl State<'_> {
                     .label(span, "this starts a second")
                     .help("Put one loop inside the other: `For ?x from xs do For ?y from ys do ... %For %For`."),
             ),
-            (Var | Expect | Assign, Comma) if at == start + 2 => Some(
+            (Var | Expect | Assign, Comma) if at == start + 2 || self.is_in_assigned(start, at) => Some(
                 Problem::error(format!("`{word}` takes one name at a time")).label(span, "only `Assume` takes several").help(
                     match self.token(start) {
                         Var => "Give each its own content, with `;` between them: `Var a := 0; b := 0.`",
@@ -86,6 +86,12 @@ impl State<'_> {
             ),
             _ => self.statement_as_value(at),
         }
+    }
+
+    /// Whether `at` stands between the `Assign` at `start` and its `:=`.
+    fn is_in_assigned(&self, start: usize, at: usize) -> bool {
+        let end = self.next_break(start + 1);
+        self.token(start) == Assign && end > at && self.token(end) == Becomes
     }
 
     /// Whether the words from `at` on are the inside of another construct like the one at `start`.
