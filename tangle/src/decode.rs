@@ -32,8 +32,8 @@ pub struct Storage {
 pub fn decode(bytes: &[u8], format: Format) -> Decoded {
     let (encoding, start) = Encoding::for_bom(bytes).unwrap_or_else(|| (encoding_of(bytes, format), 0));
     let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[start..]);
-    // DOS tools end a file with Ctrl-Z.
-    let text = text.strip_suffix('\x1a').unwrap_or(&text).to_owned();
+    // DOS tools end a file with Ctrl-Z, or pad it with several.
+    let text = text.trim_end_matches('\x1a').to_owned();
     Decoded { text, storage: Storage { encoding, has_byte_order_mark: start > 0, format }, is_damaged }
 }
 

@@ -36,7 +36,11 @@ impl Template<'_> {
         let ends_code =
             |&start: &usize| saved.is_plain() && answers::are_all_comments(&document.text()[start..]);
         let end = match first_answer.filter(ends_code) {
-            Some(start) => saved.places.partition_point(|place| place.start < start).saturating_sub(1),
+            Some(start) => {
+                // Saving puts an empty line before the answers, but that may have been taken out since.
+                let before = &saved.places[..saved.places.partition_point(|place| place.start < start)];
+                before.len() - usize::from(before.last().is_some_and(|line| line.is_empty()))
+            }
             None => saved.places.len(),
         };
         let starts = self.listing_starts(&saved, end);

@@ -295,3 +295,12 @@ fn a_file_that_was_changed_by_hand_gives_all_its_code() {
     assert!(!handout.open("# Other\n\n%+ a\n").is_alike);
     assert_eq!(handout.template().open(b"# One").err().unwrap(), "there is no code in this file");
 }
+
+#[test]
+fn the_line_before_an_answer_is_kept_unless_it_is_empty() {
+    let handout = Handout::of_one_listing("x\n", Format::Source);
+    for gap in ["", "\n"] {
+        let edits = handout.open(format!("one\ntwo\n{gap}%% Answer: why\n\n%%   because\n")).edits;
+        assert_eq!((&*edits.listings[0], &*edits.answers[1]), ("one\ntwo", "because"));
+    }
+}

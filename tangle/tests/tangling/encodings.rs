@@ -45,6 +45,7 @@ fn a_stale_declaration_gives_way() {
 #[test]
 fn the_encoding_of_other_text_is_guessed() {
     check(Text, b"%+ \x93caf\xe9\x94 for 3 \x80\r\n\x1a", "“café” for 3 €\n");
+    check(Text, b"%+ padded\x1a\x1a\x1a", "padded\n");
     check(Text, b"%+ \"\xd5\xee\xf0\xee\xf8\xee\"", "\"Хорошо\"\n");
     check(Text, b"%+ \"\x82\xb1\x82\xf1\x82\xc9\x82\xbf\x82\xcd\"", "\"こんにちは\"\n");
 }
