@@ -30,9 +30,9 @@ use crate::runtime::{Position, Runtime};
 use crate::world::Streams;
 use executable::Executable;
 
-/// A run is interpreted for this many steps for each instruction of its program, and then compiled. So compiling
-/// adds little to a run that ends just after it.
-const STEPS_PER_INSTRUCTION: u64 = 300;
+/// A run is interpreted for this many steps for each instruction of its program, and then compiled. That spares a
+/// long program whose lines each run once. For any other, compiling costs little beside the phases before it.
+const STEPS_PER_INSTRUCTION: u64 = 30;
 
 /// A program's native code, which copies of a machine share. It is None if the processor is not supported, or the
 /// system refuses executable memory.
