@@ -39,7 +39,10 @@ impl Bitmap {
     #[inline(always)]
     pub fn add(&mut self, number: usize) -> bool {
         let is_new = !self.has(number);
-        self.0[number / BITS] |= 1 << (number % BITS);
+        // A loop adds one number again and again, and each write would have to wait for the one before.
+        if is_new {
+            self.0[number / BITS] |= 1 << (number % BITS);
+        }
         is_new
     }
 

@@ -20,7 +20,7 @@ impl Runtime {
         for end in self.choices.iter().map(|it| it.trail_top as usize).chain([self.trail.len()]) {
             let entries = &mut self.trail[std::mem::replace(&mut start, end)..end];
             entries.iter_mut().filter(|it| !seen.add(it.address())).for_each(|it| it.offset = DROPPED);
-            entries.iter().for_each(|it| seen.remove(it.address()));
+            entries.iter().filter(|it| it.offset != DROPPED).for_each(|it| seen.remove(it.address()));
         }
         self.close_gaps_in_trail();
         Ok(())
