@@ -39,7 +39,8 @@ impl Bitmap {
     #[inline(always)]
     pub fn add(&mut self, number: usize) -> bool {
         let is_new = !self.has(number);
-        // A loop adds one number again and again, and each write would have to wait for the one before.
+        // The trail often names one box many times in a row. Writing each time would make the processor wait
+        // for the write before.
         if is_new {
             self.0[number / BITS] |= 1 << (number % BITS);
         }

@@ -8,6 +8,10 @@ use crate::runtime::trap::Outcome;
 /// The offset of an entry that is to go. No box lies at the start of the heap, since a header comes before it.
 const DROPPED: u64 = 0;
 
+fn is_kept(entry: &TrailEntry) -> bool {
+    entry.offset != DROPPED
+}
+
 impl Runtime {
     /// Of a box's entries between one choice point and the next, only the first matters.
     pub(super) fn drop_repeated_entries(&mut self) -> Outcome<()> {
@@ -20,7 +24,7 @@ impl Runtime {
         for end in self.choices.iter().map(|it| it.trail_top as usize).chain([self.trail.len()]) {
             let entries = &mut self.trail[std::mem::replace(&mut start, end)..end];
             entries.iter_mut().filter(|it| !seen.add(it.address())).for_each(|it| it.offset = DROPPED);
-            entries.iter().filter(|it| it.offset != DROPPED).for_each(|it| seen.remove(it.address()));
+            entries.iter().filter(|it| is_kept(it)).for_each(|it| seen.remove(it.address()));
         }
         self.close_gaps_in_trail();
         Ok(())
@@ -42,7 +46,6 @@ impl Runtime {
     }
 
     fn close_gaps_in_trail(&mut self) {
-        let is_kept = |entry: &TrailEntry| entry.offset != DROPPED;
         let (mut seen, mut kept) = (0, 0);
         for choice in &mut self.choices {
             kept += self.trail[seen..choice.trail_top as usize].iter().filter(|it| is_kept(it)).count();
